@@ -1,0 +1,5 @@
+foreach(name demo kernel kmeans tour)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE claret::claret)
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+endforeach()

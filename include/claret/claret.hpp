@@ -1,0 +1,20 @@
+// Claret: NumPy for any OpenCL device. This header brings in the whole API but the bridge to raw
+// OpenCL objects, which is <claret/opencl.hpp>.
+#pragma once
+
+#include <claret/array.hpp>
+#include <claret/creation.hpp>
+#include <claret/device.hpp>
+#include <claret/dtype.hpp>
+#include <claret/elementwise.hpp>
+#include <claret/error.hpp>
+#include <claret/eval.hpp>
+#include <claret/event.hpp>
+#include <claret/io.hpp>
+#include <claret/manipulation.hpp>
+#include <claret/operators.hpp>
+#include <claret/program.hpp>
+#include <claret/queue.hpp>
+#include <claret/random.hpp>
+#include <claret/reduction.hpp>
+#include <claret/vec.hpp>

@@ -1,0 +1,14 @@
+// The hidden state behind the public handles. Nothing here is part of the API.
+#pragma once
+
+namespace claret::detail {
+
+struct Access;
+struct ArrayState;
+struct DeviceState;
+struct EventState;
+struct KernelState;
+struct ProgramState;
+class Engine;
+
+} // namespace claret::detail

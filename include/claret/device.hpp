@@ -1,0 +1,76 @@
+// Finding OpenCL platforms and devices.
+#pragma once
+
+#include <claret/detail.hpp>
+#include <claret/export.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace claret {
+
+enum class DeviceType : std::uint8_t { Cpu, Gpu, Accelerator };
+
+/// What a device says about itself.
+struct DeviceInfo {
+  std::string name;
+  std::string vendor;
+  std::string platform;
+  std::string version;
+  std::string driver_version;
+  DeviceType type = DeviceType::Cpu;
+  /// Whether it shares the host's memory, as CPUs and integrated GPUs do.
+  bool unified_memory = false;
+  bool doubles = false;
+  /// Whether float32 division and sqrt can be correctly rounded.
+  bool exact_division = false;
+  std::size_t compute_units = 0;
+  std::size_t memory_bytes = 0;
+  std::size_t max_buffer_bytes = 0;
+  std::size_t local_memory_bytes = 0;
+  std::size_t max_work_group_size = 0;
+  std::size_t max_argument_bytes = 0;
+};
+
+/// An OpenCL device.
+class CLARET_API Device {
+public:
+  const DeviceInfo& info() const;
+  const std::string& name() const { return info().name; }
+  DeviceType type() const { return info().type; }
+
+  bool operator==(const Device& other) const;
+
+private:
+  friend detail::Access;
+  explicit Device(std::shared_ptr<const detail::DeviceState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const detail::DeviceState> state_;
+};
+
+/// An installed OpenCL driver and its usable devices.
+struct Platform {
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::vector<Device> devices;
+};
+
+/// The platforms, in the OpenCL loader's order.
+CLARET_API std::vector<Platform> platforms();
+
+/// The devices of all platforms, best first: discrete GPUs, other GPUs, accelerators, CPUs.
+CLARET_API std::vector<Device> devices();
+
+/// The best device that matches: "gpu", "cpu", an index into devices(), or part of a device's or
+/// platform's name in any case. Throws DeviceError if none does.
+CLARET_API Device find_device(std::string_view selector);
+
+/// The device that the environment variable CLARET_DEVICE selects, or else the best one.
+CLARET_API Device default_device();
+
+} // namespace claret

@@ -1,0 +1,158 @@
+// The types of array items, and the C++ types that hold them on the host.
+#pragma once
+
+#include <claret/export.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace claret {
+
+/// The type of one lane of an item.
+enum class ScalarType : std::uint8_t {
+  Bool,
+  Int8,
+  Int16,
+  Int32,
+  Int64,
+  UInt8,
+  UInt16,
+  UInt32,
+  UInt64,
+  Float16,
+  Float32,
+  Float64,
+  Complex64,
+  Complex128,
+};
+
+/// Families of dtypes. A value casts to a later kind without changing its nature.
+enum class Kind : std::uint8_t { Bool, Unsigned, Signed, Real, Complex };
+
+/// The type of an array's items: a scalar, or an OpenCL vector of 2, 3, 4, 8 or 16 of them.
+class CLARET_API DType {
+public:
+  constexpr explicit DType(ScalarType scalar, int lanes = 1)
+      : scalar_(scalar), lanes_(static_cast<std::uint8_t>(lanes)) {
+    const bool is_width = (lanes >= 2 && lanes <= 4) || lanes == 8 || lanes == 16;
+    if (lanes != 1 && (!is_width || kind() == Kind::Complex)) refuse_lanes(scalar, lanes);
+  }
+
+  /// The dtype with this name(), such as "float32" or "float4".
+  static DType from_name(std::string_view name);
+
+  constexpr ScalarType scalar_type() const { return scalar_; }
+  constexpr int lanes() const { return lanes_; }
+
+  /// Lanes that an item occupies in memory: a 3-lane vector is padded to 4.
+  constexpr int padded_lanes() const { return lanes_ == 3 ? 4 : lanes_; }
+
+  constexpr Kind kind() const {
+    if (scalar_ == ScalarType::Bool) return Kind::Bool;
+    if (scalar_ <= ScalarType::Int64) return Kind::Signed;
+    if (scalar_ <= ScalarType::UInt64) return Kind::Unsigned;
+    return scalar_ <= ScalarType::Float64 ? Kind::Real : Kind::Complex;
+  }
+
+  /// Bytes per item, padding included.
+  constexpr std::int64_t itemsize() const {
+    constexpr std::int64_t sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8, 8, 16};
+    return sizes[static_cast<std::size_t>(scalar_)] * padded_lanes();
+  }
+
+  /// NumPy's name for a scalar and OpenCL's for a vector. Where the two would clash, the vector
+  /// is prefixed: "vec.int8", "vec.int16", "vec.uint8", "vec.uint16" and "vec.float16".
+  std::string name() const;
+
+  friend constexpr bool operator==(DType, DType) = default;
+
+private:
+  [[noreturn]] static void refuse_lanes(ScalarType scalar, int lanes);
+
+  ScalarType scalar_;
+  std::uint8_t lanes_;
+};
+
+inline constexpr DType bool_{ScalarType::Bool};
+inline constexpr DType int8{ScalarType::Int8};
+inline constexpr DType int16{ScalarType::Int16};
+inline constexpr DType int32{ScalarType::Int32};
+inline constexpr DType int64{ScalarType::Int64};
+inline constexpr DType uint8{ScalarType::UInt8};
+inline constexpr DType uint16{ScalarType::UInt16};
+inline constexpr DType uint32{ScalarType::UInt32};
+inline constexpr DType uint64{ScalarType::UInt64};
+inline constexpr DType float16{ScalarType::Float16};
+inline constexpr DType float32{ScalarType::Float32};
+inline constexpr DType float64{ScalarType::Float64};
+inline constexpr DType complex64{ScalarType::Complex64};
+inline constexpr DType complex128{ScalarType::Complex128};
+
+CLARET_API std::ostream& operator<<(std::ostream& out, DType dtype);
+
+/// The dtype that NumPy 2 promotes two dtypes to. Vectors promote lane-wise.
+CLARET_API DType promote_types(DType a, DType b);
+
+/// A float16 item on the host.
+struct CLARET_API Half {
+  Half() = default;
+  /// Rounds to nearest, ties to even.
+  explicit Half(double value);
+  operator float() const;
+
+  std::uint16_t bits;
+};
+
+/// Any integer type but bool.
+template <class T>
+concept Integer = std::integral<T> && !std::same_as<T, bool>;
+
+/// std::complex, recognised by its form so that this header need not include <complex>.
+template <class T>
+concept ComplexNumber = std::floating_point<typename T::value_type> && requires(const T& z) {
+  z.real();
+  z.imag();
+};
+
+/// A vec::Vector, or one of OpenCL's host vectors such as cl_float4.
+template <class T>
+concept HostVector = std::is_array_v<decltype(T::s)> && sizeof(T) == sizeof(T::s) &&
+                     (std::is_union_v<T> || requires { T::lanes; });
+
+/// A C++ type that holds one item of some dtype.
+template <class T>
+concept HostItem =
+    std::is_arithmetic_v<T> || std::same_as<T, Half> || ComplexNumber<T> || HostVector<T>;
+
+/// The dtype whose items are stored as T.
+template <HostItem T>
+constexpr DType dtype_of() {
+  if constexpr (std::same_as<T, bool>) {
+    return bool_;
+  } else if constexpr (std::integral<T>) {
+    static_assert(sizeof(T) <= 8, "no dtype holds integers of more than 64 bits");
+    constexpr DType by_width[2][4] = {{uint8, uint16, uint32, uint64}, {int8, int16, int32, int64}};
+    return by_width[std::is_signed_v<T> ? 1 : 0][sizeof(T) == 8 ? 3 : sizeof(T) / 2];
+  } else if constexpr (std::same_as<T, Half>) {
+    return float16;
+  } else if constexpr (std::floating_point<T>) {
+    static_assert(sizeof(T) <= 8, "no dtype holds long double");
+    return sizeof(T) == 4 ? float32 : float64;
+  } else if constexpr (ComplexNumber<T>) {
+    return dtype_of<typename T::value_type>() == float32 ? complex64 : complex128;
+  } else {
+    constexpr ScalarType lane = dtype_of<std::remove_extent_t<decltype(T::s)>>().scalar_type();
+    if constexpr (std::is_union_v<T>) {
+      return DType(lane, std::extent_v<decltype(T::s)>);
+    } else {
+      return DType(lane, T::lanes);
+    }
+  }
+}
+
+} // namespace claret

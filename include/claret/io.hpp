@@ -1,0 +1,22 @@
+// Printing arrays, and NumPy's .npy files.
+#pragma once
+
+#include <claret/array.hpp>
+
+#include <filesystem>
+#include <iosfwd>
+#include <string>
+
+namespace claret {
+
+/// The text that NumPy's print() gives. Past 1000 items, only the edges are computed and shown.
+CLARET_API std::string to_string(const Array& array);
+CLARET_API std::ostream& operator<<(std::ostream& out, const Array& array);
+
+/// Writes a .npy file at exactly this path. An existing file is replaced only by a complete one.
+CLARET_API void save(const std::filesystem::path& path, const Array& array);
+
+/// Reads a .npy file of any version, byte order and memory order.
+CLARET_API Array load(const std::filesystem::path& path, const Queue& queue = default_queue());
+
+} // namespace claret

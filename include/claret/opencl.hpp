@@ -1,0 +1,100 @@
+// The bridge to raw OpenCL objects and Khronos' C++ classes. Nothing here copies an array's items.
+// Link claret::opencl to use it.
+//
+// Handles that you pass in are retained. Handles that you get back are not: they are valid while
+// the Claret object lives, and cl::Buffer(handle, true) or clRetain* keeps them longer. Enqueue
+// your own commands on command_queue(), or order them against it with events.
+#pragma once
+
+#ifndef CL_HPP_TARGET_OPENCL_VERSION
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#endif
+#ifndef CL_HPP_MINIMUM_OPENCL_VERSION
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#endif
+
+#include <claret/claret.hpp>
+
+#include <CL/opencl.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace claret::opencl {
+
+CLARET_API cl_device_id handle(const Device& device);
+/// Null for an Event that stands for no work.
+CLARET_API cl_event handle(const Event& event);
+CLARET_API cl_program handle(const Program& program);
+CLARET_API cl_kernel handle(const Kernel& kernel);
+CLARET_API cl_context context(const Queue& queue);
+CLARET_API cl_command_queue command_queue(const Queue& queue);
+
+/// A Queue on an existing in-order command queue. If one is already on it, that one is returned.
+CLARET_API Queue adopt(cl_command_queue queue, const QueueOptions& options = {});
+CLARET_API Device adopt(cl_device_id device);
+CLARET_API Event adopt(cl_event event);
+
+/// Where an array's items lie in a buffer.
+struct WrapOptions {
+  /// Bytes from the start of the buffer to the first item.
+  Int offset = 0;
+  /// Bytes from one item to the next along each axis. Without them, items are packed in `order`.
+  std::optional<Strides> strides{};
+  Order order = Order::C;
+};
+
+/// An array over a buffer of the queue's context. Since you may change the buffer at any time,
+/// operations that read or write it are launched at once.
+CLARET_API Array wrap(const Queue& queue, cl_mem buffer, const Shape& shape, DType dtype,
+                      const WrapOptions& options = {});
+
+/// The buffer behind an array, with the items at array.offset() and array.strides(); null if there
+/// are none. From now on the array behaves as a wrapped one. A Borrow avoids that.
+CLARET_API cl_mem data(const Array& array);
+
+enum class Intent : std::uint8_t { Read, Write };
+
+/// Lends an array's buffer for a scope, after which the array is lazy again. By then, commands
+/// that use the buffer must have finished or be enqueued on the array's own command queue.
+class CLARET_API Borrow {
+public:
+  Borrow(Array array, Intent intent);
+  Borrow(const Borrow&) = delete;
+  Borrow& operator=(const Borrow&) = delete;
+  ~Borrow();
+
+  /// The items are at the array's offset() and strides().
+  cl_mem data() const { return data_; }
+  cl::Buffer buffer() const { return cl::Buffer(data_, true); }
+
+private:
+  Array array_;
+  Intent intent_;
+  cl_mem data_ = nullptr;
+};
+
+// The same for Khronos' classes, which retain what they hold.
+
+inline Queue adopt(const cl::CommandQueue& queue, const QueueOptions& options = {}) {
+  return adopt(queue(), options);
+}
+
+inline Device adopt(const cl::Device& device) {
+  return adopt(device());
+}
+
+inline Event adopt(const cl::Event& event) {
+  return adopt(event());
+}
+
+inline Array wrap(const Queue& queue, const cl::Buffer& buffer, const Shape& shape, DType dtype,
+                  const WrapOptions& options = {}) {
+  return wrap(queue, buffer(), shape, dtype, options);
+}
+
+inline cl::Buffer buffer(const Array& array) {
+  return cl::Buffer(data(array), true);
+}
+
+} // namespace claret::opencl

@@ -1,0 +1,158 @@
+// Building and launching your own OpenCL C kernels.
+#pragma once
+
+#include <claret/array.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace claret {
+
+/// The work-items of a launch, in 1 to 3 dimensions.
+struct NDRange {
+  Dims global{};
+  /// The work-group size, which must divide `global`. The driver chooses if it is left out.
+  Dims local{};
+  /// Added to each global id.
+  Dims offset{};
+};
+
+/// The argument for a `local` pointer.
+struct LocalMemory {
+  std::size_t bytes = 0;
+};
+
+/// Local memory for `count` items of T.
+template <class T>
+constexpr LocalMemory local_memory(std::size_t count) {
+  return {count > SIZE_MAX / sizeof(T) ? SIZE_MAX : count * sizeof(T)};
+}
+
+/// An argument of a kernel: an array or view, a number, a vector value, local memory, or a plain
+/// struct laid out as the kernel's is.
+class KernelArgument {
+public:
+  using Bytes = std::vector<std::byte>;
+
+  KernelArgument(Array array) : value_(std::move(array)) {}
+  KernelArgument(Scalar number) : value_(number) {}
+  KernelArgument(Item item) : value_(std::move(item)) {}
+  KernelArgument(LocalMemory local) : value_(local) {}
+  /// A struct's bytes.
+  explicit KernelArgument(Bytes bytes) : value_(std::move(bytes)) {}
+
+  template <class T>
+  requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>)
+      KernelArgument(const T& value) {
+    if constexpr (HostVector<T>) {
+      value_ = Item(value);
+    } else if constexpr (HostItem<T>) {
+      value_ = Scalar(value);
+    } else {
+      const auto bytes = std::as_bytes(std::span(&value, 1));
+      value_ = Bytes(bytes.begin(), bytes.end());
+    }
+  }
+
+private:
+  friend detail::Access;
+
+  std::variant<Array, Scalar, Item, LocalMemory, Bytes> value_;
+};
+
+/// One parameter in a kernel's signature.
+struct Parameter {
+  enum class Space : std::uint8_t { Value, Global, Constant, Local };
+
+  std::string name;
+  /// As the kernel spells it; for a pointer, the type pointed to.
+  std::string type;
+  Space space = Space::Value;
+  bool is_const = false;
+  /// The dtype that `type` stands for, through any typedef. A struct has none.
+  std::optional<DType> dtype{};
+  /// The size of `type`, or 0 if it has none.
+  std::size_t size = 0;
+};
+
+/// A kernel of a Program. Its arguments are checked against its signature at each launch.
+///
+/// The kernel sees each array as its items in row-major order, whatever view it is. It reads those
+/// behind const and constant pointers, and may write the others.
+class CLARET_API Kernel {
+public:
+  const std::string& name() const;
+  const std::vector<Parameter>& parameters() const;
+  /// The most work-items that a work-group of this kernel can have.
+  std::size_t max_work_group_size() const;
+
+  /// Launches over `range`. An EnqueueOptions may follow the kernel's own arguments.
+  template <class... Arguments>
+  Event operator()(const NDRange& range, const Arguments&... arguments) const {
+    std::vector<KernelArgument> list;
+    EnqueueOptions options;
+    (collect(list, options, arguments), ...);
+    return launch(range, list, options);
+  }
+
+  /// Launches a single work-item.
+  template <class... Arguments>
+  Event task(const Arguments&... arguments) const {
+    return (*this)(NDRange{.global = 1, .local = 1}, arguments...);
+  }
+
+  /// Launches with a list of arguments made at run time.
+  Event launch(const NDRange& range, const std::vector<KernelArgument>& arguments,
+               const EnqueueOptions& options = {}) const;
+
+private:
+  friend detail::Access;
+  explicit Kernel(std::shared_ptr<detail::KernelState> state) : state_(std::move(state)) {}
+
+  template <class T>
+  static void collect(std::vector<KernelArgument>& list, EnqueueOptions& options, const T& next) {
+    if constexpr (std::same_as<T, EnqueueOptions>) {
+      options = next;
+    } else {
+      static_assert(std::convertible_to<T, KernelArgument>,
+                    "a kernel takes arrays, numbers, vector values, plain structs and LocalMemory; "
+                    "upload host data with to_device()");
+      list.push_back(next);
+    }
+  }
+
+  std::shared_ptr<detail::KernelState> state_;
+};
+
+/// OpenCL C source, built for one queue. Builds are cached in memory and on disk.
+class CLARET_API Program {
+public:
+  /// `options` go to the compiler, such as "-D TILE=16". Throws BuildError with its log.
+  explicit Program(const std::string& source, const std::string& options = {},
+                   const Queue& queue = default_queue());
+  Program(const std::string& source, const Queue& queue) : Program(source, {}, queue) {}
+
+  /// The file's own folder is searched for #include.
+  static Program from_file(const std::filesystem::path& path, const std::string& options = {},
+                           const Queue& queue = default_queue());
+  static Program from_file(const std::filesystem::path& path, const Queue& queue) {
+    return from_file(path, {}, queue);
+  }
+
+  Kernel kernel(const std::string& name) const;
+  std::vector<std::string> kernel_names() const;
+  /// What the compiler said, such as warnings.
+  const std::string& build_log() const;
+  Queue queue() const;
+
+private:
+  friend detail::Access;
+  explicit Program(std::shared_ptr<const detail::ProgramState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const detail::ProgramState> state_;
+};
+
+} // namespace claret

@@ -1,0 +1,95 @@
+// Where arrays live and kernels run.
+#pragma once
+
+#include <claret/device.hpp>
+#include <claret/event.hpp>
+#include <claret/shape.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace claret {
+
+/// A queue's counters.
+struct Stats {
+  /// Kernels launched, generated and user-written.
+  std::size_t launches = 0;
+  /// Programs built from source.
+  std::size_t compiles = 0;
+  /// Programs loaded from the disk cache.
+  std::size_t cache_loads = 0;
+  /// Bytes that generated kernels and device-side copies have written.
+  std::size_t bytes_written = 0;
+  /// Device memory that holds values now.
+  std::size_t bytes_in_use = 0;
+  /// Device memory that the pool keeps for reuse.
+  std::size_t bytes_cached = 0;
+  /// The most that bytes_in_use has been since the last Queue::reset_peak().
+  std::size_t peak_bytes = 0;
+};
+
+struct QueueOptions {
+  /// Lets generated kernels contract a * b + c and round float32 division and sqrt loosely.
+  /// Results then no longer match NumPy bit for bit.
+  bool fast_math = false;
+  /// Overrides of what the device reports, for testing, such as "schedule=gpu,doubles=0".
+  /// They apply after those in the environment variable CLARET_TRAITS.
+  std::string traits{};
+};
+
+struct CreateOptions;
+
+/// An OpenCL context with an in-order command queue, a memory pool and a kernel cache.
+/// Copies are handles to the same queue, which threads may share.
+class CLARET_API Queue {
+public:
+  explicit Queue(const Device& device, const QueueOptions& options = {});
+  // Declared so that there is no move: a Queue always refers to a queue.
+  Queue(const Queue&) = default;
+  Queue& operator=(const Queue&) = default;
+
+  const Device& device() const;
+  /// float64, or float32 on a device without doubles.
+  DType default_float() const;
+
+  /// Waits for all that has been launched. Pending arrays stay pending.
+  void finish() const;
+  /// An event that completes when all that has been launched so far has.
+  Event marker() const;
+
+  Stats stats() const;
+  void reset_peak() const;
+  /// Returns the pool's unused memory to the driver.
+  void trim() const;
+
+  /// Lets a Queue be the last argument of zeros(), to_device() and their like.
+  operator CreateOptions() const;
+
+  bool operator==(const Queue& other) const { return state_ == other.state_; }
+
+private:
+  friend detail::Access;
+  explicit Queue(std::shared_ptr<detail::Engine> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::Engine> state_;
+};
+
+/// Options of the functions that make a new array.
+struct CreateOptions {
+  Order order = Order::C;
+  /// The default queue if not given.
+  std::optional<Queue> queue{};
+};
+
+inline Queue::operator CreateOptions() const {
+  return {.queue = *this};
+}
+
+/// The queue used where none is given. It is made on default_device() at first use.
+CLARET_API Queue default_queue();
+
+/// Replaces the default queue. Existing arrays stay where they are.
+CLARET_API void set_default_queue(const Queue& queue);
+
+} // namespace claret

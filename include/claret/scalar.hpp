@@ -1,0 +1,69 @@
+// Host values that stand beside arrays in expressions.
+#pragma once
+
+#include <claret/dtype.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace claret {
+
+/// A C++ number. As in NumPy 2 it is weak: its kind counts in promotion and its width does not, so
+/// a float32 array times 0.5 is float32.
+class Scalar {
+public:
+  constexpr Scalar(std::same_as<bool> auto value)
+      : kind_(Kind::Bool), bits_(value ? 1 : 0), real_(value ? 1 : 0) {}
+
+  template <Integer T>
+  constexpr Scalar(T value)
+      : kind_(Kind::Signed), bits_(static_cast<std::uint64_t>(value)),
+        real_(static_cast<double>(value)) {
+    if (std::is_unsigned_v<T> && bits_ > INT64_MAX) kind_ = Kind::Unsigned;
+  }
+
+  constexpr Scalar(std::floating_point auto value)
+      : kind_(Kind::Real), real_(static_cast<double>(value)) {}
+
+  Scalar(Half value) : Scalar(static_cast<float>(value)) {}
+
+  constexpr Scalar(const ComplexNumber auto& value)
+      : kind_(Kind::Complex), real_(static_cast<double>(value.real())),
+        imag_(static_cast<double>(value.imag())) {}
+
+  /// An integer is Signed unless it is too large for int64.
+  constexpr Kind kind() const { return kind_; }
+  /// The two's complement of a bool or an integer.
+  constexpr std::uint64_t bits() const { return bits_; }
+  constexpr double real() const { return real_; }
+  constexpr double imag() const { return imag_; }
+
+private:
+  Kind kind_;
+  std::uint64_t bits_ = 0;
+  double real_;
+  double imag_ = 0;
+};
+
+/// A host value with a dtype of its own, which counts in promotion as a 0-d array's would.
+/// Vector values become Items by themselves; for a number, write Item(0.5).
+class Item {
+public:
+  template <HostItem T>
+  explicit Item(const T& value) : Item(dtype_of<T>(), &value) {}
+
+  /// Copies one item of `dtype` from `data`.
+  Item(DType dtype, const void* data)
+      : dtype_(dtype), bytes_(static_cast<const std::byte*>(data),
+                              static_cast<const std::byte*>(data) + dtype.itemsize()) {}
+
+  DType dtype() const { return dtype_; }
+  const std::vector<std::byte>& bytes() const { return bytes_; }
+
+private:
+  DType dtype_;
+  std::vector<std::byte> bytes_;
+};
+
+} // namespace claret

@@ -1,0 +1,153 @@
+#include "codegen/accumulator.hpp"
+
+namespace claret::codegen {
+namespace {
+
+using core::Op;
+
+/// This many members of a team each combine a share of the results, then all combine theirs. Two
+/// barriers then do for any team size, where a tree would need one for each level.
+constexpr int team_leaders = 16;
+
+} // namespace
+
+Accumulator::Accumulator(Writer& out, Library& library, const KernelSpec& spec, Id id)
+    : out_(out), library_(library), schedule_(spec.schedule), id_(id),
+      op_(spec.instructions[id].op), type_(spec.instructions[id].type),
+      position_type_(core::finds_position(op_)
+                         ? std::optional(spec.instructions[spec.instructions[id].operands[1]].type)
+                         : std::nullopt),
+      compensated_(op_ == Op::add && core::is_inexact(type_) &&
+                   (schedule_.resident_steps == 0 || !schedule_.on_gpu())),
+      total_(named(fmt::format("total{}", id), schedule_.lanes)) {}
+
+void Accumulator::declare_scratch() {
+  const Partial array = scratch(std::to_string(schedule_.group));
+  out_.line("local {} {};", library_.expand("T", array.value.of), array.value.text);
+  if (array.position) {
+    out_.line("local {} {};", library_.expand("T", array.position->of), array.position->text);
+  }
+}
+
+void Accumulator::start() {
+  Partial first{neutral(library_, op_, total_.value.of), std::nullopt};
+  if (total_.position) first.position = neutral(library_, Op::minimum, total_.position->of);
+  define(total_, first);
+  if (compensated_) define(named(fmt::format("carry{}", id_), schedule_.lanes), first);
+}
+
+void Accumulator::start_block() {
+  if (!compensated_) return;
+  define(named(fmt::format("block{}", id_), schedule_.lanes),
+         {neutral(library_, op_, total_.value.of), std::nullopt});
+}
+
+void Accumulator::add(const Expression& item, const std::optional<Expression>& position) {
+  const Partial term = named(fmt::format("term{}", id_), schedule_.lanes);
+  Partial source{widen(library_, item, schedule_.lanes), std::nullopt};
+  if (position) source.position = widen(library_, *position, schedule_.lanes);
+  define(term, source);
+  // Lanes past the end repeat the first, which only sums and products would notice.
+  if (schedule_.lanes_are_columns() && (op_ == Op::add || op_ == Op::multiply)) {
+    const ValueType flags{Type::Bool, schedule_.lanes};
+    const Expression live{library_.expand("convert_T(live)", flags), flags};
+    out_.line(
+        "if (!whole) {} = {};", term.value.text,
+        apply(library_, Op::where, {live, term.value, neutral(library_, op_, term.value.of)}).text);
+  }
+  combine(compensated_ ? named(fmt::format("block{}", id_), schedule_.lanes) : total_, term);
+}
+
+void Accumulator::end_block() {
+  if (!compensated_) return;
+  out_.line("{0}(&total{1}, &carry{1}, block{1});",
+            library_.expand("accumulate_T", total_.value.of), id_);
+}
+
+void Accumulator::fold_lanes() {
+  const auto half = [&](bool high) {
+    Partial part{half_of(library_, total_.value, high), std::nullopt};
+    if (total_.position) part.position = half_of(library_, *total_.position, high);
+    return part;
+  };
+  while (schedule_.lanes_are_columns() && total_.value.of.lanes > 1) {
+    const int lanes = total_.value.of.lanes / 2;
+    const Partial folded = named(fmt::format("total{}_{}", id_, lanes), lanes);
+    define(folded, half(false));
+    combine(folded, half(true));
+    total_ = folded;
+  }
+}
+
+void Accumulator::share() {
+  assign(scratch("self"), total_);
+}
+
+void Accumulator::combine_shared() {
+  out_.open("if (member < {})", team_leaders);
+  out_.open("for (uint other = member + {0}; other < team; other += {0})", team_leaders);
+  combine(total_, scratch("captain + other * pitch"));
+  out_.close();
+  share();
+  out_.close();
+}
+
+void Accumulator::collect() {
+  assign(total_, scratch("captain"));
+  out_.open("for (uint other = 1; other < min(team, {}u); ++other)", team_leaders);
+  combine(total_, scratch("captain + other * pitch"));
+  out_.close();
+}
+
+void Accumulator::finish() {
+  define(named(fmt::format("v{}", id_), total_.value.of.lanes), total_);
+}
+
+Accumulator::Partial Accumulator::named(const std::string& name, int lanes,
+                                        const std::string& subscript) const {
+  Partial partial{{name + subscript, {type_, lanes}}, std::nullopt};
+  if (position_type_) partial.position = {name + "_at" + subscript, {*position_type_, lanes}};
+  return partial;
+}
+
+Accumulator::Partial Accumulator::scratch(const std::string& index) const {
+  return named(fmt::format("shared{}", id_), schedule_.lanes_are_columns() ? 1 : schedule_.lanes,
+               "[" + index + "]");
+}
+
+void Accumulator::define(const Partial& target, const Partial& source) {
+  const auto write = [&](const Expression& variable, const Expression& value) {
+    out_.line("{} {} = {};", library_.expand("T", variable.of), variable.text, value.text);
+  };
+  write(target.value, source.value);
+  if (target.position && source.position) write(*target.position, *source.position);
+}
+
+void Accumulator::assign(const Partial& target, const Partial& source) {
+  out_.line("{} = {};", target.value.text, source.value.text);
+  if (target.position && source.position) {
+    out_.line("{} = {};", target.position->text, source.position->text);
+  }
+}
+
+void Accumulator::combine(const Partial& target, const Partial& source) {
+  if (!target.position || !source.position) {
+    assign(target, {apply(library_, op_, {target.value, source.value}), std::nullopt});
+    return;
+  }
+  // Ties go to the earlier position, so the order in which partial results meet does not matter.
+  const Expression wins{"wins", {Type::Bool, target.value.of.lanes}};
+  const std::string flags = library_.expand("T", wins.of);
+  out_.open("/* {} */", core::info(op_).name);
+  out_.line("const {} better = {};", flags,
+            apply(library_, op_, {source.value, target.value}).text);
+  out_.line("const {} worse = {};", flags, apply(library_, op_, {target.value, source.value}).text);
+  out_.line("const {} earlier = {};", flags,
+            apply(library_, Op::less, {*source.position, *target.position}).text);
+  out_.line("const {} wins = better | (earlier & ~worse);", flags);
+  assign(target, {apply(library_, Op::where, {wins, source.value, target.value}),
+                  apply(library_, Op::where, {wins, *source.position, *target.position})});
+  out_.close();
+}
+
+} // namespace claret::codegen

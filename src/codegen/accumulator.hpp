@@ -1,0 +1,63 @@
+// The running result of one reduction, from its neutral value to the row's total.
+#pragma once
+
+#include "codegen/expressions.hpp"
+#include "codegen/writer.hpp"
+
+#include <optional>
+#include <string>
+
+namespace claret::codegen {
+
+/// Steps that a float sum adds plainly before it adds the block to its total with compensation.
+/// That bounds the error as a pairwise sum's is bounded, at nearly no cost.
+inline constexpr int block_steps = 16;
+
+/// Emits the statements of one reduction, in the order of the functions below. Its result ends up
+/// in v<id>, and the winner's position, if it has one, in v<id>_at.
+class Accumulator {
+public:
+  Accumulator(Writer& out, Library& library, const KernelSpec& spec, Id id);
+
+  /// Whether its loop has to run in blocks of block_steps.
+  bool is_compensated() const { return compensated_; }
+
+  /// At the kernel's top level, as OpenCL requires for local memory.
+  void declare_scratch();
+  void start();
+  void start_block();
+  void add(const Expression& item, const std::optional<Expression>& position);
+  void end_block();
+  /// Combines the lanes, if they are columns.
+  void fold_lanes();
+  /// A team combines its results in three phases, with a barrier after each of the first two.
+  void share();
+  void combine_shared();
+  void collect();
+  void finish();
+
+private:
+  /// A value, and for argmin and argmax where it was found.
+  struct Partial {
+    Expression value;
+    std::optional<Expression> position;
+  };
+
+  Partial named(const std::string& name, int lanes, const std::string& subscript = "") const;
+  Partial scratch(const std::string& index) const;
+  void define(const Partial& target, const Partial& source);
+  void assign(const Partial& target, const Partial& source);
+  void combine(const Partial& target, const Partial& source);
+
+  Writer& out_;
+  Library& library_;
+  const Schedule& schedule_;
+  Id id_;
+  core::Op op_;
+  Type type_;
+  std::optional<Type> position_type_;
+  bool compensated_;
+  Partial total_;
+};
+
+} // namespace claret::codegen

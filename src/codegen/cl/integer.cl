@@ -1,0 +1,102 @@
+// Integer arithmetic with NumPy's results. Signed overflow is undefined in OpenCL C, so what may
+// wrap is done unsigned; a division by 0 or of MIN by -1 may trap, so none is ever made.
+
+// A true comparison is 1 in a scalar, and any() tests only the top bit.
+//@ signed scalar
+bool any_lane_T(T mask) { return mask != 0; }
+
+//@ signed
+bool any_lane_T(T mask) { return any(mask); }
+
+//@ integer
+T negative_T(T a) { return to_T((U)0 - to_U(a)); }
+
+//@ integer
+T multiply_T(T a, T b) { return to_T(to_U(a) * to_U(b)); }
+
+//@ signed
+T abs_T(T a) { return a < (T)0 ? negative_T(a) : a; }
+
+//@ unsigned
+T abs_T(T a) { return a; }
+
+//@ signed
+T sign_T(T a) { return clamp(a, (T)-1, (T)1); }
+
+//@ unsigned
+T sign_T(T a) { return min(a, (T)1); }
+
+//@ integer
+T reciprocal_T(T a) { return abs_T(a) == (T)1 ? a : (T)0; }
+
+//@ signed
+T divisor_T(T b) { return (b == (T)0 || b == (T)-1) ? (T)1 : b; }
+
+//@ unsigned
+T divisor_T(T b) { return max(b, (T)1); }
+
+//@ integer
+T fmod_T(T a, T b) { return a % divisor_T(b); }
+
+//@ signed
+T remainder_T(T a, T b) {
+  const T rest = fmod_T(a, b);
+  return (rest != (T)0 && (rest ^ b) < (T)0) ? rest + b : rest;
+}
+
+//@ unsigned
+T remainder_T(T a, T b) { return fmod_T(a, b); }
+
+//@ signed
+T floor_divide_T(T a, T b) {
+  const T divisor = divisor_T(b);
+  const T quotient = a / divisor;
+  const T floored = quotient - ((quotient * divisor != a && (a ^ b) < (T)0) ? (T)1 : (T)0);
+  return b == (T)0 ? (T)0 : b == (T)-1 ? negative_T(a) : floored;
+}
+
+//@ unsigned
+T floor_divide_T(T a, T b) { return b == (T)0 ? (T)0 : a / divisor_T(b); }
+
+// A negative exponent gives the integer part of the true result.
+//@ integer
+T pow_T(T a, T b) {
+  T base = b < (T)0 ? reciprocal_T(a) : a;
+  T result = (T)1;
+  for (U rest = to_U(b); any_lane_I(rest != (U)0); rest >>= 1) {
+    result = (rest & (U)1) != (U)0 ? multiply_T(result, base) : result;
+    base = multiply_T(base, base);
+  }
+  return result;
+}
+
+// OpenCL takes a shift count modulo the width.
+//@ integer
+T left_shift_T(T a, T b) { return to_U(b) < (U)BITS ? to_T(to_U(a) << to_U(b)) : (T)0; }
+
+//@ signed
+T right_shift_T(T a, T b) { return a >> to_T(min(to_U(b), (U)(BITS - 1))); }
+
+//@ unsigned
+T right_shift_T(T a, T b) { return b < (T)BITS ? a >> b : (T)0; }
+
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), for ulong. Counter n gives the 64-bit words
+// 2n and 2n + 1 of the stream, low half first.
+//@ unsigned
+T philox_T(T word, T key) {
+  const T low = (T)0xFFFFFFFFu;
+  T c0 = (word >> 1) & low, c1 = word >> 33, c2 = (T)0, c3 = (T)0;
+  T k0 = key & low, k1 = key >> 32;
+#pragma unroll
+  for (int pass = 0; pass < 10; ++pass) {
+    const T p0 = (c0 & low) * (T)0xD2511F53u;
+    const T p1 = (c2 & low) * (T)0xCD9E8D57u;
+    c0 = (p1 >> 32) ^ c1 ^ k0;
+    c1 = p1;
+    c2 = (p0 >> 32) ^ c3 ^ k1;
+    c3 = p0;
+    k0 += (T)0x9E3779B9u;
+    k1 += (T)0xBB67AE85u;
+  }
+  return (word & (T)1) == (T)0 ? (c0 & low) | (c1 << 32) : (c2 & low) | (c3 << 32);
+}

@@ -1,0 +1,91 @@
+// Loads and stores. These helpers are templates: library.hpp explains the notation.
+//
+// load and store move a whole vector of neighbouring items. read and write give each lane a place
+// of its own, and serve scalars too.
+
+//@ bool
+T load_T(global const M* p) { return min(load_B(p), (T)1); }
+
+//@ half aligned
+T load_T(global const M* p) { return vloada_halfN(0, p); }
+
+//@ half
+T load_T(global const M* p) { return vload_halfN(0, p); }
+
+//@ complex
+T load_T(global const M* p) {
+  const R low = load_R((global const S*)p);
+  const R high = load_R((global const S*)p + N);
+  return make_T((R)(low.even, high.even), (R)(low.odd, high.odd));
+}
+
+// NVIDIA splits vloadN into scalar loads, since it promises no alignment.
+//@ aligned
+T load_T(global const M* p) { return *(global const T*)p; }
+
+//@
+T load_T(global const M* p) { return vloadN(0, p); }
+
+//@ half aligned
+void store_T(global M* p, T v) { vstorea_halfN(v, 0, p); }
+
+//@ half
+void store_T(global M* p, T v) { vstore_halfN(v, 0, p); }
+
+//@ complex
+void store_T(global M* p, T v) {
+  R low, high;
+  low.even = v.re.lo;
+  low.odd = v.im.lo;
+  high.even = v.re.hi;
+  high.odd = v.im.hi;
+  store_R((global S*)p, low);
+  store_R((global S*)p + N, high);
+}
+
+//@ aligned
+void store_T(global M* p, T v) { *(global T*)p = v; }
+
+//@
+void store_T(global M* p, T v) { vstoreN(v, 0, p); }
+
+// Bytes that came from outside may hold any value for true.
+//@ bool
+T read_T(global const M* p, X at) { return min(read_B(p, at), (T)1); }
+
+//@ half
+T read_T(global const M* p, X at) { return (T)(EACH(vload_half(at.LANE, p))); }
+
+//@ complex
+T read_T(global const M* p, X at) {
+  return make_T((R)(EACH(p[at.LANE].x)), (R)(EACH(p[at.LANE].y)));
+}
+
+//@
+T read_T(global const M* p, X at) { return (T)(EACH(p[at.LANE])); }
+
+//@ half
+void write_T(global M* p, X at, Y live, T v) {
+  EVERY(if (live.LANE) vstore_half(v.LANE, at.LANE, p);)
+}
+
+//@ complex
+void write_T(global M* p, X at, Y live, T v) {
+  EVERY(if (live.LANE) p[at.LANE] = (M)(v.re.LANE, v.im.LANE);)
+}
+
+//@
+void write_T(global M* p, X at, Y live, T v) {
+  EVERY(if (live.LANE) p[at.LANE] = v.LANE;)
+}
+
+// The first work-item to meet a bad index claims fault[0], and reports in the next two words.
+//@ signed
+T check_index_T(T index, T extent, global long* fault) {
+  const T place = index < (T)0 ? index + extent : index;
+  const I bad = to_U(place) >= to_U(extent);
+  if (any_lane_I(bad) && atomic_xchg((global int*)fault, 1) == 0) {
+    EVERY(if (bad.LANE) { fault[1] = index.LANE; fault[2] = extent.LANE; })
+  }
+  return bad ? (T)0 : place;
+}

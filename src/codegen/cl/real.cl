@@ -1,0 +1,47 @@
+// Real arithmetic where NumPy and OpenCL's built-in functions differ.
+
+//@ real
+I isinf_T(T a) { return fabs(a) == (T)INFINITY; }
+
+//@ real
+I isfinite_T(T a) { return fabs(a) < (T)INFINITY; }
+
+//@ real
+T sign_T(T a) { return a > 0.0 ? (T)1 : a < 0.0 ? (T)-1 : a == 0.0 ? (T)0 : a; }
+
+//@ real
+T remainder_T(T a, T b) {
+  const T rest = fmod(a, b);
+  return rest == 0.0 ? copysign((T)0, b) : (rest < 0.0) != (b < 0.0) ? rest + b : rest;
+}
+
+// floor(a / b) would be off by one where the quotient rounds up to an integer. Dividing out the
+// exact remainder first leaves a quotient that only has to be snapped to the nearest one.
+//@ real
+T floor_divide_T(T a, T b) {
+  const T rest = fmod(a, b);
+  const T near = (a - rest) / b - ((rest != 0.0 && (rest < 0.0) != (b < 0.0)) ? (T)1 : (T)0);
+  const T below = floor(near);
+  const T whole = near - below > 0.5 ? below + 1.0 : below;
+  return b == 0.0 ? a / b : near == 0.0 ? copysign((T)0, a / b) : whole;
+}
+
+// Rounds to the nearest float16: adding a power of two pushes the other bits out of the sum.
+//@ real
+T round_half_T(T a) {
+  const T size = fabs(a);
+  const T octave = as_T(as_I(size) & as_I((T)INFINITY));
+  const T push = clamp(octave, (T)0x1p-14f, (T)0x1p16f) * (0x1p-10f / EPSILON);
+  const T rounded = (size + push) - push;
+  return copysign(rounded > 65504.0 ? (T)INFINITY : rounded, a);
+}
+
+// Kahan's compensated addition. The carry is dropped once the total is no longer finite.
+//@ real
+void accumulate_T(T* total, T* carry, T term) {
+  const T corrected = term - *carry;
+  const T sum = *total + corrected;
+  const T lost = (sum - *total) - corrected;
+  *carry = isfinite_T(lost) ? lost : (T)0;
+  *total = sum;
+}

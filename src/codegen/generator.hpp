@@ -1,0 +1,16 @@
+// Writes a fused kernel in OpenCL C. It needs no device.
+#pragma once
+
+#include "codegen/spec.hpp"
+
+#include <string>
+
+namespace claret::codegen {
+
+/// A name made of the kernel's first few ops, for error messages and profilers.
+std::string kernel_name(const KernelSpec& spec);
+
+/// A whole program, holding one kernel named kernel_name(spec) that takes parameters_of(spec).
+std::string generate(const KernelSpec& spec);
+
+} // namespace claret::codegen

@@ -1,0 +1,60 @@
+// Instantiates the op table's spellings and the helpers in cl/ for a type and a vector width.
+//
+// Both are OpenCL C with placeholders. For float32 with 4 lanes, or complex64 where it differs:
+//
+//   T  float4, cfloat4  the value          I  int4    signed, as wide as R: what comparisons give
+//   R  float4           its real part      U  uint4   unsigned, where T's arithmetic can wrap
+//   S  float            one lane of R      B  uchar4  bytes
+//   M  float, float2    an item in memory  W  double4 and L long4, for extra precision
+//   N  4                the lanes          X  uint4   indices, and Y int4 their comparisons
+//
+//   name_T(...)      calls the helper `name` for that type, which is then defined; also _R, _I, _B
+//   to_T(x)          wraps an integer to T; convert_T, as_T and vloadN are OpenCL's own
+//   EACH(x.LANE)     repeats for each lane, with commas between; EVERY does so without
+//   BITS, EPSILON, SMALLEST, LARGEST   the limits of S
+//   0.5              a decimal literal has the precision of S; hexadecimal ones stay as written
+//
+// In cl/, a helper follows a line of conditions such as "//@ real vector cpu". Of the helpers with
+// one name, the first whose conditions hold is used. Only those that a kernel calls are emitted.
+#pragma once
+
+#include "codegen/spec.hpp"
+
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace claret::codegen {
+
+/// The type of a variable in a kernel.
+struct ValueType {
+  Type type;
+  int lanes = 1;
+};
+
+class Library {
+public:
+  Library(const Target& target, const Schedule& schedule) : target_(target), schedule_(schedule) {}
+
+  /// Fills in the placeholders of `text`, and the operands for a, b and c.
+  std::string expand(std::string_view text, ValueType of,
+                     std::span<const std::string> operands = {});
+
+  /// The types and functions that the expansions so far need, each before its first use.
+  const std::string& definitions() const { return definitions_; }
+
+private:
+  std::string expand_name(std::string_view name, ValueType of);
+  std::string type_name(ValueType of);
+  ValueType placeholder(char letter, ValueType of) const;
+  std::string require(std::string_view helper, ValueType of);
+  bool holds(std::string_view condition, ValueType of) const;
+
+  Target target_;
+  Schedule schedule_;
+  std::set<std::string> defined_;
+  std::string definitions_;
+};
+
+} // namespace claret::codegen

@@ -1,0 +1,153 @@
+// The structure of a fused kernel: the generator's only input, and the kernel cache's key.
+//
+// A kernel iterates over row axes and, if it reduces, over column axes within each row. Sizes,
+// strides, offsets and constants are parameters, so one kernel serves all that look alike.
+#pragma once
+
+#include "core/op.hpp"
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace claret::codegen {
+
+/// A position in one of a spec's lists.
+using Id = std::uint16_t;
+
+enum class Code : std::uint8_t {
+  Constant, ///< a scalar parameter
+  Position, ///< the place that its access points at, as a number
+  Load,     ///< the item at that place
+  Gather,   ///< the item operands[0] further on
+  Apply,    ///< op(operands...)
+  Reduce,   ///< operands[0] combined over the columns by op; operands[1] is its position, if needed
+  Winner,   ///< the position of the item that the reduction operands[0] chose
+};
+
+/// Computes one value from earlier ones.
+struct Instruction {
+  Code code{};
+  Type type{};
+  core::Op op{};
+  std::uint8_t arity = 0;
+  Id access = 0;
+  std::array<Id, core::max_arity> operands{};
+
+  bool has_access() const { return code >= Code::Position && code <= Code::Gather; }
+  std::span<const Id> inputs() const { return {operands.data(), arity}; }
+  bool operator==(const Instruction&) const = default;
+};
+
+/// A strided walk through a buffer.
+struct Access {
+  /// A bit for each axis whose stride is not 0.
+  std::uint64_t axes = 0;
+  Id buffer = 0;
+  /// Whether the stride along the vector axis is 1.
+  bool unit = false;
+
+  bool moves_along(std::size_t axis) const { return (axes >> axis & 1) != 0; }
+  bool operator==(const Access&) const = default;
+};
+
+struct BufferSlot {
+  Type type{};
+  bool written = false;
+
+  bool operator==(const BufferSlot&) const = default;
+};
+
+struct Store {
+  Id value = 0;
+  Id access = 0;
+
+  bool operator==(const Store&) const = default;
+};
+
+/// How the iteration is spread over work-items and vector lanes.
+struct Schedule {
+  /// Axes are numbered rows first, each group from slowest to fastest.
+  std::size_t row_axes = 0;
+  std::size_t column_axes = 0;
+  /// The axis that is cut into chunks of `lanes` items.
+  std::size_t vector_axis = 0;
+  int lanes = 0;
+  /// The work-group size on a GPU, where a work-item has one row or chunk of rows. On a CPU it is
+  /// 0, and a work-item loops over a run of them.
+  int group = 0;
+  /// Whether several work-items share a row's columns, and combine their results in local memory.
+  bool teams = false;
+  /// Whether axis 0 numbers parts of the columns, which are reduced separately.
+  bool split = false;
+  /// If not 0, a work-item takes at most this many steps along the columns, so it can keep values
+  /// from one pass over them for the next.
+  int resident_steps = 0;
+  /// Whether indices need 64 bits.
+  bool wide = false;
+
+  std::size_t rank() const { return row_axes + column_axes; }
+  bool on_gpu() const { return group != 0; }
+  bool lanes_are_columns() const { return vector_axis >= row_axes; }
+  bool operator==(const Schedule&) const = default;
+};
+
+/// What the device is, whichever schedule runs on it.
+struct Target {
+  bool cpu = false;
+  bool doubles = false;
+  bool fast_math = false;
+
+  bool operator==(const Target&) const = default;
+};
+
+struct KernelSpec {
+  std::vector<Instruction> instructions;
+  std::vector<Access> accesses;
+  std::vector<BufferSlot> buffers;
+  std::vector<Store> stores;
+  Schedule schedule;
+  Target target;
+
+  bool operator==(const KernelSpec&) const = default;
+};
+
+struct KernelSpecHash {
+  std::size_t operator()(const KernelSpec& spec) const;
+};
+
+bool checks_indices(std::span<const Instruction> instructions);
+
+/// For each instruction, the number of passes over the columns that must come before it.
+std::vector<int> stages_of(std::span<const Instruction> instructions);
+
+/// What a kernel parameter holds. From Offset on, all have the index type.
+enum class Role : std::uint8_t {
+  Buffer,    ///< buffers[id]
+  Fault,     ///< where check_index reports
+  Constant,  ///< instructions[id]
+  Offset,    ///< of accesses[id]
+  Stride,    ///< of accesses[id] along `axis`
+  Extent,    ///< of `axis`, in items
+  Rows,      ///< the product of the row extents, with the vector axis in chunks
+  Steps,     ///< the same for the columns
+  PartSteps, ///< steps in each part of a split reduction
+  Span,      ///< rows for each work-item on a CPU
+  TeamShift, ///< log2 of the work-items in a team
+  Aligned,   ///< 1 if every chunk with unit stride starts at a multiple of the vector's size
+};
+
+struct Parameter {
+  Role role;
+  std::size_t id = 0;
+  std::size_t axis = 0;
+};
+
+/// The kernel's parameters in order, for the generator and the launcher alike.
+std::vector<Parameter> parameters_of(const KernelSpec& spec);
+
+/// Bytes that a parameter takes of the device's allowance.
+std::size_t size_of(const Parameter& parameter, const KernelSpec& spec);
+
+} // namespace claret::codegen

@@ -1,0 +1,95 @@
+#include "core/files.hpp"
+
+#include "core/error.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+
+namespace claret::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() {
+  return {errno, std::generic_category()};
+}
+
+std::error_code write_parts(const fs::path& path, const char* mode,
+                            std::initializer_list<std::string_view> parts, Durability durability) {
+  std::FILE* const file = std::fopen(path.c_str(), mode);
+  if (file == nullptr) return last_error();
+  bool good = true;
+  for (const std::string_view part : parts) {
+    good = good && (part.empty() || std::fwrite(part.data(), part.size(), 1, file) == 1);
+  }
+  good = good && std::fflush(file) == 0;
+  good = good && (durability == Durability::Disposable || fsync(fileno(file)) == 0);
+  const std::error_code error = good ? std::error_code() : last_error();
+  return std::fclose(file) != 0 && good ? last_error() : error;
+}
+
+std::error_code write_and_rename(const fs::path& path,
+                                 std::initializer_list<std::string_view> parts,
+                                 Durability durability) {
+  std::error_code ignored;
+  const fs::file_status existing = fs::status(path, ignored);
+  // A pipe or a device has no contents to protect, and must not be renamed over.
+  if (fs::is_other(existing)) return write_parts(path, "wb", parts, Durability::Disposable);
+  if (fs::exists(existing) && access(path.c_str(), W_OK) != 0) return last_error();
+
+  const fs::path target = fs::exists(existing) ? fs::canonical(path, ignored) : path;
+  std::random_device entropy;
+  const fs::path draft =
+      target.parent_path() / fmt::format(".claret-{:08x}{:08x}.tmp", entropy(), entropy());
+  std::error_code error = write_parts(draft, "wbx", parts, durability);
+  if (!error && fs::exists(existing)) fs::permissions(draft, existing.permissions(), ignored);
+  if (!error) fs::rename(draft, target, error);
+  if (error) fs::remove(draft, ignored);
+  return error;
+}
+
+} // namespace
+
+InputFile::InputFile(std::string_view name, const fs::path& path)
+    : context_(fmt::format("{}: '{}'", name, path.string())) {
+  std::error_code error;
+  remaining_ = fs::file_size(path, error);
+  if (error) refuse(error.message());
+  file_.reset(std::fopen(path.c_str(), "rb"));
+  if (!file_) refuse(last_error().message());
+}
+
+void InputFile::read(void* target, std::size_t bytes) {
+  if (bytes > remaining_ || (bytes > 0 && std::fread(target, bytes, 1, file_.get()) != 1)) {
+    refuse(std::ferror(file_.get()) != 0 ? last_error().message() : "the file is cut short");
+  }
+  remaining_ -= bytes;
+}
+
+std::string InputFile::read(std::size_t bytes) {
+  if (bytes > remaining_) refuse("the file is cut short");
+  std::string text(bytes, '\0');
+  read(text.data(), bytes);
+  return text;
+}
+
+void InputFile::refuse(std::string_view reason) const {
+  fail<FileError>("{}: {}", context_, reason);
+}
+
+std::string read_file(std::string_view name, const fs::path& path) {
+  InputFile file(name, path);
+  return file.read(file.remaining());
+}
+
+void replace_file(std::string_view name, const fs::path& path,
+                  std::initializer_list<std::string_view> parts, Durability durability) {
+  if (const std::error_code error = write_and_rename(path, parts, durability)) {
+    fail<FileError>("{}: cannot write '{}': {}", name, path.string(), error.message());
+  }
+}
+
+} // namespace claret::core

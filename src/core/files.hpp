@@ -1,0 +1,45 @@
+// Reading and writing files without ever leaving half of one.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace claret::core {
+
+/// A file open for reading. Failures are FileErrors of the call `name`.
+class InputFile {
+public:
+  InputFile(std::string_view name, const std::filesystem::path& path);
+
+  std::uint64_t remaining() const { return remaining_; }
+  void read(void* target, std::size_t bytes);
+  std::string read(std::size_t bytes);
+
+  [[noreturn]] void refuse(std::string_view reason) const;
+
+private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  std::string context_;
+  std::unique_ptr<std::FILE, Close> file_;
+  std::uint64_t remaining_ = 0;
+};
+
+std::string read_file(std::string_view name, const std::filesystem::path& path);
+
+/// Whether a file must survive a power cut once it is written, which costs a wait for the disk.
+enum class Durability : std::uint8_t { Disposable, Durable };
+
+/// Writes `parts` beside `path` and renames the result over it, so that readers see the old file
+/// or the whole new one.
+void replace_file(std::string_view name, const std::filesystem::path& path,
+                  std::initializer_list<std::string_view> parts, Durability durability);
+
+} // namespace claret::core

@@ -1,0 +1,33 @@
+#include "core/op.hpp"
+
+namespace claret::core {
+namespace {
+
+constexpr OpInfo table[] = {
+#define CLARET_OP(name, arity, rule, cost, description, ...)                                       \
+  {#name, arity, TypeRule::rule, cost, description, {__VA_ARGS__}},
+#define CLARET_INTERNAL_OP CLARET_OP
+#include "core/op_table.def"
+};
+
+} // namespace
+
+std::string_view OpInfo::spelling(Type type) const {
+  switch (kind_of(type)) {
+    case Kind::Bool: return spellings.boolean;
+    case Kind::Real: return spellings.real;
+    case Kind::Complex: return spellings.complex;
+    default: return spellings.integer;
+  }
+}
+
+Type OpInfo::result_type(Type type) const {
+  if (rule == TypeRule::Comparison || rule == TypeRule::Test) return Type::Bool;
+  return rule == TypeRule::Part ? real_part(type) : type;
+}
+
+const OpInfo& info(Op op) {
+  return table[static_cast<std::size_t>(op)];
+}
+
+} // namespace claret::core

@@ -1,0 +1,61 @@
+// The elementwise operations and reductions that kernels are made of.
+#pragma once
+
+#include "core/types.hpp"
+
+#include <cstdint>
+#include <string_view>
+
+namespace claret::core {
+
+enum class Op : std::uint8_t {
+#define CLARET_OP(name, ...) name,
+#define CLARET_INTERNAL_OP(name, ...) name,
+#include "core/op_table.def"
+};
+
+inline constexpr std::size_t max_arity = 3;
+
+/// How the operands' dtypes decide the dtype that an op works in, and that of its result.
+enum class TypeRule : std::uint8_t {
+  Common,     ///< the promoted dtype
+  Number,     ///< the same, with bool as int8
+  Inexact,    ///< the same, with integers as the smallest float that holds them
+  Quotient,   ///< the same, with integers as the default float
+  Part,       ///< the promoted dtype; a complex one gives its real type
+  Comparison, ///< the promoted dtype, giving bool; integers compare exactly whatever their types
+  Test,       ///< the operand's dtype, giving bool
+  Logical,    ///< bool
+  Choice,     ///< bool for the first operand, the promoted dtype for the others
+};
+
+/// OpenCL C for each kind of dtype; empty for a kind that the op does not take.
+struct Spellings {
+  std::string_view boolean{};
+  std::string_view integer{};
+  std::string_view real{};
+  std::string_view complex{};
+};
+
+struct OpInfo {
+  const char* name;
+  std::size_t arity;
+  TypeRule rule;
+  int cost;
+  std::string_view description;
+  Spellings spellings;
+
+  std::string_view spelling(Type type) const;
+  /// The type of the result when the op works in `type`.
+  Type result_type(Type type) const;
+};
+
+const OpInfo& info(Op op);
+
+/// A reduction is named by the op that combines two items: add, multiply, maximum, minimum, or for
+/// positions beats_max and beats_min.
+constexpr bool finds_position(Op combine) {
+  return combine == Op::beats_max || combine == Op::beats_min;
+}
+
+} // namespace claret::core

@@ -1,0 +1,22 @@
+#include "eval/engine.hpp"
+
+#include "eval/launcher.hpp"
+#include "runtime/stream.hpp"
+
+namespace claret::detail {
+
+Engine::Engine(const Device& device, cl_command_queue queue, const QueueOptions& options)
+    : device_(device), traits_(device.info(), options),
+      stream_(std::make_unique<runtime::Stream>(
+          queue != nullptr ? cl::CommandQueue(queue, true) : runtime::make_command_queue(device),
+          device.info(), traits_.memory_bytes, traits_.staged_transfers)),
+      launcher_(std::make_unique<evaluation::Launcher>(*stream_, device.info().exact_division)) {}
+
+Engine::~Engine() = default;
+
+Engine::Lock Engine::lock() {
+  runtime::enter_driver(); // first, since a fork may have copied the mutex locked
+  return Lock(mutex_);
+}
+
+} // namespace claret::detail

@@ -1,0 +1,127 @@
+#include "eval/launcher.hpp"
+
+#include "codegen/generator.hpp"
+#include "core/error.hpp"
+#include "eval/faults.hpp"
+#include "eval/memory.hpp"
+#include "eval/tuning.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace claret::evaluation {
+namespace {
+
+using codegen::Role;
+
+std::int64_t index_argument(const Launch& launch, const codegen::Parameter& parameter) {
+  const Geometry& geometry = launch.geometry;
+  switch (parameter.role) {
+    case Role::Offset: return launch.walks[parameter.id].layout.offset;
+    case Role::Stride: return launch.walks[parameter.id].layout.strides[parameter.axis];
+    case Role::Extent: return launch.extents[parameter.axis];
+    case Role::Rows: return geometry.rows;
+    case Role::Steps: return geometry.steps;
+    case Role::PartSteps: return geometry.part_steps;
+    case Role::Span: return geometry.span;
+    case Role::TeamShift: return std::countr_zero(static_cast<std::uint64_t>(geometry.team));
+    default: return geometry.aligned ? 1 : 0;
+  }
+}
+
+core::ItemBytes argument(const Launch& launch, const codegen::Parameter& parameter, cl_mem fault) {
+  switch (parameter.role) {
+    case Role::Buffer: return core::bytes_of(launch.buffers[parameter.id]->buffer->memory);
+    case Role::Fault: return core::bytes_of(fault);
+    case Role::Constant: {
+      const Node& node = *launch.constants[parameter.id];
+      if (node.type != Type::Float16) return node.constant;
+      return core::encode(node.name, core::decode(node.constant.data(), node.type), Type::Float32);
+    }
+    default: return core::bytes_of(index_argument(launch, parameter)); // its low half, if narrow
+  }
+}
+
+/// Takes the buffers back from a step's outputs, unless they have become stored.
+class Provisional {
+public:
+  explicit Provisional(const std::vector<Output>& outputs) : outputs_(outputs) {}
+  Provisional(const Provisional&) = delete;
+  Provisional& operator=(const Provisional&) = delete;
+  ~Provisional() {
+    if (confirmed) return;
+    for (const Output& output : outputs_) output.node->buffer.reset();
+  }
+
+  bool confirmed = false;
+
+private:
+  const std::vector<Output>& outputs_;
+};
+
+} // namespace
+
+Launcher::Launcher(runtime::Stream& stream, bool exact_division)
+    : stream_(stream), exact_division_(exact_division), kernels_(tuning::kernels_kept) {}
+
+void Launcher::run(const Step& step) {
+  // All that can fail for lack of memory or in the compiler comes before the first launch.
+  const std::vector<Launch>& launches = step.launches.list;
+  if (launches.size() > 1) kernel_for(launches.back(), step.name);
+  Provisional provisional(step.outputs);
+  for (const auto [node, donor] : step.outputs) {
+    node->buffer = donor != nullptr ? donor->buffer : allocate(stream_, *node);
+  }
+  for (const NodePtr& node : step.launches.scratch)
+    node->buffer = allocate(stream_, *node, step.name);
+
+  Faults faults;
+  cl_mem fault = nullptr;
+  for (const Launch& launch : launches) {
+    for (const Node* node : launch.buffers) inherit_faults(stream_, faults, *node);
+    if (fault == nullptr && codegen::checks_indices(launch.spec.instructions)) {
+      fault = faults.emplace_back(make_fault_record(stream_))->buffer->memory;
+    }
+  }
+  for (const Launch& launch : launches) enqueue(launch, step.name, fault);
+
+  provisional.confirmed = true;
+  for (const Output& output : step.outputs) {
+    if (output.node->unchecked) output.node->faults = faults;
+    output.node->become_stored(output.node->buffer);
+  }
+}
+
+Launcher::Kernel& Launcher::kernel_for(const Launch& launch, const char* name) {
+  return kernels_.get(launch.spec, [&] {
+    const codegen::KernelSpec& spec = launch.spec;
+    const std::string kernel_name = codegen::kernel_name(spec);
+    const bool exact = exact_division_ && !spec.target.fast_math;
+    const cl::Program program = stream_.compiler().build_generated(
+        fmt::format("{}: the generated kernel '{}'", name, kernel_name), codegen::generate(spec),
+        exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w");
+    return Kernel{runtime::create<cl::Kernel>("creating a kernel", program, kernel_name.c_str()),
+                  codegen::parameters_of(spec)};
+  });
+}
+
+void Launcher::enqueue(const Launch& launch, const char* name, cl_mem fault) {
+  auto& [kernel, parameters] = kernel_for(launch, name);
+  for (cl_uint index = 0; index < parameters.size(); ++index) {
+    const core::ItemBytes bytes = argument(launch, parameters[index], fault);
+    runtime::check(
+        kernel.setArg(index, codegen::size_of(parameters[index], launch.spec), bytes.data()),
+        "setting a generated kernel's argument");
+  }
+  const auto group = static_cast<std::size_t>(std::max(launch.spec.schedule.group, 1));
+  stream_.launch(name, kernel,
+                 {static_cast<std::size_t>(launch.geometry.work_items), group, cl::NullRange});
+  for (const Walk& walk : launch.walks) {
+    if (walk.use == Walk::Use::Store) {
+      stream_.count_written(walk.layout.distinct_size() * core::size_of(walk.type));
+    }
+  }
+}
+
+} // namespace claret::evaluation

@@ -1,0 +1,30 @@
+// Runs steps: finds or builds their kernels, gives them buffers, and launches them.
+#pragma once
+
+#include "eval/step.hpp"
+#include "runtime/stream.hpp"
+
+namespace claret::evaluation {
+
+class Launcher {
+public:
+  Launcher(runtime::Stream& stream, bool exact_division);
+
+  /// Afterwards the step's outputs are stored. If it throws, they are pending as before.
+  void run(const Step& step);
+
+private:
+  struct Kernel {
+    cl::Kernel kernel;
+    std::vector<codegen::Parameter> parameters;
+  };
+
+  Kernel& kernel_for(const Launch& launch, const char* name);
+  void enqueue(const Launch& launch, const char* name, cl_mem fault);
+
+  runtime::Stream& stream_;
+  bool exact_division_;
+  runtime::LruCache<codegen::KernelSpec, Kernel, codegen::KernelSpecHash> kernels_;
+};
+
+} // namespace claret::evaluation

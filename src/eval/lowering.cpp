@@ -1,0 +1,202 @@
+#include "eval/lowering.hpp"
+
+#include "eval/tuning.hpp"
+
+namespace claret::evaluation {
+namespace {
+
+using codegen::Code;
+using codegen::Id;
+using core::Layout;
+
+/// Enough for most kernels, so that the lists do not grow step by step.
+constexpr std::size_t usual_length = 32;
+
+/// What is left of `budget` after paying for one item of `node`; it stops counting below zero.
+int spend(const Node& node, int budget) {
+  switch (node.kind) {
+    case NodeKind::Constant: return budget;
+    case NodeKind::Reduce: return -1;
+    case NodeKind::Gather: return spend(node.edges[1].node(), budget - tuning::gather_cost);
+    case NodeKind::Apply: break;
+    default: return budget - 1;
+  }
+  budget -= core::info(node.op).cost;
+  for (const graph::Edge& edge : node.operands()) {
+    if (budget >= 0) budget = spend(edge.node(), budget);
+  }
+  return budget;
+}
+
+} // namespace
+
+bool costs_more_than(const Node& node, int limit) {
+  return spend(node, limit) < 0;
+}
+
+Lowering::Lowering(Engine& engine, std::uint64_t evaluation, const Shape& shape)
+    : evaluation_(evaluation), walk_(engine.next_serial()) {
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) continue;
+    axes_.push_back(static_cast<std::int64_t>(axis));
+    fusion.extents.push_back(shape[axis]);
+  }
+  visits.reserve(usual_length);
+  fusion.instructions.reserve(usual_length);
+  fusion.constants.reserve(usual_length);
+}
+
+void Lowering::add_output(const NodePtr& node, Node& target, const Layout& layout) {
+  const Id value = visit(node, node->type, core::permuted(Layout::dense(node->shape), axes_));
+  fusion.add_store(value, target, padded(core::permuted(layout, axes_)));
+}
+
+void Lowering::check_broadcasts() {
+  for (std::size_t k = visits.size(); k-- > 0;) {
+    const Visit& visit = visits[k];
+    const std::int64_t count = evaluations(visit.map);
+    if (visit.inlined && count >= tuning::broadcast_items &&
+        count >= tuning::broadcast_repeats * visit.map.distinct_size() &&
+        costs_more_than(visit.node(), tuning::broadcast_cost)) {
+      need(*visit.pointer, Reason::Broadcast);
+      return; // the topmost: storing it takes care of those below
+    }
+  }
+}
+
+bool Lowering::computes_all(const Visit& visit) const {
+  return visit.inlined && evaluations(visit.map) == visit.node().size &&
+         core::without_repeats(visit.map).covers(visit.node().size);
+}
+
+Id Lowering::visit(const NodePtr& pointer, Type type, Layout map) {
+  Node& node = *pointer;
+  map = padded(std::move(map));
+  const bool uniform = node.kind == NodeKind::Constant && type == node.type && !is_stored(node);
+  const auto previous = [&] {
+    return node.walk == walk_ ? std::optional(node.slot) : std::nullopt;
+  };
+  for (std::optional<std::size_t> k = previous(); k; k = visits[*k].earlier) {
+    if (visits[*k].type == type && (uniform || visits[*k].map == map)) return visits[*k].value;
+  }
+
+  const std::size_t start = fusion.instructions.size();
+  const std::optional<Id> inlined = is_stored(node) ? std::nullopt : try_inline(pointer, type, map);
+  map = padded(std::move(map));
+  const Id value = inlined ? *inlined : fusion.add_load(node, type, map);
+  visits.push_back({&pointer, type, std::move(map), value, inlined.has_value(),
+                    fusion.instructions.size() - start, previous()});
+  node.walk = walk_;
+  node.slot = visits.size() - 1;
+  return value;
+}
+
+std::optional<Id> Lowering::try_inline(const NodePtr& pointer, Type type, const Layout& map) {
+  const Node& node = *pointer;
+  const auto refuse = [&](const NodePtr& culprit, Reason reason) {
+    need(culprit, reason);
+    return std::nullopt;
+  };
+  if (type != node.type || node.kind == NodeKind::Unset)
+    return refuse(pointer, Reason::Reinterpreted);
+  if (node.kind == NodeKind::Constant)
+    return fusion.add({.code = Code::Constant, .type = type}, &node);
+  if (node.kind == NodeKind::Iota) {
+    const Id access = fusion.add(Walk{Walk::Use::Position, nullptr, type, map});
+    return fusion.add({.code = Code::Position, .type = type, .access = access});
+  }
+  // This is also what keeps a loop of stencils from growing exponentially.
+  if (last_visit(node) != nullptr && costs_more_than(node, tuning::cheap_cost)) {
+    return refuse(pointer, Reason::SeveralMaps);
+  }
+  if (node.kind == NodeKind::Gather && !is_stored(node.edges[0].node())) {
+    return refuse(node.edges[0].value().node, Reason::Gathered);
+  }
+
+  std::optional<Layout> items;
+  if (node.kind == NodeKind::Reduce) {
+    if (++reductions_ > tuning::max_reductions) return refuse(pointer, Reason::KernelLimit);
+    items = enter_reduction(node, map);
+    if (!items) return refuse(pointer, Reason::OtherRows);
+  }
+  std::array<Layout, core::max_arity> maps;
+  for (std::size_t k = 0; k < node.arity; ++k) {
+    std::optional<Layout> composed =
+        core::compose(items ? *items : map, node.edges[k].value().layout);
+    if (!composed) return refuse(pointer, Reason::Reshaped);
+    maps[k] = std::move(*composed);
+  }
+  return add_operation(node, maps);
+}
+
+/// A reduction fuses if the kernel's rows are its results, and the kernel's columns can number the
+/// items of each. The first reduction decides what the columns are: the axes along which its result
+/// is broadcast, or new axes if there are none. Returns the map to the items that it reduces.
+std::optional<Layout> Lowering::enter_reduction(const Node& node, Layout map) {
+  if (!core::without_repeats(map).covers(node.size)) return std::nullopt;
+  const Shape& operand = node.edges[0].value().shape();
+  const std::int64_t count = core::product(operand) / node.size;
+
+  if (fusion.columns == 0 && map.size() == node.size) {
+    for (const std::int64_t extent : core::part(operand, node.shape.size(), operand.size())) {
+      if (extent != 1) fusion.extents.push_back(extent);
+    }
+    map = padded(std::move(map));
+    for (Visit& visit : visits) visit.map = padded(std::move(visit.map));
+    for (Walk& walk : fusion.walks) walk.layout = padded(std::move(walk.layout));
+  }
+
+  std::uint64_t columns = 0;
+  std::int64_t stride = 1;
+  map.offset *= count;
+  for (std::size_t axis = map.rank(); axis-- > 0;) {
+    map.strides[axis] *= count;
+    if (map.strides[axis] != 0) continue;
+    columns |= std::uint64_t{1} << axis;
+    map.strides[axis] = stride;
+    stride *= map.shape[axis];
+  }
+  if (stride != count || (fusion.columns != 0 && fusion.columns != columns)) return std::nullopt;
+  fusion.columns = columns;
+  return map;
+}
+
+Id Lowering::add_operation(const Node& node, std::span<const Layout> maps) {
+  codegen::Instruction instruction{.code = Code::Apply, .type = node.type, .op = node.op};
+  for (std::size_t k = node.kind == NodeKind::Gather ? 1 : 0; k < node.arity; ++k) {
+    const Value& operand = node.edges[k].value();
+    instruction.operands[instruction.arity++] = visit(operand.node, operand.type, maps[k]);
+  }
+  const Value& first = node.edges[0].value();
+  if (node.kind == NodeKind::Gather) {
+    instruction.code = Code::Gather;
+    instruction.access =
+        fusion.add(Walk{Walk::Use::Gather, first.node.get(), first.type, padded(maps[0])});
+  } else if (node.kind == NodeKind::Reduce) {
+    instruction.code = Code::Reduce;
+    instruction.type = first.type;
+    if (core::finds_position(node.op)) {
+      const Id best = fusion.add(instruction);
+      return fusion.add({.code = Code::Winner, .type = node.type, .arity = 1, .operands = {best}});
+    }
+  } else if (node.op == core::Op::cast && first.type == node.type) {
+    return instruction.operands[0];
+  }
+  return fusion.add(instruction);
+}
+
+Layout Lowering::padded(Layout map) const {
+  while (map.rank() < fusion.extents.size()) map.push_axis(fusion.extents[map.rank()], 0);
+  return map;
+}
+
+std::int64_t Lowering::evaluations(const Layout& map) const {
+  const bool per_item = fusion.moves_along_columns(map);
+  std::int64_t count = 1;
+  for (std::size_t axis = 0; axis < map.rank(); ++axis) {
+    if (per_item || !fusion.is_column(axis)) count *= map.shape[axis];
+  }
+  return count;
+}
+
+} // namespace claret::evaluation

@@ -1,0 +1,70 @@
+#include "eval/memory.hpp"
+
+#include "core/error.hpp"
+#include "eval/planner.hpp"
+#include "eval/tuning.hpp"
+#include "runtime/stream.hpp"
+
+namespace claret::evaluation {
+
+runtime::BufferPtr allocate(runtime::Stream& stream, const Node& node, const char* name) {
+  try {
+    return stream.pool().allocate(node.bytes());
+  } catch (const MemoryError& error) {
+    core::fail<MemoryError>("{}: cannot store {} {}: {}", name != nullptr ? name : node.name,
+                            node.type, node.shape, error.what());
+  }
+}
+
+void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept {
+  const NodePtr old = std::exchange(storage.value, std::move(value));
+  if (old->kind != NodeKind::Stored || old->readers == 0 || holders(old) > 1 ||
+      old->bytes() < tuning::least_watched_bytes) {
+    return;
+  }
+  engine.orphans.push_back(old);
+}
+
+void release_orphans(Engine& engine) {
+  std::int64_t bytes = 0;
+  std::erase_if(engine.orphans, [&](const std::weak_ptr<Node>& orphan) {
+    const NodePtr node = orphan.lock();
+    if (node) bytes += node->bytes();
+    return !node;
+  });
+  if (bytes <= engine.traits().max_pinned_bytes) return;
+
+  for (const std::weak_ptr<Node>& orphan : std::exchange(engine.orphans, {})) {
+    const NodePtr node = orphan.lock();
+    if (!node) continue;
+    HeldReaders readers(engine, nullptr);
+    for (const graph::Edge* edge = node->first_reader; edge != nullptr;
+         edge = edge->next_reader()) {
+      readers.add(*edge);
+    }
+    if (readers.bytes * tuning::pinned_gain <= node->bytes()) {
+      evaluate(engine, readers.nodes, Reason::GraphLimit);
+    }
+  }
+}
+
+bool HeldReaders::add(const graph::Edge& edge) {
+  Node& owner = edge.owner();
+  if (&owner == except_) return false;
+  if (owner.walk == walk_) return owner.slot != 0;
+  bool observed = graph::is_held(owner);
+  if (observed) {
+    nodes.push_back(owner.shared_from_this());
+    bytes += std::min(owner.bytes(), INT64_MAX / 8 - bytes);
+  } else {
+    for (const graph::Edge* above = owner.first_reader; above != nullptr;
+         above = above->next_reader()) {
+      observed = add(*above) || observed;
+    }
+  }
+  owner.walk = walk_;
+  owner.slot = observed ? 1 : 0;
+  return observed;
+}
+
+} // namespace claret::evaluation

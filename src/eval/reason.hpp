@@ -1,0 +1,42 @@
+// Why a value is put in memory rather than fused into its reader.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace claret::evaluation {
+
+enum class Reason : std::uint8_t {
+  Asked,
+  Reinterpreted,
+  Reshaped,
+  Gathered,
+  SeveralMaps,
+  Broadcast,
+  OtherRows,
+  FewRows,
+  KernelLimit,
+  GraphLimit,
+  Unchecked,
+  Overwritten,
+};
+
+constexpr std::string_view describe(Reason reason) {
+  switch (reason) {
+    case Reason::Asked: return "it was asked for";
+    case Reason::Reinterpreted: return "it is viewed as another dtype";
+    case Reason::Reshaped:
+      return "it is read through a view that its operands' strides cannot follow";
+    case Reason::Gathered: return "items are picked from it by index";
+    case Reason::SeveralMaps: return "it is costly, and read through several views";
+    case Reason::Broadcast: return "it is costly, and broadcast";
+    case Reason::OtherRows: return "it is a reduction whose rows are not those of its reader";
+    case Reason::FewRows: return "it is a reduction with too few rows to fill the device";
+    case Reason::KernelLimit: return "its reader would have too many arguments or reductions";
+    case Reason::GraphLimit: return "the pending graph has reached a limit";
+    case Reason::Unchecked: return "it is needed again, and its indices are checked on their own";
+    default: return "its input is about to be written";
+  }
+}
+
+} // namespace claret::evaluation

@@ -1,0 +1,82 @@
+#include "eval/transfer.hpp"
+
+#include "core/error.hpp"
+#include "eval/faults.hpp"
+#include "eval/memory.hpp"
+#include "eval/planner.hpp"
+#include "eval/write.hpp"
+#include "runtime/event.hpp"
+#include "runtime/stream.hpp"
+
+namespace claret::evaluation {
+namespace {
+
+std::size_t bytes_in(std::int64_t items, Type type) {
+  return static_cast<std::size_t>(items * core::size_of(type));
+}
+
+Event event_if_any(cl::Event event) {
+  return event() != nullptr ? runtime::to_event(std::move(event)) : Event();
+}
+
+/// `run` is a contiguous view of a stored node.
+Event send(Engine& engine, const Value& run, const void* items, Timing timing) {
+  using runtime::Transfers;
+  const auto way = timing == Timing::Async ? &Transfers::start_upload : &Transfers::upload;
+  return event_if_any((engine.stream().transfers().*way)(
+      run.node->buffer->memory, bytes_in(run.layout.offset, run.type),
+      {static_cast<const std::byte*>(items), bytes_in(run.layout.size(), run.type)}));
+}
+
+} // namespace
+
+Upload upload(Engine& engine, const char* name, const void* items, const Shape& shape, Type type,
+              Timing timing) {
+  Value value = Value::of(std::make_shared<Node>(name, NodeKind::Unset, type, shape));
+  if (value.node->size == 0) return {std::move(value), {}};
+  release_orphans(engine);
+  evaluate(engine, value.node);
+  Event done = send(engine, value, items, timing);
+  return {std::move(value), std::move(done)};
+}
+
+Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
+                  const core::Layout& target, Type type, const void* items, Timing timing) {
+  if (target.size() == 0) return {};
+  const NodePtr& old = storage.value;
+  const bool unshared = old->kind == NodeKind::Stored && old.use_count() == 1 && !old->unchecked;
+  if (target.is_contiguous() && (unshared || !replaces_all(storage, target, type))) {
+    prepare_write(engine, storage, target, type);
+    return send(engine, {storage.value, target, type}, items, timing);
+  }
+  auto [value, sent] = upload(engine, name, items, target.shape, type, timing);
+  try {
+    write(engine, name, storage, target, std::move(value));
+  } catch (const Error&) {
+    sent.wait(); // the caller is free to drop its memory once this throws
+    throw;
+  }
+  return timing == Timing::Async && storage.loans > 0 ? runtime::to_event(engine.stream().marker())
+                                                      : sent;
+}
+
+Event download(Engine& engine, const char* name, Value value, void* items, Timing timing) {
+  if (value.layout.size() == 0) return {};
+  // A part of a pending value is computed on its own, unless the value has been wanted before.
+  if (value.is_whole() || (value.node->computed_in != 0 && is_worth_storing(engine, *value.node))) {
+    evaluate(engine, value.node);
+  }
+  if (value.node->kind != NodeKind::Stored || !value.layout.is_contiguous()) {
+    value = Value::of(graph::make_copy(name, std::move(value)));
+    evaluate(engine, value.node);
+  }
+  raise_faults(engine.stream(), *value.node);
+
+  using runtime::Transfers;
+  const auto way = timing == Timing::Async ? &Transfers::start_download : &Transfers::download;
+  return event_if_any((engine.stream().transfers().*way)(
+      value.node->buffer->memory, bytes_in(value.layout.offset, value.type),
+      {static_cast<std::byte*>(items), bytes_in(value.layout.size(), value.type)}));
+}
+
+} // namespace claret::evaluation

@@ -1,0 +1,85 @@
+// Every number that steers fusion and scheduling. None of them affects what a program means.
+#pragma once
+
+#include <cstdint>
+
+namespace claret::evaluation::tuning {
+
+// Where graphs are cut. A kernel's build time grows with its length, and its gain stops growing.
+
+inline constexpr std::int64_t max_depth = 64;
+inline constexpr std::int64_t max_ops = 256;
+/// Buffers that only pending values keep alive may add up to this before those are evaluated.
+inline constexpr std::int64_t max_pinned_bytes = std::int64_t{256} << 20;
+/// Such a cut must free this many times the bytes that it stores.
+inline constexpr std::int64_t pinned_gain = 4;
+/// Smaller buffers are not worth watching once their last array is gone.
+inline constexpr std::int64_t least_watched_bytes = std::int64_t{64} << 10;
+/// Each needs registers and local memory for the whole kernel.
+inline constexpr int max_reductions = 8;
+/// Results that are asked for together share a kernel up to this many; as many again may ride
+/// along.
+inline constexpr std::size_t max_outputs = 32;
+/// A value drags along one record for each unchecked gather behind it; past this they are read.
+inline constexpr std::size_t max_fault_records = 16;
+/// Generated kernels that a queue keeps ready. The rest are a few milliseconds away, on disk.
+inline constexpr std::size_t kernels_kept = 1024;
+
+// What is computed again rather than stored. Costs are the op table's, and a load counts 1.
+
+/// Up to a * b + c is computed afresh for each index map that reads it.
+inline constexpr int cheap_cost = 5;
+/// Under a broadcast, a value this costly is stored if that spares enough work to pay for a launch.
+inline constexpr int broadcast_cost = 11;
+inline constexpr std::int64_t broadcast_repeats = 4;
+inline constexpr std::int64_t broadcast_items = std::int64_t{1} << 18;
+inline constexpr int gather_cost = 8;
+
+/// What an access costs beside one of unit stride: its stride, up to that of a cache line per item.
+inline constexpr std::int64_t worst_stride_cost = 8;
+
+namespace gpu {
+
+/// NVIDIA reaches copy speed only with accesses of this size.
+inline constexpr std::int64_t access_bytes = 16;
+/// Wider vectors of wide intermediate values would spill registers.
+inline constexpr std::int64_t max_value_bytes = 64;
+inline constexpr std::int64_t group = 256;
+/// Work-items whose accesses coalesce.
+inline constexpr std::int64_t warp = 32;
+/// Work-items that keep a compute unit's memory requests flowing.
+inline constexpr std::int64_t items_per_unit = 2048;
+/// A split reduction fills the device this many times, so that the last wave matters little.
+inline constexpr std::int64_t split_waves = 4;
+/// A team is worth its barriers if each member has this many steps.
+inline constexpr std::int64_t steps_per_member = 4;
+/// A second launch costs about as much as this many dependent steps.
+inline constexpr std::int64_t steps_worth_splitting = 16;
+/// A row stays in registers if it fits this many work-items with this many bytes each.
+inline constexpr std::int64_t max_resident_group = 512;
+inline constexpr std::int64_t max_resident_steps = 16;
+inline constexpr std::int64_t max_resident_bytes = 256;
+/// Using more local memory would limit how many groups a compute unit holds.
+inline constexpr std::int64_t max_local_bytes = std::int64_t{16} << 10;
+
+} // namespace gpu
+
+namespace cpu {
+
+/// An AVX-512 register; on narrower machines the compiler unrolls.
+inline constexpr std::int64_t vector_bytes = 64;
+/// Work-items for each core, so that a core that falls behind does not hold up the rest.
+inline constexpr std::int64_t items_per_core = 16;
+/// Vectors that make a work-item worth waking a thread for.
+inline constexpr std::int64_t least_steps = 1024;
+/// A reduction down columns goes in bands, so that prefetchers can follow its rows, or at least
+/// the band stays in the second-level cache.
+inline constexpr std::int64_t band_rows = 32;
+inline constexpr std::int64_t band_bytes = std::int64_t{256} << 10;
+/// Costly values of a row stay on the stack, for rows of up to this many vectors.
+inline constexpr std::int64_t resident_steps = 1024;
+inline constexpr std::int64_t max_resident_bytes = std::int64_t{256} << 10;
+
+} // namespace cpu
+
+} // namespace claret::evaluation::tuning

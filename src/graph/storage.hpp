@@ -1,0 +1,18 @@
+// The mutable cell that an array and its views share.
+#pragma once
+
+#include "graph/node.hpp"
+
+namespace claret::graph {
+
+/// Expressions capture the value, never the storage, so a later write cannot change them.
+struct Storage {
+  NodePtr value;
+  /// How many times its buffer is lent to outside code. While it is, the storage keeps that buffer
+  /// and shares its value with no other.
+  int loans = 0;
+  /// How many of those loans allow writing. While any does, what reads the buffer runs at once.
+  int write_loans = 0;
+};
+
+} // namespace claret::graph

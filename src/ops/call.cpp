@@ -1,0 +1,232 @@
+#include "ops/call.hpp"
+
+#include "core/error.hpp"
+#include "eval/bounds.hpp"
+#include "eval/planner.hpp"
+#include "eval/transfer.hpp"
+#include "eval/write.hpp"
+
+#include <algorithm>
+
+namespace claret::ops {
+namespace {
+
+using core::Layout;
+using graph::NodeKind;
+using graph::NodePtr;
+
+EnginePtr engine_among(std::span<const Operand> operands) {
+  for (const Operand& operand : operands) {
+    if (const auto* array = std::get_if<Array>(&Access::value(operand)))
+      return state(*array).engine;
+  }
+  return engine_of(default_queue());
+}
+
+/// Reverses the axes, apart from the lanes.
+Layout transposed_items(const Layout& layout, int lanes) {
+  Dims axes;
+  for (std::size_t axis = layout.rank() - (lanes > 1 ? 1 : 0); axis-- > 0;) {
+    axes.push_back(static_cast<std::int64_t>(axis));
+  }
+  axes.resize(layout.rank(), static_cast<std::int64_t>(axes.size()));
+  return core::permuted(layout, axes);
+}
+
+} // namespace
+
+Call::Call(const char* name, EnginePtr engine)
+    : name_(name), engine_(std::move(engine)), lock_(engine_->lock()) {}
+
+Call::Call(const char* name, const CreateOptions& options)
+    : Call(name, engine_of(options.queue ? *options.queue : default_queue())) {}
+
+Call::Call(const char* name, std::span<const Operand> operands)
+    : Call(name, engine_among(operands)) {}
+
+Type Call::available(Type type) const {
+  return engine_->traits().target.doubles ? type : core::without_doubles(type);
+}
+
+void Call::require(Type type) const {
+  if (available(type) == type) return;
+  core::fail<TypeError>("{}: device '{}' has no doubles, so no {}; use {}", name_,
+                        engine_->device().name(), type, available(type));
+}
+
+Value Call::capture(Array array) {
+  check_queue(name_, array, engine_);
+  const Array handle = std::move(array);
+  const ArrayState& view = state(handle);
+  if (view.storage->loans == 0 || view.layout.size() == 0) return view.value();
+  // Behind a copy, a lent buffer cannot end up as the value of a second storage.
+  urgent_ = urgent_ || view.storage->write_loans > 0;
+  Value value = view.value();
+  const Shape shape = value.shape();
+  value.layout = core::without_repeats(std::move(value.layout));
+  return broadcast(Value::of(graph::make_copy(name_, std::move(value))), shape);
+}
+
+Value Call::capture(Operand operand, Type type, int lanes) {
+  auto& content = Access::value(operand);
+  if (const auto* scalar = std::get_if<Scalar>(&content)) return constant(*scalar, type);
+  if (auto* array = std::get_if<Array>(&content)) {
+    const bool needs_axis = lanes > 1 && array->dtype().lanes() == 1;
+    Value value = cast(capture(std::move(*array)), type);
+    if (needs_axis) value.layout.push_axis(1, 0);
+    return value;
+  }
+  const Item& item = std::get<Item>(content);
+  const Type own = item.dtype().scalar_type();
+  if (item.dtype().lanes() == 1) {
+    return cast(constant(core::decode(item.bytes().data(), own), available(own)), type);
+  }
+  require(own);
+  // An upload this small is copied aside, so there is nothing to wait for.
+  return cast(evaluation::upload(*engine_, name_, item.bytes().data(), item.dtype().padded_lanes(),
+                                 own, evaluation::Timing::Blocking)
+                  .value,
+              type);
+}
+
+Value Call::unset(const Shape& shape, Type type) const {
+  return Value::of(make_node(NodeKind::Unset, type, shape));
+}
+
+Value Call::constant(const Scalar& value, Type type, const Shape& shape) const {
+  NodePtr node = make_node(NodeKind::Constant, type, shape);
+  node->constant = core::encode(name_, value, type);
+  return Value::of(std::move(node));
+}
+
+Value Call::iota(const Shape& shape) const {
+  const Type type = core::product(shape) <= INT32_MAX ? Type::Int32 : Type::Int64;
+  return Value::of(make_node(NodeKind::Iota, type, shape));
+}
+
+Value Call::cast(Value value, Type type) const {
+  if (value.type == type) return value;
+  NodePtr node = make_node(NodeKind::Apply, type, value.shape());
+  if (node->size > 0) node->add_operand(std::move(value));
+  return Value::of(std::move(node));
+}
+
+Value Call::broadcast(Value value, const Shape& shape) const {
+  if (value.shape() == shape) return value;
+  std::optional<Layout> layout = core::broadcast(value.layout, shape);
+  if (!layout) {
+    core::fail<ValueError>("{}: shape {} does not broadcast to {}", name_, value.shape(), shape);
+  }
+  value.layout = std::move(*layout);
+  return value;
+}
+
+Value Call::apply(Op op, std::span<Value> operands) const {
+  Shape shape = operands.front().shape();
+  for (const Value& operand : operands) {
+    if (operand.shape() != shape) shape = core::broadcast_shapes(name_, shape, operand.shape());
+  }
+  NodePtr node =
+      make_node(NodeKind::Apply, core::info(op).result_type(operands.back().type), shape);
+  node->op = op;
+  for (Value& operand : operands) {
+    if (node->size > 0) node->add_operand(broadcast(std::move(operand), shape));
+  }
+  node->unchecked = node->unchecked || (op == Op::check_index && node->size > 0);
+  return Value::of(std::move(node));
+}
+
+Value Call::reduce(Op combine, Value value, const Dims& axes) const {
+  Dims kept;
+  for (std::int64_t axis = 0; axis < std::ssize(value.shape()); ++axis) {
+    if (!std::ranges::binary_search(axes, axis)) kept.push_back(axis);
+  }
+  const Layout first_items = core::permuted(value.layout, kept);
+  const Shape columns = core::permuted(value.layout, axes).shape;
+  std::optional<Value> positions;
+  if (core::finds_position(combine)) positions = iota(columns);
+
+  const Type type = positions ? positions->type : value.type;
+  if (core::product(columns) == 1) {
+    return positions ? constant(0, type, first_items.shape) : Value{value.node, first_items, type};
+  }
+  NodePtr node = make_node(NodeKind::Reduce, type, first_items.shape);
+  node->op = combine;
+  if (node->size == 0) return Value::of(std::move(node));
+  value.layout = core::permuted(value.layout, core::joined(kept, axes));
+  const Shape items = value.shape();
+  node->add_operand(std::move(value));
+  if (positions) node->add_operand(broadcast(std::move(*positions), items));
+  return Value::of(std::move(node));
+}
+
+Value Call::gather(Value source, Value offsets) const {
+  NodePtr node = make_node(NodeKind::Gather, source.type, source.shape());
+  if (node->size > 0) {
+    node->add_operand(std::move(source));
+    node->add_operand(std::move(offsets));
+  }
+  return Value::of(std::move(node));
+}
+
+Array Call::result(Value value, int lanes, Order order) const {
+  const DType dtype(value.type, lanes);
+  const Shape shape = core::part(value.shape(), 0, value.layout.rank() - (lanes > 1 ? 1 : 0));
+  core::check_shape(name_, shape);
+  if (order == Order::F) value.layout = transposed_items(value.layout, lanes);
+
+  // Any order of the items of a uniform node is as good as another.
+  const NodeKind kind = value.node->kind;
+  const bool uniform =
+      (kind == NodeKind::Unset || kind == NodeKind::Constant) && value.node->type == value.type;
+  NodePtr node;
+  if (value.layout.size() == 0) {
+    node = make_node(NodeKind::Unset, value.type, value.shape());
+  } else if (value.is_whole() || (uniform && value.layout.size() == value.node->size)) {
+    node = std::move(value.node);
+  } else {
+    node = graph::make_copy(name_, std::move(value));
+  }
+  if (urgent_) evaluation::evaluate(*engine_, node);
+  evaluation::enforce_bounds(*engine_, node);
+  auto storage = std::make_shared<graph::Storage>(graph::Storage{std::move(node)});
+  return Access::make<Array>(std::make_shared<ArrayState>(
+      engine_, std::move(storage), Layout::dense(shape, order), dtype, true));
+}
+
+void Call::write(const Array& target, Value source) const {
+  check_writable(name_, target);
+  const ArrayState& view = state(target);
+  const Layout layout = view.scalar_layout();
+  source = broadcast(cast(std::move(source), view.dtype.scalar_type()), layout.shape);
+  if (urgent_ && evaluation::replaces_all(*view.storage, layout, source.type)) {
+    source = Value::of(graph::make_copy(name_, std::move(source)));
+    evaluation::evaluate(*engine_, source.node);
+  }
+  evaluation::write(*engine_, name_, *view.storage, layout, std::move(source));
+}
+
+NodePtr Call::make_node(NodeKind kind, Type type, const Shape& shape) const {
+  require(type);
+  return std::make_shared<graph::Node>(name_, core::product(shape) > 0 ? kind : NodeKind::Unset,
+                                       type, shape);
+}
+
+std::optional<DType> strong_dtype(const Operand& operand) {
+  const auto& content = Access::value(operand);
+  if (const auto* array = std::get_if<Array>(&content)) return array->dtype();
+  if (const auto* item = std::get_if<Item>(&content)) return item->dtype();
+  return std::nullopt;
+}
+
+Shape shape_of(const Operand& operand) {
+  const auto* array = std::get_if<Array>(&Access::value(operand));
+  return array != nullptr ? array->shape() : Shape();
+}
+
+Shape with_lanes(Shape shape, int lanes) {
+  if (lanes > 1) shape.push_back(DType(Type::Bool, lanes).padded_lanes());
+  return shape;
+}
+
+} // namespace claret::ops

@@ -1,0 +1,181 @@
+#include "ops/elementwise.hpp"
+
+#include "core/error.hpp"
+
+#include <claret/elementwise.hpp>
+
+#include <algorithm>
+
+namespace claret {
+namespace ops {
+namespace {
+
+using core::TypeRule;
+
+const Scalar* weak_scalar(const Operand& operand) {
+  return std::get_if<Scalar>(&Access::value(operand));
+}
+
+/// NumPy's result_type, with `prepare` applied to each strong type first.
+Type common_type(std::span<const Operand> operands, Type (*prepare)(Type)) {
+  std::optional<Type> strong;
+  for (const Operand& operand : operands) {
+    const std::optional<DType> dtype = strong_dtype(operand);
+    if (dtype) strong = core::promote(strong.value_or(Type::Bool), prepare(dtype->scalar_type()));
+  }
+  Type type = strong.value_or(Type::Bool);
+  for (const Operand& operand : operands) {
+    if (const Scalar* scalar = weak_scalar(operand)) type = core::promote(type, scalar->kind());
+  }
+  return type;
+}
+
+Type working_type(TypeRule rule, std::span<const Operand> operands) {
+  if (rule == TypeRule::Logical) return Type::Bool;
+  if (rule == TypeRule::Choice) operands = operands.subspan(1);
+  const Type common = common_type(operands, [](Type type) { return type; });
+  if (core::is_inexact(common)) return common;
+  switch (rule) {
+    case TypeRule::Number: return common == Type::Bool ? Type::Int8 : common;
+    case TypeRule::Quotient: return Type::Float64;
+    case TypeRule::Inexact:
+      // Each operand finds its own float, so int8 with uint8 is float16 although int16 is not.
+      if (std::ranges::any_of(operands, weak_scalar)) return core::inexact_type(common);
+      return common_type(operands, core::inexact_type);
+    default: return common;
+  }
+}
+
+/// Integers compare exactly in NumPy even where no integer type holds both sides. This handles
+/// those cases, and leaves the operands alone in all others.
+std::optional<Value> compare_exactly(Call& call, Op op, std::span<Operand> operands, Type type,
+                                     int lanes) {
+  // What the comparison gives if the operand at `side` is certainly below (-1) or above (1).
+  const auto verdict = [&](std::size_t side, int order) {
+    std::array<Value, 2> stand_ins{call.constant(0, Type::Int8), call.constant(0, Type::Int8)};
+    stand_ins[side] = call.constant(order, Type::Int8);
+    return call.apply(op, stand_ins);
+  };
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Scalar* const scalar = weak_scalar(operands[side]);
+    if (scalar != nullptr && core::is_integer(type) && !core::fits(*scalar, type)) {
+      const Shape shape = call.capture(std::move(operands[1 - side]), type, lanes).shape();
+      return call.broadcast(verdict(side, scalar->real() < 0 ? -1 : 1), shape);
+    }
+    const std::optional<DType> own = strong_dtype(operands[side]);
+    const std::optional<DType> other = strong_dtype(operands[1 - side]);
+    if (own && other && own->kind() == Kind::Signed && other->scalar_type() == Type::UInt64) {
+      const Value signed_side = call.capture(std::move(operands[side]), Type::Int64, lanes);
+      std::array<Value, 2> as_unsigned;
+      as_unsigned[side] = call.cast(signed_side, Type::UInt64);
+      as_unsigned[1 - side] = call.capture(std::move(operands[1 - side]), Type::UInt64, lanes);
+      return call.apply(Op::where, call.apply(Op::less, signed_side, call.constant(0, Type::Int64)),
+                        verdict(side, -1), call.apply(op, as_unsigned));
+    }
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_dtypes(const Call& call, std::span<const Operand> operands) {
+  std::string names;
+  for (const Operand& operand : operands) {
+    const std::optional<DType> dtype = strong_dtype(operand);
+    names += names.empty() ? "" : " and ";
+    names += dtype ? dtype->name() : fmt::format("the number {}", *weak_scalar(operand));
+  }
+  core::fail<TypeError>("{}: not defined for {}", call.name(), names);
+}
+
+template <class... Operands>
+Array elementwise(const char* name, Op op, Operands... given) {
+  std::array<Operand, sizeof...(Operands)> operands{std::move(given)...};
+  Call call(name, operands);
+  auto [value, lanes] = compute(call, op, operands);
+  return call.result(std::move(value), lanes);
+}
+
+} // namespace
+
+int common_lanes(const Call& call, std::span<const Operand> operands) {
+  std::optional<DType> vector;
+  for (const Operand& operand : operands) {
+    const std::optional<DType> dtype = strong_dtype(operand);
+    if (!dtype || dtype->lanes() == 1) continue;
+    if (vector && vector->lanes() != dtype->lanes()) {
+      core::fail<TypeError>("{}: {} and {} have different numbers of lanes", call.name(), *vector,
+                            *dtype);
+    }
+    vector = dtype;
+  }
+  if (!vector) return 1;
+  // Checked here, while a message can still show the shapes without their lanes.
+  Shape shape;
+  for (const Operand& operand : operands)
+    shape = core::broadcast_shapes(call.name(), shape, shape_of(operand));
+  return vector->lanes();
+}
+
+Computed compute(Call& call, Op op, std::span<Operand> operands) {
+  const core::OpInfo& info = core::info(op);
+  const int lanes = common_lanes(call, operands);
+  const Type type = call.available(working_type(info.rule, operands));
+  if (info.spelling(type).empty() || (lanes > 1 && core::is_complex(type)))
+    refuse_dtypes(call, operands);
+
+  if (info.rule == TypeRule::Comparison) {
+    if (auto exact = compare_exactly(call, op, operands, type, lanes))
+      return {std::move(*exact), lanes};
+  }
+  if (const Scalar* exponent = op == Op::pow ? weak_scalar(operands[1]) : nullptr) {
+    if (core::is_integer(type) && exponent->real() < 0) {
+      core::fail<ValueError>("{}: {} cannot be raised to the negative power {}; cast it to a float",
+                             call.name(), type, *exponent);
+    }
+    if (exponent->real() == 2 && exponent->imag() == 0) {
+      return {call.apply(Op::square, call.capture(std::move(operands[0]), type, lanes)), lanes};
+    }
+  }
+
+  std::array<Value, core::max_arity> values;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    const bool is_condition = info.rule == TypeRule::Choice && k == 0;
+    values[k] = call.capture(std::move(operands[k]), is_condition ? Type::Bool : type, lanes);
+  }
+  return {call.apply(op, std::span(values).first(operands.size())), lanes};
+}
+
+} // namespace ops
+
+#define CLARET_FUNCTION_1(name)                                                                    \
+  Array name(Array a) {                                                                            \
+    return ops::elementwise(#name, core::Op::name, std::move(a));                                  \
+  }
+#define CLARET_FUNCTION_2(name)                                                                    \
+  Array name(Operand a, Operand b) {                                                               \
+    return ops::elementwise(#name, core::Op::name, std::move(a), std::move(b));                    \
+  }
+#define CLARET_FUNCTION_3(name)                                                                    \
+  Array name(Operand condition, Operand a, Operand b) {                                            \
+    return ops::elementwise(#name, core::Op::name, std::move(condition), std::move(a),             \
+                            std::move(b));                                                         \
+  }
+#define CLARET_OP(name, arity, ...) CLARET_FUNCTION_##arity(name)
+#define CLARET_INTERNAL_OP(...)
+#include "core/op_table.def"
+
+Array if_positive(Operand criterion, Operand a, Operand b) {
+  constexpr const char* name = "if_positive";
+  // A number has no queue, so it must not be compared on the default one.
+  if (const Scalar* number = ops::weak_scalar(criterion)) {
+    return ops::elementwise(name, core::Op::where, number->real() > 0, std::move(a), std::move(b));
+  }
+  Array positive = ops::elementwise(name, core::Op::greater, std::move(criterion), 0);
+  return ops::elementwise(name, core::Op::where, std::move(positive), std::move(a), std::move(b));
+}
+
+Array clip(Array a, Operand low, Operand high) {
+  Array raised = ops::elementwise("clip", core::Op::maximum, std::move(a), std::move(low));
+  return ops::elementwise("clip", core::Op::minimum, std::move(raised), std::move(high));
+}
+
+} // namespace claret

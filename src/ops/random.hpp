@@ -1,0 +1,12 @@
+// From random bits to random floats.
+#pragma once
+
+#include <claret/array.hpp>
+
+namespace claret::ops {
+
+/// Maps uint32 or uint64 words evenly into [0, 1), using as many of their top bits as `dtype` holds
+/// exactly, so that none rounds up to 1.
+Array to_unit_interval(Array words, DType dtype);
+
+} // namespace claret::ops

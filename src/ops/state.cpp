@@ -1,0 +1,56 @@
+#include "ops/state.hpp"
+
+#include "core/error.hpp"
+#include "eval/memory.hpp"
+#include "runtime/process.hpp"
+
+namespace claret {
+
+detail::ArrayState::ArrayState(std::shared_ptr<Engine> owner, std::shared_ptr<graph::Storage> cell,
+                               core::Layout view, DType item_type, bool may_write)
+    : engine(std::move(owner)), storage(std::move(cell)), layout(std::move(view)), dtype(item_type),
+      writable(may_write) {}
+
+detail::ArrayState::~ArrayState() {
+  if (!runtime::may_release()) {
+    std::construct_at(&storage); // forgets it: the lock and the driver are out of bounds now
+    return;
+  }
+  const auto lock = engine->lock();
+  if (storage.use_count() == 1) evaluation::repoint(*engine, *storage, nullptr);
+  storage.reset();
+}
+
+namespace ops {
+
+const ArrayState& state(const Array& array) {
+  const auto& pointer = Access::state(array);
+  if (!pointer) {
+    throw ValueError("Array: this handle has no array; it was default-constructed or moved from");
+  }
+  return *pointer;
+}
+
+Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable) {
+  const ArrayState& old = state(base);
+  return Access::make<Array>(std::make_shared<ArrayState>(
+      old.engine, old.storage, std::move(layout), dtype, writable && old.writable));
+}
+
+void check_queue(std::string_view name, const Array& array, const EnginePtr& engine) {
+  const EnginePtr& own = state(array).engine;
+  if (own == engine) return;
+  core::fail<ValueError>("{}: an array is on another queue ('{}', not this one on '{}'); move it "
+                         "with .to(queue)",
+                         name, own->device().name(), engine->device().name());
+}
+
+void check_writable(std::string_view name, const Array& array) {
+  if (state(array).writable) return;
+  core::fail<ValueError>(
+      "{}: the view of shape {} is broadcast, so it is read-only; write to a copy()", name,
+      array.shape());
+}
+
+} // namespace ops
+} // namespace claret

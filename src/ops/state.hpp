@@ -1,0 +1,62 @@
+// What an Array handle points at.
+#pragma once
+
+#include "core/access.hpp"
+#include "eval/engine.hpp"
+
+#include <claret/array.hpp>
+
+namespace claret::detail {
+
+/// A view of a storage. Only the storage ever changes, so the rest can be read without the lock.
+struct ArrayState {
+  ArrayState(std::shared_ptr<Engine> owner, std::shared_ptr<graph::Storage> cell, core::Layout view,
+             DType item_type, bool may_write);
+  ArrayState(const ArrayState&) = delete;
+  ArrayState& operator=(const ArrayState&) = delete;
+  ~ArrayState();
+
+  /// The layout in scalars: for vectors, the lanes and their padding are a last axis.
+  core::Layout scalar_layout() const {
+    return dtype.lanes() == 1 ? layout : core::split_items(layout, dtype.padded_lanes());
+  }
+
+  /// The current items. Needs the lock, and so does dropping the result.
+  graph::Value value() const { return {storage->value, scalar_layout(), dtype.scalar_type()}; }
+
+  std::shared_ptr<Engine> engine;
+  std::shared_ptr<graph::Storage> storage;
+  /// In items of `dtype`.
+  core::Layout layout;
+  DType dtype;
+  bool writable;
+};
+
+} // namespace claret::detail
+
+namespace claret::ops {
+
+using detail::Access;
+using detail::ArrayState;
+using EnginePtr = std::shared_ptr<detail::Engine>;
+
+/// Throws if the handle is bound to nothing.
+const ArrayState& state(const Array& array);
+
+/// Another view of the same storage.
+Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable = true);
+
+inline Array view_of(const Array& base, core::Layout layout) {
+  return view_of(base, std::move(layout), base.dtype());
+}
+
+inline const EnginePtr& engine_of(const Queue& queue) {
+  return Access::state(queue);
+}
+
+/// Throws unless the array is on this engine.
+void check_queue(std::string_view name, const Array& array, const EnginePtr& engine);
+
+void check_writable(std::string_view name, const Array& array);
+
+} // namespace claret::ops

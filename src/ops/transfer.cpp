@@ -1,0 +1,154 @@
+// Uploads and downloads. Each enqueues under the queue's lock, and waits after releasing it.
+
+#include "eval/transfer.hpp"
+
+#include "core/error.hpp"
+#include "eval/faults.hpp"
+#include "eval/planner.hpp"
+#include "ops/call.hpp"
+#include "runtime/stream.hpp"
+
+#include <claret/creation.hpp>
+#include <claret/eval.hpp>
+
+namespace claret {
+namespace {
+
+using evaluation::Timing;
+using ops::Call;
+
+void check_host_dtype(const char* name, const Array& array, DType host) {
+  const DType dtype = array.dtype();
+  // OpenCL's cl_float3 is the same C type as cl_float4.
+  if (host == dtype || host == DType(dtype.scalar_type(), dtype.padded_lanes())) return;
+  core::fail<TypeError>("{}: the array holds {}, but the host items are {}; convert with astype()",
+                        name, dtype, host);
+}
+
+template <class Void>
+void check_host(const char* name, const Array& array, const HostSpan<Void>& host) {
+  check_host_dtype(name, array, host.dtype);
+  if (std::cmp_not_equal(host.size, array.size())) {
+    core::fail<ValueError>("{}: the array has shape {}, but there are {} host items", name,
+                           array.shape(), host.size);
+  }
+}
+
+Event download(const char* name, const Array& array, HostTarget target,
+               const EnqueueOptions& options, Timing timing) {
+  check_host(name, array, target);
+  const Call call(name, array);
+  call.engine().stream().wait_for(options.wait_for);
+  return evaluation::download(call.engine(), name, ops::state(array).value(), target.data, timing);
+}
+
+Event upload(const char* name, const Array& array, HostSource source, const EnqueueOptions& options,
+             Timing timing) {
+  check_host(name, array, source);
+  ops::check_writable(name, array);
+  const ops::ArrayState& view = ops::state(array);
+  const Call call(name, array);
+  call.engine().stream().wait_for(options.wait_for);
+  return evaluation::upload_into(call.engine(), name, *view.storage, view.scalar_layout(),
+                                 view.dtype.scalar_type(), source.data, timing);
+}
+
+void check_one_item(const char* name, const Array& array) {
+  if (array.size() == 1) return;
+  core::fail<ValueError>("{}: needs an array of one item, not of shape {}; index or reduce it",
+                         name, array.shape());
+}
+
+} // namespace
+
+Array to_device(HostSource items, const Shape& shape, const CreateOptions& options) {
+  constexpr const char* name = "to_device";
+  const Shape wanted = core::infer_shape(name, shape, Int(items.size).value);
+  if (options.order == Order::F) {
+    return to_device(items, core::reversed(wanted), {.queue = options.queue}).transpose();
+  }
+  Array array;
+  Event done;
+  {
+    const Call call(name, options);
+    const DType dtype = items.dtype;
+    call.require(dtype.scalar_type());
+    evaluation::Upload upload =
+        evaluation::upload(call.engine(), name, items.data, ops::with_lanes(wanted, dtype.lanes()),
+                           dtype.scalar_type(), Timing::Blocking);
+    done = upload.done;
+    array = call.result(std::move(upload.value), dtype.lanes());
+  }
+  done.wait();
+  return array;
+}
+
+Array to_device(HostSource items, const CreateOptions& options) {
+  return to_device(items, items.size, options);
+}
+
+Array to_device(const std::vector<bool>& items, const CreateOptions& options) {
+  const std::vector<std::uint8_t> bytes(items.begin(), items.end());
+  return to_device(HostSource(bytes.data(), bytes.size(), bool_), options);
+}
+
+std::size_t Array::prepare_get(DType host) const {
+  check_host_dtype("get", *this, host);
+  const std::size_t limit = queue().device().info().max_buffer_bytes;
+  if (std::cmp_greater(nbytes(), limit)) {
+    core::fail<MemoryError>(
+        "get: {} {} takes {} bytes, more than the {} that the device allows in one buffer", dtype(),
+        shape(), nbytes(), limit);
+  }
+  return static_cast<std::size_t>(size());
+}
+
+void Array::get(HostTarget target) const {
+  download("get", *this, target, {}, Timing::Blocking).wait();
+}
+
+Event Array::get_async(HostTarget target, const EnqueueOptions& options) const {
+  return download("get_async", *this, target, options, Timing::Async);
+}
+
+void Array::get_item(void* target, DType host) const {
+  check_one_item("item", *this);
+  download("item", *this, {target, 1, host}, {}, Timing::Blocking).wait();
+  // A byte from outside may hold any value for true, which a C++ bool may not.
+  if (host == bool_) *static_cast<bool*>(target) = *static_cast<const std::uint8_t*>(target) != 0;
+}
+
+Array::operator bool() const {
+  check_one_item("bool", *this);
+  if (dtype().lanes() > 1)
+    core::fail<TypeError>("bool: a {} is neither true nor false; reduce its lanes()", dtype());
+  core::ItemBytes bytes{};
+  get_item(bytes.data(), dtype());
+  const Scalar value = core::decode(bytes.data(), dtype().scalar_type());
+  return value.real() != 0 || value.imag() != 0;
+}
+
+void Array::set(HostSource source) {
+  upload("set", *this, source, {}, Timing::Blocking).wait();
+}
+
+Event Array::set_async(HostSource source, const EnqueueOptions& options) {
+  return upload("set_async", *this, source, options, Timing::Async);
+}
+
+Array Array::to(const Queue& queue) const {
+  if (queue == this->queue()) return *this;
+  const std::size_t count = prepare_get(dtype());
+  std::vector<std::byte> bytes(static_cast<std::size_t>(nbytes()));
+  download("to", *this, {bytes.data(), count, dtype()}, {}, Timing::Blocking).wait();
+  return to_device(HostSource(bytes.data(), count, dtype()), shape(), queue);
+}
+
+void Array::finish() const {
+  eval(*this);
+  queue().finish();
+  const Call call("finish", *this);
+  evaluation::raise_faults(call.engine().stream(), *ops::state(*this).storage->value);
+}
+
+} // namespace claret

@@ -1,0 +1,22 @@
+// A block of device memory, as the layers above the runtime see it.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstdint>
+#include <memory>
+
+namespace claret::runtime {
+
+struct Buffer {
+  cl_mem memory = nullptr;
+  /// Its size in bytes, which may exceed what was asked for.
+  std::int64_t capacity = 0;
+  /// Outside code may hold it for good, so it is never reused for another value.
+  bool escaped = false;
+};
+
+/// Dropping the last pointer gives the memory back to its pool.
+using BufferPtr = std::shared_ptr<Buffer>;
+
+} // namespace claret::runtime

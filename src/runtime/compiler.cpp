@@ -1,0 +1,120 @@
+#include "runtime/compiler.hpp"
+
+#include "core/error.hpp"
+
+#include <algorithm>
+
+namespace claret::runtime {
+namespace {
+
+/// Programs are kept alive by their users too; this only spares a rebuild of a dropped one.
+constexpr std::size_t user_programs_kept = 64;
+
+/// Changes whenever the fields of a disk cache entry do.
+constexpr int entry_format = 1;
+enum Field : std::uint8_t { BinaryField, LogField, SignaturesField, FieldCount };
+
+std::string trimmed(std::string text) {
+  text.erase(text.find_last_not_of(std::string_view(" \n\r\0", 4)) + 1);
+  return text;
+}
+
+} // namespace
+
+bool may_include(const std::string& source, const std::string& options) {
+  for (std::size_t at = source.find('#'); at != std::string::npos; at = source.find('#', at + 1)) {
+    const std::size_t directive = source.find_first_not_of(" \t", at + 1);
+    if (directive != std::string::npos && source.compare(directive, 7, "include") == 0) return true;
+  }
+  return options.find("-include") != std::string::npos;
+}
+
+Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device)
+    : queue_(std::move(queue)), context_(query<CL_QUEUE_CONTEXT>(queue_)),
+      device_(query<CL_QUEUE_DEVICE>(queue_)),
+      identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n", entry_format, device.platform, device.name,
+                            device.version, device.driver_version)),
+      user_programs_(user_programs_kept) {}
+
+template <class Compile>
+Binary Compiler::load_or(const std::string& source, const std::string& options,
+                         const Compile& compile) {
+  const std::string key = identity_ + options + '\0' + source;
+  if (const auto fields = disk_.load(key); fields && fields->size() == FieldCount) {
+    if (const cl::Program program = load((*fields)[BinaryField], options); program() != nullptr) {
+      ++cache_loads_;
+      return {program, (*fields)[LogField], deserialize((*fields)[SignaturesField])};
+    }
+  }
+  Binary built = compile();
+  if (const std::string binary = disk_.enabled() ? binary_of(built.program) : ""; !binary.empty()) {
+    disk_.store(key, {binary, built.log, serialize(built.signatures)});
+  }
+  return built;
+}
+
+cl::Program Compiler::build_generated(std::string_view what, const std::string& source,
+                                      const std::string& options) {
+  return load_or(source, options, [&] { return compile(what, source, options); }).program;
+}
+
+Binary Compiler::build_user(std::string_view what, const std::string& source,
+                            const std::string& options) {
+  const std::string all_options = options + " -cl-kernel-arg-info";
+  const auto rebuild = [&](const std::string& appendix) {
+    const cl::Program program(context_, source + appendix);
+    return program.build({device_}, (options + " -w").c_str()) == CL_SUCCESS ? program
+                                                                             : cl::Program();
+  };
+  const auto from_source = [&] {
+    Binary built = compile(what, source, all_options);
+    built.signatures = read_signatures(built.program, queue_, rebuild);
+    return built;
+  };
+  if (may_include(source, options)) return from_source();
+  return user_programs_.get(options + '\0' + source,
+                            [&] { return load_or(source, all_options, from_source); });
+}
+
+void Compiler::report(Stats& stats) const {
+  stats.compiles = compiles_;
+  stats.cache_loads = cache_loads_;
+}
+
+Binary Compiler::compile(std::string_view what, const std::string& source,
+                         const std::string& options) {
+  // The newline keeps an empty source from being taken for a missing one.
+  const auto program = create<cl::Program>("creating a program", context_, source + '\n', false);
+  const cl_int status = program.build({device_}, options.c_str());
+  const std::string log = trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+  if (status == CL_INVALID_BUILD_OPTIONS) {
+    throw BuildError(fmt::format("{}: the compiler refuses the options '{}' ({})", what, options,
+                                 status_name(status)),
+                     log);
+  }
+  if (status != CL_SUCCESS) {
+    throw BuildError(fmt::format("{} does not build ({})", what, status_name(status)), log);
+  }
+  ++compiles_;
+  return {program, log, {}};
+}
+
+cl::Program Compiler::load(const std::string& binary, const std::string& options) const {
+  cl_int status = CL_SUCCESS;
+  const cl::Program program(
+      context_, {device_}, cl::Program::Binaries{{binary.begin(), binary.end()}}, nullptr, &status);
+  if (status == CL_SUCCESS) status = program.build({device_}, options.c_str());
+  return status == CL_SUCCESS ? program : cl::Program();
+}
+
+std::string Compiler::binary_of(const cl::Program& program) const {
+  // An adopted context may have several devices, and the program has a binary for each.
+  const std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>();
+  const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  for (std::size_t k = 0; k < std::min(devices.size(), binaries.size()); ++k) {
+    if (devices[k]() == device_()) return {binaries[k].begin(), binaries[k].end()};
+  }
+  return {};
+}
+
+} // namespace claret::runtime

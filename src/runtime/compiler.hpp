@@ -1,0 +1,55 @@
+// Turns OpenCL C into programs, through the caches.
+#pragma once
+
+#include "runtime/cl.hpp"
+#include "runtime/disk_cache.hpp"
+#include "runtime/lru.hpp"
+#include "runtime/signature.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace claret::runtime {
+
+/// Whether a program may depend on files. No key covers those, so it is not cached.
+bool may_include(const std::string& source, const std::string& options);
+
+struct Binary {
+  cl::Program program;
+  std::string log;
+  /// Empty for generated programs.
+  Signatures signatures;
+};
+
+/// `what` names the program in a BuildError. Not thread-safe.
+class Compiler {
+public:
+  Compiler(cl::CommandQueue queue, const DeviceInfo& device);
+
+  /// Uses the disk cache alone: the caller keeps the kernel, under a cheaper key than its source.
+  cl::Program build_generated(std::string_view what, const std::string& source,
+                              const std::string& options);
+
+  Binary build_user(std::string_view what, const std::string& source, const std::string& options);
+
+  void report(Stats& stats) const;
+
+private:
+  template <class Compile>
+  Binary load_or(const std::string& source, const std::string& options, const Compile& compile);
+  Binary compile(std::string_view what, const std::string& source, const std::string& options);
+  cl::Program load(const std::string& binary, const std::string& options) const;
+  std::string binary_of(const cl::Program& program) const;
+
+  cl::CommandQueue queue_;
+  cl::Context context_;
+  cl::Device device_;
+  /// Everything but source and options that a binary depends on.
+  std::string identity_;
+  DiskCache disk_;
+  LruCache<std::string, Binary> user_programs_;
+  std::size_t compiles_ = 0;
+  std::size_t cache_loads_ = 0;
+};
+
+} // namespace claret::runtime

@@ -1,0 +1,25 @@
+// The OpenCL event behind an Event.
+#pragma once
+
+#include "runtime/cl.hpp"
+
+#include <claret/event.hpp>
+
+namespace claret::detail {
+
+struct EventState {
+  cl::Event event;
+  /// The command whose times are reported, if `event` also covers work that follows it.
+  cl::Event timed;
+};
+
+} // namespace claret::detail
+
+namespace claret::runtime {
+
+Event to_event(cl::Event event, cl::Event timed = {});
+
+/// Null for an Event that stands for no work.
+cl_event handle(const Event& event);
+
+} // namespace claret::runtime

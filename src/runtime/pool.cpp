@@ -1,0 +1,121 @@
+#include "runtime/pool.hpp"
+
+#include "core/error.hpp"
+#include "core/shape.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace claret::runtime {
+namespace {
+
+/// Drivers align buffers to about this much anyway.
+constexpr std::int64_t smallest_class = 256;
+/// Size classes between one power of two and the next; rounding up wastes at most 1 part in this.
+constexpr std::int64_t classes_per_octave = 16;
+/// The cache may hold as much as has been in use at once, or this if that is less.
+constexpr std::int64_t least_cache_allowance = std::int64_t{64} << 20;
+
+std::int64_t size_class(std::int64_t bytes) {
+  const auto octave = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)));
+  const std::int64_t step = std::max(smallest_class, octave / classes_per_octave);
+  return core::ceil_div(bytes, step) * step;
+}
+
+} // namespace
+
+Pool::Pool(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t limit)
+    : queue_(std::move(queue)), context_(query<CL_QUEUE_CONTEXT>(queue_)),
+      host_memory_(device.type == DeviceType::Cpu),
+      max_buffer_(static_cast<std::int64_t>(device.max_buffer_bytes)), limit_(limit) {}
+
+BufferPtr Pool::allocate(std::int64_t bytes) {
+  if (bytes > max_buffer_) {
+    core::fail<MemoryError>("{} bytes are more than the {} that the device allows in one buffer",
+                            bytes, max_buffer_);
+  }
+  const std::int64_t capacity = std::min(size_class(std::max<std::int64_t>(bytes, 1)), max_buffer_);
+  cl::Buffer buffer = take_cached(capacity);
+  if (buffer() == nullptr) buffer = make(capacity);
+  in_use_ += capacity;
+  peak_ = std::max(peak_, in_use_);
+  return {new Buffer{std::exchange(buffer(), nullptr), capacity}, [this](const Buffer* freed) {
+            recycle(*freed);
+            delete freed;
+          }};
+}
+
+BufferPtr Pool::adopt(cl_mem memory) {
+  const cl::Buffer owner(memory, true);
+  const auto capacity = static_cast<std::int64_t>(query<CL_MEM_SIZE>(owner));
+  return {new Buffer{memory, capacity, true}, [owner](const Buffer* freed) { delete freed; }};
+}
+
+void Pool::report(Stats& stats) const {
+  stats.bytes_in_use = static_cast<std::size_t>(in_use_);
+  stats.bytes_cached = static_cast<std::size_t>(cached_);
+  stats.peak_bytes = static_cast<std::size_t>(peak_);
+}
+
+cl::Buffer Pool::take_cached(std::int64_t capacity) {
+  const auto found = cache_.find(capacity);
+  if (found == cache_.end() || found->second.empty()) return {};
+  cl::Buffer buffer = std::move(found->second.back().buffer);
+  found->second.pop_back();
+  cached_ -= capacity;
+  return buffer;
+}
+
+cl::Buffer Pool::make(std::int64_t capacity) {
+  const std::int64_t room = limit_ - in_use_ - capacity;
+  cl::Buffer buffer;
+  cl_int status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (room >= 0) {
+    shrink_cache_to(std::min(room, std::max(peak_, least_cache_allowance)));
+    status = try_make(capacity, buffer);
+    if (status != CL_SUCCESS) {
+      // The driver frees a released buffer only when the commands that use it have finished.
+      trim();
+      queue_.finish();
+      status = try_make(capacity, buffer);
+    }
+  }
+  if (status != CL_SUCCESS) {
+    core::fail<MemoryError>("no device memory for {} bytes, with {} of {} in use ({})", capacity,
+                            in_use_, limit_, status_name(status));
+  }
+  return buffer;
+}
+
+cl_int Pool::try_make(std::int64_t capacity, cl::Buffer& buffer) {
+  // Drivers put off allocating until first use, when PoCL would abort for lack of memory. The
+  // host-memory flag, or else a migration, makes them fail here.
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | (host_memory_ ? CL_MEM_ALLOC_HOST_PTR : 0);
+  cl_int status = CL_SUCCESS;
+  buffer = cl::Buffer(context_, flags, static_cast<std::size_t>(capacity), nullptr, &status);
+  if (status != CL_SUCCESS || host_memory_) return status;
+  return queue_.enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+}
+
+void Pool::recycle(const Buffer& buffer) {
+  cl::Buffer owner(buffer.memory);
+  in_use_ -= buffer.capacity;
+  if (buffer.escaped) return;
+  cache_[buffer.capacity].push_back({std::move(owner), ++clock_});
+  cached_ += buffer.capacity;
+}
+
+void Pool::shrink_cache_to(std::int64_t bytes) {
+  const auto age = [](const auto& entry) {
+    return entry.second.empty() ? UINT64_MAX : entry.second.front().freed_at;
+  };
+  while (cached_ > bytes) {
+    auto& [capacity, list] = *std::ranges::min_element(cache_, {}, age);
+    const std::int64_t count =
+        std::min(std::ssize(list), core::ceil_div(cached_ - bytes, capacity));
+    list.erase(list.begin(), list.begin() + count);
+    cached_ -= count * capacity;
+  }
+}
+
+} // namespace claret::runtime

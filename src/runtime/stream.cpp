@@ -1,0 +1,95 @@
+#include "runtime/stream.hpp"
+
+#include "core/error.hpp"
+#include "runtime/device.hpp"
+#include "runtime/event.hpp"
+
+namespace claret::runtime {
+namespace {
+
+/// The host runs at most twice this many commands ahead of the device. That keeps the device fed
+/// and bounds the memory that the driver holds for them.
+constexpr std::size_t commands_per_milestone = 512;
+
+} // namespace
+
+cl::CommandQueue make_command_queue(const Device& device) {
+  enter_driver();
+  const std::string doing = fmt::format("opening device '{}'", device.name());
+  const auto context = create<cl::Context>(doing, handle(device), nullptr, nullptr, nullptr);
+  return create<cl::CommandQueue>(doing, context, handle(device),
+                                  cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+}
+
+Stream::Stream(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t memory_limit,
+               bool staged)
+    : queue_(std::move(queue)), context_(query<CL_QUEUE_CONTEXT>(queue_)),
+      pool_(queue_, device, memory_limit), compiler_(queue_, device), transfers_(queue_, staged),
+      drain_([this] { queue_.finish(); }) {}
+
+void Stream::launch(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
+                    cl::Event* done) {
+  limit_work_in_flight();
+  const cl_int status =
+      queue_.enqueueNDRangeKernel(kernel, size.offset, size.global, size.local, nullptr, done);
+  if (status != CL_SUCCESS) throw_status(status, fmt::format("launching kernel '{}'", name));
+  ++launches_;
+  queue_.flush();
+}
+
+void Stream::copy(const Buffer& source, const Buffer& target, std::int64_t bytes) {
+  limit_work_in_flight();
+  check(clEnqueueCopyBuffer(queue_(), source.memory, target.memory, 0, 0,
+                            static_cast<std::size_t>(bytes), 0, nullptr, nullptr),
+        "copying a buffer");
+  count_written(bytes);
+}
+
+void Stream::zero(const Buffer& target, std::int64_t bytes) {
+  const cl_uint pattern = 0;
+  check(clEnqueueFillBuffer(queue_(), target.memory, &pattern, sizeof pattern, 0,
+                            static_cast<std::size_t>(bytes), 0, nullptr, nullptr),
+        "clearing a buffer");
+}
+
+void Stream::wait_for(const std::vector<Event>& events) {
+  std::vector<cl::Event> ours;
+  for (const Event& event : events) {
+    if (handle(event) == nullptr) continue;
+    cl::Event wrapper(handle(event), true);
+    if (query<CL_EVENT_CONTEXT>(wrapper)() == context_()) {
+      ours.push_back(std::move(wrapper));
+    } else {
+      event.wait();
+    }
+  }
+  if (!ours.empty()) check(queue_.enqueueBarrierWithWaitList(&ours), "enqueueing a wait list");
+}
+
+cl::Event Stream::marker() {
+  cl::Event event;
+  check(queue_.enqueueMarkerWithWaitList(nullptr, &event), "enqueueing a marker");
+  queue_.flush();
+  return event;
+}
+
+void Stream::finish() const {
+  enter_driver();
+  check(queue_.finish(), "waiting for the device");
+}
+
+Stats Stream::stats() const {
+  Stats stats{.launches = launches_, .bytes_written = bytes_written_};
+  pool_.report(stats);
+  compiler_.report(stats);
+  return stats;
+}
+
+void Stream::limit_work_in_flight() {
+  if (++commands_since_milestone_ < commands_per_milestone) return;
+  commands_since_milestone_ = 0;
+  const cl::Event previous = std::exchange(milestone_, marker());
+  if (previous() != nullptr) check(previous.wait(), "waiting for the device");
+}
+
+} // namespace claret::runtime

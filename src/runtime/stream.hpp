@@ -1,0 +1,64 @@
+// An in-order command queue with the memory, programs and counters that go with it.
+#pragma once
+
+#include "runtime/compiler.hpp"
+#include "runtime/pool.hpp"
+#include "runtime/process.hpp"
+#include "runtime/transfer.hpp"
+
+#include <claret/event.hpp>
+
+#include <string_view>
+
+namespace claret::runtime {
+
+/// A new context on the device, and a profiling queue in it.
+cl::CommandQueue make_command_queue(const Device& device);
+
+struct WorkSize {
+  cl::NDRange global;
+  cl::NDRange local;
+  cl::NDRange offset;
+};
+
+/// Not thread-safe, except for finish(): its owner locks around it.
+class Stream {
+public:
+  Stream(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t memory_limit, bool staged);
+
+  const cl::CommandQueue& queue() const { return queue_; }
+  const cl::Context& context() const { return context_; }
+  Pool& pool() { return pool_; }
+  Compiler& compiler() { return compiler_; }
+  Transfers& transfers() { return transfers_; }
+
+  /// Launches a kernel whose arguments are set. `name` is for errors.
+  void launch(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
+              cl::Event* done = nullptr);
+  void copy(const Buffer& source, const Buffer& target, std::int64_t bytes);
+  void zero(const Buffer& target, std::int64_t bytes);
+
+  /// Holds later commands back until these events complete.
+  void wait_for(const std::vector<Event>& events);
+  cl::Event marker();
+  void finish() const;
+
+  void count_written(std::int64_t bytes) { bytes_written_ += static_cast<std::size_t>(bytes); }
+  Stats stats() const;
+
+private:
+  void limit_work_in_flight();
+
+  cl::CommandQueue queue_;
+  cl::Context context_;
+  Pool pool_;
+  Compiler compiler_;
+  Transfers transfers_;
+  std::size_t launches_ = 0;
+  std::size_t bytes_written_ = 0;
+  std::size_t commands_since_milestone_ = 0;
+  cl::Event milestone_;
+  DrainAtExit drain_;
+};
+
+} // namespace claret::runtime

@@ -1,0 +1,124 @@
+#include "runtime/transfer.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <thread>
+
+namespace claret::runtime {
+namespace {
+
+/// Up to this size, copying an upload aside is cheaper than waiting for the queue to reach it.
+constexpr std::size_t parcel_bytes = std::size_t{64} << 10;
+constexpr std::size_t most_parcels = 64;
+
+/// Smaller transfers are over before two stages could overlap.
+constexpr std::size_t staging_threshold = std::size_t{4} << 20;
+constexpr std::size_t stage_bytes = std::size_t{32} << 20;
+
+/// One core copies a fraction of what the bus carries. A thread pays for its start from this size.
+constexpr std::size_t bytes_per_copier = std::size_t{4} << 20;
+
+void copy_in_parallel(std::byte* target, const std::byte* source, std::size_t bytes) {
+  const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
+  const std::size_t copiers = std::clamp<std::size_t>(bytes / bytes_per_copier, 1, cores);
+  const std::size_t share = bytes / copiers;
+  std::vector<std::future<void>> others;
+  for (std::size_t k = 0; k + 1 < copiers; ++k) {
+    others.push_back(
+        std::async([=] { std::memcpy(target + k * share, source + k * share, share); }));
+  }
+  const std::size_t last = (copiers - 1) * share;
+  std::memcpy(target + last, source + last, bytes - last);
+  for (std::future<void>& other : others) other.get();
+}
+
+void await(const cl::Event& event) {
+  if (event() != nullptr) check(event.wait(), "a transfer");
+}
+
+} // namespace
+
+Transfers::~Transfers() {
+  for (const Stage& stage : stages_) {
+    if (stage.memory != nullptr) queue_.enqueueUnmapMemObject(stage.buffer, stage.memory);
+  }
+  queue_.finish();
+}
+
+cl::Event Transfers::upload(cl_mem target, std::size_t offset, std::span<const std::byte> source) {
+  if (source.size() <= parcel_bytes) {
+    if (parcels_.size() == most_parcels) {
+      await(parcels_.front().sent);
+      parcels_.pop_front();
+    }
+    Parcel& parcel = parcels_.emplace_back(Parcel{{source.begin(), source.end()}, {}});
+    parcel.sent = start_upload(target, offset, parcel.bytes);
+    return {};
+  }
+  if (!use_stages(source.size())) return start_upload(target, offset, source);
+  for (std::size_t done = 0; done < source.size(); done += stage_bytes) {
+    Stage& stage = stages_[done / stage_bytes % 2];
+    const std::size_t bytes = std::min(stage_bytes, source.size() - done);
+    await(stage.busy);
+    copy_in_parallel(stage.memory, source.data() + done, bytes);
+    stage.busy = start_upload(target, offset + done, {stage.memory, bytes});
+  }
+  return {};
+}
+
+cl::Event Transfers::download(cl_mem source, std::size_t offset, std::span<std::byte> target) {
+  if (!use_stages(target.size())) return start_download(source, offset, target);
+  const auto bytes_at = [&](std::size_t done) {
+    return std::min(stage_bytes, target.size() - done);
+  };
+  const auto fetch = [&](std::size_t done) {
+    Stage& stage = stages_[done / stage_bytes % 2];
+    stage.busy = start_download(source, offset + done, {stage.memory, bytes_at(done)});
+  };
+  fetch(0);
+  for (std::size_t done = 0; done < target.size(); done += stage_bytes) {
+    if (done + stage_bytes < target.size()) fetch(done + stage_bytes);
+    const Stage& stage = stages_[done / stage_bytes % 2];
+    await(stage.busy);
+    copy_in_parallel(target.data() + done, stage.memory, bytes_at(done));
+  }
+  return {};
+}
+
+cl::Event Transfers::start_upload(cl_mem target, std::size_t offset,
+                                  std::span<const std::byte> source) {
+  cl::Event event;
+  check(clEnqueueWriteBuffer(queue_(), target, CL_FALSE, offset, source.size(), source.data(), 0,
+                             nullptr, &event()),
+        "an upload");
+  queue_.flush();
+  return event;
+}
+
+cl::Event Transfers::start_download(cl_mem source, std::size_t offset,
+                                    std::span<std::byte> target) {
+  cl::Event event;
+  check(clEnqueueReadBuffer(queue_(), source, CL_FALSE, offset, target.size(), target.data(), 0,
+                            nullptr, &event()),
+        "a download");
+  queue_.flush();
+  return event;
+}
+
+bool Transfers::use_stages(std::size_t bytes) {
+  if (!staged_ || bytes < staging_threshold) return false;
+  for (Stage& stage : stages_) {
+    if (stage.memory != nullptr) continue;
+    cl_int status = CL_SUCCESS;
+    stage.buffer = cl::Buffer(query<CL_QUEUE_CONTEXT>(queue_), CL_MEM_ALLOC_HOST_PTR, stage_bytes,
+                              nullptr, &status);
+    if (status != CL_SUCCESS) return false;
+    stage.memory = static_cast<std::byte*>(
+        queue_.enqueueMapBuffer(stage.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, stage_bytes));
+    if (stage.memory == nullptr) return false;
+  }
+  return true;
+}
+
+} // namespace claret::runtime

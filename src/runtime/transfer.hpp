@@ -1,0 +1,56 @@
+// Moves bytes between host memory and buffers.
+#pragma once
+
+#include "runtime/cl.hpp"
+
+#include <array>
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <vector>
+
+namespace claret::runtime {
+
+/// Not thread-safe. Each transfer returns an event, or null if it has already finished with the
+/// host memory. The caller waits for it, so it can do that without holding a lock.
+class Transfers {
+public:
+  /// `staged` sends large transfers through pinned memory, for a device with memory of its own.
+  Transfers(cl::CommandQueue queue, bool staged) : queue_(std::move(queue)), staged_(staged) {}
+  Transfers(const Transfers&) = delete;
+  Transfers& operator=(const Transfers&) = delete;
+  ~Transfers();
+
+  /// The quickest way for a caller that is going to wait.
+  cl::Event upload(cl_mem target, std::size_t offset, std::span<const std::byte> source);
+  cl::Event download(cl_mem source, std::size_t offset, std::span<std::byte> target);
+
+  /// These never wait.
+  cl::Event start_upload(cl_mem target, std::size_t offset, std::span<const std::byte> source);
+  cl::Event start_download(cl_mem source, std::size_t offset, std::span<std::byte> target);
+
+private:
+  /// Mapped pinned memory, and the last transfer that used it.
+  struct Stage {
+    cl::Buffer buffer;
+    std::byte* memory = nullptr;
+    cl::Event busy;
+  };
+
+  /// A copy of a small upload's bytes, kept until the device has read them.
+  struct Parcel {
+    std::vector<std::byte> bytes;
+    cl::Event sent;
+  };
+
+  /// Whether a transfer of this size goes through the stages, which are made on first use.
+  bool use_stages(std::size_t bytes);
+
+  cl::CommandQueue queue_;
+  bool staged_;
+  /// The host copies through one while the device works on the other.
+  std::array<Stage, 2> stages_;
+  std::deque<Parcel> parcels_;
+};
+
+} // namespace claret::runtime
