@@ -20,9 +20,10 @@ class Indexed;
 class Operand;
 
 /// Items that lie side by side in host memory: a std::vector, std::array, std::span or C array.
-template <class R>
-concept HostRange = HostItem<std::remove_cvref_t<decltype(*std::data(std::declval<R&>()))>> &&
-    requires(R& range) {
+template <class R, class Void = const void>
+concept HostRange = requires(R& range) {
+  requires HostItem<std::remove_cvref_t<decltype(*std::data(range))>>;
+  requires std::convertible_to<decltype(std::data(range)), Void*>;
   std::size(range);
 };
 
@@ -31,8 +32,8 @@ template <class Void>
 struct HostSpan {
   HostSpan(Void* first, std::size_t count, DType type) : data(first), size(count), dtype(type) {}
 
-  template <HostRange R>
-  requires std::convertible_to<decltype(std::data(std::declval<R&>())), Void*> HostSpan(R&& range)
+  template <HostRange<Void> R>
+  HostSpan(R&& range) // NOLINT(bugprone-forwarding-reference-overload): a HostSpan is no HostRange
       : HostSpan(std::data(range), std::size(range),
                  dtype_of<std::remove_cvref_t<decltype(*std::data(range))>>()) {}
 

@@ -8,14 +8,22 @@
 
 namespace claret {
 
-// One side must be an Array, so that these never compete for two host values.
+/// A number or a vector value.
+template <class T>
+concept HostOperand = std::convertible_to<T, Operand> && !std::convertible_to<T, Array>;
+
+// One side must be an Array, so that these never compete for two host values. The three forms are
+// symmetric, or C++20 would prefer to reverse the sides of ==.
 #define CLARET_OPERATOR(symbol, function)                                                          \
-  inline Array operator symbol(Array a, Operand b) {                                               \
+  inline Array operator symbol(Array a, Array b) {                                                 \
     return function(std::move(a), std::move(b));                                                   \
   }                                                                                                \
-  template <class Host>                                                                            \
-  requires(std::convertible_to<Host, Operand> && !std::convertible_to<Host, Array>) Array          \
-  operator symbol(const Host& a, Array b) {                                                        \
+  template <HostOperand T>                                                                         \
+  Array operator symbol(Array a, const T& b) {                                                     \
+    return function(std::move(a), b);                                                              \
+  }                                                                                                \
+  template <HostOperand T>                                                                         \
+  Array operator symbol(const T& a, Array b) {                                                     \
     return function(a, std::move(b));                                                              \
   }
 

@@ -31,6 +31,11 @@ constexpr LocalMemory local_memory(std::size_t count) {
   return {count > SIZE_MAX / sizeof(T) ? SIZE_MAX : count * sizeof(T)};
 }
 
+/// A value that means the same as bytes on a device.
+template <class T>
+concept PlainValue =
+    std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>;
+
 /// An argument of a kernel: an array or view, a number, a vector value, local memory, or a plain
 /// struct laid out as the kernel's is.
 class KernelArgument {
@@ -44,9 +49,8 @@ public:
   /// A struct's bytes.
   explicit KernelArgument(Bytes bytes) : value_(std::move(bytes)) {}
 
-  template <class T>
-  requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>)
-      KernelArgument(const T& value) {
+  template <PlainValue T>
+  KernelArgument(const T& value) {
     if constexpr (HostVector<T>) {
       value_ = Item(value);
     } else if constexpr (HostItem<T>) {

@@ -124,7 +124,8 @@ Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& ar
     const Argument& argument = checked[index];
     cl_int status = CL_SUCCESS;
     if (has_items(argument)) {
-      status = kernel.kernel.setArg(index, buffers.emplace_back(bindings[buffers.size()].buffer()));
+      buffers.push_back(bindings[buffers.size()].buffer());
+      status = kernel.kernel.setArg(index, buffers.back());
     } else if (argument.array != nullptr) {
       status = kernel.kernel.setArg(index, sizeof(cl_mem), nullptr);
     } else {

@@ -156,7 +156,7 @@ std::vector<std::string> format_items(const std::vector<Scalar>& items, Type typ
   std::ranges::transform(items, parts.begin(), &Scalar::imag);
   std::vector<std::string> imaginary = format_reals(parts, core::real_part(type), true);
   for (std::size_t k = 0; k < texts.size(); ++k) {
-    texts[k] += imaginary[k].insert(imaginary[k].find_last_not_of(' ') + 1, "j");
+    texts[k] += imaginary[k].insert(imaginary[k].find_last_not_of(' ') + 1, 1, 'j');
   }
   return texts;
 }
@@ -167,8 +167,8 @@ std::string format_scalar(const Scalar& value, Type type) {
   if (!core::is_complex(type)) return format_real(value.real(), type, ".0");
   const std::string imaginary = format_real(value.imag(), core::real_part(type), "") + "j";
   if (value.real() == 0 && !std::signbit(value.real())) return imaginary;
-  return "(" + format_real(value.real(), core::real_part(type), "") + with_plus(imaginary, true) +
-         ")";
+  return fmt::format("({}{})", format_real(value.real(), core::real_part(type), ""),
+                     with_plus(imaginary, true));
 }
 
 } // namespace claret::io

@@ -12,7 +12,7 @@ namespace {
 /// Drivers spell an unsigned type either way.
 std::optional<DType> builtin_dtype(const std::string& type) {
   constexpr std::string_view prefix = "unsigned ";
-  return core::from_opencl_name(type.starts_with(prefix) ? "u" + type.substr(prefix.size()) : type);
+  return core::from_opencl_name(type.starts_with(prefix) ? 'u' + type.substr(prefix.size()) : type);
 }
 
 bool is_opaque(const std::string& type) {

@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+
+# Tests that run kernels: each suite is run with the CPU schedules and with the GPU's.
+set(scheduled arrays assignment complex fusion integers limits random reals reductions tutorial)
+# Those that do not depend on the schedule.
+set(unscheduled bridge devices errors files kernels printing processes)
+
+add_library(test_support OBJECT support.cpp)
+target_link_libraries(test_support PUBLIC claret::opencl GTest::gtest)
+target_precompile_headers(test_support PRIVATE support.hpp)
+
+list(TRANSFORM scheduled APPEND _test.cpp OUTPUT_VARIABLE scheduled_sources)
+list(TRANSFORM unscheduled APPEND _test.cpp OUTPUT_VARIABLE unscheduled_sources)
+add_executable(api_tests ${scheduled_sources} ${unscheduled_sources})
+target_link_libraries(api_tests PRIVATE test_support ${CMAKE_DL_LIBS})
+target_precompile_headers(api_tests REUSE_FROM test_support)
+set_source_files_properties(${scheduled_sources} ${unscheduled_sources} support.cpp PROPERTIES
+  COMPILE_OPTIONS "-O1;-ffp-contract=off" # quick to build, and rounding as NumPy does
+  COMPILE_DEFINITIONS
+    "KERNELS=\"${CMAKE_CURRENT_SOURCE_DIR}/kernels\";CHILD=\"$<TARGET_FILE:child>\"")
+
+# What the tests of exit, fork and the disk cache start as another process.
+add_executable(child child.cpp)
+target_link_libraries(child PRIVATE claret::claret)
+add_dependencies(api_tests child)
+
+foreach(suite IN LISTS scheduled)
+  foreach(schedule cpu gpu)
+    add_test(NAME ${suite}.${schedule} COMMAND api_tests --gtest_filter=${suite}*)
+    set_tests_properties(${suite}.${schedule} PROPERTIES
+      LABELS ${schedule}_schedule
+      ENVIRONMENT_MODIFICATION CLARET_TRAITS=string_append:,schedule=${schedule})
+  endforeach()
+endforeach()
+foreach(suite IN LISTS unscheduled)
+  add_test(NAME ${suite} COMMAND api_tests --gtest_filter=${suite}*)
+endforeach()
+
+# Tests of the layers that the library hides.
+add_executable(internal_tests internal/layout_test.cpp internal/kernel_test.cpp)
+target_link_libraries(internal_tests PRIVATE claret_objects GTest::gtest_main)
+add_test(NAME internal COMMAND internal_tests)

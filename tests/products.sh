@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Checks one of the build's products from the outside: products.sh CHECK ARGUMENTS...
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# expect STATUS TEXT COMMAND...
+expect() {
+  local wanted=$1 text=$2 status=0 output
+  shift 2
+  output=$("$@" 2>&1) || status=$?
+  [[ $status == "$wanted" && $output == *"$text"* ]] ||
+    fail "'$*' should exit with $wanted and say '$text', but gave $status:"$'\n'"$output"
+}
+
+check_misuse() {
+  compiles() {
+    "$1" -std=c++20 -fsyntax-only -Wall -Wextra -Werror -I "$2" -x c++ - 2>/dev/null <<<"
+      #include <claret/claret.hpp>
+      #ifdef CL_VERSION_1_0
+      #error claret.hpp must not need the OpenCL headers
+      #endif
+      void use(claret::Array a, claret::Array b, claret::Kernel k) { (void)k; b = a; $3; }"
+  }
+  compiles "$1" "$2" 'a(0) = b; sum(a, 1); a.reshape({a.size(), sizeof(int)}); k.task(a, 1)' ||
+    fail "right code does not compile"
+  for misuse in '(a + b) = 7' '(a + b) = a' 'auto row = a(0); row = b' 'sum(a, 1.0)' 'a(0.5)' \
+    'k.task(std::vector<float>(3))' 'a.set_async(std::vector<float>(3))'; do
+    ! compiles "$1" "$2" "$misuse" || fail "'$misuse' compiles"
+  done
+}
+
+check_package() {
+  "$1" --install "$2" --prefix "$scratch/prefix"
+  "$1" -S "$here/consumer" -B "$scratch/build" -DCMAKE_PREFIX_PATH="$scratch/prefix" \
+    -DCMAKE_CXX_COMPILER="$3"
+  "$1" --build "$scratch/build"
+  expect 0 "0.999631" "$scratch/build/headline"
+}
+
+check_devices() {
+  expect 0 "(default)" "$1" devices
+  expect 1 "no-such-device" env CLARET_DEVICE=no-such-device "$1" devices
+  expect 1 "pocl-opencl-icd" env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$scratch" "$1" devices
+}
+
+check_examples() {
+  expect 0 "kernels:" "$1/demo"
+  expect 0 "sum: 696.0" "$1/kernel"
+  expect 0 "[1. 2. 7. 4. 7. 9.]" "$1/tour"
+  # Six points in the plane, as bytes: four near the origin, two far from it.
+  printf '\x93NUMPY\x01\x00\x3a\x00%-57s\n\0\0\x64\x64\0\2\2\0\2\2\x66\x64' \
+    "{'descr':'|u1','fortran_order':False,'shape':(6,2)}" >"$scratch/points.npy"
+  expect 0 "[4 2]" "$1/kmeans" "$scratch/points.npy" 2
+  expect 0 " 10.0" "$1/kmeans" "$scratch/points.npy" 2
+  expect 1 "missing.npy" "$1/kmeans" "$scratch/missing.npy" 2
+}
+
+"check_$1" "${@:2}"
