@@ -6,9 +6,13 @@
 
 namespace claret::vec {
 
+/// Lanes that a vector of N occupies in memory.
+template <int N>
+inline constexpr std::size_t padded_lanes = DType(ScalarType::Bool, N).padded_lanes();
+
 /// A vector on the host, with the size and alignment that it has on the device.
 template <class T, int N>
-struct alignas(sizeof(T) * (N == 3 ? 4 : N)) Vector {
+struct alignas(sizeof(T) * padded_lanes<N>) Vector {
   static constexpr int lanes = N;
 
   constexpr T& operator[](Integer auto lane) { return s[lane]; }
@@ -21,7 +25,7 @@ struct alignas(sizeof(T) * (N == 3 ? 4 : N)) Vector {
     return true;
   }
 
-  T s[N == 3 ? 4U : static_cast<unsigned>(N)];
+  T s[padded_lanes<N>];
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parts of names.

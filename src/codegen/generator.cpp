@@ -102,6 +102,7 @@ private:
   // Where a work-item is.
 
   void open_row() {
+    if (schedule_.aligned) out_.line("const bool aligned = {};", *schedule_.aligned);
     out_.line("const {} chunks = (n{} + {}) / {};", index_, schedule_.vector_axis,
               schedule_.lanes - 1, schedule_.lanes);
     if (schedule_.teams) {

@@ -57,7 +57,7 @@ std::vector<Parameter> parameters_of(const KernelSpec& spec) {
   if (schedule.column_axes > 0) list.push_back({Role::Steps});
   if (schedule.split) list.push_back({Role::PartSteps});
   if (schedule.teams) list.push_back({Role::TeamShift});
-  list.push_back({schedule.on_gpu() ? Role::Aligned : Role::Span});
+  if (!schedule.aligned) list.push_back({schedule.on_gpu() ? Role::Aligned : Role::Span});
   return list;
 }
 

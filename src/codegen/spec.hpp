@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -84,6 +85,9 @@ struct Schedule {
   /// If not 0, a work-item takes at most this many steps along the columns, so it can keep values
   /// from one pass over them for the next.
   int resident_steps = 0;
+  /// The value of Role::Aligned, where it is part of the structure. A GPU kernel that holds a row
+  /// in registers has none to spare for both ways of placing its lanes.
+  std::optional<bool> aligned{};
   /// Whether indices need 64 bits.
   bool wide = false;
 

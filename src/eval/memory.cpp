@@ -18,9 +18,13 @@ runtime::BufferPtr allocate(runtime::Stream& stream, const Node& node, const cha
 
 void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept {
   const NodePtr old = std::exchange(storage.value, std::move(value));
-  if (old->kind != NodeKind::Stored || old->readers == 0 || holders(old) > 1 ||
+  // Its other owner may be a call that is about to make it an operand, so any owner counts.
+  if (old->kind != NodeKind::Stored || old.use_count() == 1 ||
       old->bytes() < tuning::least_watched_bytes) {
     return;
+  }
+  if (engine.orphans.size() == engine.orphans.capacity()) {
+    std::erase_if(engine.orphans, [](const auto& orphan) { return orphan.expired(); });
   }
   engine.orphans.push_back(old);
 }
@@ -29,8 +33,9 @@ void release_orphans(Engine& engine) {
   std::int64_t bytes = 0;
   std::erase_if(engine.orphans, [&](const std::weak_ptr<Node>& orphan) {
     const NodePtr node = orphan.lock();
-    if (node) bytes += node->bytes();
-    return !node;
+    if (!node || graph::holders(node) > 1) return true; // it is listed again when that owner goes
+    bytes += node->bytes();
+    return false;
   });
   if (bytes <= engine.traits().max_pinned_bytes) return;
 

@@ -190,6 +190,7 @@ bool keep_in_registers(Launch& launch, const Traits& traits, std::int64_t larges
     launch.geometry.team = team;
     schedule.group = std::max(schedule.group, static_cast<int>(team));
     schedule.resident_steps = static_cast<int>(steps);
+    schedule.aligned = launch.geometry.aligned;
     return true;
   }
   return false;

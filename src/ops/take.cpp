@@ -26,8 +26,12 @@ Array ops::take(const char* name, Array a, Array indices, OptionalInt axis) {
   const bool narrow = core::promote(index_dtype.scalar_type(), Type::Int32) == Type::Int32 &&
                       std::max(extent, source.node->bytes()) <= INT32_MAX;
   const Type type = narrow ? Type::Int32 : Type::Int64;
-  Value offsets = call.cast(call.capture(std::move(indices)), type);
-  offsets = call.apply(Op::check_index, std::move(offsets), call.constant(extent, type));
+  Value offsets = call.capture(std::move(indices));
+  if (offsets.type == Type::UInt64) { // a huge index must not turn into one from the end
+    offsets = call.apply(Op::minimum, std::move(offsets), call.constant(INT64_MAX, Type::UInt64));
+  }
+  offsets =
+      call.apply(Op::check_index, call.cast(std::move(offsets), type), call.constant(extent, type));
   if (from.strides[along] != 1 && from.size() > 0) {
     offsets =
         call.apply(Op::multiply, std::move(offsets), call.constant(from.strides[along], type));

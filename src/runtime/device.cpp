@@ -47,6 +47,18 @@ bool matches(const Device& device, std::size_t position, const std::string& sele
          lowercase(device.info().platform).find(selector) != std::string::npos;
 }
 
+/// Some versions of Khronos' loader cut OCL_ICD_FILENAMES at its first colon while they read it,
+/// which would hide all other drivers from the processes that this one starts.
+void list_platforms(std::vector<cl::Platform>& found) {
+  const auto drivers = [] {
+    const char* const list = std::getenv("OCL_ICD_FILENAMES");
+    return std::string(list != nullptr ? list : "");
+  };
+  const std::string before = drivers();
+  cl::Platform::get(&found);
+  if (drivers() != before) setenv("OCL_ICD_FILENAMES", before.c_str(), 1);
+}
+
 Device select(std::string_view asker, std::string_view selector) {
   const std::vector<Device> all = devices();
   if (all.empty()) {
@@ -112,7 +124,7 @@ std::vector<Platform> platforms() {
 
   // A failure here means a missing or broken driver, which must not hide the others.
   std::vector<cl::Platform> found;
-  cl::Platform::get(&found);
+  list_platforms(found);
   std::vector<Platform> result;
   for (const cl::Platform& platform : found) {
     Platform& entry = result.emplace_back();

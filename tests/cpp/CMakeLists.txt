@@ -8,16 +8,16 @@ set(unscheduled bridge devices errors files kernels printing processes)
 add_library(test_support OBJECT support.cpp)
 target_link_libraries(test_support PUBLIC claret::opencl GTest::gtest)
 target_precompile_headers(test_support PRIVATE support.hpp)
+# Quick to build, and rounding as NumPy does.
+target_compile_options(test_support PUBLIC -O1 -ffp-contract=off)
+target_compile_definitions(test_support PUBLIC
+  KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels" CHILD="$<TARGET_FILE:child>")
 
 list(TRANSFORM scheduled APPEND _test.cpp OUTPUT_VARIABLE scheduled_sources)
 list(TRANSFORM unscheduled APPEND _test.cpp OUTPUT_VARIABLE unscheduled_sources)
 add_executable(api_tests ${scheduled_sources} ${unscheduled_sources})
 target_link_libraries(api_tests PRIVATE test_support ${CMAKE_DL_LIBS})
 target_precompile_headers(api_tests REUSE_FROM test_support)
-set_source_files_properties(${scheduled_sources} ${unscheduled_sources} support.cpp PROPERTIES
-  COMPILE_OPTIONS "-O1;-ffp-contract=off" # quick to build, and rounding as NumPy does
-  COMPILE_DEFINITIONS
-    "KERNELS=\"${CMAKE_CURRENT_SOURCE_DIR}/kernels\";CHILD=\"$<TARGET_FILE:child>\"")
 
 # What the tests of exit, fork and the disk cache start as another process.
 add_executable(child child.cpp)

@@ -2,6 +2,8 @@
 
 #include "support.hpp"
 
+#include <random>
+
 namespace {
 
 constexpr const char* source = R"(
@@ -158,10 +160,10 @@ TEST(kernels, ABuildErrorCarriesTheLog) {
 }
 
 TEST(kernels, WarningsAreThereOnRequest) {
-  // A source of its own each time, since a driver's cache may drop the log.
-  const Scratch scratch;
-  const cr::Program program = cr::Program::from_file(
-      scratch.write("warns.cl", "#warning mind the gap\nkernel void f(global int* p) { *p = 1; }"));
+  // A body of its own each time, since a driver's cache may drop the log.
+  const std::string unique = std::to_string(std::random_device()());
+  const cr::Program program(
+      "#warning mind the gap\nkernel void f(global uint* p) { *p = " + unique + "u; }");
   EXPECT_NE(program.build_log().find("mind the gap"), std::string::npos);
 }
 

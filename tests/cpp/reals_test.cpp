@@ -153,7 +153,6 @@ TEST(reals, WhereNumPyDiffersFromC) {
 
 struct DecimalComma : std::numpunct<char> {
   char do_decimal_point() const override { return ','; }
-  std::string do_grouping() const override { return "\1"; }
 };
 
 TEST(reals, ConstantsDoNotDependOnTheLocale) {

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# lint.sh check BUILD_FOLDER, or lint.sh format. ./dev installs the tools and calls this.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+sources() {
+  find include src cli examples bench tests -name "*.$1" | sort
+}
+
+# Each layer, with the layers that it may include beside itself and the public headers.
+check_layers() {
+  local layer allowed status=0
+  while read -r layer allowed; do
+    grep -rnE '#include "[a-z]+/' "$layer" |
+      grep -vE "#include \"(${layer#src/}|${allowed// /|})/" && status=1
+  done <<END
+include
+cli
+examples
+bench
+src/host ops eval graph runtime core
+src/io ops core
+src/ops eval graph runtime core
+src/eval graph codegen runtime core
+src/graph runtime core
+src/codegen core
+src/runtime core
+src/core
+END
+  ((status == 0)) || echo "These includes go against the layers of docs/architecture.md." >&2
+  return "$status"
+}
+
+# clang-tidy cannot read GCC's precompiled headers, so it gets commands without them.
+check_tidy() {
+  mkdir -p "$1/tidy"
+  sed -E 's/ -Winvalid-pch -include [^ ]+//' "$1/compile_commands.json" >"$1/tidy/compile_commands.json"
+  sources cpp | xargs ls -S | xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p "$1/tidy" 2>&1 |
+    { grep -v 'warnings\? generated\.$' || true; }
+}
+
+case $1 in
+  format) sources '[ch]pp' | xargs clang-format -i ;;
+  check)
+    sources '[ch]pp' | xargs clang-format --dry-run --Werror
+    check_layers
+    check_tidy "$2"
+    ;;
+esac
