@@ -141,6 +141,7 @@ ValueType Library::placeholder(char letter, ValueType of) const {
   };
   switch (letter) {
     case 'T': return of;
+    case 'H': return {of.type, of.lanes / 2};
     case 'R': return {part, of.lanes};
     case 'S': return {part};
     case 'M': return {part, core::is_complex(of.type) ? 2 : 1};
@@ -193,8 +194,10 @@ bool Library::holds(std::string_view condition, ValueType of) const {
       {"complex", kind == Kind::Complex},
       {"half", of.type == Type::Float16},
       {"single", of.type == Type::Float32},
+      {"double", of.type == Type::Float64},
       {"scalar", of.lanes == 1},
       {"vector", of.lanes > 1},
+      {"wide", of.lanes > 4},
       {"aligned", schedule_.on_gpu()},
       {"cpu", target_.cpu},
       {"doubles", target_.doubles},

@@ -7,6 +7,7 @@
 //   S  float            one lane of R      B  uchar4  bytes
 //   M  float, float2    an item in memory  W  double4 and L long4, for extra precision
 //   N  4                the lanes          X  uint4   indices, and Y int4 their comparisons
+//   H  float2           half of T's lanes
 //
 //   name_T(...)      calls the helper `name` for that type, which is then defined; also _R, _I, _B
 //   to_T(x)          wraps an integer to T; convert_T, as_T and vloadN are OpenCL's own

@@ -100,7 +100,7 @@ Launcher::Kernel& Launcher::kernel_for(const Launch& launch, const char* name) {
     const bool exact = exact_division_ && !spec.target.fast_math;
     const cl::Program program = stream_.compiler().build_generated(
         fmt::format("{}: the generated kernel '{}'", name, kernel_name), codegen::generate(spec),
-        exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w");
+        exact ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
     return Kernel{runtime::create<cl::Kernel>("creating a kernel", program, kernel_name.c_str()),
                   codegen::parameters_of(spec)};
   });

@@ -14,6 +14,9 @@ constexpr std::size_t user_programs_kept = 64;
 constexpr int entry_format = 1;
 enum Field : std::uint8_t { BinaryField, LogField, SignaturesField, FieldCount };
 
+/// Stands in for the option -w, which NVIDIA's compiler remembers for all later programs.
+constexpr const char* no_warnings = "#pragma clang diagnostic ignored \"-Weverything\"\n";
+
 std::string trimmed(std::string text) {
   text.erase(text.find_last_not_of(std::string_view(" \n\r\0", 4)) + 1);
   return text;
@@ -55,16 +58,16 @@ Binary Compiler::load_or(const std::string& source, const std::string& options,
 
 cl::Program Compiler::build_generated(std::string_view what, const std::string& source,
                                       const std::string& options) {
-  return load_or(source, options, [&] { return compile(what, source, options); }).program;
+  return load_or(source, options, [&] { return compile(what, no_warnings + source, options); })
+      .program;
 }
 
 Binary Compiler::build_user(std::string_view what, const std::string& source,
                             const std::string& options) {
   const std::string all_options = options + " -cl-kernel-arg-info";
   const auto rebuild = [&](const std::string& appendix) {
-    const cl::Program program(context_, source + appendix);
-    return program.build({device_}, (options + " -w").c_str()) == CL_SUCCESS ? program
-                                                                             : cl::Program();
+    const cl::Program program(context_, no_warnings + source + appendix);
+    return program.build({device_}, options.c_str()) == CL_SUCCESS ? program : cl::Program();
   };
   const auto from_source = [&] {
     Binary built = compile(what, source, all_options);

@@ -10,8 +10,24 @@ I isfinite_T(T a) { return fabs(a) < (T)INFINITY; }
 T sign_T(T a) { return a > 0.0 ? (T)1 : a < 0.0 ? (T)-1 : a == 0.0 ? (T)0 : a; }
 
 //@ real
+__attribute__((noinline)) T fmod_by_lane_T(T a, T b) { return (T)(EACH(fmod(a.LANE, b.LANE))); }
+
+// PoCL's vector fmod can loop for ever on AVX-512. A quotient that fits the significand is at most
+// one too large, and leaves a remainder that fma finds exactly.
+//@ real vector cpu
+T fmod_T(T a, T b) {
+  const T quotient = trunc(fabs(a / b));
+  const T rest = fma(-quotient, fabs(b), fabs(a));
+  const I fits = quotient < 1.0 / EPSILON && isfinite_T(b);
+  return all(fits) ? copysign(rest < 0.0 ? rest + fabs(b) : rest, a) : fmod_by_lane_T(a, b);
+}
+
+//@ real
+T fmod_T(T a, T b) { return fmod(a, b); }
+
+//@ real
 T remainder_T(T a, T b) {
-  const T rest = fmod(a, b);
+  const T rest = fmod_T(a, b);
   return rest == 0.0 ? copysign((T)0, b) : (rest < 0.0) != (b < 0.0) ? rest + b : rest;
 }
 
@@ -19,12 +35,19 @@ T remainder_T(T a, T b) {
 // exact remainder first leaves a quotient that only has to be snapped to the nearest one.
 //@ real
 T floor_divide_T(T a, T b) {
-  const T rest = fmod(a, b);
+  const T rest = fmod_T(a, b);
   const T near = (a - rest) / b - ((rest != 0.0 && (rest < 0.0) != (b < 0.0)) ? (T)1 : (T)0);
   const T below = floor(near);
   const T whole = near - below > 0.5 ? below + 1.0 : below;
   return b == 0.0 ? a / b : near == 0.0 ? copysign((T)0, a / b) : whole;
 }
+
+// PoCL's pow of eight doubles mixes up its lanes on AVX-512. That of four is right.
+//@ double wide cpu
+T pow_T(T a, T b) { return (T)(pow_H(a.lo, b.lo), pow_H(a.hi, b.hi)); }
+
+//@ real
+T pow_T(T a, T b) { return pow(a, b); }
 
 // Rounds to the nearest float16: adding a power of two pushes the other bits out of the sum.
 //@ real
