@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# lint.sh check BUILD_FOLDER, or lint.sh format. ./dev installs the tools and calls this.
+# lint.sh check PYTHON BUILD_FOLDER, or lint.sh format PYTHON. ./dev installs the tools and calls this.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 sources() {
-  find include src cli examples bench tests -name "*.$1" | sort
+  find include src python cli examples bench tests -name "*.$1" | sort
 }
 
 # Each layer, with the layers that it may include beside itself and the public headers.
@@ -16,10 +16,11 @@ check_layers() {
   done <<END
 include
 cli
+python/src
 examples
 bench
 src/host ops eval graph runtime core
-src/io ops core
+src/io ops runtime core
 src/ops eval graph runtime core
 src/eval graph codegen runtime core
 src/graph runtime core
@@ -40,10 +41,17 @@ check_tidy() {
 }
 
 case $1 in
-  format) sources '[ch]pp' | xargs clang-format -i ;;
+  format)
+    sources '[ch]pp' | xargs clang-format -i
+    "$2" -m ruff check --quiet --select I --fix
+    "$2" -m ruff format --quiet
+    ;;
   check)
     sources '[ch]pp' | xargs clang-format --dry-run --Werror
     check_layers
-    check_tidy "$2"
+    "$2" -m ruff format --check --quiet
+    "$2" -m ruff check
+    MYPYPATH=$3/python "$2" -m mypy --cache-dir "$3/mypy" -p claret
+    check_tidy "$3"
     ;;
 esac

@@ -43,3 +43,16 @@ need_device() {
   need_packages clinfo
   [[ $(clinfo --list 2>/dev/null) == *Device* ]] || need_packages pocl-opencl-icd
 }
+
+# Sets `python` to CLARET_PYTHON, which is used as it is, or else to a virtual environment.
+need_python() {
+  python=${CLARET_PYTHON:-$root/build/venv/bin/python}
+  local wanted=$root/requirements-dev.txt installed=$root/build/venv/requirements.txt
+  if [[ -n ${CLARET_PYTHON:-} ]] || cmp -s "$wanted" "$installed"; then return; fi
+  python3 -c 'import ensurepip, sysconfig; open(sysconfig.get_path("include") + "/Python.h")' \
+    &>/dev/null || need_packages python3-dev python3-venv
+  echo "dev: installing the Python packages of requirements-dev.txt in build/venv" >&2
+  python3 -m venv "$root/build/venv"
+  "$python" -m pip install --quiet --disable-pip-version-check -r "$wanted" >&2
+  cp "$wanted" "$installed"
+}

@@ -16,6 +16,7 @@ add_library(claret_objects OBJECT
   core/scalar.cpp
   core/shape.cpp
   core/types.cpp
+  runtime/blocking.cpp
   runtime/cl.cpp
   runtime/compiler.cpp
   runtime/device.cpp
@@ -26,6 +27,7 @@ add_library(claret_objects OBJECT
   runtime/signature.cpp
   runtime/stream.cpp
   runtime/transfer.cpp
+  runtime/wait.cpp
   codegen/accumulator.cpp
   codegen/expressions.cpp
   codegen/generator.cpp
@@ -59,6 +61,7 @@ add_library(claret_objects OBJECT
   ops/state.cpp
   ops/take.cpp
   ops/transfer.cpp
+  ops/ufunc.cpp
   ops/views.cpp
   io/npy.cpp
   io/npy_header.cpp
@@ -76,7 +79,9 @@ target_include_directories(claret_objects
 target_compile_features(claret_objects PUBLIC cxx_std_20)
 target_compile_definitions(claret_objects PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(claret_objects PRIVATE -Wno-overlength-strings)
-target_link_libraries(claret_objects PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads)
+# A wheel must not depend on the version of fmt that it was built beside.
+target_link_libraries(claret_objects PUBLIC
+  OpenCL::OpenCL Threads::Threads $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)
 set_target_properties(claret_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden

@@ -12,3 +12,16 @@ endif()
 if(CLARET_BUILD_EXAMPLES)
   add_test(NAME examples COMMAND ${script} examples ${PROJECT_BINARY_DIR}/examples)
 endif()
+
+if(CLARET_BUILD_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  file(GLOB_RECURSE suites CONFIGURE_DEPENDS python/test_*.py)
+  foreach(suite IN LISTS suites)
+    cmake_path(GET suite STEM name)
+    string(REPLACE test_ python. name ${name})
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -p no:cacheprovider ${suite})
+    set_tests_properties(${name} PROPERTIES
+      LABELS python
+      ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+  endforeach()
+endif()

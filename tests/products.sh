@@ -29,10 +29,12 @@ check_misuse() {
       #endif
       void use(claret::Array a, claret::Array b, claret::Kernel k) { (void)k; b = a; $3; }"
   }
-  compiles "$1" "$2" 'a(0) = b; sum(a, 1); a.reshape({a.size(), sizeof(int)}); k.task(a, 1)' ||
+  compiles "$1" "$2" 'a(0) = b; sum(a, 1); a.reshape({a.size(), sizeof(int)}); k.task(a, 1);
+    std::vector<int> v; a.get_async(v); a.set_async(std::span(v))' ||
     fail "right code does not compile"
   for misuse in '(a + b) = 7' '(a + b) = a' 'auto row = a(0); row = b' 'sum(a, 1.0)' 'a(0.5)' \
-    'k.task(std::vector<float>(3))' 'a.set_async(std::vector<float>(3))'; do
+    'k.task(std::vector<float>(3))' 'a.set_async(std::vector<float>(3))' \
+    'a.get_async(std::array<float, 3>())'; do
     ! compiles "$1" "$2" "$misuse" || fail "'$misuse' compiles"
   done
 }

@@ -27,6 +27,11 @@ concept HostRange = requires(R& range) {
   std::size(range);
 };
 
+/// One whose items would die before a transfer that outlasts the call.
+template <class R>
+concept TemporaryRange =
+    HostRange<R> && !std::is_reference_v<R> && !std::ranges::enable_borrowed_range<R>;
+
 /// Host memory described at run time. Any HostRange converts to one.
 template <class Void>
 struct HostSpan {
@@ -145,8 +150,10 @@ public:
   Event get_async(HostTarget target, const EnqueueOptions& options = {}) const;
   /// Starts an upload. Keep `source` alive and unchanged until the event completes.
   Event set_async(HostSource source, const EnqueueOptions& options = {});
-  template <class T>
-  Event set_async(std::vector<T>&& temporary, const EnqueueOptions& options = {}) = delete;
+  template <TemporaryRange R>
+  Event get_async(R&& temporary, const EnqueueOptions& options = {}) const = delete;
+  template <TemporaryRange R>
+  Event set_async(R&& temporary, const EnqueueOptions& options = {}) = delete;
 
   /// Evaluates this array and waits for it.
   void finish() const;

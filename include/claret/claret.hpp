@@ -17,4 +17,5 @@
 #include <claret/queue.hpp>
 #include <claret/random.hpp>
 #include <claret/reduction.hpp>
+#include <claret/ufunc.hpp>
 #include <claret/vec.hpp>

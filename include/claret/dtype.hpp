@@ -98,6 +98,12 @@ CLARET_API std::ostream& operator<<(std::ostream& out, DType dtype);
 /// The dtype that NumPy 2 promotes two dtypes to. Vectors promote lane-wise.
 CLARET_API DType promote_types(DType a, DType b);
 
+/// Which casts are allowed: none, those that keep every value, those within a Kind or to a later
+/// one, or all.
+enum class Casting : std::uint8_t { No, Safe, SameKind, Unsafe };
+
+CLARET_API bool can_cast(DType from, DType to, Casting casting = Casting::Safe);
+
 /// A float16 item on the host.
 struct CLARET_API Half {
   Half() = default;

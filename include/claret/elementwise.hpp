@@ -4,6 +4,8 @@
 
 #include <claret/array.hpp>
 
+#include <optional>
+
 namespace claret {
 
 // Arithmetic. Integers wrap around, and an integer divided by zero gives 0.
@@ -39,6 +41,8 @@ CLARET_API Array ceil(Array a);
 CLARET_API Array trunc(Array a);
 /// To the nearest integer, ties to even.
 CLARET_API Array round(Array a);
+/// The same, but integers give a float.
+CLARET_API Array rint(Array a);
 
 // Powers and logarithms. Integers are first cast to the smallest float that holds them.
 
@@ -113,5 +117,13 @@ CLARET_API Array where(Operand condition, Operand a, Operand b);
 CLARET_API Array if_positive(Operand criterion, Operand a, Operand b);
 /// minimum(maximum(a, low), high).
 CLARET_API Array clip(Array a, Operand low, Operand high);
+
+struct Limits {
+  std::optional<Operand> min{};
+  std::optional<Operand> max{};
+};
+
+/// The same with either limit left out: clip(a, {.min = 0}).
+CLARET_API Array clip(Array a, Limits limits);
 
 } // namespace claret

@@ -56,6 +56,12 @@ public:
   using Error::Error;
 };
 
+/// A wait that <claret/interpreter.hpp>'s hooks cut short. The device goes on with its work.
+class CLARET_API Interrupted : public Error {
+public:
+  using Error::Error;
+};
+
 /// There is no usable device, or the driver refused a call.
 class CLARET_API DeviceError : public Error {
 public:

@@ -13,6 +13,9 @@ namespace claret {
 CLARET_API std::string to_string(const Array& array);
 CLARET_API std::ostream& operator<<(std::ostream& out, const Array& array);
 
+/// The text that NumPy's repr() gives, but for its capital: Array([1., 2.], dtype=float32).
+CLARET_API std::string repr(const Array& array);
+
 /// Writes a .npy file at exactly this path. An existing file is replaced only by a complete one.
 CLARET_API void save(const std::filesystem::path& path, const Array& array);
 

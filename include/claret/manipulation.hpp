@@ -3,6 +3,7 @@
 
 #include <claret/array.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace claret {
@@ -12,6 +13,18 @@ CLARET_API Array broadcast_to(const Array& a, const Shape& shape);
 
 /// The shape that arrays of these two shapes broadcast to.
 CLARET_API Shape broadcast_shapes(const Shape& a, const Shape& b);
+
+/// Whether a write to one may show in the other. It errs only towards true.
+CLARET_API bool may_share_memory(const Array& a, const Array& b);
+
+struct CopyOptions {
+  Casting casting = Casting::SameKind;
+  /// Only the items where this is true are written.
+  std::optional<Array> where{};
+};
+
+/// target.assign(source), with a limit on the cast and optionally a mask.
+CLARET_API void copyto(const Array& target, Operand source, const CopyOptions& options = {});
 
 /// A view of an array of vectors as scalars, with the lanes as a new last axis.
 CLARET_API Array lanes(const Array& vectors);

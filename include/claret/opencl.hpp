@@ -42,6 +42,8 @@ struct WrapOptions {
   /// Bytes from one item to the next along each axis. Without them, items are packed in `order`.
   std::optional<Strides> strides{};
   Order order = Order::C;
+  /// Kept for as long as Claret uses the buffer, such as the lease on one from your own pool.
+  std::shared_ptr<void> owner{};
 };
 
 /// An array over a buffer of the queue's context. Since you may change the buffer at any time,

@@ -89,6 +89,9 @@ inline Queue::operator CreateOptions() const {
 /// The queue used where none is given. It is made on default_device() at first use.
 CLARET_API Queue default_queue();
 
+/// The default queue if it is on this device, and else one that is kept for the device.
+CLARET_API Queue default_queue(const Device& device);
+
 /// Replaces the default queue. Existing arrays stay where they are.
 CLARET_API void set_default_queue(const Queue& queue);
 

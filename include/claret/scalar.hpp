@@ -32,7 +32,14 @@ public:
       : kind_(Kind::Complex), real_(static_cast<double>(value.real())),
         imag_(static_cast<double>(value.imag())) {}
 
-  /// An integer is Signed unless it is too large for int64.
+  /// An integer that 64 bits cannot hold, as Python has them. Only floating dtypes can take it.
+  static constexpr Scalar huge_integer(double nearest) {
+    Scalar scalar(nearest);
+    scalar.kind_ = Kind::Signed;
+    return scalar;
+  }
+
+  /// An integer is Signed unless it is too large for int64 and fits uint64.
   constexpr Kind kind() const { return kind_; }
   /// The two's complement of a bool or an integer.
   constexpr std::uint64_t bits() const { return bits_; }

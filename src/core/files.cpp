@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -40,7 +41,12 @@ std::error_code write_and_rename(const fs::path& path,
   if (fs::is_other(existing)) return write_parts(path, "wb", parts, Durability::Disposable);
   if (fs::exists(existing) && access(path.c_str(), W_OK) != 0) return last_error();
 
-  const fs::path target = fs::exists(existing) ? fs::canonical(path, ignored) : path;
+  // A link is written through, even if it leads nowhere yet.
+  if (existing.type() == fs::file_type::none) return ignored; // such as a loop of links
+  fs::path target = path;
+  while (fs::is_symlink(target, ignored)) {
+    target = target.parent_path() / fs::read_symlink(target, ignored);
+  }
   std::random_device entropy;
   const fs::path draft =
       target.parent_path() / fmt::format(".claret-{:08x}{:08x}.tmp", entropy(), entropy());
@@ -83,6 +89,16 @@ void InputFile::refuse(std::string_view reason) const {
 std::string read_file(std::string_view name, const fs::path& path) {
   InputFile file(name, path);
   return file.read(file.remaining());
+}
+
+PlainPath::PlainPath(const fs::path& folder) : text_(folder.string()) {
+  if (text_.find_first_of(" \t\n\"'\\") == std::string::npos) return;
+  descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor_ >= 0) text_ = fmt::format("/proc/{}/fd/{}", getpid(), descriptor_);
+}
+
+PlainPath::~PlainPath() {
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 void replace_file(std::string_view name, const fs::path& path,

@@ -34,6 +34,22 @@ private:
 
 std::string read_file(std::string_view name, const std::filesystem::path& path);
 
+/// A name for a folder with no spaces or quotes, which drivers' options cannot carry. It may be
+/// valid only while this object lives.
+class PlainPath {
+public:
+  explicit PlainPath(const std::filesystem::path& folder);
+  PlainPath(const PlainPath&) = delete;
+  PlainPath& operator=(const PlainPath&) = delete;
+  ~PlainPath();
+
+  const std::string& text() const { return text_; }
+
+private:
+  std::string text_;
+  int descriptor_ = -1;
+};
+
 /// Whether a file must survive a power cut once it is written, which costs a wait for the disk.
 enum class Durability : std::uint8_t { Disposable, Durable };
 

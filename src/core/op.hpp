@@ -14,6 +14,9 @@ enum class Op : std::uint8_t {
 #include "core/op_table.def"
 };
 
+/// The ops with public functions come first.
+inline constexpr auto public_ops = static_cast<std::size_t>(Op::cast);
+
 inline constexpr std::size_t max_arity = 3;
 
 /// How the operands' dtypes decide the dtype that an op works in, and that of its result.

@@ -65,6 +65,7 @@ Half::operator float() const {
 namespace core {
 
 bool fits(const Scalar& integer, Type type) {
+  if (is_huge(integer)) return false;
   const bool is_signed = kind_of(type) == Kind::Signed;
   const std::uint64_t largest = UINT64_MAX >> (64 - 8 * size_of(type) + (is_signed ? 1 : 0));
   return integer.real() < 0 ? is_signed && ~integer.bits() <= largest : integer.bits() <= largest;
@@ -114,7 +115,9 @@ std::string to_text(const Scalar& scalar) {
   switch (scalar.kind()) {
     case Kind::Bool: return scalar.bits() != 0 ? "true" : "false";
     case Kind::Unsigned: return std::to_string(scalar.bits());
-    case Kind::Signed: return std::to_string(static_cast<std::int64_t>(scalar.bits()));
+    case Kind::Signed:
+      return is_huge(scalar) ? fmt::format("{}", scalar.real())
+                             : std::to_string(static_cast<std::int64_t>(scalar.bits()));
     case Kind::Real: return fmt::format("{}", scalar.real());
     default: return fmt::format("({}{:+}j)", scalar.real(), scalar.imag());
   }

@@ -18,8 +18,13 @@ using ItemBytes = std::array<std::byte, 16>;
 template <class T>
 ItemBytes bytes_of(T value) {
   ItemBytes bytes{};
-  std::memcpy(bytes.data(), &value, sizeof(T));
+  std::memcpy(bytes.data(), &value, sizeof(T)); // NOLINT(bugprone-sizeof-expression): handles too
   return bytes;
+}
+
+/// Whether it was made by Scalar::huge_integer.
+constexpr bool is_huge(const Scalar& scalar) {
+  return scalar.kind() == Kind::Signed && scalar.bits() == 0 && scalar.real() != 0;
 }
 
 /// Whether an integer scalar is in the range of an integer type.

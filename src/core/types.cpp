@@ -124,6 +124,17 @@ std::ostream& operator<<(std::ostream& out, DType dtype) {
   return out << dtype.name();
 }
 
+bool can_cast(DType from, DType to, Casting casting) {
+  if (from.lanes() != 1 && from.lanes() != to.lanes()) return false;
+  switch (casting) {
+    case Casting::No: return from == to;
+    case Casting::Safe:
+      return core::promote(from.scalar_type(), to.scalar_type()) == to.scalar_type();
+    case Casting::SameKind: return from.kind() <= to.kind();
+    default: return true;
+  }
+}
+
 DType promote_types(DType a, DType b) {
   const Type type = core::promote(a.scalar_type(), b.scalar_type());
   const int lanes = std::max(a.lanes(), b.lanes());

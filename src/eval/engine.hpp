@@ -3,6 +3,7 @@
 
 #include "eval/traits.hpp"
 #include "graph/storage.hpp"
+#include "runtime/blocking.hpp"
 
 #include <map>
 #include <memory>
@@ -22,7 +23,7 @@ namespace claret::detail {
 /// function in eval/ expects it to be held. Callers release it before they wait for the device.
 class Engine {
 public:
-  using Lock = std::unique_lock<std::recursive_mutex>;
+  using Lock = runtime::Lock;
 
   /// Works on `queue`, or if that is null on a new one in a context of its own.
   Engine(const Device& device, cl_command_queue queue, const QueueOptions& options);

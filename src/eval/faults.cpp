@@ -1,8 +1,10 @@
 #include "eval/faults.hpp"
 
 #include "core/error.hpp"
+#include "eval/planner.hpp"
 #include "eval/tuning.hpp"
 #include "runtime/stream.hpp"
+#include "runtime/wait.hpp"
 
 #include <algorithm>
 
@@ -22,8 +24,7 @@ Report settle(runtime::Stream& stream, Faults& faults) {
     if (record->clean) continue;
     Report report;
     const auto bytes = std::as_writable_bytes(std::span(&report, 1));
-    runtime::check(stream.transfers().start_download(record->buffer->memory, 0, bytes).wait(),
-                   "waiting for the device");
+    runtime::wait(stream.transfers().download(record->buffer->memory, 0, bytes));
     if (report.claimed != 0) {
       faults = {record};
       return report;
@@ -56,6 +57,12 @@ void raise_faults(runtime::Stream& stream, Node& node) {
                            report.extent);
   }
   node.unchecked = false;
+}
+
+void check_now(Engine& engine, const NodePtr& node) {
+  if (!node->unchecked) return;
+  evaluate(engine, node);
+  raise_faults(engine.stream(), *node);
 }
 
 } // namespace claret::evaluation

@@ -17,4 +17,8 @@ void inherit_faults(runtime::Stream& stream, Faults& faults, const Node& input);
 /// Waits for a stored node's records, and throws IndexError if any is filled in.
 void raise_faults(runtime::Stream& stream, Node& node);
 
+/// If the node is unchecked, evaluates it and raises its faults. Calls that take a wait list do
+/// this first, since they must not block behind that list.
+void check_now(Engine& engine, const NodePtr& node);
+
 } // namespace claret::evaluation

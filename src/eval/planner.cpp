@@ -251,15 +251,16 @@ private:
   std::uint64_t evaluation_;
 };
 
-/// Bytes of the stored values that `node` is computed from; it stops counting at `enough`.
-std::int64_t input_bytes(const Node& node, std::int64_t enough, int& budget) {
+/// Bytes of the stored values that `node` is computed from, and of the `generated` ones such as
+/// ranges if those count. It stops counting at `enough`.
+std::int64_t input_bytes(const Node& node, bool generated, std::int64_t enough, int& budget) {
   std::int64_t bytes = 0;
   for (const graph::Edge& edge : node.operands()) {
     if (bytes >= enough || --budget < 0) break;
     const Value& value = edge.value();
-    bytes += value.node->kind == NodeKind::Stored
+    bytes += value.node->kind == NodeKind::Stored || (generated && value.node->arity == 0)
                  ? value.layout.distinct_size() * core::size_of(value.type)
-                 : input_bytes(*value.node, enough - bytes, budget);
+                 : input_bytes(*value.node, generated, enough - bytes, budget);
   }
   return bytes;
 }
@@ -282,14 +283,13 @@ bool evaluate_into(Engine& engine, const NodePtr& source, Node& target, const La
 
 bool is_worth_storing(const Engine& engine, const Node& node) {
   if (node.arity == 0) return false;
-  if (node.bytes() <= engine.traits().max_pinned_bytes &&
-      costs_more_than(node, tuning::broadcast_cost))
-    return true;
+  const bool modest = node.bytes() <= engine.traits().max_pinned_bytes;
+  if (modest && costs_more_than(node, tuning::broadcast_cost)) return true;
   // A cheap or huge value that is much larger than its inputs, like an outer product, stays
   // virtual.
   const std::int64_t enough = core::ceil_div(node.bytes(), tuning::broadcast_repeats);
   auto budget = static_cast<int>(tuning::max_ops);
-  return input_bytes(node, enough, budget) >= enough;
+  return input_bytes(node, modest, enough, budget) >= enough;
 }
 
 } // namespace claret::evaluation

@@ -132,7 +132,8 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
   for (const Walk& walk : fusion.walks) {
     codegen::Access access{.unit = walk.layout.strides[vector_axis] == 1};
     if (walk.node != nullptr) access.buffer = buffer_slot(launch, walk);
-    bool aligned = walk.layout.offset % lanes == 0;
+    bool aligned = walk.layout.offset % lanes == 0 &&
+                   (walk.node == nullptr || !walk.node->buffer || walk.node->buffer->aligned);
     for (std::size_t axis = 0; axis < schedule.rank(); ++axis) {
       if (walk.layout.strides[axis] != 0) access.axes |= std::uint64_t{1} << axis;
       aligned = aligned && (axis == vector_axis || walk.layout.strides[axis] % lanes == 0);

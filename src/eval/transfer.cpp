@@ -4,9 +4,12 @@
 #include "eval/faults.hpp"
 #include "eval/memory.hpp"
 #include "eval/planner.hpp"
+#include "eval/tuning.hpp"
 #include "eval/write.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
+
+#include <algorithm>
 
 namespace claret::evaluation {
 namespace {
@@ -17,6 +20,15 @@ std::size_t bytes_in(std::int64_t items, Type type) {
 
 Event event_if_any(cl::Event event) {
   return event() != nullptr ? runtime::to_event(std::move(event)) : Event();
+}
+
+/// Whether an earlier kernel computed items of this value, or of one as large that it is made from.
+bool was_wanted_before(const Node& node, std::int64_t size, int& budget) {
+  if (node.arity == 0 || node.size < size || --budget < 0) return false;
+  return node.computed_in != 0 ||
+         std::ranges::any_of(node.operands(), [&](const graph::Edge& edge) {
+           return was_wanted_before(edge.node(), size, budget);
+         });
 }
 
 /// `run` is a contiguous view of a stored node.
@@ -53,7 +65,7 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
   try {
     write(engine, name, storage, target, std::move(value));
   } catch (const Error&) {
-    sent.wait(); // the caller is free to drop its memory once this throws
+    runtime::complete_transfer(sent); // the caller is free to drop its memory once this throws
     throw;
   }
   return timing == Timing::Async && storage.loans > 0 ? runtime::to_event(engine.stream().marker())
@@ -63,7 +75,9 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
 Event download(Engine& engine, const char* name, Value value, void* items, Timing timing) {
   if (value.layout.size() == 0) return {};
   // A part of a pending value is computed on its own, unless the value has been wanted before.
-  if (value.is_whole() || (value.node->computed_in != 0 && is_worth_storing(engine, *value.node))) {
+  auto budget = static_cast<int>(tuning::max_ops);
+  if (value.is_whole() || (was_wanted_before(*value.node, value.node->size, budget) &&
+                           is_worth_storing(engine, *value.node))) {
     evaluate(engine, value.node);
   }
   if (value.node->kind != NodeKind::Stored || !value.layout.is_contiguous()) {

@@ -22,6 +22,9 @@ inline constexpr int max_reductions = 8;
 inline constexpr std::size_t max_outputs = 32;
 /// A value drags along one record for each unchecked gather behind it; past this they are read.
 inline constexpr std::size_t max_fault_records = 16;
+/// A write looks at each reader of its target. Past a few, each costs as much as copying this.
+inline constexpr long few_readers = 64;
+inline constexpr std::int64_t bytes_per_reader = 1024;
 /// Generated kernels that a queue keeps ready. The rest are a few milliseconds away, on disk.
 inline constexpr std::size_t kernels_kept = 1024;
 

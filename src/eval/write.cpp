@@ -5,6 +5,7 @@
 #include "eval/faults.hpp"
 #include "eval/memory.hpp"
 #include "eval/planner.hpp"
+#include "eval/tuning.hpp"
 #include "runtime/stream.hpp"
 
 namespace claret::evaluation {
@@ -60,7 +61,11 @@ void prepare_write(Engine& engine, Storage& storage, const Layout& region, Type 
                    const Node* writer) {
   evaluate(engine, storage.value);
   if (storage.value->size == 0) return;
-  if (graph::holders(storage.value) > 1) {
+  // Looking through many readers at every write would soon cost more than leaving them all behind.
+  Node& node = *storage.value;
+  if (node.readers > tuning::few_readers) node.readers_searched += node.readers;
+  if (graph::holders(storage.value) > 1 ||
+      node.readers_searched > node.bytes() / tuning::bytes_per_reader) {
     copy_on_write(engine, storage);
     return;
   }

@@ -114,6 +114,8 @@ struct Node : std::enable_shared_from_this<Node> {
 
   Edge* first_reader = nullptr;
   long readers = 0;
+  /// How many readers the writes to it have had to look at, in all.
+  std::int64_t readers_searched = 0;
 
   /// The first evaluation that computed it inside a kernel without storing it, or 0.
   std::uint64_t computed_in = 0;

@@ -43,6 +43,15 @@ struct Checker {
     if (!is_buffer || (parameter.dtype && !holds(dtype, *parameter.dtype))) {
       refuse(fmt::format("{} {} array", dtype.name().starts_with('i') ? "an" : "a", dtype));
     }
+    const bool triples = dtype.lanes() == 1 && array.ndim() > 0 && array.shape(-1) == 3;
+    if (parameter.dtype && parameter.dtype->lanes() == 3 && triples) {
+      refuse(fmt::format("shape {}, but each {} takes the room of 4; use an array of that dtype",
+                         array.shape(), parameter.type));
+    }
+    if (array.size() > 0 && std::cmp_less(array.nbytes(), parameter.size)) {
+      refuse(
+          fmt::format("{} {}, which is smaller than one {}", dtype, array.shape(), parameter.type));
+    }
     if (ops::state(array).engine != kernel.engine ||
         (!parameter.is_const && !array.is_writable())) {
       ops::check_queue(describe_parameter(kernel, index), array, kernel.engine);
@@ -91,7 +100,9 @@ struct Checker {
 
   Argument operator()(const KernelArgument::Bytes& bytes) const {
     const std::string got = fmt::format("a struct of {} bytes", bytes.size());
-    if (parameter.space != Space::Value || parameter.dtype || bytes.empty()) refuse(got);
+    // An enum is an integer to the compiler, and a plain value to C++.
+    const bool is_builtin = core::from_opencl_name(parameter.type).has_value();
+    if (parameter.space != Space::Value || is_builtin || bytes.empty()) refuse(got);
     if (parameter.size != 0 && parameter.size != bytes.size()) {
       refuse(fmt::format("{}, but the kernel's has {}", got, parameter.size));
     }
@@ -131,7 +142,11 @@ std::vector<Argument> check_arguments(const KernelState& kernel,
                           kernel.parameters.size(), signature, given.size());
   }
   const std::size_t local_limit = kernel.engine->device().info().local_memory_bytes;
-  std::size_t local_left = local_limit - std::min(local_limit, kernel.own_local_bytes);
+  if (kernel.own_local_bytes > local_limit) {
+    core::fail<ValueError>("kernel '{}': declares {} bytes of local memory, but the device has {}",
+                           kernel.name, kernel.own_local_bytes, local_limit);
+  }
+  std::size_t local_left = local_limit - kernel.own_local_bytes;
   std::vector<Argument> arguments;
   for (std::size_t index = 0; index < given.size(); ++index) {
     const Argument& argument = arguments.emplace_back(

@@ -50,7 +50,6 @@ public:
       packed_ = Value::of(graph::make_copy("packing a kernel's argument", view_.value()));
       evaluation::evaluate(engine_, packed_.node);
     }
-    evaluation::raise_faults(engine_.stream(), node());
   }
 
   void prepare_write() const {
@@ -105,14 +104,20 @@ Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& ar
   const runtime::WorkSize size = host::check_range(kernel, range);
   const std::vector<Argument> checked = host::check_arguments(kernel, arguments);
   refuse_overlaps(kernel, checked);
-  if (core::product(range.global) == 0) return {};
 
   const auto lock = kernel.engine->lock();
   runtime::Stream& stream = kernel.engine->stream();
-  stream.wait_for(options.wait_for);
   const auto has_items = [](const Argument& argument) {
     return argument.array != nullptr && argument.array->size() > 0;
   };
+  for (const Argument& argument : checked) {
+    if (!has_items(argument)) continue;
+    evaluation::check_now(*kernel.engine, ops::state(*argument.array).storage->value);
+  }
+  stream.wait_for(options.wait_for);
+  if (core::product(range.global) == 0) {
+    return options.wait_for.empty() ? Event() : runtime::to_event(stream.marker());
+  }
   std::vector<Binding> bindings;
   for (const Argument& argument : checked) {
     if (has_items(argument)) bindings.emplace_back(kernel, argument);

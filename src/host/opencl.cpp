@@ -49,12 +49,13 @@ cl_mem lend(const char* name, const Array& array, Intent intent) {
 }
 
 /// The storage of a buffer, on a loan that never ends.
-std::shared_ptr<Storage> storage_of(detail::Engine& engine, cl_mem memory) {
+std::shared_ptr<Storage> storage_of(detail::Engine& engine, cl_mem memory,
+                                    std::shared_ptr<void> owner) {
   const auto known = engine.exposed.find(memory);
   std::shared_ptr<Storage> storage = known != engine.exposed.end() ? known->second.lock() : nullptr;
   if (storage && storage->loans > 0 && storage->value->buffer->memory == memory) return storage;
 
-  runtime::BufferPtr buffer = runtime::Pool::adopt(memory);
+  runtime::BufferPtr buffer = runtime::Pool::adopt(memory, std::move(owner));
   auto node =
       std::make_shared<graph::Node>("wrap", graph::NodeKind::Unset, Type::UInt8, buffer->capacity);
   node->become_stored(std::move(buffer));
@@ -147,6 +148,9 @@ Array wrap(const Queue& queue, cl_mem buffer, const Shape& shape, DType dtype,
   const ops::Call call("wrap", engine);
   call.require(dtype.scalar_type());
   const cl::Buffer given(buffer, true);
+  if (query<CL_MEM_TYPE>(given) != CL_MEM_OBJECT_BUFFER) {
+    throw TypeError("wrap: the memory object is an image, not a buffer");
+  }
   if (query<CL_MEM_CONTEXT>(given)() != context(queue)) {
     throw ValueError(
         "wrap: the buffer is of another context than the queue; adopt() a queue in its own");
@@ -158,7 +162,8 @@ Array wrap(const Queue& queue, cl_mem buffer, const Shape& shape, DType dtype,
                                   Int(query<CL_MEM_OFFSET>(given)).value);
   const bool writable =
       (query<CL_MEM_FLAGS>(given) & CL_MEM_READ_ONLY) == 0 && !core::may_repeat_items(layout);
-  std::shared_ptr<Storage> storage = storage_of(*engine, parent != nullptr ? parent : buffer);
+  std::shared_ptr<Storage> storage =
+      storage_of(*engine, parent != nullptr ? parent : buffer, options.owner);
   // A buffer from the pool is larger than the array that it was made for.
   if (layout.size() > 0 && (layout.highest() + 1) * dtype.itemsize() > storage->value->bytes()) {
     core::fail<ValueError>(

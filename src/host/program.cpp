@@ -38,11 +38,10 @@ Program Program::from_file(const std::filesystem::path& path, const std::string&
   source = fmt::format("#line 1 \"{}\"\n{}", label, source);
 
   std::string all_options = options;
+  std::optional<core::PlainPath> folder;
   if (runtime::may_include(source, options)) {
-    const std::string folder = std::filesystem::absolute(path).parent_path().string();
-    // Some drivers take quotes for part of the path, so they are used only where they must be.
-    const char* const quote = folder.find(' ') != std::string::npos ? "\"" : "";
-    all_options = fmt::format("-I {0}{1}{0} {2}", quote, folder, options);
+    folder.emplace(std::filesystem::absolute(path).parent_path());
+    all_options = fmt::format("-I {} {}", folder->text(), options);
   }
   return Program(build(fmt::format("Program: '{}'", path.string()), source, all_options, queue));
 }

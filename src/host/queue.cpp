@@ -4,6 +4,7 @@
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -14,6 +15,8 @@ namespace {
 struct Registry {
   std::recursive_mutex mutex;
   std::optional<Queue> default_queue;
+  /// Those of the other devices.
+  std::vector<Queue> device_queues;
   /// Two engines on one command queue would not see each other's pending work.
   std::map<cl_command_queue, std::weak_ptr<detail::Engine>> engines;
 
@@ -29,7 +32,7 @@ struct Registry {
 ops::EnginePtr host::engine_on(const Device& device, cl_command_queue queue,
                                const QueueOptions& options) {
   Registry& registry = Registry::instance();
-  const std::lock_guard lock(registry.mutex);
+  const runtime::Lock lock(registry.mutex);
   std::erase_if(registry.engines, [](const auto& entry) { return entry.second.expired(); });
   if (const auto known = registry.engines.find(queue); known != registry.engines.end()) {
     if (ops::EnginePtr engine = known->second.lock()) return engine;
@@ -74,14 +77,26 @@ void Queue::trim() const {
 
 Queue default_queue() {
   Registry& registry = Registry::instance();
-  const std::lock_guard lock(registry.mutex);
+  const runtime::Lock lock(registry.mutex);
   if (!registry.default_queue) registry.default_queue = Queue(default_device());
   return *registry.default_queue;
 }
 
+Queue default_queue(const Device& device) {
+  Registry& registry = Registry::instance();
+  const runtime::Lock lock(registry.mutex);
+  if (registry.default_queue ? registry.default_queue->device() == device
+                             : default_device() == device) {
+    return default_queue();
+  }
+  const auto found = std::ranges::find(registry.device_queues, device, &Queue::device);
+  return found != registry.device_queues.end() ? *found
+                                               : registry.device_queues.emplace_back(device);
+}
+
 void set_default_queue(const Queue& queue) {
   Registry& registry = Registry::instance();
-  const std::lock_guard lock(registry.mutex);
+  const runtime::Lock lock(registry.mutex);
   registry.default_queue = queue;
 }
 

@@ -2,6 +2,7 @@
 #include "core/shape.hpp"
 #include "core/types.hpp"
 #include "io/npy_header.hpp"
+#include "runtime/blocking.hpp"
 
 #include <claret/creation.hpp>
 #include <claret/io.hpp>
@@ -11,6 +12,7 @@
 namespace claret {
 
 void save(const std::filesystem::path& path, const Array& array) {
+  const runtime::Blocking blocking;
   const Order order = array.is_contiguous(Order::F) && !array.is_contiguous() ? Order::F : Order::C;
   const Array in_order = order == Order::F ? array.transpose() : array;
   const std::vector<char> bytes = in_order.ravel().view(dtype_of<char>()).get<char>();
@@ -21,6 +23,7 @@ void save(const std::filesystem::path& path, const Array& array) {
 }
 
 Array load(const std::filesystem::path& path, const Queue& queue) {
+  const runtime::Blocking blocking;
   core::InputFile file("load", path);
   const io::NpyHeader header = io::read_npy_header(file);
   const auto count = static_cast<std::size_t>(core::product(header.shape));
@@ -28,6 +31,10 @@ Array load(const std::filesystem::path& path, const Queue& queue) {
   if (size > file.remaining()) {
     file.refuse(fmt::format("it is cut short: {} {} takes {} bytes, and there are {}", header.dtype,
                             header.shape, size, file.remaining()));
+  }
+  if (core::needs_doubles(header.dtype.scalar_type()) && queue.default_float() != float64) {
+    core::fail<TypeError>("load: '{}' holds {}, but device '{}' has no doubles", path.string(),
+                          header.dtype, queue.device().name());
   }
   std::string bytes = file.read(size);
   if (header.big_endian) {

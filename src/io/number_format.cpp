@@ -165,7 +165,7 @@ std::string format_scalar(const Scalar& value, Type type) {
   if (type == Type::Bool) return value.bits() != 0 ? "True" : "False";
   if (core::is_integer(type)) return core::to_text(value);
   if (!core::is_complex(type)) return format_real(value.real(), type, ".0");
-  const std::string imaginary = format_real(value.imag(), core::real_part(type), "") + "j";
+  std::string imaginary = format_real(value.imag(), core::real_part(type), "") + "j";
   if (value.real() == 0 && !std::signbit(value.real())) return imaginary;
   return fmt::format("({}{})", format_real(value.real(), core::real_part(type), ""),
                      with_plus(imaginary, true));

@@ -1,5 +1,6 @@
-// Lays an array out as NumPy's print() does.
+// Lays an array out as NumPy's print() and repr() do.
 
+#include "core/error.hpp"
 #include "core/scalar.hpp"
 #include "io/number_format.hpp"
 #include "ops/state.hpp"
@@ -14,9 +15,10 @@ namespace {
 constexpr std::int64_t most_items_shown = 1000;
 constexpr std::int64_t edge_items = 3;
 constexpr std::size_t line_width = 75;
+constexpr std::string_view repr_prefix = "Array(";
 
 /// The text of each item in row-major order. A vector is a tuple, as a NumPy record is.
-std::vector<std::string> item_texts(const Array& array) {
+std::vector<std::string> item_texts(const Array& array, bool as_repr) {
   const DType dtype = array.dtype();
   const Type type = dtype.scalar_type();
   const auto count = static_cast<std::size_t>(array.size());
@@ -31,8 +33,9 @@ std::vector<std::string> item_texts(const Array& array) {
       values.push_back(
           core::decode(bytes.data() + k * dtype.itemsize() + lane * core::size_of(type), type));
     }
-    const auto column = array.ndim() == 0 ? std::vector{io::format_scalar(values[0], type)}
-                                          : io::format_items(values, type);
+    const bool alone = array.ndim() == 0 && !(as_repr && core::is_inexact(type));
+    const auto column =
+        alone ? std::vector{io::format_scalar(values[0], type)} : io::format_items(values, type);
     const char* const after = !is_vector ? "" : lane + 1 < dtype.lanes() ? ", " : ")";
     for (std::size_t k = 0; k < count; ++k) texts[k] += column[k] + after;
   }
@@ -41,8 +44,8 @@ std::vector<std::string> item_texts(const Array& array) {
 
 class Printer {
 public:
-  explicit Printer(const Array& array)
-      : shape_(array.shape()), abridged_(array.size() > most_items_shown) {
+  Printer(const Array& array, bool as_repr)
+      : shape_(array.shape()), abridged_(array.size() > most_items_shown), as_repr_(as_repr) {
     // One view picks both edges of every long axis, by splitting it into two runs.
     const core::Layout& whole = ops::state(array).layout;
     core::Layout shown{.shape = {}, .strides = {}, .offset = whole.offset};
@@ -50,7 +53,7 @@ public:
       if (is_cut(axis)) shown.push_axis(2, (shape_[axis] - edge_items) * whole.strides[axis]);
       shown.push_axis(is_cut(axis) ? edge_items : shape_[axis], whole.strides[axis]);
     }
-    items_ = item_texts(ops::view_of(array, std::move(shown)));
+    items_ = item_texts(ops::view_of(array, std::move(shown)), as_repr);
   }
 
   /// The next block of items that starts at `axis`.
@@ -62,15 +65,17 @@ public:
       entries.push_back(block(axis + 1));
     }
 
-    const std::string indent(axis + 1, ' ');
+    const std::string indent((as_repr_ ? repr_prefix.size() : 0) + axis + 1, ' ');
+    const std::string_view comma = as_repr_ ? "," : "";
     const std::size_t axes_below = shape_.size() - axis - 1;
     std::string text = "[" + entries[0];
     std::size_t column = indent.size() + entries[0].size();
     for (std::size_t k = 1; k < entries.size(); ++k) {
-      column += 1 + entries[k].size();
+      text += comma;
+      column += comma.size() + 1 + entries[k].size();
       if (axes_below > 0) {
         text.append(axes_below, '\n') += indent;
-      } else if (column + shape_.size() > line_width) { // room is kept for every closing bracket
+      } else if (column + shape_.size() + comma.size() > line_width) { // room for closing brackets
         text.erase(text.find_last_not_of(' ') + 1) += '\n' + indent;
         column = indent.size() + entries[k].size();
       } else {
@@ -86,6 +91,7 @@ private:
 
   Shape shape_;
   bool abridged_;
+  bool as_repr_;
   std::vector<std::string> items_;
   std::size_t next_ = 0;
 };
@@ -93,7 +99,26 @@ private:
 } // namespace
 
 std::string to_string(const Array& array) {
-  return array.size() == 0 ? "[]" : Printer(array).block(0);
+  return array.size() == 0 ? "[]" : Printer(array, false).block(0);
+}
+
+std::string repr(const Array& array) {
+  const std::int64_t size = array.size();
+  const DType dtype = array.dtype();
+  std::string text = std::string(repr_prefix) + (size == 0 ? "[]" : Printer(array, true).block(0));
+
+  std::string extras;
+  if (size > most_items_shown || (size == 0 && array.ndim() > 1)) {
+    extras = fmt::format("shape={}", array.shape());
+  }
+  if (size == 0 || dtype != DType(core::default_type(dtype.kind())) || dtype == uint64) {
+    extras += fmt::format("{}dtype={}", extras.empty() ? "" : ", ", dtype);
+  }
+  if (extras.empty()) return text + ")";
+  const std::size_t last_line = text.size() - (text.rfind('\n') + 1);
+  const bool fits = last_line + extras.size() + std::string_view(", )").size() <= line_width;
+  if (fits) return fmt::format("{}, {})", text, extras);
+  return fmt::format("{},\n{:{}}{})", text, "", repr_prefix.size(), extras);
 }
 
 std::ostream& operator<<(std::ostream& out, const Array& array) {

@@ -3,7 +3,8 @@
 #include "ops/assignment.hpp"
 
 #include "core/error.hpp"
-#include "ops/elementwise.hpp"
+
+#include <claret/manipulation.hpp>
 
 namespace claret {
 namespace {
@@ -32,22 +33,19 @@ void assign_as(const char* name, const Array& target, Operand source) {
 
 Array& update(const char* name, Op op, Array& target, Operand other) {
   Call call(name, target);
-  const DType dtype = target.dtype();
-  check_broadcast(call, ops::shape_of(other), target.shape());
-  check_lanes(call, ops::strong_dtype(other).value_or(dtype), dtype);
   std::array<Operand, 2> operands{target, std::move(other)};
-  ops::Value value = ops::compute(call, op, operands).value;
-  if (core::kind_of(value.type) > dtype.kind()) {
-    core::fail<TypeError>("{}: the {} result does not fit the {} target; cast it, and use assign()",
-                          name, value.type, dtype);
-  }
-  call.write(target, std::move(value));
+  ops::deliver(call, target, ops::compute(call, op, operands), Casting::SameKind);
   return target;
 }
 
 } // namespace
 
 ops::Value ops::conform(Call& call, Operand source, const Shape& shape, DType dtype) {
+  // OpenCL's cl_float3 is the same C type as cl_float4.
+  const auto* item = std::get_if<Item>(&Access::value(source));
+  if (item != nullptr && item->dtype().lanes() == 4 && dtype.lanes() == 3) {
+    source = Item(DType(item->dtype().scalar_type(), 3), item->bytes().data());
+  }
   check_lanes(call, strong_dtype(source).value_or(dtype), dtype);
   if (auto* array = std::get_if<Array>(&Access::value(source))) {
     while (array->shape().size() > shape.size() && array->shape(0) == 1) *array = (*array)(0);
@@ -55,6 +53,33 @@ ops::Value ops::conform(Call& call, Operand source, const Shape& shape, DType dt
   }
   return call.broadcast(call.capture(std::move(source), dtype.scalar_type(), dtype.lanes()),
                         with_lanes(shape, dtype.lanes()));
+}
+
+void ops::deliver(Call& call, const Array& target, Computed result, Casting casting,
+                  const std::optional<Array>& mask) {
+  const DType dtype = target.dtype();
+  Value& value = result.value;
+  const DType own(value.type, result.lanes);
+  const std::size_t rank = value.layout.rank() - (own.lanes() > 1 ? 1 : 0);
+  check_broadcast(call, core::part(value.shape(), 0, rank), target.shape());
+  check_lanes(call, own, dtype);
+  check_cast(call, "result", own, dtype, casting);
+  if (own.lanes() < dtype.lanes()) value.layout.push_axis(1, 0);
+  if (mask) {
+    check_cast(call, "mask", mask->dtype(), DType(Type::Bool, dtype.lanes()), Casting::Safe);
+    check_broadcast(call, mask->shape(), target.shape());
+    value = call.apply(Op::where, call.capture(*mask, Type::Bool, dtype.lanes()),
+                       call.cast(std::move(value), dtype.scalar_type()), call.capture(target));
+  }
+  call.write(target, std::move(value));
+}
+
+void copyto(const Array& target, Operand source, const CopyOptions& options) {
+  Call call("copyto", target);
+  const DType dtype = target.dtype();
+  ops::check_cast(call, source, dtype, options.casting);
+  ops::Value value = ops::conform(call, std::move(source), target.shape(), dtype);
+  ops::deliver(call, target, {std::move(value), dtype.lanes()}, Casting::No, options.where);
 }
 
 Array Array::copy(Order order) const {

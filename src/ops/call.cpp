@@ -136,6 +136,11 @@ Value Call::apply(Op op, std::span<Value> operands) const {
   return Value::of(std::move(node));
 }
 
+Value Call::despite(Value value, Value unused) const {
+  if (!unused.node->unchecked) return value;
+  return apply(Op::where, cast(std::move(unused), Type::Bool), value, value);
+}
+
 Value Call::reduce(Op combine, Value value, const Dims& axes) const {
   Dims kept;
   for (std::int64_t axis = 0; axis < std::ssize(value.shape()); ++axis) {
@@ -148,7 +153,8 @@ Value Call::reduce(Op combine, Value value, const Dims& axes) const {
 
   const Type type = positions ? positions->type : value.type;
   if (core::product(columns) == 1) {
-    return positions ? constant(0, type, first_items.shape) : Value{value.node, first_items, type};
+    Value only{value.node, first_items, value.type};
+    return positions ? despite(constant(0, type, first_items.shape), std::move(only)) : only;
   }
   NodePtr node = make_node(NodeKind::Reduce, type, first_items.shape);
   node->op = combine;

@@ -51,6 +51,9 @@ public:
     return apply(op, operands);
   }
 
+  /// `value`, but still raising any bad index behind `unused`, which broadcasts to it.
+  Value despite(Value value, Value unused) const;
+
   /// Combines along `axes`, which must be sorted and not empty of items, and drops them.
   Value reduce(Op combine, Value value, const Dims& axes) const;
   /// The items of `source` that lie `offsets` further on in its node. Both have the result's shape.

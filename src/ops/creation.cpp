@@ -78,7 +78,9 @@ Array make_range(const Scalar& start, const Scalar& stop, const Scalar& step,
   if (dtype.lanes() > 1 || dtype == bool_)
     core::fail<TypeError>("arange: cannot count in {}", dtype);
   const Type type = dtype.scalar_type();
-  const auto [count, second] = progression(start, stop, step, kind != Kind::Real);
+  const bool integers =
+      kind != Kind::Real && std::ranges::none_of(std::array{start, stop, step}, core::is_huge);
+  const auto [count, second] = progression(start, stop, step, integers);
   core::check_shape("arange", count);
   if (count <= 1) return call.result(call.constant(count == 1 ? start : 0, type, count));
 

@@ -59,8 +59,9 @@ std::optional<Value> compare_exactly(Call& call, Op op, std::span<Operand> opera
   for (std::size_t side = 0; side < 2; ++side) {
     const Scalar* const scalar = weak_scalar(operands[side]);
     if (scalar != nullptr && core::is_integer(type) && !core::fits(*scalar, type)) {
-      const Shape shape = call.capture(std::move(operands[1 - side]), type, lanes).shape();
-      return call.broadcast(verdict(side, scalar->real() < 0 ? -1 : 1), shape);
+      const Value other = call.capture(std::move(operands[1 - side]), type, lanes);
+      return call.despite(call.broadcast(verdict(side, scalar->real() < 0 ? -1 : 1), other.shape()),
+                          other);
     }
     const std::optional<DType> own = strong_dtype(operands[side]);
     const std::optional<DType> other = strong_dtype(operands[1 - side]);
@@ -115,10 +116,33 @@ int common_lanes(const Call& call, std::span<const Operand> operands) {
   return vector->lanes();
 }
 
-Computed compute(Call& call, Op op, std::span<Operand> operands) {
+void check_cast(const Call& call, std::string_view what, DType from, DType to, Casting casting) {
+  if (can_cast(from, to, casting)) return;
+  core::fail<TypeError>("{}: the {} {} does not fit {}; cast it with astype()", call.name(), from,
+                        what, to);
+}
+
+void check_cast(const Call& call, const Operand& operand, DType to, Casting casting) {
+  const Scalar* const number = weak_scalar(operand);
+  const DType from = number != nullptr ? DType(core::promote(to.scalar_type(), number->kind()))
+                                       : strong_dtype(operand).value_or(to);
+  check_cast(call, "operand", from, to, casting);
+}
+
+Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<DType> dtype,
+                 Casting casting) {
   const core::OpInfo& info = core::info(op);
   const int lanes = common_lanes(call, operands);
-  const Type type = call.available(working_type(info.rule, operands));
+  Type type = call.available(working_type(info.rule, operands));
+  if (dtype && info.rule > TypeRule::Quotient) { // its result is not of the type that it works in
+    Value value = compute(call, op, operands).value;
+    check_cast(call, "result", DType(value.type, lanes), *dtype, casting);
+    return {call.cast(std::move(value), dtype->scalar_type()), lanes};
+  }
+  if (dtype) {
+    for (const Operand& operand : operands) check_cast(call, operand, *dtype, casting);
+    type = dtype->scalar_type();
+  }
   if (info.spelling(type).empty() || (lanes > 1 && core::is_complex(type)))
     refuse_dtypes(call, operands);
 
@@ -174,8 +198,24 @@ Array if_positive(Operand criterion, Operand a, Operand b) {
 }
 
 Array clip(Array a, Operand low, Operand high) {
-  Array raised = ops::elementwise("clip", core::Op::maximum, std::move(a), std::move(low));
-  return ops::elementwise("clip", core::Op::minimum, std::move(raised), std::move(high));
+  return clip(std::move(a), {std::move(low), std::move(high)});
+}
+
+Array clip(Array a, Limits limits) {
+  // An integer limit beyond the dtype's range limits nothing, rather than overflows.
+  const auto binds = [type = a.dtype().scalar_type()](const std::optional<Operand>& limit,
+                                                      int side) {
+    const Scalar* const number = limit ? ops::weak_scalar(*limit) : nullptr;
+    const bool beyond = number != nullptr && core::is_integer(number->kind()) &&
+                        core::is_integer(type) && !core::fits(*number, type) &&
+                        number->real() * side > 0;
+    return limit && !beyond;
+  };
+  const bool below = binds(limits.min, -1);
+  const bool above = binds(limits.max, 1);
+  if (below) a = ops::elementwise("clip", core::Op::maximum, std::move(a), std::move(*limits.min));
+  if (above) a = ops::elementwise("clip", core::Op::minimum, std::move(a), std::move(*limits.max));
+  return below || above ? a : a.copy();
 }
 
 } // namespace claret

@@ -11,8 +11,15 @@ struct Computed {
   int lanes;
 };
 
-/// Consumes the operands.
-Computed compute(Call& call, Op op, std::span<Operand> operands);
+/// Consumes the operands. Given a dtype, the result has it, and `casting` limits the casts.
+Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<DType> dtype = {},
+                 Casting casting = Casting::SameKind);
+
+/// Throws unless `casting` allows the cast. `what` is the value of dtype `from`.
+void check_cast(const Call& call, std::string_view what, DType from, DType to, Casting casting);
+
+/// The same for an operand. A number counts as any dtype of its kind.
+void check_cast(const Call& call, const Operand& operand, DType to, Casting casting);
 
 /// The lanes that operands have in common. Throws if their lanes or shapes do not fit together.
 int common_lanes(const Call& call, std::span<const Operand> operands);

@@ -79,7 +79,7 @@ private:
   }
 
   Array finish(Value value, Type type) const {
-    const Array result = call_.result(call_.cast(std::move(value), type), dtype_.lanes());
+    Array result = call_.result(call_.cast(std::move(value), type), dtype_.lanes());
     if (!options_.keepdims) return result;
     Shape shape = shape_;
     for (const std::int64_t axis : axes_) shape[axis] = 1;

@@ -6,6 +6,7 @@
 #include "eval/faults.hpp"
 #include "eval/planner.hpp"
 #include "ops/call.hpp"
+#include "runtime/event.hpp"
 #include "runtime/stream.hpp"
 
 #include <claret/creation.hpp>
@@ -16,6 +17,7 @@ namespace {
 
 using evaluation::Timing;
 using ops::Call;
+using runtime::complete_transfer;
 
 void check_host_dtype(const char* name, const Array& array, DType host) {
   const DType dtype = array.dtype();
@@ -38,6 +40,8 @@ Event download(const char* name, const Array& array, HostTarget target,
                const EnqueueOptions& options, Timing timing) {
   check_host(name, array, target);
   const Call call(name, array);
+  if (!options.wait_for.empty())
+    evaluation::check_now(call.engine(), ops::state(array).storage->value);
   call.engine().stream().wait_for(options.wait_for);
   return evaluation::download(call.engine(), name, ops::state(array).value(), target.data, timing);
 }
@@ -51,6 +55,14 @@ Event upload(const char* name, const Array& array, HostSource source, const Enqu
   call.engine().stream().wait_for(options.wait_for);
   return evaluation::upload_into(call.engine(), name, *view.storage, view.scalar_layout(),
                                  view.dtype.scalar_type(), source.data, timing);
+}
+
+/// A byte from outside may hold any value for true, which a C++ bool may not.
+void normalize_bools(HostTarget items) {
+  if (items.dtype != bool_) return;
+  for (std::uint8_t& byte : std::span(static_cast<std::uint8_t*>(items.data), items.size)) {
+    byte = byte != 0 ? 1 : 0;
+  }
 }
 
 void check_one_item(const char* name, const Array& array) {
@@ -79,7 +91,7 @@ Array to_device(HostSource items, const Shape& shape, const CreateOptions& optio
     done = upload.done;
     array = call.result(std::move(upload.value), dtype.lanes());
   }
-  done.wait();
+  complete_transfer(done);
   return array;
 }
 
@@ -104,7 +116,8 @@ std::size_t Array::prepare_get(DType host) const {
 }
 
 void Array::get(HostTarget target) const {
-  download("get", *this, target, {}, Timing::Blocking).wait();
+  complete_transfer(download("get", *this, target, {}, Timing::Blocking));
+  normalize_bools(target);
 }
 
 Event Array::get_async(HostTarget target, const EnqueueOptions& options) const {
@@ -113,9 +126,8 @@ Event Array::get_async(HostTarget target, const EnqueueOptions& options) const {
 
 void Array::get_item(void* target, DType host) const {
   check_one_item("item", *this);
-  download("item", *this, {target, 1, host}, {}, Timing::Blocking).wait();
-  // A byte from outside may hold any value for true, which a C++ bool may not.
-  if (host == bool_) *static_cast<bool*>(target) = *static_cast<const std::uint8_t*>(target) != 0;
+  complete_transfer(download("item", *this, {target, 1, host}, {}, Timing::Blocking));
+  normalize_bools({target, 1, host});
 }
 
 Array::operator bool() const {
@@ -129,7 +141,7 @@ Array::operator bool() const {
 }
 
 void Array::set(HostSource source) {
-  upload("set", *this, source, {}, Timing::Blocking).wait();
+  complete_transfer(upload("set", *this, source, {}, Timing::Blocking));
 }
 
 Event Array::set_async(HostSource source, const EnqueueOptions& options) {
@@ -138,9 +150,10 @@ Event Array::set_async(HostSource source, const EnqueueOptions& options) {
 
 Array Array::to(const Queue& queue) const {
   if (queue == this->queue()) return *this;
+  Call("to", ops::engine_of(queue)).require(dtype().scalar_type());
   const std::size_t count = prepare_get(dtype());
   std::vector<std::byte> bytes(static_cast<std::size_t>(nbytes()));
-  download("to", *this, {bytes.data(), count, dtype()}, {}, Timing::Blocking).wait();
+  complete_transfer(download("to", *this, {bytes.data(), count, dtype()}, {}, Timing::Blocking));
   return to_device(HostSource(bytes.data(), count, dtype()), shape(), queue);
 }
 

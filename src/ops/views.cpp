@@ -1,6 +1,7 @@
 // An array's attributes, and the operations that only rearrange its layout.
 
 #include "core/error.hpp"
+#include "core/overlap.hpp"
 #include "ops/state.hpp"
 
 #include <claret/manipulation.hpp>
@@ -128,6 +129,11 @@ Shape broadcast_shapes(const Shape& a, const Shape& b) {
   core::check_shape(name, a);
   core::check_shape(name, b);
   return core::broadcast_shapes(name, a, b);
+}
+
+bool may_share_memory(const Array& a, const Array& b) {
+  return state(a).storage == state(b).storage &&
+         core::may_overlap(state(a).layout, a.itemsize(), state(b).layout, b.itemsize());
 }
 
 Array lanes(const Array& vectors) {

@@ -14,6 +14,8 @@ struct Buffer {
   std::int64_t capacity = 0;
   /// Outside code may hold it for good, so it is never reused for another value.
   bool escaped = false;
+  /// Whether it starts where any vector may. Only one over the user's own memory may not.
+  bool aligned = true;
 };
 
 /// Dropping the last pointer gives the memory back to its pool.

@@ -1,6 +1,8 @@
 #include "runtime/compiler.hpp"
 
 #include "core/error.hpp"
+#include "runtime/blocking.hpp"
+#include "runtime/process.hpp"
 
 #include <algorithm>
 
@@ -42,6 +44,8 @@ Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device)
 template <class Compile>
 Binary Compiler::load_or(const std::string& source, const std::string& options,
                          const Compile& compile) {
+  enter_compiler();
+  const Blocking blocking;
   const std::string key = identity_ + options + '\0' + source;
   if (const auto fields = disk_.load(key); fields && fields->size() == FieldCount) {
     if (const cl::Program program = load((*fields)[BinaryField], options); program() != nullptr) {
@@ -64,6 +68,8 @@ cl::Program Compiler::build_generated(std::string_view what, const std::string& 
 
 Binary Compiler::build_user(std::string_view what, const std::string& source,
                             const std::string& options) {
+  enter_compiler();
+  const Blocking blocking;
   const std::string all_options = options + " -cl-kernel-arg-info";
   const auto rebuild = [&](const std::string& appendix) {
     const cl::Program program(context_, no_warnings + source + appendix);

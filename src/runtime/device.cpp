@@ -2,6 +2,7 @@
 
 #include "core/access.hpp"
 #include "core/error.hpp"
+#include "runtime/blocking.hpp"
 #include "runtime/process.hpp"
 
 #include <algorithm>
@@ -120,6 +121,7 @@ std::vector<Platform> platforms() {
   runtime::enter_driver();
   // Drivers start up during the first enumeration, and some cannot do that in two threads at once.
   static std::mutex mutex;
+  const runtime::Blocking blocking;
   const std::lock_guard lock(mutex);
 
   // A failure here means a missing or broken driver, which must not hide the others.

@@ -3,6 +3,7 @@
 #include "core/access.hpp"
 #include "core/error.hpp"
 #include "runtime/process.hpp"
+#include "runtime/wait.hpp"
 
 namespace claret {
 
@@ -18,22 +19,22 @@ cl_event handle(const Event& event) {
   return state ? state->event() : nullptr;
 }
 
+void complete_transfer(const Event& event) {
+  if (const auto& state = detail::Access::state(event)) wait(state->event);
+}
+
 } // namespace runtime
 
 void Event::wait() const {
   if (!state_) return;
   runtime::enter_driver();
-  const cl_int status = state_->event.wait();
-  // If the command failed, its own status says more than the wait's, and is_complete() throws it.
-  if (status != CL_SUCCESS && !is_complete()) runtime::throw_status(status, "waiting for an event");
+  if (!runtime::wait_unless_interrupted(state_->event)) runtime::throw_interrupted();
 }
 
 bool Event::is_complete() const {
   if (!state_) return true;
   runtime::enter_driver();
-  const cl_int status = runtime::query<CL_EVENT_COMMAND_EXECUTION_STATUS>(state_->event);
-  if (status < 0) runtime::throw_status(status, "a command on the device");
-  return status == CL_COMPLETE;
+  return runtime::is_complete(state_->event);
 }
 
 EventTimes Event::times() const {

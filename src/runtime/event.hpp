@@ -22,4 +22,7 @@ Event to_event(cl::Event event, cl::Event timed = {});
 /// Null for an Event that stands for no work.
 cl_event handle(const Event& event);
 
+/// Waits for a command that uses the caller's memory, so that nothing may cut the wait short.
+void complete_transfer(const Event& event);
+
 } // namespace claret::runtime

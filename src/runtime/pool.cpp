@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/shape.hpp"
+#include "runtime/blocking.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -45,10 +46,12 @@ BufferPtr Pool::allocate(std::int64_t bytes) {
           }};
 }
 
-BufferPtr Pool::adopt(cl_mem memory) {
-  const cl::Buffer owner(memory, true);
-  const auto capacity = static_cast<std::int64_t>(query<CL_MEM_SIZE>(owner));
-  return {new Buffer{memory, capacity, true}, [owner](const Buffer* freed) { delete freed; }};
+BufferPtr Pool::adopt(cl_mem memory, std::shared_ptr<void> owner) {
+  const cl::Buffer retained(memory, true);
+  const auto capacity = static_cast<std::int64_t>(query<CL_MEM_SIZE>(retained));
+  const auto host = reinterpret_cast<std::uintptr_t>(query<CL_MEM_HOST_PTR>(retained));
+  return {new Buffer{memory, capacity, true, host % sizeof(cl_long16) == 0},
+          [retained, kept = std::move(owner)](const Buffer* freed) { delete freed; }};
 }
 
 void Pool::report(Stats& stats) const {
@@ -76,6 +79,7 @@ cl::Buffer Pool::make(std::int64_t capacity) {
     if (status != CL_SUCCESS) {
       // The driver frees a released buffer only when the commands that use it have finished.
       trim();
+      const Blocking blocking;
       queue_.finish();
       status = try_make(capacity, buffer);
     }

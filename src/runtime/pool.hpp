@@ -21,8 +21,8 @@ public:
   /// Throws MemoryError if there is no room even with the cache emptied.
   BufferPtr allocate(std::int64_t bytes);
 
-  /// A Buffer that keeps somebody else's memory alive.
-  static BufferPtr adopt(cl_mem memory);
+  /// A Buffer that keeps somebody else's memory alive, and its `owner` too.
+  static BufferPtr adopt(cl_mem memory, std::shared_ptr<void> owner);
 
   void trim() { shrink_cache_to(0); }
   void reset_peak() { peak_ = in_use_; }

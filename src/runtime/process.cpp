@@ -69,6 +69,12 @@ void enter_driver() {
       pthread_atfork(nullptr, nullptr, [] { forked = true; });
 }
 
+void enter_compiler() {
+  if (!exiting) return;
+  throw DeviceError("a kernel cannot be built while the process exits; call finish() on the array "
+                    "before main returns");
+}
+
 bool may_release() {
   return !forked && !exiting;
 }

@@ -14,6 +14,9 @@ namespace claret::runtime {
 /// Call before any use of a driver. Throws DeviceError in a child forked after such a use.
 void enter_driver();
 
+/// Throws DeviceError once the process is exiting, when a driver's compiler may be gone.
+void enter_compiler();
+
 /// False once the process is exiting, and in a child forked after a driver was used.
 bool may_release();
 

@@ -73,13 +73,22 @@ std::string probe_source(const std::vector<Parameter*>& unknown,
   return source + "}\n";
 }
 
-/// Fills in size and dtype. If the probe does not build, the driver's own checks have to do.
+/// Fills in size and dtype. For a type that has no size, the driver's own checks have to do.
 void probe(const std::vector<Parameter*>& unknown, const cl::CommandQueue& queue,
            const Rebuild& rebuild) {
   const cl::Device device = query<CL_QUEUE_DEVICE>(queue);
   const auto candidates = candidate_types(device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0);
   const cl::Program program = rebuild(probe_source(unknown, candidates));
-  if (program() == nullptr) return;
+  if (program() == nullptr) {
+    std::vector<Parameter*> alike;
+    std::vector<Parameter*> others;
+    for (Parameter* parameter : unknown) {
+      (parameter->type == unknown.front()->type ? alike : others).push_back(parameter);
+    }
+    if (others.empty()) return;
+    probe(alike, queue, rebuild);
+    return probe(others, queue, rebuild);
+  }
 
   constexpr std::string_view doing = "probing a kernel's parameter types";
   std::vector<cl_uint> facts(2 * unknown.size());
@@ -87,7 +96,8 @@ void probe(const std::vector<Parameter*>& unknown, const cl::CommandQueue& queue
   // A queue of its own, so that building a program never waits for the user's commands.
   const cl::Context context = query<CL_QUEUE_CONTEXT>(queue);
   const auto side = create<cl::CommandQueue>(doing, context, device, cl_command_queue_properties{});
-  const auto buffer = create<cl::Buffer>(doing, context, CL_MEM_WRITE_ONLY, bytes, nullptr);
+  const auto buffer =
+      create<cl::Buffer>(doing, context, cl_mem_flags{CL_MEM_WRITE_ONLY}, bytes, nullptr);
   auto kernel = create<cl::Kernel>(doing, program, "claret_probe");
   check(kernel.setArg(0, buffer), doing);
   check(side.enqueueNDRangeKernel(kernel, cl::NullRange, 1), doing);

@@ -1,8 +1,10 @@
 #include "runtime/stream.hpp"
 
 #include "core/error.hpp"
+#include "runtime/blocking.hpp"
 #include "runtime/device.hpp"
 #include "runtime/event.hpp"
+#include "runtime/wait.hpp"
 
 namespace claret::runtime {
 namespace {
@@ -15,6 +17,7 @@ constexpr std::size_t commands_per_milestone = 512;
 
 cl::CommandQueue make_command_queue(const Device& device) {
   enter_driver();
+  const Blocking blocking;
   const std::string doing = fmt::format("opening device '{}'", device.name());
   const auto context = create<cl::Context>(doing, handle(device), nullptr, nullptr, nullptr);
   return create<cl::CommandQueue>(doing, context, handle(device),
@@ -75,7 +78,7 @@ cl::Event Stream::marker() {
 
 void Stream::finish() const {
   enter_driver();
-  check(queue_.finish(), "waiting for the device");
+  runtime::finish(queue_);
 }
 
 Stats Stream::stats() const {
@@ -89,7 +92,8 @@ void Stream::limit_work_in_flight() {
   if (++commands_since_milestone_ < commands_per_milestone) return;
   commands_since_milestone_ = 0;
   const cl::Event previous = std::exchange(milestone_, marker());
-  if (previous() != nullptr) check(previous.wait(), "waiting for the device");
+  // An interrupt only ends the wait: the call goes on to its end, where the interpreter raises it.
+  if (previous() != nullptr) wait_unless_interrupted(previous);
 }
 
 } // namespace claret::runtime

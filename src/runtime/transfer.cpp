@@ -1,5 +1,8 @@
 #include "runtime/transfer.hpp"
 
+#include "runtime/blocking.hpp"
+#include "runtime/wait.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <future>
@@ -34,12 +37,18 @@ void copy_in_parallel(std::byte* target, const std::byte* source, std::size_t by
 }
 
 void await(const cl::Event& event) {
-  if (event() != nullptr) check(event.wait(), "a transfer");
+  if (event() != nullptr) wait(event);
+}
+
+/// A transfer cannot be left halfway, but the wait for the kernels before it can.
+void catch_up(const cl::CommandQueue& queue) {
+  if (interruptible()) finish(queue);
 }
 
 } // namespace
 
 Transfers::~Transfers() {
+  const Blocking blocking;
   for (const Stage& stage : stages_) {
     if (stage.memory != nullptr) queue_.enqueueUnmapMemObject(stage.buffer, stage.memory);
   }
@@ -56,6 +65,7 @@ cl::Event Transfers::upload(cl_mem target, std::size_t offset, std::span<const s
     parcel.sent = start_upload(target, offset, parcel.bytes);
     return {};
   }
+  catch_up(queue_);
   if (!use_stages(source.size())) return start_upload(target, offset, source);
   for (std::size_t done = 0; done < source.size(); done += stage_bytes) {
     Stage& stage = stages_[done / stage_bytes % 2];
@@ -68,6 +78,7 @@ cl::Event Transfers::upload(cl_mem target, std::size_t offset, std::span<const s
 }
 
 cl::Event Transfers::download(cl_mem source, std::size_t offset, std::span<std::byte> target) {
+  catch_up(queue_);
   if (!use_stages(target.size())) return start_download(source, offset, target);
   const auto bytes_at = [&](std::size_t done) {
     return std::min(stage_bytes, target.size() - done);
@@ -108,6 +119,7 @@ cl::Event Transfers::start_download(cl_mem source, std::size_t offset,
 
 bool Transfers::use_stages(std::size_t bytes) {
   if (!staged_ || bytes < staging_threshold) return false;
+  const Blocking blocking;
   for (Stage& stage : stages_) {
     if (stage.memory != nullptr) continue;
     cl_int status = CL_SUCCESS;

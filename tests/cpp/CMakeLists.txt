@@ -1,9 +1,11 @@
 find_package(GTest REQUIRED)
 
 # Tests that run kernels: each suite is run with the CPU schedules and with the GPU's.
-set(scheduled arrays assignment complex fusion integers limits random reals reductions tutorial)
+set(scheduled
+  arrays assignment bridge complex errors fusion integers kernels limits random reals reductions
+  tutorial)
 # Those that do not depend on the schedule.
-set(unscheduled bridge devices errors files kernels printing processes)
+set(unscheduled devices files printing processes)
 
 add_library(test_support OBJECT support.cpp)
 target_link_libraries(test_support PUBLIC claret::opencl GTest::gtest)

@@ -34,7 +34,10 @@ TEST(assignment, InPlaceOperators) {
 TEST(assignment, AddsItsOwnTranspose) {
   constexpr int n = 256;
   Items wanted;
-  for (int k = 0; k < n * n; ++k) wanted.push_back(k + k % n * n + k / n);
+  for (int k = 0; k < n * n; ++k) {
+    const int mirrored = k % n * n + k / n;
+    wanted.push_back(k + mirrored);
+  }
   for (const bool as_part : {false, true}) {
     Array x = stored(ramp(n * n + (as_part ? 1 : 0)))(slice(n * n)).reshape(n, n);
     x += x.transpose();
@@ -139,6 +142,18 @@ TEST(assignment, AHugeReaderOfASmallInputIsNotStored) {
   v(0) = 100;
   EXPECT_ITEMS(cr::sum(outer), 4096 * 4096);
   EXPECT_LT(meter.peak(), 1U << 20);
+}
+
+TEST(assignment, ManyReadersAreLeftBehindAtOnce) {
+  constexpr int n = 500;
+  const Array a = stored(ramp(n));
+  std::vector<Array> readers(n);
+  for (int k = 0; k < n; ++k) readers[static_cast<std::size_t>(k)] = a(k) * 2;
+  const Meter meter;
+  for (int k = 0; k < n; ++k) a(k) = 0;
+  EXPECT_EQ(meter.launches(), n);
+  EXPECT_ITEMS(readers[7], 14);
+  EXPECT_ITEMS(cr::max(a), 0);
 }
 
 TEST(assignment, ASmallReaderOfAHugeInputCausesNoCopy) {

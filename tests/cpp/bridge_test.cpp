@@ -98,6 +98,26 @@ TEST_F(bridge_to_raw_objects, EventsCrossInBothDirections) {
   EXPECT_ERROR(DeviceError, "CL_PROFILING_INFO_NOT_AVAILABLE", done.times());
 }
 
+TEST_F(bridge_to_raw_objects, AWaitListDoesNotBlockTheCheckOfIndices) {
+  const Array picked = cr::take(stored({5, 6}), cr::to_device({1, 0}));
+  cl::UserEvent gate(cl::Context(cr::opencl::context(picked.queue()), true));
+  std::vector<float> host(2);
+  const cr::Event done = picked.get_async(host, {.wait_for = {cr::opencl::adopt(gate)}});
+  gate.setStatus(CL_COMPLETE);
+  done.wait();
+  EXPECT_EQ(host, (std::vector<float>{6, 5}));
+}
+
+TEST_F(bridge_to_raw_objects, WrapsHostMemoryThatIsNotAlignedForVectors) {
+  alignas(64) std::array<float, 65> host{};
+  const cr::Queue own = cr::default_queue();
+  const cl::Buffer unaligned(cl::Context(cr::opencl::context(own), true), CL_MEM_USE_HOST_PTR,
+                             64 * sizeof(float), &host[1]);
+  Array a = cr::opencl::wrap(own, unaligned, {64}, cr::float32);
+  a += 1;
+  EXPECT_ITEMS(cr::sum(a * 2), 128);
+}
+
 TEST_F(bridge_to_raw_objects, RefusesWhatDoesNotFit) {
   const auto wrap = [&](const cr::Shape& shape, const bridge::WrapOptions& options) {
     return bridge::wrap(queue, buffer, shape, cr::float64, options);

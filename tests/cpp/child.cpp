@@ -16,6 +16,18 @@ constexpr unsigned seconds_until_hung = 120;
 
 cr::Array global;
 
+struct LateReader {
+  ~LateReader() {
+    try {
+      if (pending) std::cout << *pending;
+    } catch (const std::exception& error) {
+      std::cout << error.what();
+    }
+  }
+
+  std::optional<cr::Array> pending;
+} late_reader;
+
 /// Uses one generated and one written program.
 int compute() {
   const cr::Array a = cr::arange(4, cr::int32) * 3;
@@ -49,6 +61,9 @@ int main(int argc, char** argv) try {
     global = cr::sin(cr::arange(1 << 24, cr::float32));
     cr::eval(global);
     global += 1;
+  } else if (task == "late") {
+    compute();
+    late_reader.pending = cr::cosh(cr::arange(4, cr::float32));
   } else if (task == "fork") {
     use_after_fork();
   } else {

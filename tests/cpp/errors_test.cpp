@@ -46,7 +46,7 @@ TEST(errors, Dtypes) {
 
 TEST(errors, ARefusedWriteChangesNothing) {
   Array a = stored({1, 2, 3}, cr::int32);
-  EXPECT_ERROR(TypeError, "+=: the float64 result does not fit the int32 target", a += 0.5);
+  EXPECT_ERROR(TypeError, "+=: the float64 result does not fit int32", a += 0.5);
   EXPECT_ERROR(ValueError, "+=: shape (2, 3)", a += cr::zeros({2, 3}, cr::int32));
   EXPECT_ERROR(ValueError, "assign: shape (2,)", a.assign(cr::zeros({2})));
   EXPECT_ERROR(OverflowError, "fill", a.fill(1e30));
@@ -65,6 +65,12 @@ TEST(errors, ABadIndexOnTheDeviceReachesOnlyWhatWasComputedFromIt) {
                cr::sum(bad * 2).item<float>());
   EXPECT_ERROR(IndexError, "take", bad.finish());
   EXPECT_ERROR(IndexError, "take", cr::take(a, cr::to_device({UINT64_MAX})).finish());
+}
+
+TEST(errors, ABadIndexIsRaisedEvenWhereItsItemDoesNotMatter) {
+  const Array picked = cr::take(stored({1, 2}, cr::uint8), cr::to_device({9}));
+  EXPECT_ERROR(IndexError, "index 9", items(picked >= -1));
+  EXPECT_ERROR(IndexError, "index 9", items(cr::argmax(picked)));
 }
 
 TEST(errors, MixedQueues) {

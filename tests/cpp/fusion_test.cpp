@@ -140,6 +140,18 @@ TEST(fusion, ALongLoopStopsCompilingAndHoldsFlatMemory) {
   EXPECT_EQ(items(x), Items(10'000, wanted));
 }
 
+TEST(fusion, ALoopThatReadsAnItemAtEachStepStopsCompiling) {
+  for (const bool reduces : {true, false}) {
+    Array x = reduces ? cr::zeros({1000}, cr::float32) : cr::arange(1000, cr::float32);
+    const Meter meter;
+    for (int step = 1; step <= 40; ++step) {
+      x += 1;
+      ASSERT_EQ((reduces ? cr::min(x) : Array(x(0))).item<float>(), step);
+    }
+    EXPECT_LE(meter.builds(), 4);
+  }
+}
+
 TEST(fusion, ANewSizeOrScalarBuildsNothing) {
   items(stored(ramp(1000)) * 3 - 1);
   const Meter meter;

@@ -31,7 +31,11 @@ std::vector<Case> cases(const Array& x, const Array& y) {
   return {
       {"+", x + y, [](E a, E b) { return a + b; }},
       {"-", x - y, [](E a, E b) { return a - b; }},
-      {"*", x * y, [](E a, E b) { return E(std::uint64_t(a) * std::uint64_t(b)); }},
+      {"*", x * y,
+       [](E a, E b) {
+         const std::uint64_t wrapped = std::uint64_t(a) * std::uint64_t(b);
+         return E(wrapped);
+       }},
       {"//", cr::floor_divide(x, y), floor_quotient},
       {"%", x % y, [](E a, E b) { return b == 0 ? 0 : a - floor_quotient(a, b) * b; }},
       {"fmod", cr::fmod(x, y), [](E a, E b) { return b == 0 ? 0 : a % b; }},

@@ -131,6 +131,45 @@ TEST(kernels, WrongArgumentsAreRefused) {
   EXPECT_ITEMS(a, 1, 2, 3, 4);
 }
 
+TEST(kernels, TypesAreCheckedBesideOneThatHasNoSize) {
+  const cr::Program program(R"(
+    typedef float real;
+    typedef enum { Off, On } Switch;
+    struct Hidden;
+    kernel void hide(global struct Hidden* p) {}
+    kernel void put(global real* p, real value, Switch state) { *p = state == On ? value : 0; }
+    kernel void triples(global float3* p) { *p = 1; })");
+  enum class Switch : std::int32_t { Off, On }; // NOLINT(performance-enum-size): as the kernel's
+  const Array a = cr::zeros({1}, cr::float32);
+  program.kernel("put").task(a, 2.5, Switch::On);
+  EXPECT_ITEMS(a, 2.5);
+  EXPECT_ERROR(TypeError, "int8 array", program.kernel("put").task(cr::zeros({4}, cr::int8), 1, 1));
+  EXPECT_ERROR(TypeError, "smaller than one float3", program.kernel("triples").task(a));
+  EXPECT_ERROR(TypeError, "the room of 4",
+               program.kernel("triples").task(cr::zeros({4, 3}, cr::float32)));
+}
+
+TEST(kernels, TooMuchLocalMemoryOfItsOwnIsAnError) {
+  EXPECT_ERROR(Error, "",
+               cr::Program(R"(kernel void f(global float* p) {
+    volatile local float tile[1 << 24];
+    tile[(int)p[0]] = 1;
+    p[0] = tile[0];
+  })")
+                   .kernel("f")
+                   .task(cr::zeros({1}, cr::float32)));
+}
+
+TEST(kernels, AnIncludeIsFoundInAFolderWithASpace) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch / "my kernels");
+  scratch.write("my kernels/value.h", "#define VALUE 7");
+  const Array out = cr::zeros({1}, cr::int32);
+  const char* const text = "#include \"value.h\"\nkernel void f(global int* p) { *p = VALUE; }";
+  cr::Program::from_file(scratch.write("my kernels/f.cl", text)).kernel("f").task(out);
+  EXPECT_ITEMS(out, 7);
+}
+
 TEST(kernels, WrongRangesAreRefused) {
   const Array a = stored({1, 2, 3, 4});
   const cr::Kernel scale = kernel("scale");

@@ -58,6 +58,10 @@ TEST(processes, ExitWithWorkPendingIsQuiet) {
   EXPECT_EQ(run_child("exit", "CLARET_CACHE_DIR= POCL_KERNEL_CACHE=0"), "");
 }
 
+TEST(processes, ABuildDuringExitIsAClearError) {
+  EXPECT_TRUE(run_child("late").starts_with("a kernel cannot be built while the process exits"));
+}
+
 TEST(processes, AForkedChildGetsAClearError) {
   const std::string output = run_child("fork");
   EXPECT_NE(output.find("this process was forked"), std::string::npos) << output;

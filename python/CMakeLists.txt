@@ -1,0 +1,55 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind 3 CONFIG REQUIRED)
+
+# The build tree holds an importable package: the module, its stubs, and links to the sources.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/claret)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/claret claret/*)
+list(REMOVE_ITEM entries __pycache__)
+file(MAKE_DIRECTORY ${package})
+foreach(entry IN LISTS entries)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/claret/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS
+  src/array.cpp
+  src/conversions.cpp
+  src/creation.cpp
+  src/dlpack.cpp
+  src/dtypes.cpp
+  src/errors.cpp
+  src/host.cpp
+  src/indexing.cpp
+  src/kernels.cpp
+  src/manipulation.cpp
+  src/module.cpp
+  src/opencl.cpp
+  src/random.cpp
+  src/reductions.cpp
+  src/runtime.cpp
+  src/ufuncs.cpp
+)
+# The library is linked in, so that a wheel is one binary that needs only the system's OpenCL loader.
+target_link_libraries(_core PRIVATE claret_objects)
+target_compile_definitions(_core PRIVATE CLARET_VERSION="${PROJECT_VERSION}")
+target_compile_options(nanobind-static PRIVATE -w)
+target_precompile_headers(_core PRIVATE src/bindings.hpp)
+
+# Stubs are made from the module alone, before the package renames its classes.
+set(bare ${CMAKE_CURRENT_BINARY_DIR}/bare)
+file(CONFIGURE OUTPUT ${bare}/claret/__init__.py CONTENT "")
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${bare}/claret)
+add_custom_command(TARGET _core POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+  $<TARGET_FILE:_core> ${package}/$<TARGET_FILE_NAME:_core>)
+nanobind_add_stub(claret_stubs
+  MODULE claret._core RECURSIVE
+  PYTHON_PATH ${bare}
+  OUTPUT_PATH ${package}
+  OUTPUT ${package}/_core/__init__.pyi
+  DEPENDS _core)
+
+if(SKBUILD)
+  install(TARGETS _core DESTINATION claret COMPONENT python)
+  install(DIRECTORY ${package}/_core DESTINATION claret COMPONENT python)
+endif()

@@ -1,0 +1,22 @@
+"""NumPy for any OpenCL device.
+
+Operations on an Array are recorded, and run as a few fused kernels when a result is needed.
+NumPy's own functions do the same when they are handed Claret arrays.
+"""
+
+from . import _core, _protocols
+from . import opencl as opencl
+from . import random as random
+from . import vec as vec
+from ._core import *  # noqa: F403
+from ._names import *  # noqa: F403
+
+__version__ = _core.version()
+
+_protocols.install()
+
+# Pickles and help() name things by where users find them.
+for _name in _core.__all__:
+    _value = getattr(_core, _name)
+    if isinstance(_value, (type, _core.ufunc)):
+        _value.__module__ = __name__

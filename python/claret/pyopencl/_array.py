@@ -1,0 +1,317 @@
+"""pyopencl.array.Array, as a claret.Array that follows PyOpenCL where that differs from NumPy."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self, cast
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array
+from numpy.typing import DTypeLike, NDArray
+from pyopencl.array import ArrayHasOffsetError as ArrayHasOffsetError
+
+import claret
+
+from ._queues import adopt, command_queue, hold_back
+
+Shape = int | Sequence[int]
+Allocator = Callable[[int], Any]
+Events = Iterable[cl.Event] | None
+Queue = cl.CommandQueue | None
+
+
+class Array(claret.Array):
+    """An array with PyOpenCL's interface. Every function of `claret` takes it too.
+
+    A fresh one reads as zeros. One over `data`, or from an `allocator`, is a buffer that you may
+    change at any time, so ops on it run at once instead of fusing.
+    """
+
+    allocator: Allocator | None = None
+
+    def __init__(
+        self,
+        queue: cl.CommandQueue | cl.Context,
+        shape: Shape,
+        dtype: DTypeLike,
+        order: str = "C",
+        allocator: Allocator | None = None,
+        data: Any = None,
+        offset: int = 0,
+        strides: Sequence[int] | None = None,
+        events: Events = None,
+    ) -> None:
+        if isinstance(queue, cl.Context):
+            queue = cl.CommandQueue(queue)
+        device = adopt(queue)
+        hold_back(device, events)
+        items = claret.zeros(shape, dtype, order, device=device)
+        strides = items.strides if strides is None else tuple(strides)
+        is_fresh = data is None and items.size > 0
+        if is_fresh and (allocator or offset or strides != items.strides):
+            reach = sum(s * (n - 1) for s, n in zip(strides, items.shape, strict=True) if s > 0)
+            nbytes = offset + reach + items.itemsize
+            data = (allocator or _plain_allocator(queue))(nbytes)
+            _wrap(device, data, nbytes, np.uint8).fill(0)
+        if data is not None:
+            items = _wrap(device, data, shape, dtype, offset=offset, strides=strides)
+        super().__init__(items)
+        self.allocator = allocator
+
+    @classmethod
+    def _of(cls, items: claret.Array) -> Self:
+        array = cls.__new__(cls)
+        claret.Array.__init__(array, items)
+        return array
+
+    def _result(self, items: claret.Array, queue: Queue = None) -> Self:
+        """An op's result as PyOpenCL gives it: in this array's order, and with int8 for bool."""
+        if items.dtype == np.bool and self.dtype != np.bool:
+            items = items.astype(np.int8)
+        if items.shape == self.shape and self.flags.f_contiguous and not self.flags.c_contiguous:
+            items = items.copy("F")
+        return self._of(items).with_queue(queue)
+
+    def _operand(self, other: Any) -> Any:
+        """Another argument of an op, with any array moved to this one's queue."""
+        if isinstance(other, pyopencl.array.Array):
+            other = from_pyopencl(other, other.queue or self.queue)
+        if isinstance(other, claret.Array) and other.device != self.device:
+            return Array._of(other).with_queue(self.queue)
+        return other
+
+    def _await(self, queue: Queue, events: Events = None) -> None:
+        """Ops run on the array's own queue, after all that another `queue` holds."""
+        hold_back(self.device, events)
+        if queue is not None and queue != self.queue:
+            queue.finish()
+
+    def _publish(self, queue: Queue) -> None:
+        """Lets another `queue` see a write."""
+        if queue is not None and queue != self.queue:
+            self.finish()
+
+    # PyOpenCL's objects.
+
+    @property
+    def queue(self) -> cl.CommandQueue:
+        return command_queue(self.device)
+
+    @property
+    def context(self) -> cl.Context:
+        return self.queue.context
+
+    @property
+    def base_data(self) -> cl.Buffer | None:
+        """The buffer, with the items at `offset`. From now on, ops on this array run at once."""
+        handle = claret.opencl.data(self)
+        return cast(cl.Buffer, cl.Buffer.from_int_ptr(handle)) if handle else None
+
+    @property
+    def data(self) -> cl.Buffer | None:
+        """base_data, for an array that starts at its first byte."""
+        if self.offset and self.size:
+            raise ArrayHasOffsetError()  # type: ignore[no-untyped-call]
+        return self.base_data
+
+    @property
+    def events(self) -> list[cl.Event]:
+        """What a command on another queue must wait for before it uses the items."""
+        claret.eval(self)
+        return [cl.enqueue_marker(self.queue)]
+
+    def add_event(self, evt: cl.Event) -> None:
+        hold_back(self.device, [evt])
+
+    def with_queue(self, queue: Queue) -> Self:
+        """The same items, for ops on another queue of the context."""
+        if queue is None or queue == self.queue:
+            return self._of(self)
+        return self._of(from_pyopencl(to_pyopencl(self), queue))
+
+    def map_to_host(self, *arguments: Any, **options: Any) -> Any:
+        return to_pyopencl(self).map_to_host(*arguments, **options)
+
+    def _get_sizes(self, *arguments: Any) -> Any:
+        """PyOpenCL's ElementwiseKernel asks its first array for the work sizes."""
+        return to_pyopencl(self)._get_sizes(*arguments)
+
+    # Transfers and writes.
+
+    def get(self, queue: Queue = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
+        self._await(queue)
+        return super().get(ary)
+
+    def get_async(
+        self, queue: Queue = None, ary: NDArray[Any] | None = None
+    ) -> tuple[NDArray[Any], cl.Event]:
+        self._await(queue)
+        if ary is None:
+            ary = np.empty(self.shape, self.dtype, "C" if self.flags.c_contiguous else "F")
+        super().get_async(ary)
+        return ary, cl.enqueue_marker(self.queue)
+
+    def set(self, ary: NDArray[Any], queue: Queue = None, async_: bool = False) -> None:
+        self._await(queue)
+        (super().set_async if async_ else super().set)(ary)
+        self._publish(queue)
+
+    def fill(self, value: Any, queue: Queue = None, wait_for: Events = None) -> Self:
+        self._await(queue, wait_for)
+        super().fill(self._operand(value))
+        self._publish(queue)
+        return self
+
+    def setitem(
+        self, subscript: Any, value: Any, queue: Queue = None, wait_for: Events = None
+    ) -> None:
+        self._await(queue, wait_for)
+        super().__setitem__(self._operand(subscript), self._operand(value))
+        self._publish(queue)
+
+    def __setitem__(self, subscript: Any, value: Any) -> None:
+        self.setitem(subscript, value)
+
+    def __getitem__(self, index: Any) -> Self:
+        """Even a single item is a view."""
+        index = self._operand(index)
+        if isinstance(index, claret.Array):
+            return self._of(claret.take(self, index, axis=0))
+        entries = index if isinstance(index, tuple) else (index,)
+        if not any(entry is ... for entry in entries):
+            entries = (*entries, ...)
+        return self._of(super().__getitem__(entries))
+
+    # Views.
+
+    def reshape(self, *shape: Any, order: str = "C") -> Self:
+        return self._of(super().reshape(*shape, order=order))
+
+    def ravel(self, order: str = "C") -> Self:
+        return self._of(super().ravel(order))
+
+    def transpose(self, axes: Sequence[int] | None = None) -> Self:
+        return self._of(claret.transpose(self, axes))
+
+    @property
+    def T(self) -> Self:
+        return self.transpose()
+
+    def view(self, dtype: DTypeLike | None = None) -> Self:
+        if self.flags.f_contiguous and not self.flags.c_contiguous:
+            return self.T.view(dtype).T
+        return self._of(super().view(dtype))
+
+    def squeeze(self) -> Self:
+        return self.reshape([extent for extent in self.shape if extent != 1])
+
+    # New arrays.
+
+    def copy(self, queue: Queue = None) -> Self:
+        return self._result(super().copy(), queue)
+
+    def astype(self, dtype: DTypeLike, queue: Queue = None) -> Self:
+        order = "C" if self.flags.c_contiguous or not self.flags.f_contiguous else "F"
+        return self._of(super().astype(dtype, order)).with_queue(queue)
+
+    def reverse(self, queue: Queue = None) -> Self:
+        """A copy with the items in reverse order."""
+        order = "C" if self.flags.c_contiguous or not self.flags.f_contiguous else "F"
+        backwards = claret.ravel(self, order).reverse().reshape(self.shape, order=order)
+        return self._result(backwards.copy(), queue)
+
+    def mul_add(self, selffac: Any, other: Any, otherfac: Any, queue: Queue = None) -> Self:
+        """selffac * self + otherfac * other."""
+        return (self * selffac + self._operand(other) * otherfac).with_queue(queue)  # type: ignore
+
+    def any(self, queue: Queue = None, wait_for: Events = None) -> Self:
+        self._await(queue, wait_for)
+        return self._of(super().any().astype(np.int8))
+
+    def all(self, queue: Queue = None, wait_for: Events = None) -> Self:
+        self._await(queue, wait_for)
+        return self._of(super().all().astype(np.int8))
+
+    @property
+    def real(self) -> Self:
+        return self._result(super().real.copy()) if self.dtype.kind == "c" else self
+
+    @property
+    def imag(self) -> Self:
+        return self._result(super().imag.copy())
+
+    def conj(self) -> Self:
+        return self._result(super().conj()) if self.dtype.kind == "c" else self
+
+    conjugate = conj
+
+    def __repr__(self) -> str:
+        return "cl." + super().__repr__().replace("\n ", "\n    ")
+
+
+def _operator(name: str) -> Callable[..., Any]:
+    plain = getattr(claret.Array, name)
+
+    def apply(self: Array, *others: Any) -> Any:
+        result = plain(self, *map(self._operand, others))
+        return result if result is NotImplemented else self._result(result)
+
+    return apply
+
+
+def _in_place(function: claret.ufunc) -> Callable[[Array, Any], Array]:
+    def apply(self: Array, other: Any) -> Array:
+        function(self, self._operand(other), out=self, casting="unsafe")
+        return self
+
+    return apply
+
+
+_ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor lshift rshift".split()  # noqa: SIM905
+_OTHERS = "eq ne lt le gt ge neg pos abs invert".split()  # noqa: SIM905
+for _stem in (*_ARITHMETIC, *(f"r{stem}" for stem in _ARITHMETIC), *_OTHERS):
+    setattr(Array, f"__{_stem}__", _operator(f"__{_stem}__"))
+for _stem, _function in {"add": claret.add, "sub": claret.subtract, "mul": claret.multiply}.items():
+    setattr(Array, f"__i{_stem}__", _in_place(_function))
+
+
+def _plain_allocator(queue: cl.CommandQueue) -> Allocator:
+    return lambda nbytes: cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, nbytes)
+
+
+def _wrap(device: claret.Queue, data: Any, shape: Shape, dtype: Any, **layout: Any) -> claret.Array:
+    if not isinstance(data, cl.MemoryObjectHolder):
+        raise TypeError(f"Array: needs an OpenCL buffer, but got {type(data).__name__}")
+    return claret.opencl.wrap(device, data.int_ptr, shape, dtype, owner=data, **layout)
+
+
+def from_pyopencl(array: pyopencl.array.Array, queue: Queue = None) -> Array:
+    """The items of a PyOpenCL array, without a copy. Ops on them run at once."""
+    queue = queue or array.queue
+    if queue is None:
+        raise ValueError("from_pyopencl: the array has no queue, so pass one")
+    if array.queue is not None and array.queue != queue:
+        array.queue.finish()
+    return Array(
+        queue,
+        array.shape,
+        array.dtype,
+        data=array.base_data,
+        offset=array.offset,
+        strides=array.strides,
+        events=array.events,
+    )
+
+
+def to_pyopencl(array: claret.Array) -> pyopencl.array.Array:
+    """The items of any Claret array, without a copy. From now on, ops on them run at once."""
+    if not array.flags.writeable:
+        raise ValueError("to_pyopencl: a broadcast view is read-only; pass a copy()")
+    ours = Array._of(array)
+    return pyopencl.array.Array(
+        ours.queue,
+        ours.shape,
+        ours.dtype,
+        data=ours.base_data,
+        offset=ours.offset,
+        strides=ours.strides,
+    )

@@ -1,0 +1,264 @@
+"""The functions of pyopencl.array."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array
+from numpy.typing import DTypeLike, NDArray
+
+import claret
+
+from ._array import Allocator, Array, Events, Queue, Shape, from_pyopencl
+from ._queues import adopt
+
+__all__ = [
+    "all", "any", "arange", "as_strided", "concatenate", "diff", "dot", "empty", "empty_like",
+    "hstack", "if_positive", "logical_and", "logical_not", "logical_or", "max", "maximum", "min",
+    "minimum", "reshape", "subset_dot", "subset_max", "subset_min", "subset_sum", "sum", "take",
+    "to_device", "transpose", "vdot", "zeros", "zeros_like",
+]  # fmt: skip
+
+
+def ours(array: Any) -> Array:
+    """Any device array as one of this module's."""
+    if isinstance(array, pyopencl.array.Array):
+        return from_pyopencl(array)
+    if not isinstance(array, claret.Array):
+        raise TypeError(f"expected an array on a device, but got {type(array).__name__}")
+    return array if isinstance(array, Array) else Array._of(array)
+
+
+def apply(
+    function: Callable[..., claret.Array],
+    *operands: Any,
+    out: Any = None,
+    queue: Queue = None,
+    wait_for: Events = None,
+) -> Array:
+    """Runs one of claret's functions on the queue of the first array among the operands."""
+    arrays = [x for x in (*operands, out) if isinstance(x, (claret.Array, pyopencl.array.Array))]
+    if not arrays and queue is None:
+        raise TypeError("needs an array on a device, or a queue")
+    first = ours(arrays[0]) if arrays else zeros(queue, (), np.int8)  # type: ignore[arg-type]
+    first._await(queue, wait_for)
+    result = function(*map(first._operand, operands))
+    if out is None:
+        return first._result(result.to_device(first.device), queue)
+    target = ours(out)
+    target.setitem(..., result, queue)
+    return target
+
+
+def _placed(array: Array, allocator: Allocator | None) -> Array:
+    """The array, in memory from the allocator if there is one."""
+    if allocator is None:
+        return array
+    order = "C" if array.flags.c_contiguous else "F"
+    result = Array(array.queue, array.shape, array.dtype, order, allocator)
+    result[...] = array
+    return result
+
+
+# Making arrays.
+
+empty = Array
+
+
+def zeros(
+    queue: cl.CommandQueue,
+    shape: Shape,
+    dtype: DTypeLike,
+    order: str = "C",
+    allocator: Allocator | None = None,
+) -> Array:
+    return Array(queue, shape, dtype, order, allocator)
+
+
+def to_device(
+    queue: cl.CommandQueue,
+    ary: NDArray[Any],
+    allocator: Allocator | None = None,
+    async_: bool = False,
+    array_queue: Queue = None,
+) -> Array:
+    """Uploads a NumPy array. It may be changed as soon as this returns, whatever `async_` is."""
+    uploaded = Array._of(claret.array(ary, device=adopt(queue)))
+    return _placed(uploaded, allocator).with_queue(array_queue)
+
+
+def empty_like(ary: Any, queue: Queue = None, allocator: Allocator | None = None) -> Array:
+    order = "F" if ary.flags.f_contiguous and not ary.flags.c_contiguous else "C"
+    return Array(queue or ours(ary).queue, ary.shape, ary.dtype, order, allocator)
+
+
+def zeros_like(ary: Any) -> Array:
+    return empty_like(ary)
+
+
+def arange(
+    queue: cl.CommandQueue,
+    *limits: Any,
+    dtype: DTypeLike | None = None,
+    allocator: Allocator | None = None,
+    **named: Any,
+) -> Array:
+    """arange(queue, [start,] stop [, step], dtype=...). The dtype is required."""
+    if limits and isinstance(limits[-1], (np.dtype, type)):
+        dtype, limits = limits[-1], limits[:-1]
+    if dtype is None:
+        raise TypeError("arange: needs a dtype")
+    if len(limits) == 1 and "stop" not in named:
+        named["stop"], limits = limits[0], ()
+    limits = limits or (named.pop("start", 0),)
+    items = claret.arange(*limits, **named, dtype=dtype, device=adopt(queue))  # type: ignore[misc]
+    return _placed(Array._of(items), allocator)
+
+
+# Rearranging items.
+
+
+def as_strided(ary: Any, shape: Shape | None = None, strides: Sequence[int] | None = None) -> Array:
+    return Array(
+        ours(ary).queue,
+        ary.shape if shape is None else shape,
+        ary.dtype,
+        data=ours(ary).base_data,
+        offset=ary.offset,
+        strides=ary.strides if strides is None else strides,
+    )
+
+
+def reshape(a: Any, shape: Shape) -> Array:
+    return ours(a).reshape(shape)
+
+
+def transpose(a: Any, axes: Sequence[int] | None = None) -> Array:
+    return ours(a).transpose(axes)
+
+
+def take(
+    a: Any, indices: Any, out: Any = None, queue: Queue = None, wait_for: Events = None
+) -> Array:
+    return apply(claret.take, a, indices, out=out, queue=queue, wait_for=wait_for)
+
+
+def concatenate(
+    arrays: Sequence[Any], axis: int = 0, queue: Queue = None, allocator: Allocator | None = None
+) -> Array:
+    return _placed(apply(lambda *all: claret.concat(all, axis), *arrays, queue=queue), allocator)
+
+
+def hstack(arrays: Sequence[Any], queue: Queue = None) -> Array:
+    """Joins arrays along their last axis."""
+    return concatenate(arrays, -1, queue)
+
+
+def diff(array: Any, queue: Queue = None, allocator: Allocator | None = None) -> Array:
+    return _placed(apply(claret.diff, array, queue=queue), allocator)
+
+
+# Item by item.
+
+
+def if_positive(
+    criterion: Any, then_: Any, else_: Any, out: Any = None, queue: Queue = None
+) -> Array:
+    return apply(claret.if_positive, criterion, then_, else_, out=out, queue=queue)
+
+
+def _binary(function: claret.ufunc) -> Callable[..., Array]:
+    def call(a: Any, b: Any, out: Any = None, queue: Queue = None) -> Array:
+        return apply(function, a, b, out=out, queue=queue)
+
+    return call
+
+
+maximum = _binary(claret.maximum)
+minimum = _binary(claret.minimum)
+logical_and = _binary(claret.logical_and)
+logical_or = _binary(claret.logical_or)
+
+
+def logical_not(x: Any, out: Any = None, queue: Queue = None) -> Array:
+    return apply(claret.logical_not, x, out=out, queue=queue)
+
+
+# Reductions. They cover the flattened array, or a `slice` of it, and keep its dtype.
+
+
+def _part(array: Any, part: slice | None) -> Array:
+    return ours(array) if part is None else ours(array).ravel()[part]
+
+
+def sum(
+    a: Any,
+    dtype: DTypeLike | None = None,
+    queue: Queue = None,
+    slice: slice | None = None,
+    initial: Any = 0,
+) -> Array:
+    total = apply(lambda x: x.sum(dtype=dtype or x.dtype), _part(a, slice), queue=queue)
+    claret.add(total, initial, out=total, casting="unsafe")
+    return total
+
+
+def _extreme(whole: Callable[..., claret.Array], pair: claret.ufunc) -> Callable[..., Array]:
+    def call(a: Any, queue: Queue = None, initial: Any = None) -> Array:
+        if initial is None:
+            return apply(whole, a, queue=queue)
+        if a.size == 0:
+            return apply(lambda x: claret.full_like(x, initial, shape=()), a, queue=queue)
+        return apply(lambda x: pair(whole(x), x.dtype.type(initial)), a, queue=queue)
+
+    return call
+
+
+max = _extreme(claret.max, claret.maximum)
+min = _extreme(claret.min, claret.minimum)
+
+
+def any(a: Any, queue: Queue = None, wait_for: Events = None) -> Array:
+    return ours(a).any(queue, wait_for)
+
+
+def all(a: Any, queue: Queue = None, wait_for: Events = None) -> Array:
+    return ours(a).all(queue, wait_for)
+
+
+def dot(
+    a: Any, b: Any, dtype: DTypeLike | None = None, queue: Queue = None, slice: slice | None = None
+) -> Array:
+    products = apply(lambda x, y: claret.multiply(x, y, dtype=dtype, casting="unsafe"),
+                     ours(a).ravel(), ours(b).ravel())  # fmt: skip
+    return sum(products, queue=queue, slice=slice)
+
+
+def vdot(
+    a: Any, b: Any, dtype: DTypeLike | None = None, queue: Queue = None, slice: slice | None = None
+) -> Array:
+    return dot(ours(a).conj(), b, dtype, queue, slice)
+
+
+def subset_dot(
+    subset: Any,
+    a: Any,
+    b: Any,
+    dtype: DTypeLike | None = None,
+    queue: Queue = None,
+    slice: slice | None = None,
+) -> Array:
+    return dot(take(a, subset), take(b, subset), dtype, queue, slice)
+
+
+def _of_subset(reduce: Callable[..., Array]) -> Callable[..., Array]:
+    def call(subset: Any, a: Any, queue: Queue = None, slice: slice | None = None) -> Array:
+        return reduce(take(a, _part(subset, slice)), queue=queue)
+
+    return call
+
+
+subset_max = _of_subset(max)
+subset_min = _of_subset(min)
+subset_sum = _of_subset(sum)

@@ -1,0 +1,214 @@
+// The Array class: attributes, transfers, and conversions to Python's own types.
+
+#include "bindings.hpp"
+#include "host.hpp"
+
+#include <nanobind/stl/filesystem.h>
+
+namespace bindings {
+namespace {
+
+using Events = std::vector<cr::Event>;
+
+struct Flags {
+  bool c_contiguous;
+  bool f_contiguous;
+  bool writeable;
+};
+
+void bind_attributes(nb::module_& module, ArrayClass& array) {
+  nb::class_<Flags>(module, "Flags", "Facts about an array's layout.")
+      .def_ro("c_contiguous", &Flags::c_contiguous)
+      .def_ro("f_contiguous", &Flags::f_contiguous)
+      .def_ro("writeable", &Flags::writeable)
+      .def_prop_ro("forc", [](const Flags& self) { return self.c_contiguous || self.f_contiguous; })
+      .def("__getitem__", [](nb::handle self, const nb::str& name) {
+        return nb::cast<bool>(self.attr(name.attr("lower")()));
+      });
+
+  array.def_prop_ro("shape", nb::overload_cast<>(&Array::shape, nb::const_))
+      .def_prop_ro("ndim", &Array::ndim)
+      .def_prop_ro("dtype", &Array::dtype)
+      .def_prop_ro("size", &Array::size)
+      .def_prop_ro("itemsize", &Array::itemsize)
+      .def_prop_ro("nbytes", &Array::nbytes)
+      .def_prop_ro("strides", &Array::strides, "Bytes from one item to the next along each axis.")
+      .def_prop_ro("offset", &Array::offset, "Bytes from the buffer's start to the first item.")
+      .def_prop_ro("device", &Array::queue, "The Queue that the array lives on.")
+      .def_prop_ro("flags", [](const Array& self) {
+        return Flags{self.is_contiguous(), self.is_contiguous(cr::Order::F), self.is_writable()};
+      });
+  array.def("__len__", [](const Array& self) {
+    if (self.ndim() == 0) throw cr::TypeError("len: a 0-d array has no length");
+    return static_cast<std::size_t>(self.shape(0));
+  });
+}
+
+void bind_transfers(ArrayClass& array) {
+  array.def(
+      "get",
+      [](const Array& self, const std::optional<NumpyArray>& out) {
+        if (!out) return download(self);
+        get(self, *out);
+        return *out;
+      },
+      optional("out"), "Downloads to a new NumPy array, or to one of this dtype and size.");
+  array.def("set", set, "source"_a, "Uploads a NumPy array of this dtype and size.");
+  array.def(
+      "get_async",
+      [](const Array& self, const NumpyArray& out, const Events& wait_for) {
+        return get_async(self, out, {wait_for});
+      },
+      "out"_a, nb::kw_only(), "wait_for"_a = nb::tuple(),
+      "Starts a download. Leave `out` alone until the event completes.");
+  array.def(
+      "set_async",
+      [](const Array& self, const NumpyArray& source, const Events& wait_for) {
+        return set_async(self, source, {wait_for});
+      },
+      "source"_a, nb::kw_only(), "wait_for"_a = nb::tuple(),
+      "Starts an upload. Leave `source` unchanged until the event completes.");
+  array.def("finish", &Array::finish, "Evaluates this array and waits for it.");
+  def(
+      array, "to_device",
+      [](const Array& self, const Placement& device, nb::handle stream) {
+        if (!stream.is_none()) throw cr::ValueError("to_device: takes a Queue, and no stream");
+        return self.to(device.queue);
+      },
+      "device"_a, nb::kw_only(), optional("stream"),
+      "This array if it is on that queue, else a copy there.");
+
+  array.def(
+      "__array__",
+      [](const Array& self, nb::handle dtype, std::optional<bool> copy) {
+        if (copy == false) throw cr::ValueError("asarray: a download is a copy, but copy is False");
+        return nb::borrow<NumpyArray>(numpy("asarray")(download(self), dtype));
+      },
+      optional("dtype"), optional("copy"));
+  // Stored pickles call this constructor with a NumPy array, so that must keep working.
+  array.def("__reduce__", [](const Array& self) {
+    return nb::make_tuple(nb::type<Array>(), nb::make_tuple(download(self)));
+  });
+}
+
+nb::object only_item(const char* name, const Array& array) {
+  if (array.size() != 1) {
+    throw cr::TypeError(
+        nb::str("{}: needs an array of one item, not of shape {}; index or reduce it")
+            .format(name, array.shape())
+            .c_str());
+  }
+  return download(array).attr("item")();
+}
+
+void bind_scalars(ArrayClass& array) {
+  array.def(
+      "item",
+      [](nb::handle_t<Array> self, const nb::args& index) {
+        const auto& whole = nb::cast<const Array&>(self);
+        if (index.size() == 0 && whole.size() != 1) {
+          throw cr::ValueError(
+              nb::str("item: shape {} needs an index").format(whole.shape()).c_str());
+        }
+        if (index.size() == 0) return only_item("item", whole);
+        const bool flat = index.size() == 1 && !nb::isinstance<nb::tuple>(index[0]);
+        const nb::object source = flat ? nb::cast(whole.reshape(-1)) : nb::borrow(self);
+        const nb::object part = source[index.size() == 1 ? index[0] : nb::handle(index)];
+        return only_item("item", nb::cast<const Array&>(part));
+      },
+      nb::sig("def item(self, *index: typing.SupportsIndex) -> typing.Any"),
+      "The only item, or the one at an index, as a Python number.");
+  array.def(
+      "tolist", [](const Array& self) { return download(self).attr("tolist")(); },
+      nb::sig("def tolist(self) -> typing.Any"), "The items as nested lists of Python numbers.");
+  array.def(
+      "tobytes",
+      [](const Array& self, const std::string& order) {
+        return nb::bytes(download(self).attr("tobytes")(order));
+      },
+      "order"_a = "C", "The items' bytes.");
+  array.def("__bool__", [](const Array& self) { return static_cast<bool>(self); });
+  array.def("__int__", [](const Array& self) { return nb::int_(only_item("int", self)); });
+  array.def("__float__", [](const Array& self) { return nb::float_(only_item("float", self)); });
+  array.def(
+      "__complex__",
+      [](const Array& self) { return nb::handle(&PyComplex_Type)(only_item("complex", self)); },
+      nb::sig("def __complex__(self) -> complex"));
+  array.def("__index__", [](const Array& self) {
+    const cr::Kind kind = self.dtype().kind();
+    if (self.ndim() != 0 || (kind != cr::Kind::Signed && kind != cr::Kind::Unsigned)) {
+      throw cr::TypeError(
+          nb::str("{} {} is not an integer").format(self.dtype(), self.shape()).c_str());
+    }
+    return nb::int_(only_item("index", self));
+  });
+  array.def("__str__", cr::to_string).def("__repr__", cr::repr);
+  array.def(
+      "__format__",
+      [](const Array& self, const nb::str& spec) {
+        if (nb::len(spec) == 0) return nb::cast(cr::to_string(self));
+        return only_item("format", self).attr("__format__")(spec);
+      },
+      nb::sig("def __format__(self, spec: str, /) -> str"));
+}
+
+/// The arrays among the arguments, and in the lists, tuples and dicts among them.
+void collect(const Context& context, nb::handle object, std::vector<Array>& arrays) {
+  if (const Array* array = as_array(object)) return arrays.push_back(*array);
+  const bool is_dict = nb::isinstance<nb::dict>(object);
+  if (!is_dict && !nb::isinstance<nb::list>(object) && !nb::isinstance<nb::tuple>(object)) {
+    context.refuse(object, "arrays, or lists, tuples or dicts of them");
+  }
+  if (Py_EnterRecursiveCall(" while looking for arrays") != 0) throw nb::python_error();
+  const std::shared_ptr<void> leave(nullptr, [](void*) { Py_LeaveRecursiveCall(); });
+  for (const nb::handle entry : is_dict ? object.attr("values")() : nb::borrow(object)) {
+    collect(context, entry, arrays);
+  }
+}
+
+std::vector<Array> arrays_in(const char* name, const nb::args& arguments) {
+  std::vector<Array> arrays;
+  collect({name}, arguments, arrays);
+  return arrays;
+}
+
+void bind_evaluation(nb::module_& module) {
+  module.def(
+      "eval", [](const nb::args& arrays) { cr::eval(arrays_in("eval", arrays)); }, "arrays"_a,
+      "Launches the kernels that compute these arrays, without waiting. Arrays of one shape "
+      "share a kernel.");
+  module.def(
+      "explain", [](const nb::args& arrays) { return cr::explain(arrays_in("explain", arrays)); },
+      "arrays"_a, "The kernels that eval() would launch: why each is there, and its source.");
+  def(
+      module, "save",
+      [](std::filesystem::path file, const Array& arr) {
+        if (file.extension() != ".npy") file += ".npy";
+        cr::save(file, arr);
+      },
+      "file"_a, "arr"_a, "Writes a .npy file, adding that extension if the name lacks it.");
+  def(
+      module, "load",
+      [](const std::filesystem::path& file, const Placement& device) {
+        return cr::load(file, device.queue);
+      },
+      "file"_a, nb::kw_only(), optional("device"), "Reads a .npy file.");
+}
+
+} // namespace
+
+ArrayClass bind_array(nb::module_& module) {
+  ArrayClass array(module, "Array", nb::is_weak_referenceable(),
+                   "An n-dimensional array on a device.\n\nOperations are recorded, and run as "
+                   "fused kernels when a result is needed. The values are those that NumPy gives.");
+  def(
+      array, "__init__", [](Array* self, const Array& items) { new (self) Array(items); },
+      "items"_a, "The same as asarray(items).");
+  bind_attributes(module, array);
+  bind_transfers(array);
+  bind_scalars(array);
+  bind_evaluation(module);
+  return array;
+}
+
+} // namespace bindings

@@ -1,0 +1,85 @@
+// The parts of the module, and the way they define functions.
+//
+// Bindings are written against C++ types. `def` and `def_both` give each parameter that has a
+// From<T> the Python forms of that type, and upload host data to the queue of the other arguments.
+#pragma once
+
+#include "conversions.hpp"
+
+namespace bindings {
+
+void bind_errors(nb::module_& module);
+void bind_runtime(nb::module_& module);
+ArrayClass bind_array(nb::module_& module);
+void bind_ufuncs(nb::module_& module, ArrayClass& array);
+void bind_indexing(nb::module_& module, ArrayClass& array);
+void bind_creation(nb::module_& module);
+void bind_manipulation(nb::module_& module, ArrayClass& array);
+void bind_reductions(nb::module_& module, ArrayClass& array);
+void bind_dlpack(nb::module_& module, ArrayClass& array);
+void bind_kernels(nb::module_& module);
+void bind_random(nb::module_& module);
+void bind_opencl(nb::module_& module);
+
+template <class T>
+concept Converted = requires {
+  From<std::remove_cvref_t<T>>::name;
+};
+
+/// What nanobind is asked for in place of a T.
+template <class T>
+using Parameter = std::conditional_t<Converted<T>, Like<std::remove_cvref_t<T>>, T>;
+
+template <class R, class... Args>
+auto lifted(const char* name, R (*function)(Args...)) {
+  return [name, function](Parameter<Args>... args) -> R {
+    const auto handle = []<class T>(const T& arg) {
+      if constexpr (std::derived_from<T, Unconverted>)
+        return arg.object;
+      else if constexpr (std::same_as<T, Array*>)
+        return nb::handle(nb::find(arg));
+      else
+        return nb::handle();
+    };
+    const std::array<nb::handle, sizeof...(Args)> handles{handle(args)...};
+    [[maybe_unused]] const Context context{name, handles};
+    const auto convert = [&]<class T>(Parameter<T>& arg) -> decltype(auto) {
+      if constexpr (Converted<T>)
+        return context.to<std::remove_cvref_t<T>>(arg.object);
+      else
+        return std::forward<T>(arg);
+    };
+    return function(convert.template operator()<Args>(args)...);
+  };
+}
+
+/// Defines a function of a module or a method of a class, from a function or a plain lambda.
+template <class Scope, class Function, class... Extra>
+void def(Scope& scope, const char* name, Function function, const Extra&... extra) {
+  scope.def(name, lifted(name, +function), extra...);
+}
+
+/// Defines a function, and the method of Array that calls it with `first` as self.
+template <class Function, class... Extra>
+void def_both(nb::module_& module, ArrayClass& array, const char* name, Function function,
+              const nb::arg& first, const Extra&... extra) {
+  def(module, name, function, first, extra...);
+  def(array, name, function, extra...);
+}
+
+/// A parameter whose default is None.
+inline auto optional(const char* name) {
+  return nb::arg(name) = nb::none();
+}
+
+/// An Array that Python may already know, so that it keeps its identity.
+struct Result : nb::object {
+  static constexpr auto Name = nb::detail::const_name<Array>();
+  Result(nb::object array) : object(std::move(array)) {}
+  using object::object;
+};
+
+/// Returns the result, or writes it to `out`, which must have its shape, and returns that.
+Result deliver(const char* name, Array result, const Out& out);
+
+} // namespace bindings

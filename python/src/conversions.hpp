@@ -1,0 +1,147 @@
+// From Python's objects to the arguments of the C++ API, and back.
+#pragma once
+
+#include <claret/claret.hpp>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+namespace bindings {
+
+namespace nb = nanobind;
+namespace cr = claret;
+using namespace nb::literals;
+using cr::Array;
+using cr::DType;
+using ArrayClass = nb::class_<Array>;
+using MaybeDType = std::optional<DType>;
+using MaybeQueue = std::optional<cr::Queue>;
+
+/// Has the type's `name` in stubs, and `convert(object, context)`, which may throw.
+template <class T>
+struct From {};
+
+/// The call that an argument is converted for.
+struct Context {
+  const char* name;
+  std::span<const nb::handle> arguments{};
+
+  template <class T>
+  T to(nb::handle object) const {
+    return From<T>::convert(object, *this);
+  }
+
+  /// That of the first Array or Queue among the arguments, or else the default one.
+  cr::Queue queue() const;
+
+  /// Raises TypeError.
+  [[noreturn]] void refuse(nb::handle object, const char* wanted) const;
+};
+
+/// An out= argument: None, an Array, or a NumPy array that gets a download.
+struct Out {
+  nb::handle object;
+};
+
+/// A device= argument. For None, it is the context's queue.
+struct Placement {
+  cr::Queue queue;
+  bool given;
+};
+
+#define CLARET_FROM(Type, python_name)                                                             \
+  template <>                                                                                      \
+  struct From<Type> {                                                                              \
+    static constexpr auto name = nb::detail::const_name(python_name);                              \
+    static Type convert(nb::handle object, const Context& context);                                \
+  }
+
+CLARET_FROM(Array, "numpy.typing.ArrayLike");
+CLARET_FROM(cr::Operand, "numpy.typing.ArrayLike");
+CLARET_FROM(std::vector<Array>, "collections.abc.Sequence[numpy.typing.ArrayLike] | Array");
+CLARET_FROM(cr::Scalar, "complex");
+CLARET_FROM(cr::Int, "typing.SupportsIndex");
+CLARET_FROM(cr::OptionalInt, "typing.SupportsIndex");
+CLARET_FROM(cr::Dims, "typing.SupportsIndex | collections.abc.Sequence[typing.SupportsIndex]");
+CLARET_FROM(cr::Axes, "typing.SupportsIndex | collections.abc.Sequence[typing.SupportsIndex]");
+CLARET_FROM(DType, "numpy.typing.DTypeLike");
+CLARET_FROM(cr::Order, "str");
+CLARET_FROM(cr::Casting, "str");
+CLARET_FROM(Placement, "Queue | Device | str");
+CLARET_FROM(Out, "Array | numpy.typing.NDArray[typing.Any]");
+
+#undef CLARET_FROM
+
+template <class T>
+requires requires {
+  From<T>::name;
+}
+struct From<std::optional<T>> {
+  static constexpr auto name = From<T>::name;
+  static std::optional<T> convert(nb::handle object, const Context& context) {
+    return object.is_none() ? std::nullopt : std::optional(context.to<T>(object));
+  }
+};
+
+struct Unconverted {
+  nb::handle object;
+};
+
+/// Any object, which stubs show as what From<T> takes.
+template <class T>
+struct Like : Unconverted {};
+
+/// Null if the object is not an Array.
+const Array* as_array(nb::handle object);
+
+/// Whether an operator should take the object, rather than leave the op to its class.
+bool is_operand(nb::handle object);
+
+/// A value to be written to `target`. A list is read as the target's dtype, as NumPy reads it.
+cr::Operand to_source(const Context& context, nb::handle object, const Array& target);
+
+/// An attribute of the numpy module.
+nb::object numpy(const char* name);
+
+nb::handle to_python(DType dtype);
+nb::tuple to_python(const cr::Dims& dims);
+
+} // namespace bindings
+
+namespace nanobind::detail {
+
+template <class T>
+struct type_caster<bindings::Like<T>> {
+  NB_TYPE_CASTER(bindings::Like<T>, bindings::From<T>::name)
+
+  bool from_python(handle source, std::uint32_t, cleanup_list*) noexcept {
+    value.object = source;
+    return true;
+  }
+};
+
+/// For results that to_python() converts.
+template <class T>
+struct result_caster {
+  static handle from_cpp(const T& result, rv_policy, cleanup_list*) noexcept try {
+    return bindings::to_python(result).inc_ref();
+  } catch (python_error& error) {
+    error.restore();
+    return {};
+  }
+};
+
+template <>
+struct type_caster<claret::DType> : result_caster<claret::DType> {
+  static constexpr auto Name = const_name("numpy.dtype[typing.Any]");
+};
+
+template <>
+struct type_caster<claret::Dims> : result_caster<claret::Dims> {
+  static constexpr auto Name = const_name("tuple[int, ...]");
+};
+
+} // namespace nanobind::detail

@@ -1,0 +1,129 @@
+// Making arrays.
+
+#include "bindings.hpp"
+#include "host.hpp"
+
+namespace bindings {
+namespace {
+
+using cr::Order;
+using cr::Shape;
+
+/// An order as asarray() takes it: "K" and "A" ask for none.
+std::optional<Order> asked_order(const Context& context, nb::handle order) {
+  const auto parsed = context.to<Order>(order);
+  return parsed == Order::F || order.equal(nb::str("C")) ? std::optional(parsed) : std::nullopt;
+}
+
+nb::object convert(const char* name, nb::handle object, MaybeDType dtype, nb::handle order_name,
+                   nb::handle device_name, std::optional<bool> copy) {
+  const std::array handles{device_name, object};
+  const Context context{name, handles};
+  const cr::Queue queue = context.to<Placement>(device_name).queue;
+  const std::optional<Order> order = asked_order(context, order_name);
+  const Array* const given = as_array(object);
+  const bool fits = given != nullptr && given->queue() == queue &&
+                    dtype.value_or(given->dtype()) == given->dtype() &&
+                    (!order || given->is_contiguous(*order));
+  if (fits && copy != true) {
+    return object.type().is(nb::type<Array>()) ? nb::borrow(object) : nb::cast(Array(*given));
+  }
+  if (copy == false) {
+    throw cr::ValueError(std::string(name) + ": the result needs a copy, but copy is False");
+  }
+  if (given == nullptr) return nb::cast(upload(context, object, dtype, queue, order));
+  return nb::cast(
+      given->astype(dtype.value_or(given->dtype())).to(queue).copy(order.value_or(Order::C)));
+}
+
+void bind_conversions(nb::module_& module) {
+  for (const auto& [name, copies] : {std::pair{"asarray", false}, {"array", true}}) {
+    module.def(
+        name,
+        [name = name](Like<Array> obj, Like<DType> dtype, Like<Order> order, Like<Placement> device,
+                      std::optional<bool> copy) {
+          const MaybeDType wanted = Context{name}.to<MaybeDType>(dtype.object);
+          return Result(convert(name, obj.object, wanted, order.object, device.object, copy));
+        },
+        "obj"_a, optional("dtype"), optional("order"), nb::kw_only(), optional("device"),
+        "copy"_a.none() = copies ? nb::object(nb::bool_(true)) : nb::none(),
+        copies
+            ? "A new array from a list, a number, a NumPy array or an Array."
+            : "Uploads a list, a number or a NumPy array. An Array is copied only if it must be.");
+  }
+  def(
+      module, "to_device",
+      [](const Array& obj, const Placement& device) { return obj.to(device.queue); }, "obj"_a,
+      optional("device"), "Uploads host data, or moves an array to another queue.");
+}
+
+using Maker = Array (*)(const Shape&, DType, const cr::CreateOptions&);
+
+template <Maker make>
+void def_maker(nb::module_& module, const char* name, const char* like_name,
+               const std::string& doc) {
+  def(
+      module, name,
+      [](const Shape& shape, MaybeDType dtype, Order order, const Placement& device) {
+        return make(shape, dtype.value_or(device.queue.default_float()), {order, device.queue});
+      },
+      "shape"_a, optional("dtype"), "order"_a = "C", nb::kw_only(), optional("device"),
+      (doc + ".").c_str());
+  def(
+      module, like_name,
+      [](const Array& a, MaybeDType dtype, Order order, const std::optional<Shape>& shape,
+         const Placement& device) {
+        return make(shape.value_or(a.shape()), dtype.value_or(a.dtype()), {order, device.queue});
+      },
+      "a"_a, optional("dtype"), "order"_a = "K", nb::kw_only(), optional("shape"),
+      optional("device"), (doc + ", with the shape, dtype and device of `a`.").c_str());
+}
+
+/// `value` as a source for a new array, which may be on another queue.
+cr::Operand placed(nb::handle value, const Placement& device) {
+  const nb::object queue = nb::cast(device.queue);
+  if (const Array* array = as_array(value)) return array->to(device.queue);
+  return Context{"full", std::array<nb::handle, 1>{queue}}.to<cr::Operand>(value);
+}
+
+} // namespace
+
+void bind_creation(nb::module_& module) {
+  bind_conversions(module);
+  def_maker<cr::empty>(module, "empty", "empty_like", "An array whose items are unspecified");
+  def_maker<cr::zeros>(module, "zeros", "zeros_like", "An array of zeros");
+  def_maker<cr::ones>(module, "ones", "ones_like", "An array of ones");
+  def(
+      module, "full",
+      [](const Shape& shape, Like<cr::Operand> value, MaybeDType dtype, Order order,
+         const Placement& device) {
+        const cr::CreateOptions options{order, device.queue};
+        return dtype ? cr::full(shape, placed(value.object, device), *dtype, options)
+                     : cr::full(shape, placed(value.object, device), options);
+      },
+      "shape"_a, "fill_value"_a, optional("dtype"), "order"_a = "C", nb::kw_only(),
+      optional("device"), "`fill_value`, broadcast to a shape.");
+  def(
+      module, "full_like",
+      [](const Array& a, Like<cr::Operand> value, MaybeDType dtype, Order order,
+         const std::optional<Shape>& shape, const Placement& device) {
+        return cr::full(shape.value_or(a.shape()), placed(value.object, device),
+                        dtype.value_or(a.dtype()), {order, device.queue});
+      },
+      "a"_a, "fill_value"_a, optional("dtype"), "order"_a = "K", nb::kw_only(), optional("shape"),
+      optional("device"), "`fill_value`, with the shape, dtype and device of `a`.");
+  def(
+      module, "arange",
+      [](cr::Scalar start, std::optional<cr::Scalar> stop, std::optional<cr::Scalar> step,
+         MaybeDType dtype, const Placement& device) {
+        const cr::Scalar from = stop ? start : 0;
+        const cr::Scalar to = stop.value_or(start);
+        return dtype ? cr::arange(from, to, step.value_or(1), *dtype, device.queue)
+                     : cr::arange(from, to, step.value_or(1), device.queue);
+      },
+      "start"_a, optional("stop"), "step"_a.none() = 1, optional("dtype"), nb::kw_only(),
+      optional("device"),
+      "start, start + step, ... up to but not including stop. With one number, it starts at 0.");
+}
+
+} // namespace bindings

@@ -1,0 +1,76 @@
+// Claret's errors as Python's. Those with a built-in twin become it.
+
+#include "bindings.hpp"
+
+namespace bindings {
+namespace {
+
+struct Classes {
+  nb::handle overflow;
+  nb::handle device;
+  nb::handle build;
+} classes;
+
+nb::handle define(nb::module_& module, const char* name, const char* doc, nb::handle bases) {
+  const std::string path = std::string("claret._core.") + name;
+  const nb::handle type = PyErr_NewExceptionWithDoc(path.c_str(), doc, bases.ptr(), nullptr);
+  module.attr(name) = type;
+  return type;
+}
+
+/// A compiler's log or a path may hold any bytes.
+nb::object decoded(std::string_view text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+}
+
+nb::object raise(nb::handle type, const cr::Error& error) {
+  nb::object instance = type(decoded(error.what()));
+  PyErr_SetObject(type.ptr(), instance.ptr());
+  return instance;
+}
+
+void translate(const std::exception_ptr& thrown, void* /*unused*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const cr::Interrupted&) {
+    if (PyErr_CheckSignals() == 0) PyErr_SetNone(PyExc_KeyboardInterrupt);
+  } catch (const cr::OverflowError& error) {
+    raise(classes.overflow, error);
+  } catch (const cr::ValueError& error) {
+    raise(PyExc_ValueError, error);
+  } catch (const cr::TypeError& error) {
+    raise(PyExc_TypeError, error);
+  } catch (const cr::AxisError& error) {
+    raise(numpy("exceptions").attr("AxisError"), error);
+  } catch (const cr::IndexError& error) {
+    raise(PyExc_IndexError, error);
+  } catch (const cr::MemoryError& error) {
+    raise(PyExc_MemoryError, error);
+  } catch (const cr::FileError& error) {
+    raise(PyExc_OSError, error);
+  } catch (const cr::DeviceError& error) {
+    const nb::int_ code(error.code());
+    raise(classes.device, error).attr("code") = code;
+  } catch (const cr::BuildError& error) {
+    const nb::object log = decoded(error.log());
+    raise(classes.build, error).attr("log") = log;
+  }
+}
+
+} // namespace
+
+void bind_errors(nb::module_& module) {
+  classes.overflow =
+      define(module, "RangeError", "A number that does not fit its dtype.",
+             nb::make_tuple(nb::handle(PyExc_OverflowError), nb::handle(PyExc_ValueError)));
+  classes.device = define(module, "DeviceError",
+                          "There is no usable device, or the driver refused a call with `code`.",
+                          PyExc_RuntimeError);
+  classes.build = define(module, "BuildError", "OpenCL C does not build, for the reason in `log`.",
+                         PyExc_RuntimeError);
+  classes.device.attr("code") = 0;
+  classes.build.attr("log") = "";
+  nb::register_exception_translator(translate);
+}
+
+} // namespace bindings

@@ -1,0 +1,176 @@
+#include "host.hpp"
+
+#include <list>
+#include <mutex>
+
+namespace bindings {
+namespace {
+
+/// The memory of a row-major NumPy array in native byte order.
+class Memory {
+public:
+  Memory(const Context& context, nb::handle array, bool written)
+      : dtype_(context.to<DType>(array.attr("dtype"))) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, written ? PyBUF_WRITABLE : PyBUF_SIMPLE) != 0) {
+      throw nb::python_error();
+    }
+  }
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory() { PyBuffer_Release(&view_); }
+
+  cr::HostSource source() const { return {view_.buf, size(), dtype_}; }
+  cr::HostTarget target() const { return {view_.buf, size(), dtype_}; }
+
+private:
+  std::size_t size() const { return static_cast<std::size_t>(view_.len / dtype_.itemsize()); }
+
+  DType dtype_;
+  Py_buffer view_{};
+};
+
+bool has_flag(nb::handle array, const char* flag) {
+  return nb::cast<bool>(array.attr("flags").attr(flag));
+}
+
+bool is_native(nb::handle array) {
+  return nb::cast<bool>(array.attr("dtype").attr("isnative"));
+}
+
+bool is_only_fortran(nb::handle array) {
+  return has_flag(array, "f_contiguous") && !has_flag(array, "c_contiguous");
+}
+
+/// The same items as Memory needs them, which is a copy only if it must be.
+nb::object packed(const Context& context, nb::handle array) {
+  return numpy("asarray")(array, to_python(context.to<DType>(array.attr("dtype"))), "C");
+}
+
+/// Both sides of a transfer, transposed if that spares the host a copy.
+std::pair<Array, nb::object> lined_up(const Context& context, const Array& array, nb::handle host) {
+  const bool same_shape = context.to<cr::Dims>(host.attr("shape")) == array.shape();
+  if (same_shape && is_only_fortran(host)) return {array.transpose(), host.attr("T")};
+  return {array, nb::borrow(host)};
+}
+
+/// Keeps `host` until the transfer has ended, whatever becomes of the event.
+cr::Event in_flight(cr::Event event, nb::object host) {
+  static auto& transfers = *new std::list<std::pair<cr::Event, std::shared_ptr<void>>>;
+  while (!transfers.empty()) {
+    auto oldest = std::move(transfers.front());
+    transfers.pop_front();
+    if (oldest.first.is_complete()) continue;
+    transfers.push_front(std::move(oldest));
+    break;
+  }
+  transfers.emplace_back(event, keep_alive(std::move(host)));
+  return event;
+}
+
+/// Objects that C++ has let go of, until the interpreter gets round to them.
+struct Dropped {
+  std::mutex mutex;
+  std::vector<PyObject*> objects;
+
+  static Dropped& instance() {
+    static auto* const dropped = new Dropped;
+    return *dropped;
+  }
+
+  static int release(void* /*unused*/) {
+    std::unique_lock lock(instance().mutex);
+    const std::vector<PyObject*> taken = std::exchange(instance().objects, {});
+    lock.unlock();
+    for (PyObject* const object : taken) Py_DECREF(object);
+    return 0;
+  }
+};
+
+} // namespace
+
+bool NumpyArray::is_array(nb::handle object) {
+  static const nb::handle type = numpy("ndarray").release();
+  return nb::isinstance(object, type);
+}
+
+Array upload(const Context& context, nb::handle object, MaybeDType dtype, const cr::Queue& queue,
+             std::optional<cr::Order> order) {
+  if (is_numpy_array(object) && nb::hasattr(object, "mask")) {
+    context.refuse(object, "an array without a mask");
+  }
+  nb::object host = numpy("asarray")(object, dtype ? to_python(*dtype) : nb::none());
+  if (host.attr("dtype").attr("kind").equal(nb::str("O")) && !is_numpy_array(object)) {
+    context.refuse(object, "numbers of up to 64 bits");
+  }
+  if (!dtype && !nb::hasattr(object, "dtype") && queue.default_float() == cr::float32) {
+    const auto found = context.to<DType>(host.attr("dtype"));
+    if (found == cr::float64) host = host.attr("astype")("float32");
+    if (found == cr::complex128) host = host.attr("astype")("complex64");
+  }
+  if (!order) order = is_only_fortran(host) ? cr::Order::F : cr::Order::C;
+  const auto shape = context.to<cr::Shape>(host.attr("shape"));
+  host = packed(context, order == cr::Order::F ? host.attr("T") : host);
+  return cr::to_device(Memory(context, host, false).source(), shape, {*order, queue});
+}
+
+std::optional<cr::Item> host_item(const Context& context, nb::handle object) {
+  const bool is_item = is_numpy_array(object) ? object.attr("ndim").equal(nb::int_(0))
+                                              : nb::isinstance(object, numpy("generic"));
+  if (!is_item || nb::hasattr(object, "mask")) return std::nullopt;
+  const nb::object host = packed(context, object);
+  const Memory memory(context, host, false);
+  return cr::Item(memory.source().dtype, memory.source().data);
+}
+
+NumpyArray download(const Array& array) {
+  const bool fortran = array.is_contiguous(cr::Order::F) && !array.is_contiguous();
+  auto host = nb::borrow<NumpyArray>(
+      numpy("empty")(to_python(array.shape()), to_python(array.dtype()), fortran ? "F" : "C"));
+  get(array, host);
+  return host;
+}
+
+void get(const Array& array, const NumpyArray& target) {
+  const Context context{"get"};
+  const auto [device, host] = lined_up(context, array, target);
+  const nb::object room = packed(context, host);
+  device.get(Memory(context, room, true).target());
+  if (!has_flag(host, "c_contiguous") || !is_native(host)) host[nb::ellipsis()] = room;
+}
+
+cr::Event get_async(const Array& array, const NumpyArray& target,
+                    const cr::EnqueueOptions& options) {
+  const Context context{"get_async"};
+  const auto [device, host] = lined_up(context, array, target);
+  if (!has_flag(host, "c_contiguous") || !is_native(host)) {
+    throw cr::ValueError("get_async: the NumPy array must be contiguous and in native byte order");
+  }
+  return in_flight(device.get_async(Memory(context, host, true).target(), options), host);
+}
+
+void set(Array array, const NumpyArray& source) {
+  const Context context{"set"};
+  auto [device, host] = lined_up(context, array, source);
+  host = packed(context, host);
+  device.set(Memory(context, host, false).source());
+}
+
+cr::Event set_async(Array array, const NumpyArray& source, const cr::EnqueueOptions& options) {
+  const Context context{"set_async"};
+  auto [device, host] = lined_up(context, array, source);
+  host = packed(context, host);
+  return in_flight(device.set_async(Memory(context, host, false).source(), options), host);
+}
+
+std::shared_ptr<void> keep_alive(nb::object object) {
+  Dropped::release(nullptr); // in case the main thread, which runs pending calls, is blocked
+  return {object.release().ptr(), [](PyObject* kept) {
+            if (Py_IsInitialized() == 0) return;
+            const std::lock_guard lock(Dropped::instance().mutex);
+            Dropped::instance().objects.push_back(kept);
+            if (Dropped::instance().objects.size() == 1)
+              Py_AddPendingCall(Dropped::release, nullptr);
+          }};
+}
+
+} // namespace bindings

@@ -1,0 +1,178 @@
+// Views, copies, and rearranging items.
+
+#include "bindings.hpp"
+
+namespace bindings {
+namespace {
+
+using cr::Dims;
+using cr::Order;
+
+/// The arguments of a.reshape(2, 3) or a.reshape((2, 3)).
+Dims spread(const char* name, const nb::args& arguments) {
+  return Context{name}.to<Dims>(arguments.size() == 1 ? arguments[0] : nb::handle(arguments));
+}
+
+/// For reshape and ravel, "A" and "K" mean the order that the array has.
+Order reading_order(const char* name, const Array& a, nb::handle order) {
+  const bool follows = order.equal(nb::str("A")) || order.equal(nb::str("K"));
+  const bool fortran = a.is_contiguous(Order::F) && !a.is_contiguous();
+  return follows && fortran ? Order::F : Context{name}.to<Order>(order);
+}
+
+Array reshape(const Array& a, const Dims& shape, Like<Order> order, std::optional<bool> copy) {
+  const Array result = a.reshape(shape, reading_order("reshape", a, order.object));
+  if (copy == false && a.size() > 0 && !cr::may_share_memory(result, a)) {
+    throw cr::ValueError(
+        nb::str("reshape: shape {} with strides {} needs a copy to become {}, but copy is False")
+            .format(a.shape(), a.strides(), shape)
+            .c_str());
+  }
+  return copy == true ? result.copy() : result;
+}
+
+Array transpose(const Array& a, const std::optional<Dims>& axes) {
+  return axes ? a.transpose(*axes) : a.transpose();
+}
+
+void bind_views(nb::module_& module, ArrayClass& array) {
+  constexpr const char* reshape_doc =
+      "A view with another shape, or a copy if strides cannot express it.";
+  def(module, "reshape", reshape, "a"_a, "shape"_a, "order"_a = "C", nb::kw_only(),
+      optional("copy"), reshape_doc);
+  array.def(
+      "reshape",
+      [](const Array& self, const nb::args& shape, Like<Order> order, std::optional<bool> copy) {
+        return reshape(self, spread("reshape", shape), order, copy);
+      },
+      "shape"_a, "order"_a = "C", optional("copy"), reshape_doc);
+
+  constexpr const char* transpose_doc = "A view with the axes reversed, or in the given order.";
+  def(module, "transpose", transpose, "a"_a, optional("axes"), transpose_doc);
+  array.def(
+      "transpose",
+      [](const Array& self, const nb::args& axes) {
+        const bool reversed = axes.size() == 0 || (axes.size() == 1 && axes[0].is_none());
+        return reversed ? self.transpose() : self.transpose(spread("transpose", axes));
+      },
+      "axes"_a, transpose_doc);
+  array.def_prop_ro(
+      "T", [](const Array& self) { return self.transpose(); }, "A view with the axes reversed.");
+
+  def_both(
+      module, array, "ravel",
+      [](const Array& a, Like<Order> order) {
+        return a.ravel(reading_order("ravel", a, order.object));
+      },
+      "a"_a, "order"_a = "C", "The items along one axis: a view if the array is contiguous.");
+  array.def(
+      "flatten",
+      [](const Array& self, Like<Order> order) {
+        return self.ravel(reading_order("flatten", self, order.object)).copy();
+      },
+      "order"_a = "C", "A copy of the items along one axis.");
+  array.def("reverse", &Array::reverse, "The view a[::-1].");
+  def(
+      array, "view",
+      [](const Array& self, MaybeDType dtype) { return self.view(dtype.value_or(self.dtype())); },
+      optional("dtype"), "The same bytes as another dtype.");
+  def(module, "lanes", cr::lanes, "vectors"_a,
+      "A view of vectors as scalars, with the lanes as a last axis.");
+  def(module, "broadcast_to", cr::broadcast_to, "array"_a, "shape"_a,
+      "A read-only view that repeats the array to fill a shape.");
+  module.def(
+      "broadcast_shapes",
+      [](const nb::args& shapes) {
+        Dims result;
+        for (const nb::handle shape : shapes)
+          result = cr::broadcast_shapes(result, Context{"broadcast_shapes"}.to<Dims>(shape));
+        return result;
+      },
+      "shapes"_a, "The shape that arrays of these shapes broadcast to.");
+  def(module, "may_share_memory", cr::may_share_memory, "a"_a, "b"_a,
+      "Whether a write to one may show in the other. It errs only towards True.");
+  def(
+      module, "shape", [](const Array& a) { return a.shape(); }, "a"_a, "The extent of each axis.");
+  def(
+      module, "ndim", [](const Array& a) { return a.ndim(); }, "a"_a, "The number of axes.");
+  def(
+      module, "size",
+      [](const Array& a, cr::OptionalInt axis) { return axis ? a.shape(*axis) : a.size(); }, "a"_a,
+      optional("axis"), "The number of items, or the extent of one axis.");
+}
+
+void bind_copies(nb::module_& module, ArrayClass& array) {
+  def_both(
+      module, array, "copy", [](const Array& a, Order order) { return a.copy(order); }, "a"_a,
+      "order"_a = "C", "A copy. It takes no memory until it or the original is written to.");
+  array.def("__copy__", [](const Array& self) { return self.copy(); });
+  array.def(
+      "__deepcopy__", [](const Array& self, nb::handle /*memo*/) { return self.copy(); },
+      "memo"_a.none());
+  def_both(
+      module, array, "astype",
+      [](Like<Array> x, DType dtype, Order order, cr::Casting casting, bool copy,
+         const Placement& device) -> Result {
+        const auto a = Context{"astype"}.to<Array>(x.object);
+        const bool fits = dtype == a.dtype() && device.queue == a.queue() &&
+                          as_array(x.object) != nullptr &&
+                          (order == Order::C || a.is_contiguous(order));
+        if (fits && !copy) return nb::borrow(x.object);
+        if (!cr::can_cast(a.dtype(), dtype, casting)) {
+          throw cr::TypeError(nb::str("astype: the casting rule forbids {} to {}")
+                                  .format(a.dtype(), dtype)
+                                  .c_str());
+        }
+        return nb::cast(a.astype(dtype).to(device.queue).copy(order));
+      },
+      "x"_a, "dtype"_a, "order"_a = "K", "casting"_a = "unsafe", nb::kw_only(), "copy"_a = true,
+      optional("device"), "A copy with each item cast to a dtype.");
+  def(
+      module, "copyto",
+      [](Array* dst, cr::Operand src, cr::Casting casting, const std::optional<Array>& where) {
+        cr::copyto(*dst, std::move(src), {casting, where});
+      },
+      "dst"_a, "src"_a, "casting"_a = "same_kind", optional("where"),
+      "dst[...] = src, optionally under a mask.");
+  def(
+      module, "vector_dtype",
+      [](DType lane, int lanes) { return DType(lane.scalar_type(), lanes); }, "lane"_a, "lanes"_a,
+      "The dtype of an OpenCL vector of 2, 3, 4, 8 or 16 lanes. claret.vec has them by name.");
+  def(module, "promote_types", cr::promote_types, "type1"_a, "type2"_a,
+      "The dtype that two dtypes promote to.");
+  def(
+      module, "can_cast",
+      [](nb::handle from, DType to, cr::Casting casting) {
+        const Array* const given = as_array(from);
+        return cr::can_cast(given != nullptr ? given->dtype() : Context{"can_cast"}.to<DType>(from),
+                            to, casting);
+      },
+      "from_"_a, "to"_a, "casting"_a = "safe",
+      "Whether a rule allows the cast from a dtype, or an array's, to another.");
+}
+
+} // namespace
+
+void bind_manipulation(nb::module_& module, ArrayClass& array) {
+  bind_views(module, array);
+  bind_copies(module, array);
+  def_both(
+      module, array, "take",
+      [](Array a, Array indices, cr::OptionalInt axis, Out out) {
+        return deliver("take", cr::take(std::move(a), std::move(indices), axis), out);
+      },
+      "a"_a, "indices"_a, optional("axis"), optional("out"),
+      "The items at `indices` along an axis, or in the flattened array.");
+  def(
+      module, "concat",
+      [](std::vector<Array> arrays, cr::OptionalInt axis, Out out) {
+        for (Array& entry : arrays) entry = axis ? entry : entry.reshape(-1);
+        return deliver("concat", cr::concat(arrays, axis.value_or(0)), out);
+      },
+      "arrays"_a, "axis"_a.none() = 0, optional("out"),
+      "Joins arrays along an axis, or flattened for None.");
+  def(module, "diff", cr::diff, "a"_a, "n"_a = 1, "axis"_a = -1,
+      "a[i + 1] - a[i] along an axis, taken n times.");
+}
+
+} // namespace bindings

@@ -1,0 +1,95 @@
+// The extension module, which claret/__init__.py exports.
+
+#include "bindings.hpp"
+#include "host.hpp"
+
+#include <claret/interpreter.hpp>
+
+#include <csignal>
+#include <unistd.h>
+
+namespace bindings {
+namespace {
+
+unsigned long main_thread = 0;
+
+void* suspend() {
+  return Py_IsInitialized() != 0 && PyGILState_Check() != 0 ? PyEval_SaveThread() : nullptr;
+}
+
+void resume(void* state) {
+  try {
+    PyEval_RestoreThread(static_cast<PyThreadState*>(state));
+  } catch (...) {
+    // At exit, Python ends a daemon thread by unwinding it, which a destructor cannot allow.
+    for (;;) pause();
+  }
+}
+
+bool interruptible() {
+  return Py_IsInitialized() != 0 && PyThread_get_thread_ident() == main_thread;
+}
+
+/// Looks for Ctrl-C and leaves it pending, since no handler may run in the middle of a call. A
+/// handler of the user's own might not raise, so it has to wait for the call to end.
+bool interrupted() {
+  const nb::gil_scoped_acquire gil;
+  static const nb::handle signal = nb::module_::import_("_signal").release();
+  if (!signal.attr("getsignal")(SIGINT).is(signal.attr("default_int_handler"))) return false;
+  if (PyOS_InterruptOccurred() == 0) return false;
+  PyErr_SetInterrupt();
+  return true;
+}
+
+/// Lists what `import *` brings: everything public but the submodules.
+void list_exports(nb::module_& module) {
+  nb::list names;
+  for (const auto [name, value] : nb::borrow<nb::dict>(module.attr("__dict__"))) {
+    if (nb::str(name).c_str()[0] != '_' && !PyModule_Check(value.ptr())) names.append(name);
+  }
+  module.attr("__all__") = names;
+}
+
+} // namespace
+
+Result deliver(const char* name, Array result, const Out& out) {
+  if (out.object.is_none()) return nb::cast(std::move(result));
+  const Context context{name};
+  if (context.to<cr::Shape>(out.object.attr("shape")) != result.shape()) {
+    throw cr::ValueError(nb::str("{}: out has shape {}, but the result has {}")
+                             .format(name, out.object.attr("shape"), result.shape())
+                             .c_str());
+  }
+  if (const Array* target = as_array(out.object)) {
+    cr::copyto(*target, std::move(result));
+  } else {
+    numpy("copyto")(out.object, download(result));
+  }
+  return nb::borrow(out.object);
+}
+
+} // namespace bindings
+
+NB_MODULE(_core, module) {
+  using namespace bindings;
+  main_thread = nb::cast<unsigned long>(
+      nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  cr::set_interpreter_hooks({suspend, resume, interruptible, interrupted});
+  nb::set_leak_warnings(false); // other libraries' caches outlive this module
+
+  module.def(
+      "version", [] { return CLARET_VERSION; }, "Claret's version, such as '1.2.3'.");
+  bind_errors(module);
+  bind_runtime(module);
+  ArrayClass array = bind_array(module);
+  bind_ufuncs(module, array);
+  bind_indexing(module, array);
+  bind_creation(module);
+  bind_manipulation(module, array);
+  bind_reductions(module, array);
+  bind_dlpack(module, array);
+  bind_kernels(module);
+  bind_random(module);
+  bind_opencl(module);
+  list_exports(module);
+}

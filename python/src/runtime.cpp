@@ -1,0 +1,169 @@
+// Devices, queues and events.
+
+#include "bindings.hpp"
+
+#include <claret/opencl.hpp>
+
+namespace bindings {
+namespace {
+
+using cr::Device;
+using cr::DeviceInfo;
+using cr::Event;
+using cr::Queue;
+using cr::Stats;
+
+/// Gives a class of plain fields a repr that shows them.
+template <class Class>
+void show_fields(Class& type) {
+  type.def("__repr__", [](nb::handle self) {
+    nb::list fields;
+    for (const nb::handle name : nb::getattr(self.type(), "__dict__")) {
+      if (nb::str(name).c_str()[0] == '_') continue;
+      fields.append(nb::str("{}={!r}").format(name, nb::getattr(self, name)));
+    }
+    return nb::str("{}({})").format(self.type().attr("__name__"),
+                                    nb::str(", ").attr("join")(fields));
+  });
+}
+
+/// Makes handles equal, and hash alike, if `identify` gives the same OpenCL object for them.
+template <class T, class Identify>
+void compare_by(nb::class_<T>& type, Identify identify) {
+  type.def(
+      "__eq__",
+      [](const T& self, nb::handle other) {
+        return nb::isinstance<T>(other) && self == nb::cast<const T&>(other);
+      },
+      "other"_a.none());
+  type.def("__hash__",
+           [=](const T& self) { return std::hash<const void*>()(identify(self)) >> 4; });
+}
+
+void bind_devices(nb::module_& module) {
+  nb::class_<Device> device(module, "Device", "An OpenCL device.");
+  const auto field = [&]<class T>(const char* name, T DeviceInfo::*member, const char* doc = "") {
+    device.def_prop_ro(
+        name, [=](const Device& self) { return self.info().*member; }, doc);
+  };
+  field("name", &DeviceInfo::name);
+  field("vendor", &DeviceInfo::vendor);
+  field("platform", &DeviceInfo::platform);
+  field("version", &DeviceInfo::version);
+  field("driver_version", &DeviceInfo::driver_version);
+  field("unified_memory", &DeviceInfo::unified_memory, "Whether it shares the host's memory.");
+  field("doubles", &DeviceInfo::doubles, "Whether it has float64.");
+  field("exact_division", &DeviceInfo::exact_division,
+        "Whether float32 division and sqrt are correctly rounded.");
+  field("compute_units", &DeviceInfo::compute_units);
+  field("memory_bytes", &DeviceInfo::memory_bytes);
+  field("max_buffer_bytes", &DeviceInfo::max_buffer_bytes);
+  field("local_memory_bytes", &DeviceInfo::local_memory_bytes);
+  field("max_work_group_size", &DeviceInfo::max_work_group_size);
+  field("max_argument_bytes", &DeviceInfo::max_argument_bytes);
+  device.def_prop_ro(
+      "type",
+      [](const Device& self) {
+        return std::array{"cpu", "gpu", "accelerator"}[static_cast<std::size_t>(self.type())];
+      },
+      "'cpu', 'gpu' or 'accelerator'.");
+  device.def("__repr__",
+             [](const Device& self) { return "<claret.Device '" + self.name() + "'>"; });
+  compare_by(device, [](const Device& self) { return cr::opencl::handle(self); });
+
+  nb::class_<cr::Platform> platform(module, "Platform", "An OpenCL driver and its devices.");
+  platform.def_ro("name", &cr::Platform::name)
+      .def_ro("vendor", &cr::Platform::vendor)
+      .def_ro("version", &cr::Platform::version)
+      .def_ro("devices", &cr::Platform::devices);
+  show_fields(platform);
+
+  module.def("platforms", cr::platforms, "The platforms, in the OpenCL loader's order.");
+  module.def("devices", cr::devices, "The devices of all platforms, best first.");
+  module.def("find_device", cr::find_device, "selector"_a,
+             "The best device that matches 'gpu', 'cpu', an index or part of a name.");
+  module.def("default_device", cr::default_device,
+             "The device that CLARET_DEVICE selects, or else the best one.");
+}
+
+void bind_events(nb::module_& module) {
+  nb::class_<cr::EventTimes> times(module, "EventTimes",
+                                   "When a command reached each stage, in device nanoseconds.");
+  for (const auto& [name, stage] : {std::pair{"queued", &cr::EventTimes::queued},
+                                    {"submitted", &cr::EventTimes::submitted},
+                                    {"started", &cr::EventTimes::started},
+                                    {"ended", &cr::EventTimes::ended}}) {
+    times.def_prop_ro(name,
+                      [at = stage](const cr::EventTimes& self) { return (self.*at).count(); });
+  }
+  show_fields(times);
+
+  nb::class_<Event>(module, "Event", "A command that has been handed to a device.")
+      .def("wait", &Event::wait, "Blocks until the command has finished.")
+      .def("is_complete", &Event::is_complete, "Whether the command has finished.")
+      .def("times", &Event::times, "Waits, then gives the profiling times.")
+      .def(
+          "duration",
+          [](const Event& self) { return std::chrono::duration<double>(self.duration()).count(); },
+          "Waits, then gives the seconds that the command ran for.");
+  module.def("wait", cr::wait, "events"_a, "Blocks until all the commands have finished.");
+}
+
+void bind_queues(nb::module_& module) {
+  nb::class_<Stats> stats(module, "Stats", "A queue's counters.");
+  stats.def_ro("launches", &Stats::launches, "Kernels launched, generated and user-written.")
+      .def_ro("compiles", &Stats::compiles, "Programs built from source.")
+      .def_ro("cache_loads", &Stats::cache_loads, "Programs loaded from the disk cache.")
+      .def_ro("bytes_written", &Stats::bytes_written, "By generated kernels and device copies.")
+      .def_ro("bytes_in_use", &Stats::bytes_in_use, "Device memory that holds values now.")
+      .def_ro("bytes_cached", &Stats::bytes_cached, "Device memory kept for reuse.")
+      .def_ro("peak_bytes", &Stats::peak_bytes, "The most in use since reset_peak().");
+  show_fields(stats);
+
+  nb::class_<Queue> queue(module, "Queue",
+                          "An OpenCL context with an in-order command queue, a memory pool and a "
+                          "kernel cache. Arrays live on one, and name it as their device.");
+  queue
+      .def(
+          "__init__",
+          [](Queue* self, const std::optional<Device>& device, bool fast_math,
+             const std::string& traits) {
+            new (self) Queue(device ? *device : cr::default_device(), {fast_math, traits});
+          },
+          optional("device"), nb::kw_only(), "fast_math"_a = false, "traits"_a = "",
+          "With fast_math, kernels may contract a * b + c and round division and sqrt loosely.")
+      .def_prop_ro("device", [](const Queue& self) { return self.device(); })
+      .def_prop_ro("default_float", &Queue::default_float, "float64, or float32 without doubles.")
+      .def("finish", &Queue::finish, "Waits for all that has been launched.")
+      .def("marker", &Queue::marker, "An event that completes with all launched so far.")
+      .def("stats", &Queue::stats, "The counters.")
+      .def("reset_peak", &Queue::reset_peak, "Starts peak_bytes afresh.")
+      .def("trim", &Queue::trim, "Returns the pool's unused memory to the driver.")
+      .def("__repr__",
+           [](const Queue& self) { return "<claret.Queue on '" + self.device().name() + "'>"; });
+  compare_by(queue, cr::opencl::command_queue);
+
+  def(
+      module, "default_queue", [](const Placement& device) { return device.queue; },
+      optional("device"),
+      "The queue used where none is given, or the one used for a Device or a device's name.");
+  module.def("set_default_queue", cr::set_default_queue, "queue"_a,
+             "Replaces the default queue. Existing arrays stay where they are.");
+  def(
+      module, "synchronize", [](const Placement& device) { device.queue.finish(); },
+      optional("device"),
+      "Waits for all that has been launched. Pending arrays stay pending: eval() them first.");
+  def(
+      module, "stats", [](const Placement& device) { return device.queue.stats(); },
+      optional("device"), "The counters of a queue: launches, builds and memory.");
+}
+
+} // namespace
+
+void bind_runtime(nb::module_& module) {
+  bind_devices(module);
+  bind_events(module);
+  bind_queues(module);
+}
+
+} // namespace bindings

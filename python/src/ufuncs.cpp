@@ -1,0 +1,129 @@
+// Elementwise functions, and the operators that spell them.
+
+#include "bindings.hpp"
+#include "host.hpp"
+
+namespace bindings {
+namespace {
+
+using cr::Operand;
+using cr::Ufunc;
+
+nb::object call(const Ufunc& ufunc, const nb::args& arguments, Like<Out> out_keyword,
+                Like<Array> where, Like<DType> dtype, Like<cr::Casting> casting) {
+  std::vector<nb::handle> handles(arguments.begin(), arguments.end());
+  nb::handle given_out = out_keyword.object;
+  if (handles.size() == ufunc.nin() + 1 && given_out.is_none()) {
+    given_out = handles.back();
+    handles.pop_back();
+  }
+  const std::size_t count = handles.size();
+  handles.insert(handles.end(), {given_out, where.object});
+  const Context context{ufunc.name().data(), handles};
+  std::vector<Operand> operands;
+  for (std::size_t k = 0; k < count; ++k) operands.push_back(context.to<Operand>(handles[k]));
+
+  const nb::handle out = context.to<Out>(given_out).object;
+  cr::UfuncOptions options{.out = context.to<std::optional<Array>>(out),
+                           .dtype = context.to<MaybeDType>(dtype.object),
+                           .casting = context.to<cr::Casting>(casting.object)};
+  if (!where.object.is(Py_True)) options.where = context.to<Array>(where.object);
+  Array result = ufunc(operands, options);
+  if (out.is_none()) return nb::cast(std::move(result));
+  if (is_numpy_array(out)) get(result, nb::borrow<NumpyArray>(out));
+  return nb::borrow(out);
+}
+
+enum class Form : std::uint8_t { Plain, Reflected, InPlace };
+
+void def_operator(ArrayClass& array, const std::string& name, const Ufunc& ufunc, Form form) {
+  const auto apply = [ufunc, form](nb::handle_t<Array> self, Like<Operand> other) -> nb::object {
+    if (!is_operand(other.object)) return nb::not_implemented();
+    const std::array<nb::handle, 1> handles{self};
+    const Context context{ufunc.name().data(), handles};
+    std::array operands{context.to<Operand>(self), context.to<Operand>(other.object)};
+    if (form == Form::Reflected) std::swap(operands[0], operands[1]);
+    if (form != Form::InPlace) return nb::cast(ufunc(operands));
+    ufunc(operands, {.out = context.to<Array>(self)});
+    return nb::borrow(self);
+  };
+  const bool is_equality = name == "__eq__" || name == "__ne__";
+  const std::string signature =
+      "def " + name + "(self, other: " + (is_equality ? "object" : "numpy.typing.ArrayLike") +
+      ", /) -> " + (is_equality ? "typing.Any" : "Array");
+  array.def(name.c_str(), apply, nb::is_operator(), nb::sig(signature.c_str()));
+}
+
+void bind_operators(ArrayClass& array) {
+  using Names = std::pair<std::string, const char*>;
+  for (const auto& [stem, function] : {Names{"add", "add"},
+                                       {"sub", "subtract"},
+                                       {"mul", "multiply"},
+                                       {"truediv", "divide"},
+                                       {"floordiv", "floor_divide"},
+                                       {"mod", "remainder"},
+                                       {"pow", "pow"},
+                                       {"and", "bitwise_and"},
+                                       {"or", "bitwise_or"},
+                                       {"xor", "bitwise_xor"},
+                                       {"lshift", "bitwise_left_shift"},
+                                       {"rshift", "bitwise_right_shift"}}) {
+    def_operator(array, "__" + stem + "__", Ufunc(function), Form::Plain);
+    def_operator(array, "__r" + stem + "__", Ufunc(function), Form::Reflected);
+    def_operator(array, "__i" + stem + "__", Ufunc(function), Form::InPlace);
+  }
+  for (const auto& [stem, function] : {Names{"eq", "equal"},
+                                       {"ne", "not_equal"},
+                                       {"lt", "less"},
+                                       {"le", "less_equal"},
+                                       {"gt", "greater"},
+                                       {"ge", "greater_equal"}}) {
+    def_operator(array, "__" + stem + "__", Ufunc(function), Form::Plain);
+  }
+  array.attr("__hash__") = nb::none();
+  array.def("__neg__", cr::negative).def("__pos__", cr::positive).def("__abs__", cr::abs);
+  array.def("__invert__", cr::bitwise_invert);
+}
+
+} // namespace
+
+void bind_ufuncs(nb::module_& module, ArrayClass& array) {
+  nb::class_<Ufunc>(module, "ufunc", nb::dynamic_attr(),
+                    "An elementwise function. Operands broadcast and promote as in NumPy.")
+      .def_prop_ro("nin", &Ufunc::nin, "The number of operands.")
+      .def("__call__", call, "operands"_a, optional("out"), "where"_a = true, optional("dtype"),
+           "casting"_a = "same_kind",
+           nb::sig(
+               "def __call__(self, *operands: numpy.typing.ArrayLike, out: Array | None = None, "
+               "where: numpy.typing.ArrayLike = True, dtype: numpy.typing.DTypeLike | None = None, "
+               "casting: str = 'same_kind') -> Array"))
+      .def("__reduce__", &Ufunc::name)
+      .def("__repr__",
+           [](const Ufunc& self) { return nb::str("<claret.ufunc '{}'>").format(self.name()); });
+  for (const Ufunc& ufunc : cr::ufuncs()) {
+    const nb::object object = nb::cast(ufunc);
+    object.attr("__name__") = ufunc.name();
+    object.attr("__doc__") =
+        nb::str("{}({}, /, out=None, *, where=True, dtype=None, casting='same_kind')\n\nFor each "
+                "item, {}.")
+            .format(ufunc.name(), std::string_view("a, b, c").substr(0, 3 * ufunc.nin() - 2),
+                    ufunc.description());
+    module.attr(ufunc.name().data()) = object;
+  }
+  bind_operators(array);
+
+  array.def_prop_ro("real", cr::real, "The real parts.")
+      .def_prop_ro("imag", cr::imag, "The imaginary parts.");
+  array.def("conj", cr::conj, "The complex conjugates.")
+      .def("conjugate", cr::conj, "The complex conjugates.");
+  def(module, "if_positive", cr::if_positive, "criterion"_a, "a"_a, "b"_a,
+      "`a` where the criterion is greater than zero, else `b`.");
+  def_both(
+      module, array, "clip",
+      [](Array a, std::optional<Operand> low, std::optional<Operand> high, Out out) {
+        return deliver("clip", cr::clip(std::move(a), {std::move(low), std::move(high)}), out);
+      },
+      "a"_a, optional("min"), optional("max"), optional("out"), "Limits the items to a range.");
+}
+
+} // namespace bindings

@@ -1,0 +1,53 @@
+#include "runtime/blocking.hpp"
+
+#include <claret/error.hpp>
+#include <claret/interpreter.hpp>
+
+#include <utility>
+
+namespace claret {
+namespace {
+
+InterpreterHooks interpreter;
+
+thread_local struct {
+  int stretches = 0;
+  void* token = nullptr;
+} this_thread;
+
+} // namespace
+
+void set_interpreter_hooks(const InterpreterHooks& hooks) {
+  if (!hooks.suspend || !hooks.resume || !hooks.interruptible || !hooks.interrupted) {
+    throw ValueError("set_interpreter_hooks: needs all four hooks");
+  }
+  interpreter = hooks;
+}
+
+namespace runtime {
+
+Stretch::Stretch() {
+  ++this_thread.stretches;
+}
+
+Stretch::~Stretch() {
+  if (--this_thread.stretches == 0 && this_thread.token != nullptr) {
+    interpreter.resume(std::exchange(this_thread.token, nullptr));
+  }
+}
+
+void Stretch::about_to_block() {
+  if (interpreter.suspend && this_thread.token == nullptr)
+    this_thread.token = interpreter.suspend();
+}
+
+bool interruptible() {
+  return interpreter.interruptible && interpreter.interruptible();
+}
+
+bool interrupted() {
+  return interpreter.interrupted();
+}
+
+} // namespace runtime
+} // namespace claret

@@ -1,0 +1,45 @@
+// Lets an interpreter run its other threads while a call compiles or waits.
+//
+// Its lock is given up only when a call is about to block, so that quick calls pay nothing, and is
+// taken back only when the thread holds none of our locks, so that the two cannot deadlock.
+#pragma once
+
+#include <mutex>
+
+namespace claret::runtime {
+
+/// While any lives on a thread, an interpreter that has been suspended stays so.
+class Stretch {
+public:
+  Stretch();
+  Stretch(const Stretch&) = delete;
+  Stretch& operator=(const Stretch&) = delete;
+  ~Stretch();
+
+  /// Suspends the interpreter, if there is one.
+  static void about_to_block();
+};
+
+/// A scope that may take long.
+struct Blocking : Stretch {
+  Blocking() { about_to_block(); }
+};
+
+/// A lock that counts as blocking if it has to be waited for.
+class Lock : Stretch {
+public:
+  explicit Lock(std::recursive_mutex& mutex) : lock_(mutex, std::try_to_lock) {
+    if (lock_) return;
+    about_to_block();
+    lock_.lock();
+  }
+
+private:
+  std::unique_lock<std::recursive_mutex> lock_;
+};
+
+/// Whether a user can interrupt this thread's waits, and whether they have.
+bool interruptible();
+bool interrupted();
+
+} // namespace claret::runtime

@@ -1,0 +1,26 @@
+import pytest
+
+import claret
+
+
+def pytest_addoption(parser):
+    parser.addoption("--programs", type=int, default=40, help="how many programs to generate")
+    parser.addoption("--seed", type=int, default=0, help="which programs to generate")
+    parser.addoption("--shrink", action="store_true", help="simplify a failing program (slow)")
+
+
+def pytest_report_header():
+    return f"device: {claret.default_device().name}"
+
+
+@pytest.fixture
+def launches():
+    """A function that counts the default queue's launches since it was last called."""
+    last = claret.stats().launches
+
+    def count():
+        nonlocal last
+        before, last = last, claret.stats().launches
+        return last - before
+
+    return count
