@@ -88,6 +88,7 @@ Type promote(Type a, Type b) {
 Type promote(Type strong, Kind weak) {
   const Kind kind = kind_of(strong);
   if (weak <= kind || (is_integer(weak) && is_integer(kind))) return strong;
+  if (is_integer(weak)) return Type::Int64; // however large it is
   return kind == Kind::Real ? promote(strong, Type::Complex64) : default_type(weak);
 }
 

@@ -6,7 +6,6 @@ import claret
 def pytest_addoption(parser):
     parser.addoption("--programs", type=int, default=40, help="how many programs to generate")
     parser.addoption("--seed", type=int, default=0, help="which programs to generate")
-    parser.addoption("--shrink", action="store_true", help="simplify a failing program (slow)")
 
 
 def pytest_report_header():

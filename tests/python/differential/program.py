@@ -1,7 +1,6 @@
 """A program in the making: its variables, and ways to draw operands from them."""
 
 import numpy as np
-from hypothesis import strategies as st
 
 from .accuracy import Unspecified
 from .twins import REFUSALS
@@ -17,27 +16,27 @@ NUMBERS = ["2", "0", "1", "-1", "3", "0.5", "-2.25", "True", "200", "(1-2j)", "0
 
 
 class Program:
-    def __init__(self, data, twins):
-        self.draw = data.draw
+    def __init__(self, random, twins):
+        self.random = random
         self.twins = twins
         self.peek = twins.peek
         self.exact = []  # the variables that later statements may use
         self.tolerances = {}  # the others
         self.made = 0
 
-    # Choices. The first option is the simplest, which a failure shrinks to.
+    # Choices.
 
     def pick(self, options):
-        return self.draw(st.sampled_from(list(options)))
+        return self.random.choice(list(options))
 
     def integer(self, low, high):
-        return self.draw(st.integers(low, high))
+        return self.random.randint(low, high)
 
     def one_in(self, count):
-        return self.pick([False] * (count - 1) + [True])
+        return self.random.randrange(count) == 0
 
     def shuffled(self, items):
-        return list(self.draw(st.permutations(list(items))))
+        return self.random.sample(list(items), len(items))
 
     def shape(self):
         shape = []

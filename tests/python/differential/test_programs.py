@@ -3,7 +3,7 @@
 import contextlib
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, note, seed, settings
+from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 import claret
@@ -11,7 +11,7 @@ import claret
 from .accuracy import Unspecified
 from .program import Program
 from .statements import KINDS
-from .twins import Twins
+from .twins import Twins, listing, shrunk
 
 EARLY_CUTS = "max_depth=3,max_ops=5,max_pinned_bytes=64,max_argument_bytes=128"
 TRAITS = {
@@ -25,29 +25,31 @@ TRAITS = {
 @pytest.mark.parametrize("traits", TRAITS)
 def test_programs_agree_with_numpy(traits, pytestconfig):
     queue = claret.Queue(traits=TRAITS[traits])
-    distinct = set()
+    distinct, failures = set(), []
 
     @seed(f"{traits} {pytestconfig.getoption('--seed')}")
     @settings(
         max_examples=-(-pytestconfig.getoption("--programs") // len(TRAITS)),
-        phases=[Phase.generate] + [Phase.shrink] * pytestconfig.getoption("--shrink"),
+        phases=[Phase.generate],
         database=None,
         deadline=None,
-        report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    @given(st.data())
-    def run(data):
+    # Left to mutate single choices, Hypothesis would spend most builds on near copies.
+    @given(st.randoms(use_true_random=True))
+    def run(random):
         twins = Twins(queue)
-        program = Program(data, twins)
+        program = Program(random, twins)
         try:
-            for _ in range(program.pick([3, 5, 7, 9, 12])):
+            for _ in range(program.integer(3, 12)):
                 with contextlib.suppress(Unspecified):
                     program.pick(KINDS)(program)
             program.check_all()
-        finally:
-            note("\n".join(twins.lines))
-        distinct.add(hash(tuple(twins.lines)))
+        except Exception as failure:
+            small = listing(shrunk(twins.steps, queue, failure))
+            failures.append(f"{listing(twins.steps)}\n# Shrunk:\n{small}\n# {failure!r}")
+        distinct.add(listing(twins.steps))
 
     run()
     print(f"{len(distinct)} distinct programs on {queue.device.name}: {queue.stats()}")
+    assert not failures, "\n\n".join([f"{len(failures)} programs fail", *failures[:10]])

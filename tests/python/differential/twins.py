@@ -72,7 +72,7 @@ class Twins:
             "evaluate": claret.eval,
             "device": queue,
         }
-        self.lines = []
+        self.steps = []  # each is a method of this class, and its arguments
 
     def peek(self, expression):
         """The value in NumPy. Claret does not notice."""
@@ -81,7 +81,7 @@ class Twins:
 
     def run(self, statement):
         """Returns whether the statement was accepted. If NumPy refuses it, Claret must too."""
-        self.lines.append(statement)
+        self.steps.append((Twins.run, statement))
         try:
             with warnings.catch_warnings(action="ignore"):
                 exec(statement, self.numpy)
@@ -96,7 +96,7 @@ class Twins:
 
     def check(self, expression, tolerance=None):
         """Without a tolerance, only the sign and payload of a NaN may differ."""
-        self.lines.append(f"check({expression!r})")
+        self.steps.append((Twins.check, expression, tolerance))
         wanted = np.asarray(self.peek(expression))
         got = np.asarray(eval(expression, self.claret))
         assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape)
@@ -107,6 +107,28 @@ class Twins:
         if not right.all():
             at = tuple(int(k) for k in np.argwhere(~right)[0])
             raise AssertionError(f"{expression}{list(at)} is {got[at]!r}, not {wanted[at]!r}")
+
+
+def listing(steps):
+    return "\n".join(text if how is Twins.run else f"check({text})" for how, text, *_ in steps)
+
+
+def shrunk(steps, queue, failure):
+    """The steps without those that are not needed to fail in the same way."""
+
+    def still_fails(trial):
+        twins = Twins(queue)
+        try:
+            for how, *arguments in trial:
+                how(twins, *arguments)
+        except Exception as error:
+            return type(error) is type(failure) and len(twins.steps) == len(trial)
+        return False
+
+    for k in reversed(range(len(steps) - 1)):
+        if still_fails(steps[:k] + steps[k + 1 :]):
+            steps = steps[:k] + steps[k + 1 :]
+    return steps
 
 
 def _agree(got, wanted, tolerance):
