@@ -19,15 +19,21 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/dlpack.cpp
   src/dtypes.cpp
   src/errors.cpp
+  src/fft.cpp
+  src/files.cpp
   src/host.cpp
   src/indexing.cpp
+  src/joining.cpp
   src/kernels.cpp
+  src/linalg.cpp
   src/manipulation.cpp
   src/module.cpp
+  src/numeric.cpp
   src/opencl.cpp
   src/random.cpp
   src/reductions.cpp
   src/runtime.cpp
+  src/sorting.cpp
   src/ufuncs.cpp
 )
 # The library is linked in, so that a wheel is one binary that needs only the system's OpenCL loader.

@@ -21,7 +21,8 @@ examples
 bench
 src/host ops eval graph runtime core
 src/io ops runtime core
-src/ops eval graph runtime core
+src/ops algorithms eval graph runtime core
+src/algorithms eval graph codegen runtime core
 src/eval graph codegen runtime core
 src/graph runtime core
 src/codegen core

@@ -1,20 +1,29 @@
-# The kernel helpers are joined into a string literal, which codegen/library.cpp includes.
-set(helpers "")
-foreach(name memory integer real trigonometry complex complex_functions)
-  file(READ codegen/cl/${name}.cl text)
-  string(APPEND helpers "R\"cl(${text}\n)cl\"\n")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS codegen/cl/${name}.cl)
+# Joins OpenCL C files of a folder into one string literal, NAME.cl.inc, for a source to include.
+function(embed name folder)
+  set(literal "")
+  foreach(stem IN LISTS ARGN)
+    file(READ ${folder}/${stem}.cl text)
+    string(APPEND literal "R\"cl(${text}\n)cl\"\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${stem}.cl)
+  endforeach()
+  file(CONFIGURE OUTPUT generated/${name}.cl.inc CONTENT "@literal@" @ONLY)
+endfunction()
+
+embed(helpers codegen/cl memory integer real trigonometry special complex complex_functions)
+foreach(name compact count scan scatter search sort)
+  embed(${name} algorithms/cl common ${name})
 endforeach()
-file(CONFIGURE OUTPUT generated/helpers.cl.inc CONTENT "@helpers@" @ONLY)
 
 # Tests link these objects directly, to reach the layers that the library hides.
 add_library(claret_objects OBJECT
+  core/error.cpp
   core/files.cpp
   core/layout.cpp
   core/op.cpp
   core/overlap.cpp
   core/scalar.cpp
   core/shape.cpp
+  core/shared_library.cpp
   core/types.cpp
   runtime/blocking.cpp
   runtime/cl.cpp
@@ -30,6 +39,7 @@ add_library(claret_objects OBJECT
   runtime/wait.cpp
   codegen/accumulator.cpp
   codegen/expressions.cpp
+  codegen/fixed.cpp
   codegen/generator.cpp
   codegen/library.cpp
   codegen/passes.cpp
@@ -49,22 +59,47 @@ add_library(claret_objects OBJECT
   eval/traits.cpp
   eval/transfer.cpp
   eval/write.cpp
+  algorithms/blas.cpp
+  algorithms/fft.cpp
+  algorithms/fixed.cpp
+  algorithms/scan.cpp
+  algorithms/scatter.cpp
+  algorithms/search.cpp
+  algorithms/sort.cpp
   ops/assignment.cpp
+  ops/axes.cpp
   ops/call.cpp
+  ops/compose.cpp
+  ops/counting.cpp
   ops/creation.cpp
+  ops/einsum.cpp
   ops/elementwise.cpp
   ops/evaluation.cpp
+  ops/fft.cpp
+  ops/floats.cpp
+  ops/grids.cpp
+  ops/indexing.cpp
+  ops/inspection.cpp
   ops/joining.cpp
+  ops/moments.cpp
+  ops/picks.cpp
   ops/products.cpp
+  ops/quantiles.cpp
   ops/random.cpp
   ops/reduction.cpp
+  ops/repetition.cpp
+  ops/scans.cpp
+  ops/selection.cpp
+  ops/sets.cpp
+  ops/signals.cpp
+  ops/sorting.cpp
   ops/state.cpp
-  ops/take.cpp
   ops/transfer.cpp
   ops/ufunc.cpp
   ops/views.cpp
   io/npy.cpp
   io/npy_header.cpp
+  io/npz.cpp
   io/number_format.cpp
   io/print.cpp
   host/arguments.cpp
@@ -73,6 +108,18 @@ add_library(claret_objects OBJECT
   host/program.cpp
   host/queue.cpp
 )
+
+find_path(VKFFT_INCLUDE_DIR vkFFT.h DOC "The folder of VkFFT's header")
+if(VKFFT_INCLUDE_DIR AND CLARET_WITH_VKFFT)
+  target_sources(claret_objects PRIVATE algorithms/fft_plan.cpp)
+  # It only writes kernels, so optimising it would gain nothing for the minutes that takes.
+  set_source_files_properties(algorithms/fft_plan.cpp PROPERTIES COMPILE_OPTIONS "-O0;-w")
+  target_include_directories(claret_objects SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+else()
+  message(STATUS "Building without VkFFT, so without Fourier transforms")
+  target_sources(claret_objects PRIVATE algorithms/fft_plan_missing.cpp)
+endif()
+
 target_include_directories(claret_objects
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -81,7 +128,8 @@ target_compile_definitions(claret_objects PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(claret_objects PRIVATE -Wno-overlength-strings)
 # A wheel must not depend on the version of fmt that it was built beside.
 target_link_libraries(claret_objects PUBLIC
-  OpenCL::OpenCL Threads::Threads $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)
+  OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS}
+  $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)
 set_target_properties(claret_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden

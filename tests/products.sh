@@ -33,7 +33,7 @@ check_misuse() {
     std::vector<int> v; a.get_async(v); a.set_async(std::span(v))' ||
     fail "right code does not compile"
   for misuse in '(a + b) = 7' '(a + b) = a' 'auto row = a(0); row = b' 'sum(a, 1.0)' 'a(0.5)' \
-    'k.task(std::vector<float>(3))' 'a.set_async(std::vector<float>(3))' \
+    'auto picked = a(b); sum(picked)' 'k.task(std::vector<float>(3))' 'a.set_async(std::vector<float>(3))' \
     'a.get_async(std::array<float, 3>())'; do
     ! compiles "$1" "$2" "$misuse" || fail "'$misuse' compiles"
   done
@@ -57,6 +57,10 @@ check_examples() {
   expect 0 "kernels:" "$1/demo"
   expect 0 "sum: 696.0" "$1/kernel"
   expect 0 "[1. 2. 7. 4. 7. 9.]" "$1/tour"
+  expect 0 "[440. 659.]" "$1/filter"
+  expect 0 "exact:       7.1281" "$1/monte_carlo"
+  expect 0 "mean temperature: 0." "$1/heat" "$scratch/heat.ppm"
+  expect 0 480015 wc -c "$scratch/heat.ppm"
   # Six points in the plane, as bytes: four near the origin, two far from it.
   printf '\x93NUMPY\x01\x00\x3a\x00%-57s\n\0\0\x64\x64\0\2\2\0\2\2\x66\x64' \
     "{'descr':'|u1','fortran_order':False,'shape':(6,2)}" >"$scratch/points.npy"

@@ -18,6 +18,11 @@ namespace claret {
 
 class Indexed;
 class Operand;
+class Selection;
+class Array;
+
+/// An entry of an index list that may also be an array of integers or a mask.
+using AnyIndex = std::variant<Int, Slice, NewAxis, Ellipsis, Array, IndexList>;
 
 /// Items that lie side by side in host memory: a std::vector, std::array, std::span or C array.
 template <class R, class Void = const void>
@@ -49,6 +54,10 @@ struct HostSpan {
 
 using HostSource = HostSpan<const void>;
 using HostTarget = HostSpan<void>;
+
+template <class T>
+concept ArrayOrIndex = std::derived_from<T, Array> || std::convertible_to<T, Index> ||
+    std::convertible_to<T, IndexList>;
 
 /// An n-dimensional array on a device.
 ///
@@ -89,6 +98,13 @@ public:
   Indexed operator()(const Indices&... indices) const;
   /// The same, for a list of indices made at run time.
   Indexed index(std::span<const Index> indices) const;
+
+  /// NumPy's advanced indexing, where some indices are integer arrays or masks. It is no view.
+  template <class... Indices>
+  requires(!(std::convertible_to<Indices, Index> && ...) &&
+           (ArrayOrIndex<Indices> && ...)) Selection
+  operator()(const Indices&... indices) const;
+  Selection select(std::vector<AnyIndex> indices) const;
 
   /// One extent may be -1. The result is a copy if no strides can express the new shape.
   Array reshape(const Shape& shape, Order order = Order::C) const;
@@ -173,6 +189,7 @@ private:
 class Operand {
 public:
   Operand(Array array) : value_(std::move(array)) {}
+  Operand(Selection&& selection);
   Operand(Item item) : value_(std::move(item)) {}
   Operand(const HostVector auto& vector) : value_(Item(vector)) {}
   template <std::convertible_to<Scalar> T>
@@ -200,6 +217,52 @@ public:
   void operator=(Operand) & = delete;
   void operator=(const Indexed&) & = delete;
 };
+
+/// What indexing by arrays returns. Use it at once: assign to it, or convert it to an Array, which
+/// is a copy of the items. Where an index repeats, the last value written wins.
+///
+/// Reading through a mask waits for the number of true items. Writing one value does not.
+class CLARET_API Selection {
+public:
+  Selection(const Selection&) = delete;
+  ~Selection() = default;
+
+  operator Array() &&;
+  template <HostItem T>
+  std::vector<T> get() && {
+    return Array(std::move(*this)).get<T>();
+  }
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator,performance-noexcept-move-constructor)
+  void operator=(Operand source) &&;
+  void operator=(Selection&& source) && { std::move(*this) = Operand(std::move(source)); }
+  // NOLINTEND(misc-unconventional-assign-operator,performance-noexcept-move-constructor)
+
+  // As in NumPy, these change an item once, however often it is picked. Ufunc::at counts repeats.
+  void operator+=(Operand other) && { update(&Array::operator+=, std::move(other)); }
+  void operator-=(Operand other) && { update(&Array::operator-=, std::move(other)); }
+  void operator*=(Operand other) && { update(&Array::operator*=, std::move(other)); }
+  void operator/=(Operand other) && { update(&Array::operator/=, std::move(other)); }
+
+private:
+  friend Array;
+  Selection(Array base, std::vector<AnyIndex> indices)
+      : base_(std::move(base)), indices_(std::move(indices)) {}
+
+  void update(Array& (Array::*change)(Operand), Operand other);
+
+  Array base_;
+  std::vector<AnyIndex> indices_;
+};
+
+inline Operand::Operand(Selection&& selection) : value_(Array(std::move(selection))) {}
+
+template <class... Indices>
+requires(!(std::convertible_to<Indices, Index> && ...) &&
+         (ArrayOrIndex<Indices> &&
+          ...)) Selection Array::operator()(const Indices&... indices) const {
+  return select({AnyIndex(indices)...});
+}
 
 template <std::convertible_to<Index>... Indices>
 Indexed Array::operator()(const Indices&... indices) const {

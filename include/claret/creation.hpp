@@ -53,4 +53,48 @@ CLARET_API Array arange(Scalar start, Scalar stop, const CreateOptions& options 
 CLARET_API Array arange(Scalar stop, DType dtype, const CreateOptions& options = {});
 CLARET_API Array arange(Scalar stop, const CreateOptions& options = {});
 
+struct SpaceOptions {
+  /// Whether the last item is `stop`, or one step short of it.
+  bool endpoint = true;
+  /// By default the queue's default_float(), or its complex type for complex ends.
+  std::optional<DType> dtype{};
+  std::optional<Queue> queue{};
+};
+
+/// `count` evenly spaced numbers.
+CLARET_API Array linspace(Scalar start, Scalar stop, Int count, const SpaceOptions& options = {});
+/// `base` to the powers linspace(start, stop, count).
+CLARET_API Array logspace(Scalar start, Scalar stop, Int count, double base = 10,
+                          const SpaceOptions& options = {});
+
+struct DiagonalOptions {
+  /// As many as the rows if not given.
+  OptionalInt columns{};
+  /// Which diagonal: 0 is the main one, and positive ones lie above it.
+  Int k = 0;
+  std::optional<DType> dtype{};
+  std::optional<Queue> queue{};
+};
+
+/// Ones on a diagonal, and zeros elsewhere.
+CLARET_API Array eye(Int rows, const DiagonalOptions& options = {});
+/// Ones on and below a diagonal, and zeros above it.
+CLARET_API Array tri(Int rows, const DiagonalOptions& options = {});
+/// The matrices with zeros above diagonal k, or below it.
+CLARET_API Array tril(Array a, Int k = 0);
+CLARET_API Array triu(Array a, Int k = 0);
+/// A matrix with a 1-d array on diagonal k; or that diagonal of a matrix.
+CLARET_API Array diag(const Array& a, Int k = 0);
+
+struct GridOptions {
+  /// Whether the first two axes are swapped, as x and y are in a picture.
+  bool cartesian = true;
+  /// Whether each result keeps extent 1 on the others' axes.
+  bool sparse = false;
+};
+
+/// For each 1-d array, its items along its own axis of a grid.
+CLARET_API std::vector<Array> meshgrid(const std::vector<Array>& arrays,
+                                       const GridOptions& options = {});
+
 } // namespace claret

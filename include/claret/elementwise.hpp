@@ -32,6 +32,16 @@ CLARET_API Array reciprocal(Array a);
 CLARET_API Array maximum(Operand a, Operand b);
 /// The smaller of the two, or NaN if either is.
 CLARET_API Array minimum(Operand a, Operand b);
+/// The larger or the smaller of the two, or the other if one is NaN.
+CLARET_API Array fmax(Operand a, Operand b);
+CLARET_API Array fmin(Operand a, Operand b);
+/// abs(a), as a float.
+CLARET_API Array fabs(Array a);
+/// 0 where `a` is negative, `b` where it is zero, and 1 where it is positive.
+CLARET_API Array heaviside(Operand a, Operand b);
+CLARET_API Array nextafter(Operand a, Operand b);
+CLARET_API Array gcd(Operand a, Operand b);
+CLARET_API Array lcm(Operand a, Operand b);
 CLARET_API Array copysign(Operand a, Operand b);
 
 // Rounding.
@@ -51,11 +61,17 @@ CLARET_API Array cbrt(Array a);
 CLARET_API Array hypot(Operand a, Operand b);
 CLARET_API Array exp(Array a);
 CLARET_API Array exp2(Array a);
+CLARET_API Array exp10(Array a);
 CLARET_API Array expm1(Array a);
 CLARET_API Array log(Array a);
 CLARET_API Array log2(Array a);
 CLARET_API Array log10(Array a);
 CLARET_API Array log1p(Array a);
+/// The exponent of `a`, as a float.
+CLARET_API Array logb(Array a);
+/// log(exp(a) + exp(b)), and the same to base 2.
+CLARET_API Array logaddexp(Operand a, Operand b);
+CLARET_API Array logaddexp2(Operand a, Operand b);
 
 // Trigonometric and hyperbolic functions.
 
@@ -73,11 +89,29 @@ CLARET_API Array tanh(Array a);
 CLARET_API Array asinh(Array a);
 CLARET_API Array acosh(Array a);
 CLARET_API Array atanh(Array a);
+/// sin(pi * a) and cos(pi * a), accurate for any `a`.
+CLARET_API Array sinpi(Array a);
+CLARET_API Array cospi(Array a);
+CLARET_API Array deg2rad(Array a);
+CLARET_API Array rad2deg(Array a);
 
-// Complex numbers. The results are new arrays, not views.
+// Special functions of real numbers.
 
-CLARET_API Array real(Array a);
-CLARET_API Array imag(Array a);
+CLARET_API Array erf(Array a);
+CLARET_API Array erfc(Array a);
+CLARET_API Array gamma(Array a);
+/// log(abs(gamma(a))).
+CLARET_API Array lgamma(Array a);
+/// Bessel's functions of the first and second kind at `b`, for a whole order `a` of up to 100000.
+CLARET_API Array jn(Operand a, Operand b);
+CLARET_API Array yn(Operand a, Operand b);
+
+// Complex numbers.
+
+/// A view of the real parts; for a real array, itself.
+CLARET_API Array real(const Array& a);
+/// A view of the imaginary parts; for a real array, read-only zeros.
+CLARET_API Array imag(const Array& a);
 CLARET_API Array conj(Array a);
 
 // Comparisons and tests, which give bool. Complex numbers are ordered by real part first.

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <variant>
+#include <vector>
 
 namespace claret {
 
@@ -46,5 +47,18 @@ inline constexpr Ellipsis ellipsis;
 
 /// One entry of an index list.
 using Index = std::variant<Int, Slice, NewAxis, Ellipsis>;
+
+/// An integer array on the host, as an index. Unlike one on a device, it is checked at once.
+struct IndexList {
+  template <IntegerRange R>
+  IndexList(const R& range) {
+    for (const Int index : range) items.push_back(index.value);
+    shape = items.size();
+  }
+
+  /// In row-major order.
+  std::vector<std::int64_t> items;
+  Shape shape;
+};
 
 } // namespace claret

@@ -1,4 +1,4 @@
-// Printing arrays, and NumPy's .npy files.
+// Printing arrays, and NumPy's .npy and .npz files.
 #pragma once
 
 #include <claret/array.hpp>
@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <iosfwd>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace claret {
 
@@ -21,5 +23,15 @@ CLARET_API void save(const std::filesystem::path& path, const Array& array);
 
 /// Reads a .npy file of any version, byte order and memory order.
 CLARET_API Array load(const std::filesystem::path& path, const Queue& queue = default_queue());
+
+/// The arrays of a .npz file, by name and in its order.
+using NamedArrays = std::vector<std::pair<std::string, Array>>;
+
+// These need libzip. An existing file is replaced only by a complete one.
+
+CLARET_API void savez(const std::filesystem::path& path, const NamedArrays& arrays);
+CLARET_API void savez_compressed(const std::filesystem::path& path, const NamedArrays& arrays);
+CLARET_API NamedArrays load_npz(const std::filesystem::path& path,
+                                const Queue& queue = default_queue());
 
 } // namespace claret

@@ -1,4 +1,4 @@
-// Rearranging, picking and joining items.
+// Rearranging and joining items.
 #pragma once
 
 #include <claret/array.hpp>
@@ -29,10 +29,38 @@ CLARET_API void copyto(const Array& target, Operand source, const CopyOptions& o
 /// A view of an array of vectors as scalars, with the lanes as a new last axis.
 CLARET_API Array lanes(const Array& vectors);
 
-/// The items at `indices` along `axis`, or in the flattened array if no axis is given. Negative
-/// indices count from the end. One out of range raises IndexError when the result, or anything
-/// computed from it, is downloaded or written into an array.
-CLARET_API Array take(Array a, Array indices, OptionalInt axis = {});
+// More views.
+
+/// broadcast_to(), for each, to their common shape.
+CLARET_API std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays);
+/// New axes of extent 1, at these places of the result.
+CLARET_API Array expand_dims(const Array& a, const Dims& axes = 0);
+/// Drops these axes, which must have extent 1; by default all that do.
+CLARET_API Array squeeze(const Array& a, const Axes& axes = Axes::all());
+/// Adds axes of extent 1 in front until there are `rank`.
+CLARET_API Array atleast_nd(const Array& a, Int rank);
+CLARET_API Array flip(const Array& a, const Axes& axes = Axes::all());
+/// Turns `times` quarters, from the first of the two axes towards the second.
+CLARET_API Array rot90(const Array& a, Int times = 1, const Dims& axes = {0, 1});
+CLARET_API Array moveaxis(const Array& a, const Dims& source, const Dims& destination);
+CLARET_API Array swapaxes(const Array& a, Int first, Int second);
+CLARET_API Array permute_dims(const Array& a, const Dims& axes);
+/// Swaps the last two axes.
+CLARET_API Array matrix_transpose(const Array& a);
+/// Replaces two axes by a last one along their diagonal `offset`. It is read-only.
+CLARET_API Array diagonal(const Array& a, Int offset = 0, Int first = 0, Int second = 1);
+/// Every window of these extents along `axes`, with the windows' own axes last. It is read-only.
+CLARET_API Array sliding_window_view(const Array& a, const Shape& window,
+                                     const Axes& axes = Axes::all());
+/// The slices at each position of an axis.
+CLARET_API std::vector<Array> unstack(const Array& a, Int axis = 0);
+/// Equal parts along an axis; array_split also allows the first ones to be longer by one.
+CLARET_API std::vector<Array> split(const Array& a, Int parts, Int axis = 0);
+CLARET_API std::vector<Array> array_split(const Array& a, Int parts, Int axis = 0);
+/// The parts before, between and after these positions.
+CLARET_API std::vector<Array> split_at(const Array& a, const Dims& positions, Int axis = 0);
+
+// New arrays.
 
 /// Joins arrays along an axis that they already have.
 CLARET_API Array concatenate(const std::vector<Array>& arrays, Int axis = 0);
@@ -42,7 +70,43 @@ inline Array concat(const std::vector<Array>& arrays, Int axis = 0) {
   return concatenate(arrays, axis);
 }
 
+/// Joins arrays of one shape along a new axis.
+CLARET_API Array stack(const std::vector<Array>& arrays, Int axis = 0);
+/// Joins along the second axis, or along the only one.
+CLARET_API Array hstack(const std::vector<Array>& arrays);
+/// Joins along the first axis, taking 1-d arrays as rows.
+CLARET_API Array vstack(const std::vector<Array>& arrays);
+/// Joins along the second axis, taking 1-d arrays as columns.
+CLARET_API Array column_stack(const std::vector<Array>& arrays);
+
+/// The whole array, this many times along each of the last axes.
+CLARET_API Array tile(const Array& a, const Dims& repetitions);
+/// Each item this many times, along an axis or in the flattened array.
+CLARET_API Array repeat(const Array& a, Int repeats, OptionalInt axis = {});
+/// With a count for each item. It waits for their sum.
+CLARET_API Array repeat(const Array& a, const Array& repeats, OptionalInt axis = {});
+/// Shifts along axes, bringing round what falls off the end. Axes::all() rolls the flattened array.
+CLARET_API Array roll(const Array& a, const Dims& shifts, const Axes& axes = Axes::all());
+
+/// What continues 1 2 3: a value, 3 3, 2 1, 3 2, or 1 2.
+enum class PadMode : std::uint8_t { Constant, Edge, Reflect, Symmetric, Wrap };
+
+struct PadOptions {
+  PadMode mode = PadMode::Constant;
+  Scalar value = 0;
+};
+
+/// Adds items before and after along each axis. A single width serves all axes.
+CLARET_API Array pad(const Array& a, const Dims& before, const Dims& after,
+                     const PadOptions& options = {});
+
+struct DiffOptions {
+  /// Items to join to each end of the axis first.
+  std::optional<Array> prepend{};
+  std::optional<Array> append{};
+};
+
 /// a[i + 1] - a[i] along `axis`, taken n times. Bools give whether they differ.
-CLARET_API Array diff(Array a, Int n = 1, Int axis = -1);
+CLARET_API Array diff(Array a, Int n = 1, Int axis = -1, const DiffOptions& options = {});
 
 } // namespace claret

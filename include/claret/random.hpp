@@ -21,9 +21,29 @@ public:
   Array random(const Shape& shape, std::optional<DType> dtype = {});
   /// Uniform in [low, high).
   Array uniform(double low, double high, const Shape& shape, std::optional<DType> dtype = {});
+  /// Normal, with this mean and standard deviation.
+  Array normal(double mean, double deviation, const Shape& shape, std::optional<DType> dtype = {});
+  /// Exponential, with this mean.
+  Array exponential(double scale, const Shape& shape, std::optional<DType> dtype = {});
+  /// Uniform integers from `low` up to `high`, which is left out unless `endpoint` is true.
+  Array integers(Scalar low, Scalar high, const Shape& shape, DType dtype = int64,
+                 bool endpoint = false);
+
+  /// The numbers below `count` in a random order.
+  Array permutation(Int count);
+  /// A copy with an axis in a random order.
+  Array permutation(const Array& a, Int axis = 0);
+  /// Picks along the first axis, with equal chances or by `weights`, which need not add up to 1.
+  Array choice(const Array& a, const Shape& shape, bool replace = true,
+               const std::optional<Array>& weights = {});
+
+  const Queue& queue() const { return queue_; }
 
 private:
-  Array draw(const char* name, const Shape& shape, DType dtype, double low, double high);
+  /// The next uint32 or uint64 words of the stream.
+  Array words(const Shape& shape, DType word);
+  /// Throws unless draws of this dtype can be made.
+  DType float_type(std::optional<DType> dtype) const;
 
   Queue queue_;
   std::uint64_t seed_;

@@ -11,8 +11,12 @@ namespace claret {
 struct ReduceOptions {
   /// Keeps the reduced axes with extent 1, so that the result broadcasts against the input.
   bool keepdims = false;
-  /// For sum, prod and mean: the dtype that the items are cast to and the result has.
+  /// For sums, products, means and variances: the dtype that the items are cast to.
   std::optional<DType> dtype{};
+  /// For sums, products and extremes: one more item, which an empty axis then gives.
+  std::optional<Scalar> initial{};
+  /// For variances: what to take from the count before dividing by it, NumPy's ddof.
+  double correction = 0;
 };
 
 inline constexpr ReduceOptions keepdims{.keepdims = true};
@@ -40,13 +44,48 @@ CLARET_REDUCTION(argmin)
 CLARET_REDUCTION(argmax)
 CLARET_REDUCTION(any)
 CLARET_REDUCTION(all)
+CLARET_REDUCTION(count_nonzero)
+/// max - min.
+CLARET_REDUCTION(ptp)
+CLARET_REDUCTION(var)
+CLARET_REDUCTION(std)
+/// The middle item, or the mean of the two. NaN if any item is.
+CLARET_REDUCTION(median)
+
+// These leave NaNs out. With nothing else, a sum is 0, a product 1, and the others NaN.
+
+CLARET_REDUCTION(nansum)
+CLARET_REDUCTION(nanprod)
+CLARET_REDUCTION(nanmean)
+CLARET_REDUCTION(nanmin)
+CLARET_REDUCTION(nanmax)
+CLARET_REDUCTION(nanvar)
+CLARET_REDUCTION(nanstd)
+CLARET_REDUCTION(nanmedian)
+/// With nothing but NaNs these throw, so they wait for their input.
+CLARET_REDUCTION(nanargmin)
+CLARET_REDUCTION(nanargmax)
 
 #undef CLARET_REDUCTION
 
-/// NumPy's dot: sums products over the last axis of `a` and the only or second last axis of `b`.
-CLARET_API Array dot(Array a, Array b);
-/// The sum of conj(a) * b, with both flattened.
-CLARET_API Array vdot(Array a, Array b);
+struct ScanOptions {
+  /// The dtype to compute in. By default, integers and bools widen to 64 bits.
+  std::optional<DType> dtype{};
+  /// Whether the result starts with the 0 or 1 that stands before the first item.
+  bool include_initial = false;
+};
+
+// Running sums and products. Without an axis, the first two need a 1-d array, and the others
+// flatten.
+
+CLARET_API Array cumulative_sum(const Array& a, OptionalInt axis = {},
+                                const ScanOptions& options = {});
+CLARET_API Array cumulative_prod(const Array& a, OptionalInt axis = {},
+                                 const ScanOptions& options = {});
+CLARET_API Array cumsum(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
+CLARET_API Array cumprod(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
+CLARET_API Array nancumsum(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
+CLARET_API Array nancumprod(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
 
 // Reductions of the items that the integer array `subset` picks from the flattened inputs.
 

@@ -1,7 +1,7 @@
 // The functions of <claret/elementwise.hpp> as values, with the options of NumPy's ufuncs.
 #pragma once
 
-#include <claret/array.hpp>
+#include <claret/reduction.hpp>
 
 #include <optional>
 #include <span>
@@ -35,6 +35,19 @@ public:
 
   /// Consumes the operands.
   Array operator()(std::span<Operand> operands, const UfuncOptions& options = {}) const;
+
+  /// The function of every item of `a` with every item of `b`.
+  Array outer(const Array& a, const Array& b) const;
+
+  // These three need a function that can combine items in any order: add, multiply, the extremes,
+  // logaddexp, and the logical and bitwise and, or and xor.
+
+  Array reduce(Array a, const Axes& axes = 0, const ReduceOptions& options = {}) const;
+  /// The running results along an axis.
+  Array accumulate(const Array& a, Int axis = 0, std::optional<DType> dtype = {}) const;
+  /// a(indices) = f(a(indices), values), where an index that repeats counts each time. With add it
+  /// is a scatter-add. It takes subtract too.
+  void at(const Array& a, const std::vector<AnyIndex>& indices, Operand values) const;
 
   bool operator==(const Ufunc&) const = default;
 

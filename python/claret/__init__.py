@@ -5,11 +5,14 @@ NumPy's own functions do the same when they are handed Claret arrays.
 """
 
 from . import _core, _protocols
+from . import fft as fft
+from . import linalg as linalg
 from . import opencl as opencl
 from . import random as random
 from . import vec as vec
 from ._core import *  # noqa: F403
 from ._names import *  # noqa: F403
+from ._standard import *  # noqa: F403
 
 __version__ = _core.version()
 

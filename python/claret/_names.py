@@ -8,7 +8,7 @@ bool = bool_ = _np.bool
 int8 = _np.int8
 int16 = _np.int16
 int32 = _np.int32
-int64 = _np.int64
+int64 = intp = int_ = _np.int64
 uint8 = _np.uint8
 uint16 = _np.uint16
 uint32 = _np.uint32
@@ -36,11 +36,15 @@ arcsinh = _core.asinh
 arctan = _core.atan
 arctan2 = _core.atan2
 arctanh = _core.atanh
+around = _core.round
 bitwise_not = invert = _core.bitwise_invert
 concatenate = _core.concat
 conjugate = _core.conj
+degrees = _core.rad2deg
+fix = _core.trunc
 left_shift = _core.bitwise_left_shift
 mod = _core.remainder
 power = _core.pow
+radians = _core.deg2rad
 right_shift = _core.bitwise_right_shift
 true_divide = _core.divide

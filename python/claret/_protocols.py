@@ -11,7 +11,7 @@ from ._core import Array
 
 def _twin(module: str, name: str) -> Any:
     """Claret's function of the same name, in the submodule of the same name."""
-    package, *path = module.split(".")
+    package, *path = module.removesuffix(".lib.stride_tricks").split(".")
     found: Any = sys.modules["claret"] if package == "numpy" else None
     for part in (*path, *name.split(".")):
         found = getattr(found, part, None)

@@ -3,8 +3,6 @@
 #include "bindings.hpp"
 #include "host.hpp"
 
-#include <nanobind/stl/filesystem.h>
-
 namespace bindings {
 namespace {
 
@@ -38,6 +36,15 @@ void bind_attributes(nb::module_& module, ArrayClass& array) {
       .def_prop_ro("flags", [](const Array& self) {
         return Flags{self.is_contiguous(), self.is_contiguous(cr::Order::F), self.is_writable()};
       });
+  array.def(
+      "__array_namespace__",
+      [](const Array& /*self*/, const std::optional<std::string>& version) {
+        if (version)
+          choose<int>("api_version", *version,
+                      {"2021.12", "2022.12", "2023.12", "2024.12", "2025.12"});
+        return Any(nb::module_::import_("claret"));
+      },
+      nb::kw_only(), optional("api_version"));
   array.def("__len__", [](const Array& self) {
     if (self.ndim() == 0) throw cr::TypeError("len: a 0-d array has no length");
     return static_cast<std::size_t>(self.shape(0));
@@ -180,19 +187,6 @@ void bind_evaluation(nb::module_& module) {
   module.def(
       "explain", [](const nb::args& arrays) { return cr::explain(arrays_in("explain", arrays)); },
       "arrays"_a, "The kernels that eval() would launch: why each is there, and its source.");
-  def(
-      module, "save",
-      [](std::filesystem::path file, const Array& arr) {
-        if (file.extension() != ".npy") file += ".npy";
-        cr::save(file, arr);
-      },
-      "file"_a, "arr"_a, "Writes a .npy file, adding that extension if the name lacks it.");
-  def(
-      module, "load",
-      [](const std::filesystem::path& file, const Placement& device) {
-        return cr::load(file, device.queue);
-      },
-      "file"_a, nb::kw_only(), optional("device"), "Reads a .npy file.");
 }
 
 } // namespace

@@ -16,6 +16,13 @@ void bind_indexing(nb::module_& module, ArrayClass& array);
 void bind_creation(nb::module_& module);
 void bind_manipulation(nb::module_& module, ArrayClass& array);
 void bind_reductions(nb::module_& module, ArrayClass& array);
+void bind_joining(nb::module_& module, ArrayClass& array);
+void bind_sorting(nb::module_& module, ArrayClass& array);
+void bind_linalg(nb::module_& module, ArrayClass& array);
+void bind_numeric(nb::module_& module, ArrayClass& array);
+void bind_dtypes(nb::module_& module);
+void bind_files(nb::module_& module);
+void bind_fft(nb::module_& module);
 void bind_dlpack(nb::module_& module, ArrayClass& array);
 void bind_kernels(nb::module_& module);
 void bind_random(nb::module_& module);
@@ -30,9 +37,18 @@ concept Converted = requires {
 template <class T>
 using Parameter = std::conditional_t<Converted<T>, Like<std::remove_cvref_t<T>>, T>;
 
+using Arrays = nb::typed<nb::tuple, Array, nb::ellipsis>;
+
+inline Arrays to_tuple(const std::vector<Array>& arrays) {
+  return nb::borrow<Arrays>(nb::tuple(nb::cast(arrays)));
+}
+
+template <class R>
+using Returned = std::conditional_t<std::same_as<R, std::vector<Array>>, Arrays, R>;
+
 template <class R, class... Args>
 auto lifted(const char* name, R (*function)(Args...)) {
-  return [name, function](Parameter<Args>... args) -> R {
+  return [name, function](Parameter<Args>... args) -> Returned<R> {
     const auto handle = []<class T>(const T& arg) {
       if constexpr (std::derived_from<T, Unconverted>)
         return arg.object;
@@ -49,7 +65,11 @@ auto lifted(const char* name, R (*function)(Args...)) {
       else
         return std::forward<T>(arg);
     };
-    return function(convert.template operator()<Args>(args)...);
+    if constexpr (std::same_as<R, std::vector<Array>>) {
+      return to_tuple(function(convert.template operator()<Args>(args)...));
+    } else {
+      return function(convert.template operator()<Args>(args)...);
+    }
   };
 }
 
@@ -78,6 +98,34 @@ struct Result : nb::object {
   Result(nb::object array) : object(std::move(array)) {}
   using object::object;
 };
+
+/// A result whose type depends on the arguments.
+struct Any : nb::object {
+  static constexpr auto Name = nb::detail::const_name("typing.Any");
+  Any(nb::object value) : object(std::move(value)) {}
+  using object::object;
+};
+
+/// The arrays of *args.
+inline std::vector<Array> arrays_of(const char* name, const nb::args& arguments) {
+  return Context{name, std::array<nb::handle, 1>{arguments}}.to<std::vector<Array>>(arguments);
+}
+
+/// The position of `text` among the names of an enum's values, as that enum.
+template <class Enum>
+Enum choose(const char* parameter, std::string_view text,
+            std::initializer_list<std::string_view> names) {
+  std::string known;
+  for (const std::string_view& name : names) {
+    if (name == text) return static_cast<Enum>(&name - names.begin());
+    known.append(known.empty() ? "'" : ", '").append(name) += '\'';
+  }
+  throw cr::ValueError(
+      nb::str("{} must be one of {}, not '{}'").format(parameter, known, text).c_str());
+}
+
+/// The entries of a[key], with host data uploaded beside `a`.
+std::vector<cr::AnyIndex> to_indices(const Array& a, nb::handle key);
 
 /// Returns the result, or writes it to `out`, which must have its shape, and returns that.
 Result deliver(const char* name, Array result, const Out& out);

@@ -80,6 +80,16 @@ cr::Operand to_source(const Context& context, nb::handle object, const Array& ta
   return upload(context, object, target.dtype(), target.queue());
 }
 
+Array beside(const char* name, const Array& other, nb::handle object) {
+  const Array* const array = as_array(object);
+  return array != nullptr ? *array : upload({name}, object, std::nullopt, other.queue());
+}
+
+bool is_scalar(nb::handle object) {
+  return PySequence_Check(object.ptr()) == 0 ||
+         nb::getattr(object, "ndim", nb::none()).equal(nb::int_(0));
+}
+
 nb::tuple to_python(const cr::Dims& dims) {
   nb::list list;
   for (const std::int64_t entry : dims) list.append(entry);
@@ -136,9 +146,7 @@ cr::OptionalInt From<cr::OptionalInt>::convert(nb::handle object, const Context&
 }
 
 cr::Dims From<cr::Dims>::convert(nb::handle object, const Context& context) {
-  const bool is_list = PySequence_Check(object.ptr()) != 0 &&
-                       nb::cast<int>(nb::getattr(object, "ndim", nb::int_(1))) > 0;
-  if (!is_list) return context.to<cr::Int>(object).value;
+  if (is_scalar(object)) return context.to<cr::Int>(object).value;
   cr::Dims dims;
   for (const nb::handle entry : object) dims.push_back(context.to<cr::Int>(entry).value);
   return dims;

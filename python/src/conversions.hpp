@@ -103,6 +103,12 @@ bool is_operand(nb::handle object);
 /// A value to be written to `target`. A list is read as the target's dtype, as NumPy reads it.
 cr::Operand to_source(const Context& context, nb::handle object, const Array& target);
 
+/// The object as an array; host data goes to the queue of `other`.
+Array beside(const char* name, const Array& other, nb::handle object);
+
+/// Whether the object is no sequence, or is an array with no axes.
+bool is_scalar(nb::handle object);
+
 /// An attribute of the numpy module.
 nb::object numpy(const char* name);
 

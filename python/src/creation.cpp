@@ -86,10 +86,67 @@ cr::Operand placed(nb::handle value, const Placement& device) {
   return Context{"full", std::array<nb::handle, 1>{queue}}.to<cr::Operand>(value);
 }
 
+template <Array (*pattern)(cr::Int, const cr::DiagonalOptions&)>
+Array diagonal_pattern(cr::Int rows, cr::OptionalInt columns, cr::Int k, MaybeDType dtype,
+                       const Placement& device) {
+  return pattern(rows, {columns, k, dtype, device.queue});
+}
+
+void bind_grids(nb::module_& module) {
+  def(
+      module, "linspace",
+      [](cr::Scalar start, cr::Scalar stop, cr::Int num, bool endpoint, MaybeDType dtype,
+         const Placement& device) {
+        return cr::linspace(start, stop, num, {endpoint, dtype, device.queue});
+      },
+      "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, nb::kw_only(), optional("dtype"),
+      optional("device"), "`num` evenly spaced numbers.");
+  def(
+      module, "logspace",
+      [](cr::Scalar start, cr::Scalar stop, cr::Int num, bool endpoint, double base,
+         MaybeDType dtype, const Placement& device) {
+        return cr::logspace(start, stop, num, base, {endpoint, dtype, device.queue});
+      },
+      "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, "base"_a = 10.0, optional("dtype"),
+      nb::kw_only(), optional("device"), "`base` to the powers linspace(start, stop, num).");
+  def(module, "eye", diagonal_pattern<cr::eye>, "N"_a, optional("M"), "k"_a = 0, optional("dtype"),
+      nb::kw_only(), optional("device"), "Ones on diagonal k, and zeros elsewhere.");
+  def(module, "tri", diagonal_pattern<cr::tri>, "N"_a, optional("M"), "k"_a = 0, optional("dtype"),
+      nb::kw_only(), optional("device"), "Ones on and below diagonal k, and zeros above it.");
+  def(
+      module, "identity",
+      [](cr::Int n, MaybeDType dtype, const Placement& device) {
+        return cr::eye(n, {.dtype = dtype, .queue = device.queue});
+      },
+      "n"_a, optional("dtype"), nb::kw_only(), optional("device"), "eye(n).");
+  def(module, "tril", cr::tril, "m"_a, "k"_a = 0, "The matrices with zeros above diagonal k.");
+  def(module, "triu", cr::triu, "m"_a, "k"_a = 0, "The matrices with zeros below diagonal k.");
+  def(module, "diag", cr::diag, "v"_a, "k"_a = 0,
+      "A matrix with a 1-d array on diagonal k, or that diagonal of a matrix.");
+  module.def(
+      "meshgrid",
+      [](const nb::args& arrays, std::string_view indexing, bool sparse) {
+        const bool cartesian = choose<bool>("meshgrid: indexing", indexing, {"ij", "xy"});
+        return to_tuple(cr::meshgrid(arrays_of("meshgrid", arrays), {cartesian, sparse}));
+      },
+      "arrays"_a, "indexing"_a = "xy", "sparse"_a = false,
+      "For each 1-d array, its items along its own axis of a grid.");
+  for (const auto& [name, order] : {std::pair{"ascontiguousarray", "C"}, {"asfortranarray", "F"}}) {
+    module.def(
+        name,
+        [call = name, wanted = order](Like<Array> a, Like<DType> dtype) {
+          return Result(convert(call, a.object, Context{call}.to<MaybeDType>(dtype.object),
+                                nb::str(wanted), nb::none(), {}));
+        },
+        "a"_a, optional("dtype"), "asarray(a, dtype) in that order.");
+  }
+}
+
 } // namespace
 
 void bind_creation(nb::module_& module) {
   bind_conversions(module);
+  bind_grids(module);
   def_maker<cr::empty>(module, "empty", "empty_like", "An array whose items are unspecified");
   def_maker<cr::zeros>(module, "zeros", "zeros_like", "An array of zeros");
   def_maker<cr::ones>(module, "ones", "ones_like", "An array of ones");

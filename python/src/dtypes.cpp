@@ -1,6 +1,6 @@
 // Claret's dtypes as NumPy's. A vector is a record of its lanes, laid out as PyOpenCL's are.
 
-#include "conversions.hpp"
+#include "bindings.hpp"
 
 #include <map>
 
@@ -52,6 +52,33 @@ MaybeDType equivalent(nb::handle dtype) {
   return std::nullopt;
 }
 
+/// That of an array, or else the dtype that the object names.
+DType dtype_of(const char* name, nb::handle object) {
+  const bool is_instance = nb::hasattr(object, "dtype") && !object.is_type();
+  return Context{name}.to<DType>(is_instance ? nb::getattr(object, "dtype") : object);
+}
+
+bool isdtype(DType dtype, nb::handle kind) {
+  if (nb::isinstance<nb::str>(kind)) return cr::isdtype(dtype, nb::cast<std::string_view>(kind));
+  if (!nb::isinstance<nb::tuple>(kind)) return dtype == Context{"isdtype"}.to<DType>(kind);
+  bool any = false;
+  for (const nb::handle entry : kind) any = isdtype(dtype, entry) || any;
+  return any;
+}
+
+DType result_type(const nb::args& arguments) {
+  std::vector<DType> dtypes;
+  std::vector<cr::Scalar> numbers;
+  for (const nb::handle argument : arguments) {
+    if (PyNumber_Check(argument.ptr()) != 0 && !nb::hasattr(argument, "dtype")) {
+      numbers.push_back(Context{"result_type"}.to<cr::Scalar>(argument));
+    } else {
+      dtypes.push_back(dtype_of("result_type", argument));
+    }
+  }
+  return cr::result_type(dtypes, numbers);
+}
+
 } // namespace
 
 nb::handle to_python(DType dtype) {
@@ -67,6 +94,60 @@ DType From<DType>::convert(nb::handle object, const Context& context) {
   const nb::object dtype = numpy("dtype")(object);
   if (const MaybeDType found = equivalent(dtype.attr("newbyteorder")("="))) return *found;
   throw cr::TypeError(nb::str("{}: dtype {} is not supported").format(context.name, dtype).c_str());
+}
+
+void bind_dtypes(nb::module_& module) {
+  using cr::FloatInfo;
+  using cr::IntegerInfo;
+  nb::class_<FloatInfo>(module, "finfo",
+                        "The limits of a floating dtype, or of a complex one's parts.")
+      .def(
+          "__init__",
+          [](FloatInfo* self, nb::handle type) {
+            new (self) auto(cr::finfo(dtype_of("finfo", type)));
+          },
+          "type"_a)
+      .def_ro("bits", &FloatInfo::bits)
+      .def_ro("eps", &FloatInfo::eps)
+      .def_ro("max", &FloatInfo::max)
+      .def_ro("min", &FloatInfo::min)
+      .def_ro("smallest_normal", &FloatInfo::smallest_normal)
+      .def_ro("tiny", &FloatInfo::smallest_normal)
+      .def_prop_ro("dtype", [](const FloatInfo& self) { return self.dtype; });
+  nb::class_<IntegerInfo>(module, "iinfo", "The limits of an integer dtype.")
+      .def(
+          "__init__",
+          [](IntegerInfo* self, nb::handle type) {
+            new (self) auto(cr::iinfo(dtype_of("iinfo", type)));
+          },
+          "type"_a)
+      .def_ro("bits", &IntegerInfo::bits)
+      .def_ro("max", &IntegerInfo::max)
+      .def_ro("min", &IntegerInfo::min)
+      .def_prop_ro("dtype", [](const IntegerInfo& self) { return self.dtype; });
+  def(module, "isdtype", isdtype, "dtype"_a, "kind"_a,
+      "Whether a dtype is another, is of a kind such as 'real floating', or is any in a tuple.");
+  module.def("result_type", result_type, "arrays_and_dtypes"_a,
+             "The dtype that arrays, dtypes and numbers promote to.");
+  def(
+      module, "can_cast",
+      [](nb::handle from, DType to, cr::Casting casting) {
+        return cr::can_cast(dtype_of("can_cast", from), to, casting);
+      },
+      "from_"_a, "to"_a, "casting"_a = "safe",
+      "Whether a rule allows the cast from a dtype, or an array's, to another.");
+  def(module, "promote_types", cr::promote_types, "type1"_a, "type2"_a,
+      "The dtype that two dtypes promote to.");
+  def(
+      module, "vector_dtype",
+      [](DType lane, int lanes) { return DType(lane.scalar_type(), lanes); }, "lane"_a, "lanes"_a,
+      "The dtype of an OpenCL vector of 2, 3, 4, 8 or 16 lanes. claret.vec has them by name.");
+  def(
+      module, "iscomplexobj", [](const Array& x) { return x.dtype().kind() == cr::Kind::Complex; },
+      "x"_a, "Whether the dtype is complex.");
+  def(
+      module, "isrealobj", [](const Array& x) { return x.dtype().kind() != cr::Kind::Complex; },
+      "x"_a, "Whether the dtype is not complex.");
 }
 
 } // namespace bindings

@@ -1,4 +1,4 @@
-// Views, copies, and rearranging items.
+// Views and copies.
 
 #include "bindings.hpp"
 
@@ -33,6 +33,13 @@ Array reshape(const Array& a, const Dims& shape, Like<Order> order, std::optiona
 
 Array transpose(const Array& a, const std::optional<Dims>& axes) {
   return axes ? a.transpose(*axes) : a.transpose();
+}
+
+template <std::vector<Array> (*evenly)(const Array&, cr::Int, cr::Int)>
+nb::typed<nb::list, Array> split(const Array& a, Like<Dims> where, cr::Int axis) {
+  const auto cuts = Context{"split"}.to<Dims>(where.object);
+  return nb::list(
+      nb::cast(is_scalar(where.object) ? evenly(a, cuts[0], axis) : cr::split_at(a, cuts, axis)));
 }
 
 void bind_views(nb::module_& module, ArrayClass& array) {
@@ -134,21 +141,64 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
       },
       "dst"_a, "src"_a, "casting"_a = "same_kind", optional("where"),
       "dst[...] = src, optionally under a mask.");
-  def(
-      module, "vector_dtype",
-      [](DType lane, int lanes) { return DType(lane.scalar_type(), lanes); }, "lane"_a, "lanes"_a,
-      "The dtype of an OpenCL vector of 2, 3, 4, 8 or 16 lanes. claret.vec has them by name.");
-  def(module, "promote_types", cr::promote_types, "type1"_a, "type2"_a,
-      "The dtype that two dtypes promote to.");
-  def(
-      module, "can_cast",
-      [](nb::handle from, DType to, cr::Casting casting) {
-        const Array* const given = as_array(from);
-        return cr::can_cast(given != nullptr ? given->dtype() : Context{"can_cast"}.to<DType>(from),
-                            to, casting);
+}
+
+void bind_axes(nb::module_& module, ArrayClass& array) {
+  module.def(
+      "broadcast_arrays",
+      [](const nb::args& arrays) {
+        return to_tuple(cr::broadcast_arrays(arrays_of("broadcast_arrays", arrays)));
       },
-      "from_"_a, "to"_a, "casting"_a = "safe",
-      "Whether a rule allows the cast from a dtype, or an array's, to another.");
+      "arrays"_a, "Views of the arrays in their common shape.");
+  def(module, "expand_dims", cr::expand_dims, "a"_a, "axis"_a = 0,
+      "A view with new axes of extent 1.");
+  def_both(module, array, "squeeze", cr::squeeze, "a"_a, optional("axis"),
+           "A view without some or all axes of extent 1.");
+  def(
+      module, "atleast_1d", [](const Array& a) { return cr::atleast_nd(a, 1); }, "a"_a,
+      "A view with at least one axis.");
+  def(
+      module, "atleast_2d", [](const Array& a) { return cr::atleast_nd(a, 2); }, "a"_a,
+      "A view with at least two axes.");
+  def(module, "flip", cr::flip, "m"_a, optional("axis"),
+      "A view with some or all axes running backwards.");
+  def(
+      module, "flipud", [](const Array& m) { return cr::flip(m, 0); }, "m"_a, "flip(m, 0).");
+  def(
+      module, "fliplr", [](const Array& m) { return cr::flip(m, 1); }, "m"_a, "flip(m, 1).");
+  def(module, "rot90", cr::rot90, "m"_a, "k"_a = 1, "axes"_a = nb::make_tuple(0, 1),
+      "A view turned by k quarters.");
+  def(module, "moveaxis", cr::moveaxis, "a"_a, "source"_a, "destination"_a,
+      "A view with some axes moved.");
+  def_both(module, array, "swapaxes", cr::swapaxes, "a"_a, "axis1"_a, "axis2"_a,
+           "A view with two axes swapped.");
+  def(module, "permute_dims", cr::permute_dims, "a"_a, "axes"_a,
+      "A view with the axes in this order.");
+  def(module, "matrix_transpose", cr::matrix_transpose, "x"_a,
+      "A view with the last two axes swapped.");
+  array.def_prop_ro("mT", cr::matrix_transpose, "A view with the last two axes swapped.");
+  def_both(module, array, "diagonal", cr::diagonal, "a"_a, "offset"_a = 0, "axis1"_a = 0,
+           "axis2"_a = 1, "A read-only view of a diagonal.");
+  def(module, "sliding_window_view", cr::sliding_window_view, "x"_a, "window_shape"_a,
+      optional("axis"), "A read-only view of every window.");
+  def(module, "unstack", cr::unstack, "x"_a, nb::kw_only(), "axis"_a = 0,
+      "The slices at each position of an axis.");
+  def(module, "split", split<cr::split>, "ary"_a, "indices_or_sections"_a, "axis"_a = 0,
+      "Views of equal parts, or of those between positions.");
+  def(module, "array_split", split<cr::array_split>, "ary"_a, "indices_or_sections"_a, "axis"_a = 0,
+      "As split, but the parts may differ by one.");
+
+  def(module, "real", cr::real, "val"_a, "A view of the real parts.");
+  def(module, "imag", cr::imag, "val"_a, "A view of the imaginary parts.");
+  for (const auto& [name, part] : {std::pair{"real", &cr::real}, {"imag", &cr::imag}}) {
+    array.def_prop_rw(
+        name, part,
+        [of = part](const Array& self, Like<cr::Operand> value) {
+          Array view = of(self);
+          view.assign(to_source({"assign"}, value.object, view));
+        },
+        "A view of that part of each item.");
+  }
 }
 
 } // namespace
@@ -156,23 +206,7 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
 void bind_manipulation(nb::module_& module, ArrayClass& array) {
   bind_views(module, array);
   bind_copies(module, array);
-  def_both(
-      module, array, "take",
-      [](Array a, Array indices, cr::OptionalInt axis, Out out) {
-        return deliver("take", cr::take(std::move(a), std::move(indices), axis), out);
-      },
-      "a"_a, "indices"_a, optional("axis"), optional("out"),
-      "The items at `indices` along an axis, or in the flattened array.");
-  def(
-      module, "concat",
-      [](std::vector<Array> arrays, cr::OptionalInt axis, Out out) {
-        for (Array& entry : arrays) entry = axis ? entry : entry.reshape(-1);
-        return deliver("concat", cr::concat(arrays, axis.value_or(0)), out);
-      },
-      "arrays"_a, "axis"_a.none() = 0, optional("out"),
-      "Joins arrays along an axis, or flattened for None.");
-  def(module, "diff", cr::diff, "a"_a, "n"_a = 1, "axis"_a = -1,
-      "a[i + 1] - a[i] along an axis, taken n times.");
+  bind_axes(module, array);
 }
 
 } // namespace bindings

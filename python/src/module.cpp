@@ -87,6 +87,13 @@ NB_MODULE(_core, module) {
   bind_creation(module);
   bind_manipulation(module, array);
   bind_reductions(module, array);
+  bind_joining(module, array);
+  bind_sorting(module, array);
+  bind_linalg(module, array);
+  bind_numeric(module, array);
+  bind_dtypes(module);
+  bind_files(module);
+  bind_fft(module);
   bind_dlpack(module, array);
   bind_kernels(module);
   bind_random(module);

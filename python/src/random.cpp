@@ -3,9 +3,22 @@
 #include "bindings.hpp"
 
 namespace bindings {
+namespace {
+
+using cr::random::Generator;
+
+/// An array to draw from. An integer stands for the numbers below it.
+Array population(const char* name, const Generator& generator, nb::handle given) {
+  const nb::object queue = nb::cast(generator.queue());
+  const std::array<nb::handle, 1> handles{queue};
+  const Context context{name, handles};
+  return is_scalar(given) ? cr::arange(context.to<cr::Int>(given).value, generator.queue())
+                          : context.to<Array>(given);
+}
+
+} // namespace
 
 void bind_random(nb::module_& module) {
-  using cr::random::Generator;
   using Size = std::optional<cr::Shape>;
   nb::module_ random = module.def_submodule("random");
   nb::class_<Generator> generator(
@@ -39,6 +52,54 @@ void bind_random(nb::module_& module) {
       },
       "low"_a = 0.0, "high"_a = 1.0, optional("size"), optional("dtype"),
       "Uniform in [low, high).");
+  def(
+      generator, "normal",
+      [](Generator& self, double loc, double scale, const Size& size, MaybeDType dtype) {
+        return self.normal(loc, scale, size.value_or(cr::Shape()), dtype);
+      },
+      "loc"_a = 0.0, "scale"_a = 1.0, optional("size"), optional("dtype"),
+      "Normal, with this mean and standard deviation.");
+  def(
+      generator, "standard_normal",
+      [](Generator& self, const Size& size, MaybeDType dtype) {
+        return self.normal(0, 1, size.value_or(cr::Shape()), dtype);
+      },
+      optional("size"), optional("dtype"), "Normal, with mean 0 and standard deviation 1.");
+  def(
+      generator, "exponential",
+      [](Generator& self, double scale, const Size& size, MaybeDType dtype) {
+        return self.exponential(scale, size.value_or(cr::Shape()), dtype);
+      },
+      "scale"_a = 1.0, optional("size"), optional("dtype"), "Exponential, with this mean.");
+  def(
+      generator, "integers",
+      [](Generator& self, cr::Scalar low, std::optional<cr::Scalar> high, const Size& size,
+         MaybeDType dtype, bool endpoint) {
+        return self.integers(high ? low : 0, high.value_or(low), size.value_or(cr::Shape()),
+                             dtype.value_or(cr::int64), endpoint);
+      },
+      "low"_a, optional("high"), optional("size"), optional("dtype"), "endpoint"_a = false,
+      "Uniform integers in [low, high), or in [0, low).");
+  def(
+      generator, "permutation",
+      [](Generator& self, Like<Array> x, cr::Int axis) {
+        return self.permutation(population("permutation", self, x.object), axis);
+      },
+      "x"_a, "axis"_a = 0, "A copy of an array, or arange(x), with an axis in a random order.");
+  def(
+      generator, "shuffle",
+      [](Generator& self, Array* x, cr::Int axis) { x->assign(self.permutation(*x, axis)); }, "x"_a,
+      "axis"_a = 0, "Puts an axis in a random order, in place.");
+  def(
+      generator, "choice",
+      [](Generator& self, Like<Array> a, const Size& size, bool replace, Like<Array> p) {
+        const Array items = population("choice", self, a.object);
+        const auto weights =
+            p.object.is_none() ? std::nullopt : std::optional(beside("choice", items, p.object));
+        return self.choice(items, size.value_or(cr::Shape()), replace, weights);
+      },
+      "a"_a, optional("size"), "replace"_a = true, optional("p"),
+      "Picks along the first axis of an array, or from arange(a).");
 }
 
 } // namespace bindings

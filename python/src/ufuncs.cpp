@@ -34,6 +34,21 @@ nb::object call(const Ufunc& ufunc, const nb::args& arguments, Like<Out> out_key
   return nb::borrow(out);
 }
 
+Result reduce(const Ufunc& self, Array a, const cr::Axes& axis, MaybeDType dtype, Out out,
+              bool keepdims, std::optional<cr::Scalar> initial) {
+  return deliver("reduce", self.reduce(std::move(a), axis, {keepdims, dtype, initial}), out);
+}
+
+Result accumulate(const Ufunc& self, const Array& a, cr::Int axis, MaybeDType dtype, Out out) {
+  return deliver("accumulate", self.accumulate(a, axis, dtype), out);
+}
+
+void at(const Ufunc& self, nb::handle_t<Array> target, nb::handle indices, Like<Operand> values) {
+  const auto& a = nb::cast<const Array&>(target);
+  self.at(a, to_indices(a, indices),
+          Context{"at", std::array<nb::handle, 1>{target}}.to<Operand>(values.object));
+}
+
 enum class Form : std::uint8_t { Plain, Reflected, InPlace };
 
 void def_operator(ArrayClass& array, const std::string& name, const Ufunc& ufunc, Form form) {
@@ -97,6 +112,18 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
                "def __call__(self, *operands: numpy.typing.ArrayLike, out: Array | None = None, "
                "where: numpy.typing.ArrayLike = True, dtype: numpy.typing.DTypeLike | None = None, "
                "casting: str = 'same_kind') -> Array"))
+      .def("outer",
+           lifted(
+               "outer",
+               +[](const Ufunc& self, const Array& a, const Array& b) { return self.outer(a, b); }),
+           "a"_a, "b"_a, "The function of every item of `a` with every item of `b`.")
+      .def("reduce", lifted("reduce", reduce), "array"_a, "axis"_a.none() = 0, optional("dtype"),
+           optional("out"), "keepdims"_a = false, optional("initial"),
+           "Combines the items along some axes, or for None all.")
+      .def("accumulate", lifted("accumulate", accumulate), "array"_a, "axis"_a = 0,
+           optional("dtype"), optional("out"), "The running results along an axis.")
+      .def("at", at, "a"_a, "indices"_a, "b"_a,
+           "a[indices] = f(a[indices], b), where an index that repeats counts each time.")
       .def("__reduce__", &Ufunc::name)
       .def("__repr__",
            [](const Ufunc& self) { return nb::str("<claret.ufunc '{}'>").format(self.name()); });
@@ -112,8 +139,6 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
   }
   bind_operators(array);
 
-  array.def_prop_ro("real", cr::real, "The real parts.")
-      .def_prop_ro("imag", cr::imag, "The imaginary parts.");
   array.def("conj", cr::conj, "The complex conjugates.")
       .def("conjugate", cr::conj, "The complex conjugates.");
   def(module, "if_positive", cr::if_positive, "criterion"_a, "a"_a, "b"_a,

@@ -47,8 +47,8 @@ void Accumulator::add(const Expression& item, const std::optional<Expression>& p
   Partial source{widen(library_, item, schedule_.lanes), std::nullopt};
   if (position) source.position = widen(library_, *position, schedule_.lanes);
   define(term, source);
-  // Lanes past the end repeat the first, which only sums and products would notice.
-  if (schedule_.lanes_are_columns() && (op_ == Op::add || op_ == Op::multiply)) {
+  // Lanes past the end repeat the first, which sums and their like would notice.
+  if (schedule_.lanes_are_columns() && core::counts_repeats(op_)) {
     const ValueType flags{Type::Bool, schedule_.lanes};
     const Expression live{library_.expand("convert_T(live)", flags), flags};
     out_.line(

@@ -66,12 +66,13 @@ Expression apply(Library& library, Op op, const std::vector<Expression>& operand
 
   const core::OpInfo& info = core::info(op);
   const Type type = operands.back().of.type;
-  const ValueType working{core::computed_as(type), lanes};
+  // A step of nextafter depends on the format that the value is stored in.
+  const ValueType working{op == Op::nextafter ? type : core::computed_as(type), lanes};
   const std::string text = library.expand(info.spelling(type), working, texts);
   if (info.rule == core::TypeRule::Comparison || info.rule == core::TypeRule::Test) {
     return from_mask(library, text, lanes);
   }
-  if (type == Type::Float16) return round_to_half(library, {text, working});
+  if (type == Type::Float16) return round_to_half(library, {text, {Type::Float32, lanes}});
   return {text, {info.result_type(type), lanes}};
 }
 
@@ -109,9 +110,14 @@ Expression half_of(Library& library, const Expression& vector, bool high) {
 }
 
 Expression neutral(Library& library, Op combine, ValueType of) {
-  const bool is_order = combine != Op::add && combine != Op::multiply;
-  std::string value = combine == Op::multiply ? "1" : "0";
-  if (is_order) value = limit(of.type, combine == Op::minimum || combine == Op::beats_min);
+  using core::Identity;
+  const Identity identity = core::identity_of(combine).value();
+  const bool is_one =
+      identity == Identity::One || (identity == Identity::AllBits && of.type == Type::Bool);
+  std::string value = std::to_string(is_one ? 1 : identity == Identity::AllBits ? -1 : 0);
+  const bool is_order = identity >= Identity::Lowest;
+  if (is_order) value = limit(of.type, identity == Identity::Highest || combine == Op::fmin);
+  if (identity == Identity::NaN && core::is_inexact(of.type)) value = std::string("NAN");
   if (!core::is_complex(of.type)) return spell(library, "(T)(S)a", of, value);
   return spell(library, is_order ? "make_T((R)a, (R)a)" : "make_T((R)a, (R)0)", of, value);
 }

@@ -54,11 +54,7 @@ public:
     store(passes_.row_stores, "active && member == 0");
     out_.close(schedule_.on_gpu() ? 1 : 2);
 
-    const std::string body = library_.definitions() + out_.text();
-    const bool doubles = body.find("double") != std::string::npos;
-    return fmt::format("{}#pragma OPENCL FP_CONTRACT {}\n\n{}",
-                       doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-                       spec_.target.fast_math ? "ON" : "OFF", body);
+    return library_.program(out_.text());
   }
 
 private:

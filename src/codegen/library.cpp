@@ -112,6 +112,14 @@ std::string Library::expand(std::string_view text, ValueType of,
   return result;
 }
 
+std::string Library::program(const std::string& body) const {
+  const std::string text = definitions_ + body;
+  const bool doubles = text.find("double") != std::string::npos;
+  return fmt::format("{}#pragma OPENCL FP_CONTRACT {}\n\n{}",
+                     doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+                     target_.fast_math ? "ON" : "OFF", text);
+}
+
 std::string Library::expand_name(std::string_view name, ValueType of) {
   const char last = name.back();
   if (last < 'A' || last > 'Z') return std::string(name);

@@ -42,8 +42,8 @@ public:
   std::string expand(std::string_view text, ValueType of,
                      std::span<const std::string> operands = {});
 
-  /// The types and functions that the expansions so far need, each before its first use.
-  const std::string& definitions() const { return definitions_; }
+  /// A whole program: the types and functions that the expansions so far need, and then `body`.
+  std::string program(const std::string& body) const;
 
 private:
   std::string expand_name(std::string_view name, ValueType of);

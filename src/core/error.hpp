@@ -29,10 +29,28 @@ struct TextFormatter {
   }
 };
 
+/// Names a public function that is composed of others. While the outermost lives on a thread, it
+/// takes the blame for their errors.
+class Caller {
+public:
+  explicit Caller(const char* name);
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+  ~Caller();
+
+  /// The name of the outermost, or else `own`.
+  static const char* name_or(const char* own);
+  /// The message with its leading name replaced by that.
+  static std::string blame(std::string message);
+
+private:
+  bool is_outermost_;
+};
+
 /// A message starts with the call that the user made, then says what was wrong.
 template <class E, class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
-  throw E(fmt::format(format, std::forward<Args>(args)...));
+  throw E(Caller::blame(fmt::format(format, std::forward<Args>(args)...)));
 }
 
 } // namespace claret::core

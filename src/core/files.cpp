@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <random>
 #include <system_error>
@@ -59,36 +60,48 @@ std::error_code write_and_rename(const fs::path& path,
 
 } // namespace
 
+std::string Input::read_up_to(std::size_t bytes) {
+  constexpr std::size_t least_growth = 4096;
+  std::string text;
+  std::size_t filled = 0;
+  while (filled < bytes) {
+    if (filled == text.size())
+      text.resize(std::min(bytes, std::max<std::size_t>({size_ + 1, 2 * filled, least_growth})));
+    const std::size_t count = read_some(text.data() + filled, text.size() - filled);
+    if (count == 0) break;
+    filled += count;
+  }
+  text.resize(filled);
+  return text;
+}
+
+std::string Input::read(std::size_t bytes) {
+  std::string text = read_up_to(bytes);
+  if (text.size() < bytes) refuse("the file is cut short");
+  return text;
+}
+
+void Input::refuse(std::string_view reason) const {
+  fail<FileError>("{}: {}", context_, reason);
+}
+
 InputFile::InputFile(std::string_view name, const fs::path& path)
-    : context_(fmt::format("{}: '{}'", name, path.string())) {
+    : Input(fmt::format("{}: '{}'", name, path.string())) {
   std::error_code error;
-  remaining_ = fs::file_size(path, error);
+  size_ = fs::file_size(path, error);
   if (error) refuse(error.message());
   file_.reset(std::fopen(path.c_str(), "rb"));
   if (!file_) refuse(last_error().message());
 }
 
-void InputFile::read(void* target, std::size_t bytes) {
-  if (bytes > remaining_ || (bytes > 0 && std::fread(target, bytes, 1, file_.get()) != 1)) {
-    refuse(std::ferror(file_.get()) != 0 ? last_error().message() : "the file is cut short");
-  }
-  remaining_ -= bytes;
-}
-
-std::string InputFile::read(std::size_t bytes) {
-  if (bytes > remaining_) refuse("the file is cut short");
-  std::string text(bytes, '\0');
-  read(text.data(), bytes);
-  return text;
-}
-
-void InputFile::refuse(std::string_view reason) const {
-  fail<FileError>("{}: {}", context_, reason);
+std::size_t InputFile::read_some(char* target, std::size_t bytes) {
+  const std::size_t count = std::fread(target, 1, bytes, file_.get());
+  if (std::ferror(file_.get()) != 0) refuse(last_error().message());
+  return count;
 }
 
 std::string read_file(std::string_view name, const fs::path& path) {
-  InputFile file(name, path);
-  return file.read(file.remaining());
+  return InputFile(name, path).read_up_to(SIZE_MAX);
 }
 
 PlainPath::PlainPath(const fs::path& folder) : text_(folder.string()) {

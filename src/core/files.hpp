@@ -11,25 +11,44 @@
 
 namespace claret::core {
 
-/// A file open for reading. Failures are FileErrors of the call `name`.
-class InputFile {
+/// Bytes to be read in order. Failures are FileErrors that start with `context`.
+class Input {
 public:
-  InputFile(std::string_view name, const std::filesystem::path& path);
+  explicit Input(std::string context) : context_(std::move(context)) {}
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  virtual ~Input() = default;
 
-  std::uint64_t remaining() const { return remaining_; }
-  void read(void* target, std::size_t bytes);
+  /// Up to this many bytes. Memory grows with what is there, whatever the count claims.
+  std::string read_up_to(std::size_t bytes);
   std::string read(std::size_t bytes);
 
   [[noreturn]] void refuse(std::string_view reason) const;
 
+protected:
+  /// Returns the number of bytes read, which is 0 at the end.
+  virtual std::size_t read_some(char* target, std::size_t bytes) = 0;
+
+  /// Bytes that are known to be there.
+  std::uint64_t size_ = 0;
+
 private:
+  std::string context_;
+};
+
+/// A file, opened by the call `name`.
+class InputFile : public Input {
+public:
+  InputFile(std::string_view name, const std::filesystem::path& path);
+
+private:
+  std::size_t read_some(char* target, std::size_t bytes) override;
+
   struct Close {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
-  std::string context_;
   std::unique_ptr<std::FILE, Close> file_;
-  std::uint64_t remaining_ = 0;
 };
 
 std::string read_file(std::string_view name, const std::filesystem::path& path);

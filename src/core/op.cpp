@@ -26,6 +26,27 @@ Type OpInfo::result_type(Type type) const {
   return rule == TypeRule::Part ? real_part(type) : type;
 }
 
+std::optional<Identity> identity_of(Op op) {
+  switch (op) {
+    case Op::add:
+    case Op::logical_or:
+    case Op::logical_xor:
+    case Op::bitwise_or:
+    case Op::bitwise_xor: return Identity::Zero;
+    case Op::multiply:
+    case Op::logical_and: return Identity::One;
+    case Op::bitwise_and: return Identity::AllBits;
+    case Op::maximum:
+    case Op::logaddexp:
+    case Op::beats_max: return Identity::Lowest;
+    case Op::minimum:
+    case Op::beats_min: return Identity::Highest;
+    case Op::fmax:
+    case Op::fmin: return Identity::NaN;
+    default: return std::nullopt;
+  }
+}
+
 const OpInfo& info(Op op) {
   return table[static_cast<std::size_t>(op)];
 }

@@ -4,6 +4,7 @@
 #include "core/types.hpp"
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace claret::core {
@@ -55,8 +56,20 @@ struct OpInfo {
 
 const OpInfo& info(Op op);
 
-/// A reduction is named by the op that combines two items: add, multiply, maximum, minimum, or for
-/// positions beats_max and beats_min.
+/// The value that leaves an op's other operand as it is.
+enum class Identity : std::uint8_t { Zero, One, AllBits, Lowest, Highest, NaN };
+
+/// None for an op that cannot combine items in any order, and so cannot reduce or scan.
+std::optional<Identity> identity_of(Op op);
+
+/// Whether an item that is combined twice counts twice.
+constexpr bool counts_repeats(Op combine) {
+  return combine == Op::add || combine == Op::multiply || combine == Op::logaddexp ||
+         combine == Op::logical_xor || combine == Op::bitwise_xor;
+}
+
+/// A reduction is named by the op that combines two items, or for positions by beats_max and
+/// beats_min.
 constexpr bool finds_position(Op combine) {
   return combine == Op::beats_max || combine == Op::beats_min;
 }

@@ -12,7 +12,10 @@ Engine::Engine(const Device& device, cl_command_queue queue, const QueueOptions&
           device.info(), traits_.memory_bytes, traits_.staged_transfers)),
       launcher_(std::make_unique<evaluation::Launcher>(*stream_, device.info().exact_division)) {}
 
-Engine::~Engine() = default;
+Engine::~Engine() {
+  const runtime::Blocking blocking;
+  stream_->queue().finish(); // libraries in the caches may have commands in flight
+}
 
 Engine::Lock Engine::lock() {
   runtime::enter_driver(); // first, since a fork may have copied the mutex locked

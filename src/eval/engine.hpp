@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <typeindex>
 
 namespace claret::runtime {
 class Stream;
@@ -41,6 +42,14 @@ public:
   /// A number that no earlier walk or evaluation of the graph had.
   std::uint64_t next_serial() { return ++serial_; }
 
+  /// This queue's one T, for the caches of the layers above. It is made on first use.
+  template <class T>
+  T& cache() {
+    std::shared_ptr<void>& entry = caches_[typeid(T)];
+    if (!entry) entry = std::make_shared<T>();
+    return *static_cast<T*>(entry.get());
+  }
+
   /// Stored nodes whose arrays have gone while pending values still read them.
   std::vector<std::weak_ptr<graph::Node>> orphans;
   /// The one storage of each buffer that outside code has seen.
@@ -52,6 +61,7 @@ private:
   std::recursive_mutex mutex_;
   std::unique_ptr<runtime::Stream> stream_;
   std::unique_ptr<evaluation::Launcher> launcher_;
+  std::map<std::type_index, std::shared_ptr<void>> caches_;
   std::uint64_t serial_ = 0;
 };
 

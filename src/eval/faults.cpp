@@ -37,10 +37,10 @@ Report settle(runtime::Stream& stream, Faults& faults) {
 
 } // namespace
 
-std::shared_ptr<graph::FaultRecord> make_fault_record(runtime::Stream& stream) {
+std::shared_ptr<graph::FaultRecord> make_fault_record(runtime::Stream& stream, const char* name) {
   const runtime::BufferPtr buffer = stream.pool().allocate(sizeof(Report));
   stream.zero(*buffer, sizeof(Report));
-  return std::make_shared<graph::FaultRecord>(graph::FaultRecord{buffer});
+  return std::make_shared<graph::FaultRecord>(graph::FaultRecord{buffer, name});
 }
 
 void inherit_faults(runtime::Stream& stream, Faults& faults, const Node& input) {
@@ -53,8 +53,8 @@ void inherit_faults(runtime::Stream& stream, Faults& faults, const Node& input) 
 void raise_faults(runtime::Stream& stream, Node& node) {
   const Report report = settle(stream, node.faults);
   if (report.claimed != 0) {
-    core::fail<IndexError>("take: index {} is out of range for an axis of extent {}", report.index,
-                           report.extent);
+    throw IndexError(fmt::format("{}: index {} is out of range for an axis of extent {}",
+                                 node.faults.front()->name, report.index, report.extent));
   }
   node.unchecked = false;
 }

@@ -9,7 +9,7 @@ namespace claret::evaluation {
 using Faults = std::vector<std::shared_ptr<graph::FaultRecord>>;
 
 /// An empty record for a kernel to report in.
-std::shared_ptr<graph::FaultRecord> make_fault_record(runtime::Stream& stream);
+std::shared_ptr<graph::FaultRecord> make_fault_record(runtime::Stream& stream, const char* name);
 
 /// Adds the records of an input. If they become many, it waits and drops the empty ones.
 void inherit_faults(runtime::Stream& stream, Faults& faults, const Node& input);

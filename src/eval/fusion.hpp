@@ -24,7 +24,7 @@ struct Fusion {
   /// A bit for each axis that the kernel reduces over.
   std::uint64_t columns = 0;
   std::vector<codegen::Instruction> instructions;
-  /// By instruction, the node of each Constant.
+  /// By instruction, the node of each Constant and of each check of indices.
   std::vector<const graph::Node*> constants;
   /// What the instructions and stores mean by an access.
   std::vector<Walk> walks;

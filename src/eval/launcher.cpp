@@ -80,8 +80,9 @@ void Launcher::run(const Step& step) {
   cl_mem fault = nullptr;
   for (const Launch& launch : launches) {
     for (const Node* node : launch.buffers) inherit_faults(stream_, faults, *node);
-    if (fault == nullptr && codegen::checks_indices(launch.spec.instructions)) {
-      fault = faults.emplace_back(make_fault_record(stream_))->buffer->memory;
+    for (const Node* node : launch.constants) {
+      if (fault != nullptr || node == nullptr || node->kind == NodeKind::Constant) continue;
+      fault = faults.emplace_back(make_fault_record(stream_, node->name))->buffer->memory;
     }
   }
   for (const Launch& launch : launches) enqueue(launch, step.name, fault);
@@ -93,14 +94,17 @@ void Launcher::run(const Step& step) {
   }
 }
 
+const char* Launcher::build_options(const codegen::Target& target) const {
+  return exact_division_ && !target.fast_math ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
 Launcher::Kernel& Launcher::kernel_for(const Launch& launch, const char* name) {
   return kernels_.get(launch.spec, [&] {
     const codegen::KernelSpec& spec = launch.spec;
     const std::string kernel_name = codegen::kernel_name(spec);
-    const bool exact = exact_division_ && !spec.target.fast_math;
     const cl::Program program = stream_.compiler().build_generated(
         fmt::format("{}: the generated kernel '{}'", name, kernel_name), codegen::generate(spec),
-        exact ? "-cl-fp32-correctly-rounded-divide-sqrt" : "");
+        build_options(spec.target));
     return Kernel{runtime::create<cl::Kernel>("creating a kernel", program, kernel_name.c_str()),
                   codegen::parameters_of(spec)};
   });

@@ -13,6 +13,8 @@ public:
   /// Afterwards the step's outputs are stored. If it throws, they are pending as before.
   void run(const Step& step);
 
+  const char* build_options(const codegen::Target& target) const;
+
 private:
   struct Kernel {
     cl::Kernel kernel;

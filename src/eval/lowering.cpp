@@ -65,7 +65,8 @@ void Lowering::check_broadcasts() {
 }
 
 bool Lowering::computes_all(const Visit& visit) const {
-  return visit.inlined && evaluations(visit.map) == visit.node().size &&
+  return visit.inlined && visit.type == visit.node().type &&
+         evaluations(visit.map) == visit.node().size &&
          core::without_repeats(visit.map).covers(visit.node().size);
 }
 
@@ -97,6 +98,9 @@ std::optional<Id> Lowering::try_inline(const NodePtr& pointer, Type type, const 
     need(culprit, reason);
     return std::nullopt;
   };
+  if (type != node.type && type == core::real_part(node.type)) {
+    if (const std::optional<Id> part = try_part(pointer, map)) return part;
+  }
   if (type != node.type || node.kind == NodeKind::Unset)
     return refuse(pointer, Reason::Reinterpreted);
   if (node.kind == NodeKind::Constant)
@@ -127,6 +131,18 @@ std::optional<Id> Lowering::try_inline(const NodePtr& pointer, Type type, const 
     maps[k] = std::move(*composed);
   }
   return add_operation(node, maps);
+}
+
+/// A view of only the real parts of a complex value, or only the imaginary ones, is an op on it.
+std::optional<Id> Lowering::try_part(const NodePtr& pointer, Layout map) {
+  const core::Op op = map.offset % 2 == 0 ? core::Op::real : core::Op::imag;
+  map.offset /= 2;
+  for (std::int64_t& stride : map.strides) {
+    if (stride % 2 != 0) return std::nullopt;
+    stride /= 2;
+  }
+  const Id whole = visit(pointer, pointer->type, std::move(map));
+  return fusion.add({Code::Apply, core::real_part(pointer->type), op, 1, 0, {whole}});
 }
 
 /// A reduction fuses if the kernel's rows are its results, and the kernel's columns can number the
@@ -182,7 +198,7 @@ Id Lowering::add_operation(const Node& node, std::span<const Layout> maps) {
   } else if (node.op == core::Op::cast && first.type == node.type) {
     return instruction.operands[0];
   }
-  return fusion.add(instruction);
+  return fusion.add(instruction, node.op == core::Op::check_index ? &node : nullptr);
 }
 
 Layout Lowering::padded(Layout map) const {

@@ -72,6 +72,7 @@ public:
 private:
   codegen::Id visit(const NodePtr& pointer, Type type, core::Layout map);
   std::optional<codegen::Id> try_inline(const NodePtr& pointer, Type type, const core::Layout& map);
+  std::optional<codegen::Id> try_part(const NodePtr& pointer, core::Layout map);
   std::optional<core::Layout> enter_reduction(const Node& node, core::Layout map);
   codegen::Id add_operation(const Node& node, std::span<const core::Layout> maps);
   core::Layout padded(core::Layout map) const;

@@ -15,6 +15,7 @@ namespace {
 void override_one(Traits& traits, std::string_view source, std::string_view setting) {
   const std::map<std::string_view, bool*> flags = {
       {"doubles", &traits.target.doubles},
+      {"host_blas", &traits.host_blas},
       {"staged_transfers", &traits.staged_transfers},
       {"wide_indices", &traits.wide_indices},
   };
@@ -63,7 +64,8 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
              .doubles = device.doubles,
              .fast_math = options.fast_math},
       gpu_schedule(!target.cpu), staged_transfers(!target.cpu && !device.unified_memory),
-      compute_units(Int(device.compute_units).value), memory_bytes(Int(device.memory_bytes).value),
+      host_blas(target.cpu), compute_units(Int(device.compute_units).value),
+      memory_bytes(Int(device.memory_bytes).value),
       local_memory_bytes(Int(device.local_memory_bytes).value),
       max_work_group_size(Int(device.max_work_group_size).value),
       max_argument_bytes(Int(device.max_argument_bytes).value), max_depth(tuning::max_depth),

@@ -16,6 +16,8 @@ struct Traits {
   bool gpu_schedule;
   bool wide_indices = false;
   bool staged_transfers;
+  /// Whether matrix products run in the host's BLAS, on mapped buffers.
+  bool host_blas;
   std::int64_t compute_units;
   std::int64_t memory_bytes;
   std::int64_t local_memory_bytes;

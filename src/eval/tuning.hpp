@@ -75,6 +75,8 @@ inline constexpr std::int64_t vector_bytes = 64;
 inline constexpr std::int64_t items_per_core = 16;
 /// Vectors that make a work-item worth waking a thread for.
 inline constexpr std::int64_t least_steps = 1024;
+/// The same, in items, for the scalar loops of algorithms/.
+inline constexpr std::int64_t least_items = 16 * least_steps;
 /// A reduction down columns goes in bands, so that prefetchers can follow its rows, or at least
 /// the band stays in the second-level cache.
 inline constexpr std::int64_t band_rows = 32;
@@ -84,5 +86,33 @@ inline constexpr std::int64_t resident_steps = 1024;
 inline constexpr std::int64_t max_resident_bytes = std::int64_t{256} << 10;
 
 } // namespace cpu
+
+namespace algorithms {
+
+/// Parts of a scan, sort or count for each compute unit: a GPU's work-groups, or a CPU's tasks.
+inline constexpr std::int64_t gpu_parts_per_unit = 16;
+inline constexpr std::int64_t cpu_parts_per_unit = 4;
+/// Bytes of a tile that each work-item holds, which is enough loads in flight to fill the bus.
+inline constexpr std::int64_t tile_bytes = 60;
+/// A shorter row would leave most of a tile empty.
+inline constexpr std::int64_t least_tiled_length = 256;
+/// A GPU work-item that scans on its own takes at least this many steps.
+inline constexpr std::int64_t least_scan_steps = 32;
+/// Columns that a CPU scans side by side: several cache lines of each row.
+inline constexpr std::int64_t scan_band = 128;
+/// Up to these lengths, comparing all pairs in a row beats the passes of a radix sort.
+inline constexpr std::int64_t gpu_ranked_length = 512;
+inline constexpr std::int64_t cpu_ranked_length = 128;
+/// Entries of a scatter that one task takes. No more than this many need no sorting.
+inline constexpr std::int64_t scatter_span = 64;
+/// Bins that are counted in local memory.
+inline constexpr std::int64_t local_bins = 4096;
+/// Below this extent or this many products, a fused reduction beats a call of BLAS.
+inline constexpr std::int64_t least_blas_extent = 4;
+inline constexpr std::int64_t least_blas_products = std::int64_t{1} << 15;
+/// FFT plans that a queue keeps. Each may hold a buffer as large as its input.
+inline constexpr std::size_t plans_kept = 32;
+
+} // namespace algorithms
 
 } // namespace claret::evaluation::tuning

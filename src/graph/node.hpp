@@ -78,6 +78,8 @@ struct Bounds {
 /// Where a kernel reports an index out of range.
 struct FaultRecord {
   runtime::BufferPtr buffer;
+  /// The call that got the indices.
+  const char* name;
   /// Whether it has been read back and found empty.
   bool clean = false;
 };

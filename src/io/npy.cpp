@@ -1,3 +1,5 @@
+#include "io/npy.hpp"
+
 #include "core/error.hpp"
 #include "core/shape.hpp"
 #include "core/types.hpp"
@@ -10,33 +12,44 @@
 #include <algorithm>
 
 namespace claret {
+namespace {
 
-void save(const std::filesystem::path& path, const Array& array) {
-  const runtime::Blocking blocking;
-  const Order order = array.is_contiguous(Order::F) && !array.is_contiguous() ? Order::F : Order::C;
-  const Array in_order = order == Order::F ? array.transpose() : array;
-  const std::vector<char> bytes = in_order.ravel().view(dtype_of<char>()).get<char>();
-  core::replace_file(
-      "save", path,
-      {io::format_npy_header(array.dtype(), array.shape(), order), {bytes.data(), bytes.size()}},
-      core::Durability::Durable);
+void check_fits(const Queue& queue, DType dtype, const Shape& shape) {
+  const std::int64_t bytes = core::product(shape) * dtype.itemsize();
+  const std::size_t limit = queue.device().info().max_buffer_bytes;
+  if (std::cmp_less_equal(bytes, limit)) return;
+  core::fail<MemoryError>(
+      "npy: {} {} takes {} bytes, more than the {} that the device allows in one buffer", dtype,
+      shape, bytes, limit);
 }
 
-Array load(const std::filesystem::path& path, const Queue& queue) {
-  const runtime::Blocking blocking;
-  core::InputFile file("load", path);
-  const io::NpyHeader header = io::read_npy_header(file);
+} // namespace
+
+std::string io::encode_npy(const Array& array) {
+  check_fits(array.queue(), array.dtype(), array.shape());
+  const Order order = array.is_contiguous(Order::F) && !array.is_contiguous() ? Order::F : Order::C;
+  std::string bytes = format_npy_header(array.dtype(), array.shape(), order);
+  const std::size_t start = bytes.size();
+  bytes.resize(start + static_cast<std::size_t>(array.nbytes()));
+  (order == Order::F ? array.transpose() : array)
+      .get(HostTarget(bytes.data() + start, static_cast<std::size_t>(array.size()), array.dtype()));
+  return bytes;
+}
+
+Array io::decode_npy(core::Input& file, const Queue& queue) {
+  const NpyHeader header = read_npy_header(file);
   const auto count = static_cast<std::size_t>(core::product(header.shape));
   const std::size_t size = count * static_cast<std::size_t>(header.dtype.itemsize());
-  if (size > file.remaining()) {
+  if (size > queue.device().info().max_buffer_bytes) {
+    file.refuse(
+        fmt::format("its header claims {} {}, which is more than the device allows in one buffer",
+                    header.dtype, header.shape));
+  }
+  std::string bytes = file.read_up_to(size);
+  if (bytes.size() < size) {
     file.refuse(fmt::format("it is cut short: {} {} takes {} bytes, and there are {}", header.dtype,
-                            header.shape, size, file.remaining()));
+                            header.shape, size, bytes.size()));
   }
-  if (core::needs_doubles(header.dtype.scalar_type()) && queue.default_float() != float64) {
-    core::fail<TypeError>("load: '{}' holds {}, but device '{}' has no doubles", path.string(),
-                          header.dtype, queue.device().name());
-  }
-  std::string bytes = file.read(size);
   if (header.big_endian) {
     const std::int64_t width = core::size_of(core::real_part(header.dtype.scalar_type()));
     for (auto word = bytes.begin(); word != bytes.end(); word += width)
@@ -47,6 +60,19 @@ Array load(const std::filesystem::path& path, const Queue& queue) {
   }
   return to_device(HostSource(bytes.data(), count, header.dtype), header.shape,
                    {.order = header.order, .queue = queue});
+}
+
+void save(const std::filesystem::path& path, const Array& array) {
+  const core::Caller caller("save");
+  const runtime::Blocking blocking;
+  core::replace_file("save", path, {io::encode_npy(array)}, core::Durability::Durable);
+}
+
+Array load(const std::filesystem::path& path, const Queue& queue) {
+  const core::Caller caller("load");
+  const runtime::Blocking blocking;
+  core::InputFile file("load", path);
+  return io::decode_npy(file, queue);
 }
 
 } // namespace claret

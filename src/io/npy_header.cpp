@@ -50,7 +50,7 @@ std::pair<std::string, std::string> field_names(int lane, int lanes) {
 /// Reads the Python dict in a header. Only what a supported dtype needs is understood.
 class Parser {
 public:
-  Parser(const core::InputFile& file, std::string_view text) : file_(file), rest_(text) {}
+  Parser(const core::Input& file, std::string_view text) : file_(file), rest_(text) {}
 
   NpyHeader header() {
     std::optional<NpyHeader> described;
@@ -183,7 +183,7 @@ private:
                              expected, rest_.size()));
   }
 
-  const core::InputFile& file_;
+  const core::Input& file_;
   std::string_view rest_;
 };
 
@@ -204,17 +204,18 @@ std::string format_descr(DType dtype) {
 
 } // namespace
 
-NpyHeader read_npy_header(core::InputFile& file) {
-  const std::string start = file.read(std::min<std::uint64_t>(magic.size(), file.remaining()));
-  if (start.starts_with("PK")) file.refuse("it is a zip archive, such as .npz, not a .npy file");
+NpyHeader read_npy_header(core::Input& file) {
+  const std::string start = file.read_up_to(magic.size());
+  if (start.starts_with("PK"))
+    file.refuse("it is a zip archive, not a .npy file; use load_npz() for a .npz file");
   if (start != magic) file.refuse("it is not a .npy file");
   std::array<std::uint8_t, 2> version{};
-  file.read(version.data(), version.size());
+  file.read(version.size()).copy(reinterpret_cast<char*>(version.data()), version.size());
   if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
     file.refuse(fmt::format("its format version {}.{} is unknown", version[0], version[1]));
   }
   std::uint32_t length = 0;
-  file.read(&length, version[0] == 1 ? 2 : 4);
+  file.read(version[0] == 1 ? 2 : 4).copy(reinterpret_cast<char*>(&length), sizeof length);
   if (length > max_header_bytes) {
     file.refuse(fmt::format("its header claims {} bytes, more than the limit of {}", length,
                             max_header_bytes));

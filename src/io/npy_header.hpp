@@ -17,7 +17,7 @@ struct NpyHeader {
 };
 
 /// Reads up to the first item. Refuses what is damaged, or holds a dtype that Claret lacks.
-NpyHeader read_npy_header(core::InputFile& file);
+NpyHeader read_npy_header(core::Input& file);
 
 /// All the bytes before the first item, for little-endian items.
 std::string format_npy_header(DType dtype, const Shape& shape, Order order);

@@ -36,7 +36,7 @@ Layout transposed_items(const Layout& layout, int lanes) {
 } // namespace
 
 Call::Call(const char* name, EnginePtr engine)
-    : name_(name), engine_(std::move(engine)), lock_(engine_->lock()) {}
+    : name_(core::Caller::name_or(name)), engine_(std::move(engine)), lock_(engine_->lock()) {}
 
 Call::Call(const char* name, const CreateOptions& options)
     : Call(name, engine_of(options.queue ? *options.queue : default_queue())) {}

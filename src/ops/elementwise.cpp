@@ -17,7 +17,7 @@ const Scalar* weak_scalar(const Operand& operand) {
 }
 
 /// NumPy's result_type, with `prepare` applied to each strong type first.
-Type common_type(std::span<const Operand> operands, Type (*prepare)(Type)) {
+Type common_of(std::span<const Operand> operands, Type (*prepare)(Type)) {
   std::optional<Type> strong;
   for (const Operand& operand : operands) {
     const std::optional<DType> dtype = strong_dtype(operand);
@@ -33,7 +33,7 @@ Type common_type(std::span<const Operand> operands, Type (*prepare)(Type)) {
 Type working_type(TypeRule rule, std::span<const Operand> operands) {
   if (rule == TypeRule::Logical) return Type::Bool;
   if (rule == TypeRule::Choice) operands = operands.subspan(1);
-  const Type common = common_type(operands, [](Type type) { return type; });
+  const Type common = common_type(operands);
   if (core::is_inexact(common)) return common;
   switch (rule) {
     case TypeRule::Number: return common == Type::Bool ? Type::Int8 : common;
@@ -41,7 +41,7 @@ Type working_type(TypeRule rule, std::span<const Operand> operands) {
     case TypeRule::Inexact:
       // Each operand finds its own float, so int8 with uint8 is float16 although int16 is not.
       if (std::ranges::any_of(operands, weak_scalar)) return core::inexact_type(common);
-      return common_type(operands, core::inexact_type);
+      return common_of(operands, core::inexact_type);
     default: return common;
   }
 }
@@ -96,6 +96,10 @@ Array elementwise(const char* name, Op op, Operands... given) {
 }
 
 } // namespace
+
+Type common_type(std::span<const Operand> operands) {
+  return common_of(operands, [](Type type) { return type; });
+}
 
 int common_lanes(const Call& call, std::span<const Operand> operands) {
   std::optional<DType> vector;

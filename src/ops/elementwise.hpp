@@ -21,6 +21,9 @@ void check_cast(const Call& call, std::string_view what, DType from, DType to, C
 /// The same for an operand. A number counts as any dtype of its kind.
 void check_cast(const Call& call, const Operand& operand, DType to, Casting casting);
 
+/// NumPy's result_type.
+Type common_type(std::span<const Operand> operands);
+
 /// The lanes that operands have in common. Throws if their lanes or shapes do not fit together.
 int common_lanes(const Call& call, std::span<const Operand> operands);
 

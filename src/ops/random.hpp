@@ -9,4 +9,7 @@ namespace claret::ops {
 /// exactly, so that none rounds up to 1.
 Array to_unit_interval(Array words, DType dtype);
 
+/// Maps two uint64 words to a finite standard normal float32 or float64.
+Array to_normal(Array first, Array second, DType dtype);
+
 } // namespace claret::ops

@@ -1,9 +1,9 @@
-#include "core/error.hpp"
-#include "ops/call.hpp"
+#include "ops/reduction.hpp"
 
-#include <claret/reduction.hpp>
+#include "core/error.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace claret {
 namespace {
@@ -23,10 +23,17 @@ public:
   }
 
   Array total(Op combine) {
-    const Kind kind = dtype_.kind();
-    const Type widest = kind == Kind::Unsigned ? Type::UInt64 : Type::Int64;
-    const Type type = chosen_type(kind < Kind::Real ? widest : items_.type);
-    return finish(combined(combine, type, combine == Op::multiply ? 1 : 0), type);
+    const Type type = chosen_type(ops::accumulated_type(call_, combine, items_.type));
+    if (core::info(combine).spelling(type).empty()) {
+      core::fail<TypeError>("{}: not defined for {}", call_.name(), type);
+    }
+    Value result =
+        combined(combine, type, options_.initial ? *options_.initial : if_empty(combine, type));
+    if (options_.initial && count_ > 0) {
+      Value initial = call_.cast(call_.constant(*options_.initial, type), result.type);
+      result = call_.apply(combine, std::move(initial), std::move(result));
+    }
+    return finish(std::move(result), type);
   }
 
   Array mean() {
@@ -39,22 +46,29 @@ public:
                   type);
   }
 
-  Array truth(Op combine) {
-    refuse_dtype();
-    return finish(combined(combine, Type::Bool, combine == Op::minimum), Type::Bool);
-  }
-
-  Array extreme(Op combine) {
-    refuse_dtype();
-    if (count_ == 0) {
-      core::fail<ValueError>("{}: shape {} has no items along axes {}", call_.name(), shape_,
-                             axes_);
+  Array position(Op beats) {
+    if (options_.dtype || options_.initial) {
+      core::fail<TypeError>("{}: takes no dtype and no initial value", call_.name());
     }
     const Type type = items_.type;
-    return finish(combined(combine, type, 0), core::finds_position(combine) ? Type::Int64 : type);
+    return finish(combined(beats, type, if_empty(beats, type)), Type::Int64);
   }
 
 private:
+  /// An extreme of no items is an error.
+  Scalar if_empty(Op combine, Type type) const {
+    if (count_ > 0) return 0;
+    if (combine == Op::logaddexp) return -HUGE_VAL;
+    switch (core::identity_of(combine).value()) {
+      case core::Identity::Zero: return 0;
+      case core::Identity::One: return 1;
+      case core::Identity::AllBits: return core::decode(core::bytes_of(UINT64_MAX).data(), type);
+      default:
+        core::fail<ValueError>("{}: shape {} has no items along axes {}", call_.name(), shape_,
+                               axes_);
+    }
+  }
+
   Type chosen_type(Type fallback) const {
     if (!options_.dtype) return fallback;
     if (options_.dtype->lanes() != dtype_.lanes()) {
@@ -63,19 +77,15 @@ private:
     return options_.dtype->scalar_type();
   }
 
-  void refuse_dtype() const {
-    if (options_.dtype) core::fail<TypeError>("{}: takes no dtype; cast the result", call_.name());
-  }
-
   /// The items are cast to `type`; if that is float16, they are then combined as float32.
-  Value combined(Op combine, Type type, Scalar if_empty) {
+  Value combined(Op combine, Type type, Scalar of_none) {
     Value items = call_.cast(call_.cast(std::move(items_), type), core::computed_as(type));
     if (count_ > 0) return call_.reduce(combine, std::move(items), axes_);
     Shape kept;
     for (std::int64_t axis = 0; axis < std::ssize(items.shape()); ++axis) {
       if (!std::ranges::binary_search(axes_, axis)) kept.push_back(items.shape()[axis]);
     }
-    return call_.constant(if_empty, items.type, kept);
+    return call_.constant(of_none, items.type, kept);
   }
 
   Array finish(Value value, Type type) const {
@@ -97,6 +107,19 @@ private:
 
 } // namespace
 
+Type ops::accumulated_type(const Call& call, Op combine, Type items) {
+  const core::TypeRule rule = core::info(combine).rule;
+  if (rule == core::TypeRule::Logical) return Type::Bool;
+  if (rule == core::TypeRule::Inexact) return call.available(core::inexact_type(items));
+  if (core::is_inexact(items) || (combine != Op::add && combine != Op::multiply)) return items;
+  return core::kind_of(items) == Kind::Unsigned ? Type::UInt64 : Type::Int64;
+}
+
+Array ops::reduce(const char* name, Op combine, Array a, const Axes& axes,
+                  const ReduceOptions& options) {
+  return Reduction(name, std::move(a), axes, options).total(combine);
+}
+
 Array sum(Array a, const Axes& axes, const ReduceOptions& options) {
   return Reduction("sum", std::move(a), axes, options).total(Op::add);
 }
@@ -107,22 +130,22 @@ Array mean(Array a, const Axes& axes, const ReduceOptions& options) {
   return Reduction("mean", std::move(a), axes, options).mean();
 }
 Array min(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("min", std::move(a), axes, options).extreme(Op::minimum);
+  return Reduction("min", std::move(a), axes, options).total(Op::minimum);
 }
 Array max(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("max", std::move(a), axes, options).extreme(Op::maximum);
+  return Reduction("max", std::move(a), axes, options).total(Op::maximum);
 }
 Array argmin(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("argmin", std::move(a), axes, options).extreme(Op::beats_min);
+  return Reduction("argmin", std::move(a), axes, options).position(Op::beats_min);
 }
 Array argmax(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("argmax", std::move(a), axes, options).extreme(Op::beats_max);
+  return Reduction("argmax", std::move(a), axes, options).position(Op::beats_max);
 }
 Array any(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("any", std::move(a), axes, options).truth(Op::maximum);
+  return Reduction("any", std::move(a), axes, options).total(Op::logical_or);
 }
 Array all(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("all", std::move(a), axes, options).truth(Op::minimum);
+  return Reduction("all", std::move(a), axes, options).total(Op::logical_and);
 }
 
 } // namespace claret

@@ -1,12 +1,21 @@
-#include "core/error.hpp"
 #include "ops/assignment.hpp"
-#include "ops/elementwise.hpp"
-
-#include <claret/ufunc.hpp>
+#include "ops/picks.hpp"
+#include "ops/reduction.hpp"
 
 namespace claret {
 
 using core::Op;
+
+namespace {
+
+/// The op of a row, if it can combine items in any order.
+Op combiner(std::size_t row, const char* method) {
+  if (core::identity_of(Op(row))) return Op(row);
+  core::fail<TypeError>("{}.{}: needs a function that can combine items in any order",
+                        core::info(Op(row)).name, method);
+}
+
+} // namespace
 
 Ufunc::Ufunc(std::string_view name) {
   while (row_ < core::public_ops && this->name() != name) ++row_;
@@ -33,6 +42,34 @@ Array Ufunc::operator()(std::span<Operand> operands, const UfuncOptions& options
   if (!options.out) return call.result(std::move(result.value), result.lanes);
   ops::deliver(call, *options.out, std::move(result), options.casting, options.where);
   return *options.out;
+}
+
+Array Ufunc::outer(const Array& a, const Array& b) const {
+  const core::Caller caller(core::info(Op(row_)).name);
+  std::array<Operand, 2> operands{
+      a.reshape(core::joined(a.shape(), core::filled(b.shape().size(), 1))), b};
+  return (*this)(operands);
+}
+
+Array Ufunc::reduce(Array a, const Axes& axes, const ReduceOptions& options) const {
+  return ops::reduce(core::info(Op(row_)).name, combiner(row_, "reduce"), std::move(a), axes,
+                     options);
+}
+
+Array Ufunc::accumulate(const Array& a, Int axis, std::optional<DType> dtype) const {
+  return ops::scan(core::info(Op(row_)).name, combiner(row_, "accumulate"), a, axis, dtype);
+}
+
+void Ufunc::at(const Array& a, const std::vector<AnyIndex>& indices, Operand values) const {
+  const bool subtracts = Op(row_) == Op::subtract;
+  const Op combine = subtracts ? Op::add : combiner(row_, "at");
+  const core::Caller caller(core::info(Op(row_)).name);
+  if (core::info(Op(row_)).spelling(a.dtype().scalar_type()).empty()) {
+    core::fail<TypeError>("at: not defined for {}", a.dtype());
+  }
+  ops::check_cast(ops::Call("at", a), values, a.dtype(), Casting::SameKind);
+  if (subtracts) values = -full(ops::shape_of(values), values, a.dtype(), a.queue());
+  ops::scatter(ops::resolve(a, indices), std::move(values), combine);
 }
 
 std::vector<Ufunc> ufuncs() {

@@ -4,6 +4,8 @@
 #include "core/overlap.hpp"
 #include "ops/state.hpp"
 
+#include <claret/creation.hpp>
+#include <claret/elementwise.hpp>
 #include <claret/manipulation.hpp>
 
 namespace claret {
@@ -134,6 +136,26 @@ Shape broadcast_shapes(const Shape& a, const Shape& b) {
 bool may_share_memory(const Array& a, const Array& b) {
   return state(a).storage == state(b).storage &&
          core::may_overlap(state(a).layout, a.itemsize(), state(b).layout, b.itemsize());
+}
+
+namespace {
+
+Array part_of(const Array& a, std::int64_t which) {
+  Layout layout = state(a).layout;
+  layout.offset = 2 * layout.offset + which;
+  for (std::int64_t& stride : layout.strides) stride *= 2;
+  return view_of(a, std::move(layout), DType(core::real_part(a.dtype().scalar_type())));
+}
+
+} // namespace
+
+Array real(const Array& a) {
+  return a.dtype().kind() == Kind::Complex ? part_of(a, 0) : a;
+}
+
+Array imag(const Array& a) {
+  if (a.dtype().kind() == Kind::Complex) return part_of(a, 1);
+  return broadcast_to(zeros({}, a.dtype(), a.queue()), a.shape());
 }
 
 Array lanes(const Array& vectors) {

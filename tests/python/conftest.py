@@ -23,3 +23,9 @@ def launches():
         return last - before
 
     return count
+
+
+@pytest.fixture(scope="session", params=["cpu", "gpu"])
+def scheduled(request):
+    """A queue with each of the two schedules."""
+    return claret.Queue(traits=f"schedule={request.param}")

@@ -1,6 +1,7 @@
 """Programs written for pyopencl.array, on PyOpenCL's own context and queue."""
 
 import gc
+import inspect
 import subprocess
 import sys
 
@@ -152,6 +153,7 @@ def test_rearranging(queue):
     a.fill(0)
     same(backwards, range(9, -1, -1))
     same(cl_array.take(ramp(100), ramp(0, 36, 2)), range(0, 36, 2))
+    same(cl_array.multi_take([ramp(9), ramp(1, 10)], put(4))[1], [5])
     criterion = put(1, 5, 3, -2, 2, 2, -3, 2, -8, 9)
     chosen = cl_array.if_positive(criterion, then_=ramp(10), else_=ramp(10, 20))
     same(chosen, [0, 1, 2, 13, 4, 5, 16, 7, 18, 9])
@@ -266,16 +268,36 @@ def test_a_second_queue(queue):
         "xp.hstack([i, i])",
         "clmath.round(f / 2)",
         "i[i - 1]",
+        "xp.cumsum(i)",
+        "xp.stack([i, i], 1)",
+        "xp.multi_put([i[:2]], i[3:8], out=[i * 0])[0]",
+        "xp.multi_take_put([i], i[:3], i[4:7], out=[i * 0], src_offsets=[1])[0]",
+        "clmath.frexp(t)[1] + clmath.modf(t / 4)[0] + clmath.ldexp(t, t) + clmath.ilogb(t)",
     ],
 )
 def test_results_match_pyopencls(queue, expression):
     def run(xp, clmath):
         f = xp.to_device(queue, np.asfortranarray(T.reshape(2, 5)))
         i = xp.to_device(queue, T.astype(np.int32))
-        result = eval(expression, {"np": np, "xp": xp, "clmath": clmath, "f": f, "i": i})
+        result = eval(
+            expression,
+            {"np": np, "xp": xp, "clmath": clmath, "f": f, "i": i, "t": xp.to_device(queue, T)},
+        )
         return result.dtype, result.strides, result.get().tolist()
 
     assert run(cl_array, cl_array.clmath) == run(pyopencl.array, pyopencl.clmath)
+
+
+def test_every_name_is_there():
+    for theirs, ours in ((pyopencl.array, cl_array), (pyopencl.clmath, cl_array.clmath)):
+        names = {
+            name
+            for name, value in vars(theirs).items()
+            if inspect.isfunction(value) and value.__module__ == theirs.__name__ and name[0] != "_"
+        }
+        assert names - {"elwise_kernel_runner"} <= set(
+            ours.__all__ if ours is cl_array.clmath else dir(ours)
+        )
 
 
 def test_random_numbers(queue):

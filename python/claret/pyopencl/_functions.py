@@ -14,10 +14,11 @@ from ._array import Allocator, Array, Events, Queue, Shape, from_pyopencl
 from ._queues import adopt
 
 __all__ = [
-    "all", "any", "arange", "as_strided", "concatenate", "diff", "dot", "empty", "empty_like",
-    "hstack", "if_positive", "logical_and", "logical_not", "logical_or", "max", "maximum", "min",
-    "minimum", "reshape", "subset_dot", "subset_max", "subset_min", "subset_sum", "sum", "take",
-    "to_device", "transpose", "vdot", "zeros", "zeros_like",
+    "all", "any", "arange", "as_strided", "concatenate", "cumsum", "diff", "dot", "empty",
+    "empty_like", "hstack", "if_positive", "logical_and", "logical_not", "logical_or", "max",
+    "maximum", "min", "minimum", "multi_put", "multi_take", "multi_take_put", "reshape", "stack",
+    "subset_dot", "subset_max", "subset_min", "subset_sum", "sum", "take", "to_device",
+    "transpose", "vdot", "zeros", "zeros_like",
 ]  # fmt: skip
 
 
@@ -144,6 +145,58 @@ def take(
     return apply(claret.take, a, indices, out=out, queue=queue, wait_for=wait_for)
 
 
+def multi_take(
+    arrays: Sequence[Any], indices: Any, out: Sequence[Any] | None = None, queue: Queue = None
+) -> list[Array]:
+    targets = out or [None] * len(arrays)
+    return [take(a, indices, target, queue) for a, target in zip(arrays, targets, strict=True)]
+
+
+def multi_put(
+    arrays: Sequence[Any],
+    dest_indices: Any,
+    dest_shape: Shape | None = None,
+    out: Sequence[Any] | None = None,
+    queue: Queue = None,
+    wait_for: Events = None,
+) -> list[Array]:
+    """out[k][dest_indices] = arrays[k], where an array that is too short is repeated."""
+    if out is None:
+        if dest_shape is None:
+            raise TypeError("multi_put: needs dest_shape or out")
+        out = [zeros(queue or ours(a).queue, dest_shape, a.dtype) for a in arrays]
+    targets = [ours(target) for target in out]
+    for array, target in zip(arrays, targets, strict=True):
+        values, places = ours(array), target._operand(dest_indices)
+        if values.size not in (1, places.size):
+            values = take(values, claret.arange(places.size, device=values.device) % values.size)
+        target._await(queue, wait_for)
+        claret.put(target, places, target._operand(values))
+        target._publish(queue)
+    return targets
+
+
+def multi_take_put(
+    arrays: Sequence[Any],
+    dest_indices: Any,
+    src_indices: Any,
+    dest_shape: Shape | None = None,
+    out: Sequence[Any] | None = None,
+    queue: Queue = None,
+    src_offsets: Sequence[int] | None = None,
+) -> list[Array]:
+    """out[k][dest_indices] = arrays[k][src_indices + src_offsets[k]]."""
+    pairs = zip(arrays, src_offsets or [0] * len(arrays), strict=True)
+    picked = [take(a, ours(src_indices) + offset) for a, offset in pairs]
+    return multi_put(picked, dest_indices, dest_shape, out, queue)
+
+
+def stack(arrays: Sequence[Any], axis: int = 0, queue: Queue = None) -> Array:
+    """The result is in Fortran order unless the new axis is the first."""
+    order = "C" if axis == 0 else "F"
+    return apply(lambda *all: claret.stack(all, axis).copy(order), *arrays, queue=queue)
+
+
 def concatenate(
     arrays: Sequence[Any], axis: int = 0, queue: Queue = None, allocator: Allocator | None = None
 ) -> Array:
@@ -202,6 +255,23 @@ def sum(
     total = apply(lambda x: x.sum(dtype=dtype or x.dtype), _part(a, slice), queue=queue)
     claret.add(total, initial, out=total, casting="unsafe")
     return total
+
+
+def cumsum(
+    a: Any,
+    output_dtype: DTypeLike | None = None,
+    queue: Queue = None,
+    wait_for: Events = None,
+    return_event: bool = False,
+) -> Any:
+    """With return_event, an event and the result."""
+    sums = apply(
+        lambda x: x.cumsum(dtype=output_dtype or x.dtype).reshape(x.shape),
+        a,
+        queue=queue,
+        wait_for=wait_for,
+    )
+    return (sums.events[0], sums) if return_event else sums
 
 
 def _extreme(whole: Callable[..., claret.Array], pair: claret.ufunc) -> Callable[..., Array]:

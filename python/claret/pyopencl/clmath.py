@@ -6,12 +6,14 @@ from typing import Any
 import claret
 
 from ._array import Array, Queue
-from ._functions import apply
+from ._functions import apply, ours
 
 __all__ = [
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "cos", "cosh",
-    "exp", "exp2", "expm1", "fabs", "floor", "fmod", "log", "log1p", "log2", "log10", "rint",
-    "round", "sin", "sinh", "sqrt", "tan", "tanh", "trunc",
+    "acos", "acosh", "acospi", "asin", "asinh", "asinpi", "atan", "atan2", "atan2pi", "atanh",
+    "atanpi", "bessel_jn", "bessel_yn", "cbrt", "ceil", "cos", "cosh", "cospi", "erf", "erfc",
+    "exp", "exp2", "exp10", "expm1", "fabs", "floor", "fmod", "frexp", "hankel_01", "ilogb",
+    "ldexp", "lgamma", "log", "log1p", "log2", "log10", "logb", "modf", "nan", "rint", "round",
+    "sin", "sinh", "sinpi", "sqrt", "tan", "tanh", "tanpi", "tgamma", "trunc",
 ]  # fmt: skip
 
 
@@ -31,30 +33,44 @@ def _round_half_away(x: claret.Array) -> claret.Array:
 
 acos = _unary(claret.acos)
 acosh = _unary(claret.acosh)
+acospi = _unary(lambda x: claret.acos(x) / claret.pi)
 asin = _unary(claret.asin)
 asinh = _unary(claret.asinh)
+asinpi = _unary(lambda x: claret.asin(x) / claret.pi)
 atan = _unary(claret.atan)
 atanh = _unary(claret.atanh)
+atanpi = _unary(lambda x: claret.atan(x) / claret.pi)
 cbrt = _unary(claret.cbrt)
 ceil = _unary(claret.ceil)
 cos = _unary(claret.cos)
 cosh = _unary(claret.cosh)
+cospi = _unary(claret.cospi)
+erf = _unary(claret.erf)
+erfc = _unary(claret.erfc)
 exp = _unary(claret.exp)
 exp2 = _unary(claret.exp2)
+exp10 = _unary(claret.exp10)
 expm1 = _unary(claret.expm1)
 fabs = _unary(claret.abs)
 floor = _unary(claret.floor)
+ilogb = _unary(lambda x: claret.logb(x).astype(claret.int32).astype(x.dtype))
+lgamma = _unary(claret.lgamma)
 log = _unary(claret.log)
 log1p = _unary(claret.log1p)
 log2 = _unary(claret.log2)
 log10 = _unary(claret.log10)
+logb = _unary(claret.logb)
+nan = _unary(lambda x: claret.full_like(x, claret.nan, claret.result_type(x, 1.0)))
 rint = _unary(claret.rint)
 round = _unary(_round_half_away)
 sin = _unary(claret.sin)
 sinh = _unary(claret.sinh)
+sinpi = _unary(claret.sinpi)
 sqrt = _unary(claret.sqrt)
 tan = _unary(claret.tan)
 tanh = _unary(claret.tanh)
+tanpi = _unary(lambda x: claret.sinpi(x) / claret.cospi(x))
+tgamma = _unary(claret.gamma)
 trunc = _unary(claret.trunc)
 
 
@@ -64,3 +80,40 @@ def atan2(y: Any, x: Any, queue: Queue = None) -> Array:
 
 def fmod(arg: Any, mod: Any, queue: Queue = None) -> Array:
     return apply(claret.fmod, arg, mod, queue=queue)
+
+
+def atan2pi(y: Any, x: Any, queue: Queue = None) -> Array:
+    return apply(lambda a, b: claret.atan2(a, b) / claret.pi, y, x, queue=queue)
+
+
+def frexp(arg: Any, queue: Queue = None) -> tuple[Array, Array]:
+    """The significands and the int32 exponents."""
+    return (
+        apply(lambda x: claret.frexp(x)[0], arg, queue=queue),
+        apply(lambda x: claret.frexp(x)[1], arg, queue=queue),
+    )
+
+
+def ldexp(significand: Any, exponent: Any, queue: Queue = None) -> Array:
+    return apply(
+        lambda x, n: claret.ldexp(x, n.astype(claret.int32)), significand, exponent, queue=queue
+    )
+
+
+def modf(arg: Any, queue: Queue = None) -> tuple[Array, Array]:
+    """The fractional and the whole parts."""
+    return apply(lambda x: claret.modf(x)[0], arg, queue=queue), trunc(arg, queue)
+
+
+def bessel_jn(n: int, x: Any, queue: Queue = None) -> Array:
+    return apply(claret.jn, int(n), x, queue=queue)
+
+
+def bessel_yn(n: int, x: Any, queue: Queue = None) -> Array:
+    return apply(claret.yn, int(n), x, queue=queue)
+
+
+def hankel_01(x: Any, queue: Queue = None) -> tuple[Array, Array]:
+    """Hankel's functions of the first kind and orders 0 and 1, of real numbers."""
+    first, second = (bessel_jn(n, x, queue) + bessel_yn(n, x, queue) * 1j for n in (0, 1))
+    return ours(first), ours(second)

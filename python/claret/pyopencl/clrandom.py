@@ -20,7 +20,7 @@ def fill_rand(result: Any, queue: Queue = None, a: float = 0, b: float = 1) -> N
     items = claret.lanes(target) if target.dtype.names else claret.asarray(target)
     generator = claret.random.Generator(device=items.device)
     if np.issubdtype(items.dtype, np.integer):
-        items[...] = claret.floor(generator.uniform(a, b, items.shape))
+        items[...] = generator.integers(a, b, items.shape, items.dtype)
     else:
         items[...] = generator.uniform(a, b, items.shape, items.dtype)
     target._publish(queue)

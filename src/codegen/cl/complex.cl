@@ -55,6 +55,14 @@ I less_T(T a, T b) {
 //@ complex
 I less_equal_T(T a, T b) { return less_T(a, b) || (a.re == b.re && a.im == b.im); }
 
+// NumPy's order: numbers, then those with a NaN imaginary part, a NaN real part, and both.
+//@ complex
+I sorts_before_T(T a, T b) {
+  const I a_class = (a.re != a.re ? (I)2 : (I)0) + (a.im != a.im ? (I)1 : (I)0);
+  const I b_class = (b.re != b.re ? (I)2 : (I)0) + (b.im != b.im ? (I)1 : (I)0);
+  return a_class < b_class || (a_class == b_class && (a.re < b.re || (!(a.re > b.re) && a.im < b.im)));
+}
+
 //@ complex
 T maximum_T(T a, T b) { return choose_T(less_equal_T(b, a) || isnan_T(a), a, b); }
 

@@ -70,6 +70,29 @@ T pow_T(T a, T b) {
   return result;
 }
 
+//@ integer
+T gcd_T(T a, T b) {
+  U x = to_U(a < (T)0 ? (T)0 : a) + ((U)0 - to_U(a < (T)0 ? a : (T)0));
+  U y = to_U(b < (T)0 ? (T)0 : b) + ((U)0 - to_U(b < (T)0 ? b : (T)0));
+  while (any_lane_I(y != (U)0)) {
+    const U rest = x % max(y, (U)1);
+    x = y != (U)0 ? y : x;
+    y = rest;
+  }
+  return to_T(x);
+}
+
+//@ integer
+T lcm_T(T a, T b) { return multiply_T(abs_T(a / divisor_T(gcd_T(a, b))), abs_T(b)); }
+
+// For ulong, in halves, which vectorise where mul_hi does not.
+//@ unsigned
+T multiply_high_T(T a, T b) {
+  const T low = (T)0xFFFFFFFFu;
+  const T middle = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32);
+  return (a >> 32) * (b >> 32) + (middle >> 32) + (((a & low) * (b >> 32) + (middle & low)) >> 32);
+}
+
 // OpenCL takes a shift count modulo the width.
 //@ integer
 T left_shift_T(T a, T b) { return to_U(b) < (U)BITS ? to_T(to_U(a) << to_U(b)) : (T)0; }

@@ -68,3 +68,35 @@ void accumulate_T(T* total, T* carry, T term) {
   *carry = isfinite_T(lost) ? lost : (T)0;
   *total = sum;
 }
+
+//@ real
+I sorts_before_T(T a, T b) { return !(a >= b) && a == a; }
+
+// A float16's step is its octave over 1024, or half of that on the way down from a power of two.
+//@ half
+T nextafter_T(T a, T b) {
+  const R size = fmin(fabs(a), (R)65536);
+  const I shrinks = a != 0.0 && (a > b) == (a > 0.0);
+  const R octave = as_R(as_I(shrinks ? size * 0.9999 : size) & as_I((R)INFINITY));
+  const R step = fmax(octave, (R)0x1p-14f) * 0x1p-10f;
+  const R moved = copysign(shrinks ? size - step : size + step, a == 0.0 ? b : a);
+  return a == b ? b : (a != a || b != b) ? a + b : moved;
+}
+
+// Neighbouring floats of one sign have neighbouring bits.
+//@ real
+T nextafter_T(T a, T b) {
+  const I shrinks = a != 0.0 && (a > b) == (a > 0.0);
+  const T moved = as_T(as_I(fabs(a)) + (shrinks ? (I)-1 : (I)1));
+  return a == b ? b : (a != a || b != b) ? a + b : copysign(moved, a == 0.0 ? b : a);
+}
+
+// PoCL's vector versions of these two go wrong at the ends of the range.
+//@ real
+T logb_T(T a) { return (T)(EACH(logb(a.LANE))); }
+
+//@ real
+T ldexp_T(T a, T power) {
+  const T limited = clamp(power, (T)-2200, (T)2200);
+  return (T)(EACH(ldexp(a.LANE, (int)limited.LANE)));
+}

@@ -76,3 +76,14 @@ T cos_T(T x) { return cos(x); }
 
 //@ real
 T tan_T(T x) { return tan(x); }
+
+// The distance to the nearest integer is exact, and that integer's parity gives the sign.
+//@ real
+T sinpi_T(T x) {
+  const T nearest = rint(x);
+  const T value = sin_T((x - nearest) * 3.141592653589793);
+  return x == nearest && isfinite_T(x) ? copysign((T)0, x) : rint(0.5 * nearest) * 2.0 == nearest ? value : -value;
+}
+
+//@ real
+T cospi_T(T x) { return sinpi_T(0.5 - fabs(x - 2.0 * rint(0.5 * x))) + 0.0; }

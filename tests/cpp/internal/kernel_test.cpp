@@ -45,5 +45,13 @@ TEST(random_bits, TheExtremesStayInTheUnitInterval) {
   }
 }
 
+TEST(random_edges, NormalDrawsAreFinite) {
+  const Array first = to_device<std::uint64_t>({0, 0, UINT64_MAX, UINT64_MAX});
+  const Array second = to_device<std::uint64_t>({0, UINT64_MAX, 0, UINT64_MAX});
+  for (const DType dtype : {float32, float64}) {
+    EXPECT_TRUE(all(isfinite(ops::to_normal(first, second, dtype)))) << dtype;
+  }
+}
+
 } // namespace
 } // namespace claret

@@ -21,6 +21,7 @@ NUMPY_ULPS = 4
 # Complex results are judged by their magnitude.
 COMPLEX_ULPS = 32
 COMPLEX_INEXACT = {"multiply", "square", "divide", "reciprocal", "abs", "sign", "sqrt", *ULPS}
+EXTREMES = ("maximum", "minimum", "fmax", "fmin", "max", "min", "nanmax", "nanmin")
 
 
 def parts(x):
@@ -74,9 +75,9 @@ def elementwise(name, operands, result):
         raise Unspecified  # NumPy takes x ** 0.5 for sqrt(x), which differs at -inf
     if name in ULPS and result.dtype.kind == "f":
         return ulps(result, ULPS[name] + NUMPY_ULPS)
-    if name in ("maximum", "minimum", "clip") and is_complex and has_nan(*operands):
+    if name in EXTREMES and is_complex and has_nan(*operands):
         raise Unspecified
-    if name in ("maximum", "minimum", "clip") and has_negative_zero(*operands):
+    if name in EXTREMES and has_negative_zero(*operands):
         return 0
     return None
 
@@ -95,6 +96,14 @@ def total(terms, result, reduce):
     sizes = np.nan_to_num(abs(terms.astype(np.complex128)), nan=0, posinf=0)
     count = terms.size // max(result.size, 1)
     return (count + 2) * (float(info.eps) * reduce(sizes) + float(info.smallest_subnormal))
+
+
+def products(terms, result, axis):
+    """For sums of products along an axis. BLAS may fuse, so 0 has either sign."""
+    tolerance = total(terms, result, lambda sizes: sizes.sum(axis))
+    if result.dtype.kind == "f" and (result == 0).any() and tolerance is None:
+        return 0
+    return tolerance
 
 
 def product(factors, result):
@@ -117,6 +126,6 @@ def reduction(name, items, result, options):
                 raise Unspecified
             return ulps(result, 4) + np.nan_to_num(tolerance if tolerance is not None else 0)
         return tolerance
-    if name in ("min", "max") and is_complex and has_nan(items):
+    if name in EXTREMES and is_complex and has_nan(items):
         raise Unspecified
-    return 0 if name in ("min", "max") and has_negative_zero(items) else None
+    return 0 if name in EXTREMES and has_negative_zero(items) else None

@@ -41,7 +41,7 @@ class Program:
     def shape(self):
         shape = []
         for _ in range(self.pick([1, 2, 2, 2, 3, 3, 0, 4])):
-            room = MOST_ITEMS // max(int(np.prod(shape)), 1)
+            room = MOST_ITEMS // int(np.prod([max(n, 1) for n in shape]))
             shape.append(self.pick(n for n in EXTENTS if n <= room))
         return tuple(self.shuffled(shape))
 

@@ -16,15 +16,16 @@ OPERATORS = {
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 UNARY = [
     "negative", "abs", "square", "sqrt", "sign", "positive", "reciprocal", "floor", "ceil", "trunc",
-    "rint", "real", "imag", "conj", "isnan", "isinf", "isfinite", "signbit", "logical_not",
+    "rint", "conj", "isnan", "isinf", "isfinite", "signbit", "logical_not",
     "bitwise_invert",
 ]  # fmt: skip
 BINARY = [
     "maximum", "minimum", "fmod", "copysign", "pow", "logical_and", "logical_or", "logical_xor",
-    "atan2", "hypot",
+    "atan2", "hypot", "fmax", "fmin", "nextafter", "gcd", "heaviside",
 ]  # fmt: skip
 ROUNDED = [name for name in accuracy.ULPS if name not in BINARY]
 REDUCTIONS = ["sum", "max", "min", "mean", "argmax", "argmin", "any", "all", "prod"]
+REDUCTIONS += ["count_nonzero", "nanmax", "nanmin"]
 
 
 def kind(weight):
@@ -38,6 +39,13 @@ def kind(weight):
 def apply(p, name, operands, expression=None):
     """Often the result takes the place of an operand, as a temporary's does."""
     values = [p.peek(x) for x in operands]
+    if (
+        name == "pow"
+        and np.ndim(values[1])
+        and values[1].dtype.kind == "i"
+        and (values[1] < 0).any()
+    ):
+        raise Unspecified  # NumPy looks at the items, and refuses them for integers
     expression = expression or f"xp.{name}({', '.join(operands)})"
     if p.compute(expression, lambda result: accuracy.elementwise(name, values, result)):
         for used in sorted(set(operands) & set(p.exact)):
@@ -158,7 +166,7 @@ def dot(p):
     x, y = p.peek(a), p.peek(b)
     if np.iscomplexobj(x) or np.iscomplexobj(y) or x.ndim == 0 or y.ndim == 0:
         raise Unspecified  # NumPy leaves these to BLAS, which skips zeros and fuses products
-    p.compute(f"xp.dot({a}, {b})", lambda r: accuracy.total(x * y, r, lambda s: s.sum(-1)))
+    p.compute(f"xp.dot({a}, {b})", lambda r: accuracy.products(x * y, r, -1))
 
 
 def indices(p, extent):
@@ -176,6 +184,119 @@ def take(p):
     axis = p.integer(0, len(shape) - 1) if shape and not p.one_in(4) else None
     extent = p.peek(source).size if axis is None else shape[axis]
     p.compute(f"xp.take({source}, {indices(p, extent)}, axis={axis})")
+
+
+def advanced(p, source):
+    """A subscript with index arrays or a mask, among slices and integers."""
+    shape = p.peek(source).shape
+    if not shape or 0 in shape:
+        raise Unspecified
+    first = p.integer(0, len(shape) - 1)
+    entries = [p.pick([":", "::-1", "0"]) for _ in shape[:first]]
+    if p.one_in(3):
+        covered = shape[first : p.integer(first + 1, len(shape))]
+        mask = f"data({covered}, 'bool', {p.integer(0, 99)}, False)"
+        return f"[{', '.join([*entries, mask])}]"
+    count = p.pick([1, 3, 70, 300])
+    for k, extent in enumerate(shape[first:]):
+        items = f"np.random.default_rng({p.integer(0, 99)}).integers({-extent}, {extent}, {count})"
+        arrays = [f"put({items})", items]
+        entries.append(p.pick(arrays if k == 0 else [*arrays, ":", "-1"]))
+    return f"[{', '.join(entries)}]"
+
+
+@kind(2)
+def selection(p):
+    source = p.operand()
+    p.compute(source + advanced(p, source))
+
+
+@kind(2)
+def scan(p):
+    source = p.operand()
+    items = p.peek(source)
+    if items.ndim == 0:
+        raise Unspecified
+    axis = p.axis(items.ndim)
+
+    def rule(result):
+        tolerance = accuracy.total(items, result, lambda sizes: np.cumsum(sizes, axis))
+        return None if tolerance is None else tolerance * items.shape[axis]
+
+    p.compute(f"xp.cumsum({source}, axis={axis})", rule)
+
+
+@kind(2)
+def sorting(p):
+    source = p.operand()
+    items = p.peek(source)
+    if items.ndim == 0 or accuracy.has_nan(items.imag):
+        raise Unspecified
+    if p.one_in(3):
+        p.compute(
+            f"xp.searchsorted(xp.sort({source}, None), {p.operand()}, {p.pick(['left', 'right'])!r})"
+        )
+    else:
+        p.compute(f"xp.{p.pick(['sort', 'argsort'])}({source}, {p.axis(items.ndim)}, stable=True)")
+
+
+@kind(1)
+def finding(p):
+    source = p.operand()
+    if np.iscomplexobj(p.peek(source)) and accuracy.has_nan(p.peek(source)):
+        raise Unspecified
+    p.compute(
+        p.pick(
+            [
+                f"xp.argwhere({source})",
+                f"xp.unique({source}, True, True, True)[{p.integer(1, 3)}]",
+                f"xp.isin({source}, {source}.ravel()[::3])",
+                f"xp.bincount(({source} != 1).ravel() * 3, minlength=2)",
+            ]
+        )
+    )
+
+
+@kind(2)
+def rearrangement(p):
+    source = p.operand()
+    items = p.peek(source)
+    if items.ndim == 0 or items.size == 0:
+        raise Unspecified
+    axis, count = p.axis(items.ndim), p.integer(0, 3)
+    mode = p.pick(["constant", "edge", "reflect", "symmetric", "wrap"])
+    p.compute(
+        p.pick(
+            [
+                f"xp.roll({source}, {p.integer(-9, 9)}, {axis})",
+                f"xp.repeat({source}, {count}, {axis})",
+                f"xp.tile({source}, {count})",
+                f"xp.pad({source}, ({count}, 1), {mode!r})",
+                f"xp.stack([{source}, xp.flip({source})], {axis})",
+                f"xp.tril({source}, {count - 1})"
+                if items.ndim > 1
+                else f"xp.flip({source}).copy()",
+            ]
+        )
+    )
+
+
+@kind(1)
+def matrix_product(p):
+    a = p.operand()
+    x = p.peek(a)
+    if x.ndim == 0:
+        raise Unspecified
+    b = p.fresh((x.shape[-1], p.pick([1, 3, 17, 70])))
+    y = p.peek(b)
+    if (
+        x.size * y.shape[1] > 10**6
+        or not accuracy.is_moderate(x, y)
+        or np.iscomplexobj(x[..., None] * y)
+    ):
+        raise Unspecified
+    terms = x[..., None] * y.astype(np.result_type(x, y))
+    p.compute(f"{a} @ {b}", lambda r: accuracy.products(terms, r, -2))
 
 
 @kind(1)
@@ -206,6 +327,13 @@ def reshape(p):
     first = p.pick(n for n in (1, 2, 3, 4, 5, 7, 8, 17) if size % n == 0)
     shape = p.pick([(-1,), (first, size // first), (size // first, 1, first)])
     p.define(f"{source}.reshape({shape}, order={p.pick('CCCF')!r})")
+
+
+@kind(1)
+def part(p):
+    source = p.operand()
+    if p.peek(source).ndim > 0:
+        p.define(f"xp.{p.pick(['real', 'imag', 'flip', 'squeeze'])}({source})")
 
 
 @kind(1)
@@ -268,6 +396,20 @@ def update(p):
         p.twins.run(f"xp.{OPERATORS[sign]}({view}, {source}, out={view})")
     else:
         p.twins.run(f"{view}[...] {sign}= {source}")
+
+
+@kind(3)
+def scatter(p):
+    view, items, base = target(p)
+    subscript = advanced(p, view)
+    source = p.partner(p.try_peek(view + subscript).shape, base)
+    accuracy.cast(p.peek(source), items.dtype)
+    if source.startswith("np.") or not items.flags.writeable:
+        raise Unspecified  # NumPy's checks of these differ from those of a plain assignment
+    if items.dtype.kind in "iu" and np.asarray(p.peek(source)).dtype == items.dtype and p.one_in(2):
+        p.twins.run(f"xp.add.at({view}, np.s_{subscript}, unaliased({source}))")
+    else:
+        p.twins.run(f"{view}{subscript} = unaliased({source})")
 
 
 @kind(1)

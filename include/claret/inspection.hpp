@@ -1,0 +1,40 @@
+// Facts about dtypes, as the Array API standard asks for them.
+#pragma once
+
+#include <claret/array.hpp>
+
+#include <string_view>
+#include <vector>
+
+namespace claret {
+
+struct FloatInfo {
+  int bits;
+  /// The gap above 1.
+  double eps;
+  double max;
+  double min;
+  double smallest_normal;
+  DType dtype;
+};
+
+struct IntegerInfo {
+  int bits;
+  std::uint64_t max;
+  std::int64_t min;
+  DType dtype;
+};
+
+/// For a complex dtype, these describe its parts.
+CLARET_API FloatInfo finfo(DType dtype);
+CLARET_API IntegerInfo iinfo(DType dtype);
+
+/// `kind` is "bool", "signed integer", "unsigned integer", "integral", "real floating",
+/// "complex floating" or "numeric".
+CLARET_API bool isdtype(DType dtype, std::string_view kind);
+
+/// The dtype that these promote to, with the numbers as weak scalars.
+CLARET_API DType result_type(const std::vector<DType>& dtypes,
+                             const std::vector<Scalar>& numbers = {});
+
+} // namespace claret

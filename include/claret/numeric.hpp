@@ -1,0 +1,79 @@
+// NumPy's everyday functions that are composed of others.
+#pragma once
+
+#include <claret/array.hpp>
+
+#include <optional>
+#include <utility>
+
+namespace claret {
+
+struct Closeness {
+  double rtol = 1e-5;
+  double atol = 1e-8;
+  bool equal_nan = false;
+};
+
+/// Whether abs(a - b) <= atol + rtol * abs(b), or the two are equal.
+CLARET_API Array isclose(Operand a, Operand b, const Closeness& closeness = {});
+/// Whether all items are close. It waits for the answer, as array_equal does.
+CLARET_API bool allclose(Operand a, Operand b, const Closeness& closeness = {});
+/// Whether the shapes and all items are equal.
+CLARET_API bool array_equal(const Array& a, const Array& b, bool equal_nan = false);
+
+CLARET_API Array isposinf(const Array& a);
+CLARET_API Array isneginf(const Array& a);
+
+struct Replacements {
+  double nan = 0;
+  /// By default, the dtype's largest and lowest finite values.
+  std::optional<double> posinf{};
+  std::optional<double> neginf{};
+};
+
+CLARET_API Array nan_to_num(const Array& a, const Replacements& replacements = {});
+
+/// Rounds to this many decimal places, which may be negative.
+CLARET_API Array round(const Array& a, Int decimals);
+/// The argument of complex numbers, in radians.
+CLARET_API Array angle(const Array& a);
+/// sin(pi * a) / (pi * a).
+CLARET_API Array sinc(const Array& a);
+/// The number of set bits in abs(a), as uint8.
+CLARET_API Array bitwise_count(const Array& a);
+
+/// a * 2 ** exponents, which are integers.
+CLARET_API Array ldexp(Operand a, Operand exponents);
+/// Fractions of magnitude 0.5 up to 1, and the int32 exponents that give `a` back through ldexp.
+CLARET_API std::pair<Array, Array> frexp(const Array& a);
+/// The fractional and the whole parts, both with the sign of `a`.
+CLARET_API std::pair<Array, Array> modf(const Array& a);
+
+/// The polynomial with these coefficients, highest power first, at each x.
+CLARET_API Array polyval(const Array& coefficients, const Array& x);
+
+struct InterpOptions {
+  /// What to give below the first point and above the last; by default their values.
+  std::optional<Scalar> left{};
+  std::optional<Scalar> right{};
+};
+
+/// Interpolates linearly between the points (xp, fp), where xp rises.
+CLARET_API Array interp(const Array& x, const Array& xp, const Array& fp,
+                        const InterpOptions& options = {});
+
+/// The integral along an axis by the trapezoidal rule, with samples `dx` apart or at `x`.
+CLARET_API Array trapezoid(const Array& y, double dx = 1, Int axis = -1);
+CLARET_API Array trapezoid(const Array& y, const Array& x, Int axis = -1);
+/// The derivative along an axis: central differences, and one-sided ones at the ends.
+CLARET_API Array gradient(const Array& y, double dx = 1, Int axis = -1);
+
+/// Where a sliding product is kept: at any overlap, at the longer input's items, or at full
+/// overlap.
+enum class Overlap : std::uint8_t { Full, Same, Valid };
+
+/// Of two 1-d arrays, by direct sums.
+CLARET_API Array convolve(const Array& a, const Array& v, Overlap mode = Overlap::Full);
+CLARET_API Array correlate(const Array& a, const Array& v, Overlap mode = Overlap::Valid);
+
+} // namespace claret

@@ -1,0 +1,60 @@
+// Statistics beyond the plain reductions.
+#pragma once
+
+#include <claret/reduction.hpp>
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace claret {
+
+/// The values that a fraction q of the items lie below, interpolated linearly. A list of fractions
+/// adds a first axis. The options take only keepdims.
+CLARET_API Array quantile(const Array& a, double q, const Axes& axes = Axes::all(),
+                          const ReduceOptions& options = {});
+CLARET_API Array quantile(const Array& a, const std::vector<double>& q,
+                          const Axes& axes = Axes::all(), const ReduceOptions& options = {});
+/// The same, leaving NaNs out.
+CLARET_API Array nanquantile(const Array& a, double q, const Axes& axes = Axes::all(),
+                             const ReduceOptions& options = {});
+CLARET_API Array nanquantile(const Array& a, const std::vector<double>& q,
+                             const Axes& axes = Axes::all(), const ReduceOptions& options = {});
+
+/// A weighted mean. The weights have the array's shape, or the extents of `axes`.
+CLARET_API Array average(const Array& a, const Array& weights, const Axes& axes = Axes::all(),
+                         const ReduceOptions& options = {});
+
+/// The covariances, or the correlation coefficients, between the rows of a matrix.
+CLARET_API Array cov(const Array& rows, double correction = 1);
+CLARET_API Array corrcoef(const Array& rows);
+
+struct CountOptions {
+  /// What each item adds to its bin, in place of 1.
+  std::optional<Array> weights{};
+  /// The fewest bins in the result.
+  Int minlength = 0;
+};
+
+/// How often each number occurs in a 1-d array of integers from 0 up. It waits for their maximum.
+CLARET_API Array bincount(const Array& a, const CountOptions& options = {});
+
+struct HistogramOptions {
+  /// The outer edges of equal bins. By default the call waits for the least and greatest item.
+  std::optional<std::pair<double, double>> range{};
+  std::optional<Array> weights{};
+  /// Whether to scale the counts so that they integrate to 1.
+  bool density = false;
+};
+
+struct Histogram {
+  Array counts;
+  Array edges;
+};
+
+/// Counts the items from each edge up to the next. The last bin includes its upper edge.
+CLARET_API Histogram histogram(const Array& a, Int bins = 10, const HistogramOptions& options = {});
+CLARET_API Histogram histogram(const Array& a, const Array& edges,
+                               const HistogramOptions& options = {});
+
+} // namespace claret

@@ -1,0 +1,3 @@
+"""Fourier transforms of any length. The first at each length and batch size makes a plan."""
+
+from ._core.fft import *  # noqa: F403

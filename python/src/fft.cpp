@@ -1,0 +1,71 @@
+// The submodule behind claret.fft.
+
+#include "bindings.hpp"
+
+namespace bindings {
+namespace {
+
+namespace fft = cr::fft;
+using NormName = std::optional<std::string>;
+
+fft::Norm to_norm(const NormName& name) {
+  return choose<fft::Norm>("fft: norm", name.value_or("backward"),
+                           {"backward", "ortho", "forward"});
+}
+
+template <Array (*transform)(const Array&, const fft::Options&)>
+void def_one(nb::module_& module, const char* name, const char* doc) {
+  def(
+      module, name,
+      [](const Array& a, cr::OptionalInt n, cr::Int axis, const NormName& norm) {
+        return transform(a, {n, axis, to_norm(norm)});
+      },
+      "a"_a, optional("n"), "axis"_a = -1, optional("norm"), doc);
+}
+
+/// The two functions differ only in their default axes.
+template <Array (*transform)(const Array&, const fft::OptionsN&)>
+void def_several(nb::module_& module, const char* name_n, const char* name_2, const char* doc) {
+  const auto call = [](const Array& a, const std::optional<cr::Shape>& s, const cr::Axes& axes,
+                       const NormName& norm) {
+    return transform(a, {s, axes, to_norm(norm)});
+  };
+  def(module, name_n, call, "a"_a, optional("s"), optional("axes"), optional("norm"), doc);
+  def(module, name_2, call, "a"_a, optional("s"), "axes"_a = nb::make_tuple(-2, -1),
+      optional("norm"), doc);
+}
+
+template <Array (*frequencies)(cr::Int, const fft::FrequencyOptions&)>
+void def_frequencies(nb::module_& module, const char* name, const char* doc) {
+  def(
+      module, name,
+      [](cr::Int n, double d, MaybeDType dtype, const Placement& device) {
+        return frequencies(n, {d, dtype, device.queue});
+      },
+      "n"_a, "d"_a = 1.0, nb::kw_only(), optional("dtype"), optional("device"), doc);
+}
+
+} // namespace
+
+void bind_fft(nb::module_& module) {
+  nb::module_ m = module.def_submodule("fft");
+  def_one<fft::fft>(m, "fft", "The transform along an axis, cut or padded to n points.");
+  def_one<fft::ifft>(m, "ifft", "The inverse of fft.");
+  def_one<fft::rfft>(m, "rfft", "The n // 2 + 1 frequencies of a real signal.");
+  def_one<fft::irfft>(m, "irfft", "The inverse of rfft, by default of even length.");
+  def_one<fft::hfft>(m, "hfft", "The real spectrum of a Hermitian signal, given its first half.");
+  def_one<fft::ihfft>(m, "ihfft", "The inverse of hfft.");
+  def_several<fft::fftn>(m, "fftn", "fft2", "The transform along several axes.");
+  def_several<fft::ifftn>(m, "ifftn", "ifft2", "The inverse transform along several axes.");
+  def_several<fft::rfftn>(m, "rfftn", "rfft2",
+                          "The transform of real items, which halves the last of the axes.");
+  def_several<fft::irfftn>(m, "irfftn", "irfft2",
+                           "The transform back to real items along several axes.");
+  def_frequencies<fft::fftfreq>(m, "fftfreq",
+                                "The frequency of each item of fft's result, for samples d apart.");
+  def_frequencies<fft::rfftfreq>(m, "rfftfreq", "The frequency of each item of rfft's result.");
+  def(m, "fftshift", fft::fftshift, "x"_a, optional("axes"), "Moves frequency 0 to the middle.");
+  def(m, "ifftshift", fft::ifftshift, "x"_a, optional("axes"), "The inverse of fftshift.");
+}
+
+} // namespace bindings

@@ -1,0 +1,73 @@
+// Products and norms.
+
+#include "bindings.hpp"
+
+namespace bindings {
+namespace {
+
+Array tensordot(const Array& a, const Array& b, nb::handle axes) {
+  const Context context{"tensordot"};
+  if (is_scalar(axes)) return cr::tensordot(a, b, context.to<cr::Int>(axes));
+  if (nb::len(axes) != 2) context.refuse(axes, "a count of axes, or a pair of lists of them");
+  return cr::tensordot(a, b, context.to<cr::Dims>(axes[nb::int_(0)]),
+                       context.to<cr::Dims>(axes[nb::int_(1)]));
+}
+
+template <bool reflected>
+nb::object product(const Array& self, nb::handle other) {
+  if (!is_operand(other)) return nb::not_implemented();
+  const Array operand = beside("matmul", self, other);
+  return nb::cast(reflected ? cr::matmul(operand, self) : cr::matmul(self, operand));
+}
+
+} // namespace
+
+void bind_linalg(nb::module_& module, ArrayClass& array) {
+  def(
+      module, "matmul",
+      [](const Array& x1, const Array& x2, Out out) {
+        return deliver("matmul", cr::matmul(x1, x2), out);
+      },
+      "x1"_a, "x2"_a, optional("out"),
+      "Products of the matrices in the last two axes; the others broadcast.");
+  array.def("__matmul__", product<false>, nb::is_operator(),
+            nb::sig("def __matmul__(self, other: numpy.typing.ArrayLike, /) -> Array"));
+  array.def("__rmatmul__", product<true>, nb::is_operator(),
+            nb::sig("def __rmatmul__(self, other: numpy.typing.ArrayLike, /) -> Array"));
+  def(array, "__imatmul__", [](Like<Array> self, const Array& other) {
+    return deliver("matmul", cr::matmul(nb::cast<const Array&>(self.object), other), {self.object});
+  });
+  def_both(
+      module, array, "dot",
+      [](const Array& a, const Array& b, Out out) { return deliver("dot", cr::dot(a, b), out); },
+      "a"_a, "b"_a, optional("out"),
+      "Sums products over the last axis of `a` and the only or second last of `b`.");
+  def(module, "inner", cr::inner, "a"_a, "b"_a, "Sums products over the last axes of both.");
+  def(module, "tensordot", tensordot, "a"_a, "b"_a, "axes"_a = 2,
+      "Sums products over a count of axes, or over pairs of them.");
+  def(module, "vecdot", cr::vecdot, "x1"_a, "x2"_a, nb::kw_only(), "axis"_a = -1,
+      "The sum of conj(x1) * x2 along an axis.");
+  def(module, "vdot", cr::vdot, "a"_a, "b"_a, "The sum of conj(a) * b, with both flattened.");
+  module.def(
+      "einsum",
+      [](std::string_view subscripts, const nb::args& operands, nb::handle /*optimize*/) {
+        return cr::einsum(subscripts, arrays_of("einsum", operands));
+      },
+      "subscripts"_a, "operands"_a, "optimize"_a = false,
+      "Sums products by Einstein's convention, from left to right.");
+  def(module, "outer", cr::outer, "a"_a, "b"_a, "The products of all pairs, with both flattened.");
+  def(module, "kron", cr::kron, "a"_a, "b"_a, "The Kronecker product.");
+  def(module, "cross", cr::cross, "a"_a, "b"_a, nb::kw_only(), "axis"_a = -1,
+      "Cross products along an axis of extent 3.");
+  def_both(module, array, "trace", cr::trace, "a"_a, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1,
+           "The sum along a diagonal.");
+  def(
+      module, "vector_norm",
+      [](const Array& x, const cr::Axes& axis, bool keepdims, double ord) {
+        return cr::vector_norm(x, ord, axis, {keepdims});
+      },
+      "x"_a, nb::kw_only(), optional("axis"), "keepdims"_a = false, "ord"_a = 2,
+      "sum(abs(x) ** ord) ** (1 / ord).");
+}
+
+} // namespace bindings

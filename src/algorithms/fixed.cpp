@@ -1,0 +1,119 @@
+#include "algorithms/fixed.hpp"
+
+#include "core/error.hpp"
+#include "eval/faults.hpp"
+#include "eval/launcher.hpp"
+#include "eval/planner.hpp"
+#include "eval/tuning.hpp"
+
+#include <bit>
+
+namespace claret::algorithms {
+namespace {
+
+namespace tuning = evaluation::tuning;
+
+/// In the order of Fixed::File.
+constexpr std::array sources = {
+#include "compact.cl.inc"
+    ,
+#include "count.cl.inc"
+    ,
+#include "scan.cl.inc"
+    ,
+#include "scatter.cl.inc"
+    ,
+#include "search.cl.inc"
+    ,
+#include "sort.cl.inc"
+};
+
+} // namespace
+
+Value packed(const Site& site, Value value) {
+  const bool in_place = value.layout.offset == 0 && value.layout.is_contiguous() &&
+                        (value.is_whole() || value.node->kind == graph::NodeKind::Stored);
+  if (!in_place) value = Value::of(graph::make_copy(site.name, std::move(value)));
+  evaluation::evaluate(site.engine, value.node);
+  evaluation::check_now(site.engine, value.node);
+  return value;
+}
+
+Value fresh(const Site& site, const Shape& shape, Type type) {
+  return packed(site, Value::of(std::make_shared<graph::Node>(site.name, graph::NodeKind::Unset,
+                                                              type, shape)));
+}
+
+Type index_type(const Site& site, std::int64_t most) {
+  // Half of the range leaves loop counters room to overshoot.
+  return site.engine.traits().wide_indices || most > INT32_MAX ? Type::UInt64 : Type::UInt32;
+}
+
+std::int64_t group_size(const Site& site) {
+  const evaluation::Traits& traits = site.engine.traits();
+  const auto most =
+      static_cast<std::uint64_t>(std::min(tuning::gpu::group, traits.max_work_group_size));
+  return traits.gpu_schedule ? static_cast<std::int64_t>(std::bit_floor(most)) : 0;
+}
+
+std::int64_t items_in_local_memory(const Site& site, std::int64_t most, std::int64_t bytes_each,
+                                   std::int64_t other_bytes) {
+  const std::int64_t room = site.engine.traits().local_memory_bytes - other_bytes;
+  return (std::clamp<std::int64_t>(room / bytes_each, 1, most) - 1) | 1;
+}
+
+struct Fixed::Built {
+  cl::Program program;
+  std::map<std::string_view, cl::Kernel> kernels;
+};
+
+Fixed::Fixed(const Site& site, File file, Type index, codegen::FixedSpec spec)
+    : site_(site), wide_(index == Type::UInt64) {
+  struct Programs : runtime::LruCache<std::string, std::shared_ptr<Built>> {
+    Programs() : LruCache(tuning::kernels_kept) {}
+  };
+  spec.wide = wide_;
+  spec.constants.emplace_back("GROUP", group_size(site));
+  std::string key{static_cast<char>(file), static_cast<char>(spec.type),
+                  static_cast<char>(spec.input),
+                  static_cast<char>(spec.op.value_or(core::Op::cast)), static_cast<char>(wide_)};
+  for (const auto& constant : spec.constants) key += fmt::format(" {}", constant.second);
+
+  detail::Engine& engine = site.engine;
+  built_ = engine.cache<Programs>().get(key, [&] {
+    const codegen::Target& target = engine.traits().target;
+    const char* const source = sources[static_cast<std::size_t>(file)];
+    return std::make_shared<Built>(
+        Built{engine.stream().compiler().build_generated(fmt::format("{}: its kernel", site.name),
+                                                         codegen::instantiate(source, spec, target),
+                                                         engine.launcher().build_options(target)),
+              {}});
+  });
+}
+
+void Fixed::run_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps,
+                      Arguments arguments) {
+  if (const std::int64_t group = group_size(site_); group > 0) {
+    return run_groups(kernel, core::ceil_div(tasks, group), arguments);
+  }
+  const std::int64_t full = site_.engine.traits().compute_units * tuning::cpu::items_per_core;
+  const std::int64_t least_tasks = core::ceil_div(tuning::cpu::least_items, steps);
+  run_groups(kernel, std::min(full, core::ceil_div(tasks, least_tasks)), arguments);
+}
+
+void Fixed::run_groups(const char* kernel, std::int64_t groups, Arguments arguments) {
+  cl::Kernel& object = built_->kernels[kernel];
+  if (object() == nullptr)
+    object = runtime::create<cl::Kernel>("creating a kernel", built_->program, kernel);
+  cl_uint position = 0;
+  for (const Argument& argument : arguments) {
+    const std::size_t size = argument.content.index() == 0 ? sizeof(cl_mem) : wide_ ? 8 : 4;
+    const auto set = [&](const auto& value) { return object.setArg(position++, size, &value); };
+    runtime::check(std::visit(set, argument.content), "setting a kernel's argument");
+  }
+  const auto group = static_cast<std::size_t>(std::max<std::int64_t>(group_size(site_), 1));
+  site_.engine.stream().launch(site_.name, object,
+                               {static_cast<std::size_t>(groups) * group, group, cl::NullRange});
+}
+
+} // namespace claret::algorithms

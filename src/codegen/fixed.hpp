@@ -1,0 +1,27 @@
+// Instantiates the hand-written kernels of algorithms/cl. They use library.hpp's placeholders with
+// one lane, and also:
+//
+//   INPUT, fetch(p, at)   an item of the input type in memory, and that item as a T
+//   op(a, b), neutral()   the op on two Ts, and its identity if it has one
+#pragma once
+
+#include "codegen/spec.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace claret::codegen {
+
+struct FixedSpec {
+  Type type;
+  Type input = type;
+  std::optional<core::Op> op{};
+  /// Whether indices need 64 bits.
+  bool wide = false;
+  /// Macros for the source, by name.
+  std::vector<std::pair<const char*, std::int64_t>> constants{};
+};
+
+std::string instantiate(std::string_view source, const FixedSpec& spec, const Target& target);
+
+} // namespace claret::codegen

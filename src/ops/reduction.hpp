@@ -1,0 +1,17 @@
+// Reducing and scanning by any op that has an identity.
+#pragma once
+
+#include "ops/call.hpp"
+
+#include <claret/reduction.hpp>
+
+namespace claret::ops {
+
+/// The type that a reduction or scan by `combine` works in unless it is given one.
+Type accumulated_type(const Call& call, Op combine, Type items);
+
+Array reduce(const char* name, Op combine, Array a, const Axes& axes, const ReduceOptions& options);
+
+Array scan(const char* name, Op combine, const Array& a, Int axis, std::optional<DType> dtype);
+
+} // namespace claret::ops

@@ -1,0 +1,127 @@
+// Arrays that hold another's items again, repeated or shifted.
+
+#include "ops/picks.hpp"
+
+#include <algorithm>
+
+namespace claret {
+
+using namespace ops;
+
+namespace {
+
+/// A copy in which each axis is `counts` times as long: item by item, or else as a whole.
+Array repeated(const Array& a, const Dims& counts, bool each_item) {
+  const core::Layout& from = state(a).layout;
+  core::Layout layout{.shape = {}, .strides = {}, .offset = from.offset};
+  Shape shape;
+  for (std::size_t axis = 0; axis < from.rank(); ++axis) {
+    if (counts[axis] < 0) fail<ValueError>("repeat: cannot repeat {} times", counts[axis]);
+    if (counts[axis] != 1 && !each_item) layout.push_axis(counts[axis], 0);
+    if (from.shape[axis] != 1) layout.push_axis(from.shape[axis], from.strides[axis]);
+    if (counts[axis] != 1 && each_item) layout.push_axis(counts[axis], 0);
+    core::check_shape("repeat", layout.shape);
+    shape.push_back(from.shape[axis] * counts[axis]);
+  }
+  return view_of(a, std::move(layout)).copy().reshape(shape);
+}
+
+/// Reads each axis through the indices that source(axis, i) gives for the result's positions i.
+template <class Source>
+Array remapped(const Array& a, const Shape& shape, const Source& source) {
+  Picks picks{a, {}, 0};
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    picks.list.push_back(
+        {axis, source(axis, positions(a.queue(), shape[axis], shape.size() - axis)), true});
+  }
+  return gather(std::move(picks));
+}
+
+/// The item that stands at position i, which may lie outside an axis of `extent`.
+Array continued(const Array& i, std::int64_t extent, PadMode mode) {
+  if (mode == PadMode::Edge || extent == 1) return clip(i, 0, extent - 1);
+  if (mode == PadMode::Wrap) return i % extent;
+  const bool doubles_ends = mode == PadMode::Symmetric;
+  const std::int64_t period = doubles_ends ? 2 * extent : 2 * extent - 2;
+  const Array phase = i % period;
+  return minimum(phase, period - (doubles_ends ? 1 : 0) - phase);
+}
+
+} // namespace
+
+Array tile(const Array& a, const Dims& repetitions) {
+  const Caller caller("tile");
+  const Array whole = atleast_nd(a, repetitions.size());
+  return repeated(whole,
+                  core::joined(core::filled(rank_of(whole) - repetitions.size(), 1), repetitions),
+                  false);
+}
+
+Array repeat(const Array& a, Int repeats, OptionalInt axis) {
+  const Caller caller("repeat");
+  const Array items = axis ? a : a.reshape(a.size());
+  Dims counts = core::filled(rank_of(items), 1);
+  counts[axis_of(items, axis.value_or(0))] = repeats.value;
+  return repeated(items, counts, true);
+}
+
+Array repeat(const Array& a, const Array& repeats, OptionalInt axis) {
+  const Caller caller("repeat");
+  require_integers(repeats, "counts");
+  const Array items = axis ? a : a.reshape(a.size());
+  const std::size_t along = axis_of(items, axis.value_or(0));
+  const Array counts = broadcast_to(repeats, items.shape(along)).astype(int64);
+  if (counts.size() == 0) return items.copy();
+  const Array ends = cumsum(counts);
+  const auto facts = stack({min(counts), ends(-1)}).get<std::int64_t>();
+  if (facts[0] < 0) fail<ValueError>("repeat: cannot repeat {} times", facts[0]);
+  return pick(items, searchsorted(ends, arange(facts[1], a.queue()), {.side = Side::Right}), along);
+}
+
+Array roll(const Array& a, const Dims& shifts, const Axes& axes) {
+  const Caller caller("roll");
+  if (axes.is_all()) return roll(a.reshape(a.size()), shifts, 0).reshape(a.shape());
+  const Dims& list = axes.list();
+  const std::size_t count = list.size() == 1 ? shifts.size() : list.size();
+  if (shifts.size() != count && shifts.size() != 1) {
+    fail<ValueError>("roll: shifts {} do not match axes {}", shifts, list);
+  }
+  Dims total = core::filled(rank_of(a), 0);
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t axis = axis_of(a, list[k % list.size()]);
+    const std::int64_t extent = std::max<std::int64_t>(a.shape(axis), 1);
+    total[axis] = (total[axis] + shifts[k % shifts.size()] % extent + extent) % extent;
+  }
+  return remapped(a, a.shape(), [&](std::size_t axis, const Array& i) {
+    return total[axis] == 0 ? i : where(i < total[axis], i + a.shape(axis), i) - total[axis];
+  });
+}
+
+Array pad(const Array& a, const Dims& before, const Dims& after, const PadOptions& options) {
+  const Caller caller("pad");
+  const auto for_each_axis = [&](const Dims& widths) {
+    core::check_shape("pad", widths);
+    if (widths.size() != 1 && widths.size() != rank_of(a)) {
+      fail<ValueError>("pad: widths {} do not match shape {}", widths, a.shape());
+    }
+    return widths.size() == 1 ? core::filled(rank_of(a), widths[0]) : widths;
+  };
+  const Dims low = for_each_axis(before);
+  Shape shape = for_each_axis(after);
+  std::vector<Index> inside;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    inside.emplace_back(slice(low[axis], low[axis] + a.shape(axis)));
+    shape[axis] += low[axis] + a.shape(axis);
+  }
+  if (options.mode != PadMode::Constant) {
+    return remapped(a, shape, [&](std::size_t axis, const Array& i) {
+      return shape[axis] == a.shape(axis) ? i
+                                          : continued(i - low[axis], a.shape(axis), options.mode);
+    });
+  }
+  Array result = full(shape, options.value, a.dtype(), a.queue());
+  result.index(inside) = a;
+  return result;
+}
+
+} // namespace claret

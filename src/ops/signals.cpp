@@ -1,0 +1,114 @@
+// Functions of sampled curves: interpolation, calculus and convolution.
+
+#include "ops/picks.hpp"
+
+namespace claret {
+
+using namespace ops;
+
+namespace {
+
+Array integral(const Array& y, const Operand& widths, Int axis) {
+  const std::size_t over = axis_of(y, axis);
+  return sum(multiply(widths, along(y, over, slice(1, {})) + along(y, over, slice(-1))) / 2.0,
+             axis.value);
+}
+
+/// result[k] = sum of longer[k + j - lead] * shorter[j], for `count` values of k.
+Array slide(const Array& longer, const Array& shorter, std::int64_t lead, std::int64_t count) {
+  const std::int64_t tail = count + shorter.size() - 1 - lead - longer.size();
+  const Array padded = lead + tail > 0 ? pad(longer, lead, tail) : longer;
+  return matmul(sliding_window_view(padded, shorter.size()), shorter);
+}
+
+/// Slides `v` along `a`, which is at least as long.
+Array slide(const Array& a, const Array& v, Overlap mode) {
+  const std::int64_t spare = v.size() - 1;
+  if (mode == Overlap::Valid) return slide(a, v, 0, a.size() - spare);
+  return mode == Overlap::Same ? slide(a, v, v.size() / 2, a.size())
+                               : slide(a, v, spare, a.size() + spare);
+}
+
+Array sequence(const Array& a) {
+  Array items = atleast_nd(a, 1);
+  require_rank(items, 1);
+  if (a.size() == 0) fail<ValueError>("sequence: an array is empty");
+  return items;
+}
+
+} // namespace
+
+Array polyval(const Array& coefficients, const Array& x) {
+  const Caller caller("polyval");
+  Array y = zeros_like(x);
+  for (const Array& coefficient : unstack(coefficients)) y = std::move(y) * x + coefficient;
+  return y;
+}
+
+Array interp(const Array& x, const Array& xp, const Array& fp, const InterpOptions& options) {
+  const Caller caller("interp");
+  require_real(x);
+  if (sequence(xp).shape() != fp.shape())
+    fail<ValueError>("interp: xp of shape {} and fp of shape {} differ", xp.shape(), fp.shape());
+  const DType wide = x.queue().default_float();
+  const Array at = as(x, wide);
+  const Array places = as(xp, wide);
+  const Array values =
+      as(fp, available(fp, core::promote(fp.dtype().scalar_type(), Type::Float64)));
+  const Array above = searchsorted(places, at, {.side = Side::Right});
+  const Array low = maximum(above - 1, 0);
+  const Array high = minimum(above, xp.size() - 1);
+  const Array start = pick(places, low);
+  const Array base = pick(values, low);
+  const Array slope = (pick(values, high) - base) / (pick(places, high) - start);
+  Array y = where(low == high || at == start, base, slope * (at - start) + base);
+  if (options.left) y = where(at < places(0), *options.left, std::move(y));
+  if (options.right) y = where(at > places(-1), *options.right, std::move(y));
+  return where(isnan(at), at, std::move(y));
+}
+
+Array trapezoid(const Array& y, double dx, Int axis) {
+  const Caller caller("trapezoid");
+  return integral(y, dx, axis);
+}
+
+Array trapezoid(const Array& y, const Array& x, Int axis) {
+  const Caller caller("trapezoid");
+  if (x.ndim() != 1) return integral(y, diff(x, 1, axis), axis);
+  const Array widths = diff(x);
+  return integral(y,
+                  widths.reshape(core::joined(widths.size(),
+                                              core::filled(rank_of(y) - 1 - axis_of(y, axis), 1))),
+                  axis);
+}
+
+Array gradient(const Array& y, double dx, Int axis) {
+  const Caller caller("gradient");
+  const std::int64_t count = y.shape(axis);
+  if (count < 2)
+    fail<ValueError>("gradient: axis {} of shape {} has fewer than 2 items", axis.value, y.shape());
+  const std::size_t over = axis_of(y, axis);
+  const DType dtype = inexact_dtype(y);
+  const Array i = positions(y.queue(), count);
+  const Array low = maximum(i - 1, 0);
+  const Array high = minimum(i + 1, count - 1);
+  const Array run =
+      (high - low).reshape(core::joined(count, core::filled(rank_of(y) - 1 - over, 1)));
+  return (as(pick(y, high, over), dtype) - as(pick(y, low, over), dtype)) /
+         (as(run, DType(core::real_part(dtype.scalar_type()))) * dx);
+}
+
+Array convolve(const Array& a, const Array& v, Overlap mode) {
+  const Caller caller("convolve");
+  return a.size() < v.size() ? convolve(v, a, mode)
+                             : slide(sequence(a), sequence(v).reverse(), mode);
+}
+
+Array correlate(const Array& a, const Array& v, Overlap mode) {
+  const Caller caller("correlate");
+  const Array other = v.dtype().kind() == Kind::Complex ? conj(sequence(v)) : sequence(v);
+  if (a.size() < v.size()) return slide(other, sequence(a), mode).reverse().copy();
+  return slide(sequence(a), other, mode);
+}
+
+} // namespace claret
