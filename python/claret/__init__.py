@@ -4,7 +4,7 @@ Operations on an Array are recorded, and run as a few fused kernels when a resul
 NumPy's own functions do the same when they are handed Claret arrays.
 """
 
-from . import _core, _protocols
+from . import _core, _protocols, _publish
 from . import fft as fft
 from . import linalg as linalg
 from . import opencl as opencl
@@ -17,9 +17,5 @@ from ._standard import *  # noqa: F403
 __version__ = _core.version()
 
 _protocols.install()
-
-# Pickles and help() name things by where users find them.
-for _name in _core.__all__:
-    _value = getattr(_core, _name)
-    if isinstance(_value, (type, _core.ufunc)):
-        _value.__module__ = __name__
+_publish.publish(globals())
+_publish.publish_methods(_core.Array)

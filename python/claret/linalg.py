@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
+from . import _core, _publish
 from ._core import (
     Array,
     asarray,
@@ -18,14 +19,29 @@ from ._core import (
 
 __all__ = [
     "cross",
+    "diagonal",
     "matmul",
     "matrix_transpose",
     "norm",
     "outer",
     "tensordot",
+    "trace",
     "vecdot",
     "vector_norm",
 ]
+
+
+_publish.publish(globals())
+
+
+def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
+    """A read-only view of a diagonal of the matrices in the last two axes."""
+    return _core.diagonal(x, offset, -2, -1)
+
+
+def trace(x: ArrayLike, /, *, offset: int = 0) -> Array:
+    """The sums along a diagonal of the matrices in the last two axes."""
+    return _core.trace(x, offset, -2, -1)
 
 
 def norm(

@@ -143,12 +143,15 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
       .def("conjugate", cr::conj, "The complex conjugates.");
   def(module, "if_positive", cr::if_positive, "criterion"_a, "a"_a, "b"_a,
       "`a` where the criterion is greater than zero, else `b`.");
+  using Limit = std::optional<Operand>;
   def_both(
       module, array, "clip",
-      [](Array a, std::optional<Operand> low, std::optional<Operand> high, Out out) {
-        return deliver("clip", cr::clip(std::move(a), {std::move(low), std::move(high)}), out);
+      [](Array a, const Limit& min, const Limit& max, Out out, const Limit& a_min,
+         const Limit& a_max) {
+        return deliver("clip", cr::clip(std::move(a), {min ? min : a_min, max ? max : a_max}), out);
       },
-      "a"_a, optional("min"), optional("max"), optional("out"), "Limits the items to a range.");
+      "a"_a, optional("min"), optional("max"), optional("out"), nb::kw_only(), optional("a_min"),
+      optional("a_max"), "Limits the items to a range.");
 }
 
 } // namespace bindings

@@ -52,11 +52,14 @@ public:
     view = a.index(basic);
     for (const auto& [index, first] : entries) {
       const Array* const mask = mask_in(*index);
-      if (mask == nullptr ||
-          mask->shape() == core::part(view.shape(), first, first + rank_of(*mask)))
-        continue;
+      if (mask == nullptr) continue;
+      const Shape covered = core::part(view.shape(), first, first + rank_of(*mask));
+      const auto fits = [](std::int64_t own, std::int64_t extent) {
+        return own == extent || own == 0;
+      };
+      if (std::ranges::equal(mask->shape(), covered, fits)) continue;
       fail<IndexError>("index: a mask of shape {} does not match axes of extents {}", mask->shape(),
-                       core::part(view.shape(), first, first + rank_of(*mask)));
+                       covered);
     }
   }
 
@@ -97,7 +100,7 @@ bool try_masked_write(const Array& a, const std::vector<AnyIndex>& indices, cons
   const Parsed parsed(a, indices);
   const Array* const mask =
       parsed.entries.size() == 1 ? mask_in(*parsed.entries[0].index) : nullptr;
-  if (mask == nullptr) return false;
+  if (mask == nullptr || mask->size() == 0) return false;
   const std::size_t after =
       rank_of(parsed.view) - parsed.entries[0].axis - std::max<std::size_t>(rank_of(*mask), 1);
   const Shape shape = shape_of(source);

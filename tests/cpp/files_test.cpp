@@ -68,7 +68,9 @@ TEST(files, RefusesDamagedAndUnsupportedFiles) {
   };
   EXPECT_ERROR(FileError, "missing.npy", cr::load("missing.npy"));
   EXPECT_ERROR(FileError, "a.npy", load_bytes("not an array at all"));
-  EXPECT_ERROR(FileError, "cut short", load_bytes(with("'<f4'", "(1000000000000,)")));
+  EXPECT_ERROR(FileError, "cut short", load_bytes(with("'<f4'", "(1000000,)")));
+  EXPECT_ERROR(FileError, "more than the device allows",
+               load_bytes(with("'<f4'", "(1000000000000,)")));
   EXPECT_ERROR(FileError, "pickle", load_bytes(with("'|O'", "(1,)")));
   EXPECT_ERROR(FileError, "<U1", load_bytes(with("'<U1'", "(1,)")));
   EXPECT_ERROR(FileError, "a.npy", load_bytes(with("'<f4'", "(-1,)")));

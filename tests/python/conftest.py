@@ -1,6 +1,10 @@
+import os
+
 import pytest
 
 import claret
+
+os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it when it is first imported
 
 
 def pytest_addoption(parser):

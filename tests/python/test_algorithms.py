@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from differential.twins import host_data
-from judge import agree, compare
 
 import claret as cr
+from differential.twins import host_data
+from judge import agree, compare
 
 SHAPES = [
     ((1,), 0),

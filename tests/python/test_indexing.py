@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from judge import agree, compare
 
 import claret as cr
+from judge import agree, compare
 
 RANDOM = np.random.default_rng(1)
 ARRAYS = {

@@ -7,10 +7,10 @@ import zipfile
 
 import numpy as np
 import pytest
-from differential.twins import host_data
-from judge import agree, compare
 
 import claret as cr
+from differential.twins import host_data
+from judge import agree, compare
 
 PRODUCTS = """a[0] @ b, a[0].T @ a[1], a[1, 3:, 1:40] @ b[::-1][1:40, ::2], a @ b, b.T @ a.mT, \
 a[:, None] @ a.mT, (a + 1)[0, :, 0] @ a, a @ b[:, 0], a[..., :0] @ b[:0]"""

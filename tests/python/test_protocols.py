@@ -1,6 +1,7 @@
 """NumPy's dispatch, pickle and DLPack."""
 
 import gc
+import inspect
 import pickle
 from pathlib import Path
 
@@ -36,6 +37,7 @@ def test_a_numpy_function_runs_on_the_device(launches):
         "np.concatenate([x, HOST], axis=1)",
         "np.transpose(np.reshape(x, (2, 6)))",
         "np.clip(x, 2, 5)",
+        "np.clip(x, a_min=None, a_max=5)",
         "np.mean(x, axis=(0, 1), dtype=np.float64)",
         "np.zeros_like(x)",
         "np.ones(2, like=x)",
@@ -90,7 +92,15 @@ def test_pickle(protocol):
         restored = pickle.loads(pickle.dumps(original, protocol))
         assert type(restored) is cr.Array
         assert_array_equal(restored.get(), original.get(), strict=True)
-    assert pickle.loads(pickle.dumps(cr.add, protocol)) is cr.add
+    for function in (cr.add, cr.concatenate, cr.fft.rfft):
+        assert pickle.loads(pickle.dumps(function, protocol)) is function
+
+
+def test_functions_have_signatures():
+    assert str(inspect.signature(cr.take)) == "(a, indices, axis=None, out=None)"
+    for name in cr._core.__all__:
+        if not isinstance(getattr(cr, name), (type, cr.ufunc)):
+            assert isinstance(inspect.signature(getattr(cr, name)), inspect.Signature)
 
 
 def test_a_pickle_of_version_0_1_opens():

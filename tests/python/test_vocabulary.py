@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from judge import agree, compare
+from scipy import special
 
 import claret as cr
+from judge import agree, compare
 
 RANDOM = np.random.default_rng(0)
 ARRAYS = {
@@ -111,7 +112,6 @@ def test_special_functions(dtype, rtol):
 
 @pytest.mark.parametrize(("dtype", "atol"), [(np.float32, 3e-6), (np.float64, 1e-14)])
 def test_bessel_functions(dtype, atol):
-    special = pytest.importorskip("scipy.special")
     orders = np.array([0, 1, 2, -3, 7, 40], dtype)[:, None]
     x = np.array([0, 1e-3, 0.5, 2.4, 11, 24.9, 25.1, 60, 3000, -4], dtype)
     for ours, theirs in ((cr.jn, special.jv), (cr.yn, special.yv)):
@@ -135,6 +135,11 @@ def test_vectors_go_lane_by_lane():
     vectors[[4, 1]] = vectors[:2]
     host[[4, 1]] = host[:2].copy()
     compare(cr.lanes(vectors), host, 0)
+
+
+def test_floor_division_of_infinities_follows_the_standard():
+    quotients = cr.asarray([np.inf, -np.inf, 1, 1]) // [2, 2, -np.inf, np.inf]
+    assert str(quotients) == "[ inf -inf  -0.   0.]"
 
 
 def test_the_standards_inspection():

@@ -33,13 +33,14 @@ T remainder_T(T a, T b) {
 
 // floor(a / b) would be off by one where the quotient rounds up to an integer. Dividing out the
 // exact remainder first leaves a quotient that only has to be snapped to the nearest one.
+// Infinities give the plain quotient, as the Array API standard has it.
 //@ real
 T floor_divide_T(T a, T b) {
   const T rest = fmod_T(a, b);
   const T near = (a - rest) / b - ((rest != 0.0 && (rest < 0.0) != (b < 0.0)) ? (T)1 : (T)0);
   const T below = floor(near);
   const T whole = near - below > 0.5 ? below + 1.0 : below;
-  return b == 0.0 ? a / b : near == 0.0 ? copysign((T)0, a / b) : whole;
+  return b == 0.0 || isinf_T(a) || isinf_T(b) ? a / b : near == 0.0 ? copysign((T)0, a / b) : whole;
 }
 
 // PoCL's pow of eight doubles mixes up its lanes on AVX-512. That of four is right.

@@ -69,6 +69,10 @@ def elementwise(name, operands, result):
             raise Unspecified
         if name == "reciprocal" and (operands[0] == 0).any():
             raise Unspecified
+    if name == "floor_divide" and any(
+        np.isinf(np.asarray(x).astype(result.dtype)).any() for x in operands
+    ):
+        raise Unspecified  # the standard's answers are not NumPy's
     if name in ("signbit", "copysign") and has_nan(operands[-1]):
         raise Unspecified
     if name == "pow" and np.ndim(operands[1]) == 0 and not is_moderate(operands[0], limit=1e30):

@@ -1,0 +1,47 @@
+"""SciPy and scikit-learn, through the Array API standard."""
+
+import numpy as np
+import pytest
+import sklearn
+from scipy import fft, special, stats
+from sklearn.datasets import load_digits
+from sklearn.metrics import r2_score
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+import claret as cr
+
+DIGITS = load_digits().data.astype(np.float32)
+CALLS = {
+    "StandardScaler": lambda x: StandardScaler().fit_transform(x),
+    "MinMaxScaler": lambda x: MinMaxScaler().fit_transform(x),
+    "cosine_similarity": cosine_similarity,
+    "r2_score": lambda x: r2_score(x.T, x.T[:, ::-1], multioutput="raw_values"),
+    "softmax": lambda x: special.softmax(x, axis=1),
+    "zscore": lambda x: stats.zscore(x, axis=1),
+    "rfft": fft.rfft,
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_agrees_with_numpy(name, launches):
+    wanted = CALLS[name](DIGITS)
+    with sklearn.config_context(array_api_dispatch=True):
+        got = CALLS[name](cr.asarray(DIGITS))
+    assert isinstance(got, cr.Array)
+    np.testing.assert_allclose(got.get(), wanted, 1e-5, 1e-6 * abs(wanted).max(), strict=True)
+    assert launches() > 0
+
+
+def test_k_means_holds_no_temporary_of_points_times_centres():
+    points = cr.asarray(DIGITS, device=cr.Queue())
+    centres, labels = points[:10], cr.full(len(points), -1, device=points.device)
+    while True:
+        distances = cr.square(points[:, None] - centres).sum(2)
+        if cr.array_equal(labels, labels := distances.argmin(1)):
+            break
+        member = labels[:, None, None] == cr.arange(10, device=points.device)[:, None]
+        centres = (member * points[:, None]).sum(0) / member.sum(0, cr.float32)
+    assert cr.bincount(labels).tolist() == [179, 120, 89, 178, 163, 370, 181, 199, 164, 154]
+    assert float(distances.min(1).sum(dtype=cr.float64)) == pytest.approx(1167859.4, 1e-6)
+    assert points.device.stats().peak_bytes < 2 * points.nbytes
