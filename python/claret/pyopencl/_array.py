@@ -231,11 +231,12 @@ class Array(claret.Array):
         self._await(queue, wait_for)
         return self._of(super().all().astype(np.int8))
 
-    @property
+    # In PyOpenCL the parts are copies, so they cannot be assigned to.
+    @property  # type: ignore[misc]
     def real(self) -> Self:
         return self._result(super().real.copy()) if self.dtype.kind == "c" else self
 
-    @property
+    @property  # type: ignore[misc]
     def imag(self) -> Self:
         return self._result(super().imag.copy())
 

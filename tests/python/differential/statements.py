@@ -233,9 +233,8 @@ def sorting(p):
     if items.ndim == 0 or accuracy.has_nan(items.imag):
         raise Unspecified
     if p.one_in(3):
-        p.compute(
-            f"xp.searchsorted(xp.sort({source}, None), {p.operand()}, {p.pick(['left', 'right'])!r})"
-        )
+        wanted, side = p.operand(), p.pick(["left", "right"])
+        p.compute(f"xp.searchsorted(xp.sort({source}, None), {wanted}, {side!r})")
     else:
         p.compute(f"xp.{p.pick(['sort', 'argsort'])}({source}, {p.axis(items.ndim)}, stable=True)")
 
