@@ -38,6 +38,10 @@ public:
                const std::optional<Array>& weights = {});
 
   const Queue& queue() const { return queue_; }
+  std::uint64_t seed() const { return seed_; }
+  /// The Philox counter of the next draw. With the seed, it is all that a checkpoint needs.
+  std::uint64_t position() const { return block_; }
+  void seek(std::uint64_t position) { block_ = position; }
 
 private:
   /// The next uint32 or uint64 words of the stream.
@@ -47,7 +51,6 @@ private:
 
   Queue queue_;
   std::uint64_t seed_;
-  /// The Philox counter of the next draw.
   std::uint64_t block_ = 0;
 };
 

@@ -44,14 +44,22 @@ class Function(functools.partial[Any]):
         return f"<function {self.__module__}.{self.__qualname__}>"
 
 
+def _public_module(native: Any) -> str:
+    return str(native.__module__).replace(_core.__name__, "claret")
+
+
+@functools.cache
+def _function(native: Any) -> Function:
+    return Function.of(native, _public_module(native))
+
+
 def publish(namespace: dict[str, Any]) -> None:
-    """Gives a module's imports from the extension that module's name. Aliases stay identical."""
-    wrapped: dict[Any, Function] = {}
+    """Gives a module's imports from the extension their public names. Aliases stay identical."""
     for name, value in list(namespace.items()):
         if isinstance(value, type(_core.version)):
-            namespace[name] = wrapped.setdefault(value, Function.of(value, namespace["__name__"]))
+            namespace[name] = _function(value)
         elif isinstance(value, (type, _core.ufunc)) and value.__module__.startswith(_core.__name__):
-            value.__module__ = namespace["__name__"]
+            value.__module__ = _public_module(value)
 
 
 def publish_methods(kind: type) -> None:

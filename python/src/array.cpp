@@ -141,6 +141,11 @@ void bind_scalars(ArrayClass& array) {
       "__complex__",
       [](const Array& self) { return nb::handle(&PyComplex_Type)(only_item("complex", self)); },
       nb::sig("def __complex__(self) -> complex"));
+  array.def("__round__", [](const Array& self) {
+    return nb::int_(only_item("round", self).attr("__round__")());
+  });
+  def(array, "__round__",
+      [](const Array& self, cr::Int ndigits) { return cr::round(self, ndigits); });
   array.def("__index__", [](const Array& self) {
     const cr::Kind kind = self.dtype().kind();
     if (self.ndim() != 0 || (kind != cr::Kind::Signed && kind != cr::Kind::Unsigned)) {

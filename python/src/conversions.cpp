@@ -129,6 +129,8 @@ std::vector<Array> From<std::vector<Array>>::convert(nb::handle object, const Co
 
 cr::Scalar From<cr::Scalar>::convert(nb::handle object, const Context& context) {
   const bool has_item = nb::hasattr(object, "item");
+  if (has_item && !nb::getattr(object, "size", nb::int_(1)).equal(nb::int_(1)))
+    context.refuse(object, "a number");
   const auto number = weak_number(has_item ? object.attr("item")() : nb::borrow(object));
   if (!number) context.refuse(object, "a number");
   return *number;

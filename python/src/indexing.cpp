@@ -4,6 +4,7 @@
 #include "host.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace bindings {
 namespace {
@@ -62,16 +63,40 @@ cr::AnyIndex to_advanced(const Array& a, nb::handle entry) {
   return list;
 }
 
+bool names_one_item(const Array& a, const std::vector<cr::Index>& indices) {
+  return std::cmp_equal(indices.size(), a.ndim()) &&
+         std::ranges::all_of(indices, [](const cr::Index& index) {
+           return std::holds_alternative<cr::Int>(index);
+         });
+}
+
+/// What is a scalar in NumPy is a 0-d array here, and `a[scalar]` is a view. So where the only
+/// arrays in a key are 0-d integers, and axes remain, this reads those integers.
+std::optional<std::vector<cr::Index>> with_scalars_read(const Array& a, nb::handle key) {
+  std::vector<cr::Index> indices;
+  std::vector<std::pair<std::size_t, nb::handle>> scalars;
+  for (const nb::handle entry : entries_of(key)) {
+    const std::optional<cr::Index> index = to_basic(entry);
+    if (!index) {
+      const Array* const array = as_array(entry);
+      if (array == nullptr || array->ndim() != 0 || !cr::isdtype(array->dtype(), "integral"))
+        return std::nullopt;
+      scalars.emplace_back(indices.size(), entry);
+    }
+    indices.push_back(index.value_or(cr::Int(0)));
+  }
+  if (names_one_item(a, indices)) return std::nullopt;
+  for (const auto& [place, entry] : scalars) indices[place] = Context{"index"}.to<cr::Int>(entry);
+  return indices;
+}
+
 Array get_item(const Array& self, nb::handle key) {
-  const auto indices = all_basic(key);
+  auto indices = all_basic(key);
+  if (!indices) indices = with_scalars_read(self, key);
   if (!indices) return self.select(to_indices(self, key));
   const Array view = self.index(*indices);
   // Where NumPy gives a scalar, later writes must not show.
-  const bool is_scalar =
-      view.ndim() == 0 && std::ranges::all_of(*indices, [](const cr::Index& index) {
-        return std::holds_alternative<cr::Int>(index);
-      });
-  return is_scalar ? view.copy() : view;
+  return names_one_item(self, *indices) ? view.copy() : view;
 }
 
 void set_item(const Array& self, nb::handle key, nb::handle value) {

@@ -76,6 +76,9 @@ void bind_floats(nb::module_& module, ArrayClass& array) {
   };
   def(module, "divmod", divmod, "x1"_a, "x2"_a, "x1 // x2 and x1 % x2.");
   def(array, "__divmod__", divmod);
+  def(array, "__rdivmod__", [](const Array& self, const Operand& other) {
+    return std::pair(cr::floor_divide(other, self), cr::remainder(other, self));
+  });
 }
 
 } // namespace

@@ -2,6 +2,8 @@
 
 #include "bindings.hpp"
 
+#include <nanobind/stl/pair.h>
+
 namespace bindings {
 namespace {
 
@@ -35,6 +37,16 @@ void bind_random(nb::module_& module) {
       },
       optional("seed"), nb::kw_only(), optional("device"),
       "Without a seed, it takes one from the system.");
+  generator.def_prop_ro("seed", &Generator::seed)
+      .def_prop_rw("position", &Generator::position, &Generator::seek,
+                   "The Philox counter of the next draw.")
+      .def("__copy__", [](const Generator& self) { return self; })
+      .def("__deepcopy__", [](const Generator& self, nb::handle /*memo*/) { return self; })
+      .def("__getstate__",
+           [](const Generator& self) { return std::pair(self.seed(), self.position()); })
+      .def("__setstate__", [](Generator* self, std::pair<std::uint64_t, std::uint64_t> state) {
+        (new (self) Generator(state.first))->seek(state.second);
+      });
   def(
       generator, "bits",
       [](Generator& self, const Size& size) { return self.bits(size.value_or(cr::Shape())); },

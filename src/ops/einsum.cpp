@@ -150,6 +150,9 @@ Array einsum(std::string_view subscripts, const std::vector<Array>& operands) {
   }
   const std::string output = parse(
       subscripts, arrow != std::string::npos ? text.substr(arrow + 2) : implicit, ellipsis_axes);
+  if (ellipsis_axes > 0 && std::ranges::all_of(output, is_letter)) {
+    fail<ValueError>("einsum: in '{}', the result needs the terms' ellipsis", subscripts);
+  }
   for (const char label : output) {
     if (extents.contains(label) && std::ranges::count(output, label) == 1) continue;
     fail<ValueError>("einsum: in '{}', the result's '{}' is repeated or is in no term", subscripts,

@@ -4,6 +4,7 @@
 #include "ops/picks.hpp"
 
 #include <cmath>
+#include <ranges>
 
 namespace claret::fft {
 
@@ -87,7 +88,8 @@ std::vector<Options> for_each_axis(const Array& a, const OptionsN& options) {
 }
 
 Array along_each(Array a, std::span<const Options> list, Direction direction) {
-  for (const Options& options : list) a = complex_to_complex(a, options, direction);
+  for (const Options& options : list | std::views::reverse)
+    a = complex_to_complex(a, options, direction);
   return a.copy();
 }
 

@@ -30,6 +30,11 @@ Array by_parts(const Array& a, const Function& function) {
 
 Array isclose(Operand a, Operand b, const Closeness& closeness) {
   const Caller caller("isclose");
+  // An integer need not fit the dtype of the array that it is compared with.
+  for (Operand* operand : {&a, &b}) {
+    const auto* number = std::get_if<Scalar>(&Access::value(*operand));
+    if (number != nullptr && core::is_integer(number->kind())) *operand = number->real();
+  }
   auto [x, y] = promoted(std::move(a), std::move(b));
   y = as(y, inexact_dtype(y));
   const Array close =

@@ -28,6 +28,9 @@ DType inexact_result(const Array& a, const ReduceOptions& options) {
 Array variance(const Array& a, const Axes& axes, const ReduceOptions& options, bool skip_nans,
                bool root) {
   const DType dtype = inexact_result(a, options);
+  if (a.dtype().kind() > dtype.kind()) {
+    fail<TypeError>("var: {} would drop the imaginary parts of {}", dtype, a.dtype());
+  }
   const Array x = as(a, computed_as(dtype));
   Array squares =
       squared_magnitude(x - (skip_nans ? nanmean(x, axes, keepdims) : mean(x, axes, keepdims)));

@@ -17,8 +17,17 @@ Array integral(const Array& y, const Operand& widths, Int axis) {
 /// result[k] = sum of longer[k + j - lead] * shorter[j], for `count` values of k.
 Array slide(const Array& longer, const Array& shorter, std::int64_t lead, std::int64_t count) {
   const std::int64_t tail = count + shorter.size() - 1 - lead - longer.size();
-  const Array padded = lead + tail > 0 ? pad(longer, lead, tail) : longer;
-  return matmul(sliding_window_view(padded, shorter.size()), shorter);
+  if (lead + tail == 0) return matmul(sliding_window_view(longer, shorter.size()), shorter);
+  const auto windows = [&](const Array& a) {
+    return sliding_window_view(pad(a, lead, tail), shorter.size());
+  };
+  const auto [items, weights] = promoted(longer, shorter);
+  if (items.dtype().kind() < Kind::Real) return matmul(windows(items), weights);
+  // The padding times an infinite weight would be NaN.
+  const auto computed = DType(core::computed_as(items.dtype().scalar_type()));
+  const Array terms = as(windows(items), computed) * as(weights, computed);
+  return as(sum(where(windows(ones(items.shape(), bool_, items.queue())), terms, 0), 1),
+            items.dtype());
 }
 
 /// Slides `v` along `a`, which is at least as long.
@@ -60,8 +69,13 @@ Array interp(const Array& x, const Array& xp, const Array& fp, const InterpOptio
   const Array high = minimum(above, xp.size() - 1);
   const Array start = pick(places, low);
   const Array base = pick(values, low);
-  const Array slope = (pick(values, high) - base) / (pick(places, high) - start);
-  Array y = where(low == high || at == start, base, slope * (at - start) + base);
+  const Array end = pick(places, high);
+  const Array top = pick(values, high);
+  const Array slope = (top - base) / (end - start);
+  const Array from_start = slope * (at - start) + base;
+  // An infinite value at the start gives NaN from there, but not from the other end.
+  Array y = where(low == high || at == start || base == top, base,
+                  where(isnan(from_start), slope * (at - end) + top, from_start));
   if (options.left) y = where(at < places(0), *options.left, std::move(y));
   if (options.right) y = where(at > places(-1), *options.right, std::move(y));
   return where(isnan(at), at, std::move(y));

@@ -2,6 +2,10 @@
 #include "ops/picks.hpp"
 #include "ops/reduction.hpp"
 
+#include <claret/inspection.hpp>
+
+#include <algorithm>
+
 namespace claret {
 
 using core::Op;
@@ -13,6 +17,17 @@ Op combiner(std::size_t row, const char* method) {
   if (core::identity_of(Op(row))) return Op(row);
   core::fail<TypeError>("{}.{}: needs a function that can combine items in any order",
                         core::info(Op(row)).name, method);
+}
+
+/// Integers that would wrap on their way into `dtype` must still lose a comparison.
+Array kept_in_order(const Array& values, DType dtype, Op combine) {
+  const bool compares = combine == Op::minimum || combine == Op::maximum || combine == Op::fmin ||
+                        combine == Op::fmax;
+  if (!compares || !core::is_integer(dtype.kind()) || !core::is_integer(values.dtype().kind()))
+    return values;
+  const IntegerInfo own = iinfo(values.dtype());
+  const IntegerInfo range = iinfo(dtype);
+  return clip(values, std::max(own.min, range.min), std::min(own.max, range.max));
 }
 
 } // namespace
@@ -68,6 +83,9 @@ void Ufunc::at(const Array& a, const std::vector<AnyIndex>& indices, Operand val
     core::fail<TypeError>("at: not defined for {}", a.dtype());
   }
   ops::check_cast(ops::Call("at", a), values, a.dtype(), Casting::SameKind);
+  if (const auto* array = std::get_if<Array>(&ops::Access::value(values))) {
+    values = kept_in_order(*array, a.dtype(), combine);
+  }
   if (subtracts) values = -full(ops::shape_of(values), values, a.dtype(), a.queue());
   ops::scatter(ops::resolve(a, indices), std::move(values), combine);
 }

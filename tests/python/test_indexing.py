@@ -47,6 +47,18 @@ def test_repeats_and_overlaps(source, scheduled):
     agree(source, ARRAYS, scheduled)
 
 
+def test_an_index_that_numpy_has_as_a_scalar_gives_a_view():
+    source = "p = np.argmax(m[:, 0]); m[p][1] = 99; m[:, p + 1].fill(7); m, m[p, p], m[p, None, p]"
+    agree(source, {"m": np.arange(6.0).reshape(2, 3)})
+
+
+def test_a_scattered_comparison_does_not_wrap_its_operand():
+    agree(
+        "np.minimum.at(t, [0, 1], big); np.maximum.at(t, [2, 0], -big); t",
+        {"t": np.int32([5, 6, -7]), "big": np.array([2**63 - 1, 3])},
+    )
+
+
 def test_a_masked_write_of_one_value_fuses(launches):
     a = cr.asarray(ARRAYS["quarters"])
     a[a < 0] = 0

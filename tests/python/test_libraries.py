@@ -45,16 +45,10 @@ def test_a_large_product_is_no_generated_kernel(launches):
         ("np.fft.fft(z[0], 70_000)", 2e-6),
         ("np.fft.rfft(x, axis=0), np.fft.irfft(x, 6, 0), np.fft.ihfft(x, axis=0)", 1e-14),
         ("np.fft.hfft(x + 1j, 7, norm='forward'), np.fft.irfft(x + 1j, 7)", 1e-14),
-        (
-            "np.fft.fft2(x), np.fft.ifftn(x), np.fft.rfftn(x)",
-            "np.fft.irfftn(x * 1j, (6, 7), (0, 1))",
-            1e-14,
-        ),
-        (
-            "xp.fft.fftfreq(5, 0.1), xp.fft.rfftfreq(6)",
-            "np.fft.fftshift(x), np.fft.ifftshift(x, 1)",
-            1e-15,
-        ),
+        ("np.fft.fft2(x), np.fft.ifftn(x), np.fft.rfftn(x)", 1e-14),
+        ("np.fft.irfftn(x * 1j, (6, 7), (0, 1)), np.fft.fftn(x, (2, 5), (1, 1))", 1e-14),
+        ("xp.fft.fftfreq(5, 0.1), xp.fft.rfftfreq(6)", 1e-15),
+        ("np.fft.fftshift(x), np.fft.ifftshift(x, 1)", 0),
     ],
 )
 def test_fourier_transforms(source, rtol):

@@ -1,5 +1,6 @@
 """NumPy's dispatch, pickle and DLPack."""
 
+import copy
 import gc
 import inspect
 import pickle
@@ -94,6 +95,21 @@ def test_pickle(protocol):
         assert_array_equal(restored.get(), original.get(), strict=True)
     for function in (cr.add, cr.concatenate, cr.fft.rfft):
         assert pickle.loads(pickle.dumps(function, protocol)) is function
+
+
+def test_pickles_hold_public_names():
+    assert cr.Array.__module__ == cr.linalg.matmul.__module__ == "claret"
+    assert cr.linalg.matmul is cr.matmul
+    assert cr.random.Generator.__module__ == "claret.random"
+
+
+def test_a_generator_goes_on_from_a_checkpoint():
+    generator = cr.random.default_rng(7)
+    generator.bits(10)
+    stored = (Path(__file__).parent / "data" / "generator-0.1.pickle").read_bytes()
+    copies = [copy.deepcopy(generator), pickle.loads(pickle.dumps(generator)), pickle.loads(stored)]
+    wanted = generator.bits(5).tolist()
+    assert [restored.bits(5).tolist() for restored in copies] == [wanted] * 3
 
 
 def test_functions_have_signatures():

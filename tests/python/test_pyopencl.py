@@ -259,6 +259,8 @@ def test_a_second_queue(queue):
         "f * 2 + f",
         "i / 2",
         "-i * np.float32(2)",
+        "(np.float32(2) * f).reverse()",
+        "np.int32(2) < i",
         "xp.sum(i)",
         "xp.dot(f, f)",
         "xp.minimum(i, i.reverse())",

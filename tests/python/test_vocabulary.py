@@ -78,6 +78,9 @@ np.cov(m), np.cov(v, i, bias=True), np.cov(z), np.corrcoef(m, rowvar=False)
 np.linalg.norm(m), np.linalg.norm(z, 1), np.linalg.norm(m, 3, 0), np.linalg.norm(i, inf)
 np.logaddexp(edges[:, None], edges), np.logaddexp2(v, i), np.logaddexp.reduce(m, 1)
 np.sinc(v * 0.3), np.angle(z, True), np.degrees(v), np.radians(v), xp.logspace(0, 2, 5)
+np.convolve(v, edges[5:7] / 1e308), np.correlate(v, holes[0, 1:3], 'full'), divmod(7, v)
+np.interp(v / 8, [0, 1], [inf, inf]), np.interp(v / 8, [0, 1], [-inf, 1]), round(m.sum(), 2)
+np.isclose(i.astype('u1'), 300), np.isclose(-1, i.astype('u1')), round(v[3])
 np.interp(m * 2, [-1, 0, 2], z[:3], right=9), np.interp(edges, np.sort(v), i)
 """
 
@@ -182,6 +185,9 @@ def test_the_standards_inspection():
         ("m @ m", ValueError, r"matmul: shapes \(4, 5\) and \(4, 5\) do not align: 5 is not 4"),
         ("cr.einsum('ij,ij', m, m.T)", ValueError, "einsum: .* both extent 4 and 5"),
         ("cr.einsum('ij->k', m)", ValueError, "einsum: .* 'k' is repeated or is in no term"),
+        ("cr.einsum('...i->i', m)", ValueError, "einsum: .* needs the terms' ellipsis"),
+        ("cr.var(v * 1j, dtype='f8')", TypeError, "var: float64 would drop the imaginary parts"),
+        ("cr.random.default_rng().integers(v)", TypeError, "integers: .* a number"),
         ("cr.fft.rfft(v * 1j)", TypeError, "rfft: not defined for complex128"),
         ("cr.fft.fft(v, 0)", ValueError, "fft: cannot transform 0 points"),
         ("cr.random.default_rng().integers(300, dtype='u1')", ValueError, "does not fit uint8"),

@@ -245,6 +245,18 @@ class Array(claret.Array):
 
     conjugate = conj
 
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """An operator with a NumPy scalar on its left comes here."""
+        plain = claret.Array.__array_ufunc__  # type: ignore[attr-defined]
+        result = plain(self, ufunc, method, *map(self._operand, inputs), **options)
+        return self._result(result) if type(result) is claret.Array and not options else result
+
     def __repr__(self) -> str:
         return "cl." + super().__repr__().replace("\n ", "\n    ")
 

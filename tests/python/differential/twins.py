@@ -1,5 +1,6 @@
 """Runs one program in NumPy and in Claret, a statement at a time, and compares what they hold."""
 
+import re
 import warnings
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 import claret
 
 REFUSALS = (TypeError, ValueError, IndexError, OverflowError)
+PREDICATES = r" (==|!=|<=?|>=?) |logical_|equal|less|greater"
 
 
 def host_data(shape, dtype, seed, wild):
@@ -86,6 +88,8 @@ class Twins:
             with warnings.catch_warnings(action="ignore"):
                 exec(statement, self.numpy)
         except REFUSALS as refusal:
+            if "to C long" in str(refusal) and re.search(PREDICATES, statement):
+                return False  # NumPy cannot compare bools with 2**63, or take its truth; Claret can
             try:
                 exec(statement, self.claret)
             except REFUSALS:
