@@ -233,10 +233,10 @@ public:
     return Array(std::move(*this)).get<T>();
   }
 
-  // NOLINTBEGIN(misc-unconventional-assign-operator,performance-noexcept-move-constructor)
+  // NOLINTBEGIN(misc-unconventional-assign-operator,performance-noexcept-*,bugprone-exception-*)
   void operator=(Operand source) &&;
   void operator=(Selection&& source) && { std::move(*this) = Operand(std::move(source)); }
-  // NOLINTEND(misc-unconventional-assign-operator,performance-noexcept-move-constructor)
+  // NOLINTEND(misc-unconventional-assign-operator,performance-noexcept-*,bugprone-exception-*)
 
   // As in NumPy, these change an item once, however often it is picked. Ufunc::at counts repeats.
   void operator+=(Operand other) && { update(&Array::operator+=, std::move(other)); }

@@ -113,11 +113,11 @@ void bind_scalars(ArrayClass& array) {
       "item",
       [](nb::handle_t<Array> self, const nb::args& index) {
         const auto& whole = nb::cast<const Array&>(self);
-        if (index.size() == 0 && whole.size() != 1) {
+        if (index.empty() && whole.size() != 1) {
           throw cr::ValueError(
               nb::str("item: shape {} needs an index").format(whole.shape()).c_str());
         }
-        if (index.size() == 0) return only_item("item", whole);
+        if (index.empty()) return only_item("item", whole);
         const bool flat = index.size() == 1 && !nb::isinstance<nb::tuple>(index[0]);
         const nb::object source = flat ? nb::cast(whole.reshape(-1)) : nb::borrow(self);
         const nb::object part = source[index.size() == 1 ? index[0] : nb::handle(index)];

@@ -148,14 +148,15 @@ cr::Event get_async(const Array& array, const NumpyArray& target,
   return in_flight(device.get_async(Memory(context, host, true).target(), options), host);
 }
 
-void set(Array array, const NumpyArray& source) {
+void set(const Array& array, const NumpyArray& source) {
   const Context context{"set"};
   auto [device, host] = lined_up(context, array, source);
   host = packed(context, host);
   device.set(Memory(context, host, false).source());
 }
 
-cr::Event set_async(Array array, const NumpyArray& source, const cr::EnqueueOptions& options) {
+cr::Event set_async(const Array& array, const NumpyArray& source,
+                    const cr::EnqueueOptions& options) {
   const Context context{"set_async"};
   auto [device, host] = lined_up(context, array, source);
   host = packed(context, host);

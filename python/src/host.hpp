@@ -7,6 +7,7 @@ namespace bindings {
 
 /// A numpy.ndarray, as stubs show it.
 struct NumpyArray : nb::object {
+  // NOLINTNEXTLINE(readability-redundant-member-init): the macro is nanobind's.
   NB_OBJECT_DEFAULT(NumpyArray, object, "numpy.typing.NDArray[typing.Any]", is_array)
   static bool is_array(nb::handle object);
 };
@@ -31,8 +32,9 @@ NumpyArray download(const Array& array);
 void get(const Array& array, const NumpyArray& target);
 cr::Event get_async(const Array& array, const NumpyArray& target,
                     const cr::EnqueueOptions& options);
-void set(Array array, const NumpyArray& source);
-cr::Event set_async(Array array, const NumpyArray& source, const cr::EnqueueOptions& options);
+void set(const Array& array, const NumpyArray& source);
+cr::Event set_async(const Array& array, const NumpyArray& source,
+                    const cr::EnqueueOptions& options);
 
 /// Holds an object for C++ code, which may drop it on any thread and under any lock.
 std::shared_ptr<void> keep_alive(nb::object object);

@@ -59,7 +59,7 @@ void bind_views(nb::module_& module, ArrayClass& array) {
   array.def(
       "transpose",
       [](const Array& self, const nb::args& axes) {
-        const bool reversed = axes.size() == 0 || (axes.size() == 1 && axes[0].is_none());
+        const bool reversed = axes.empty() || (axes.size() == 1 && axes[0].is_none());
         return reversed ? self.transpose() : self.transpose(spread("transpose", axes));
       },
       "axes"_a, transpose_doc);

@@ -27,9 +27,8 @@ Any gradient(const Array& f, const nb::args& spacings, const cr::Axes& axis) {
     throw cr::TypeError("gradient: takes one spacing, or one for each axis");
   std::vector<Array> slopes;
   for (std::size_t k = 0; k < axes.size(); ++k) {
-    const cr::Scalar dx = spacings.size() == 0
-                              ? 1
-                              : Context{"gradient"}.to<cr::Scalar>(spacings[k % spacings.size()]);
+    const cr::Scalar dx =
+        spacings.empty() ? 1 : Context{"gradient"}.to<cr::Scalar>(spacings[k % spacings.size()]);
     slopes.push_back(cr::gradient(f, dx.real(), axes[k]));
   }
   return slopes.size() == 1 ? nb::cast(slopes[0]) : to_tuple(slopes);

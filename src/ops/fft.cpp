@@ -24,7 +24,7 @@ std::int64_t checked_length(std::int64_t n) {
 Array signal(const Array& a, Int axis, std::int64_t length) {
   require_scalars(a);
   const Type type = core::promote(inexact_dtype(a).scalar_type(), Type::Complex64);
-  const Array rows = as(swapaxes(a, axis, -1)(ellipsis, slice(length)), DType(type));
+  Array rows = as(swapaxes(a, axis, -1)(ellipsis, slice(length)), DType(type));
   if (rows.shape(-1) == length) return rows;
   Dims after = core::filled(rank_of(a), 0);
   after.back() = length - rows.shape(-1);

@@ -87,7 +87,16 @@ void Ufunc::at(const Array& a, const std::vector<AnyIndex>& indices, Operand val
     values = kept_in_order(*array, a.dtype(), combine);
   }
   if (subtracts) values = -full(ops::shape_of(values), values, a.dtype(), a.queue());
-  ops::scatter(ops::resolve(a, indices), std::move(values), combine);
+  const ops::Picks picks = ops::resolve(a, indices);
+  // Unlike an assignment, this does not drop leading axes of extent 1.
+  std::size_t rank = 0;
+  for (const ops::Pick& pick : picks.list) rank = std::max(rank, pick.indices.shape().size());
+  rank += picks.view.shape().size() - picks.list.size();
+  if (ops::shape_of(values).size() > rank) {
+    core::fail<ValueError>("at: values of shape {} have more axes than the {} of the picked items",
+                           ops::shape_of(values), rank);
+  }
+  ops::scatter(picks, std::move(values), combine);
 }
 
 std::vector<Ufunc> ufuncs() {

@@ -1,5 +1,7 @@
 """The kinds of statement. Each draws one that suits the program's variables, and runs it."""
 
+import contextlib
+
 import numpy as np
 
 from . import accuracy
@@ -41,7 +43,7 @@ def apply(p, name, operands, expression=None):
     values = [p.peek(x) for x in operands]
     if (
         name == "pow"
-        and np.ndim(values[1])
+        and isinstance(values[1], np.ndarray)
         and values[1].dtype.kind == "i"
         and (values[1] < 0).any()
     ):
@@ -166,6 +168,9 @@ def dot(p):
     x, y = p.peek(a), p.peek(b)
     if np.iscomplexobj(x) or np.iscomplexobj(y) or x.ndim == 0 or y.ndim == 0:
         raise Unspecified  # NumPy leaves these to BLAS, which skips zeros and fuses products
+    with np.errstate(all="ignore"), contextlib.suppress(ValueError):
+        if (np.isinf(x * y) & np.isfinite(x) & np.isfinite(y)).any():
+            raise Unspecified  # a fused product does not overflow
     p.compute(f"xp.dot({a}, {b})", lambda r: accuracy.products(x * y, r, -1))
 
 

@@ -11,6 +11,11 @@ PROGRAMS = {
         a = data((5,), 'bool', 0, False)
         a * 2**63
     """,
+    "add.at keeps the leading axes of its operand": """
+        a = data((5,), 'int32', 0, False)
+        xp.add.at(a, [0, 1], data((1, 1, 1), 'int32', 1, False))
+        xp.add.at(a, [[0, 1]], data((1, 1), 'int32', 1, False))
+    """,
 }
 
 
