@@ -4,7 +4,6 @@
 #include "ops/picks.hpp"
 
 #include <cmath>
-#include <ranges>
 
 namespace claret::fft {
 
@@ -88,8 +87,7 @@ std::vector<Options> for_each_axis(const Array& a, const OptionsN& options) {
 }
 
 Array along_each(Array a, std::span<const Options> list, Direction direction) {
-  for (const Options& options : list | std::views::reverse)
-    a = complex_to_complex(a, options, direction);
+  for (std::size_t k = list.size(); k-- > 0;) a = complex_to_complex(a, list[k], direction);
   return a.copy();
 }
 
