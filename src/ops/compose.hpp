@@ -41,6 +41,11 @@ inline Array as(const Array& a, DType dtype) {
   return a.dtype() == dtype ? a : a.astype(dtype);
 }
 
+/// The dtype that arithmetic on this one is done in, with the same lanes.
+inline DType computed_as(DType dtype) {
+  return DType(core::computed_as(dtype.scalar_type()), dtype.lanes());
+}
+
 /// `type` with the lanes of `a`, or its 32-bit stand-in on a device without doubles.
 DType available(const Array& a, Type type);
 

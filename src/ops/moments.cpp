@@ -15,10 +15,6 @@ Array squared_magnitude(const Array& a) {
   return a.dtype().kind() == Kind::Complex ? square(real(a)) + square(imag(a)) : square(a);
 }
 
-DType computed_as(DType dtype) {
-  return DType(core::computed_as(dtype.scalar_type()), dtype.lanes());
-}
-
 DType inexact_result(const Array& a, const ReduceOptions& options) {
   const DType dtype = options.dtype.value_or(inexact_dtype(a));
   if (dtype.kind() < Kind::Real) fail<TypeError>("mean: needs a floating dtype, not {}", dtype);

@@ -21,7 +21,7 @@ DType product_dtype(const Array& a, const Array& b) {
 /// The sum of a * b along `axes`, in the promoted dtype; float16 products are kept as float32.
 Array sum_of_products(Array a, Array b, const Axes& axes) {
   const DType dtype = product_dtype(a, b);
-  const DType working(core::computed_as(dtype.scalar_type()), dtype.lanes());
+  const DType working = computed_as(dtype);
   if (working != dtype) a = a.astype(working);
   return as(sum(multiply(std::move(a), std::move(b)), axes, {.dtype = working}), dtype);
 }
@@ -188,8 +188,7 @@ Array vector_norm(const Array& a, double order, const Axes& axes, const ReduceOp
   if (order == -HUGE_VAL) return min(sizes, axes, kept);
   if (order == 0) return count_nonzero(sizes, axes, kept).astype(sizes.dtype());
   if (order == 1) return sum(sizes, axes, kept);
-  const Array wide =
-      as(sizes, DType(core::computed_as(sizes.dtype().scalar_type()), sizes.dtype().lanes()));
+  const Array wide = as(sizes, computed_as(sizes.dtype()));
   const Array total = sum(pow(wide, order), axes, kept);
   return as(order == 2 ? sqrt(total) : pow(total, 1 / order), sizes.dtype());
 }

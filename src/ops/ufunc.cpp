@@ -62,7 +62,7 @@ Array Ufunc::operator()(std::span<Operand> operands, const UfuncOptions& options
 Array Ufunc::outer(const Array& a, const Array& b) const {
   const core::Caller caller(core::info(Op(row_)).name);
   std::array<Operand, 2> operands{
-      a.reshape(core::joined(a.shape(), core::filled(b.shape().size(), 1))), b};
+      a.reshape(core::joined(a.shape(), core::filled(ops::rank_of(b), 1))), b};
   return (*this)(operands);
 }
 
@@ -90,8 +90,8 @@ void Ufunc::at(const Array& a, const std::vector<AnyIndex>& indices, Operand val
   const ops::Picks picks = ops::resolve(a, indices);
   // Unlike an assignment, this does not drop leading axes of extent 1.
   std::size_t rank = 0;
-  for (const ops::Pick& pick : picks.list) rank = std::max(rank, pick.indices.shape().size());
-  rank += picks.view.shape().size() - picks.list.size();
+  for (const ops::Pick& pick : picks.list) rank = std::max(rank, ops::rank_of(pick.indices));
+  rank += ops::rank_of(picks.view) - picks.list.size();
   if (ops::shape_of(values).size() > rank) {
     core::fail<ValueError>("at: values of shape {} have more axes than the {} of the picked items",
                            ops::shape_of(values), rank);
