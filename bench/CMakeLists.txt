@@ -1,4 +1,2 @@
-find_package(CLI11 REQUIRED)
-
-add_executable(bench main.cpp rows.cpp)
-target_link_libraries(bench PRIVATE claret::claret CLI11::CLI11 fmt::fmt)
+add_executable(overhead overhead.cpp)
+target_link_libraries(overhead PRIVATE claret::opencl fmt::fmt)

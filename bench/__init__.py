@@ -1,0 +1,1 @@
+"""Times Claret beside its peers. docs/performance.md gives the method."""

@@ -1,0 +1,129 @@
+"""Times Claret beside each peer that is installed, after checking their results."""
+
+import argparse
+import datetime
+import sys
+from functools import partial
+from pathlib import Path
+
+import claret as cr
+
+from . import costs, libraries, workloads
+from .libraries import Library
+from .measure import Result, measure
+from .report import Report
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("./dev bench", description=__doc__)
+    option = parser.add_argument
+    option(
+        "rows",
+        nargs="*",
+        help="rows such as softmax or uint8/madd, families such as uint8, or "
+        "the groups fused, other, sweep, transfers and costs; all by default",
+    )
+    option("--peers", help="only these, separated by commas; 'none' for Claret alone")
+    option("--seconds", type=float, default=0.3, help="spent timing each library on each row")
+    option("--scale", type=float, default=1, help="times the usual number of items")
+    option("--out", type=Path, default=Path("build/bench"), help="for results.json and chart.svg")
+    option("--overhead", help="the program that is built from overhead.cpp")
+    arguments = parser.parse_args()
+    if not arguments.scale >= 0.01:
+        parser.error("--scale must be at least 0.01")
+    return arguments
+
+
+def load_libraries(device: cr.Device, wanted: str | None) -> list[Library]:
+    peers = libraries.CPU_PEERS if device.type == "cpu" else libraries.GPU_PEERS
+    names = list(peers) if wanted is None else [] if wanted == "none" else wanted.split(",")
+    loaded = [libraries.claret(device)]
+    for name in names:
+        if name not in peers:
+            sys.exit(f"bench: '{name}' is none of this device's peers: {', '.join(peers)}")
+        try:
+            loaded.append(peers[name](device))
+        except Exception as error:  # not installed, or not for this device
+            print(f"bench: going without {name}: {error}", file=sys.stderr)
+    return loaded
+
+
+def show_progress(row: str, stage: str = "") -> None:
+    """A line that the next one replaces. Without a terminal, the table's lines are the progress."""
+    if sys.stderr.isatty():
+        print(f"\r\033[K{row} {stage}".rstrip(" "), end="", file=sys.stderr, flush=True)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    device = cr.default_queue().device
+    on_gpu = device.type != "cpu"
+    rows = workloads.rows(on_gpu, arguments.scale)
+    everything = rows + workloads.sweep(on_gpu, arguments.scale)
+    labels = {w.name: {w.name, w.group, w.name.partition("/")[0]} for w in everything}
+    known = {"transfers", "costs"}.union(*labels.values())
+    chosen = set(arguments.rows) or known
+    if chosen - known:
+        sys.exit(f"bench: no row is named {min(chosen - known)}; there are: {' '.join(labels)}")
+    arguments.out.mkdir(parents=True, exist_ok=True)
+
+    loaded = load_libraries(device, arguments.peers)
+    items = rows[0].inputs()[0]
+    report = Report(
+        device.name,
+        datetime.date.today().isoformat(),
+        {library.name: library.version for library in loaded},
+        costs.copy_speed(items, on_gpu, arguments.seconds),
+    )
+    print(report.heading(), flush=True)
+
+    def record(result: Result) -> None:
+        report.results.append(result)
+        report.save(arguments.out / "results.json")
+        show_progress("")
+        print(report.line(result), flush=True)
+        for library in loaded:
+            library.trim()
+
+    selected = [workload for workload in everything if labels[workload.name] & chosen]
+    for number, workload in enumerate(selected, 1):
+        progress = partial(show_progress, f"[{number}/{len(selected)}] {workload.name}:")
+        record(measure(workload, loaded, arguments.seconds, progress))
+    if "transfers" in chosen and on_gpu:
+        show_progress("transfers")
+        for result in costs.transfers(items, loaded, arguments.seconds):
+            record(result)
+    if "costs" in chosen:
+        for row, tenth in zip(rows, workloads.rows(on_gpu, arguments.scale / 10), strict=True):
+            if row.streams:
+                show_progress("memory and growth:", row.name)
+                report.footprints[row.name] = costs.footprint(row, tenth, arguments.seconds)
+        show_progress("overhead")
+        report.overhead_us = costs.overhead(arguments.overhead) if arguments.overhead else {}
+        report.builds = costs.builds_in_two_processes()
+        show_progress("")
+    print(report.summary())
+    save(report, arguments.out)
+
+    failed = [r for r in report.results if r.own_ms is None]
+    if failed:
+        sys.exit("\n".join(f"bench: {r.name}: {r.timings['Claret'].failure}" for r in failed))
+
+
+def save(report: Report, folder: Path) -> None:
+    report.save(folder / "results.json")
+    print(f"Wrote {folder / 'results.json'}")
+    try:
+        from . import chart
+    except ImportError as error:
+        print(f"bench: going without a chart: {error}", file=sys.stderr)
+        return
+    chart.draw([report], folder / "chart.svg")
+    print(f"Wrote {folder / 'chart.svg'}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (cr.DeviceError, OSError) as error:
+        sys.exit(f"bench: {error}")

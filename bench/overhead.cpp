@@ -1,0 +1,87 @@
+// Measures the host's time to build an op and to launch a cached kernel, and prints it as JSON.
+
+#include <claret/claret.hpp>
+#include <claret/opencl.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace {
+
+namespace cr = claret;
+
+constexpr int rounds = 1000;
+/// Few enough that no graph is cut, and no queue fills up.
+constexpr int calls_per_round = 32;
+constexpr std::size_t items = 1024;
+
+constexpr const char* source = R"(
+kernel void add(global const float4* a, global const float4* b, global float4* out, uint n) {
+  const uint i = get_global_id(0);
+  if (i < n) out[i] = a[i] + b[i];
+})";
+
+/// The median over the rounds of a call's microseconds. `prepare` runs before each, off the clock.
+template <class Prepare, class Call>
+double microseconds(const Prepare& prepare, const Call& call) {
+  std::vector<double> times;
+  for (int round = 0; round < rounds; ++round) {
+    prepare();
+    cr::default_queue().finish();
+    const auto start = std::chrono::steady_clock::now();
+    for (std::size_t k = 0; k < calls_per_round; ++k) call(k);
+    const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
+    times.push_back(time.count() / calls_per_round);
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+void check(cl_int status) {
+  if (status != CL_SUCCESS) throw std::runtime_error(fmt::format("OpenCL error {}", status));
+}
+
+/// The same work as a + b through the C API: set the arguments, enqueue and flush.
+double bare_launch(const cr::Array& a, const cr::Array& b) {
+  const cr::Kernel owner = cr::Program(source).kernel("add");
+  const std::array arrays{a.copy(), b.copy(), cr::empty_like(a)};
+  std::array<cl_mem, 3> buffers{};
+  std::ranges::transform(arrays, buffers.begin(), cr::opencl::data);
+  cl_kernel kernel = cr::opencl::handle(owner);
+  cl_command_queue queue = cr::opencl::command_queue(cr::default_queue());
+  const std::size_t size = items / 4;
+  const cl_uint count = size;
+  return microseconds(
+      [] {},
+      [&](std::size_t) {
+        for (cl_uint k = 0; k < 3; ++k)
+          check(clSetKernelArg(kernel, k, sizeof(cl_mem), &buffers[k]));
+        check(clSetKernelArg(kernel, 3, sizeof count, &count));
+        check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, &size, 0, nullptr, nullptr));
+        check(clFlush(queue));
+      });
+}
+
+} // namespace
+
+int main() try {
+  const cr::Array a = cr::to_device(std::vector<float>(items, 1));
+  const cr::Array b = cr::to_device(std::vector<float>(items, 2));
+  cr::Array chain;
+  std::vector<cr::Array> sums(calls_per_round);
+
+  const auto restart = [&] { chain = a; };
+  const double with_array = microseconds(restart, [&](std::size_t) { chain = chain + b; });
+  const double with_number = microseconds(restart, [&](std::size_t) { chain = chain * 0.5; });
+  const double launch = microseconds([&] { std::ranges::generate(sums, [&] { return a + b; }); },
+                                     [&](std::size_t k) { cr::eval(sums[k]); });
+  fmt::print(R"({{"building a + b in C++": {}, "building a * 0.5 in C++": {}, )"
+             R"("a cached launch": {}, "the bare OpenCL calls": {}}})"
+             "\n",
+             with_array, with_number, launch, bare_launch(a, b));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "overhead: %s\n", error.what());
+  return 1;
+}
