@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iosfwd>
+#include <utility>
 #include <vector>
 
 namespace claret {
@@ -51,11 +52,24 @@ public:
     for (const Int entry : values) push_back(entry.value);
   }
 
-  std::size_t size() const { return spilled_.empty() ? count_ : spilled_.size(); }
+  Dims(const Dims& other) : store_(other.store_) {
+    if (spilled()) store_.heap = copy_to_heap(store_.capacity);
+  }
+  Dims(Dims&& other) noexcept : store_(std::exchange(other.store_, {})) {}
+  Dims& operator=(const Dims& other) { return *this = Dims(other); }
+  Dims& operator=(Dims&& other) noexcept {
+    std::swap(store_, other.store_);
+    return *this;
+  }
+  ~Dims() {
+    if (spilled()) delete[] store_.heap;
+  }
+
+  std::size_t size() const { return store_.size; }
   bool empty() const { return size() == 0; }
 
-  iterator begin() { return spilled_.empty() ? local_ : spilled_.data(); }
-  const_iterator begin() const { return spilled_.empty() ? local_ : spilled_.data(); }
+  iterator begin() { return spilled() ? store_.heap : store_.local; }
+  const_iterator begin() const { return spilled() ? store_.heap : store_.local; }
   iterator end() { return begin() + size(); }
   const_iterator end() const { return begin() + size(); }
 
@@ -65,22 +79,11 @@ public:
   std::int64_t back() const { return end()[-1]; }
 
   void push_back(std::int64_t value) {
-    if (spilled_.empty() && count_ < local_capacity) {
-      local_[count_++] = value;
-      return;
-    }
-    if (spilled_.empty()) spilled_.assign(local_, local_ + count_);
-    spilled_.push_back(value);
-    count_ = 0;
+    if (store_.size == store_.capacity) grow();
+    begin()[store_.size++] = value;
   }
 
-  void pop_back() {
-    if (spilled_.empty()) {
-      --count_;
-    } else {
-      spilled_.pop_back();
-    }
-  }
+  void pop_back() { --store_.size; }
 
   void resize(std::size_t count, std::int64_t value = 0) {
     while (size() > count) pop_back();
@@ -96,11 +99,21 @@ public:
   }
 
 private:
-  static constexpr std::size_t local_capacity = 4;
+  static constexpr std::uint32_t local_capacity = 4;
 
-  std::size_t count_ = 0;
-  std::int64_t local_[local_capacity] = {};
-  std::vector<std::int64_t> spilled_;
+  bool spilled() const { return store_.capacity > local_capacity; }
+  CLARET_API std::int64_t* copy_to_heap(std::size_t capacity) const;
+  CLARET_API void grow();
+
+  // Every op copies a dozen of these, which a plain struct makes a few moves.
+  struct Store {
+    std::uint32_t size = 0;
+    std::uint32_t capacity = local_capacity;
+    union {
+      std::int64_t local[local_capacity] = {};
+      std::int64_t* heap;
+    };
+  } store_;
 };
 
 using Shape = Dims;

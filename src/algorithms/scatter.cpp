@@ -55,7 +55,7 @@ void scatter(const Site& site, graph::Storage& target, const core::Layout& regio
                          {.with_order = true, .bound = region.highest() + 1});
     levels[0].places = std::move(sorted.items);
     auto order = std::make_shared<graph::Node>(site.name, graph::NodeKind::Apply, index, count);
-    order->add_operand(sorted.order);
+    order->add_operand(Value(sorted.order));
     levels[0].order =
         sorted.order.type == index ? sorted.order : packed(site, Value::of(std::move(order)));
   }

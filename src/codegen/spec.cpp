@@ -32,10 +32,16 @@ std::vector<int> stages_of(std::span<const Instruction> instructions) {
   return stages;
 }
 
+std::size_t most_parameters(const KernelSpec& spec) {
+  constexpr std::size_t single_roles = 8;
+  return spec.instructions.size() + (spec.accesses.size() + 1) * (spec.schedule.rank() + 2) +
+         single_roles;
+}
+
 std::vector<Parameter> parameters_of(const KernelSpec& spec) {
   const Schedule& schedule = spec.schedule;
   std::vector<Parameter> list;
-  list.reserve(spec.instructions.size() + spec.accesses.size() * (schedule.rank() + 2) + 8);
+  list.reserve(most_parameters(spec));
   for (std::size_t id = 0; id < spec.buffers.size(); ++id) list.push_back({Role::Buffer, id});
   if (checks_indices(spec.instructions)) list.push_back({Role::Fault});
   for (std::size_t id = 0; id < spec.instructions.size(); ++id) {

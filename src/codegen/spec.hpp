@@ -151,6 +151,9 @@ struct Parameter {
 /// The kernel's parameters in order, for the generator and the launcher alike.
 std::vector<Parameter> parameters_of(const KernelSpec& spec);
 
+/// A quick upper bound on their number.
+std::size_t most_parameters(const KernelSpec& spec);
+
 /// Bytes that a parameter takes of the device's allowance.
 std::size_t size_of(const Parameter& parameter, const KernelSpec& spec);
 

@@ -106,6 +106,21 @@ Dims normalize_axes(std::string_view name, const Axes& axes, std::size_t rank) {
 
 } // namespace core
 
+std::int64_t* Dims::copy_to_heap(std::size_t capacity) const {
+  auto* const heap = new std::int64_t[capacity];
+  std::copy(begin(), end(), heap);
+  return heap;
+}
+
+void Dims::grow() {
+  if (store_.capacity > UINT32_MAX / 2)
+    core::fail<ValueError>("Dims: {} axes are too many", size());
+  std::int64_t* const heap = copy_to_heap(2 * size());
+  if (spilled()) delete[] store_.heap;
+  store_.heap = heap;
+  store_.capacity *= 2;
+}
+
 std::ostream& operator<<(std::ostream& out, const Dims& dims) {
   return out << core::to_text(dims);
 }

@@ -111,13 +111,20 @@ Launcher::Kernel& Launcher::kernel_for(const Launch& launch, const char* name) {
 }
 
 void Launcher::enqueue(const Launch& launch, const char* name, cl_mem fault) {
-  auto& [kernel, parameters] = kernel_for(launch, name);
+  auto& [kernel, parameters, arguments] = kernel_for(launch, name);
+  std::vector<core::ItemBytes> held = std::exchange(arguments, {});
+  const bool is_set = !held.empty();
+  held.resize(parameters.size());
   for (cl_uint index = 0; index < parameters.size(); ++index) {
     const core::ItemBytes bytes = argument(launch, parameters[index], fault);
+    // A new buffer can have the handle of one that is gone, so buffers are always set.
+    if (is_set && parameters[index].role >= Role::Constant && held[index] == bytes) continue;
+    held[index] = bytes;
     runtime::check(
         kernel.setArg(index, codegen::size_of(parameters[index], launch.spec), bytes.data()),
         "setting a generated kernel's argument");
   }
+  arguments = std::move(held);
   const auto group = static_cast<std::size_t>(std::max(launch.spec.schedule.group, 1));
   stream_.launch(name, kernel,
                  {static_cast<std::size_t>(launch.geometry.work_items), group, cl::NullRange});

@@ -9,8 +9,7 @@ using codegen::Code;
 using codegen::Id;
 using core::Layout;
 
-/// Enough for most kernels, so that the lists do not grow step by step.
-constexpr std::size_t usual_length = 32;
+constexpr std::size_t usual_walks = 6;
 
 /// What is left of `budget` after paying for one item of `node`; it stops counting below zero.
 int spend(const Node& node, int budget) {
@@ -34,16 +33,20 @@ bool costs_more_than(const Node& node, int limit) {
   return spend(node, limit) < 0;
 }
 
-Lowering::Lowering(Engine& engine, std::uint64_t evaluation, const Shape& shape)
+Lowering::Lowering(Engine& engine, std::uint64_t evaluation, const Node& first)
     : evaluation_(evaluation), walk_(engine.next_serial()) {
+  const Shape& shape = first.shape;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == 1) continue;
     axes_.push_back(static_cast<std::int64_t>(axis));
     fusion.extents.push_back(shape[axis]);
   }
-  visits.reserve(usual_length);
-  fusion.instructions.reserve(usual_length);
-  fusion.constants.reserve(usual_length);
+  // A guess at the length, so that the lists do not grow step by step.
+  const auto length = static_cast<std::size_t>(2 * std::min(first.bounds.ops, tuning::max_ops) + 1);
+  visits.reserve(length);
+  fusion.instructions.reserve(length);
+  fusion.constants.reserve(length);
+  fusion.walks.reserve(usual_walks);
 }
 
 void Lowering::add_output(const NodePtr& node, Node& target, const Layout& layout) {
@@ -52,6 +55,7 @@ void Lowering::add_output(const NodePtr& node, Node& target, const Layout& layou
 }
 
 void Lowering::check_broadcasts() {
+  if (core::product(fusion.extents) < tuning::broadcast_items) return;
   for (std::size_t k = visits.size(); k-- > 0;) {
     const Visit& visit = visits[k];
     const std::int64_t count = evaluations(visit.map);
@@ -70,10 +74,14 @@ bool Lowering::computes_all(const Visit& visit) const {
          core::without_repeats(visit.map).covers(visit.node().size);
 }
 
-Id Lowering::visit(const NodePtr& pointer, Type type, Layout map) {
+bool Lowering::is_uniform(const Node& node, Type type) const {
+  return node.kind == NodeKind::Constant && type == node.type && !is_stored(node);
+}
+
+Id Lowering::visit(const NodePtr& pointer, Type type, const Layout& map) {
+  if (map.rank() < fusion.extents.size()) return visit(pointer, type, padded(map));
   Node& node = *pointer;
-  map = padded(std::move(map));
-  const bool uniform = node.kind == NodeKind::Constant && type == node.type && !is_stored(node);
+  const bool uniform = is_uniform(node, type);
   const auto previous = [&] {
     return node.walk == walk_ ? std::optional(node.slot) : std::nullopt;
   };
@@ -83,10 +91,10 @@ Id Lowering::visit(const NodePtr& pointer, Type type, Layout map) {
 
   const std::size_t start = fusion.instructions.size();
   const std::optional<Id> inlined = is_stored(node) ? std::nullopt : try_inline(pointer, type, map);
-  map = padded(std::move(map));
-  const Id value = inlined ? *inlined : fusion.add_load(node, type, map);
-  visits.push_back({&pointer, type, std::move(map), value, inlined.has_value(),
+  const Id value = inlined ? *inlined : fusion.add_load(node, type, padded(map));
+  visits.push_back({&pointer, type, map, value, inlined.has_value(),
                     fusion.instructions.size() - start, previous()});
+  pad(visits.back().map); // a reduction below may have added axes
   node.walk = walk_;
   node.slot = visits.size() - 1;
   return value;
@@ -123,12 +131,17 @@ std::optional<Id> Lowering::try_inline(const NodePtr& pointer, Type type, const 
     items = enter_reduction(node, map);
     if (!items) return refuse(pointer, Reason::OtherRows);
   }
-  std::array<Layout, core::max_arity> maps;
+  // Most operands are constants or whole nodes, which are read through the node's own map.
+  std::array<std::optional<Layout>, core::max_arity> composed;
+  std::array<const Layout*, core::max_arity> maps{};
   for (std::size_t k = 0; k < node.arity; ++k) {
-    std::optional<Layout> composed =
-        core::compose(items ? *items : map, node.edges[k].value().layout);
-    if (!composed) return refuse(pointer, Reason::Reshaped);
-    maps[k] = std::move(*composed);
+    const Value& operand = node.edges[k].value();
+    maps[k] = items ? &*items : &map;
+    if (is_uniform(*operand.node, operand.type)) continue;
+    if (operand.layout.offset == 0 && operand.layout.is_contiguous()) continue;
+    composed[k] = core::compose(*maps[k], operand.layout);
+    if (!composed[k]) return refuse(pointer, Reason::Reshaped);
+    maps[k] = &*composed[k];
   }
   return add_operation(node, maps);
 }
@@ -141,7 +154,7 @@ std::optional<Id> Lowering::try_part(const NodePtr& pointer, Layout map) {
     if (stride % 2 != 0) return std::nullopt;
     stride /= 2;
   }
-  const Id whole = visit(pointer, pointer->type, std::move(map));
+  const Id whole = visit(pointer, pointer->type, map);
   return fusion.add({Code::Apply, core::real_part(pointer->type), op, 1, 0, {whole}});
 }
 
@@ -157,9 +170,9 @@ std::optional<Layout> Lowering::enter_reduction(const Node& node, Layout map) {
     for (const std::int64_t extent : core::part(operand, node.shape.size(), operand.size())) {
       if (extent != 1) fusion.extents.push_back(extent);
     }
-    map = padded(std::move(map));
-    for (Visit& visit : visits) visit.map = padded(std::move(visit.map));
-    for (Walk& walk : fusion.walks) walk.layout = padded(std::move(walk.layout));
+    pad(map);
+    for (Visit& visit : visits) pad(visit.map);
+    for (Walk& walk : fusion.walks) pad(walk.layout);
   }
 
   std::uint64_t columns = 0;
@@ -177,17 +190,17 @@ std::optional<Layout> Lowering::enter_reduction(const Node& node, Layout map) {
   return map;
 }
 
-Id Lowering::add_operation(const Node& node, std::span<const Layout> maps) {
+Id Lowering::add_operation(const Node& node, std::span<const Layout* const> maps) {
   codegen::Instruction instruction{.code = Code::Apply, .type = node.type, .op = node.op};
   for (std::size_t k = node.kind == NodeKind::Gather ? 1 : 0; k < node.arity; ++k) {
     const Value& operand = node.edges[k].value();
-    instruction.operands[instruction.arity++] = visit(operand.node, operand.type, maps[k]);
+    instruction.operands[instruction.arity++] = visit(operand.node, operand.type, *maps[k]);
   }
   const Value& first = node.edges[0].value();
   if (node.kind == NodeKind::Gather) {
     instruction.code = Code::Gather;
     instruction.access =
-        fusion.add(Walk{Walk::Use::Gather, first.node.get(), first.type, padded(maps[0])});
+        fusion.add(Walk{Walk::Use::Gather, first.node.get(), first.type, padded(*maps[0])});
   } else if (node.kind == NodeKind::Reduce) {
     instruction.code = Code::Reduce;
     instruction.type = first.type;
@@ -201,8 +214,12 @@ Id Lowering::add_operation(const Node& node, std::span<const Layout> maps) {
   return fusion.add(instruction, node.op == core::Op::check_index ? &node : nullptr);
 }
 
-Layout Lowering::padded(Layout map) const {
+void Lowering::pad(Layout& map) const {
   while (map.rank() < fusion.extents.size()) map.push_axis(fusion.extents[map.rank()], 0);
+}
+
+Layout Lowering::padded(Layout map) const {
+  pad(map);
   return map;
 }
 

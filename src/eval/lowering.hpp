@@ -40,8 +40,8 @@ public:
     Node& node() const { return **pointer; }
   };
 
-  /// Starts a kernel over `shape`. Nodes planned in `evaluation` count as stored.
-  Lowering(Engine& engine, std::uint64_t evaluation, const Shape& shape);
+  /// Starts a kernel over the shape of `first`. Nodes planned in `evaluation` count as stored.
+  Lowering(Engine& engine, std::uint64_t evaluation, const Node& first);
 
   /// Adds a node of the kernel's shape, to be stored in `target` at `layout`.
   void add_output(const NodePtr& node, Node& target, const core::Layout& layout);
@@ -70,11 +70,15 @@ public:
   std::vector<Need> needs;
 
 private:
-  codegen::Id visit(const NodePtr& pointer, Type type, core::Layout map);
+  /// Whether all items are alike, so that no map matters.
+  bool is_uniform(const Node& node, Type type) const;
+  codegen::Id visit(const NodePtr& pointer, Type type, const core::Layout& map);
   std::optional<codegen::Id> try_inline(const NodePtr& pointer, Type type, const core::Layout& map);
   std::optional<codegen::Id> try_part(const NodePtr& pointer, core::Layout map);
   std::optional<core::Layout> enter_reduction(const Node& node, core::Layout map);
-  codegen::Id add_operation(const Node& node, std::span<const core::Layout> maps);
+  codegen::Id add_operation(const Node& node, std::span<const core::Layout* const> maps);
+  /// Gives a map the axes that the kernel has gained since it was made.
+  void pad(core::Layout& map) const;
   core::Layout padded(core::Layout map) const;
   /// How many times the kernel evaluates a value that it reads through `map`.
   std::int64_t evaluations(const core::Layout& map) const;

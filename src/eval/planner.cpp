@@ -70,7 +70,7 @@ public:
 
       std::vector<Lowering::Need> needs;
       {
-        Lowering lowering(engine_, evaluation_, group.front()->shape);
+        Lowering lowering(engine_, evaluation_, *group.front());
         for (const NodePtr& node : group) {
           lowering.add_output(node, destination != nullptr ? destination->node : *node,
                               destination != nullptr ? destination->layout
@@ -132,7 +132,7 @@ private:
       return false;
     }
     const bool too_long = std::ranges::any_of(step.launches.list, [&](const Launch& launch) {
-      return launch.argument_bytes() > engine_.traits().max_argument_bytes;
+      return !launch.fits(engine_.traits().max_argument_bytes);
     });
     if (too_long && need_half(lowering, group)) return false;
 

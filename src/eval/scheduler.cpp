@@ -129,6 +129,8 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
   bool any_runs = false;
   bool all_aligned = true;
   launch.spec.accesses.reserve(fusion.walks.size());
+  launch.spec.buffers.reserve(fusion.walks.size());
+  launch.buffers.reserve(fusion.walks.size());
   for (const Walk& walk : fusion.walks) {
     codegen::Access access{.unit = walk.layout.strides[vector_axis] == 1};
     if (walk.node != nullptr) access.buffer = buffer_slot(launch, walk);
@@ -265,13 +267,15 @@ Launch describe(Fusion& fusion, const Traits& traits) {
 
 } // namespace
 
-std::int64_t Launch::argument_bytes() const {
+bool Launch::fits(std::int64_t argument_bytes) const {
+  const auto limit = static_cast<std::size_t>(argument_bytes);
+  if (codegen::most_parameters(spec) * sizeof(core::ItemBytes) <= limit) return true;
   std::size_t bytes = 0;
   for (const codegen::Parameter& parameter : codegen::parameters_of(spec)) {
     const std::size_t size = codegen::size_of(parameter, spec);
     bytes = (bytes + size - 1) / size * size + size;
   }
-  return static_cast<std::int64_t>(bytes);
+  return bytes <= limit;
 }
 
 Launches schedule(Fusion fusion, const Traits& traits) {

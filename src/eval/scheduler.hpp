@@ -29,7 +29,8 @@ struct Launch {
   std::vector<const graph::Node*> constants;
   std::vector<graph::Node*> buffers;
 
-  std::int64_t argument_bytes() const;
+  /// Whether its arguments take no more bytes than this.
+  bool fits(std::int64_t argument_bytes) const;
 };
 
 struct Launches {

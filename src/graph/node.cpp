@@ -5,9 +5,8 @@
 namespace claret::graph {
 
 Value Value::of(NodePtr node) {
-  const Type type = node->type;
-  core::Layout layout = core::Layout::dense(node->shape);
-  return {std::move(node), std::move(layout), type};
+  const Node& whole = *node;
+  return {std::move(node), core::Layout::dense(whole.shape), whole.type};
 }
 
 bool Value::is_whole() const {
@@ -15,7 +14,7 @@ bool Value::is_whole() const {
          layout.is_contiguous();
 }
 
-void Edge::attach(Node& owner, Value value) {
+void Edge::attach(Node& owner, Value&& value) {
   detach();
   value_ = std::move(value);
   owner_ = &owner;
@@ -40,7 +39,7 @@ bool Edge::is_gathered() const {
 Node::Node(const char* call, NodeKind node_kind, Type item_type, const Shape& extents)
     : name(call), kind(node_kind), type(item_type), shape(extents), size(core::product(extents)) {}
 
-void Node::add_operand(Value value) {
+void Node::add_operand(Value&& value) {
   constexpr std::int64_t ceiling = INT64_MAX / 4; // sums over shared nodes grow exponentially
   const Bounds& below = value.node->bounds;
   bounds.depth = std::max(bounds.depth, below.depth + 1);

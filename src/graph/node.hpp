@@ -39,7 +39,7 @@ public:
   Edge& operator=(const Edge&) = delete;
   ~Edge() { detach(); }
 
-  void attach(Node& owner, Value value);
+  void attach(Node& owner, Value&& value);
   void detach();
 
   const Value& value() const { return value_; }
@@ -94,7 +94,7 @@ struct Node : std::enable_shared_from_this<Node> {
   std::span<Edge> operands() { return {edges.data(), arity}; }
   std::span<const Edge> operands() const { return {edges.data(), arity}; }
 
-  void add_operand(Value value);
+  void add_operand(Value&& value);
   void become_stored(runtime::BufferPtr items);
 
   const char* name;

@@ -1,6 +1,7 @@
 #include "ops/call.hpp"
 
 #include "core/error.hpp"
+#include "core/recycler.hpp"
 #include "eval/bounds.hpp"
 #include "eval/planner.hpp"
 #include "eval/transfer.hpp"
@@ -124,13 +125,16 @@ Value Call::broadcast(Value value, const Shape& shape) const {
 Value Call::apply(Op op, std::span<Value> operands) const {
   Shape shape = operands.front().shape();
   for (const Value& operand : operands) {
-    if (operand.shape() != shape) shape = core::broadcast_shapes(name_, shape, operand.shape());
+    if (operand.shape().empty() || operand.shape() == shape) continue;
+    shape = core::broadcast_shapes(name_, shape, operand.shape());
   }
   NodePtr node =
       make_node(NodeKind::Apply, core::info(op).result_type(operands.back().type), shape);
   node->op = op;
   for (Value& operand : operands) {
-    if (node->size > 0) node->add_operand(broadcast(std::move(operand), shape));
+    if (node->size == 0) break;
+    if (operand.shape() != shape) operand.layout = core::broadcast(operand.layout, shape).value();
+    node->add_operand(std::move(operand));
   }
   node->unchecked = node->unchecked || (op == Op::check_index && node->size > 0);
   return Value::of(std::move(node));
@@ -177,7 +181,8 @@ Value Call::gather(Value source, Value offsets) const {
 
 Array Call::result(Value value, int lanes, Order order) const {
   const DType dtype(value.type, lanes);
-  const Shape shape = core::part(value.shape(), 0, value.layout.rank() - (lanes > 1 ? 1 : 0));
+  Shape shape = value.shape();
+  if (lanes > 1) shape.pop_back();
   core::check_shape(name_, shape);
   if (order == Order::F) value.layout = transposed_items(value.layout, lanes);
 
@@ -195,8 +200,8 @@ Array Call::result(Value value, int lanes, Order order) const {
   }
   if (urgent_) evaluation::evaluate(*engine_, node);
   evaluation::enforce_bounds(*engine_, node);
-  auto storage = std::make_shared<graph::Storage>(graph::Storage{std::move(node)});
-  return Access::make<Array>(std::make_shared<ArrayState>(
+  auto storage = core::make_recycled<graph::Storage>(graph::Storage{std::move(node)});
+  return Access::make<Array>(core::make_recycled<ArrayState>(
       engine_, std::move(storage), Layout::dense(shape, order), dtype, true));
 }
 
@@ -214,8 +219,8 @@ void Call::write(const Array& target, Value source) const {
 
 NodePtr Call::make_node(NodeKind kind, Type type, const Shape& shape) const {
   require(type);
-  return std::make_shared<graph::Node>(name_, core::product(shape) > 0 ? kind : NodeKind::Unset,
-                                       type, shape);
+  return core::make_recycled<graph::Node>(name_, core::product(shape) > 0 ? kind : NodeKind::Unset,
+                                          type, shape);
 }
 
 std::optional<DType> strong_dtype(const Operand& operand) {

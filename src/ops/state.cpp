@@ -1,6 +1,7 @@
 #include "ops/state.hpp"
 
 #include "core/error.hpp"
+#include "core/recycler.hpp"
 #include "eval/memory.hpp"
 #include "runtime/process.hpp"
 
@@ -33,7 +34,7 @@ const ArrayState& state(const Array& array) {
 
 Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable) {
   const ArrayState& old = state(base);
-  return Access::make<Array>(std::make_shared<ArrayState>(
+  return Access::make<Array>(core::make_recycled<ArrayState>(
       old.engine, old.storage, std::move(layout), dtype, writable && old.writable));
 }
 
