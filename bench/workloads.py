@@ -71,6 +71,10 @@ def stencil5(xp: Namespace, m: Array) -> Array:
     return 0.2 * (m[1:-1, 1:-1] + m[:-2, 1:-1] + m[2:, 1:-1] + m[1:-1, :-2] + m[1:-1, 2:])
 
 
+def transpose(xp: Namespace, m: Array) -> Array:
+    return xp.ascontiguousarray(m.T + 1)
+
+
 def jacobi(xp: Namespace, old: Array, new: Array) -> Array:
     new[1:-1, 1:-1] = 0.25 * (old[:-2, 1:-1] + old[2:, 1:-1] + old[1:-1, :-2] + old[1:-1, 2:])
     return new, old
@@ -120,7 +124,7 @@ def rows(on_gpu: bool, scale: float = 1) -> list[Workload]:
         Workload("cumsum", "other", lambda xp, a: xp.cumsum(a), arrays(1, n)),
         Workload("sort", "other", lambda xp, a: xp.sort(a), arrays(1, n)),
         Workload("take", "other", lambda xp, a, i: xp.take(a, i), with_indices, streams=False),
-        Workload("transpose", "other", lambda xp, m: xp.ascontiguousarray(m.T + 1), matrix),
+        Workload("transpose", "other", transpose, matrix),
         Workload("matmul", "other", lambda xp, a, b: a @ b, arrays(2, side, side), streams=False),
         Workload("small", "other", lambda xp, t: t * 0.5 + 1, arrays(1, 1024), 100, streams=False),
         Workload("jacobi", "other", jacobi, grids, 200, streams=False),
@@ -142,6 +146,7 @@ def sweep(on_gpu: bool, scale: float = 1) -> list[Workload]:
         ("odd/sum", total, arrays(1, n + 37)),
         ("odd/colsum", partial(sum_along, axis=0), odd),
         ("odd/softmax", softmax, odd),
+        ("odd/transpose", transpose, odd),
         ("offset/sum", lambda xp, a: xp.sum(a[1:]), arrays(1, n)),
         ("offset/softmax", lambda xp, m: softmax(xp, m[:, 1:]), arrays(1, height, width)),
         ("reversed/add", lambda xp, a, b: xp.flip(a, (0,)) + b, arrays(2, n)),

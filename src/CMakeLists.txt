@@ -38,11 +38,13 @@ add_library(claret_objects OBJECT
   runtime/transfer.cpp
   runtime/wait.cpp
   codegen/accumulator.cpp
+  codegen/coordinates.cpp
   codegen/expressions.cpp
   codegen/fixed.cpp
   codegen/generator.cpp
   codegen/library.cpp
   codegen/passes.cpp
+  codegen/signature.cpp
   codegen/spec.cpp
   graph/node.cpp
   eval/bounds.cpp
@@ -56,6 +58,7 @@ add_library(claret_objects OBJECT
   eval/planner.cpp
   eval/scheduler.cpp
   eval/split.cpp
+  eval/spread.cpp
   eval/traits.cpp
   eval/transfer.cpp
   eval/write.cpp

@@ -89,8 +89,9 @@ private:
 };
 
 template <class T>
-void on_host(const core::SharedLibrary& library, char letter, const cl::CommandQueue& queue,
+void on_host(const core::SharedLibrary& library, char letter, runtime::Stream& stream,
              const Product& p) {
+  const cl::CommandQueue& queue = stream.queue();
   using Factor = std::conditional_t<std::is_floating_point_v<T>, T, const T*>;
   auto* const gemm = library.function<void(int, int, int, int, int, int, Factor, const T*, int,
                                            const T*, int, Factor, T*, int)>(
@@ -115,9 +116,10 @@ void on_host(const core::SharedLibrary& library, char letter, const cl::CommandQ
 
 /// `Factor` is the OpenCL type that CLBlast takes for alpha and beta.
 template <class Factor>
-void on_device(const core::SharedLibrary& library, char letter, const cl::CommandQueue& queue,
+void on_device(const core::SharedLibrary& library, char letter, runtime::Stream& stream,
                const Product& p) {
   using Size = std::size_t;
+  const cl::CommandQueue& queue = stream.queue();
   cl_command_queue handle = queue();
   cl_mem a = memory_of(p.a.value);
   cl_mem b = memory_of(p.b.value);
@@ -130,12 +132,23 @@ void on_device(const core::SharedLibrary& library, char letter, const cl::Comman
   runtime::enter_compiler();
   int status = 0;
   if (p.batch == 1) {
+    // Left to itself, CLBlast would ask the driver for a new workspace in every call.
+    Size bytes = 0;
+    runtime::check(library.function<int(int, int, int, Size, Size, Size, Size, Size, Size, Size,
+                                        Size, Size, cl_command_queue*, Size*)>(
+                       fmt::format("CLBlast{}GemmTempBufferSize", letter))(
+                       row_major, p.a.form, p.b.form, p.m, p.n, p.k, p.a.offset(), p.a.leading,
+                       p.b.offset(), p.b.leading, 0, p.c.leading, &handle, &bytes),
+                   "CLBlast's matrix product");
+    const runtime::BufferPtr workspace = stream.pool().allocate(Int(bytes).value);
     status =
-        library.function<int(int, int, int, Size, Size, Size, Factor, cl_mem, Size, Size, cl_mem,
-                             Size, Size, Factor, cl_mem, Size, Size, cl_command_queue*, cl_event*)>(
-            fmt::format("CLBlast{}gemm", letter))(
-            row_major, p.a.form, p.b.form, p.m, p.n, p.k, one, a, p.a.offset(), p.a.leading, b,
-            p.b.offset(), p.b.leading, Factor{}, c, 0, p.c.leading, &handle, nullptr);
+        library
+            .function<int(int, int, int, Size, Size, Size, Factor, cl_mem, Size, Size, cl_mem, Size,
+                          Size, Factor, cl_mem, Size, Size, cl_command_queue*, cl_event*, cl_mem)>(
+                fmt::format("CLBlast{}gemmWithTempBuffer", letter))(
+                row_major, p.a.form, p.b.form, p.m, p.n, p.k, one, a, p.a.offset(), p.a.leading, b,
+                p.b.offset(), p.b.leading, Factor{}, c, 0, p.c.leading, &handle, nullptr,
+                workspace->memory);
   } else {
     status = library.function<int(int, int, int, Size, Size, Size, Factor, cl_mem, Size, Size, Size,
                                   cl_mem, Size, Size, Size, Factor, cl_mem, Size, Size, Size, Size,
@@ -202,18 +215,16 @@ std::optional<Value> multiply_matrices(const Site& site, Value a, Value b) {
   if (!host) stream.zero(*result.buffer, result.bytes());
   switch (type) {
     case Type::Float32:
-      (host ? on_host<float> : on_device<float>)(library, 'S', stream.queue(), product);
+      (host ? on_host<float> : on_device<float>)(library, 'S', stream, product);
       break;
     case Type::Float64:
-      (host ? on_host<double> : on_device<double>)(library, 'D', stream.queue(), product);
+      (host ? on_host<double> : on_device<double>)(library, 'D', stream, product);
       break;
     case Type::Complex64:
-      (host ? on_host<std::complex<float>> : on_device<cl_float2>)(library, 'C', stream.queue(),
-                                                                   product);
+      (host ? on_host<std::complex<float>> : on_device<cl_float2>)(library, 'C', stream, product);
       break;
     default:
-      (host ? on_host<std::complex<double>> : on_device<cl_double2>)(library, 'Z', stream.queue(),
-                                                                     product);
+      (host ? on_host<std::complex<double>> : on_device<cl_double2>)(library, 'Z', stream, product);
   }
   return product.c.value;
 }

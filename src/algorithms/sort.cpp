@@ -36,13 +36,13 @@ Sorted sort(const Site& site, Value items, const SortRequest& request) {
   const bool by_rank =
       length <= (group > 0 ? limits::gpu_ranked_length : limits::cpu_ranked_length);
   const Type index = index_type(site, by_rank ? size : std::max(size, rows * digits));
-  // Beside a tile's items and tags: the counters and scratch of each work-item, and two tables.
+  // Beside a tile's items and origins: the counters and scratch of each work-item, and a table.
   const std::int64_t tile_items =
       group == 0
           ? 0
           : items_in_local_memory(site, limits::tile_bytes / std::max<std::int64_t>(bytes, 4),
-                                  group * (bytes + 4),
-                                  40 * group + 2 * digits * core::size_of(index));
+                                  group * (bytes + 2),
+                                  24 * group + digits * (2 + core::size_of(index)));
   Fixed kernels(site, Fixed::File::Sort, index,
                 {.type = core::find_type(Kind::Unsigned, bytes).value(),
                  .constants = {{"BY_RANK", by_rank},
@@ -50,7 +50,8 @@ Sorted sort(const Site& site, Value items, const SortRequest& request) {
                                {"INFINITE", infinity_bits(type)},
                                {"IS_BOOL", type == Type::Bool},
                                {"IS_SIGNED", core::kind_of(type) == Kind::Signed},
-                               {"ITEMS", tile_items}}});
+                               {"ITEMS", tile_items},
+                               {"WITH_ORDER", request.with_order}}});
   Sorted current{packed(site, std::move(items)), {}};
   const auto make_room = [&] {
     return Sorted{fresh(site, shape, type),

@@ -30,16 +30,14 @@ void Accumulator::declare_scratch() {
 }
 
 void Accumulator::start() {
-  Partial first{neutral(library_, op_, total_.value.of), std::nullopt};
-  if (total_.position) first.position = neutral(library_, Op::minimum, total_.position->of);
+  const Partial first = nothing(schedule_.lanes);
   define(total_, first);
   if (compensated_) define(named(fmt::format("carry{}", id_), schedule_.lanes), first);
 }
 
 void Accumulator::start_block() {
   if (!compensated_) return;
-  define(named(fmt::format("block{}", id_), schedule_.lanes),
-         {neutral(library_, op_, total_.value.of), std::nullopt});
+  define(named(fmt::format("block{}", id_), schedule_.lanes), nothing(schedule_.lanes));
 }
 
 void Accumulator::add(const Expression& item, const std::optional<Expression>& position) {
@@ -99,8 +97,48 @@ void Accumulator::collect() {
   out_.close();
 }
 
+void Accumulator::combine_warp() {
+  out_.line("#pragma unroll");
+  out_.open("for (uint distance = 1; distance < {}; distance *= 2)", warp);
+  out_.line("if (distance < pitch || distance >= team * pitch) continue;");
+  const Partial other = named("other", total_.value.of.lanes);
+  define(other, shuffled("self ^ distance"));
+  combine(total_, other);
+  out_.close();
+}
+
+/// The members within a warp take the warps in turn, each from a bank of its own.
+void Accumulator::collect_warps() {
+  assign(total_, nothing(total_.value.of.lanes));
+  out_.open("for (uint near = max({}u / pitch, 1u), other = (member & (near - 1)) * (near + 1); "
+            "other < team; other += near * near)",
+            warp);
+  combine(total_, scratch("captain + other * pitch"));
+  out_.close();
+}
+
+/// Members combine in different orders, which could leave them zeros of different signs.
+void Accumulator::follow_captain() {
+  assign(total_, shuffled("captain"));
+}
+
 void Accumulator::finish() {
   define(named(fmt::format("v{}", id_), total_.value.of.lanes), total_);
+}
+
+Accumulator::Partial Accumulator::nothing(int lanes) {
+  Partial partial{neutral(library_, op_, {type_, lanes}), std::nullopt};
+  if (position_type_) partial.position = neutral(library_, Op::minimum, {*position_type_, lanes});
+  return partial;
+}
+
+Accumulator::Partial Accumulator::shuffled(const char* source) {
+  const auto read = [&](const Expression& own) {
+    return Expression{
+        fmt::format("{}({}, {})", library_.expand("shuffle_T", own.of), own.text, source), own.of};
+  };
+  return {read(total_.value),
+          total_.position ? std::optional(read(*total_.position)) : std::nullopt};
 }
 
 Accumulator::Partial Accumulator::named(const std::string& name, int lanes,

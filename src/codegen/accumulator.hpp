@@ -9,8 +9,9 @@
 
 namespace claret::codegen {
 
-/// Steps that a float sum adds plainly before it adds the block to its total with compensation.
-/// That bounds the error as a pairwise sum's is bounded, at nearly no cost.
+/// Steps that a CPU's float sum adds plainly before it adds the block to its total with
+/// compensation; a GPU's block is a batch. That bounds the error as a pairwise sum's is bounded, at
+/// nearly no cost.
 inline constexpr int block_steps = 16;
 
 /// Emits the statements of one reduction, in the order of the functions below. Its result ends up
@@ -19,7 +20,7 @@ class Accumulator {
 public:
   Accumulator(Writer& out, Library& library, const KernelSpec& spec, Id id);
 
-  /// Whether its loop has to run in blocks of block_steps.
+  /// Whether its loop has to run in blocks.
   bool is_compensated() const { return compensated_; }
 
   /// At the kernel's top level, as OpenCL requires for local memory.
@@ -34,6 +35,10 @@ public:
   void share();
   void combine_shared();
   void collect();
+  /// With shuffles, each warp combines its own, and a larger team does so again after sharing.
+  void combine_warp();
+  void collect_warps();
+  void follow_captain();
   void finish();
 
 private:
@@ -43,6 +48,8 @@ private:
     std::optional<Expression> position;
   };
 
+  Partial nothing(int lanes);
+  Partial shuffled(const char* source);
   Partial named(const std::string& name, int lanes, const std::string& subscript = "") const;
   Partial scratch(const std::string& index) const;
   void define(const Partial& target, const Partial& source);

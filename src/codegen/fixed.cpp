@@ -25,6 +25,8 @@ std::string instantiate(std::string_view source, const FixedSpec& spec, const Ta
   const std::string type = library.expand("T", of);
   Writer out;
   for (const auto& [name, value] : spec.constants) out.line("#define {} {}", name, value);
+  out.line("#define PTX {:d}", target.ptx);
+  out.line("#define UNROLLED {}", target.cpu ? "" : R"(_Pragma("unroll"))");
   out.line("#define INPUT {}", library.expand("M", {spec.input}));
 
   const Expression item{"item", {spec.input}};

@@ -2,6 +2,8 @@
 // one lane, and also:
 //
 //   INPUT, fetch(p, at)   an item of the input type in memory, and that item as a T
+//   PTX                   whether the device takes NVIDIA's inline assembly
+//   UNROLLED              before a loop whose arrays should be a GPU's registers
 //   op(a, b), neutral()   the op on two Ts, and its identity if it has one
 #pragma once
 

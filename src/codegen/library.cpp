@@ -67,14 +67,18 @@ std::string_view parenthesised(std::string_view text) {
   return text.substr(1, end - 2);
 }
 
+void replace_all(std::string& text, std::string_view marker, const std::string& replacement) {
+  for (std::size_t at = text.find(marker); at != std::string::npos; at = text.find(marker)) {
+    text.replace(at, marker.size(), replacement);
+  }
+}
+
 std::string for_each_lane(std::string_view body, int lanes, std::string_view separator) {
-  constexpr std::string_view marker = ".LANE";
   std::string result;
   for (int lane = 0; lane < lanes; ++lane) {
     std::string copy(body);
-    for (std::size_t at = copy.find(marker); at != std::string::npos; at = copy.find(marker)) {
-      copy.replace(at, marker.size(), lanes == 1 ? "" : fmt::format(".s{:x}", lane));
-    }
+    replace_all(copy, ".LANE", lanes == 1 ? "" : fmt::format(".s{:x}", lane));
+    replace_all(copy, "#LANE", std::to_string(lane));
     result.append(lane == 0 ? "" : separator).append(copy);
   }
   return result;
@@ -209,6 +213,7 @@ bool Library::holds(std::string_view condition, ValueType of) const {
       {"aligned", schedule_.on_gpu()},
       {"cpu", target_.cpu},
       {"doubles", target_.doubles},
+      {"ptx", target_.ptx},
   };
   for (const auto& [name, value] : conditions) {
     if (name == condition) return value;

@@ -12,6 +12,7 @@
 //   name_T(...)      calls the helper `name` for that type, which is then defined; also _R, _I, _B
 //   to_T(x)          wraps an integer to T; convert_T, as_T and vloadN are OpenCL's own
 //   EACH(x.LANE)     repeats for each lane, with commas between; EVERY does so without
+//   #LANE            the lane's number, within those
 //   BITS, EPSILON, SMALLEST, LARGEST   the limits of S
 //   0.5              a decimal literal has the precision of S; hexadecimal ones stay as written
 //
@@ -41,6 +42,9 @@ public:
   /// Fills in the placeholders of `text`, and the operands for a, b and c.
   std::string expand(std::string_view text, ValueType of,
                      std::span<const std::string> operands = {});
+
+  /// It is unsigned: negative strides wrap, and the sums come out right.
+  std::string index_type() { return expand("X", {Type::Bool}); }
 
   /// A whole program: the types and functions that the expansions so far need, and then `body`.
   std::string program(const std::string& body) const;

@@ -57,13 +57,15 @@ std::vector<Parameter> parameters_of(const KernelSpec& spec) {
   }
   for (std::size_t axis = 0; axis < schedule.rank(); ++axis) {
     const bool slowest = axis == 0 || axis == schedule.row_axes;
-    if (!slowest || axis == schedule.vector_axis) list.push_back({Role::Extent, 0, axis});
+    const bool is_cut = axis == schedule.vector_axis || schedule.tile_side(axis) > 1;
+    if (!slowest || is_cut) list.push_back({Role::Extent, 0, axis});
   }
   list.push_back({Role::Rows});
   if (schedule.column_axes > 0) list.push_back({Role::Steps});
   if (schedule.split) list.push_back({Role::PartSteps});
   if (schedule.teams) list.push_back({Role::TeamShift});
-  if (!schedule.aligned) list.push_back({schedule.on_gpu() ? Role::Aligned : Role::Span});
+  if (!schedule.on_gpu()) list.push_back({Role::Span});
+  if (schedule.placement == Placement::Either) list.push_back({Role::Aligned});
   return list;
 }
 

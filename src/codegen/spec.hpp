@@ -67,6 +67,28 @@ struct Store {
   bool operator==(const Store&) const = default;
 };
 
+/// Work-items of an NVIDIA GPU that run in step, and can read each other's registers.
+inline constexpr int warp = 32;
+
+/// Which items of the vector axis a chunk's lanes hold.
+enum class Placement : std::uint8_t {
+  Together, ///< neighbours
+  Whole,    ///< neighbours that are aligned, and all in range
+  Spread,   ///< items that are the number of chunks apart
+  Either,   ///< Together if Role::Aligned says so, else Spread
+};
+
+/// Consecutive rows fill a rectangle, so that accesses which run along different axes all use
+/// whole cache lines.
+struct Tile {
+  /// The row axis that it spans beside the vector axis.
+  std::size_t axis = 0;
+  int length = 0;
+  int chunks = 0;
+
+  bool operator==(const Tile&) const = default;
+};
+
 /// How the iteration is spread over work-items and vector lanes.
 struct Schedule {
   /// Axes are numbered rows first, each group from slowest to fastest.
@@ -85,15 +107,20 @@ struct Schedule {
   /// If not 0, a work-item takes at most this many steps along the columns, so it can keep values
   /// from one pass over them for the next.
   int resident_steps = 0;
-  /// The value of Role::Aligned, where it is part of the structure. A GPU kernel that holds a row
-  /// in registers has none to spare for both ways of placing its lanes.
-  std::optional<bool> aligned{};
+  /// The steps that a GPU work-item takes at a time, with all their loads in flight together.
+  int batch = 0;
+  Placement placement = Placement::Together;
+  std::optional<Tile> tile{};
   /// Whether indices need 64 bits.
   bool wide = false;
 
   std::size_t rank() const { return row_axes + column_axes; }
   bool on_gpu() const { return group != 0; }
   bool lanes_are_columns() const { return vector_axis >= row_axes; }
+  /// In steps: chunks on the vector axis, and items on the others.
+  int tile_side(std::size_t axis) const {
+    return !tile ? 1 : axis == vector_axis ? tile->chunks : axis == tile->axis ? tile->length : 1;
+  }
   bool operator==(const Schedule&) const = default;
 };
 
@@ -102,6 +129,8 @@ struct Target {
   bool cpu = false;
   bool doubles = false;
   bool fast_math = false;
+  /// Whether it takes NVIDIA's inline assembly. Each use has a portable twin.
+  bool ptx = false;
 
   bool operator==(const Target&) const = default;
 };
@@ -134,7 +163,7 @@ enum class Role : std::uint8_t {
   Offset,    ///< of accesses[id]
   Stride,    ///< of accesses[id] along `axis`
   Extent,    ///< of `axis`, in items
-  Rows,      ///< the product of the row extents, with the vector axis in chunks
+  Rows,      ///< the product of the row extents, with the vector axis in chunks, in whole tiles
   Steps,     ///< the same for the columns
   PartSteps, ///< steps in each part of a split reduction
   Span,      ///< rows for each work-item on a CPU

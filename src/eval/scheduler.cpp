@@ -1,7 +1,7 @@
 #include "eval/scheduler.hpp"
 
-#include "codegen/passes.hpp"
 #include "eval/split.hpp"
+#include "eval/spread.hpp"
 #include "eval/tuning.hpp"
 
 #include <algorithm>
@@ -17,15 +17,6 @@ using core::ceil_div;
 /// Indices are unsigned, so this leaves loop counters room to overshoot.
 constexpr std::int64_t narrow_index_limit = std::int64_t{1} << 31;
 constexpr std::int64_t max_lanes = 16;
-
-std::int64_t power_of_two_below(std::int64_t n) {
-  return static_cast<std::int64_t>(
-      std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(n, 1))));
-}
-
-std::int64_t power_of_two_above(std::int64_t n) {
-  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
-}
 
 // Lanes.
 
@@ -77,6 +68,24 @@ std::size_t choose_vector_axis(const Fusion& fusion, std::int64_t lanes) {
   return best;
 }
 
+/// A map goes in tiles if some access leaps along the vector axis, but runs along another.
+std::optional<codegen::Tile> choose_tile(const Fusion& fusion, const Traits& traits,
+                                         std::size_t vector_axis, int lanes) {
+  const tuning::TileSize size = traits.gpu_schedule ? tuning::gpu::tile : tuning::cpu::tile;
+  if (fusion.columns != 0 || fusion.extents[vector_axis] < size.chunks * lanes) return std::nullopt;
+  for (const Walk& walk : fusion.walks) {
+    const Strides& strides = walk.layout.strides;
+    if (walk.node == nullptr || std::abs(strides[vector_axis]) < tuning::worst_stride_cost)
+      continue;
+    for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+      if (std::abs(strides[axis]) == 1 && 2 * fusion.extents[axis] >= size.length) {
+        return codegen::Tile{axis, size.length, size.chunks};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 // The spec.
 
 bool needs_wide_indices(const Fusion& fusion) {
@@ -120,10 +129,13 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
   schedule.row_axes = fusion.extents.size() - schedule.column_axes;
   schedule.vector_axis = vector_axis;
   schedule.lanes = lanes;
+  schedule.tile = choose_tile(fusion, traits, vector_axis, lanes);
   schedule.wide = traits.wide_indices || needs_wide_indices(fusion);
   for (std::size_t axis = 0; axis < schedule.rank(); ++axis) {
     const std::int64_t count = ceil_div(fusion.extents[axis], axis == vector_axis ? lanes : 1);
-    (fusion.is_column(axis) ? launch.geometry.steps : launch.geometry.rows) *= count;
+    const int side = schedule.tile_side(axis);
+    (fusion.is_column(axis) ? launch.geometry.steps : launch.geometry.rows) *=
+        ceil_div(count, side) * side;
   }
 
   bool any_runs = false;
@@ -148,115 +160,6 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
   }
   launch.geometry.aligned = any_runs && all_aligned;
   return launch;
-}
-
-/// Bytes that a work-item would carry from one pass to the next, for each step that it takes.
-std::int64_t kept_bytes_per_step(codegen::KernelSpec spec, bool at_once) {
-  spec.schedule.resident_steps = 1;
-  const codegen::Passes passes(spec);
-  std::int64_t bytes = 0;
-  for (std::size_t id = 0; id < spec.instructions.size(); ++id) {
-    if (!passes.is_kept[id]) continue;
-    bytes += core::size_of(core::computed_as(spec.instructions[id].type)) * spec.schedule.lanes;
-  }
-  // What one pass hands to the next is usually dead after it.
-  const std::int64_t handovers = std::ranges::count_if(passes.list, &codegen::Pass::has_loop) - 1;
-  return at_once ? bytes / std::max<std::int64_t>(handovers, 1) : bytes;
-}
-
-// Work-items. Each of the two functions returns how many parts the columns should be split into.
-
-std::int64_t gpu_group(const codegen::KernelSpec& spec, const Traits& traits, std::int64_t wanted) {
-  std::int64_t scratch = 1;
-  for (const codegen::Instruction& instruction : spec.instructions) {
-    if (instruction.code != Code::Reduce) continue;
-    const std::int64_t position = core::finds_position(instruction.op) ? 8 : 0;
-    scratch += (core::size_of(instruction.type) + position) *
-               (spec.schedule.lanes_are_columns() ? 1 : spec.schedule.lanes);
-  }
-  const std::int64_t local = std::min(traits.local_memory_bytes, tuning::gpu::max_local_bytes);
-  return power_of_two_below(std::min({wanted, traits.max_work_group_size, local / scratch}));
-}
-
-/// Keeps a row in registers between passes, if a team that is large enough can be had.
-bool keep_in_registers(Launch& launch, const Traits& traits, std::int64_t largest_team) {
-  namespace gpu = tuning::gpu;
-  Schedule& schedule = launch.spec.schedule;
-  const std::int64_t bytes = kept_bytes_per_step(launch.spec, true);
-  if (schedule.lanes_are_columns())
-    largest_team = gpu_group(launch.spec, traits, gpu::max_resident_group);
-  for (std::int64_t steps = gpu::steps_per_member;
-       bytes > 0 && steps <= gpu::max_resident_steps && steps * bytes <= gpu::max_resident_bytes;
-       steps *= 2) {
-    const std::int64_t team = power_of_two_above(ceil_div(launch.geometry.steps, steps));
-    if (team > largest_team) continue;
-    launch.geometry.team = team;
-    schedule.group = std::max(schedule.group, static_cast<int>(team));
-    schedule.resident_steps = static_cast<int>(steps);
-    schedule.aligned = launch.geometry.aligned;
-    return true;
-  }
-  return false;
-}
-
-std::int64_t spread_on_gpu(Launch& launch, const Traits& traits, bool several_passes) {
-  namespace gpu = tuning::gpu;
-  Schedule& schedule = launch.spec.schedule;
-  Geometry& geometry = launch.geometry;
-  const std::int64_t steps = schedule.split ? geometry.part_steps : geometry.steps;
-  const std::int64_t full = traits.compute_units * gpu::items_per_unit;
-  const std::int64_t group = gpu_group(launch.spec, traits, gpu::group);
-  schedule.group = static_cast<int>(group);
-
-  // Along the columns, a team's accesses coalesce, so it should be large. Across the rows they
-  // coalesce between teams, which must leave room for that, and serve only to fill the device.
-  std::int64_t largest_team = group;
-  if (!schedule.lanes_are_columns()) {
-    largest_team = group / std::min({group, gpu::warp, power_of_two_above(geometry.rows)});
-  }
-  if (!several_passes || !keep_in_registers(launch, traits, largest_team)) {
-    geometry.team = std::min(largest_team, power_of_two_below(steps / gpu::steps_per_member));
-    if (!schedule.lanes_are_columns()) {
-      geometry.team = std::min(
-          geometry.team, power_of_two_above(ceil_div(gpu::split_waves * full, geometry.rows)));
-    }
-  }
-  schedule.teams = geometry.team > 1;
-  const std::int64_t busy = geometry.rows * geometry.team;
-  geometry.work_items = ceil_div(busy, schedule.group) * schedule.group;
-
-  // Splitting a kernel of several passes costs a trip to memory for each, so it is a last resort.
-  const std::int64_t enough = several_passes ? traits.compute_units * group : full / 2;
-  if (busy >= enough || steps <= geometry.team * gpu::steps_worth_splitting) return 1;
-  return std::min(ceil_div(gpu::split_waves * full, busy),
-                  steps / (geometry.team * gpu::steps_per_member));
-}
-
-std::int64_t spread_on_cpu(Launch& launch, const Traits& traits, bool several_passes) {
-  namespace cpu = tuning::cpu;
-  Schedule& schedule = launch.spec.schedule;
-  Geometry& geometry = launch.geometry;
-  const std::int64_t steps = schedule.split ? geometry.part_steps : geometry.steps;
-  const std::int64_t full = traits.compute_units * cpu::items_per_core;
-  geometry.span = std::max(ceil_div(geometry.rows, full), ceil_div(cpu::least_steps, steps));
-  geometry.work_items = ceil_div(geometry.rows, geometry.span);
-
-  const std::int64_t parts = std::min(ceil_div(full, geometry.rows), steps / cpu::least_steps);
-  if (several_passes) {
-    const std::int64_t bytes = kept_bytes_per_step(launch.spec, false) * cpu::resident_steps;
-    if (steps <= cpu::resident_steps && bytes > 0 && bytes <= cpu::max_resident_bytes) {
-      schedule.resident_steps = cpu::resident_steps;
-    }
-    return geometry.rows < traits.compute_units ? parts : 1;
-  }
-  if (schedule.lanes_are_columns()) return parts;
-  const std::int64_t band =
-      std::max(cpu::band_rows, cpu::band_bytes / (geometry.rows * cpu::vector_bytes));
-  return steps / band;
-}
-
-std::int64_t spread(Launch& launch, const Traits& traits, bool several_passes) {
-  return (traits.gpu_schedule ? spread_on_gpu : spread_on_cpu)(launch, traits, several_passes);
 }
 
 Launch describe(Fusion& fusion, const Traits& traits) {
@@ -289,8 +192,8 @@ Launches schedule(Fusion fusion, const Traits& traits) {
   }
   if (several_passes) return result;
 
-  const std::int64_t team = whole.geometry.team;
-  const std::int64_t part_steps = ceil_div(whole.geometry.steps, wanted_parts * team) * team;
+  const std::int64_t round = whole.geometry.team * std::max(whole.spec.schedule.batch, 1);
+  const std::int64_t part_steps = ceil_div(whole.geometry.steps, wanted_parts * round) * round;
   Split halves = split(fusion, ceil_div(whole.geometry.steps, part_steps));
 
   const Schedule& schedule = whole.spec.schedule;

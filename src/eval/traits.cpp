@@ -16,6 +16,7 @@ void override_one(Traits& traits, std::string_view source, std::string_view sett
   const std::map<std::string_view, bool*> flags = {
       {"doubles", &traits.target.doubles},
       {"host_blas", &traits.host_blas},
+      {"ptx", &traits.target.ptx},
       {"staged_transfers", &traits.staged_transfers},
       {"wide_indices", &traits.wide_indices},
   };
@@ -62,7 +63,8 @@ void override_all(Traits& traits, std::string_view source, std::string_view sett
 Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
     : target{.cpu = device.type == DeviceType::Cpu,
              .doubles = device.doubles,
-             .fast_math = options.fast_math},
+             .fast_math = options.fast_math,
+             .ptx = device.platform == "NVIDIA CUDA"},
       gpu_schedule(!target.cpu), staged_transfers(!target.cpu && !device.unified_memory),
       host_blas(target.cpu), compute_units(Int(device.compute_units).value),
       memory_bytes(Int(device.memory_bytes).value),
@@ -74,6 +76,7 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
     override_all(*this, "CLARET_TRAITS", settings);
   }
   override_all(*this, "Queue: traits", options.traits);
+  target.ptx = target.ptx && !target.cpu && gpu_schedule && max_work_group_size >= codegen::warp;
 }
 
 } // namespace claret::evaluation

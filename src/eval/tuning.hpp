@@ -41,6 +41,12 @@ inline constexpr int gather_cost = 8;
 /// What an access costs beside one of unit stride: its stride, up to that of a cache line per item.
 inline constexpr std::int64_t worst_stride_cost = 8;
 
+/// The tile of a map that transposes: vectors along one axis, by items along the other.
+struct TileSize {
+  int chunks;
+  int length;
+};
+
 namespace gpu {
 
 /// NVIDIA reaches copy speed only with accesses of this size.
@@ -52,10 +58,18 @@ inline constexpr std::int64_t group = 256;
 inline constexpr std::int64_t warp = 32;
 /// Work-items that keep a compute unit's memory requests flowing.
 inline constexpr std::int64_t items_per_unit = 2048;
-/// A split reduction fills the device this many times, so that the last wave matters little.
-inline constexpr std::int64_t split_waves = 4;
-/// A team is worth its barriers if each member has this many steps.
-inline constexpr std::int64_t steps_per_member = 4;
+inline constexpr std::int64_t sector_chunks = 2;
+inline constexpr std::int64_t line_chunks = 8;
+inline constexpr std::int64_t across = 32;
+inline constexpr std::int64_t max_batch = 4;
+inline constexpr std::int64_t max_batch_bytes = 128;
+inline constexpr std::int64_t max_batch_instructions = 192;
+inline constexpr std::int64_t team_waves = 4;
+inline constexpr std::int64_t split_waves = 1;
+inline constexpr std::int64_t enough_share = 4;
+inline constexpr std::int64_t least_part_steps = 8;
+inline constexpr std::int64_t least_resident_steps = 4;
+inline constexpr TileSize tile{4, 64};
 /// A second launch costs about as much as this many dependent steps.
 inline constexpr std::int64_t steps_worth_splitting = 16;
 /// A row stays in registers if it fits this many work-items with this many bytes each.
@@ -71,6 +85,7 @@ namespace cpu {
 
 /// An AVX-512 register; on narrower machines the compiler unrolls.
 inline constexpr std::int64_t vector_bytes = 64;
+inline constexpr TileSize tile{1, 64};
 /// Work-items for each core, so that a core that falls behind does not hold up the rest.
 inline constexpr std::int64_t items_per_core = 16;
 /// Vectors that make a work-item worth waking a thread for.

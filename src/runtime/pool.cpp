@@ -4,6 +4,8 @@
 #include "core/shape.hpp"
 #include "runtime/blocking.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -21,6 +23,22 @@ std::int64_t size_class(std::int64_t bytes) {
   const auto octave = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)));
   const std::int64_t step = std::max(smallest_class, octave / classes_per_octave);
   return core::ceil_div(bytes, step) * step;
+}
+
+/// Asks for huge pages under a large buffer in host memory, as NumPy does. They spare the misses of
+/// the TLB that would dominate strided and random accesses.
+void advise_huge_pages(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (bytes < 2 * huge_page) return;
+  void* const mapped =
+      queue.enqueueMapBuffer(buffer, CL_FALSE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
+  if (mapped == nullptr) return;
+  void* start = mapped;
+  std::align(huge_page, huge_page, start, bytes);
+  madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  queue.enqueueUnmapMemObject(buffer, mapped);
+#endif
 }
 
 } // namespace
@@ -97,8 +115,11 @@ cl_int Pool::try_make(std::int64_t capacity, cl::Buffer& buffer) {
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (host_memory_ ? CL_MEM_ALLOC_HOST_PTR : 0);
   cl_int status = CL_SUCCESS;
   buffer = cl::Buffer(context_, flags, static_cast<std::size_t>(capacity), nullptr, &status);
-  if (status != CL_SUCCESS || host_memory_) return status;
-  return queue_.enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+  if (status != CL_SUCCESS) return status;
+  if (!host_memory_)
+    return queue_.enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+  advise_huge_pages(queue_, buffer, static_cast<std::size_t>(capacity));
+  return status;
 }
 
 void Pool::recycle(const Buffer& buffer) {

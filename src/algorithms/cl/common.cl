@@ -1,6 +1,6 @@
 // What all fixed kernels share. codegen/fixed.hpp explains their notation.
 //
-// GROUP is the work-group size on a GPU, and 0 on a CPU.
+// GROUP is the work-group size on a GPU, and 0 on a CPU. PTX says that NVIDIA's assembly builds.
 
 // A GPU work-item has one task, and a CPU work-item a run of them.
 #if GROUP
@@ -12,10 +12,17 @@
   for (X task = get_global_id(0) * share; task < last_task; ++task)
 #endif
 
-// Unrolled, so that a work-item's items stay in registers.
-#define FOR_ITEMS(k) _Pragma("unroll") for (uint k = 0; k < ITEMS; ++k)
+#define FOR_ITEMS(k) UNROLLED for (uint k = 0; k < ITEMS; ++k)
 
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+
+// Only on NVIDIA can a warp wait for itself alone.
+#define WARP (GROUP < 32 ? GROUP : 32)
+#if PTX
+#define SYNC_WARP() asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define SYNC_WARP() SYNC()
+#endif
 
 // PoCL miscompiles a function with barriers that is called twice, unless it is inlined early.
 #define WITH_BARRIERS __attribute__((always_inline)) static

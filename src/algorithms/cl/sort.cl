@@ -1,4 +1,4 @@
-// Stable sorts of rows. T is unsigned and holds the items' bits; `order`, if there is one, gets the
+// Stable sorts of rows. T is unsigned and holds the items' bits; WITH_ORDER, `order` gets the
 // position that each came from.
 
 #define SIGN ((T)1 << (BITS - 1))
@@ -26,7 +26,7 @@ kernel void rank(global const T* items, global T* out, global X* order, X tasks,
     for (X k = 0; k < own; ++k) place += key_of(row[k]) <= key;
     for (X k = own + 1; k < length; ++k) place += key_of(row[k]) < key;
     out[task - own + place] = row[own];
-    if (order) order[task - own + place] = own;
+    if (WITH_ORDER) order[task - own + place] = own;
   }
 }
 
@@ -70,85 +70,99 @@ kernel void count(global const T* items, global X* counts, X tasks, X length, X 
 #define ADD(a, b) ((a) + (b))
 DEFINE_GROUP_SCAN(uint, ADD, 0)
 
-// Sorts the tile's tags by four of their bits. Each work-item counts ITEMS neighbours in counters
-// of its own, so that no atomics can upset their order. A word holds two 16-bit counters, for
-// nibbles 8 apart.
-WITH_BARRIERS void sort_tile(local uint* tags, local uint* counters, local uint* scratch, uint shift) {
-  const uint self = get_local_id(0);
-  uint own[ITEMS], ranks[ITEMS];
-  for (uint k = 0; k < 8; ++k) counters[k * GROUP + self] = 0;
-  FOR_ITEMS(k) {
-    own[k] = tags[self * ITEMS + k];
-    local uint* const counter = &counters[(own[k] >> shift & 7) * GROUP + self];
-    ranks[k] = *counter;
-    *counter = ranks[k] + (1u << (own[k] >> shift & 8) * 2);
+#define WARPS (GROUP / WARP)
+#define OWN_DIGITS ((DIGITS + GROUP - 1) / GROUP)
+
+// A bit for each work-item of the warp that has the same digit.
+#if PTX
+static uint peers_of(uint digit, local uchar* shown) {
+  uint peers = ~0u;
+#pragma unroll
+  for (uint bit = 1; bit < DIGITS; bit *= 2) {
+    uint alike;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+                 : "=r"(alike) : "r"(digit & bit));
+    peers &= alike;
   }
-  SYNC();
-  local uint4* const raked = (local uint4*)counters + 2 * self;
-  const uint4 low = raked[0], high = raked[1];
-  const uint4 low_sums = (uint4)(0, low.x, low.x + low.y, low.x + low.y + low.z);
-  const uint4 high_sums = low_sums.w + low.w + (uint4)(0, high.x, high.x + high.y, high.x + high.y + high.z);
-  uint total;
-  uint before = group_scan(high_sums.w + high.w, scratch, &total);
-  before += total << 16;
-  raked[0] = before + low_sums;
-  raked[1] = before + high_sums;
-  SYNC();
-  FOR_ITEMS(k) {
-    const uint both = counters[(own[k] >> shift & 7) * GROUP + self] + ranks[k];
-    tags[both >> (own[k] >> shift & 8) * 2 & 0xFFFF] = own[k];
-  }
-  SYNC();
+  SYNC_WARP();
+  return peers;
 }
+#else
+WITH_BARRIERS uint peers_of(uint digit, local uchar* shown) {
+  const uint self = get_local_id(0);
+  shown[self] = digit;
+  SYNC();
+  uint peers = 0;
+  for (uint k = 0; k < WARP; ++k) peers |= (uint)(shown[self / WARP * WARP + k] == digit) << k;
+  return peers;
+}
+#endif
 
 // Each tile is sorted in local memory first, so that the items of a digit are written as one run.
-// A tag is an item's digit above its place in the tile.
+// A warp ranks a stretch of the tile in counters of its own, with no atomics to upset the order.
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 kernel void distribute(global const T* items, global const X* order, global const X* ends,
                        global T* out, global X* out_order, X tasks, X length, X part_length,
                        X parts, X shift) {
   local T tile[GROUP * ITEMS];
-  local uint tags[GROUP * ITEMS], scratch[GROUP + RAKES];
-  local uint4 counters[2 * GROUP];
-  local X next[DIGITS], shifts[DIGITS];
-  const uint self = get_local_id(0);
+  local ushort origins[WITH_ORDER ? GROUP * ITEMS : 1], counters[WARPS][DIGITS];
+  local X moves[DIGITS];
+  local uint scratch[GROUP + RAKES];
+  local uchar shown[GROUP];
+  const uint self = get_local_id(0), lane = self % WARP, warp = self / WARP;
+  const uint stretch = warp * WARP * ITEMS + lane;
   LOCATE(get_group_id(0));
-  for (uint digit = self; digit < DIGITS; digit += GROUP) {
-    next[digit] = row * length + start_of(ends, row, digit, part, parts);
-  }
+#define FOR_DIGITS(k, digit)                                                                      \
+  for (uint k = 0, digit = self * OWN_DIGITS; k < OWN_DIGITS && digit < DIGITS; ++k, ++digit)
+  X next[OWN_DIGITS];
+  FOR_DIGITS(k, digit) next[k] = row * length + start_of(ends, row, digit, part, parts);
 
   for (X first = begin; first < end; first += GROUP * ITEMS) {
     const uint size = min(end - first, (X)(GROUP * ITEMS));
     T own[ITEMS];
-    FOR_ITEMS(k) own[k] = from[first + min(k * GROUP + self, size - 1)];
-    FOR_ITEMS(k) {
-      const uint at = k * GROUP + self;
-      tile[at] = own[k];
-      tags[at] = (at < size ? digit_of(own[k], shift) : DIGITS - 1) << 16 | at;
-    }
-    SYNC();
-    sort_tile(tags, (local uint*)counters, scratch, 16);
-    sort_tile(tags, (local uint*)counters, scratch, 20);
+    FOR_ITEMS(k) own[k] = from[first + min(stretch + k * WARP, size - 1)];
+    for (uint digit = lane; digit < DIGITS; digit += WARP) counters[warp][digit] = 0;
 
-    uint sorted[ITEMS], closes = 0;
+    // Items past the end take the last digit, which leaves them at the end.
+    uint tags[ITEMS];
+    FOR_ITEMS(k) {
+      const uint digit = stretch + k * WARP < size ? digit_of(own[k], shift) : DIGITS - 1;
+      const uint peers = peers_of(digit, shown);
+      const uint rank = counters[warp][digit] + popcount(peers & ((1u << lane) - 1));
+      SYNC_WARP();
+      if (peers >> lane == 1) counters[warp][digit] = rank + 1;
+      tags[k] = rank * DIGITS + digit;
+    }
+    SYNC();
+
+    uint count = 0, total;
+    FOR_DIGITS(k, digit) {
+      for (uint other = 0; other < WARPS; ++other) count += counters[other][digit];
+    }
+    uint start = group_scan(count, scratch, &total);
+    FOR_DIGITS(k, digit) {
+      moves[digit] = next[k] - start;
+      for (uint other = 0; other < WARPS; ++other) {
+        const uint share = counters[other][digit];
+        counters[other][digit] = start;
+        start += share;
+      }
+      next[k] = moves[digit] + start;
+    }
+    SYNC();
+    FOR_ITEMS(k) {
+      const uint at = counters[warp][tags[k] % DIGITS] + tags[k] / DIGITS;
+      tile[at] = own[k];
+      if (WITH_ORDER) origins[at] = stretch + k * WARP;
+    }
+    SYNC();
     FOR_ITEMS(k) {
       const uint at = k * GROUP + self;
-      sorted[k] = tags[at];
       if (at >= size) continue;
-      const uint digit = sorted[k] >> 16;
-      if (at == 0 || tags[at - 1] >> 16 != digit) shifts[digit] = next[digit] - at;
-      if (at + 1 == size || tags[at + 1] >> 16 != digit) closes |= 1u << k;
+      const X place = moves[digit_of(tile[at], shift)] + at;
+      out[place] = tile[at];
+      if (WITH_ORDER) out_order[place] = order ? order[row * length + first + origins[at]] : first + origins[at];
     }
-    SYNC();
-    FOR_ITEMS(k) {
-      const uint at = k * GROUP + self, origin = sorted[k] & 0xFFFF;
-      if (at >= size) continue;
-      const X place = shifts[sorted[k] >> 16] + at;
-      out[place] = tile[origin];
-      if (out_order) out_order[place] = order ? order[row * length + first + origin] : first + origin;
-      if (closes >> k & 1) next[sorted[k] >> 16] = place + 1;
-    }
-    SYNC();
   }
 }
 
@@ -179,7 +193,7 @@ kernel void distribute(global const T* items, global const X* order, global cons
       const T item = from[k];
       const X place = next[digit_of(item, shift)]++;
       out[place] = item;
-      if (out_order) out_order[place] = order ? order[row * length + k] : k;
+      if (WITH_ORDER) out_order[place] = order ? order[row * length + k] : k;
     }
   }
 }

@@ -1,7 +1,7 @@
 // Loads and stores. These helpers are templates: library.hpp explains the notation.
 //
 // load and store move a whole vector of neighbouring items. read and write give each lane a place
-// of its own, and serve scalars too.
+// of its own, and serve scalars too. load_apart takes items at even distances, from one address.
 
 //@ bool
 T load_T(global const M* p) { return min(load_B(p), (T)1); }
@@ -25,6 +25,20 @@ T load_T(global const M* p) { return *(global const T*)p; }
 
 //@
 T load_T(global const M* p) { return vloadN(0, p); }
+
+//@ bool
+T load_apart_T(global const M* p, long stride) { return min(load_apart_B(p, stride), (T)1); }
+
+//@ half
+T load_apart_T(global const M* p, long stride) { return (T)(EACH(vload_half(0, p + #LANE * stride))); }
+
+//@ complex
+T load_apart_T(global const M* p, long stride) {
+  return make_T((R)(EACH(p[#LANE * stride].x)), (R)(EACH(p[#LANE * stride].y)));
+}
+
+//@
+T load_apart_T(global const M* p, long stride) { return (T)(EACH(p[#LANE * stride])); }
 
 //@ half aligned
 void store_T(global M* p, T v) { vstorea_halfN(v, 0, p); }
@@ -77,6 +91,16 @@ void write_T(global M* p, X at, Y live, T v) {
 //@
 void write_T(global M* p, X at, Y live, T v) {
   EVERY(if (live.LANE) p[at.LANE] = v.LANE;)
+}
+
+// The value that a work-item of the same warp holds. All of the warp must call it together.
+//@ ptx
+T shuffle_T(T value, uint source) {
+  union { T value; uint words[(sizeof(T) + 3) / 4]; } held = {value};
+  for (uint k = 0; k < sizeof held.words / 4; ++k) {
+    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(held.words[k]) : "r"(held.words[k]), "r"(source));
+  }
+  return held.value;
 }
 
 // The first work-item to meet a bad index claims fault[0], and reports in the next two words.

@@ -50,6 +50,15 @@ T pow_T(T a, T b) { return (T)(pow_H(a.lo, b.lo), pow_H(a.hi, b.hi)); }
 //@ real
 T pow_T(T a, T b) { return pow(a, b); }
 
+//@ single scalar ptx
+T round_half_T(T a) {
+  asm("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; cvt.f32.f16 %0, h; }" : "=f"(a) : "f"(a));
+  return a;
+}
+
+//@ single ptx
+T round_half_T(T a) { return (T)(EACH(round_half_S(a.LANE))); }
+
 // Rounds to the nearest float16: adding a power of two pushes the other bits out of the sum.
 //@ real
 T round_half_T(T a) {

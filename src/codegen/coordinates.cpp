@@ -1,0 +1,120 @@
+#include "codegen/coordinates.hpp"
+
+namespace claret::codegen {
+
+void Coordinates::open_row() {
+  out_.line("const {} chunks = (n{} + {}) / {};", index_, schedule_.vector_axis,
+            schedule_.lanes - 1, schedule_.lanes);
+  if (schedule_.teams) {
+    join_team();
+  } else if (schedule_.on_gpu()) {
+    out_.line("const {} row = get_global_id(0);", index_);
+    out_.line("if (row >= rows) return;");
+  } else {
+    out_.line("const {} first_row = get_global_id(0) * span;", index_);
+    out_.line("const {} end_row = min(rows, first_row + span);", index_);
+    out_.open("for ({} row = first_row; row < end_row; ++row)", index_);
+  }
+  if (schedule_.tile) {
+    locate_in_tile(*schedule_.tile);
+  } else {
+    split("row", 'i', 0, schedule_.row_axes);
+  }
+  if (!schedule_.lanes_are_columns()) place_lanes();
+  if (schedule_.split) {
+    out_.line("const {} begin = i0 * part_steps, end = min(steps, begin + part_steps);", index_);
+  } else if (schedule_.column_axes > 0) {
+    out_.line("const {} begin = 0, end = steps;", index_);
+  }
+}
+
+void Coordinates::close_row() {
+  if (!schedule_.on_gpu()) out_.close();
+}
+
+void Coordinates::locate_step() {
+  split("step", 'i', schedule_.row_axes, schedule_.rank());
+  if (schedule_.lanes_are_columns()) place_lanes();
+}
+
+std::string Coordinates::place(Id id, std::string_view along) const {
+  const Access& access = spec_.accesses[id];
+  std::string text = fmt::format("o{}", id);
+  for (std::size_t axis = 0; axis < schedule_.rank(); ++axis) {
+    if (!access.moves_along(axis) || axis == schedule_.vector_axis) continue;
+    text += fmt::format(" + i{1} * s{0}_{1}", id, axis);
+  }
+  if (access.unit) return fmt::format("{} + {}", text, along);
+  if (!access.moves_along(schedule_.vector_axis)) return text;
+  return fmt::format("{} + {} * s{}_{}", text, along, id, schedule_.vector_axis);
+}
+
+/// Neighbouring work-items go along the vector axis, so that their accesses coalesce. A team past
+/// the last row must still reach the barriers: it repeats that row and stores nothing.
+void Coordinates::join_team() {
+  out_.line("const uint self = get_local_id(0), team = 1u << team_shift;");
+  out_.line("const uint teams = {}u >> team_shift;", schedule_.group);
+  if (schedule_.lanes_are_columns()) {
+    out_.line("const uint slot = self >> team_shift, member = self & (team - 1), pitch = 1;");
+  } else {
+    out_.line("const uint slot = self & (teams - 1), member = self / teams, pitch = teams;");
+  }
+  out_.line("const uint captain = self - member * pitch;");
+  out_.line("const {} wanted = get_group_id(0) * teams + slot, row = min(wanted, rows - 1);",
+            index_);
+  out_.line("const bool active = wanted < rows;");
+}
+
+void Coordinates::locate_in_tile(const Tile& tile) {
+  out_.line("const {0} tile = row / {1}, within = row % {1};", index_, tile.chunks * tile.length);
+  split("tile", 't', 0, schedule_.row_axes);
+  for (std::size_t axis = 0; axis < schedule_.row_axes; ++axis) {
+    std::string within;
+    if (axis == schedule_.vector_axis) within = fmt::format(" * {0} + within % {0}", tile.chunks);
+    if (axis == tile.axis) within = fmt::format(" * {} + within / {}", tile.length, tile.chunks);
+    out_.line("const {0} i{1} = t{1}{2};", index_, axis, within);
+  }
+  out_.line("if (i{0} >= chunks || i{1} >= n{1}) {2};", schedule_.vector_axis, tile.axis,
+            schedule_.on_gpu() ? "return" : "continue");
+}
+
+/// The steps along an axis: its items, chunks or tiles.
+std::string Coordinates::count_of(std::size_t axis) const {
+  std::string count = axis == schedule_.vector_axis ? "chunks" : fmt::format("n{}", axis);
+  const int side = schedule_.tile_side(axis);
+  return side == 1 ? count : fmt::format("(({} + {}) / {})", count, side - 1, side);
+}
+
+/// Splits a flat count into coordinates on the axes from `first` up to `last`.
+void Coordinates::split(std::string flat, char letter, std::size_t first, std::size_t last) {
+  for (std::size_t axis = last; axis-- > first + 1;) {
+    out_.line("const {0} q{1} = {2} / {3}, {4}{1} = {2} - q{1} * {3};", index_, axis, flat,
+              count_of(axis), letter);
+    flat = fmt::format("q{}", axis);
+  }
+  if (first < last) out_.line("const {} {}{} = {};", index_, letter, first, flat);
+}
+
+/// Where a GPU cannot use aligned vector accesses, it spreads each work-item's lanes out, so that
+/// the scalar accesses of neighbouring work-items coalesce.
+void Coordinates::place_lanes() {
+  const std::string lanes = std::to_string(schedule_.lanes);
+  const std::string in_range = fmt::format("first + {} <= n{}", lanes, schedule_.vector_axis);
+  struct {
+    std::string chunk_pitch, whole, lane_pitch;
+  } form{lanes, in_range, ""};
+  if (schedule_.placement == Placement::Whole) form = {lanes, "true", ""};
+  if (schedule_.placement == Placement::Spread) form = {"1", "false", " * chunks"};
+  if (schedule_.placement == Placement::Either) {
+    form = {"(aligned ? " + lanes + " : 1)", "aligned && " + in_range, " * (aligned ? 1 : chunks)"};
+  }
+  const ValueType of{Type::Bool, schedule_.lanes};
+  out_.line("const {} first = i{} * {};", index_, schedule_.vector_axis, form.chunk_pitch);
+  out_.line("const bool whole = {};", form.whole);
+  out_.line("{}{};", library_.expand("const X reach = first + (X)(EACH(#LANE))", of),
+            form.lane_pitch);
+  out_.line("const {} live = reach < n{};", library_.expand("Y", of), schedule_.vector_axis);
+  out_.line("{}", library_.expand("const X lane = live ? reach : (X)first;", of));
+}
+
+} // namespace claret::codegen

@@ -1,0 +1,43 @@
+// Where a work-item is: its row, its step along the columns, and the places of its accesses.
+//
+// One axis, of the rows or the columns, is cut into chunks that fill a vector. `lane` holds each
+// lane's coordinate on that axis, and `live` whether that is in range. `whole` says that all are,
+// and that they are neighbours from `first` on.
+#pragma once
+
+#include "codegen/library.hpp"
+#include "codegen/writer.hpp"
+
+namespace claret::codegen {
+
+class Coordinates {
+public:
+  Coordinates(Writer& out, Library& library, const KernelSpec& spec)
+      : out_(out), library_(library), spec_(spec), schedule_(spec.schedule),
+        index_(library.index_type()) {}
+
+  /// Finds the row, and its steps from `begin` to `end`. On a CPU this opens a loop over rows.
+  void open_row();
+  void close_row();
+
+  /// Finds the columns that the variable `step` stands for.
+  void locate_step();
+
+  /// The place of an access, with `along` as the coordinate on the vector axis.
+  std::string place(Id id, std::string_view along) const;
+
+private:
+  void join_team();
+  void locate_in_tile(const Tile& tile);
+  std::string count_of(std::size_t axis) const;
+  void split(std::string flat, char letter, std::size_t first, std::size_t last);
+  void place_lanes();
+
+  Writer& out_;
+  Library& library_;
+  const KernelSpec& spec_;
+  const Schedule& schedule_;
+  std::string index_;
+};
+
+} // namespace claret::codegen

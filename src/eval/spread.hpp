@@ -1,0 +1,12 @@
+// Shares a kernel's rows and columns out among work-items.
+#pragma once
+
+#include "eval/scheduler.hpp"
+
+namespace claret::evaluation {
+
+/// Completes the schedule and geometry of a launch whose lanes are chosen. Returns how many parts
+/// its columns had better be split into.
+std::int64_t spread(Launch& launch, const Traits& traits, bool several_passes);
+
+} // namespace claret::evaluation
