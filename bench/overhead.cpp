@@ -21,15 +21,25 @@ constexpr const char* source = R"(
 kernel void add(global const float4* a, global const float4* b, global float4* out, uint n) {
   const uint i = get_global_id(0);
   if (i < n) out[i] = a[i] + b[i];
+}
+
+kernel void spin(global float* x) {
+  for (int k = 0; k < 200000; ++k) x[0] = x[0] * 0.5f + 1.0f;
 })";
+
+/// Keeps the device busy, so that no launch that is timed pays for waking it.
+void occupy() {
+  static const cr::Kernel spin = cr::Program(source).kernel("spin");
+  spin.task(cr::zeros(1, cr::float32));
+}
 
 /// The median over the rounds of a call's microseconds. `prepare` runs before each, off the clock.
 template <class Prepare, class Call>
 double microseconds(const Prepare& prepare, const Call& call) {
   std::vector<double> times;
   for (int round = 0; round < rounds; ++round) {
-    prepare();
     cr::default_queue().finish();
+    prepare();
     const auto start = std::chrono::steady_clock::now();
     for (std::size_t k = 0; k < calls_per_round; ++k) call(k);
     const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
@@ -53,15 +63,12 @@ double bare_launch(const cr::Array& a, const cr::Array& b) {
   cl_command_queue queue = cr::opencl::command_queue(cr::default_queue());
   const std::size_t size = items / 4;
   const cl_uint count = size;
-  return microseconds(
-      [] {},
-      [&](std::size_t) {
-        for (cl_uint k = 0; k < 3; ++k)
-          check(clSetKernelArg(kernel, k, sizeof(cl_mem), &buffers[k]));
-        check(clSetKernelArg(kernel, 3, sizeof count, &count));
-        check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, &size, 0, nullptr, nullptr));
-        check(clFlush(queue));
-      });
+  return microseconds(occupy, [&](std::size_t) {
+    for (cl_uint k = 0; k < 3; ++k) check(clSetKernelArg(kernel, k, sizeof(cl_mem), &buffers[k]));
+    check(clSetKernelArg(kernel, 3, sizeof count, &count));
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, &size, 0, nullptr, nullptr));
+    check(clFlush(queue));
+  });
 }
 
 } // namespace
@@ -73,10 +80,15 @@ int main() try {
   std::vector<cr::Array> sums(calls_per_round);
 
   const auto restart = [&] { chain = a; };
+  microseconds(restart, [&](std::size_t) { chain = -chain; }); // wakes the processor up
   const double with_array = microseconds(restart, [&](std::size_t) { chain = chain + b; });
   const double with_number = microseconds(restart, [&](std::size_t) { chain = chain * 0.5; });
-  const double launch = microseconds([&] { std::ranges::generate(sums, [&] { return a + b; }); },
-                                     [&](std::size_t k) { cr::eval(sums[k]); });
+  const double launch = microseconds(
+      [&] {
+        std::ranges::generate(sums, [&] { return a + b; });
+        occupy();
+      },
+      [&](std::size_t k) { cr::eval(sums[k]); });
   fmt::print(R"({{"building a + b in C++": {}, "building a * 0.5 in C++": {}, )"
              R"("a cached launch": {}, "the bare OpenCL calls": {}}})"
              "\n",

@@ -9,7 +9,7 @@ function(embed name folder)
   file(CONFIGURE OUTPUT generated/${name}.cl.inc CONTENT "@literal@" @ONLY)
 endfunction()
 
-embed(helpers codegen/cl memory integer real trigonometry special complex complex_functions)
+embed(helpers codegen/cl memory integer real exponential trigonometry special complex complex_functions)
 foreach(name compact count scan scatter search sort)
   embed(${name} algorithms/cl common ${name})
 endforeach()
@@ -25,6 +25,7 @@ add_library(claret_objects OBJECT
   core/shape.cpp
   core/shared_library.cpp
   core/types.cpp
+  runtime/backlog.cpp
   runtime/blocking.cpp
   runtime/cl.cpp
   runtime/compiler.cpp

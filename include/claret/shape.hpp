@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iosfwd>
-#include <utility>
 #include <vector>
 
 namespace claret {
@@ -55,10 +54,17 @@ public:
   Dims(const Dims& other) : store_(other.store_) {
     if (spilled()) store_.heap = copy_to_heap(store_.capacity);
   }
-  Dims(Dims&& other) noexcept : store_(std::exchange(other.store_, {})) {}
-  Dims& operator=(const Dims& other) { return *this = Dims(other); }
+  Dims(Dims&& other) noexcept : store_(other.store_) { other.forget(); }
+  Dims& operator=(const Dims& other) {
+    if (spilled() || other.spilled()) return *this = Dims(other);
+    store_ = other.store_;
+    return *this;
+  }
   Dims& operator=(Dims&& other) noexcept {
-    std::swap(store_, other.store_);
+    if (this == &other) return *this;
+    if (spilled()) delete[] store_.heap;
+    store_ = other.store_;
+    other.forget();
     return *this;
   }
   ~Dims() {
@@ -102,6 +108,10 @@ private:
   static constexpr std::uint32_t local_capacity = 4;
 
   bool spilled() const { return store_.capacity > local_capacity; }
+  void forget() {
+    store_.size = 0;
+    store_.capacity = local_capacity;
+  }
   CLARET_API std::int64_t* copy_to_heap(std::size_t capacity) const;
   CLARET_API void grow();
 

@@ -106,7 +106,7 @@ void on_host(const core::SharedLibrary& library, char letter, runtime::Stream& s
   const Mapping a(queue, p.a.value, CL_MAP_READ);
   const Mapping b(queue, p.b.value, CL_MAP_READ);
   const Mapping c(queue, p.c.value, CL_MAP_WRITE_INVALIDATE_REGION);
-  runtime::finish(queue);
+  stream.finish();
   for (std::size_t matrix = 0; matrix < p.batch; ++matrix) {
     gemm(row_major, p.a.form, p.b.form, narrow(p.m), narrow(p.n), narrow(p.k), factor(1),
          a.item<T>(p.a, matrix), narrow(p.a.leading), b.item<T>(p.b, matrix), narrow(p.b.leading),
@@ -119,7 +119,7 @@ template <class Factor>
 void on_device(const core::SharedLibrary& library, char letter, runtime::Stream& stream,
                const Product& p) {
   using Size = std::size_t;
-  const cl::CommandQueue& queue = stream.queue();
+  const cl::CommandQueue& queue = stream.lend_queue();
   cl_command_queue handle = queue();
   cl_mem a = memory_of(p.a.value);
   cl_mem b = memory_of(p.b.value);

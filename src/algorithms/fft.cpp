@@ -17,7 +17,7 @@ Value fourier_transform(const Site& site, Value items) {
   const auto length = static_cast<std::uint64_t>(items.shape().back());
   const auto batch = static_cast<std::uint64_t>(items.layout.size()) / length;
   const bool doubles = items.type == Type::Complex128;
-  const cl::CommandQueue& queue = site.engine.stream().queue();
+  const cl::CommandQueue& queue = site.engine.stream().lend_queue();
   const auto plan =
       site.engine.cache<Plans>().get(fmt::format("{} {} {}", length, batch, doubles), [&] {
         runtime::enter_compiler();

@@ -20,9 +20,10 @@ Value scan(const Site& site, core::Op combine, Value items, std::size_t axis, Ty
   const std::int64_t bytes = core::size_of(type);
   const bool tiled = group > 0 && inner == 1 && length >= limits::least_tiled_length;
   const std::int64_t tile_items =
-      tiled ? items_in_local_memory(site, limits::tile_bytes / std::max<std::int64_t>(bytes, 4),
-                                    group * bytes, 2 * group * bytes)
-            : 0;
+      tiled
+          ? items_in_local_memory(site, limits::scan_tile_bytes / std::max<std::int64_t>(bytes, 4),
+                                  group * bytes, 2 * group * bytes)
+          : 0;
   const std::int64_t width = group == 0 && inner > 1 ? limits::scan_band : 1;
   const std::int64_t lines = rows * ceil_div(inner, width);
 
@@ -35,7 +36,12 @@ Value scan(const Site& site, core::Op combine, Value items, std::size_t axis, Ty
                              : group > 0
                                  ? limits::least_scan_steps
                                  : ceil_div(tuning::cpu::least_items, std::min(width, inner));
-  const std::int64_t wanted_parts = lines >= enough / 4 ? 1 : ceil_div(enough, lines);
+  const std::int64_t wanted_parts =
+      lines >= enough / 4
+          ? 1
+          : ceil_div(tiled ? site.engine.traits().compute_units * limits::scan_parts_per_unit
+                           : enough,
+                     lines);
   const std::int64_t part_length = ceil_div(length, wanted_parts * least) * least;
   const std::int64_t parts = ceil_div(length, part_length);
 

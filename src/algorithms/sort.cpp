@@ -40,7 +40,7 @@ Sorted sort(const Site& site, Value items, const SortRequest& request) {
   const std::int64_t tile_items =
       group == 0
           ? 0
-          : items_in_local_memory(site, limits::tile_bytes / std::max<std::int64_t>(bytes, 4),
+          : items_in_local_memory(site, limits::sort_tile_bytes / std::max<std::int64_t>(bytes, 4),
                                   group * (bytes + 2),
                                   24 * group + digits * (2 + core::size_of(index)));
   Fixed kernels(site, Fixed::File::Sort, index,
@@ -63,8 +63,9 @@ Sorted sort(const Site& site, Value items, const SortRequest& request) {
     return next;
   }
 
-  const std::int64_t enough = site.engine.traits().compute_units *
-                              (group > 0 ? limits::gpu_parts_per_unit : limits::cpu_parts_per_unit);
+  const std::int64_t enough =
+      site.engine.traits().compute_units *
+      (group > 0 ? limits::sort_parts_per_unit : limits::cpu_parts_per_unit);
   const std::int64_t least = group > 0 ? group * tile_items : tuning::cpu::least_items;
   const std::int64_t part_length = ceil_div(length, ceil_div(enough, rows) * least) * least;
   const std::int64_t parts = ceil_div(length, part_length);

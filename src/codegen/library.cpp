@@ -163,6 +163,7 @@ ValueType Library::placeholder(char letter, ValueType of) const {
       return integer(Kind::Unsigned,
                      std::max<std::int64_t>(core::size_of(part), of.lanes == 1 ? 4 : 1));
     case 'B': return {Type::UInt8, of.lanes};
+    case 'K': return {Type::UInt16, of.lanes};
     case 'W': return {Type::Float64, of.lanes};
     case 'L': return {Type::Int64, of.lanes};
     case 'X': return integer(Kind::Unsigned, schedule_.wide ? 8 : 4);

@@ -7,9 +7,9 @@
 //   S  float            one lane of R      B  uchar4  bytes
 //   M  float, float2    an item in memory  W  double4 and L long4, for extra precision
 //   N  4                the lanes          X  uint4   indices, and Y int4 their comparisons
-//   H  float2           half of T's lanes
+//   H  float2           half of T's lanes  K  ushort4 the bits of float16s
 //
-//   name_T(...)      calls the helper `name` for that type, which is then defined; also _R, _I, _B
+//   name_T(...)      calls the helper `name` for that type, which is then defined; also _R, _S, _I
 //   to_T(x)          wraps an integer to T; convert_T, as_T and vloadN are OpenCL's own
 //   EACH(x.LANE)     repeats for each lane, with commas between; EVERY does so without
 //   #LANE            the lane's number, within those

@@ -61,17 +61,6 @@ Range resolve(const Slice& slice, std::int64_t extent) {
 
 } // namespace
 
-Layout Layout::dense(const Shape& shape, Order order) {
-  Layout layout{shape, shape};
-  std::int64_t stride = 1;
-  for (std::size_t step = 0; step < shape.size(); ++step) {
-    const std::size_t axis = order == Order::C ? shape.size() - 1 - step : step;
-    layout.strides[axis] = stride;
-    stride *= std::max<std::int64_t>(shape[axis], 1);
-  }
-  return layout;
-}
-
 std::int64_t Layout::lowest() const {
   std::int64_t position = offset;
   for (std::size_t axis = 0; axis < rank(); ++axis) {
@@ -94,16 +83,6 @@ std::int64_t Layout::distinct_size() const {
     if (strides[axis] != 0 || shape[axis] == 0) count *= shape[axis];
   }
   return count;
-}
-
-bool Layout::is_contiguous(Order order) const {
-  std::int64_t expected = 1;
-  for (std::size_t step = 0; step < rank(); ++step) {
-    const std::size_t axis = order == Order::C ? rank() - 1 - step : step;
-    if (shape[axis] != 1 && strides[axis] != expected) return size() == 0;
-    expected *= shape[axis];
-  }
-  return true;
 }
 
 bool Layout::covers(std::int64_t count) const {

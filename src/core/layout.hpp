@@ -5,9 +5,11 @@
 
 #include <claret/index.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace claret::core {
 
@@ -42,6 +44,27 @@ struct Layout {
   /// Whether both visit the same positions in the same order.
   bool operator==(const Layout& other) const;
 };
+
+inline Layout Layout::dense(const Shape& shape, Order order) {
+  Layout layout{shape, shape};
+  std::int64_t* const strides = layout.strides.begin();
+  std::int64_t stride = 1;
+  for (std::size_t step = 0, rank = shape.size(); step < rank; ++step) {
+    const std::size_t axis = order == Order::C ? rank - 1 - step : step;
+    stride *= std::max<std::int64_t>(std::exchange(strides[axis], stride), 1);
+  }
+  return layout;
+}
+
+inline bool Layout::is_contiguous(Order order) const {
+  std::int64_t expected = 1;
+  for (std::size_t step = 0; step < rank(); ++step) {
+    const std::size_t axis = order == Order::C ? rank() - 1 - step : step;
+    if (shape[axis] != 1 && strides[axis] != expected) return size() == 0;
+    expected *= shape[axis];
+  }
+  return true;
+}
 
 /// Axis i of the result is axes[i].
 Layout permuted(const Layout& layout, const Dims& axes);

@@ -10,7 +10,9 @@ Engine::Engine(const Device& device, cl_command_queue queue, const QueueOptions&
       stream_(std::make_unique<runtime::Stream>(
           queue != nullptr ? cl::CommandQueue(queue, true) : runtime::make_command_queue(device),
           device.info(), traits_.memory_bytes, traits_.staged_transfers)),
-      launcher_(std::make_unique<evaluation::Launcher>(*stream_, device.info().exact_division)) {}
+      launcher_(std::make_unique<evaluation::Launcher>(*stream_, device.info().exact_division)) {
+  if (queue != nullptr) stream_->backlog().lose_track();
+}
 
 Engine::~Engine() {
   const runtime::Blocking blocking;

@@ -36,11 +36,26 @@ core::ItemBytes argument(const Launch& launch, const codegen::Parameter& paramet
     case Role::Fault: return core::bytes_of(fault);
     case Role::Constant: {
       const Node& node = *launch.constants[parameter.id];
-      if (node.type != Type::Float16) return node.constant;
-      return core::encode(node.name, core::decode(node.constant.data(), node.type), Type::Float32);
+      const Type type = launch.spec.instructions[parameter.id].type;
+      if (type != Type::Float16) return node.constant;
+      return core::encode(node.name, core::decode(node.constant.data(), type), Type::Float32);
     }
     default: return core::bytes_of(index_argument(launch, parameter)); // its low half, if narrow
   }
+}
+
+double cost_of(const codegen::KernelSpec& spec) {
+  double cost = 0;
+  for (const codegen::Instruction& instruction : spec.instructions) {
+    if (instruction.code != codegen::Code::Apply) {
+      cost += 1;
+    } else if (instruction.op == core::Op::jn || instruction.op == core::Op::yn) {
+      return runtime::Backlog::unknown; // they loop up to their order
+    } else {
+      cost += core::info(instruction.op).cost;
+    }
+  }
+  return cost;
 }
 
 /// Takes the buffers back from a step's outputs, unless they have become stored.
@@ -81,7 +96,7 @@ void Launcher::run(const Step& step) {
   for (const Launch& launch : launches) {
     for (const Node* node : launch.buffers) inherit_faults(stream_, faults, *node);
     for (const Node* node : launch.constants) {
-      if (fault != nullptr || node == nullptr || node->kind == NodeKind::Constant) continue;
+      if (fault != nullptr || node == nullptr || node->op != core::Op::check_index) continue;
       fault = faults.emplace_back(make_fault_record(stream_, node->name))->buffer->memory;
     }
   }
@@ -106,12 +121,12 @@ Launcher::Kernel& Launcher::kernel_for(const Launch& launch, const char* name) {
         fmt::format("{}: the generated kernel '{}'", name, kernel_name), codegen::generate(spec),
         build_options(spec.target));
     return Kernel{runtime::create<cl::Kernel>("creating a kernel", program, kernel_name.c_str()),
-                  codegen::parameters_of(spec)};
+                  codegen::parameters_of(spec), cost_of(spec)};
   });
 }
 
 void Launcher::enqueue(const Launch& launch, const char* name, cl_mem fault) {
-  auto& [kernel, parameters, arguments] = kernel_for(launch, name);
+  auto& [kernel, parameters, cost, arguments] = kernel_for(launch, name);
   std::vector<core::ItemBytes> held = std::exchange(arguments, {});
   const bool is_set = !held.empty();
   held.resize(parameters.size());
@@ -127,7 +142,8 @@ void Launcher::enqueue(const Launch& launch, const char* name, cl_mem fault) {
   arguments = std::move(held);
   const auto group = static_cast<std::size_t>(std::max(launch.spec.schedule.group, 1));
   stream_.launch(name, kernel,
-                 {static_cast<std::size_t>(launch.geometry.work_items), group, cl::NullRange});
+                 {static_cast<std::size_t>(launch.geometry.work_items), group, cl::NullRange,
+                  cost * static_cast<double>(core::product(launch.extents))});
   for (const Walk& walk : launch.walks) {
     if (walk.use == Walk::Use::Store) {
       stream_.count_written(walk.layout.distinct_size() * core::size_of(walk.type));

@@ -19,6 +19,8 @@ private:
   struct Kernel {
     cl::Kernel kernel;
     std::vector<codegen::Parameter> parameters;
+    /// Of one item, in the op table's units.
+    double cost;
     /// The arguments that it holds from its last launch; none if that failed halfway.
     std::vector<core::ItemBytes> arguments{};
   };

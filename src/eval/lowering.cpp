@@ -197,6 +197,11 @@ Id Lowering::add_operation(const Node& node, std::span<const Layout* const> maps
     instruction.operands[instruction.arity++] = visit(operand.node, operand.type, *maps[k]);
   }
   const Value& first = node.edges[0].value();
+  if (node.literal_at) {
+    const Id literal = fusion.add({.code = Code::Constant, .type = first.type}, &node);
+    instruction.operands[instruction.arity++] = literal;
+    if (node.literal_at == 0) std::swap(instruction.operands[0], instruction.operands[1]);
+  }
   if (node.kind == NodeKind::Gather) {
     instruction.code = Code::Gather;
     instruction.access =

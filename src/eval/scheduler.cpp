@@ -68,19 +68,53 @@ std::size_t choose_vector_axis(const Fusion& fusion, std::int64_t lanes) {
   return best;
 }
 
-/// A map goes in tiles if some access leaps along the vector axis, but runs along another.
-std::optional<codegen::Tile> choose_tile(const Fusion& fusion, const Traits& traits,
-                                         std::size_t vector_axis, int lanes) {
-  const tuning::TileSize size = traits.gpu_schedule ? tuning::gpu::tile : tuning::cpu::tile;
-  if (fusion.columns != 0 || fusion.extents[vector_axis] < size.chunks * lanes) return std::nullopt;
-  for (const Walk& walk : fusion.walks) {
-    const Strides& strides = walk.layout.strides;
-    if (walk.node == nullptr || std::abs(strides[vector_axis]) < tuning::worst_stride_cost)
-      continue;
-    for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-      if (std::abs(strides[axis]) == 1 && 2 * fusion.extents[axis] >= size.length) {
-        return codegen::Tile{axis, size.length, size.chunks};
-      }
+// Tiles.
+
+/// An axis that the walk runs along, if it leaps along the vector axis.
+std::optional<std::size_t> crossing_axis(const Walk& walk, std::size_t vector_axis) {
+  const Strides& strides = walk.layout.strides;
+  if (std::abs(strides[vector_axis]) < tuning::worst_stride_cost) return std::nullopt;
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    if (std::abs(strides[axis]) == 1) return axis;
+  }
+  return std::nullopt;
+}
+
+/// An axis along which one walk is a step or two ahead of the other, as in a stencil.
+std::optional<std::size_t> trailing_axis(const Walk& a, const Walk& b, std::size_t vector_axis) {
+  const std::int64_t lead = a.layout.offset - b.layout.offset;
+  if (lead == 0 || a.node != b.node || a.layout.strides != b.layout.strides) return std::nullopt;
+  for (std::size_t axis = 0; axis < a.layout.rank(); ++axis) {
+    const std::int64_t stride = a.layout.strides[axis];
+    if (axis != vector_axis && (lead == stride || lead == 2 * stride)) return axis;
+  }
+  return std::nullopt;
+}
+
+/// A map goes in tiles where that lets neighbouring rows share the cache lines that they touch.
+std::optional<codegen::Tile> choose_tile(const Launch& launch, const Traits& traits) {
+  namespace gpu = tuning::gpu;
+  const Schedule& schedule = launch.spec.schedule;
+  if (schedule.column_axes > 0 || schedule.row_axes < 2) return std::nullopt;
+  const std::size_t vector_axis = schedule.vector_axis;
+  const auto fits = [&](std::optional<std::size_t> axis, tuning::TileSize size) {
+    return axis && 2 * launch.extents[*axis] >= size.length &&
+           launch.extents[vector_axis] >= std::int64_t{size.chunks} * schedule.lanes;
+  };
+  const tuning::TileSize crossing = !traits.gpu_schedule      ? tuning::cpu::crossing_tile
+                                    : launch.geometry.aligned ? gpu::crossing_tile
+                                                              : gpu::spread_crossing_tile;
+  for (const Walk& walk : launch.walks) {
+    const auto axis = walk.node != nullptr ? crossing_axis(walk, vector_axis) : std::nullopt;
+    if (fits(axis, crossing)) return codegen::Tile{axis.value(), crossing.length, crossing.chunks};
+  }
+  if (!traits.gpu_schedule) return std::nullopt; // a CPU's cache holds whole rows
+  for (const Walk& walk : launch.walks) {
+    for (const Walk& other : launch.walks) {
+      const auto axis =
+          walk.node != nullptr ? trailing_axis(walk, other, vector_axis) : std::nullopt;
+      if (fits(axis, gpu::stencil_tile))
+        return codegen::Tile{axis.value(), gpu::stencil_tile.length, gpu::stencil_tile.chunks};
     }
   }
   return std::nullopt;
@@ -129,14 +163,7 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
   schedule.row_axes = fusion.extents.size() - schedule.column_axes;
   schedule.vector_axis = vector_axis;
   schedule.lanes = lanes;
-  schedule.tile = choose_tile(fusion, traits, vector_axis, lanes);
   schedule.wide = traits.wide_indices || needs_wide_indices(fusion);
-  for (std::size_t axis = 0; axis < schedule.rank(); ++axis) {
-    const std::int64_t count = ceil_div(fusion.extents[axis], axis == vector_axis ? lanes : 1);
-    const int side = schedule.tile_side(axis);
-    (fusion.is_column(axis) ? launch.geometry.steps : launch.geometry.rows) *=
-        ceil_div(count, side) * side;
-  }
 
   bool any_runs = false;
   bool all_aligned = true;
@@ -159,6 +186,14 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
     launch.spec.accesses.push_back(access);
   }
   launch.geometry.aligned = any_runs && all_aligned;
+
+  schedule.tile = choose_tile(launch, traits);
+  for (std::size_t axis = 0; axis < schedule.rank(); ++axis) {
+    const std::int64_t count = ceil_div(fusion.extents[axis], axis == vector_axis ? lanes : 1);
+    const int side = schedule.tile_side(axis);
+    (fusion.is_column(axis) ? launch.geometry.steps : launch.geometry.rows) *=
+        ceil_div(count, side) * side;
+  }
   return launch;
 }
 

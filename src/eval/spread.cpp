@@ -50,7 +50,7 @@ std::int64_t gpu_group(const codegen::KernelSpec& spec, const Traits& traits, st
 }
 
 /// As many steps as it takes to keep the bus busy, unless their loads or code would be too large.
-int gpu_batch(const codegen::KernelSpec& spec) {
+int gpu_batch(const codegen::KernelSpec& spec, std::int64_t steps) {
   namespace gpu = tuning::gpu;
   std::int64_t bytes = 1;
   for (const codegen::Instruction& instruction : spec.instructions) {
@@ -59,9 +59,19 @@ int gpu_batch(const codegen::KernelSpec& spec) {
       continue;
     bytes += core::size_of(core::computed_as(instruction.type)) * spec.schedule.lanes;
   }
-  return static_cast<int>(
-      power_of_two_below(std::min({gpu::max_batch, (gpu::max_batch_bytes + gpu::max_batch) / bytes,
-                                   gpu::max_batch_instructions / std::ssize(spec.instructions)})));
+  return static_cast<int>(power_of_two_below(std::min(
+      {gpu::max_batch, power_of_two_above(steps), (gpu::max_batch_bytes + gpu::max_batch) / bytes,
+       gpu::max_batch_instructions / std::ssize(spec.instructions)})));
+}
+
+/// The teams that must stand side by side for their accesses across the rows to cover `bytes`.
+std::int64_t teams_across(const Launch& launch, std::int64_t bytes) {
+  const Schedule& schedule = launch.spec.schedule;
+  if (schedule.lanes_are_columns()) return 1;
+  const std::int64_t access =
+      tuning::gpu::access_bytes / (launch.geometry.aligned ? 1 : schedule.lanes);
+  const std::int64_t chunks = ceil_div(launch.extents[schedule.vector_axis], schedule.lanes);
+  return std::min({ceil_div(bytes, access), power_of_two_above(chunks), tuning::gpu::warp});
 }
 
 /// Keeps a row in registers between passes, if a team that is large enough can be had.
@@ -71,9 +81,7 @@ bool keep_in_registers(Launch& launch, const Traits& traits) {
   Geometry& geometry = launch.geometry;
   const std::int64_t bytes = kept_bytes_per_step(launch.spec, true);
   const std::int64_t largest_group = gpu_group(launch.spec, traits, gpu::max_resident_group);
-  const std::int64_t across = schedule.lanes_are_columns()
-                                  ? 1
-                                  : std::min(gpu::line_chunks, power_of_two_above(geometry.rows));
+  const std::int64_t across = teams_across(launch, gpu::line_bytes);
   for (std::int64_t steps = gpu::least_resident_steps;
        bytes > 0 && steps <= gpu::max_resident_steps && steps * bytes <= gpu::max_resident_bytes;
        steps *= 2) {
@@ -105,8 +113,7 @@ std::int64_t gpu_team(const Launch& launch, std::int64_t steps, std::int64_t ful
   // Accesses coalesce between teams, which must leave room for that, unless there is so little
   // work that only its latency counts.
   const bool little = rows * steps <= full * schedule.batch;
-  const std::int64_t across =
-      std::min(little ? gpu::sector_chunks : gpu::across, power_of_two_above(rows));
+  const std::int64_t across = teams_across(launch, little ? gpu::sector_bytes : gpu::line_bytes);
   return std::min({filling, worthwhile, ceil_div(schedule.group, across)});
 }
 
@@ -120,7 +127,7 @@ std::int64_t spread_on_gpu(Launch& launch, const Traits& traits, bool several_pa
   schedule.group = static_cast<int>(group);
   schedule.placement = Placement::Either;
   if (schedule.column_axes > 0 && !(several_passes && keep_in_registers(launch, traits))) {
-    schedule.batch = gpu_batch(launch.spec);
+    schedule.batch = gpu_batch(launch.spec, steps);
     geometry.team = gpu_team(launch, steps, full);
   }
   schedule.teams = geometry.team > 1;

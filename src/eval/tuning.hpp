@@ -58,18 +58,19 @@ inline constexpr std::int64_t group = 256;
 inline constexpr std::int64_t warp = 32;
 /// Work-items that keep a compute unit's memory requests flowing.
 inline constexpr std::int64_t items_per_unit = 2048;
-inline constexpr std::int64_t sector_chunks = 2;
-inline constexpr std::int64_t line_chunks = 8;
-inline constexpr std::int64_t across = 32;
+inline constexpr std::int64_t sector_bytes = 32;
+inline constexpr std::int64_t line_bytes = 128;
 inline constexpr std::int64_t max_batch = 4;
 inline constexpr std::int64_t max_batch_bytes = 128;
 inline constexpr std::int64_t max_batch_instructions = 192;
 inline constexpr std::int64_t team_waves = 4;
-inline constexpr std::int64_t split_waves = 1;
+inline constexpr std::int64_t split_waves = 4;
 inline constexpr std::int64_t enough_share = 4;
 inline constexpr std::int64_t least_part_steps = 8;
 inline constexpr std::int64_t least_resident_steps = 4;
-inline constexpr TileSize tile{4, 64};
+inline constexpr TileSize crossing_tile{4, 64};
+inline constexpr TileSize spread_crossing_tile{16, 16};
+inline constexpr TileSize stencil_tile{32, 8};
 /// A second launch costs about as much as this many dependent steps.
 inline constexpr std::int64_t steps_worth_splitting = 16;
 /// A row stays in registers if it fits this many work-items with this many bytes each.
@@ -85,7 +86,7 @@ namespace cpu {
 
 /// An AVX-512 register; on narrower machines the compiler unrolls.
 inline constexpr std::int64_t vector_bytes = 64;
-inline constexpr TileSize tile{1, 64};
+inline constexpr TileSize crossing_tile{1, 256};
 /// Work-items for each core, so that a core that falls behind does not hold up the rest.
 inline constexpr std::int64_t items_per_core = 16;
 /// Vectors that make a work-item worth waking a thread for.
@@ -108,7 +109,10 @@ namespace algorithms {
 inline constexpr std::int64_t gpu_parts_per_unit = 16;
 inline constexpr std::int64_t cpu_parts_per_unit = 4;
 /// Bytes of a tile that each work-item holds, which is enough loads in flight to fill the bus.
-inline constexpr std::int64_t tile_bytes = 60;
+inline constexpr std::int64_t scan_tile_bytes = 92;
+inline constexpr std::int64_t sort_tile_bytes = 84;
+inline constexpr std::int64_t scan_parts_per_unit = 256;
+inline constexpr std::int64_t sort_parts_per_unit = 64;
 /// A shorter row would leave most of a tile empty.
 inline constexpr std::int64_t least_tiled_length = 256;
 /// A GPU work-item that scans on its own takes at least this many steps.

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -62,7 +63,7 @@ enum class NodeKind : std::uint8_t {
   Unset,    ///< its items are unspecified, and it has no buffer yet
   Constant, ///< every item is `constant`
   Iota,     ///< every item is its own position
-  Apply,    ///< op(operands...), each of the node's shape
+  Apply,    ///< op(operands...), each of the node's shape, and perhaps a literal
   Reduce,   ///< operands[0] combined by op over the axes that it has beyond the node's shape
   Gather,   ///< the items operands[1] places beyond those of operands[0]
 };
@@ -102,6 +103,9 @@ struct Node : std::enable_shared_from_this<Node> {
   Type type;
   core::Op op = core::Op::cast;
   std::uint8_t arity = 0;
+  /// Which of a binary op's operands is `constant`, if one is; it has the type of the other. Half
+  /// of all ops have a number on one side, and this spares them a node.
+  std::optional<std::uint8_t> literal_at;
   /// Whether it may come from indices that nobody has yet seen to be in range.
   bool unchecked = false;
   Shape shape;

@@ -117,7 +117,9 @@ cl_context context(const Queue& queue) {
   return ops::engine_of(queue)->stream().context()();
 }
 cl_command_queue command_queue(const Queue& queue) {
-  return ops::engine_of(queue)->stream().queue()();
+  runtime::Stream& stream = ops::engine_of(queue)->stream();
+  stream.backlog().lose_track();
+  return stream.queue()();
 }
 
 Queue adopt(cl_command_queue queue, const QueueOptions& options) {

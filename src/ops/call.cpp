@@ -73,7 +73,8 @@ Value Call::capture(Operand operand, Type type, int lanes) {
   if (const auto* scalar = std::get_if<Scalar>(&content)) return constant(*scalar, type);
   if (auto* array = std::get_if<Array>(&content)) {
     const bool needs_axis = lanes > 1 && array->dtype().lanes() == 1;
-    Value value = cast(capture(std::move(*array)), type);
+    Value value = capture(std::move(*array));
+    if (value.type != type) value = cast(std::move(value), type);
     if (needs_axis) value.layout.push_axis(1, 0);
     return value;
   }
@@ -137,6 +138,15 @@ Value Call::apply(Op op, std::span<Value> operands) const {
     node->add_operand(std::move(operand));
   }
   node->unchecked = node->unchecked || (op == Op::check_index && node->size > 0);
+  return Value::of(std::move(node));
+}
+
+Value Call::apply_with(Op op, const Scalar& number, std::size_t side, Value&& other) const {
+  NodePtr node = make_node(NodeKind::Apply, core::info(op).result_type(other.type), other.shape());
+  node->op = op;
+  node->constant = core::encode(name_, number, other.type);
+  node->literal_at = static_cast<std::uint8_t>(side);
+  if (node->size > 0) node->add_operand(std::move(other));
   return Value::of(std::move(node));
 }
 

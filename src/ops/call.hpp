@@ -51,6 +51,9 @@ public:
     return apply(op, operands);
   }
 
+  /// A binary op with a number as its operand `side`, and `other` of the type that it works in.
+  Value apply_with(Op op, const Scalar& number, std::size_t side, Value&& other) const;
+
   /// `value`, but still raising any bad index behind `unused`, which broadcasts to it.
   Value despite(Value value, Value unused) const;
 

@@ -164,12 +164,22 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
     }
   }
 
-  std::array<Value, core::max_arity> values;
-  for (std::size_t k = 0; k < operands.size(); ++k) {
-    const bool is_condition = info.rule == TypeRule::Choice && k == 0;
-    values[k] = call.capture(std::move(operands[k]), is_condition ? Type::Bool : type, lanes);
+  const auto take = [&](std::size_t k, Type as) {
+    return call.capture(std::move(operands[k]), as, lanes);
+  };
+  if (operands.size() == 1) return {call.apply(op, take(0, type)), lanes};
+  if (operands.size() == 3) {
+    std::array values{take(0, info.rule == TypeRule::Choice ? Type::Bool : type), take(1, type),
+                      take(2, type)};
+    return {call.apply(op, values), lanes};
   }
-  return {call.apply(op, std::span(values).first(operands.size())), lanes};
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (const Scalar* number = weak_scalar(operands[side])) {
+      return {call.apply_with(op, *number, side, take(1 - side, type)), lanes};
+    }
+  }
+  std::array values{take(0, type), take(1, type)};
+  return {call.apply(op, values), lanes};
 }
 
 } // namespace ops

@@ -8,7 +8,7 @@
 namespace claret {
 
 detail::ArrayState::ArrayState(std::shared_ptr<Engine> owner, std::shared_ptr<graph::Storage> cell,
-                               core::Layout view, DType item_type, bool may_write)
+                               core::Layout&& view, DType item_type, bool may_write)
     : engine(std::move(owner)), storage(std::move(cell)), layout(std::move(view)), dtype(item_type),
       writable(may_write) {}
 

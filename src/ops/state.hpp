@@ -10,8 +10,8 @@ namespace claret::detail {
 
 /// A view of a storage. Only the storage ever changes, so the rest can be read without the lock.
 struct ArrayState {
-  ArrayState(std::shared_ptr<Engine> owner, std::shared_ptr<graph::Storage> cell, core::Layout view,
-             DType item_type, bool may_write);
+  ArrayState(std::shared_ptr<Engine> owner, std::shared_ptr<graph::Storage> cell,
+             core::Layout&& view, DType item_type, bool may_write);
   ArrayState(const ArrayState&) = delete;
   ArrayState& operator=(const ArrayState&) = delete;
   ~ArrayState();

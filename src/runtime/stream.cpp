@@ -27,8 +27,14 @@ cl::CommandQueue make_command_queue(const Device& device) {
 Stream::Stream(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t memory_limit,
                bool staged)
     : queue_(std::move(queue)), context_(query<CL_QUEUE_CONTEXT>(queue_)),
-      pool_(queue_, device, memory_limit), compiler_(queue_, device), transfers_(queue_, staged),
+      backlog_(device.compute_units), pool_(queue_, device, memory_limit),
+      compiler_(queue_, device), transfers_(queue_, backlog_, staged),
       drain_([this] { queue_.finish(); }) {}
+
+const cl::CommandQueue& Stream::lend_queue() {
+  backlog_.add(Backlog::unknown);
+  return queue_;
+}
 
 void Stream::launch(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
                     cl::Event* done) {
@@ -37,6 +43,7 @@ void Stream::launch(std::string_view name, const cl::Kernel& kernel, const WorkS
       queue_.enqueueNDRangeKernel(kernel, size.offset, size.global, size.local, nullptr, done);
   if (status != CL_SUCCESS) throw_status(status, fmt::format("launching kernel '{}'", name));
   ++launches_;
+  backlog_.add(size.work);
   queue_.flush();
 }
 
@@ -45,6 +52,7 @@ void Stream::copy(const Buffer& source, const Buffer& target, std::int64_t bytes
   check(clEnqueueCopyBuffer(queue_(), source.memory, target.memory, 0, 0,
                             static_cast<std::size_t>(bytes), 0, nullptr, nullptr),
         "copying a buffer");
+  backlog_.add(static_cast<double>(bytes));
   count_written(bytes);
 }
 
@@ -66,7 +74,8 @@ void Stream::wait_for(const std::vector<Event>& events) {
       event.wait();
     }
   }
-  if (!ours.empty()) check(queue_.enqueueBarrierWithWaitList(&ours), "enqueueing a wait list");
+  if (!ours.empty())
+    check(lend_queue().enqueueBarrierWithWaitList(&ours), "enqueueing a wait list");
 }
 
 cl::Event Stream::marker() {
@@ -76,9 +85,9 @@ cl::Event Stream::marker() {
   return event;
 }
 
-void Stream::finish() const {
+void Stream::finish() {
   enter_driver();
-  runtime::finish(queue_);
+  backlog_.finish(queue_);
 }
 
 Stats Stream::stats() const {

@@ -1,6 +1,7 @@
 // An in-order command queue with the memory, programs and counters that go with it.
 #pragma once
 
+#include "runtime/backlog.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/process.hpp"
@@ -19,6 +20,7 @@ struct WorkSize {
   cl::NDRange global;
   cl::NDRange local;
   cl::NDRange offset;
+  double work = Backlog::unknown;
 };
 
 /// Not thread-safe, except for finish(): its owner locks around it.
@@ -26,7 +28,10 @@ class Stream {
 public:
   Stream(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t memory_limit, bool staged);
 
+  /// Whoever enqueues on it must tell the backlog, which lend_queue() does.
   const cl::CommandQueue& queue() const { return queue_; }
+  const cl::CommandQueue& lend_queue();
+  Backlog& backlog() { return backlog_; }
   const cl::Context& context() const { return context_; }
   Pool& pool() { return pool_; }
   Compiler& compiler() { return compiler_; }
@@ -41,7 +46,7 @@ public:
   /// Holds later commands back until these events complete.
   void wait_for(const std::vector<Event>& events);
   cl::Event marker();
-  void finish() const;
+  void finish();
 
   void count_written(std::int64_t bytes) { bytes_written_ += static_cast<std::size_t>(bytes); }
   Stats stats() const;
@@ -51,6 +56,7 @@ private:
 
   cl::CommandQueue queue_;
   cl::Context context_;
+  Backlog backlog_;
   Pool pool_;
   Compiler compiler_;
   Transfers transfers_;

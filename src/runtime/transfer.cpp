@@ -40,11 +40,6 @@ void await(const cl::Event& event) {
   if (event() != nullptr) wait(event);
 }
 
-/// A transfer cannot be left halfway, but the wait for the kernels before it can.
-void catch_up(const cl::CommandQueue& queue) {
-  if (interruptible()) finish(queue);
-}
-
 } // namespace
 
 Transfers::~Transfers() {
@@ -65,7 +60,7 @@ cl::Event Transfers::upload(cl_mem target, std::size_t offset, std::span<const s
     parcel.sent = start_upload(target, offset, parcel.bytes);
     return {};
   }
-  catch_up(queue_);
+  catch_up();
   if (!use_stages(source.size())) return start_upload(target, offset, source);
   for (std::size_t done = 0; done < source.size(); done += stage_bytes) {
     Stage& stage = stages_[done / stage_bytes % 2];
@@ -78,7 +73,7 @@ cl::Event Transfers::upload(cl_mem target, std::size_t offset, std::span<const s
 }
 
 cl::Event Transfers::download(cl_mem source, std::size_t offset, std::span<std::byte> target) {
-  catch_up(queue_);
+  catch_up();
   if (!use_stages(target.size())) return start_download(source, offset, target);
   const auto bytes_at = [&](std::size_t done) {
     return std::min(stage_bytes, target.size() - done);
@@ -103,6 +98,7 @@ cl::Event Transfers::start_upload(cl_mem target, std::size_t offset,
   check(clEnqueueWriteBuffer(queue_(), target, CL_FALSE, offset, source.size(), source.data(), 0,
                              nullptr, &event()),
         "an upload");
+  backlog_.add(static_cast<double>(source.size()));
   queue_.flush();
   return event;
 }
@@ -113,8 +109,13 @@ cl::Event Transfers::start_download(cl_mem source, std::size_t offset,
   check(clEnqueueReadBuffer(queue_(), source, CL_FALSE, offset, target.size(), target.data(), 0,
                             nullptr, &event()),
         "a download");
+  backlog_.add(static_cast<double>(target.size()));
   queue_.flush();
   return event;
+}
+
+void Transfers::catch_up() {
+  if (interruptible() && !backlog_.is_brief()) backlog_.finish(queue_);
 }
 
 bool Transfers::use_stages(std::size_t bytes) {

@@ -1,7 +1,7 @@
 // Moves bytes between host memory and buffers.
 #pragma once
 
-#include "runtime/cl.hpp"
+#include "runtime/backlog.hpp"
 
 #include <array>
 #include <cstddef>
@@ -16,7 +16,8 @@ namespace claret::runtime {
 class Transfers {
 public:
   /// `staged` sends large transfers through pinned memory, for a device with memory of its own.
-  Transfers(cl::CommandQueue queue, bool staged) : queue_(std::move(queue)), staged_(staged) {}
+  Transfers(cl::CommandQueue queue, Backlog& backlog, bool staged)
+      : queue_(std::move(queue)), backlog_(backlog), staged_(staged) {}
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
@@ -46,7 +47,11 @@ private:
   /// Whether a transfer of this size goes through the stages, which are made on first use.
   bool use_stages(std::size_t bytes);
 
+  /// A transfer cannot be left halfway, but a long wait for the kernels before it can.
+  void catch_up();
+
   cl::CommandQueue queue_;
+  Backlog& backlog_;
   bool staged_;
   /// The host copies through one while the device works on the other.
   std::array<Stage, 2> stages_;

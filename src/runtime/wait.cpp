@@ -68,14 +68,6 @@ bool wait_unless_interrupted(const cl::Event& event) {
   return true;
 }
 
-void finish(const cl::CommandQueue& queue) {
-  const Blocking blocking;
-  if (!interruptible()) return check(queue.finish(), "waiting for the device");
-  cl::Event marker;
-  check(queue.enqueueMarkerWithWaitList(nullptr, &marker), "waiting for the device");
-  if (!wait_unless_interrupted(marker)) throw_interrupted();
-}
-
 void throw_interrupted() {
   throw Interrupted("interrupted while waiting for the device");
 }

@@ -11,9 +11,6 @@ void wait(const cl::Event& event);
 /// The same, but gives up and returns false if the user interrupts.
 bool wait_unless_interrupted(const cl::Event& event);
 
-/// Waits for all commands in the queue. Throws Interrupted if the user interrupts.
-void finish(const cl::CommandQueue& queue);
-
 /// Throws if the command failed.
 bool is_complete(const cl::Event& event);
 

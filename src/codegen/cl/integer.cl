@@ -1,12 +1,12 @@
 // Integer arithmetic with NumPy's results. Signed overflow is undefined in OpenCL C, so what may
 // wrap is done unsigned; a division by 0 or of MIN by -1 may trap, so none is ever made.
 
-// A true comparison is 1 in a scalar, and any() tests only the top bit.
 //@ signed scalar
 bool any_lane_T(T mask) { return mask != 0; }
 
+// PoCL's any() takes the lanes one by one.
 //@ signed
-bool any_lane_T(T mask) { return any(mask); }
+bool any_lane_T(T mask) { return any_lane_H(mask.lo | mask.hi); }
 
 //@ integer
 T negative_T(T a) { return to_T((U)0 - to_U(a)); }

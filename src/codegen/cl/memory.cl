@@ -6,8 +6,36 @@
 //@ bool
 T load_T(global const M* p) { return min(load_B(p), (T)1); }
 
+//@ ptx
+T from_half_T(K bits) {
+  T value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
+//@
+T from_half_T(K bits) { return vload_half(0, (const half*)&bits); }
+
+//@ ptx
+K to_half_T(T value) {
+  K bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
+
+//@
+K to_half_T(T value) {
+  K bits;
+  vstore_half(value, 0, (half*)&bits);
+  return bits;
+}
+
+// NVIDIA splits even vloada_halfN into scalar loads.
 //@ half aligned
-T load_T(global const M* p) { return vloada_halfN(0, p); }
+T load_T(global const M* p) {
+  const K bits = *(global const K*)p;
+  return (T)(EACH(from_half_S(bits.LANE)));
+}
 
 //@ half
 T load_T(global const M* p) { return vload_halfN(0, p); }
@@ -41,7 +69,7 @@ T load_apart_T(global const M* p, long stride) {
 T load_apart_T(global const M* p, long stride) { return (T)(EACH(p[#LANE * stride])); }
 
 //@ half aligned
-void store_T(global M* p, T v) { vstorea_halfN(v, 0, p); }
+void store_T(global M* p, T v) { *(global K*)p = (K)(EACH(to_half_S(v.LANE))); }
 
 //@ half
 void store_T(global M* p, T v) { vstore_halfN(v, 0, p); }

@@ -43,21 +43,8 @@ T floor_divide_T(T a, T b) {
   return b == 0.0 || isinf_T(a) || isinf_T(b) ? a / b : near == 0.0 ? copysign((T)0, a / b) : whole;
 }
 
-// PoCL's pow of eight doubles mixes up its lanes on AVX-512. That of four is right.
-//@ double wide cpu
-T pow_T(T a, T b) { return (T)(pow_H(a.lo, b.lo), pow_H(a.hi, b.hi)); }
-
-//@ real
-T pow_T(T a, T b) { return pow(a, b); }
-
-//@ single scalar ptx
-T round_half_T(T a) {
-  asm("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; cvt.f32.f16 %0, h; }" : "=f"(a) : "f"(a));
-  return a;
-}
-
 //@ single ptx
-T round_half_T(T a) { return (T)(EACH(round_half_S(a.LANE))); }
+T round_half_T(T a) { return (T)(EACH(from_half_S(to_half_S(a.LANE)))); }
 
 // Rounds to the nearest float16: adding a power of two pushes the other bits out of the sum.
 //@ real

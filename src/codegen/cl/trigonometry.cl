@@ -38,7 +38,7 @@ T sin_T(T x) {
   const T r = reduce_angle_T(x, &quadrant);
   const T value = sin_in_quadrant_T(r, quadrant);
   const I huge = fabs(x) >= 0x1p45f;
-  return any(huge) ? (huge ? sin_by_lane_T(x) : value) : value;
+  return any_lane_I(huge) ? (huge ? sin_by_lane_T(x) : value) : value;
 }
 
 //@ single vector cpu doubles
@@ -47,7 +47,7 @@ T cos_T(T x) {
   const T r = reduce_angle_T(x, &quadrant);
   const T value = sin_in_quadrant_T(r, quadrant + 1);
   const I huge = fabs(x) >= 0x1p45f;
-  return any(huge) ? (huge ? cos_by_lane_T(x) : value) : value;
+  return any_lane_I(huge) ? (huge ? cos_by_lane_T(x) : value) : value;
 }
 
 //@ single vector cpu doubles
@@ -56,7 +56,7 @@ T tan_T(T x) {
   const T r = reduce_angle_T(x, &quadrant);
   const T value = sin_in_quadrant_T(r, quadrant) / sin_in_quadrant_T(r, quadrant + 1);
   const I huge = fabs(x) >= 0x1p45f;
-  return any(huge) ? (huge ? tan_by_lane_T(x) : value) : value;
+  return any_lane_I(huge) ? (huge ? tan_by_lane_T(x) : value) : value;
 }
 
 //@ real vector cpu

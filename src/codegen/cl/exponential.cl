@@ -1,0 +1,87 @@
+// exp, log, tanh and pow. A CPU driver's float32 versions aim at half an ulp and take several times
+// as long as these, which stay within 2. The polynomials are fits that level the relative error.
+
+//@ single vector cpu
+T exp_T(T x) {
+  const T limited = x < -104.0 ? (T)-104 : x > 89.0 ? (T)89 : x;
+  const T shifted = fma(limited, (T)1.44269504, (T)0x1.8p23f);
+  const T n = shifted - 0x1.8p23f;
+  const T r = fma(n, (T)0x1.05c61p-29f, fma(n, (T)-0x1.62e43p-1f, limited));
+  T rest = 0.00138146023;
+  rest = fma(fma(rest, r, (T)0.00836871564), r, (T)0.041668389);
+  rest = fma(fma(rest, r, (T)0.166665211), r, (T)0.49999994);
+  const I power = as_I(shifted) - as_I((T)0x1.8p23f), part = power >> 1;
+  return (1.0 + fma(rest, r * r, r)) * as_T((part + 127) << 23) * as_T((power - part + 127) << 23);
+}
+
+//@ real
+T exp_T(T x) { return exp(x); }
+
+// x is 2^power * (1 + f), with 1 + f between 2/3 and 4/3.
+//@ single vector cpu
+T log_T(T x) {
+  const I tiny = x < SMALLEST;
+  const I bits = as_I(tiny ? fabs(x) * 0x1p23f : x) & 0x7FFFFFFF;
+  const I octave = (bits - 0x3F2AAAAB) & ~0x7FFFFF;
+  const T f = as_T(bits - octave) - 1.0;
+  const T power = convert_T((octave >> 23) - (tiny & 23));
+  T rest = 0.140263513;
+  rest = fma(fma(rest, f, (T)-0.153885409), f, (T)0.139958084);
+  rest = fma(fma(rest, f, (T)-0.164159611), f, (T)0.200111687);
+  rest = fma(fma(rest, f, (T)-0.250078201), f, (T)0.333331972);
+  rest = fma(rest, f, (T)-0.499999374);
+  const T value = fma(power, (T)0.693147181, fma(rest, f * f, f));
+  return x > 0.0 ? (x < INFINITY ? value : x) : x == 0.0 ? (T)-INFINITY : (T)NAN;
+}
+
+//@ real
+T log_T(T x) { return log(x); }
+
+//@ single vector cpu
+T tanh_T(T x) {
+  const T size = fabs(x), q = x * x;
+  T rest = -0.0057049864;
+  rest = fma(fma(rest, q, (T)0.0206390861), q, (T)-0.0537397154);
+  rest = fma(fma(rest, q, (T)0.133314416), q, (T)-0.333332807);
+  const T value = size < 0.625 ? fma(rest * q, size, size) : 1.0 - 2.0 / (exp_T(2.0 * size) + 1.0);
+  return copysign(value, x);
+}
+
+//@ real
+T tanh_T(T x) { return tanh(x); }
+
+// Doubles leave so little error before the last rounding that exact powers come out exact.
+//@ single
+T positive_pow_T(T a, T b) {
+  const L bits = as_L(convert_W(a)), octave = (bits - 0x3FE6A09E667F3BCDL) & ~0xFFFFFFFFFFFFFL;
+  const W m = as_W(bits - octave), s = (m - 1) / (m + 1), q = s * s;
+  W slope = 0x1.5cec4150ee84ep-2;
+  slope = fma(fma(slope, q, (W)0x1.a58d4fe6342b0p-2), q, (W)0x1.277780691f88bp-1);
+  slope = fma(fma(slope, q, (W)0x1.ec709d1215c31p-1), q, (W)0x1.71547652bee9bp+1);
+  const W t = convert_W(b) * fma(s, slope, convert_W(convert_I(octave >> 52)));
+  const W limited = t < -200 ? (W)-200 : t > 200 ? (W)200 : t;
+  const W shifted = limited + 0x1.8p52, r = limited - (shifted - 0x1.8p52);
+  W rest = 0x1.fde5fd5ea3937p-17;
+  rest = fma(fma(rest, r, (W)0x1.445c840af3196p-13), r, (W)0x1.5d8a85ff4782fp-10);
+  rest = fma(fma(rest, r, (W)0x1.3b29f39d42d2ep-7), r, (W)0x1.c6b08ac06b48dp-5);
+  rest = fma(fma(rest, r, (W)0x1.ebfbe07787346p-3), r, (W)0x1.62e42ff0e1925p-1);
+  return convert_T(fma(rest, r, (W)1) * as_W((as_L(shifted) + 1023) << 52));
+}
+
+//@ real
+__attribute__((noinline)) T rare_pow_T(T a, T b) { return pow(a, b); }
+
+//@ single vector cpu doubles
+T pow_T(T a, T b) {
+  const T size = positive_pow_T(fabs(a), b);
+  const T value = a > 0.0 ? size : rint(b) != b ? (T)NAN : rint(0.5 * b) != 0.5 * b ? -size : size;
+  const I rare = a == 0.0 || !isfinite_T(a) || !isfinite_T(b);
+  return any_lane_I(rare) ? (rare ? rare_pow_T(a, b) : value) : value;
+}
+
+// PoCL's pow of eight doubles mixes up its lanes on AVX-512. That of four is right.
+//@ double wide cpu
+T pow_T(T a, T b) { return (T)(pow_H(a.lo, b.lo), pow_H(a.hi, b.hi)); }
+
+//@ real
+T pow_T(T a, T b) { return pow(a, b); }
