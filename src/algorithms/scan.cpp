@@ -28,20 +28,17 @@ Value scan(const Site& site, core::Op combine, Value items, std::size_t axis, Ty
   const std::int64_t lines = rows * ceil_div(inner, width);
 
   // Cutting costs a second read of the items, so it is done only to fill the device.
-  const std::int64_t enough =
-      site.engine.traits().compute_units * (tiled       ? limits::gpu_parts_per_unit
-                                            : group > 0 ? tuning::gpu::items_per_unit
-                                                        : limits::cpu_parts_per_unit);
+  const std::int64_t units = site.engine.traits().compute_units;
+  const std::int64_t enough = units * (tiled       ? limits::gpu_parts_per_unit
+                                       : group > 0 ? tuning::gpu::items_per_unit
+                                                   : limits::cpu_parts_per_unit);
   const std::int64_t least = tiled ? group * tile_items
                              : group > 0
                                  ? limits::least_scan_steps
                                  : ceil_div(tuning::cpu::least_items, std::min(width, inner));
   const std::int64_t wanted_parts =
-      lines >= enough / 4
-          ? 1
-          : ceil_div(tiled ? site.engine.traits().compute_units * limits::scan_parts_per_unit
-                           : enough,
-                     lines);
+      lines >= enough / 4 ? 1
+                          : ceil_div(tiled ? units * limits::scan_parts_per_unit : enough, lines);
   const std::int64_t part_length = ceil_div(length, wanted_parts * least) * least;
   const std::int64_t parts = ceil_div(length, part_length);
 

@@ -41,7 +41,7 @@ Sorted sort(const Site& site, Value items, const SortRequest& request) {
       group == 0
           ? 0
           : items_in_local_memory(site, limits::sort_tile_bytes / std::max<std::int64_t>(bytes, 4),
-                                  group * (bytes + 2),
+                                  group * (bytes + (request.with_order ? 2 : 0)),
                                   24 * group + digits * (2 + core::size_of(index)));
   Fixed kernels(site, Fixed::File::Sort, index,
                 {.type = core::find_type(Kind::Unsigned, bytes).value(),

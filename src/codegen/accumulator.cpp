@@ -19,20 +19,21 @@ Accumulator::Accumulator(Writer& out, Library& library, const KernelSpec& spec, 
                          : std::nullopt),
       compensated_(op_ == Op::add && core::is_inexact(type_) &&
                    (schedule_.resident_steps == 0 || !schedule_.on_gpu())),
-      total_(named(fmt::format("total{}", id), schedule_.lanes)) {}
+      total_(named(fmt::format("total{}", id), schedule_.lanes, schedule_.band > 0 ? "[w]" : "")),
+      carry_(named(fmt::format("carry{}", id), schedule_.lanes, schedule_.band > 0 ? "[w]" : "")) {}
 
-void Accumulator::declare_scratch() {
-  const Partial array = scratch(std::to_string(schedule_.group));
-  out_.line("local {} {};", library_.expand("T", array.value.of), array.value.text);
-  if (array.position) {
-    out_.line("local {} {};", library_.expand("T", array.position->of), array.position->text);
-  }
+void Accumulator::declare_arrays() {
+  if (schedule_.teams) declare("local ", scratch(std::to_string(schedule_.group)));
+  if (schedule_.band == 0) return;
+  const std::string length = fmt::format("[{}]", schedule_.band);
+  declare("", named(fmt::format("total{}", id_), schedule_.lanes, length));
+  if (compensated_) declare("", named(fmt::format("carry{}", id_), schedule_.lanes, length));
 }
 
 void Accumulator::start() {
-  const Partial first = nothing(schedule_.lanes);
-  define(total_, first);
-  if (compensated_) define(named(fmt::format("carry{}", id_), schedule_.lanes), first);
+  const auto set = schedule_.band > 0 ? &Accumulator::assign : &Accumulator::define;
+  (this->*set)(total_, nothing(schedule_.lanes));
+  if (compensated_) (this->*set)(carry_, nothing(schedule_.lanes));
 }
 
 void Accumulator::start_block() {
@@ -58,8 +59,8 @@ void Accumulator::add(const Expression& item, const std::optional<Expression>& p
 
 void Accumulator::end_block() {
   if (!compensated_) return;
-  out_.line("{0}(&total{1}, &carry{1}, block{1});",
-            library_.expand("accumulate_T", total_.value.of), id_);
+  out_.line("{}(&{}, &{}, block{});", library_.expand("accumulate_T", total_.value.of),
+            total_.value.text, carry_.value.text, id_);
 }
 
 void Accumulator::fold_lanes() {
@@ -151,6 +152,13 @@ Accumulator::Partial Accumulator::named(const std::string& name, int lanes,
 Accumulator::Partial Accumulator::scratch(const std::string& index) const {
   return named(fmt::format("shared{}", id_), schedule_.lanes_are_columns() ? 1 : schedule_.lanes,
                "[" + index + "]");
+}
+
+void Accumulator::declare(const char* space, const Partial& array) {
+  out_.line("{}{} {};", space, library_.expand("T", array.value.of), array.value.text);
+  if (array.position) {
+    out_.line("{}{} {};", space, library_.expand("T", array.position->of), array.position->text);
+  }
 }
 
 void Accumulator::define(const Partial& target, const Partial& source) {

@@ -9,22 +9,14 @@
 
 namespace claret::codegen {
 
-/// Steps that a CPU's float sum adds plainly before it adds the block to its total with
-/// compensation; a GPU's block is a batch. That bounds the error as a pairwise sum's is bounded, at
-/// nearly no cost.
-inline constexpr int block_steps = 16;
-
 /// Emits the statements of one reduction, in the order of the functions below. Its result ends up
 /// in v<id>, and the winner's position, if it has one, in v<id>_at.
 class Accumulator {
 public:
   Accumulator(Writer& out, Library& library, const KernelSpec& spec, Id id);
 
-  /// Whether its loop has to run in blocks.
-  bool is_compensated() const { return compensated_; }
-
-  /// At the kernel's top level, as OpenCL requires for local memory.
-  void declare_scratch();
+  /// The arrays of a team or a band. At the kernel's top level, as OpenCL requires of local memory.
+  void declare_arrays();
   void start();
   void start_block();
   void add(const Expression& item, const std::optional<Expression>& position);
@@ -52,6 +44,7 @@ private:
   Partial shuffled(const char* source);
   Partial named(const std::string& name, int lanes, const std::string& subscript = "") const;
   Partial scratch(const std::string& index) const;
+  void declare(const char* space, const Partial& array);
   void define(const Partial& target, const Partial& source);
   void assign(const Partial& target, const Partial& source);
   void combine(const Partial& target, const Partial& source);
@@ -65,6 +58,7 @@ private:
   std::optional<Type> position_type_;
   bool compensated_;
   Partial total_;
+  Partial carry_;
 };
 
 } // namespace claret::codegen

@@ -2,7 +2,7 @@
 
 namespace claret::codegen {
 
-void Coordinates::open_row() {
+void Coordinates::open_rows() {
   out_.line("const {} chunks = (n{} + {}) / {};", index_, schedule_.vector_axis,
             schedule_.lanes - 1, schedule_.lanes);
   if (schedule_.teams) {
@@ -13,8 +13,22 @@ void Coordinates::open_row() {
   } else {
     out_.line("const {} first_row = get_global_id(0) * span;", index_);
     out_.line("const {} end_row = min(rows, first_row + span);", index_);
+    if (schedule_.band > 0) {
+      return out_.open("for ({} band = first_row; band < end_row; band += {})", index_,
+                       schedule_.band);
+    }
     out_.open("for ({} row = first_row; row < end_row; ++row)", index_);
   }
+  locate_row();
+}
+
+void Coordinates::open_band() {
+  out_.open("for ({} w = 0, row = band; w < {} && row < end_row; ++w, ++row)", index_,
+            schedule_.band);
+  locate_row();
+}
+
+void Coordinates::locate_row() {
   if (schedule_.tile) {
     locate_in_tile(*schedule_.tile);
   } else {
@@ -28,7 +42,7 @@ void Coordinates::open_row() {
   }
 }
 
-void Coordinates::close_row() {
+void Coordinates::close_rows() {
   if (!schedule_.on_gpu()) out_.close();
 }
 

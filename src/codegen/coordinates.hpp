@@ -16,9 +16,11 @@ public:
       : out_(out), library_(library), spec_(spec), schedule_(spec.schedule),
         index_(library.index_type()) {}
 
-  /// Finds the row, and its steps from `begin` to `end`. On a CPU this opens a loop over rows.
-  void open_row();
-  void close_row();
+  /// Finds a GPU work-item's row, or opens a CPU work-item's loop over rows or bands.
+  void open_rows();
+  void close_rows();
+  /// Opens a loop over the rows of the band, which `w` numbers.
+  void open_band();
 
   /// Finds the columns that the variable `step` stands for.
   void locate_step();
@@ -27,6 +29,8 @@ public:
   std::string place(Id id, std::string_view along) const;
 
 private:
+  /// Also finds the row's steps, from `begin` to `end`.
+  void locate_row();
   void join_team();
   void locate_in_tile(const Tile& tile);
   std::string count_of(std::size_t axis) const;

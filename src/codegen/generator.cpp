@@ -3,11 +3,12 @@
 //   find the row                      a GPU work-item has one, a CPU work-item loops over a run
 //   for each pass:
 //     compute the row's values
-//     for each of this work-item's steps along the columns:
+//     for each of this work-item's steps along the columns, in batches:
 //       load, compute, accumulate, and store the items' values
 //     combine the lanes, then the team
 //   store the row's values
 //
+// A CPU that reduces down the columns of memory swaps the two loops for a band of rows.
 // Only loads and stores branch on whether a vector is whole, so tails and unaligned views share
 // the arithmetic.
 
@@ -33,103 +34,127 @@ public:
         is_array_(passes_.is_kept) {}
 
   std::string program() {
-    std::vector<std::vector<Accumulator>> accumulators;
-    for (const Pass& pass : passes_.list) {
-      auto& own = accumulators.emplace_back();
-      for (const Id id : pass.reductions) own.emplace_back(out_, library_, spec_, id);
-    }
-
     open_kernel(out_, library_, spec_);
-    for (auto& own : accumulators) {
-      for (Accumulator& accumulator : own) {
-        if (schedule_.teams) accumulator.declare_scratch();
-      }
+    for (const Pass& pass : passes_.list) {
+      auto& own = accumulators_.emplace_back();
+      for (const Id id : pass.reductions)
+        own.emplace_back(out_, library_, spec_, id).declare_arrays();
     }
-    coordinates_.open_row();
-    for (std::size_t id = 0; id < spec_.instructions.size(); ++id) {
-      if (passes_.is_kept[id]) declare_array(id, schedule_.resident_steps);
+    coordinates_.open_rows();
+    if (schedule_.band > 0) {
+      run_band();
+    } else {
+      run_row();
     }
-    for (std::size_t number = 0; number < passes_.list.size(); ++number) {
-      const Pass& pass = passes_.list[number];
-      compute(pass.row_values);
-      if (pass.has_loop()) run_pass(pass, accumulators[number]);
-    }
-    store(passes_.row_stores, "active && member == 0");
-    coordinates_.close_row();
+    coordinates_.close_rows();
     out_.close();
-
     return library_.program(out_.text());
   }
 
 private:
-  // A pass over the columns.
+  void each(std::size_t pass, void (Accumulator::*phase)()) {
+    for (Accumulator& accumulator : accumulators_[pass]) (accumulator.*phase)();
+  }
 
-  void run_pass(const Pass& pass, std::vector<Accumulator>& accumulators) {
-    const auto each = [&](void (Accumulator::*phase)()) {
-      for (Accumulator& accumulator : accumulators) (accumulator.*phase)();
-    };
-    each(&Accumulator::start);
-    const int block = schedule_.on_gpu() ? schedule_.batch : block_steps;
-    const bool in_blocks =
-        schedule_.on_gpu() || std::ranges::any_of(accumulators, &Accumulator::is_compensated);
-    const char* const start = schedule_.teams ? "begin + member" : "begin";
-    if (in_registers()) {
-      out_.open("/* the whole row */");
-      out_.line("const {} block = {};", index_, start);
-    } else if (in_blocks) {
-      out_.open("for ({} block = {}; block < end; block += {} * {})", index_, start, block,
-                step_stride());
+  // The passes over the columns.
+
+  void run_row() {
+    for (std::size_t id = 0; id < spec_.instructions.size(); ++id) {
+      if (passes_.is_kept[id]) declare_array(id, schedule_.resident_steps);
     }
-    each(&Accumulator::start_block);
+    for (std::size_t pass = 0; pass < passes_.list.size(); ++pass) {
+      compute(passes_.list[pass].row_values);
+      if (!passes_.list[pass].has_loop()) continue;
+      each(pass, &Accumulator::start);
+      const char* const start = schedule_.teams ? "begin + member" : "begin";
+      if (in_registers()) {
+        out_.open("/* the whole row */");
+        out_.line("const {} block = {};", index_, start);
+      } else {
+        out_.open("for ({} block = {}; block < end; block += {} * {})", index_, start,
+                  schedule_.batch, step_stride());
+      }
+      run_block(pass);
+      out_.close();
+      each(pass, &Accumulator::fold_lanes);
+      if (schedule_.teams && !accumulators_[pass].empty()) combine_team(pass);
+      each(pass, &Accumulator::finish);
+    }
+    store(passes_.row_stores, "active && member == 0");
+  }
 
+  /// Only the totals are kept for each row of a band. Its other values are computed where needed.
+  void run_band() {
+    const auto open_row = [&](std::size_t pass) {
+      coordinates_.open_band();
+      for (std::size_t done = 0; done <= pass; ++done) {
+        if (done > 0) each(done - 1, &Accumulator::finish);
+        compute(passes_.list[done].row_values);
+      }
+    };
+    for (std::size_t pass = 0; pass < passes_.list.size(); ++pass) {
+      if (!passes_.list[pass].has_loop()) continue;
+      out_.open("for (uint w = 0; w < {}; ++w)", schedule_.band);
+      each(pass, &Accumulator::start);
+      out_.close();
+      out_.open("for ({} done = 0; done < {}; done += {})", index_,
+                schedule_.split ? "part_steps" : "steps", schedule_.batch);
+      open_row(pass);
+      out_.line("const {} block = begin + done;", index_);
+      run_block(pass);
+      out_.close(2);
+    }
+    if (passes_.row_stores.empty()) return;
+    open_row(passes_.list.size() - 1);
+    store(passes_.row_stores, "");
+    out_.close();
+  }
+
+  /// Takes a batch of steps, from `block` on.
+  void run_block(std::size_t number) {
+    const Pass& pass = passes_.list[number];
     std::vector<Id> values = pass.item_values;
+    each(number, &Accumulator::start_block);
     if (schedule_.on_gpu()) {
       load_batch(values);
       open_batch();
       out_.line("const {} step = block + k * {};", index_, step_stride());
       out_.line("if (step >= end) continue;");
-    } else if (in_blocks) {
-      out_.open("for ({} step = block; step < min(end, block + {}); ++step)", index_, block);
     } else {
-      out_.open("for ({} step = begin; step < end; ++step)", index_);
+      out_.open("for ({} step = block; step < min(end, block + {}); ++step)", index_,
+                schedule_.batch);
     }
     coordinates_.locate_step();
     compute(values);
-    for (std::size_t k = 0; k < accumulators.size(); ++k) {
+    for (std::size_t k = 0; k < pass.reductions.size(); ++k) {
       const Instruction& reduction = spec_.instructions[pass.reductions[k]];
-      accumulators[k].add(value(reduction.operands[0]),
-                          reduction.arity == 2 ? std::optional(value(reduction.operands[1]))
-                                               : std::nullopt);
+      accumulators_[number][k].add(
+          value(reduction.operands[0]),
+          reduction.arity == 2 ? std::optional(value(reduction.operands[1])) : std::nullopt);
     }
     store(pass.item_stores, "active");
     out_.close();
-    each(&Accumulator::end_block);
-    if (in_blocks) out_.close();
+    each(number, &Accumulator::end_block);
     is_array_ = passes_.is_kept;
-
-    each(&Accumulator::fold_lanes);
-    if (schedule_.teams && !accumulators.empty()) combine_team(each);
-    each(&Accumulator::finish);
   }
 
-  template <class Each>
-  void combine_team(const Each& each) {
+  void combine_team(std::size_t pass) {
     const auto barrier = [&] { out_.line("barrier(CLK_LOCAL_MEM_FENCE);"); };
     if (spec_.target.ptx) {
-      each(&Accumulator::combine_warp);
+      each(pass, &Accumulator::combine_warp);
       out_.open("if (team * pitch > {})", warp);
-      each(&Accumulator::share);
+      each(pass, &Accumulator::share);
       barrier();
-      each(&Accumulator::collect_warps);
-      each(&Accumulator::combine_warp);
+      each(pass, &Accumulator::collect_warps);
+      each(pass, &Accumulator::combine_warp);
       out_.close();
-      each(&Accumulator::follow_captain);
+      each(pass, &Accumulator::follow_captain);
     } else {
-      each(&Accumulator::share);
+      each(pass, &Accumulator::share);
       barrier();
-      each(&Accumulator::combine_shared);
+      each(pass, &Accumulator::combine_shared);
       barrier();
-      each(&Accumulator::collect);
+      each(pass, &Accumulator::collect);
     }
   }
 
@@ -298,6 +323,8 @@ private:
   Writer out_;
   Coordinates coordinates_;
   std::string index_;
+  /// By pass.
+  std::vector<std::vector<Accumulator>> accumulators_;
   /// By instruction: whether it has a value for each step of a batch, or of a resident row.
   std::vector<bool> is_array_;
 };

@@ -107,8 +107,13 @@ struct Schedule {
   /// If not 0, a work-item takes at most this many steps along the columns, so it can keep values
   /// from one pass over them for the next.
   int resident_steps = 0;
-  /// The steps that a GPU work-item takes at a time, with all their loads in flight together.
+  /// The steps that a work-item takes at a time. A GPU has all their loads in flight together. A
+  /// float sum adds them plainly, and then to its total with compensation, which bounds the error
+  /// as a pairwise sum's is bounded.
   int batch = 0;
+  /// If not 0, a CPU work-item takes this many rows through the columns together, a block of steps
+  /// at a time, so that it reads long runs of memory.
+  int band = 0;
   Placement placement = Placement::Together;
   std::optional<Tile> tile{};
   /// Whether indices need 64 bits.

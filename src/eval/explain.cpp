@@ -18,6 +18,9 @@ std::string describe_geometry(const Launch& launch) {
   text += fmt::format("; {} lanes; {} work-items", schedule.lanes, launch.geometry.work_items);
   if (schedule.on_gpu()) text += fmt::format(" in groups of {}", schedule.group);
   if (schedule.teams) text += fmt::format(", {} to a row", launch.geometry.team);
+  if (schedule.band > 0) text += fmt::format("; bands of {} rows", schedule.band);
+  if (const auto& tile = schedule.tile)
+    text += fmt::format("; tiles of {} by {}", tile->length, tile->chunks * schedule.lanes);
   return text;
 }
 

@@ -70,51 +70,23 @@ std::size_t choose_vector_axis(const Fusion& fusion, std::int64_t lanes) {
 
 // Tiles.
 
-/// An axis that the walk runs along, if it leaps along the vector axis.
-std::optional<std::size_t> crossing_axis(const Walk& walk, std::size_t vector_axis) {
-  const Strides& strides = walk.layout.strides;
-  if (std::abs(strides[vector_axis]) < tuning::worst_stride_cost) return std::nullopt;
-  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-    if (std::abs(strides[axis]) == 1) return axis;
-  }
-  return std::nullopt;
-}
-
-/// An axis along which one walk is a step or two ahead of the other, as in a stencil.
-std::optional<std::size_t> trailing_axis(const Walk& a, const Walk& b, std::size_t vector_axis) {
-  const std::int64_t lead = a.layout.offset - b.layout.offset;
-  if (lead == 0 || a.node != b.node || a.layout.strides != b.layout.strides) return std::nullopt;
-  for (std::size_t axis = 0; axis < a.layout.rank(); ++axis) {
-    const std::int64_t stride = a.layout.strides[axis];
-    if (axis != vector_axis && (lead == stride || lead == 2 * stride)) return axis;
-  }
-  return std::nullopt;
-}
-
-/// A map goes in tiles where that lets neighbouring rows share the cache lines that they touch.
+/// A map goes in tiles if some access leaps along the vector axis, but runs along another.
 std::optional<codegen::Tile> choose_tile(const Launch& launch, const Traits& traits) {
-  namespace gpu = tuning::gpu;
   const Schedule& schedule = launch.spec.schedule;
-  if (schedule.column_axes > 0 || schedule.row_axes < 2) return std::nullopt;
-  const std::size_t vector_axis = schedule.vector_axis;
-  const auto fits = [&](std::optional<std::size_t> axis, tuning::TileSize size) {
-    return axis && 2 * launch.extents[*axis] >= size.length &&
-           launch.extents[vector_axis] >= std::int64_t{size.chunks} * schedule.lanes;
-  };
-  const tuning::TileSize crossing = !traits.gpu_schedule      ? tuning::cpu::crossing_tile
-                                    : launch.geometry.aligned ? gpu::crossing_tile
-                                                              : gpu::spread_crossing_tile;
+  const tuning::TileSize size = !traits.gpu_schedule      ? tuning::cpu::tile
+                                : launch.geometry.aligned ? tuning::gpu::tile
+                                                          : tuning::gpu::spread_tile;
+  if (schedule.column_axes > 0 ||
+      launch.extents[schedule.vector_axis] < std::int64_t{size.chunks} * schedule.lanes)
+    return std::nullopt;
   for (const Walk& walk : launch.walks) {
-    const auto axis = walk.node != nullptr ? crossing_axis(walk, vector_axis) : std::nullopt;
-    if (fits(axis, crossing)) return codegen::Tile{axis.value(), crossing.length, crossing.chunks};
-  }
-  if (!traits.gpu_schedule) return std::nullopt; // a CPU's cache holds whole rows
-  for (const Walk& walk : launch.walks) {
-    for (const Walk& other : launch.walks) {
-      const auto axis =
-          walk.node != nullptr ? trailing_axis(walk, other, vector_axis) : std::nullopt;
-      if (fits(axis, gpu::stencil_tile))
-        return codegen::Tile{axis.value(), gpu::stencil_tile.length, gpu::stencil_tile.chunks};
+    const Strides& strides = walk.layout.strides;
+    if (walk.node == nullptr || std::abs(strides[schedule.vector_axis]) < tuning::worst_stride_cost)
+      continue;
+    for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+      if (std::abs(strides[axis]) == 1 && 2 * launch.extents[axis] >= size.length) {
+        return codegen::Tile{axis, size.length, size.chunks};
+      }
     }
   }
   return std::nullopt;
@@ -227,7 +199,7 @@ Launches schedule(Fusion fusion, const Traits& traits) {
   }
   if (several_passes) return result;
 
-  const std::int64_t round = whole.geometry.team * std::max(whole.spec.schedule.batch, 1);
+  const std::int64_t round = whole.geometry.team * whole.spec.schedule.batch;
   const std::int64_t part_steps = ceil_div(whole.geometry.steps, wanted_parts * round) * round;
   Split halves = split(fusion, ceil_div(whole.geometry.steps, part_steps));
 

@@ -52,16 +52,17 @@ std::int64_t gpu_group(const codegen::KernelSpec& spec, const Traits& traits, st
 /// As many steps as it takes to keep the bus busy, unless their loads or code would be too large.
 int gpu_batch(const codegen::KernelSpec& spec, std::int64_t steps) {
   namespace gpu = tuning::gpu;
-  std::int64_t bytes = 1;
+  std::int64_t bytes = 0;
   for (const codegen::Instruction& instruction : spec.instructions) {
     if (instruction.code != Code::Load ||
         spec.accesses[instruction.access].axes >> spec.schedule.row_axes == 0)
       continue;
     bytes += core::size_of(core::computed_as(instruction.type)) * spec.schedule.lanes;
   }
-  return static_cast<int>(power_of_two_below(std::min(
-      {gpu::max_batch, power_of_two_above(steps), (gpu::max_batch_bytes + gpu::max_batch) / bytes,
-       gpu::max_batch_instructions / std::ssize(spec.instructions)})));
+  return static_cast<int>(
+      power_of_two_below(std::min({gpu::max_batch, power_of_two_above(steps),
+                                   gpu::max_batch_bytes / std::max<std::int64_t>(bytes, 1),
+                                   gpu::max_batch_instructions / std::ssize(spec.instructions)})));
 }
 
 /// The teams that must stand side by side for their accesses across the rows to cover `bytes`.
@@ -105,7 +106,7 @@ std::int64_t gpu_team(const Launch& launch, std::int64_t steps, std::int64_t ful
   namespace gpu = tuning::gpu;
   const Schedule& schedule = launch.spec.schedule;
   const std::int64_t rows = launch.geometry.rows;
-  const std::int64_t filling = power_of_two_above(ceil_div(gpu::team_waves * full, rows));
+  const std::int64_t filling = power_of_two_above(ceil_div(gpu::waves * full, rows));
   const std::int64_t worthwhile = power_of_two_below(steps / schedule.batch);
   if (schedule.lanes_are_columns()) {
     return std::min({std::max(filling, gpu::warp), worthwhile, std::int64_t{schedule.group}});
@@ -135,10 +136,10 @@ std::int64_t spread_on_gpu(Launch& launch, const Traits& traits, bool several_pa
   geometry.work_items = ceil_div(busy, schedule.group) * schedule.group;
 
   // Splitting a kernel of several passes costs a trip to memory for each, so it is a last resort.
-  const std::int64_t enough =
-      several_passes ? traits.compute_units * group : full / gpu::enough_share;
+  const std::int64_t enough = several_passes ? traits.compute_units * group
+                                             : traits.compute_units * gpu::least_items_per_unit;
   if (busy >= enough || steps <= geometry.team * gpu::steps_worth_splitting) return 1;
-  return std::min(gpu::split_waves * full / busy, steps / (geometry.team * gpu::least_part_steps));
+  return std::min(gpu::waves * full / busy, steps / (geometry.team * gpu::least_part_steps));
 }
 
 std::int64_t spread_on_cpu(Launch& launch, const Traits& traits, bool several_passes) {
@@ -147,21 +148,25 @@ std::int64_t spread_on_cpu(Launch& launch, const Traits& traits, bool several_pa
   Geometry& geometry = launch.geometry;
   const std::int64_t steps = schedule.split ? geometry.part_steps : geometry.steps;
   const std::int64_t full = traits.compute_units * cpu::items_per_core;
-  geometry.span = std::max(ceil_div(geometry.rows, full), ceil_div(cpu::least_steps, steps));
+  const bool in_bands = !schedule.lanes_are_columns() && steps > cpu::batch;
+  const std::int64_t width = in_bands ? std::min(cpu::band, geometry.rows) : 1;
+  const std::int64_t tasks = ceil_div(geometry.rows, width);
+  if (schedule.column_axes > 0)
+    schedule.batch = static_cast<int>(in_bands ? cpu::band_batch : cpu::batch);
+  schedule.band = in_bands ? static_cast<int>(cpu::band) : 0;
+  geometry.span = std::max({ceil_div(geometry.rows, full), ceil_div(cpu::least_steps, steps),
+                            schedule.split ? 1 : width});
   geometry.work_items = ceil_div(geometry.rows, geometry.span);
 
-  const std::int64_t parts = std::min(ceil_div(full, geometry.rows), steps / cpu::least_steps);
-  if (several_passes) {
+  if (several_passes && !in_bands) {
     const std::int64_t bytes = kept_bytes_per_step(launch.spec, false) * cpu::resident_steps;
     if (steps <= cpu::resident_steps && bytes > 0 && bytes <= cpu::max_resident_bytes) {
-      schedule.resident_steps = cpu::resident_steps;
+      schedule.resident_steps = static_cast<int>(cpu::resident_steps);
     }
-    return geometry.rows < traits.compute_units ? parts : 1;
   }
-  if (schedule.lanes_are_columns()) return parts;
-  const std::int64_t band =
-      std::max(cpu::band_rows, cpu::band_bytes / (geometry.rows * cpu::vector_bytes));
-  return steps / band;
+  if (several_passes && tasks >= traits.compute_units) return 1;
+  return std::min(
+      {ceil_div(full, tasks), steps * width / cpu::least_steps, steps / cpu::least_part_steps});
 }
 
 } // namespace

@@ -56,25 +56,29 @@ inline constexpr std::int64_t max_value_bytes = 64;
 inline constexpr std::int64_t group = 256;
 /// Work-items whose accesses coalesce.
 inline constexpr std::int64_t warp = 32;
-/// Work-items that keep a compute unit's memory requests flowing.
-inline constexpr std::int64_t items_per_unit = 2048;
+/// The least that the memory moves, and the least that it moves at full speed.
 inline constexpr std::int64_t sector_bytes = 32;
 inline constexpr std::int64_t line_bytes = 128;
+/// Work-items that fill a compute unit, and those that keep its memory busy if they load in
+/// batches.
+inline constexpr std::int64_t items_per_unit = 2048;
+inline constexpr std::int64_t least_items_per_unit = 512;
+/// A reduction tries to fill the device this many times, so that the last wave matters little.
+inline constexpr std::int64_t waves = 4;
+/// With fewer loads in flight a sum falls 10% short. More would cost registers and build time.
 inline constexpr std::int64_t max_batch = 4;
 inline constexpr std::int64_t max_batch_bytes = 128;
 inline constexpr std::int64_t max_batch_instructions = 192;
-inline constexpr std::int64_t team_waves = 4;
-inline constexpr std::int64_t split_waves = 4;
-inline constexpr std::int64_t enough_share = 4;
-inline constexpr std::int64_t least_part_steps = 8;
-inline constexpr std::int64_t least_resident_steps = 4;
-inline constexpr TileSize crossing_tile{4, 64};
-inline constexpr TileSize spread_crossing_tile{16, 16};
-inline constexpr TileSize stencil_tile{32, 8};
-/// A second launch costs about as much as this many dependent steps.
+/// A second launch costs about as much as this many steps.
 inline constexpr std::int64_t steps_worth_splitting = 16;
+/// With fewer for each member, a part would spend its time combining the team.
+inline constexpr std::int64_t least_part_steps = 8;
+/// A warp then reads whole sectors and writes half lines; with spread lanes, half lines of both.
+inline constexpr TileSize tile{4, 64};
+inline constexpr TileSize spread_tile{16, 16};
 /// A row stays in registers if it fits this many work-items with this many bytes each.
 inline constexpr std::int64_t max_resident_group = 512;
+inline constexpr std::int64_t least_resident_steps = 4;
 inline constexpr std::int64_t max_resident_steps = 16;
 inline constexpr std::int64_t max_resident_bytes = 256;
 /// Using more local memory would limit how many groups a compute unit holds.
@@ -86,17 +90,21 @@ namespace cpu {
 
 /// An AVX-512 register; on narrower machines the compiler unrolls.
 inline constexpr std::int64_t vector_bytes = 64;
-inline constexpr TileSize crossing_tile{1, 256};
+/// Sixteen streams, each long enough for a prefetcher to follow.
+inline constexpr TileSize tile{1, 256};
+/// Steps between the compensated additions of a sum, which then cost nearly nothing.
+inline constexpr std::int64_t batch = 16;
 /// Work-items for each core, so that a core that falls behind does not hold up the rest.
 inline constexpr std::int64_t items_per_core = 16;
 /// Vectors that make a work-item worth waking a thread for.
 inline constexpr std::int64_t least_steps = 1024;
 /// The same, in items, for the scalar loops of algorithms/.
 inline constexpr std::int64_t least_items = 16 * least_steps;
-/// A reduction down columns goes in bands, so that prefetchers can follow its rows, or at least
-/// the band stays in the second-level cache.
-inline constexpr std::int64_t band_rows = 32;
-inline constexpr std::int64_t band_bytes = std::int64_t{256} << 10;
+/// A band reads a page from each of as many rows as prefetchers follow at once.
+inline constexpr std::int64_t band = 64;
+inline constexpr std::int64_t band_batch = 8;
+/// Shorter parts would make the partial results a large share of the traffic.
+inline constexpr std::int64_t least_part_steps = 64;
 /// Costly values of a row stay on the stack, for rows of up to this many vectors.
 inline constexpr std::int64_t resident_steps = 1024;
 inline constexpr std::int64_t max_resident_bytes = std::int64_t{256} << 10;
@@ -105,14 +113,17 @@ inline constexpr std::int64_t max_resident_bytes = std::int64_t{256} << 10;
 
 namespace algorithms {
 
-/// Parts of a scan, sort or count for each compute unit: a GPU's work-groups, or a CPU's tasks.
+/// Parts of a scan, sort or count that fill a compute unit: a GPU's work-groups, or a CPU's tasks.
 inline constexpr std::int64_t gpu_parts_per_unit = 16;
 inline constexpr std::int64_t cpu_parts_per_unit = 4;
-/// Bytes of a tile that each work-item holds, which is enough loads in flight to fill the bus.
-inline constexpr std::int64_t scan_tile_bytes = 92;
-inline constexpr std::int64_t sort_tile_bytes = 84;
+/// A GPU cuts rows finer than that, so that no wave is left half empty. Each part of a sort has 256
+/// counts to scan, so it takes fewer.
 inline constexpr std::int64_t scan_parts_per_unit = 256;
 inline constexpr std::int64_t sort_parts_per_unit = 64;
+/// Bytes of a tile that each work-item holds: for a scan, enough loads in flight to fill the bus,
+/// and for a sort, enough that each digit's run fills a few sectors.
+inline constexpr std::int64_t scan_tile_bytes = 92;
+inline constexpr std::int64_t sort_tile_bytes = 100;
 /// A shorter row would leave most of a tile empty.
 inline constexpr std::int64_t least_tiled_length = 256;
 /// A GPU work-item that scans on its own takes at least this many steps.
