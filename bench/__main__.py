@@ -94,7 +94,10 @@ def main() -> None:
         for result in costs.transfers(items, loaded, arguments.seconds):
             record(result)
     if "costs" in chosen:
-        for row, tenth in zip(rows, workloads.rows(on_gpu, arguments.scale / 10), strict=True):
+        scale = arguments.scale * (1 if on_gpu else 10)  # so that a tenth does not fit in a cache
+        for row, tenth in zip(
+            *(workloads.rows(on_gpu, s) for s in (scale, scale / 10)), strict=True
+        ):
             if row.streams:
                 show_progress("memory and growth:", row.name)
                 report.footprints[row.name] = costs.footprint(row, tenth, arguments.seconds)

@@ -16,11 +16,13 @@ from .libraries import Library
 from .measure import Result, Timing, medians, run
 from .workloads import Workload
 
-COPY = "kernel void copy(global const V* a, global V* b) { b[get_global_id(0)] = a[get_global_id(0)]; }"
+COPY = """kernel void copy(global const V* a, global V* b) {
+  b[get_global_id(0)] = a[get_global_id(0)];
+}"""
 
 
 def copy_speed(source: workloads.HostArray, on_gpu: bool, seconds: float) -> float:
-    """Bytes read and written per millisecond, by a kernel with the accesses that suit the device."""
+    """Bytes read and written per millisecond, by a kernel whose accesses suit the device."""
     lanes = 4 if on_gpu else 16
     kernel = cr.Program(COPY, f"-D V=float{lanes}").kernel("copy")
     a = cr.asarray(source)
@@ -61,7 +63,7 @@ def transfers(host: workloads.HostArray, libraries: list[Library], seconds: floa
 
 
 def footprint(whole: Workload, tenth: Workload, seconds: float) -> dict[str, float]:
-    """Claret's launches, its peak memory over the inputs and output, and its time over a tenth's."""
+    """Claret's launches, peak memory over the inputs and output, and time over a tenth's."""
     queue = cr.default_queue()
 
     def prepare(workload: Workload) -> partial[cr.Array]:

@@ -56,11 +56,9 @@ def pytorch(device: cr.Device, compiled: bool = False) -> Library:
     import torch
 
     torch.cuda.init()
+    alike = ("amax", "cos", "exp", "flip", "log", "mean", "sin", "sqrt", "sum", "tanh")
     xp = types.SimpleNamespace(
-        **{
-            name: getattr(torch, name)
-            for name in "amax cos exp flip log mean sin sqrt sum tanh".split()
-        },
+        **{name: getattr(torch, name) for name in alike},
         ascontiguousarray=lambda a: a.contiguous(),
         cumsum=lambda a: torch.cumsum(a, 0),
         sort=lambda a: torch.sort(a).values,

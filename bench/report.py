@@ -36,7 +36,8 @@ class Report:
     def heading(self) -> str:
         versions = ", ".join(f"{name} {version}" for name, version in self.versions.items())
         return (
-            f"{self.device}, where a copy moves {self.copy_bytes_per_ms / 1e6:.1f} GB/s\n{versions}\n"
+            f"{self.device}, where a copy moves {self.copy_bytes_per_ms / 1e6:.1f} GB/s\n"
+            f"{versions}\n"
             "Median milliseconds. The ratio is the fastest peer's time over Claret's.\n\n"
             + columns(["", "first call", *self.versions, "ratio", "of copy"])
         )

@@ -39,6 +39,6 @@ foreach(suite IN LISTS unscheduled)
 endforeach()
 
 # Tests of the layers that the library hides.
-add_executable(internal_tests internal/layout_test.cpp internal/kernel_test.cpp)
+add_executable(internal_tests internal/host_test.cpp internal/layout_test.cpp internal/kernel_test.cpp)
 target_link_libraries(internal_tests PRIVATE claret_objects GTest::gtest_main)
 add_test(NAME internal COMMAND internal_tests)

@@ -104,6 +104,22 @@ TEST(reals, Float64Functions) {
   check_functions<double>(cr::default_queue());
 }
 
+TEST(reals, PowersOverTheWholeRangeOfResults) {
+  std::mt19937 random(3);
+  std::vector<float> bases = mixed_magnitudes<float>(4);
+  std::vector<float> exponents;
+  for (float& base : bases) {
+    // Beside 1, a huge exponent magnifies any error of the logarithm.
+    base = std::fabs(exponents.size() % 2 == 0 ? base : 1 + base * 1e-6F);
+    exponents.push_back(std::uniform_real_distribution<float>(-151, 129)(random) / std::log2(base));
+  }
+  const auto got = cr::pow(cr::to_device(bases), cr::to_device(exponents)).get<float>();
+  for (std::size_t k = 0; k < got.size(); ++k) {
+    ASSERT_LE(error_in_ulps(got[k], std::pow(Exact{bases[k]}, Exact{exponents[k]})), 16)
+        << bases[k] << " ** " << exponents[k];
+  }
+}
+
 TEST(reals, ASmallSineBesideAHugeOne) {
   for (const double huge : {1e7, HUGE_VAL}) {
     Items x(64, 0.001);

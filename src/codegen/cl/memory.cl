@@ -88,8 +88,12 @@ void store_T(global M* p, T v) {
 //@ aligned
 void store_T(global M* p, T v) { *(global T*)p = v; }
 
+// PoCL's vstoreN takes narrow items one by one.
 //@
-void store_T(global M* p, T v) { vstoreN(v, 0, p); }
+void store_T(global M* p, T v) {
+  typedef struct __attribute__((packed)) { T value; } Unaligned;
+  ((global Unaligned*)p)->value = v;
+}
 
 // Bytes that came from outside may hold any value for true.
 //@ bool

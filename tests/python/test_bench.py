@@ -1,0 +1,78 @@
+"""The benchmark's own logic, on small inputs. No test here depends on how long anything takes."""
+
+import dataclasses
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import claret as cr
+from bench import costs, libraries, workloads
+from bench.measure import Result, Timing, measure
+
+ROOT = Path(__file__).parents[2]
+
+
+def bench(*arguments):
+    command = [sys.executable, "-m", "bench", "--scale=0.01", "--seconds=0", *map(str, arguments)]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+
+
+def test_a_run_prints_a_table_and_writes_its_files(tmp_path):
+    run = bench("add", "offset/sum", "--peers=none", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr
+    assert "offset/sum" in run.stdout
+    results = json.loads((tmp_path / "results.json").read_text())["results"]
+    assert [result["name"] for result in results] == ["add", "offset/sum"]
+    assert all(result["timings"]["Claret"]["error"] < 1e-6 for result in results)
+    assert "<svg" in (tmp_path / "chart.svg").read_text()
+
+
+def test_an_unknown_row_or_peer_is_refused(tmp_path):
+    for argument, message in [
+        ("softmux", "no row is named softmux"),
+        ("--peers=X", "'X' is none of"),
+    ]:
+        run = bench(argument, "--out", tmp_path)
+        assert run.returncode == 1
+        assert message in run.stderr
+
+
+def test_only_right_results_are_timed():
+    device = cr.default_device()
+    right = libraries.numpy(device)
+    peers = [
+        right,
+        dataclasses.replace(right, name="off", download=lambda a: a * 1.1),
+        dataclasses.replace(right, name="nan", download=lambda a: np.append(a[:-1], np.nan)),
+        dataclasses.replace(right, name="unable", prepare=lambda *_: None),
+    ]
+    row = workloads.rows(on_gpu=False, scale=0.01)[0]
+    result = measure(row, [libraries.claret(device), *peers], 0, lambda _: None)
+    failures = {name: (t.failure or "").partition(":")[0] for name, t in result.timings.items()}
+    assert failures == {
+        "Claret": "",
+        "NumPy": "",
+        "off": "wrong",
+        "nan": "wrong",
+        "unable": "cannot",
+    }
+    assert list(result.peers_ms) == ["NumPy"]
+
+
+def test_the_ratio_is_to_the_fastest_peer():
+    times = {"Claret": 2, "slow": 8, "fast": 3, "unable": None}
+    assert (
+        Result("row", "fused", None, {k: Timing(median_ms=t) for k, t in times.items()}).ratio
+        == 1.5
+    )
+
+
+def test_a_fused_row_needs_little_memory_beyond_its_inputs_and_output():
+    for row in workloads.rows(on_gpu=False, scale=0.1):
+        if row.group == "fused":
+            found = costs.footprint(row, row, 0)
+            assert found["launches"] <= 2, row.name
+            assert 1 <= found["peak"] <= 1.1, row.name
