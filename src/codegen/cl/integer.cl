@@ -4,9 +4,12 @@
 //@ signed scalar
 bool any_lane_T(T mask) { return mask != 0; }
 
-// PoCL's any() takes the lanes one by one.
-//@ signed
+// PoCL's any() takes the lanes one by one. NVIDIA's compiler gets this form wrong for 16 lanes.
+//@ signed cpu
 bool any_lane_T(T mask) { return any_lane_H(mask.lo | mask.hi); }
+
+//@ signed
+bool any_lane_T(T mask) { return any(mask); }
 
 //@ integer
 T negative_T(T a) { return to_T((U)0 - to_U(a)); }
