@@ -102,6 +102,8 @@ def main() -> None:
                 show_progress("memory and growth:", row.name)
                 report.footprints[row.name] = costs.footprint(row, tenth, arguments.seconds)
         show_progress("overhead")
+        first, second = rows[0].inputs()
+        report.function_ms = costs.own_function(first, second, arguments.seconds)
         report.overhead_us = costs.overhead(arguments.overhead) if arguments.overhead else {}
         report.builds = costs.builds_in_two_processes()
         show_progress("")

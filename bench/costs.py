@@ -84,6 +84,21 @@ def footprint(whole: Workload, tenth: Workload, seconds: float) -> dict[str, flo
     }
 
 
+def own_function(
+    a: workloads.HostArray, b: workloads.HostArray, seconds: float
+) -> dict[str, float]:
+    """The milliseconds of sum(f(a, b) * 2), with f as a Function and as array code."""
+    function = cr.Function("T a, T b", "T c", "sqrt(a * a + b * b)")
+    x, y = cr.asarray(a), cr.asarray(b)
+    totals = {
+        "a Function": lambda: cr.sum(function(x, y) * 2).item(),
+        "array code": lambda: cr.sum(cr.sqrt(x * x + y * y) * 2).item(),
+    }
+    if len({total() for total in totals.values()}) != 1:
+        raise RuntimeError("a Function and its spelling as array code disagree")
+    return medians(dict(totals), seconds)
+
+
 def builds_in_two_processes() -> list[int]:
     """Programs built from source by two processes that run the main rows with one fresh cache."""
     with tempfile.TemporaryDirectory() as cache:

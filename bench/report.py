@@ -18,6 +18,7 @@ class Report:
     results: list[Result] = field(default_factory=list)
     footprints: dict[str, dict[str, float]] = field(default_factory=dict)
     overhead_us: dict[str, float] = field(default_factory=dict)
+    function_ms: dict[str, float] = field(default_factory=dict)
     builds: list[int] = field(default_factory=list)
 
     def save(self, path: Path) -> None:
@@ -68,6 +69,7 @@ class Report:
             lines.append(columns([name, *cells]))
         if self.overhead_us:
             lines += ["", *(f"{us:.2f} us: {name}" for name, us in self.overhead_us.items())]
+        lines += [f"{ms:.3f} ms: sum(f(a, b) * 2), f as {k}" for k, ms in self.function_ms.items()]
         if self.builds:
             lines.append(
                 "Built from source: {} programs, and in a second process {}".format(*self.builds)

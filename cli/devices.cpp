@@ -15,9 +15,21 @@ const char* kind_of(const claret::DeviceInfo& info) {
   }
 }
 
+void print_json() {
+  const std::vector<claret::Device> devices = claret::devices();
+  std::string list;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    list += fmt::format(R"({}  {{"index": {}, "default": {}, {})", index == 0 ? "\n" : ",\n", index,
+                        devices[index] == claret::default_device(),
+                        to_json(devices[index].info()).substr(1));
+  }
+  fmt::print("[{}\n]\n", list);
+}
+
 } // namespace
 
-void list_devices() {
+void list_devices(bool as_json) {
+  if (as_json) return print_json();
   const claret::Device chosen = claret::default_device(); // with none, this says what to install
   int index = 0;
   for (const claret::Device& device : claret::devices()) {

@@ -1,5 +1,6 @@
-foreach(name demo filter heat kernel kmeans monte_carlo tour)
+foreach(name demo filter heat kernel kmeans mandelbrot monte_carlo tour tutorial)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE claret::claret)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
 endforeach()
+target_compile_definitions(example_tutorial PRIVATE EXAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")

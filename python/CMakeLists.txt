@@ -30,9 +30,11 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/module.cpp
   src/numeric.cpp
   src/opencl.cpp
+  src/profiles.cpp
   src/random.cpp
   src/reductions.cpp
   src/runtime.cpp
+  src/snippets.cpp
   src/sorting.cpp
   src/ufuncs.cpp
 )
@@ -49,7 +51,7 @@ set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${bare}/claret)
 add_custom_command(TARGET _core POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
   $<TARGET_FILE:_core> ${package}/$<TARGET_FILE_NAME:_core>)
 nanobind_add_stub(claret_stubs
-  MODULE claret._core RECURSIVE
+  MODULE claret._core RECURSIVE INCLUDE_PRIVATE
   PYTHON_PATH ${bare}
   OUTPUT_PATH ${package}
   OUTPUT ${package}/_core/__init__.pyi

@@ -19,7 +19,7 @@ cli
 python/src
 examples
 bench
-src/host ops eval graph runtime core
+src/host ops eval graph codegen runtime core
 src/io ops runtime core
 src/ops algorithms eval graph runtime core
 src/algorithms eval graph codegen runtime core

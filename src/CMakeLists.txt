@@ -16,6 +16,7 @@ endforeach()
 
 # Tests link these objects directly, to reach the layers that the library hides.
 add_library(claret_objects OBJECT
+  core/environment.cpp
   core/error.cpp
   core/files.cpp
   core/layout.cpp
@@ -24,6 +25,9 @@ add_library(claret_objects OBJECT
   core/scalar.cpp
   core/shape.cpp
   core/shared_library.cpp
+  core/snippet.cpp
+  core/text.cpp
+  core/tokens.cpp
   core/types.cpp
   runtime/backlog.cpp
   runtime/blocking.cpp
@@ -34,18 +38,23 @@ add_library(claret_objects OBJECT
   runtime/event.cpp
   runtime/pool.cpp
   runtime/process.cpp
+  runtime/recording.cpp
   runtime/signature.cpp
   runtime/stream.cpp
+  runtime/timeline.cpp
   runtime/transfer.cpp
   runtime/wait.cpp
   codegen/accumulator.cpp
+  codegen/complex_api.cpp
   codegen/coordinates.cpp
   codegen/expressions.cpp
   codegen/fixed.cpp
   codegen/generator.cpp
   codegen/library.cpp
   codegen/passes.cpp
+  codegen/scope.cpp
   codegen/signature.cpp
+  codegen/snippets.cpp
   codegen/spec.cpp
   graph/node.cpp
   eval/bounds.cpp
@@ -62,6 +71,7 @@ add_library(claret_objects OBJECT
   eval/spread.cpp
   eval/traits.cpp
   eval/transfer.cpp
+  eval/trial.cpp
   eval/write.cpp
   algorithms/blas.cpp
   algorithms/fft.cpp
@@ -76,11 +86,13 @@ add_library(claret_objects OBJECT
   ops/compose.cpp
   ops/counting.cpp
   ops/creation.cpp
+  ops/declarations.cpp
   ops/einsum.cpp
   ops/elementwise.cpp
   ops/evaluation.cpp
   ops/fft.cpp
   ops/floats.cpp
+  ops/functions.cpp
   ops/grids.cpp
   ops/indexing.cpp
   ops/inspection.cpp
@@ -109,8 +121,10 @@ add_library(claret_objects OBJECT
   host/arguments.cpp
   host/launch.cpp
   host/opencl.cpp
+  host/profile.cpp
   host/program.cpp
   host/queue.cpp
+  host/source.cpp
 )
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h DOC "The folder of VkFFT's header")

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <claret/array.hpp>
+#include <claret/cache.hpp>
 #include <claret/creation.hpp>
 #include <claret/device.hpp>
 #include <claret/dtype.hpp>
@@ -11,6 +12,7 @@
 #include <claret/eval.hpp>
 #include <claret/event.hpp>
 #include <claret/fft.hpp>
+#include <claret/function.hpp>
 #include <claret/indexing.hpp>
 #include <claret/inspection.hpp>
 #include <claret/io.hpp>
@@ -18,6 +20,7 @@
 #include <claret/manipulation.hpp>
 #include <claret/numeric.hpp>
 #include <claret/operators.hpp>
+#include <claret/profile.hpp>
 #include <claret/program.hpp>
 #include <claret/queue.hpp>
 #include <claret/random.hpp>

@@ -8,7 +8,9 @@ struct ArrayState;
 struct DeviceState;
 struct EventState;
 struct KernelState;
+struct ProfileState;
 struct ProgramState;
+struct SnippetState;
 class Engine;
 
 } // namespace claret::detail

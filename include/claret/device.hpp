@@ -36,6 +36,9 @@ struct DeviceInfo {
   std::size_t max_argument_bytes = 0;
 };
 
+/// A JSON object with a member for each field.
+CLARET_API std::string to_json(const DeviceInfo& info);
+
 /// An OpenCL device.
 class CLARET_API Device {
 public:

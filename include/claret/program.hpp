@@ -68,7 +68,7 @@ private:
 };
 
 /// One parameter in a kernel's signature.
-struct Parameter {
+struct CLARET_API Parameter {
   enum class Space : std::uint8_t { Value, Global, Constant, Local };
 
   std::string name;
@@ -80,6 +80,9 @@ struct Parameter {
   std::optional<DType> dtype{};
   /// The size of `type`, or 0 if it has none.
   std::size_t size = 0;
+
+  /// Such as "global const float* items".
+  std::string declaration() const;
 };
 
 /// A kernel of a Program. Its arguments are checked against its signature at each launch.
@@ -139,7 +142,7 @@ public:
                    const Queue& queue = default_queue());
   Program(const std::string& source, const Queue& queue) : Program(source, {}, queue) {}
 
-  /// The file's own folder is searched for #include.
+  /// The file may be in UTF-8, UTF-16 or Shift-JIS. Its own folder is searched for #include.
   static Program from_file(const std::filesystem::path& path, const std::string& options = {},
                            const Queue& queue = default_queue());
   static Program from_file(const std::filesystem::path& path, const Queue& queue) {

@@ -63,6 +63,12 @@ public:
   /// Returns the pool's unused memory to the driver.
   void trim() const;
 
+  /// The most device memory that values and the pool's spare buffers may take together. Spare ones
+  /// are given up before anything is refused with MemoryError. At first it is CLARET_MEMORY_LIMIT,
+  /// or all of the device's. Values that are stored already stay, even above a new limit.
+  std::size_t memory_limit() const;
+  void set_memory_limit(std::size_t bytes) const;
+
   /// Lets a Queue be the last argument of zeros(), to_device() and their like.
   operator CreateOptions() const;
 

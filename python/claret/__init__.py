@@ -12,6 +12,7 @@ from . import random as random
 from . import vec as vec
 from ._core import *  # noqa: F403
 from ._names import *  # noqa: F403
+from ._snippets import *  # noqa: F403
 from ._standard import *  # noqa: F403
 
 __version__ = _core.version()

@@ -25,6 +25,8 @@ void bind_files(nb::module_& module);
 void bind_fft(nb::module_& module);
 void bind_dlpack(nb::module_& module, ArrayClass& array);
 void bind_kernels(nb::module_& module);
+void bind_snippets(nb::module_& module);
+void bind_profiles(nb::module_& module);
 void bind_random(nb::module_& module);
 void bind_opencl(nb::module_& module);
 
@@ -85,6 +87,20 @@ void def_both(nb::module_& module, ArrayClass& array, const char* name, Function
               const nb::arg& first, const Extra&... extra) {
   def(module, name, function, first, extra...);
   def(array, name, function, extra...);
+}
+
+/// Gives a class of plain fields a repr that shows them.
+template <class Class>
+void show_fields(Class& type) {
+  type.def("__repr__", [](nb::handle self) {
+    nb::list fields;
+    for (const nb::handle name : nb::getattr(self.type(), "__dict__")) {
+      if (nb::str(name).c_str()[0] == '_') continue;
+      fields.append(nb::str("{}={!r}").format(name, nb::getattr(self, name)));
+    }
+    return nb::str("{}({})").format(self.type().attr("__name__"),
+                                    nb::str(", ").attr("join")(fields));
+  });
 }
 
 /// A parameter whose default is None.

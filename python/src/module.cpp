@@ -96,6 +96,8 @@ NB_MODULE(_core, module) {
   bind_fft(module);
   bind_dlpack(module, array);
   bind_kernels(module);
+  bind_snippets(module);
+  bind_profiles(module);
   bind_random(module);
   bind_opencl(module);
   list_exports(module);

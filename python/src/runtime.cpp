@@ -13,20 +13,6 @@ using cr::Event;
 using cr::Queue;
 using cr::Stats;
 
-/// Gives a class of plain fields a repr that shows them.
-template <class Class>
-void show_fields(Class& type) {
-  type.def("__repr__", [](nb::handle self) {
-    nb::list fields;
-    for (const nb::handle name : nb::getattr(self.type(), "__dict__")) {
-      if (nb::str(name).c_str()[0] == '_') continue;
-      fields.append(nb::str("{}={!r}").format(name, nb::getattr(self, name)));
-    }
-    return nb::str("{}({})").format(self.type().attr("__name__"),
-                                    nb::str(", ").attr("join")(fields));
-  });
-}
-
 /// Makes handles equal, and hash alike, if `identify` gives the same OpenCL object for them.
 template <class T, class Identify>
 void compare_by(nb::class_<T>& type, Identify identify) {
@@ -138,6 +124,8 @@ void bind_queues(nb::module_& module) {
       .def("marker", &Queue::marker, "An event that completes with all launched so far.")
       .def("stats", &Queue::stats, "The counters.")
       .def("reset_peak", &Queue::reset_peak, "Starts peak_bytes afresh.")
+      .def_prop_rw("memory_limit", &Queue::memory_limit, &Queue::set_memory_limit,
+                   "The most bytes that values and spare buffers may take together.")
       .def("trim", &Queue::trim, "Returns the pool's unused memory to the driver.")
       .def("__repr__",
            [](const Queue& self) { return "<claret.Queue on '" + self.device().name() + "'>"; });

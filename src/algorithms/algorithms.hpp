@@ -19,8 +19,12 @@ struct Site {
 /// The unsigned type in which kernels count up to `most`.
 Type index_type(const Site& site, std::int64_t most);
 
-/// The running combination along an axis, each item included, computed in `type`.
-Value scan(const Site& site, core::Op combine, Value items, std::size_t axis, Type type);
+/// Whether each result of a scan covers its own item, or only those before it.
+enum class Coverage : std::uint8_t { Inclusive, Exclusive };
+
+/// The running combination along an axis, computed in `type`.
+Value scan(const Site& site, const core::Combiner& combine, Value items, std::size_t axis,
+           Type type, Coverage coverage = Coverage::Inclusive);
 
 struct SortRequest {
   bool descending = false;

@@ -40,7 +40,7 @@ Matrices prepare(const Site& site, Value value) {
     const std::int64_t leading = layout.strides[3 - fast];
     if (is_stored && layout.strides[fast] == 1 && leading >= layout.shape[fast] &&
         leading <= INT32_MAX && layout.strides[0] >= 0) {
-      evaluation::evaluate(site.engine, value.node);
+      evaluation::evaluate(site.engine, value.node, evaluation::Reason::Consumed);
       evaluation::check_now(site.engine, value.node);
       return {std::move(value), fast == 2 ? plain : transposed, static_cast<std::size_t>(leading)};
     }
@@ -213,6 +213,7 @@ std::optional<Value> multiply_matrices(const Site& site, Value a, Value b) {
   // Some of CLBlast's kernels multiply what is there by beta, which would keep a NaN.
   const graph::Node& result = *product.c.value.node;
   if (!host) stream.zero(*result.buffer, result.bytes());
+  const cl::Event before = stream.begin_foreign();
   switch (type) {
     case Type::Float32:
       (host ? on_host<float> : on_device<float>)(library, 'S', stream, product);
@@ -226,6 +227,10 @@ std::optional<Value> multiply_matrices(const Site& site, Value a, Value b) {
     default:
       (host ? on_host<std::complex<double>> : on_device<cl_double2>)(library, 'Z', stream, product);
   }
+  const std::int64_t items = shape[0] * (shape[1] + shape[2]) * depth + result.size;
+  stream.end_foreign(before, {.name = host ? "OpenBLAS" : "CLBlast",
+                              .ops = site.name,
+                              .bytes = items * core::size_of(type)});
   return product.c.value;
 }
 

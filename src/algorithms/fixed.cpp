@@ -28,13 +28,23 @@ constexpr std::array sources = {
 #include "sort.cl.inc"
 };
 
+using Key = std::pair<Fixed::File, codegen::FixedSpec>;
+
+struct KeyHash {
+  std::size_t operator()(const Key& key) const {
+    const auto& [file, spec] = key;
+    const std::size_t snippet = spec.op && spec.op->snippet ? spec.op->snippet->hash : 0;
+    return snippet + 256 * static_cast<std::size_t>(file) + static_cast<std::size_t>(spec.type);
+  }
+};
+
 } // namespace
 
 Value packed(const Site& site, Value value) {
   const bool in_place = value.layout.offset == 0 && value.layout.is_contiguous() &&
                         (value.is_whole() || value.node->kind == graph::NodeKind::Stored);
   if (!in_place) value = Value::of(graph::make_copy(site.name, std::move(value)));
-  evaluation::evaluate(site.engine, value.node);
+  evaluation::evaluate(site.engine, value.node, evaluation::Reason::Consumed);
   evaluation::check_now(site.engine, value.node);
   return value;
 }
@@ -69,25 +79,21 @@ struct Fixed::Built {
 
 Fixed::Fixed(const Site& site, File file, Type index, codegen::FixedSpec spec)
     : site_(site), wide_(index == Type::UInt64) {
-  struct Programs : runtime::LruCache<std::string, std::shared_ptr<Built>> {
+  struct Programs : runtime::LruCache<Key, std::shared_ptr<Built>, KeyHash> {
     Programs() : LruCache(tuning::kernels_kept) {}
   };
   spec.wide = wide_;
   spec.constants.emplace_back("GROUP", group_size(site));
-  std::string key{static_cast<char>(file), static_cast<char>(spec.type),
-                  static_cast<char>(spec.input),
-                  static_cast<char>(spec.op.value_or(core::Op::cast)), static_cast<char>(wide_)};
-  for (const auto& constant : spec.constants) key += fmt::format(" {}", constant.second);
 
   detail::Engine& engine = site.engine;
-  built_ = engine.cache<Programs>().get(key, [&] {
+  built_ = engine.cache<Programs>().get({file, spec}, [&] {
     const codegen::Target& target = engine.traits().target;
     const char* const source = sources[static_cast<std::size_t>(file)];
-    return std::make_shared<Built>(
-        Built{engine.stream().compiler().build_generated(fmt::format("{}: its kernel", site.name),
-                                                         codegen::instantiate(source, spec, target),
-                                                         engine.launcher().build_options(target)),
-              {}});
+    return std::make_shared<Built>(Built{engine.stream().compiler().build_generated(
+                                             {site.name, fmt::format("{}: its kernel", site.name)},
+                                             codegen::instantiate(source, spec, target),
+                                             engine.launcher().build_options(target)),
+                                         {}});
   });
 }
 
@@ -112,8 +118,14 @@ void Fixed::run_groups(const char* kernel, std::int64_t groups, Arguments argume
     runtime::check(std::visit(set, argument.content), "setting a kernel's argument");
   }
   const auto group = static_cast<std::size_t>(std::max<std::int64_t>(group_size(site_), 1));
+  const auto describe = [&] {
+    runtime::Activity activity{.name = kernel, .ops = site_.name};
+    for (const Argument& argument : arguments) activity.bytes += argument.bytes;
+    return activity;
+  };
   site_.engine.stream().launch(site_.name, object,
-                               {static_cast<std::size_t>(groups) * group, group, cl::NullRange});
+                               {static_cast<std::size_t>(groups) * group, group, cl::NullRange},
+                               describe);
 }
 
 } // namespace claret::algorithms

@@ -33,10 +33,13 @@ public:
 
   /// A stored value's buffer, which is null for an empty Value, or a number of the index type.
   struct Argument {
-    Argument(const Value& stored) : content(memory_of(stored)) {}
+    Argument(const Value& stored)
+        : content(memory_of(stored)),
+          bytes(stored.node ? stored.layout.size() * core::size_of(stored.type) : 0) {}
     Argument(std::int64_t number) : content(number) {}
 
     std::variant<cl_mem, std::int64_t> content;
+    std::int64_t bytes = 0;
   };
   using Arguments = std::initializer_list<Argument>;
 

@@ -9,7 +9,8 @@ namespace claret::algorithms {
 namespace tuning = evaluation::tuning;
 using core::ceil_div;
 
-Value scan(const Site& site, core::Op combine, Value items, std::size_t axis, Type type) {
+Value scan(const Site& site, const core::Combiner& combine, Value items, std::size_t axis,
+           Type type, Coverage coverage) {
   namespace limits = tuning::algorithms;
   const Shape shape = items.shape();
   const std::int64_t rows = core::product(core::part(shape, 0, axis));
@@ -47,7 +48,9 @@ Value scan(const Site& site, core::Op combine, Value items, std::size_t axis, Ty
                 {.type = type,
                  .input = items.type,
                  .op = combine,
-                 .constants = {{"ITEMS", tile_items}, {"WIDTH", width}}});
+                 .constants = {{"ITEMS", tile_items},
+                               {"WIDTH", width},
+                               {"EXCLUSIVE", coverage == Coverage::Exclusive}}});
   const auto run = [&](const Value& totals, const Value& out) {
     const std::int64_t tasks = lines * parts;
     const Fixed::Arguments arguments{items, totals, out, tasks, length, inner, part_length, parts};

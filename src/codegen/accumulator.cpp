@@ -20,7 +20,10 @@ Accumulator::Accumulator(Writer& out, Library& library, const KernelSpec& spec, 
       compensated_(op_ == Op::add && core::is_inexact(type_) &&
                    (schedule_.resident_steps == 0 || !schedule_.on_gpu())),
       total_(named(fmt::format("total{}", id), schedule_.lanes, schedule_.band > 0 ? "[w]" : "")),
-      carry_(named(fmt::format("carry{}", id), schedule_.lanes, schedule_.band > 0 ? "[w]" : "")) {}
+      carry_(named(fmt::format("carry{}", id), schedule_.lanes, schedule_.band > 0 ? "[w]" : "")) {
+  const Id which = spec.instructions[id].which;
+  if (op_ == Op::user) user_.emplace(library, *spec.snippets[which], which);
+}
 
 void Accumulator::declare_arrays() {
   if (schedule_.teams) declare("local ", scratch(std::to_string(schedule_.group)));
@@ -50,9 +53,8 @@ void Accumulator::add(const Expression& item, const std::optional<Expression>& p
   if (schedule_.lanes_are_columns() && core::counts_repeats(op_)) {
     const ValueType flags{Type::Bool, schedule_.lanes};
     const Expression live{library_.expand("convert_T(live)", flags), flags};
-    out_.line(
-        "if (!whole) {} = {};", term.value.text,
-        apply(library_, Op::where, {live, term.value, neutral(library_, op_, term.value.of)}).text);
+    out_.line("if (!whole) {} = {};", term.value.text,
+              apply(library_, Op::where, {live, term.value, nothing(schedule_.lanes).value}).text);
   }
   combine(compensated_ ? named(fmt::format("block{}", id_), schedule_.lanes) : total_, term);
 }
@@ -128,9 +130,14 @@ void Accumulator::finish() {
 }
 
 Accumulator::Partial Accumulator::nothing(int lanes) {
-  Partial partial{neutral(library_, op_, {type_, lanes}), std::nullopt};
+  Partial partial{user_ ? user_->neutral(lanes) : neutral(library_, op_, {type_, lanes}),
+                  std::nullopt};
   if (position_type_) partial.position = neutral(library_, Op::minimum, {*position_type_, lanes});
   return partial;
+}
+
+Expression Accumulator::joined(const Expression& a, const Expression& b) {
+  return user_ ? user_->combine(a, b) : apply(library_, op_, {a, b});
 }
 
 Accumulator::Partial Accumulator::shuffled(const char* source) {
@@ -178,7 +185,7 @@ void Accumulator::assign(const Partial& target, const Partial& source) {
 
 void Accumulator::combine(const Partial& target, const Partial& source) {
   if (!target.position || !source.position) {
-    assign(target, {apply(library_, op_, {target.value, source.value}), std::nullopt});
+    assign(target, {joined(target.value, source.value), std::nullopt});
     return;
   }
   // Ties go to the earlier position, so the order in which partial results meet does not matter.

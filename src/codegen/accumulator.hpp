@@ -1,7 +1,7 @@
 // The running result of one reduction, from its neutral value to the row's total.
 #pragma once
 
-#include "codegen/expressions.hpp"
+#include "codegen/snippets.hpp"
 #include "codegen/writer.hpp"
 
 #include <optional>
@@ -41,6 +41,7 @@ private:
   };
 
   Partial nothing(int lanes);
+  Expression joined(const Expression& a, const Expression& b);
   Partial shuffled(const char* source);
   Partial named(const std::string& name, int lanes, const std::string& subscript = "") const;
   Partial scratch(const std::string& index) const;
@@ -59,6 +60,8 @@ private:
   bool compensated_;
   Partial total_;
   Partial carry_;
+  /// For a reduction by a user's snippet.
+  std::optional<UserCode> user_;
 };
 
 } // namespace claret::codegen

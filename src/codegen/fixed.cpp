@@ -1,7 +1,8 @@
 #include "codegen/fixed.hpp"
 
-#include "codegen/expressions.hpp"
+#include "codegen/snippets.hpp"
 #include "codegen/writer.hpp"
+#include "core/tokens.hpp"
 
 namespace claret::codegen {
 namespace {
@@ -15,6 +16,28 @@ std::string without_comments(std::string_view source) {
     source.remove_prefix(std::min(source.find('\n', comment), source.size()));
   }
   return text;
+}
+
+void define_op(Writer& out, Library& library, const core::Combiner& combiner, ValueType of) {
+  const core::Op op = combiner.op;
+  Expression result;
+  std::optional<Expression> identity;
+  if (combiner.snippet) {
+    UserCode code(library, *combiner.snippet, 0);
+    result = code.combine({"a", of}, {"b", of});
+    identity = code.neutral(1);
+  } else {
+    result = apply(library, op, {{"a", of}, {"b", of}});
+    if (core::identity_of(op)) identity = neutral(library, op, of);
+  }
+  // Only a negative zero leaves both zeros as they are.
+  if (identity && op == core::Op::add && core::is_inexact(of.type)) {
+    identity = apply(library, core::Op::negative, {*identity});
+  }
+  const std::string type = library.expand("T", of);
+  out.line("static {0} op({1} a, {1} b) {{ return {2}; }}", library.expand("T", result.of), type,
+           result.text);
+  if (identity) out.line("static {} neutral(void) {{ return {}; }}", type, identity->text);
 }
 
 } // namespace
@@ -35,21 +58,12 @@ std::string instantiate(std::string_view source, const FixedSpec& spec, const Ta
   out.line("return {};", (spec.input == spec.type ? item : cast(library, item, spec.type)).text);
   out.close();
 
-  if (spec.op) {
-    const Expression result = apply(library, *spec.op, {{"a", of}, {"b", of}});
-    out.line("static {0} op({1} a, {1} b) {{ return {2}; }}", library.expand("T", result.of), type,
-             result.text);
+  const std::string kernels = library.expand(without_comments(source), of);
+  if (spec.op && spec.op->snippet) { // so that its preamble yields these names
+    for (const core::Token& token : core::tokenize(kernels)) library.claim(token.text);
   }
-  if (spec.op && core::identity_of(*spec.op)) {
-    Expression identity = neutral(library, *spec.op, of);
-    // Only a negative zero leaves both zeros as they are.
-    if (spec.op == core::Op::add && core::is_inexact(spec.type)) {
-      identity = apply(library, core::Op::negative, {identity});
-    }
-    out.line("static {} neutral(void) {{ return {}; }}", type, identity.text);
-  }
-  const std::string body = out.text() + library.expand(without_comments(source), of);
-  return library.program(body);
+  if (spec.op) define_op(out, library, *spec.op, of);
+  return library.program(out.text() + kernels);
 }
 
 } // namespace claret::codegen

@@ -17,11 +17,13 @@ namespace claret::codegen {
 struct FixedSpec {
   Type type;
   Type input = type;
-  std::optional<core::Op> op{};
+  std::optional<core::Combiner> op{};
   /// Whether indices need 64 bits.
   bool wide = false;
   /// Macros for the source, by name.
-  std::vector<std::pair<const char*, std::int64_t>> constants{};
+  std::vector<std::pair<std::string_view, std::int64_t>> constants{};
+
+  bool operator==(const FixedSpec&) const = default;
 };
 
 std::string instantiate(std::string_view source, const FixedSpec& spec, const Target& target);

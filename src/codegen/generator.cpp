@@ -18,6 +18,7 @@
 #include "codegen/coordinates.hpp"
 #include "codegen/passes.hpp"
 #include "codegen/signature.hpp"
+#include "codegen/snippets.hpp"
 
 #include <fmt/format.h>
 
@@ -211,6 +212,22 @@ private:
     return {fmt::format("v{}{}", id, is_array_[id] ? slot : ""), type_of(id)};
   }
 
+  std::vector<Expression> operands_of(const Instruction& instruction) const {
+    std::vector<Expression> operands;
+    for (const Id input : instruction.inputs()) {
+      if (spec_.instructions[input].code == Code::Bundle) {
+        std::ranges::move(operands_of(spec_.instructions[input]), std::back_inserter(operands));
+      } else {
+        operands.push_back(value(input));
+      }
+    }
+    return operands;
+  }
+
+  UserCode user_code(const Instruction& call) {
+    return {library_, *spec_.snippets[call.which], call.which};
+  }
+
   bool loads_vector(Id id) const {
     return spec_.instructions[id].code == Code::Load && passes_.is_vector[id];
   }
@@ -230,7 +247,11 @@ private:
       out_.close();
     }
     for (const Id id : values) {
-      if (loads_vector(id)) continue;
+      const Instruction& instruction = spec_.instructions[id];
+      if (instruction.code == Code::Call) {
+        out_.line("{}", user_code(instruction).call(value(id).text, operands_of(instruction)));
+      }
+      if (loads_vector(id) || !instruction.is_value()) continue;
       const std::string prefix = is_array_[id] ? "" : library_.expand("const T ", type_of(id));
       out_.line("{}{} = {};", prefix, value(id).text, formula(id));
     }
@@ -256,8 +277,7 @@ private:
   std::string formula(Id id) {
     const Instruction& instruction = spec_.instructions[id];
     const ValueType of = type_of(id);
-    std::vector<Expression> operands;
-    for (const Id input : instruction.inputs()) operands.push_back(value(input));
+    const std::vector<Expression> operands = operands_of(instruction);
     const auto spell = [&](std::string_view form, const std::vector<std::string>& parts) {
       return library_.expand(form, of, parts);
     };
@@ -275,6 +295,10 @@ private:
       case Code::Gather:
         return read(spell(" + convert_X(a)", {widen(library_, operands[0], of.lanes).text}));
       case Code::Winner: return operands[0].text + "_at";
+      case Code::Result:
+        return user_code(spec_.instructions[instruction.operands[0]])
+            .result(operands[0].text, instruction.which, of.lanes)
+            .text;
       default:
         return instruction.op == core::Op::cast ? cast(library_, operands[0], of.type).text
                                                 : apply(library_, instruction.op, operands).text;

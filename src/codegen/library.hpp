@@ -46,6 +46,11 @@ public:
   /// It is unsigned: negative strides wrap, and the sums come out right.
   std::string index_type() { return expand("X", {Type::Bool}); }
 
+  /// Takes a name at file scope. False if it is taken already.
+  bool claim(std::string_view name) { return defined_.emplace(name).second; }
+  void define(std::string_view text) { definitions_ += text; }
+  const std::string& definitions() const { return definitions_; }
+
   /// A whole program: the types and functions that the expansions so far need, and then `body`.
   std::string program(const std::string& body) const;
 

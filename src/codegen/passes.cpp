@@ -25,6 +25,8 @@ std::vector<bool> worth_keeping(const KernelSpec& spec, const std::vector<bool>&
   for (const Instruction& instruction : spec.instructions) {
     bool costly =
         instruction.code == Code::Gather ||
+        (instruction.code == Code::Call &&
+         spec.snippets[instruction.which]->cost >= cost_worth_keeping) ||
         (instruction.code == Code::Apply && info(instruction.op).cost >= cost_worth_keeping);
     for (const Id input : instruction.inputs()) costly = costly || (is_item[input] && worth[input]);
     const bool free = instruction.code == Code::Position;
@@ -87,7 +89,8 @@ Passes::Passes(const KernelSpec& spec) : is_kept(spec.instructions.size()) {
   std::vector<bool> available(axes.size());
   for (Pass& pass : list) {
     pass.item_values = needed_by(pass, spec, is_item, available, is_kept);
-    for (const Id id : pass.item_values) available[id] = worth[id];
+    for (const Id id : pass.item_values)
+      available[id] = worth[id] && spec.instructions[id].is_value();
   }
 }
 

@@ -40,8 +40,8 @@ std::string declaration(Library& library, const KernelSpec& spec, const Paramete
 std::string kernel_name(const KernelSpec& spec) {
   std::vector<std::string_view> ops;
   for (const Instruction& instruction : spec.instructions) {
-    if (instruction.code != Code::Apply && instruction.code != Code::Reduce) continue;
-    const std::string_view name = core::info(instruction.op).name;
+    const std::string_view name = op_name(spec, instruction);
+    if (name.empty()) continue;
     if (ops.size() < ops_in_name && std::ranges::count(ops, name) == 0) ops.push_back(name);
   }
   if (ops.empty()) ops.emplace_back("copy");

@@ -12,7 +12,14 @@ std::size_t KernelSpecHash::operator()(const KernelSpec& spec) const {
       std::hash<std::string_view>()({reinterpret_cast<const char*>(spec.instructions.data()),
                                      spec.instructions.size() * sizeof(Instruction)});
   for (const Access& access : spec.accesses) hash = hash * 31 + access.axes;
+  for (const core::SnippetPtr& snippet : spec.snippets) hash = hash * 31 + snippet->hash;
   return hash;
+}
+
+std::string_view op_name(const KernelSpec& spec, const Instruction& instruction) {
+  if (instruction.has_snippet()) return spec.snippets[instruction.which]->name;
+  const bool has_op = instruction.code == Code::Apply || instruction.code == Code::Reduce;
+  return has_op ? core::info(instruction.op).name : "";
 }
 
 bool checks_indices(std::span<const Instruction> instructions) {

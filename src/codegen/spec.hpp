@@ -4,7 +4,7 @@
 // strides, offsets and constants are parameters, so one kernel serves all that look alike.
 #pragma once
 
-#include "core/op.hpp"
+#include "core/snippet.hpp"
 
 #include <array>
 #include <cstdint>
@@ -25,6 +25,9 @@ enum class Code : std::uint8_t {
   Apply,    ///< op(operands...)
   Reduce,   ///< operands[0] combined over the columns by op; operands[1] is its position, if needed
   Winner,   ///< the position of the item that the reduction operands[0] chose
+  Call,     ///< all outputs of snippets[which] for the operands
+  Bundle,   ///< as the last operand of a Call or Bundle, it stands for its own operands
+  Result,   ///< output `which` of the Call operands[0]
 };
 
 /// Computes one value from earlier ones.
@@ -35,8 +38,13 @@ struct Instruction {
   std::uint8_t arity = 0;
   Id access = 0;
   std::array<Id, core::max_arity> operands{};
+  /// For a Call, and a Reduce by Op::user, the snippet; for a Result, the output.
+  Id which = 0;
 
   bool has_access() const { return code >= Code::Position && code <= Code::Gather; }
+  bool has_snippet() const { return code == Code::Call || op == core::Op::user; }
+  /// Whether it is one value of `type`.
+  bool is_value() const { return code != Code::Call && code != Code::Bundle; }
   std::span<const Id> inputs() const { return {operands.data(), arity}; }
   bool operator==(const Instruction&) const = default;
 };
@@ -145,6 +153,7 @@ struct KernelSpec {
   std::vector<Access> accesses;
   std::vector<BufferSlot> buffers;
   std::vector<Store> stores;
+  std::vector<core::SnippetPtr> snippets{};
   Schedule schedule;
   Target target;
 
@@ -154,6 +163,9 @@ struct KernelSpec {
 struct KernelSpecHash {
   std::size_t operator()(const KernelSpec& spec) const;
 };
+
+/// The name of an instruction's op or snippet; empty if it only moves a value.
+std::string_view op_name(const KernelSpec& spec, const Instruction& instruction);
 
 bool checks_indices(std::span<const Instruction> instructions);
 

@@ -34,6 +34,12 @@ public:
     }
   }
 
+  /// Closes one block, with more after its brace.
+  void close(std::string_view rest) {
+    --depth_;
+    line("}}{}", rest);
+  }
+
   const std::string& text() const { return text_; }
 
 private:

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,27 +20,32 @@ std::error_code last_error() {
   return {errno, std::generic_category()};
 }
 
-std::error_code write_parts(const fs::path& path, const char* mode,
-                            std::initializer_list<std::string_view> parts, Durability durability) {
-  std::FILE* const file = std::fopen(path.c_str(), mode);
-  if (file == nullptr) return last_error();
-  bool good = true;
-  for (const std::string_view part : parts) {
-    good = good && (part.empty() || std::fwrite(part.data(), part.size(), 1, file) == 1);
+bool only_ours(const struct stat& facts) {
+  return facts.st_uid == geteuid() && (facts.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+/// Closes the descriptor, which may be that of a failed open().
+std::error_code write_parts(int file, std::initializer_list<std::string_view> parts, bool sync) {
+  if (file < 0) return last_error();
+  std::error_code error;
+  for (std::string_view part : parts) {
+    while (!part.empty() && !error) {
+      const ssize_t count = write(file, part.data(), part.size());
+      if (count >= 0) part.remove_prefix(static_cast<std::size_t>(count));
+      if (count < 0 && errno != EINTR) error = last_error();
+    }
   }
-  good = good && std::fflush(file) == 0;
-  good = good && (durability == Durability::Disposable || fsync(fileno(file)) == 0);
-  const std::error_code error = good ? std::error_code() : last_error();
-  return std::fclose(file) != 0 && good ? last_error() : error;
+  if (!error && sync && fsync(file) != 0) error = last_error();
+  return close(file) != 0 && !error ? last_error() : error;
 }
 
 std::error_code write_and_rename(const fs::path& path,
-                                 std::initializer_list<std::string_view> parts,
-                                 Durability durability) {
+                                 std::initializer_list<std::string_view> parts, FileKind kind) {
   std::error_code ignored;
   const fs::file_status existing = fs::status(path, ignored);
   // A pipe or a device has no contents to protect, and must not be renamed over.
-  if (fs::is_other(existing)) return write_parts(path, "wb", parts, Durability::Disposable);
+  if (fs::is_other(existing))
+    return write_parts(open(path.c_str(), O_WRONLY | O_CLOEXEC), parts, false);
   if (fs::exists(existing) && access(path.c_str(), W_OK) != 0) return last_error();
 
   // A link is written through, even if it leads nowhere yet.
@@ -49,12 +55,20 @@ std::error_code write_and_rename(const fs::path& path,
     target = target.parent_path() / fs::read_symlink(target, ignored);
   }
   std::random_device entropy;
+  const fs::path folder = target.parent_path() / ".";
   const fs::path draft =
-      target.parent_path() / fmt::format(".claret-{:08x}{:08x}.tmp", entropy(), entropy());
-  std::error_code error = write_parts(draft, "wbx", parts, durability);
-  if (!error && fs::exists(existing)) fs::permissions(draft, existing.permissions(), ignored);
+      folder / fmt::format("{}{:08x}{:08x}.tmp", draft_prefix, entropy(), entropy());
+  const bool inherits = fs::exists(existing) && kind != FileKind::Private;
+  const mode_t mode = inherits || kind == FileKind::Private ? 0600 : 0666;
+  std::error_code error =
+      write_parts(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), parts,
+                  kind == FileKind::Data);
+  if (!error && inherits) fs::permissions(draft, existing.permissions(), ignored);
   if (!error) fs::rename(draft, target, error);
   if (error) fs::remove(draft, ignored);
+  // The new name is durable once its folder is. Not every file system can do that.
+  if (!error && kind == FileKind::Data)
+    write_parts(open(folder.c_str(), O_RDONLY | O_CLOEXEC), {}, true);
   return error;
 }
 
@@ -90,7 +104,7 @@ InputFile::InputFile(std::string_view name, const fs::path& path)
   std::error_code error;
   size_ = fs::file_size(path, error);
   if (error) refuse(error.message());
-  file_.reset(std::fopen(path.c_str(), "rb"));
+  file_.reset(std::fopen(path.c_str(), "rbe"));
   if (!file_) refuse(last_error().message());
 }
 
@@ -98,6 +112,16 @@ std::size_t InputFile::read_some(char* target, std::size_t bytes) {
   const std::size_t count = std::fread(target, 1, bytes, file_.get());
   if (std::ferror(file_.get()) != 0) refuse(last_error().message());
   return count;
+}
+
+bool InputFile::is_own() const {
+  struct stat facts {};
+  return fstat(fileno(file_.get()), &facts) == 0 && only_ours(facts);
+}
+
+bool is_own(const fs::path& path) {
+  struct stat facts {};
+  return stat(path.c_str(), &facts) == 0 && only_ours(facts);
 }
 
 std::string read_file(std::string_view name, const fs::path& path) {
@@ -115,8 +139,8 @@ PlainPath::~PlainPath() {
 }
 
 void replace_file(std::string_view name, const fs::path& path,
-                  std::initializer_list<std::string_view> parts, Durability durability) {
-  if (const std::error_code error = write_and_rename(path, parts, durability)) {
+                  std::initializer_list<std::string_view> parts, FileKind kind) {
+  if (const std::error_code error = write_and_rename(path, parts, kind)) {
     fail<FileError>("{}: cannot write '{}': {}", name, path.string(), error.message());
   }
 }

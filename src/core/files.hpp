@@ -41,6 +41,9 @@ class InputFile : public Input {
 public:
   InputFile(std::string_view name, const std::filesystem::path& path);
 
+  /// Whether the file that was opened is this user's, and nobody else may write to it.
+  bool is_own() const;
+
 private:
   std::size_t read_some(char* target, std::size_t bytes) override;
 
@@ -50,6 +53,9 @@ private:
 
   std::unique_ptr<std::FILE, Close> file_;
 };
+
+/// The same test as InputFile::is_own(), for a path.
+bool is_own(const std::filesystem::path& path);
 
 std::string read_file(std::string_view name, const std::filesystem::path& path);
 
@@ -69,12 +75,18 @@ private:
   int descriptor_ = -1;
 };
 
-/// Whether a file must survive a power cut once it is written, which costs a wait for the disk.
-enum class Durability : std::uint8_t { Disposable, Durable };
+enum class FileKind : std::uint8_t {
+  Data,    ///< survives a power cut once it is written, which costs a wait for the disk
+  Report,  ///< need not
+  Private, ///< need not, and only this user may read it
+};
+
+/// The start of the name of a file that is still being written, or whose writer was killed.
+inline constexpr std::string_view draft_prefix = ".claret-";
 
 /// Writes `parts` beside `path` and renames the result over it, so that readers see the old file
 /// or the whole new one.
 void replace_file(std::string_view name, const std::filesystem::path& path,
-                  std::initializer_list<std::string_view> parts, Durability durability);
+                  std::initializer_list<std::string_view> parts, FileKind kind);
 
 } // namespace claret::core

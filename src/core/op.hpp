@@ -19,6 +19,8 @@ enum class Op : std::uint8_t {
 inline constexpr auto public_ops = static_cast<std::size_t>(Op::cast);
 
 inline constexpr std::size_t max_arity = 3;
+/// The most inputs, and the most outputs, of a user's function.
+inline constexpr std::size_t max_snippet_arity = 32;
 
 /// How the operands' dtypes decide the dtype that an op works in, and that of its result.
 enum class TypeRule : std::uint8_t {
@@ -65,7 +67,7 @@ std::optional<Identity> identity_of(Op op);
 /// Whether an item that is combined twice counts twice.
 constexpr bool counts_repeats(Op combine) {
   return combine == Op::add || combine == Op::multiply || combine == Op::logaddexp ||
-         combine == Op::logical_xor || combine == Op::bitwise_xor;
+         combine == Op::logical_xor || combine == Op::bitwise_xor || combine == Op::user;
 }
 
 /// A reduction is named by the op that combines two items, or for positions by beats_max and

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "eval/engine.hpp"
+#include "eval/step.hpp"
+#include "runtime/activity.hpp"
 
 #include <span>
 #include <string>
@@ -9,5 +11,8 @@
 namespace claret::evaluation {
 
 std::string explain(Engine& engine, std::span<const NodePtr> nodes);
+
+/// A launch, as a profile shows it.
+runtime::Activity activity_of(const Step& step, const Launch& launch);
 
 } // namespace claret::evaluation

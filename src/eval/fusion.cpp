@@ -39,6 +39,31 @@ Id Fusion::add(Walk walk) {
   return static_cast<Id>(walks.size() - 1);
 }
 
+Id Fusion::add(const core::SnippetPtr& snippet) {
+  const auto place = static_cast<Id>(std::ranges::find(snippets, snippet) - snippets.begin());
+  if (place == snippets.size()) snippets.push_back(snippet);
+  return place;
+}
+
+Id Fusion::add_call(const core::SnippetPtr& snippet, std::vector<Id> inputs, std::size_t output) {
+  // Replaces the last few inputs by an instruction that has them as its operands.
+  const auto fold = [&](codegen::Instruction group) {
+    group.arity = static_cast<std::uint8_t>(std::min(inputs.size(), core::max_arity));
+    std::copy(inputs.end() - group.arity, inputs.end(), group.operands.begin());
+    inputs.resize(inputs.size() - group.arity);
+    const auto same =
+        static_cast<Id>(std::ranges::find(instructions, group) - instructions.begin());
+    inputs.push_back(same < instructions.size() ? same : add(group));
+  };
+  while (inputs.size() > core::max_arity) fold({.code = codegen::Code::Bundle});
+  fold({.code = codegen::Code::Call, .which = add(snippet)});
+  return add({.code = codegen::Code::Result,
+              .type = snippet->outputs[output].type,
+              .arity = 1,
+              .operands = {inputs[0]},
+              .which = static_cast<Id>(output)});
+}
+
 Id Fusion::add_load(graph::Node& node, Type type, core::Layout layout) {
   const Id access = add(Walk{Walk::Use::Load, &node, type, std::move(layout)});
   return add({.code = codegen::Code::Load, .type = type, .access = access});
@@ -60,6 +85,7 @@ void Fusion::prune() {
   Fusion kept;
   kept.extents = extents;
   kept.columns = columns;
+  kept.snippets = snippets;
   std::vector<Id> renamed(instructions.size());
   for (std::size_t id = 0; id < instructions.size(); ++id) {
     if (!live[id]) continue;

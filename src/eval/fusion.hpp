@@ -29,12 +29,17 @@ struct Fusion {
   /// What the instructions and stores mean by an access.
   std::vector<Walk> walks;
   std::vector<codegen::Store> stores;
+  std::vector<core::SnippetPtr> snippets;
 
   bool is_column(std::size_t axis) const { return (columns >> axis & 1) != 0; }
   bool moves_along_columns(const core::Layout& layout) const;
 
   codegen::Id add(const codegen::Instruction& instruction, const graph::Node* constant = nullptr);
   codegen::Id add(Walk walk);
+  codegen::Id add(const core::SnippetPtr& snippet);
+  /// One output of a snippet. Those of the same inputs share a call.
+  codegen::Id add_call(const core::SnippetPtr& snippet, std::vector<codegen::Id> inputs,
+                       std::size_t output);
   codegen::Id add_load(graph::Node& node, Type type, core::Layout layout);
   void add_store(codegen::Id value, graph::Node& node, core::Layout layout);
 

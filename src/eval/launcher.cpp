@@ -2,6 +2,7 @@
 
 #include "codegen/generator.hpp"
 #include "core/error.hpp"
+#include "eval/explain.hpp"
 #include "eval/faults.hpp"
 #include "eval/memory.hpp"
 #include "eval/tuning.hpp"
@@ -47,7 +48,11 @@ core::ItemBytes argument(const Launch& launch, const codegen::Parameter& paramet
 double cost_of(const codegen::KernelSpec& spec) {
   double cost = 0;
   for (const codegen::Instruction& instruction : spec.instructions) {
-    if (instruction.code != codegen::Code::Apply) {
+    if (instruction.has_snippet()) {
+      const core::Snippet& snippet = *spec.snippets[instruction.which];
+      if (snippet.loops) return runtime::Backlog::unknown;
+      cost += snippet.cost;
+    } else if (instruction.code != codegen::Code::Apply) {
       cost += 1;
     } else if (instruction.op == core::Op::jn || instruction.op == core::Op::yn) {
       return runtime::Backlog::unknown; // they loop up to their order
@@ -100,7 +105,7 @@ void Launcher::run(const Step& step) {
       fault = faults.emplace_back(make_fault_record(stream_, node->name))->buffer->memory;
     }
   }
-  for (const Launch& launch : launches) enqueue(launch, step.name, fault);
+  for (const Launch& launch : launches) enqueue(step, launch, fault);
 
   provisional.confirmed = true;
   for (const Output& output : step.outputs) {
@@ -118,15 +123,15 @@ Launcher::Kernel& Launcher::kernel_for(const Launch& launch, const char* name) {
     const codegen::KernelSpec& spec = launch.spec;
     const std::string kernel_name = codegen::kernel_name(spec);
     const cl::Program program = stream_.compiler().build_generated(
-        fmt::format("{}: the generated kernel '{}'", name, kernel_name), codegen::generate(spec),
-        build_options(spec.target));
+        {kernel_name, fmt::format("{}: the generated kernel '{}'", name, kernel_name)},
+        codegen::generate(spec), build_options(spec.target));
     return Kernel{runtime::create<cl::Kernel>("creating a kernel", program, kernel_name.c_str()),
                   codegen::parameters_of(spec), cost_of(spec)};
   });
 }
 
-void Launcher::enqueue(const Launch& launch, const char* name, cl_mem fault) {
-  auto& [kernel, parameters, cost, arguments] = kernel_for(launch, name);
+void Launcher::enqueue(const Step& step, const Launch& launch, cl_mem fault) {
+  auto& [kernel, parameters, cost, arguments] = kernel_for(launch, step.name);
   std::vector<core::ItemBytes> held = std::exchange(arguments, {});
   const bool is_set = !held.empty();
   held.resize(parameters.size());
@@ -141,9 +146,10 @@ void Launcher::enqueue(const Launch& launch, const char* name, cl_mem fault) {
   }
   arguments = std::move(held);
   const auto group = static_cast<std::size_t>(std::max(launch.spec.schedule.group, 1));
-  stream_.launch(name, kernel,
+  stream_.launch(step.name, kernel,
                  {static_cast<std::size_t>(launch.geometry.work_items), group, cl::NullRange,
-                  cost * static_cast<double>(core::product(launch.extents))});
+                  cost * static_cast<double>(core::product(launch.extents))},
+                 [&] { return activity_of(step, launch); });
   for (const Walk& walk : launch.walks) {
     if (walk.use == Walk::Use::Store) {
       stream_.count_written(walk.layout.distinct_size() * core::size_of(walk.type));

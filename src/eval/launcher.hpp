@@ -26,7 +26,7 @@ private:
   };
 
   Kernel& kernel_for(const Launch& launch, const char* name);
-  void enqueue(const Launch& launch, const char* name, cl_mem fault);
+  void enqueue(const Step& step, const Launch& launch, cl_mem fault);
 
   runtime::Stream& stream_;
   bool exact_division_;

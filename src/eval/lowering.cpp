@@ -17,10 +17,10 @@ int spend(const Node& node, int budget) {
     case NodeKind::Constant: return budget;
     case NodeKind::Reduce: return -1;
     case NodeKind::Gather: return spend(node.edges[1].node(), budget - tuning::gather_cost);
-    case NodeKind::Apply: break;
+    case NodeKind::Apply: budget -= core::info(node.op).cost; break;
+    case NodeKind::Call: budget -= node.user->snippet->cost; break;
     default: return budget - 1;
   }
-  budget -= core::info(node.op).cost;
   for (const graph::Edge& edge : node.operands()) {
     if (budget >= 0) budget = spend(edge.node(), budget);
   }
@@ -132,17 +132,19 @@ std::optional<Id> Lowering::try_inline(const NodePtr& pointer, Type type, const 
     if (!items) return refuse(pointer, Reason::OtherRows);
   }
   // Most operands are constants or whole nodes, which are read through the node's own map.
-  std::array<std::optional<Layout>, core::max_arity> composed;
-  std::array<const Layout*, core::max_arity> maps{};
+  std::vector<Layout> composed;
+  std::array<const Layout*, core::max_snippet_arity> maps;
   for (std::size_t k = 0; k < node.arity; ++k) {
-    const Value& operand = node.edges[k].value();
+    const Value& operand = node.operands()[k].value();
     maps[k] = items ? &*items : &map;
     if (is_uniform(*operand.node, operand.type)) continue;
     if (operand.layout.offset == 0 && operand.layout.is_contiguous()) continue;
-    composed[k] = core::compose(*maps[k], operand.layout);
-    if (!composed[k]) return refuse(pointer, Reason::Reshaped);
-    maps[k] = &*composed[k];
+    std::optional<Layout> own = core::compose(*maps[k], operand.layout);
+    if (!own) return refuse(pointer, Reason::Reshaped);
+    composed.reserve(node.arity);
+    maps[k] = &composed.emplace_back(std::move(*own));
   }
+  if (node.kind == NodeKind::Call) return add_call(node, maps);
   return add_operation(node, maps);
 }
 
@@ -209,6 +211,7 @@ Id Lowering::add_operation(const Node& node, std::span<const Layout* const> maps
   } else if (node.kind == NodeKind::Reduce) {
     instruction.code = Code::Reduce;
     instruction.type = first.type;
+    if (node.user) instruction.which = fusion.add(node.user->snippet);
     if (core::finds_position(node.op)) {
       const Id best = fusion.add(instruction);
       return fusion.add({.code = Code::Winner, .type = node.type, .arity = 1, .operands = {best}});
@@ -217,6 +220,14 @@ Id Lowering::add_operation(const Node& node, std::span<const Layout* const> maps
     return instruction.operands[0];
   }
   return fusion.add(instruction, node.op == core::Op::check_index ? &node : nullptr);
+}
+
+Id Lowering::add_call(const Node& node, std::span<const Layout* const> maps) {
+  std::vector<Id> inputs;
+  for (const graph::Edge& edge : node.operands()) {
+    inputs.push_back(visit(edge.value().node, edge.value().type, *maps[inputs.size()]));
+  }
+  return fusion.add_call(node.user->snippet, std::move(inputs), node.user->output);
 }
 
 void Lowering::pad(Layout& map) const {

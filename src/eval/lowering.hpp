@@ -77,6 +77,7 @@ private:
   std::optional<codegen::Id> try_part(const NodePtr& pointer, core::Layout map);
   std::optional<core::Layout> enter_reduction(const Node& node, core::Layout map);
   codegen::Id add_operation(const Node& node, std::span<const core::Layout* const> maps);
+  codegen::Id add_call(const Node& node, std::span<const core::Layout* const> maps);
   /// Gives a map the axes that the kernel has gained since it was made.
   void pad(core::Layout& map) const;
   core::Layout padded(core::Layout map) const;

@@ -58,6 +58,7 @@ public:
           group.push_back(node);
         }
       }
+      if (reason == Reason::Asked || reason == Reason::Consumed) add_siblings(group);
       plan(std::move(group), reason, nullptr);
     }
   }
@@ -93,6 +94,19 @@ public:
 private:
   bool is_pending(const NodePtr& node) const {
     return node->kind != NodeKind::Stored && node->planned_in != evaluation_ && node->size > 0;
+  }
+
+  /// The other outputs of a user's function come for free now, and would cost a second call later.
+  void add_siblings(std::vector<NodePtr>& group) const {
+    const std::unique_ptr<graph::UserOp>& call = group.front()->user;
+    if (!call || group.front()->unchecked) return;
+    for (const std::weak_ptr<Node>& sibling : call->siblings) {
+      NodePtr node = sibling.lock();
+      if (node && graph::holders(node) > 1 && is_pending(node) &&
+          std::ranges::count(group, node) == 0) {
+        group.push_back(std::move(node));
+      }
+    }
   }
 
   /// Stores the topmost need, with those like it. The others may then have gone away.
@@ -278,7 +292,7 @@ void rehearse(Engine& engine, std::span<const NodePtr> nodes,
 
 bool evaluate_into(Engine& engine, const NodePtr& source, Node& target, const Layout& layout) {
   const Destination destination{target, layout};
-  return Planner(engine, nullptr).plan({source}, Reason::Asked, &destination);
+  return Planner(engine, nullptr).plan({source}, Reason::Assigned, &destination);
 }
 
 bool is_worth_storing(const Engine& engine, const Node& node) {

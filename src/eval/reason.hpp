@@ -8,6 +8,8 @@ namespace claret::evaluation {
 
 enum class Reason : std::uint8_t {
   Asked,
+  Consumed,
+  Assigned,
   Reinterpreted,
   Reshaped,
   Gathered,
@@ -15,6 +17,7 @@ enum class Reason : std::uint8_t {
   Broadcast,
   OtherRows,
   FewRows,
+  Parts,
   KernelLimit,
   GraphLimit,
   Unchecked,
@@ -24,6 +27,9 @@ enum class Reason : std::uint8_t {
 constexpr std::string_view describe(Reason reason) {
   switch (reason) {
     case Reason::Asked: return "it was asked for";
+    case Reason::Consumed:
+      return "it is the input of a kernel that does not fuse, such as a sort's or your own";
+    case Reason::Assigned: return "it is written to a part of an array";
     case Reason::Reinterpreted: return "it is viewed as another dtype";
     case Reason::Reshaped:
       return "it is read through a view that its operands' strides cannot follow";
@@ -32,6 +38,8 @@ constexpr std::string_view describe(Reason reason) {
     case Reason::Broadcast: return "it is costly, and broadcast";
     case Reason::OtherRows: return "it is a reduction whose rows are not those of its reader";
     case Reason::FewRows: return "it is a reduction with too few rows to fill the device";
+    case Reason::Parts:
+      return "its rows are too few to fill the device, so they are reduced in parts";
     case Reason::KernelLimit: return "its reader would have too many arguments or reductions";
     case Reason::GraphLimit: return "the pending graph has reached a limit";
     case Reason::Unchecked: return "it is needed again, and its indices are checked on their own";

@@ -128,6 +128,7 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
   launch.constants = fusion.constants;
   launch.spec.instructions = fusion.instructions;
   launch.spec.stores = fusion.stores;
+  launch.spec.snippets = fusion.snippets;
   launch.spec.target = traits.target;
 
   Schedule& schedule = launch.spec.schedule;

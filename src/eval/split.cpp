@@ -44,6 +44,7 @@ Split split(const Fusion& fusion, std::int64_t parts) {
   Fusion& second = result.total;
   second.extents = core::joined(rows, parts);
   second.columns = std::uint64_t{1} << row_axes;
+  second.snippets = fusion.snippets;
   second.walks = fusion.walks;
   for (Walk& walk : second.walks) {
     walk.layout = {second.extents, core::joined(core::part(walk.layout.strides, 0, row_axes), 0),

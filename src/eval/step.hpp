@@ -20,6 +20,10 @@ struct Step {
   /// None for an array that only needs its memory.
   Launches launches;
   std::vector<Output> outputs;
+
+  Reason reason_for(const Launch& launch) const {
+    return launch.spec.schedule.split ? Reason::Parts : reason;
+  }
 };
 
 } // namespace claret::evaluation

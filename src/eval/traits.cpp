@@ -1,5 +1,6 @@
 #include "eval/traits.hpp"
 
+#include "core/environment.hpp"
 #include "core/error.hpp"
 #include "eval/tuning.hpp"
 
@@ -72,6 +73,8 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
       max_work_group_size(Int(device.max_work_group_size).value),
       max_argument_bytes(Int(device.max_argument_bytes).value), max_depth(tuning::max_depth),
       max_ops(tuning::max_ops), max_pinned_bytes(tuning::max_pinned_bytes) {
+  memory_bytes = std::min(memory_bytes,
+                          core::bytes_from_environment("CLARET_MEMORY_LIMIT").value_or(INT64_MAX));
   if (const char* const settings = std::getenv("CLARET_TRAITS")) {
     override_all(*this, "CLARET_TRAITS", settings);
   }

@@ -46,16 +46,18 @@ void Node::add_operand(Value&& value) {
   bounds.ops = std::min(std::max<std::int64_t>(bounds.ops, 1) + below.ops, ceiling);
   bounds.pinned_bytes = std::min(bounds.pinned_bytes + below.pinned_bytes, ceiling);
   unchecked = unchecked || value.node->unchecked;
-  edges[arity++].attach(*this, std::move(value));
+  ++arity;
+  operands().back().attach(*this, std::move(value));
 }
 
 void Node::become_stored(runtime::BufferPtr items) {
+  for (Edge& edge : operands()) edge.detach();
+  arity = 0;
+  user.reset();
   kind = NodeKind::Stored;
   buffer = std::move(items);
   bounds = {.pinned_bytes = bytes()};
   unchecked = !faults.empty();
-  for (Edge& edge : operands()) edge.detach();
-  arity = 0;
 }
 
 NodePtr make_copy(const char* name, Value value) {

@@ -4,6 +4,7 @@
 #include "core/layout.hpp"
 #include "core/op.hpp"
 #include "core/scalar.hpp"
+#include "core/snippet.hpp"
 #include "runtime/buffer.hpp"
 
 #include <array>
@@ -66,6 +67,17 @@ enum class NodeKind : std::uint8_t {
   Apply,    ///< op(operands...), each of the node's shape, and perhaps a literal
   Reduce,   ///< operands[0] combined by op over the axes that it has beyond the node's shape
   Gather,   ///< the items operands[1] places beyond those of operands[0]
+  Call,     ///< one output of a user's function of the operands, each of the node's shape
+};
+
+/// The part of a pending node that only users' functions and reductions need.
+struct UserOp {
+  core::SnippetPtr snippet;
+  std::size_t output = 0;
+  /// All outputs of the same call, if it has several.
+  std::vector<std::weak_ptr<Node>> siblings{};
+  /// A Call's operands, which may be more than the node has room for.
+  std::unique_ptr<Edge[]> edges{};
 };
 
 /// Upper bounds on the pending graph below a node. Shared nodes may be counted more than once.
@@ -92,8 +104,12 @@ struct Node : std::enable_shared_from_this<Node> {
   Node(const char* call, NodeKind node_kind, Type item_type, const Shape& extents);
 
   std::int64_t bytes() const { return size * core::size_of(type); }
-  std::span<Edge> operands() { return {edges.data(), arity}; }
-  std::span<const Edge> operands() const { return {edges.data(), arity}; }
+  std::span<Edge> operands() {
+    return {kind == NodeKind::Call ? user->edges.get() : edges.data(), arity};
+  }
+  std::span<const Edge> operands() const {
+    return {kind == NodeKind::Call ? user->edges.get() : edges.data(), arity};
+  }
 
   void add_operand(Value&& value);
   void become_stored(runtime::BufferPtr items);
@@ -113,6 +129,7 @@ struct Node : std::enable_shared_from_this<Node> {
   Bounds bounds;
 
   std::array<Edge, core::max_arity> edges;
+  std::unique_ptr<UserOp> user;
   core::ItemBytes constant{};
   runtime::BufferPtr buffer;
   /// The records of all unchecked indices that a stored node was computed from.

@@ -10,20 +10,11 @@ namespace {
 using detail::KernelState;
 using Space = Parameter::Space;
 
-std::string declaration(const Parameter& parameter) {
-  if (parameter.space == Space::Value) return fmt::format("{} {}", parameter.type, parameter.name);
-  const char* const space = parameter.space == Space::Local      ? "local"
-                            : parameter.space == Space::Constant ? "constant"
-                            : parameter.is_const                 ? "global const"
-                                                                 : "global";
-  return fmt::format("{} {}* {}", space, parameter.type, parameter.name);
-}
-
 /// Whether items of `dtype` may be read as `declared`. The lanes are free, since kernels often
 /// read scalars as vectors, complex numbers as pairs, and the other way round.
 bool holds(DType dtype, DType declared) {
   const Type lane = core::real_part(dtype.scalar_type());
-  return lane == declared.scalar_type() ||
+  return lane == core::real_part(declared.scalar_type()) ||
          (lane == Type::Bool && core::size_of(declared.scalar_type()) == 1);
 }
 
@@ -128,7 +119,7 @@ cl::NDRange to_opencl(const Dims& dims) {
 
 std::string describe_parameter(const KernelState& kernel, std::size_t index) {
   return fmt::format("kernel '{}', argument {} ({})", kernel.name, index + 1,
-                     declaration(kernel.parameters[index]));
+                     kernel.parameters[index].declaration());
 }
 
 std::vector<Argument> check_arguments(const KernelState& kernel,
@@ -136,7 +127,7 @@ std::vector<Argument> check_arguments(const KernelState& kernel,
   if (given.size() != kernel.parameters.size()) {
     std::string signature;
     for (const Parameter& parameter : kernel.parameters) {
-      signature += (signature.empty() ? "" : ", ") + declaration(parameter);
+      signature += (signature.empty() ? "" : ", ") + parameter.declaration();
     }
     core::fail<TypeError>("kernel '{}': takes {} arguments ({}), but got {}", kernel.name,
                           kernel.parameters.size(), signature, given.size());

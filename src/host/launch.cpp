@@ -13,6 +13,7 @@ namespace claret {
 namespace {
 
 using detail::KernelState;
+using evaluation::Reason;
 using graph::Value;
 using host::Argument;
 
@@ -45,10 +46,11 @@ public:
   /// Computes the items, and packs them if the kernel cannot be given their own buffer.
   Binding(const KernelState& kernel, const Argument& argument)
       : engine_(*kernel.engine), view_(ops::state(*argument.array)), written_(argument.written) {
-    if (written_ || is_plain_run()) evaluation::evaluate(engine_, view_.storage->value);
+    if (written_ || is_plain_run())
+      evaluation::evaluate(engine_, view_.storage->value, Reason::Consumed);
     if (!is_plain_run()) {
       packed_ = Value::of(graph::make_copy("packing a kernel's argument", view_.value()));
-      evaluation::evaluate(engine_, packed_.node);
+      evaluation::evaluate(engine_, packed_.node, Reason::Consumed);
     }
   }
 
@@ -142,7 +144,13 @@ Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& ar
   }
 
   cl::Event done;
-  stream.launch(kernel.name, kernel.kernel, size, &done);
+  const auto describe = [&] {
+    runtime::Activity activity{.name = kernel.name};
+    for (const Argument& argument : checked)
+      activity.bytes += has_items(argument) ? argument.array->nbytes() : 0;
+    return activity;
+  };
+  stream.launch(kernel.name, kernel.kernel, size, describe, &done);
   bool copied = false;
   for (Binding& binding : bindings) copied = binding.copy_back() || copied;
   return copied ? runtime::to_event(stream.marker(), std::move(done))

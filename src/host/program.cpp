@@ -1,49 +1,41 @@
 #include "host/program.hpp"
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/text.hpp"
+#include "host/source.hpp"
 #include "runtime/device.hpp"
 #include "runtime/stream.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace claret {
 namespace {
 
-std::shared_ptr<const detail::ProgramState> build(std::string_view what, const std::string& source,
+std::shared_ptr<const detail::ProgramState> build(const runtime::Title& title,
+                                                  const std::string& source,
                                                   const std::string& options, const Queue& queue) {
   const ops::EnginePtr& engine = ops::engine_of(queue);
   const auto lock = engine->lock();
   return runtime::make_guarded<detail::ProgramState>(
-      engine, engine->stream().compiler().build_user(what, source, options));
+      engine, engine->stream().compiler().build_user(
+                  title, host::with_own_headers(source, engine->traits().target), options));
 }
 
 } // namespace
 
 Program::Program(const std::string& source, const std::string& options, const Queue& queue)
-    : state_(build("Program: the source", source, options, queue)) {}
+    : state_(build({"Program", "Program: the source"}, source, host::BuildOptions(options).text(),
+                   queue)) {}
 
 Program Program::from_file(const std::filesystem::path& path, const std::string& options,
                            const Queue& queue) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string source = core::read_file("Program::from_file", path);
-  if (source.starts_with(byte_order_mark)) source.erase(0, byte_order_mark.size());
-
-  // Makes the compiler's log name the file.
-  std::string label = path.string();
-  std::ranges::replace_if(
-      label, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
-  source = fmt::format("#line 1 \"{}\"\n{}", label, source);
-
-  std::string all_options = options;
-  std::optional<core::PlainPath> folder;
-  if (runtime::may_include(source, options)) {
-    folder.emplace(std::filesystem::absolute(path).parent_path());
-    all_options = fmt::format("-I {} {}", folder->text(), options);
-  }
-  return Program(build(fmt::format("Program: '{}'", path.string()), source, all_options, queue));
+  const std::string source = host::read_source(path, host::BuildOptions(options));
+  const host::BuildOptions all_options(options, runtime::may_include(source, options)
+                                                    ? std::filesystem::absolute(path).parent_path()
+                                                    : "");
+  return Program(build(
+      {core::valid_utf8(path.filename().string()), fmt::format("Program: '{}'", path.string())},
+      source, all_options.text(), queue));
 }
 
 Kernel Program::kernel(const std::string& name) const {
@@ -78,6 +70,15 @@ const std::string& Program::build_log() const {
 }
 Queue Program::queue() const {
   return ops::Access::make<Queue>(state_->engine);
+}
+
+std::string Parameter::declaration() const {
+  if (space == Space::Value) return fmt::format("{} {}", type, name);
+  const char* const qualifiers = space == Space::Local      ? "local"
+                                 : space == Space::Constant ? "constant"
+                                 : is_const                 ? "global const"
+                                                            : "global";
+  return fmt::format("{} {}* {}", qualifiers, type, name);
 }
 
 const std::string& Kernel::name() const {

@@ -1,5 +1,6 @@
 #include "host/queue.hpp"
 
+#include "host/profile.hpp"
 #include "ops/state.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
@@ -33,6 +34,7 @@ ops::EnginePtr host::engine_on(const Device& device, cl_command_queue queue,
                                const QueueOptions& options) {
   Registry& registry = Registry::instance();
   const runtime::Lock lock(registry.mutex);
+  follow_trace_variable();
   std::erase_if(registry.engines, [](const auto& entry) { return entry.second.expired(); });
   if (const auto known = registry.engines.find(queue); known != registry.engines.end()) {
     if (ops::EnginePtr engine = known->second.lock()) return engine;
@@ -73,6 +75,17 @@ void Queue::reset_peak() const {
 void Queue::trim() const {
   const auto lock = state_->lock();
   state_->stream().pool().trim();
+}
+
+std::size_t Queue::memory_limit() const {
+  const auto lock = state_->lock();
+  return static_cast<std::size_t>(state_->stream().pool().limit());
+}
+
+void Queue::set_memory_limit(std::size_t bytes) const {
+  const auto lock = state_->lock();
+  state_->stream().pool().set_limit(
+      static_cast<std::int64_t>(std::min(bytes, device().info().memory_bytes)));
 }
 
 Queue default_queue() {

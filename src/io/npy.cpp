@@ -65,7 +65,7 @@ Array io::decode_npy(core::Input& file, const Queue& queue) {
 void save(const std::filesystem::path& path, const Array& array) {
   const core::Caller caller("save");
   const runtime::Blocking blocking;
-  core::replace_file("save", path, {io::encode_npy(array)}, core::Durability::Durable);
+  core::replace_file("save", path, {io::encode_npy(array)}, core::FileKind::Data);
 }
 
 Array load(const std::filesystem::path& path, const Queue& queue) {

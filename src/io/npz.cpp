@@ -137,7 +137,7 @@ std::string make_archive(const NamedArrays& arrays, int method) {
 void write_archive(const char* name, const fs::path& path, const NamedArrays& arrays, int method) {
   const core::Caller caller(name);
   const runtime::Blocking blocking;
-  core::replace_file(name, path, {make_archive(arrays, method)}, core::Durability::Durable);
+  core::replace_file(name, path, {make_archive(arrays, method)}, core::FileKind::Data);
 }
 
 } // namespace

@@ -150,12 +150,32 @@ Value Call::apply_with(Op op, const Scalar& number, std::size_t side, Value&& ot
   return Value::of(std::move(node));
 }
 
+std::vector<Value> Call::invoke(const core::SnippetPtr& snippet, std::vector<Value> inputs) const {
+  Shape shape;
+  for (const Value& input : inputs) shape = core::broadcast_shapes(name_, shape, input.shape());
+  std::vector<Value> outputs;
+  std::vector<std::weak_ptr<graph::Node>> siblings;
+  for (const core::Snippet::Variable& output : snippet->outputs) {
+    siblings.push_back(
+        outputs.emplace_back(Value::of(make_node(NodeKind::Call, output.type, shape))).node);
+  }
+  if (outputs.size() == 1) siblings.clear();
+  for (std::size_t k = 0; k < outputs.size() && core::product(shape) > 0; ++k) {
+    graph::Node& node = *outputs[k].node;
+    node.user = std::make_unique<graph::UserOp>(
+        graph::UserOp{snippet, k, siblings, std::make_unique<graph::Edge[]>(inputs.size())});
+    for (const Value& input : inputs) node.add_operand(broadcast(input, shape));
+  }
+  return outputs;
+}
+
 Value Call::despite(Value value, Value unused) const {
   if (!unused.node->unchecked) return value;
   return apply(Op::where, cast(std::move(unused), Type::Bool), value, value);
 }
 
-Value Call::reduce(Op combine, Value value, const Dims& axes) const {
+Value Call::reduce(const core::Combiner& combiner, Value value, const Dims& axes) const {
+  const Op combine = combiner.op;
   Dims kept;
   for (std::int64_t axis = 0; axis < std::ssize(value.shape()); ++axis) {
     if (!std::ranges::binary_search(axes, axis)) kept.push_back(axis);
@@ -173,6 +193,8 @@ Value Call::reduce(Op combine, Value value, const Dims& axes) const {
   NodePtr node = make_node(NodeKind::Reduce, type, first_items.shape);
   node->op = combine;
   if (node->size == 0) return Value::of(std::move(node));
+  if (combiner.snippet)
+    node->user = std::make_unique<graph::UserOp>(graph::UserOp{combiner.snippet});
   value.layout = core::permuted(value.layout, core::joined(kept, axes));
   const Shape items = value.shape();
   node->add_operand(std::move(value));

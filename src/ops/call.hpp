@@ -54,11 +54,14 @@ public:
   /// A binary op with a number as its operand `side`, and `other` of the type that it works in.
   Value apply_with(Op op, const Scalar& number, std::size_t side, Value&& other) const;
 
+  /// The outputs of a user's function. The inputs must be of its types, and are broadcast.
+  std::vector<Value> invoke(const core::SnippetPtr& snippet, std::vector<Value> inputs) const;
+
   /// `value`, but still raising any bad index behind `unused`, which broadcasts to it.
   Value despite(Value value, Value unused) const;
 
   /// Combines along `axes`, which must be sorted and not empty of items, and drops them.
-  Value reduce(Op combine, Value value, const Dims& axes) const;
+  Value reduce(const core::Combiner& combiner, Value value, const Dims& axes) const;
   /// The items of `source` that lie `offsets` further on in its node. Both have the result's shape.
   Value gather(Value source, Value offsets) const;
 

@@ -12,9 +12,9 @@ using ops::Op;
 using ops::Value;
 
 /// What all reductions share: their axes, their empty cases, and keepdims.
-class Reduction {
+class Reducer {
 public:
-  Reduction(const char* name, Array a, const Axes& axes, const ReduceOptions& options)
+  Reducer(const char* name, Array a, const Axes& axes, const ReduceOptions& options)
       : call_(name, a), options_(options), dtype_(a.dtype()), shape_(a.shape()),
         axes_(core::normalize_axes(name, axes, shape_.size())),
         items_(call_.capture(std::move(a))) {
@@ -32,6 +32,21 @@ public:
     if (options_.initial && count_ > 0) {
       Value initial = call_.cast(call_.constant(*options_.initial, type), result.type);
       result = call_.apply(combine, std::move(initial), std::move(result));
+    }
+    return finish(std::move(result), type);
+  }
+
+  Array total(const core::SnippetPtr& combine) {
+    const Type type = chosen_type(items_.type);
+    Value result = combined(combine, type, 0);
+    if (options_.initial) {
+      Value initial = call_.cast(call_.constant(*options_.initial, type), result.type);
+      result = count_ > 0 ? std::move(call_.invoke(combine, {initial, std::move(result)})[0])
+                          : call_.broadcast(std::move(initial), result.shape());
+    } else if (count_ == 0) {
+      core::Snippet neutral = *combine;
+      neutral.body = std::exchange(neutral.neutral, "");
+      result = std::move(call_.invoke(core::SnippetPtr(std::move(neutral)), {result, result})[0]);
     }
     return finish(std::move(result), type);
   }
@@ -78,7 +93,7 @@ private:
   }
 
   /// The items are cast to `type`; if that is float16, they are then combined as float32.
-  Value combined(Op combine, Type type, Scalar of_none) {
+  Value combined(const core::Combiner& combine, Type type, Scalar of_none) {
     Value items = call_.cast(call_.cast(std::move(items_), type), core::computed_as(type));
     if (count_ > 0) return call_.reduce(combine, std::move(items), axes_);
     Shape kept;
@@ -117,35 +132,40 @@ Type ops::accumulated_type(const Call& call, Op combine, Type items) {
 
 Array ops::reduce(const char* name, Op combine, Array a, const Axes& axes,
                   const ReduceOptions& options) {
-  return Reduction(name, std::move(a), axes, options).total(combine);
+  return Reducer(name, std::move(a), axes, options).total(combine);
+}
+
+Array ops::reduce(const char* name, const core::SnippetPtr& combine, Array a, const Axes& axes,
+                  const ReduceOptions& options) {
+  return Reducer(name, std::move(a), axes, options).total(combine);
 }
 
 Array sum(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("sum", std::move(a), axes, options).total(Op::add);
+  return Reducer("sum", std::move(a), axes, options).total(Op::add);
 }
 Array prod(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("prod", std::move(a), axes, options).total(Op::multiply);
+  return Reducer("prod", std::move(a), axes, options).total(Op::multiply);
 }
 Array mean(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("mean", std::move(a), axes, options).mean();
+  return Reducer("mean", std::move(a), axes, options).mean();
 }
 Array min(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("min", std::move(a), axes, options).total(Op::minimum);
+  return Reducer("min", std::move(a), axes, options).total(Op::minimum);
 }
 Array max(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("max", std::move(a), axes, options).total(Op::maximum);
+  return Reducer("max", std::move(a), axes, options).total(Op::maximum);
 }
 Array argmin(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("argmin", std::move(a), axes, options).position(Op::beats_min);
+  return Reducer("argmin", std::move(a), axes, options).position(Op::beats_min);
 }
 Array argmax(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("argmax", std::move(a), axes, options).position(Op::beats_max);
+  return Reducer("argmax", std::move(a), axes, options).position(Op::beats_max);
 }
 Array any(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("any", std::move(a), axes, options).total(Op::logical_or);
+  return Reducer("any", std::move(a), axes, options).total(Op::logical_or);
 }
 Array all(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reduction("all", std::move(a), axes, options).total(Op::logical_and);
+  return Reducer("all", std::move(a), axes, options).total(Op::logical_and);
 }
 
 } // namespace claret

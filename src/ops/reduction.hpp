@@ -1,6 +1,7 @@
 // Reducing and scanning by any op that has an identity.
 #pragma once
 
+#include "algorithms/algorithms.hpp"
 #include "ops/call.hpp"
 
 #include <claret/reduction.hpp>
@@ -12,6 +13,12 @@ Type accumulated_type(const Call& call, Op combine, Type items);
 
 Array reduce(const char* name, Op combine, Array a, const Axes& axes, const ReduceOptions& options);
 
-Array scan(const char* name, Op combine, const Array& a, Int axis, std::optional<DType> dtype);
+/// By a user's snippet, for the dtype in the options.
+Array reduce(const char* name, const core::SnippetPtr& combine, Array a, const Axes& axes,
+             const ReduceOptions& options);
+
+Array scan(const char* name, const core::Combiner& combine, const Array& a, Int axis,
+           std::optional<DType> dtype,
+           algorithms::Coverage coverage = algorithms::Coverage::Inclusive);
 
 } // namespace claret::ops

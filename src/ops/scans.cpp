@@ -7,23 +7,24 @@ namespace claret {
 
 using namespace ops;
 
-Array ops::scan(const char* name, Op combine, const Array& a, Int axis,
-                std::optional<DType> dtype) {
+Array ops::scan(const char* name, const core::Combiner& combine, const Array& a, Int axis,
+                std::optional<DType> dtype, algorithms::Coverage coverage) {
   const Caller caller(name);
   const std::size_t along = axis_of(a, axis);
   Call call(name, a);
   const int lanes = a.dtype().lanes();
   const Type own = a.dtype().scalar_type();
-  const Type type = dtype ? dtype->scalar_type() : accumulated_type(call, combine, own);
+  const Type type = dtype ? dtype->scalar_type() : accumulated_type(call, combine.op, own);
   call.require(type);
-  if (core::info(combine).spelling(type).empty() || (dtype && dtype->lanes() != lanes)) {
+  const bool is_defined = combine.snippet || !core::info(combine.op).spelling(type).empty();
+  if (!is_defined || (dtype && dtype->lanes() != lanes)) {
     fail<TypeError>("scan: {} items cannot give {}", a.dtype(), dtype.value_or(DType(type)));
   }
   if (a.size() == 0) return a.astype(DType(type, lanes));
   // The kernel casts as it reads, but computes float16 as float32, so that rounding comes first.
   Value items = type == Type::Float16 ? call.cast(call.capture(a), type) : call.capture(a);
-  items =
-      algorithms::scan(site_of(call), combine, std::move(items), along, core::computed_as(type));
+  items = algorithms::scan(site_of(call), combine, std::move(items), along, core::computed_as(type),
+                           coverage);
   return call.result(call.cast(std::move(items), type), lanes);
 }
 

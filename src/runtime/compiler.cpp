@@ -34,22 +34,24 @@ bool may_include(const std::string& source, const std::string& options) {
   return options.find("-include") != std::string::npos;
 }
 
-Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device)
+Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timeline& timeline)
     : queue_(std::move(queue)), context_(query<CL_QUEUE_CONTEXT>(queue_)),
-      device_(query<CL_QUEUE_DEVICE>(queue_)),
+      device_(query<CL_QUEUE_DEVICE>(queue_)), timeline_(timeline),
       identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n", entry_format, device.platform, device.name,
                             device.version, device.driver_version)),
       user_programs_(user_programs_kept) {}
 
 template <class Compile>
-Binary Compiler::load_or(const std::string& source, const std::string& options,
+Binary Compiler::load_or(const Title& title, const std::string& source, const std::string& options,
                          const Compile& compile) {
   enter_compiler();
   const Blocking blocking;
+  HostActivity activity(timeline_, title.name, "from source");
   const std::string key = identity_ + options + '\0' + source;
   if (const auto fields = disk_.load(key); fields && fields->size() == FieldCount) {
     if (const cl::Program program = load((*fields)[BinaryField], options); program() != nullptr) {
       ++cache_loads_;
+      activity.ops = "from the disk cache";
       return {program, (*fields)[LogField], deserialize((*fields)[SignaturesField])};
     }
   }
@@ -60,13 +62,14 @@ Binary Compiler::load_or(const std::string& source, const std::string& options,
   return built;
 }
 
-cl::Program Compiler::build_generated(std::string_view what, const std::string& source,
+cl::Program Compiler::build_generated(const Title& title, const std::string& source,
                                       const std::string& options) {
-  return load_or(source, options, [&] { return compile(what, no_warnings + source, options); })
+  return load_or(title, source, options,
+                 [&] { return compile(title.what, no_warnings + source, options); })
       .program;
 }
 
-Binary Compiler::build_user(std::string_view what, const std::string& source,
+Binary Compiler::build_user(const Title& title, const std::string& source,
                             const std::string& options) {
   enter_compiler();
   const Blocking blocking;
@@ -76,13 +79,16 @@ Binary Compiler::build_user(std::string_view what, const std::string& source,
     return program.build({device_}, options.c_str()) == CL_SUCCESS ? program : cl::Program();
   };
   const auto from_source = [&] {
-    Binary built = compile(what, source, all_options);
+    Binary built = compile(title.what, source, all_options);
     built.signatures = read_signatures(built.program, queue_, rebuild);
     return built;
   };
-  if (may_include(source, options)) return from_source();
+  if (may_include(source, options)) {
+    const HostActivity activity(timeline_, title.name, "from source");
+    return from_source();
+  }
   return user_programs_.get(options + '\0' + source,
-                            [&] { return load_or(source, all_options, from_source); });
+                            [&] { return load_or(title, source, all_options, from_source); });
 }
 
 void Compiler::report(Stats& stats) const {

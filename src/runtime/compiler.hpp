@@ -5,6 +5,7 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/lru.hpp"
 #include "runtime/signature.hpp"
+#include "runtime/timeline.hpp"
 
 #include <string>
 #include <string_view>
@@ -21,22 +22,29 @@ struct Binary {
   Signatures signatures;
 };
 
-/// `what` names the program in a BuildError. Not thread-safe.
+/// What a program is called in a profile, and in a BuildError.
+struct Title {
+  std::string name;
+  std::string what;
+};
+
+/// Not thread-safe.
 class Compiler {
 public:
-  Compiler(cl::CommandQueue queue, const DeviceInfo& device);
+  Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timeline& timeline);
 
   /// Uses the disk cache alone: the caller keeps the kernel, under a cheaper key than its source.
-  cl::Program build_generated(std::string_view what, const std::string& source,
+  cl::Program build_generated(const Title& title, const std::string& source,
                               const std::string& options);
 
-  Binary build_user(std::string_view what, const std::string& source, const std::string& options);
+  Binary build_user(const Title& title, const std::string& source, const std::string& options);
 
   void report(Stats& stats) const;
 
 private:
   template <class Compile>
-  Binary load_or(const std::string& source, const std::string& options, const Compile& compile);
+  Binary load_or(const Title& title, const std::string& source, const std::string& options,
+                 const Compile& compile);
   Binary compile(std::string_view what, const std::string& source, const std::string& options);
   cl::Program load(const std::string& binary, const std::string& options) const;
   std::string binary_of(const cl::Program& program) const;
@@ -44,6 +52,7 @@ private:
   cl::CommandQueue queue_;
   cl::Context context_;
   cl::Device device_;
+  const Timeline& timeline_;
   /// Everything but source and options that a binary depends on.
   std::string identity_;
   DiskCache disk_;

@@ -2,6 +2,7 @@
 
 #include "core/access.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/process.hpp"
 
@@ -108,6 +109,21 @@ const cl::Device& handle(const Device& device) {
 }
 
 } // namespace runtime
+
+std::string to_json(const DeviceInfo& info) {
+  using core::json_string;
+  return fmt::format(
+      R"({{"name": {}, "vendor": {}, "platform": {}, "version": {}, "driver_version": {}, )"
+      R"("type": "{}", "unified_memory": {}, "doubles": {}, "exact_division": {}, )"
+      R"("compute_units": {}, "memory_bytes": {}, "max_buffer_bytes": {}, )"
+      R"("local_memory_bytes": {}, "max_work_group_size": {}, "max_argument_bytes": {}}})",
+      json_string(info.name), json_string(info.vendor), json_string(info.platform),
+      json_string(info.version), json_string(info.driver_version),
+      std::array{"cpu", "gpu", "accelerator"}[static_cast<std::size_t>(info.type)],
+      info.unified_memory, info.doubles, info.exact_division, info.compute_units, info.memory_bytes,
+      info.max_buffer_bytes, info.local_memory_bytes, info.max_work_group_size,
+      info.max_argument_bytes);
+}
 
 const DeviceInfo& Device::info() const {
   return state_->info;

@@ -1,8 +1,13 @@
 #include "runtime/disk_cache.hpp"
 
+#include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -12,6 +17,12 @@ namespace claret::runtime {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Thousands of kernels.
+constexpr std::int64_t default_limit = std::int64_t{512} << 20;
+/// A draft this old has lost its writer.
+constexpr std::chrono::hours draft_lifetime{1};
+constexpr const char* untrusted = "other users can write to it";
 
 /// FNV-1a. It only has to catch damage: the key is compared in full.
 std::uint64_t checksum(std::string_view bytes) {
@@ -40,45 +51,126 @@ fs::path default_folder() {
   return home != nullptr && *home != '\0' ? fs::path(home) / ".cache" / "claret" : fs::path();
 }
 
+struct File {
+  fs::path path;
+  std::uint64_t bytes;
+  fs::file_time_type used;
+};
+
+/// The entries, and the drafts that killed processes have left. The folder may hold other files.
+std::vector<File> files_in(const fs::path& folder) {
+  std::vector<File> files;
+  std::error_code error;
+  for (fs::directory_iterator next(folder, error), end; !error && next != end;
+       next.increment(error)) {
+    const std::string name = next->path().filename();
+    std::error_code gone;
+    const File file{next->path(), next->file_size(gone),
+                    gone ? fs::file_time_type() : next->last_write_time(gone)};
+    if (gone) continue;
+    const bool is_entry =
+        name.find_first_not_of("0123456789abcdef") == 16 && name.substr(16) == ".bin";
+    const bool is_draft = name.starts_with(core::draft_prefix) && name.ends_with(".tmp");
+    if (is_entry || (is_draft && file.used < fs::file_time_type::clock::now() - draft_lifetime))
+      files.push_back(file);
+  }
+  return files;
+}
+
 } // namespace
 
-DiskCache::DiskCache() : folder_(default_folder()) {}
+std::string encode_entry(std::string_view key, const DiskCache::Fields& fields) {
+  std::string body = word(key.size()).append(key);
+  for (const std::string& field : fields) body.append(word(field.size())).append(field);
+  return word(checksum(body)) + body;
+}
 
-std::optional<DiskCache::Fields> DiskCache::load(std::string_view key) const {
-  if (!enabled()) return std::nullopt;
-  std::string contents;
-  try {
-    contents = core::read_file("cache", path_of(key));
-  } catch (const FileError&) {
-    return std::nullopt;
-  }
-  std::string_view rest = contents;
-  const std::optional<std::uint64_t> expected = take_word(rest);
-  if (expected != checksum(rest)) return std::nullopt;
-  Fields fields;
-  while (const std::optional<std::uint64_t> length = take_word(rest)) {
-    if (*length > rest.size()) return std::nullopt;
-    fields.emplace_back(rest.substr(0, *length));
-    rest.remove_prefix(*length);
+std::optional<DiskCache::Fields> decode_entry(std::string_view bytes, std::string_view key) {
+  const std::optional<std::uint64_t> expected = take_word(bytes);
+  if (expected != checksum(bytes)) return std::nullopt;
+  DiskCache::Fields fields;
+  while (const std::optional<std::uint64_t> length = take_word(bytes)) {
+    if (*length > bytes.size()) return std::nullopt;
+    fields.emplace_back(bytes.substr(0, *length));
+    bytes.remove_prefix(*length);
   }
   if (fields.empty() || fields.front() != key) return std::nullopt;
   fields.erase(fields.begin());
   return fields;
 }
 
+DiskCache::DiskCache()
+    : folder_(default_folder()),
+      limit_(static_cast<std::uint64_t>(
+          core::bytes_from_environment("CLARET_CACHE_LIMIT").value_or(default_limit))) {}
+
+std::optional<DiskCache::Fields> DiskCache::load(std::string_view key) const {
+  if (!enabled() || !is_trusted()) return std::nullopt;
+  try {
+    core::InputFile file("cache", path_of(key));
+    if (!file.is_own()) return std::nullopt;
+    std::error_code ignored;
+    fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), ignored);
+    return decode_entry(file.read_up_to(limit_), key);
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+}
+
 void DiskCache::store(std::string_view key, const Fields& fields) const {
   if (!enabled()) return;
-  std::string body = word(key.size()).append(key);
-  for (const std::string& field : fields) body.append(word(field.size())).append(field);
   std::error_code ignored;
-  if (fs::create_directories(folder_, ignored)) {
-    fs::permissions(folder_, fs::perms::owner_all, ignored);
+  const fs::path folder = (folder_ / "").parent_path(); // without a last slash
+  fs::create_directories(folder.parent_path(), ignored);
+  mkdir(folder.c_str(), S_IRWXU);
+  if (!is_trusted()) {
+    static std::atomic<bool> warned = false;
+    if (!warned.exchange(true)) {
+      std::fprintf(stderr, "claret: the kernel cache '%s' is not used, since %s\n", folder_.c_str(),
+                   untrusted);
+    }
+    return;
   }
   try {
-    core::replace_file("cache", path_of(key), {word(checksum(body)), body},
-                       core::Durability::Disposable);
+    core::replace_file("cache", path_of(key), {encode_entry(key, fields)}, core::FileKind::Private);
   } catch (const FileError&) {
     return; // the next run builds it again
+  }
+  shrink();
+}
+
+CacheInfo DiskCache::info() const {
+  CacheInfo info{.folder = folder_, .limit = limit_, .problem = is_trusted() ? "" : untrusted};
+  for (const File& file : files_in(folder_)) {
+    ++info.entries;
+    info.bytes += file.bytes;
+  }
+  return info;
+}
+
+void DiskCache::clear() const {
+  for (const File& file : files_in(folder_)) {
+    std::error_code error;
+    fs::remove(file.path, error);
+    if (error)
+      core::fail<FileError>("clear_cache: cannot remove '{}': {}", file.path.string(),
+                            error.message());
+  }
+}
+
+bool DiskCache::is_trusted() const {
+  std::error_code ignored;
+  return !fs::is_directory(folder_, ignored) || core::is_own(folder_);
+}
+
+void DiskCache::shrink() const {
+  std::vector<File> files = files_in(folder_);
+  std::ranges::sort(files, std::greater(), &File::used);
+  std::uint64_t bytes = 0;
+  for (const File& file : files) {
+    std::error_code ignored;
+    if (file.path.extension() != ".bin" || (bytes += file.bytes) > limit_)
+      fs::remove(file.path, ignored);
   }
 }
 
@@ -87,3 +179,11 @@ fs::path DiskCache::path_of(std::string_view key) const {
 }
 
 } // namespace claret::runtime
+
+claret::CacheInfo claret::cache_info() {
+  return runtime::DiskCache().info();
+}
+
+void claret::clear_cache() {
+  runtime::DiskCache().clear();
+}

@@ -72,6 +72,11 @@ BufferPtr Pool::adopt(cl_mem memory, std::shared_ptr<void> owner) {
           [retained, kept = std::move(owner)](const Buffer* freed) { delete freed; }};
 }
 
+void Pool::set_limit(std::int64_t bytes) {
+  limit_ = bytes;
+  shrink_cache_to(std::max<std::int64_t>(limit_ - in_use_, 0));
+}
+
 void Pool::report(Stats& stats) const {
   stats.bytes_in_use = static_cast<std::size_t>(in_use_);
   stats.bytes_cached = static_cast<std::size_t>(cached_);
@@ -125,7 +130,7 @@ cl_int Pool::try_make(std::int64_t capacity, cl::Buffer& buffer) {
 void Pool::recycle(const Buffer& buffer) {
   cl::Buffer owner(buffer.memory);
   in_use_ -= buffer.capacity;
-  if (buffer.escaped) return;
+  if (buffer.escaped || in_use_ + cached_ + buffer.capacity > limit_) return;
   cache_[buffer.capacity].push_back({std::move(owner), ++clock_});
   cached_ += buffer.capacity;
 }

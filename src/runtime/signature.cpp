@@ -108,6 +108,8 @@ void probe(const std::vector<Parameter*>& unknown, const cl::CommandQueue& queue
     if (place > 0 && place <= candidates.size()) {
       unknown[k]->dtype = core::from_opencl_name(candidates[place - 1]);
     }
+    if (unknown[k]->type == "cfloat_t" && unknown[k]->size == 8) unknown[k]->dtype = complex64;
+    if (unknown[k]->type == "cdouble_t" && unknown[k]->size == 16) unknown[k]->dtype = complex128;
   }
 }
 

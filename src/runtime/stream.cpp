@@ -27,8 +27,8 @@ cl::CommandQueue make_command_queue(const Device& device) {
 Stream::Stream(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t memory_limit,
                bool staged)
     : queue_(std::move(queue)), context_(query<CL_QUEUE_CONTEXT>(queue_)),
-      backlog_(device.compute_units), pool_(queue_, device, memory_limit),
-      compiler_(queue_, device), transfers_(queue_, backlog_, staged),
+      backlog_(device.compute_units), timeline_(device.name), pool_(queue_, device, memory_limit),
+      compiler_(queue_, device, timeline_), transfers_(queue_, backlog_, timeline_, staged),
       drain_([this] { queue_.finish(); }) {}
 
 const cl::CommandQueue& Stream::lend_queue() {
@@ -36,8 +36,8 @@ const cl::CommandQueue& Stream::lend_queue() {
   return queue_;
 }
 
-void Stream::launch(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
-                    cl::Event* done) {
+void Stream::enqueue(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
+                     cl::Event* done) {
   limit_work_in_flight();
   const cl_int status =
       queue_.enqueueNDRangeKernel(kernel, size.offset, size.global, size.local, nullptr, done);
@@ -49,9 +49,15 @@ void Stream::launch(std::string_view name, const cl::Kernel& kernel, const WorkS
 
 void Stream::copy(const Buffer& source, const Buffer& target, std::int64_t bytes) {
   limit_work_in_flight();
+  cl::Event event;
   check(clEnqueueCopyBuffer(queue_(), source.memory, target.memory, 0, 0,
-                            static_cast<std::size_t>(bytes), 0, nullptr, nullptr),
+                            static_cast<std::size_t>(bytes), 0, nullptr,
+                            profiling() ? &event() : nullptr),
         "copying a buffer");
+  if (event() != nullptr) {
+    timeline_.record({.kind = ProfileEntry::Kind::Transfer, .name = "copy", .bytes = 2 * bytes},
+                     event);
+  }
   backlog_.add(static_cast<double>(bytes));
   count_written(bytes);
 }

@@ -5,6 +5,7 @@
 #include "runtime/compiler.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/process.hpp"
+#include "runtime/timeline.hpp"
 #include "runtime/transfer.hpp"
 
 #include <claret/event.hpp>
@@ -37,9 +38,27 @@ public:
   Compiler& compiler() { return compiler_; }
   Transfers& transfers() { return transfers_; }
 
-  /// Launches a kernel whose arguments are set. `name` is for errors.
+  const Timeline& timeline() const { return timeline_; }
+
+  /// Launches a kernel whose arguments are set. `name` is for errors. `describe()` gives its
+  /// Activity, and is called only for a profile.
+  template <class Describe>
   void launch(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
-              cl::Event* done = nullptr);
+              const Describe& describe, cl::Event* done = nullptr) {
+    if (!profiling()) return enqueue(name, kernel, size, done);
+    const Activity activity = describe();
+    cl::Event event;
+    enqueue(name, kernel, size, &event);
+    timeline_.record(activity, event);
+    if (done != nullptr) *done = std::move(event);
+  }
+
+  /// Around the work of another library, for a profile.
+  cl::Event begin_foreign() { return profiling() ? marker() : cl::Event(); }
+  void end_foreign(const cl::Event& before, const Activity& activity) {
+    if (before() != nullptr) timeline_.record(activity, marker(), before);
+  }
+
   void copy(const Buffer& source, const Buffer& target, std::int64_t bytes);
   void zero(const Buffer& target, std::int64_t bytes);
 
@@ -52,11 +71,14 @@ public:
   Stats stats() const;
 
 private:
+  void enqueue(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
+               cl::Event* done);
   void limit_work_in_flight();
 
   cl::CommandQueue queue_;
   cl::Context context_;
   Backlog backlog_;
+  Timeline timeline_;
   Pool pool_;
   Compiler compiler_;
   Transfers transfers_;

@@ -98,8 +98,7 @@ cl::Event Transfers::start_upload(cl_mem target, std::size_t offset,
   check(clEnqueueWriteBuffer(queue_(), target, CL_FALSE, offset, source.size(), source.data(), 0,
                              nullptr, &event()),
         "an upload");
-  backlog_.add(static_cast<double>(source.size()));
-  queue_.flush();
+  submit("upload", source.size(), event);
   return event;
 }
 
@@ -109,9 +108,17 @@ cl::Event Transfers::start_download(cl_mem source, std::size_t offset,
   check(clEnqueueReadBuffer(queue_(), source, CL_FALSE, offset, target.size(), target.data(), 0,
                             nullptr, &event()),
         "a download");
-  backlog_.add(static_cast<double>(target.size()));
-  queue_.flush();
+  submit("download", target.size(), event);
   return event;
+}
+
+void Transfers::submit(const char* direction, std::size_t bytes, const cl::Event& event) {
+  backlog_.add(static_cast<double>(bytes));
+  queue_.flush();
+  timeline_.record({.kind = ProfileEntry::Kind::Transfer,
+                    .name = direction,
+                    .bytes = static_cast<std::int64_t>(bytes)},
+                   event);
 }
 
 void Transfers::catch_up() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backlog.hpp"
+#include "runtime/timeline.hpp"
 
 #include <array>
 #include <cstddef>
@@ -16,8 +17,8 @@ namespace claret::runtime {
 class Transfers {
 public:
   /// `staged` sends large transfers through pinned memory, for a device with memory of its own.
-  Transfers(cl::CommandQueue queue, Backlog& backlog, bool staged)
-      : queue_(std::move(queue)), backlog_(backlog), staged_(staged) {}
+  Transfers(cl::CommandQueue queue, Backlog& backlog, const Timeline& timeline, bool staged)
+      : queue_(std::move(queue)), backlog_(backlog), timeline_(timeline), staged_(staged) {}
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
@@ -44,6 +45,8 @@ private:
     cl::Event sent;
   };
 
+  void submit(const char* direction, std::size_t bytes, const cl::Event& event);
+
   /// Whether a transfer of this size goes through the stages, which are made on first use.
   bool use_stages(std::size_t bytes);
 
@@ -52,6 +55,7 @@ private:
 
   cl::CommandQueue queue_;
   Backlog& backlog_;
+  const Timeline& timeline_;
   bool staged_;
   /// The host copies through one while the device works on the other.
   std::array<Stage, 2> stages_;

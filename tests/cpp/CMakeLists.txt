@@ -2,8 +2,8 @@ find_package(GTest REQUIRED)
 
 # Tests that run kernels: each suite is run with the CPU schedules and with the GPU's.
 set(scheduled
-  arrays assignment bridge complex errors fusion integers kernels limits random reals reductions
-  tutorial vocabulary)
+  arrays assignment bridge complex errors functions fusion integers kernels limits random reals
+  reductions tutorial vocabulary)
 # Those that do not depend on the schedule.
 set(unscheduled devices files printing processes)
 

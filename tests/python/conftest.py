@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -33,3 +34,16 @@ def launches():
 def scheduled(request):
     """A queue with each of the two schedules."""
     return claret.Queue(traits=f"schedule={request.param}")
+
+
+@pytest.fixture(scope="session")
+def built():
+    """Finds a program in the build folder that the module comes from."""
+
+    def find(name):
+        path = Path(claret.__file__).parents[2] / name
+        if not path.is_file():
+            pytest.skip(f"{name} is not built beside the module")
+        return path
+
+    return find

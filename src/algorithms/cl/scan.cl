@@ -1,7 +1,8 @@
-// Inclusive scans along the middle axis of (rows, length, inner) items, cut into parts.
+// Scans along the middle axis of (rows, length, inner) items, cut into parts.
 //
 // With no `out`, a kernel writes each part's total to `totals`. Otherwise it starts each part from
 // the scanned total of the one before. The op is never given its operands out of order.
+// With EXCLUSIVE, a result leaves its own item out.
 
 #if ITEMS
 
@@ -32,7 +33,10 @@ kernel void scan(global const INPUT* items, global M* totals, global M* out, X t
     T total;
     const T before = op(carry, group_scan(own[ITEMS - 1], scratch, &total));
     carry = op(carry, total);
-    for (uint k = 0; k < ITEMS && out; ++k) tile[self * ITEMS + k] = op(before, own[k]);
+    if (EXCLUSIVE && out) tile[self * ITEMS] = before;
+    for (uint k = EXCLUSIVE; k < ITEMS && out; ++k) {
+      tile[self * ITEMS + k] = op(before, own[k - EXCLUSIVE]);
+    }
     SYNC();
     for (uint k = 0; k < ITEMS && out; ++k) {
       const X at = first + k * GROUP + self;
@@ -71,8 +75,9 @@ kernel void scan(global const INPUT* restrict items, global M* totals, global M*
       for (X step = block; step < min(end, block + BLOCK); ++step) {
         const X at = (row * length + step) * inner + column;
         for (X k = 0; k < width; ++k) {
+          if (EXCLUSIVE && out) write_T(out + at, k, 1, op(before[k], run[k]));
           run[k] = op(run[k], fetch(items + at, k));
-          if (out) write_T(out + at, k, 1, op(before[k], run[k]));
+          if (!EXCLUSIVE && out) write_T(out + at, k, 1, op(before[k], run[k]));
         }
       }
       const bool closes = (block + BLOCK) % STRETCH == 0 || block + BLOCK >= end;

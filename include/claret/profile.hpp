@@ -1,0 +1,61 @@
+// Seeing where the time goes.
+#pragma once
+
+#include <claret/detail.hpp>
+#include <claret/export.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <iosfwd>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace claret {
+
+/// The totals for one kernel, one kind of transfer, or one program's builds.
+struct ProfileEntry {
+  enum class Kind : std::uint8_t { Kernel, Transfer, Build };
+
+  Kind kind = Kind::Kernel;
+  std::string device{};
+  std::string name{};
+  /// The ops that a kernel fuses, or where a build came from.
+  std::string ops{};
+  /// Why a generated kernel's result was stored when it first ran, as explain() puts it.
+  std::string reason{};
+  std::size_t calls = 0;
+  /// On the device; for a build, on the host.
+  std::chrono::nanoseconds time{};
+  /// Of the items read and written. Those of your own kernels' arrays count once.
+  std::size_t bytes = 0;
+};
+
+/// Records what all queues launch, transfer and build, from its construction until stop().
+/// Pending arrays launch nothing: evaluate them before that. Threads may share it.
+///
+/// The three ways to read it wait for the commands that it has recorded so far.
+class CLARET_API Profile {
+public:
+  Profile();
+  Profile(const Profile&) = delete;
+  Profile& operator=(const Profile&) = delete;
+  ~Profile();
+
+  void stop();
+
+  /// Kernels, then transfers, then builds; each with the longest time first.
+  std::vector<ProfileEntry> entries() const;
+  std::string table() const;
+  /// Writes a timeline in Chrome's JSON trace format, which Perfetto opens.
+  void write_trace(const std::filesystem::path& path) const;
+
+private:
+  std::shared_ptr<detail::ProfileState> state_;
+};
+
+/// Prints table().
+CLARET_API std::ostream& operator<<(std::ostream& out, const Profile& profile);
+
+} // namespace claret

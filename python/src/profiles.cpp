@@ -1,0 +1,71 @@
+// Profiles, and the kernel cache.
+
+#include "bindings.hpp"
+
+#include <nanobind/stl/filesystem.h>
+
+namespace bindings {
+namespace {
+
+using cr::Profile;
+using cr::ProfileEntry;
+
+void bind_cache(nb::module_& module) {
+  nb::class_<cr::CacheInfo> info(module, "CacheInfo", "The built kernels that are kept on disk.");
+  info.def_prop_ro(
+          "folder",
+          [](const cr::CacheInfo& self) {
+            return self.folder.empty() ? std::nullopt : std::optional(self.folder);
+          },
+          "None if the cache is turned off.")
+      .def_ro("entries", &cr::CacheInfo::entries)
+      .def_ro("bytes", &cr::CacheInfo::bytes)
+      .def_ro("limit", &cr::CacheInfo::limit, "The most bytes that are kept.")
+      .def_ro("problem", &cr::CacheInfo::problem, "Why the folder is not used, if it is not.");
+  show_fields(info);
+  module.def("cache_info", cr::cache_info, "Where the kernel cache is, and what it holds.");
+  module.def("clear_cache", cr::clear_cache, "Removes the kernel cache's entries.");
+}
+
+} // namespace
+
+void bind_profiles(nb::module_& module) {
+  nb::class_<ProfileEntry> entry(
+      module, "ProfileEntry", "The totals for one kernel, kind of transfer, or program's builds.");
+  entry
+      .def_prop_ro(
+          "kind",
+          [](const ProfileEntry& self) {
+            return std::array{"kernel", "transfer", "build"}[static_cast<std::size_t>(self.kind)];
+          },
+          "'kernel', 'transfer' or 'build'.")
+      .def_ro("device", &ProfileEntry::device)
+      .def_ro("name", &ProfileEntry::name)
+      .def_ro("ops", &ProfileEntry::ops, "The ops that a kernel fuses, or where a build came from.")
+      .def_ro("reason", &ProfileEntry::reason, "Why a generated kernel's result was stored.")
+      .def_ro("calls", &ProfileEntry::calls)
+      .def_prop_ro(
+          "seconds",
+          [](const ProfileEntry& self) { return std::chrono::duration<double>(self.time).count(); },
+          "On the device; for a build, on the host.")
+      .def_ro("bytes", &ProfileEntry::bytes, "Of the items read and written.");
+  show_fields(entry);
+
+  nb::class_<Profile>(
+      module, "Profile",
+      "Records what all queues launch, transfer and build, from its creation until stop() "
+      "or the end of its `with` block. Pending arrays launch nothing.")
+      .def(nb::init<>())
+      .def("__enter__", [](nb::handle_t<Profile> self) { return self; })
+      .def("__exit__", [](Profile& self, const nb::args&) { self.stop(); })
+      .def("stop", &Profile::stop, "Ends the recording.")
+      .def("entries", &Profile::entries,
+           "Kernels, transfers and builds, each with the longest time first.")
+      .def("table", &Profile::table, "The entries as text.")
+      .def("__str__", &Profile::table)
+      .def("write_trace", &Profile::write_trace, "path"_a,
+           "Writes a JSON timeline that Perfetto opens.");
+  bind_cache(module);
+}
+
+} // namespace bindings

@@ -1,0 +1,33 @@
+#include "core/environment.hpp"
+
+#include "core/error.hpp"
+
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+namespace claret::core {
+
+std::optional<std::int64_t> bytes_from_environment(const char* variable) {
+  const char* const setting = std::getenv(variable);
+  if (setting == nullptr || *setting == '\0') return std::nullopt;
+  const std::string_view text = setting;
+  double count = -1;
+  const char* const end = std::from_chars(text.begin(), text.end(), count).ptr;
+  std::string unit;
+  for (const char c : std::string_view(end)) {
+    if (c != ' ') unit += static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  }
+  int shift = 0;
+  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+    const bool matches =
+        unit == prefix || unit == prefix + "B" || (shift > 0 && unit == prefix + "IB");
+    const double bytes = std::ldexp(count, shift);
+    if (matches && bytes >= 0 && bytes < 0x1p63) return static_cast<std::int64_t>(bytes);
+    shift += 10;
+  }
+  throw ValueError(fmt::format("{}: '{}' is not a size such as 512M or 2G", variable, text));
+}
+
+} // namespace claret::core

@@ -1,0 +1,161 @@
+#include "host/profile.hpp"
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "runtime/process.hpp"
+#include "runtime/recording.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <ostream>
+#include <set>
+
+namespace claret {
+namespace {
+
+constexpr std::array kind_names{"kernel", "transfer", "build"};
+
+double microseconds(std::chrono::nanoseconds time) {
+  return std::chrono::duration<double, std::micro>(time).count();
+}
+
+std::string with_unit(std::size_t bytes) {
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 999.95 && unit < 5; ++unit) amount /= 1000;
+  return unit == 0 ? fmt::format("{} B", bytes) : fmt::format("{:.1f} {}B", amount, " kMGTP"[unit]);
+}
+
+/// A queue is a process, and its commands and its builds are two threads of that.
+std::string trace_of(const runtime::Recording& recording) {
+  std::string json = R"({"displayTimeUnit": "ms", "traceEvents": [)";
+  const auto add = [&](const std::string& event) {
+    json += (json.back() == '[' ? "\n" : ",\n") + event;
+  };
+  const auto label = [&](const char* what, int queue, int thread, std::string_view name) {
+    add(fmt::format(
+        R"({{"ph": "M", "name": "{}_name", "pid": {}, "tid": {}, "args": {{"name": {}}}}})", what,
+        queue, thread, core::json_string(name)));
+  };
+  std::set<int> queues;
+  for (const runtime::Span& span : recording.spans) {
+    const ProfileEntry& entry = recording.entries[span.entry];
+    const int commands = 2 * span.queue;
+    if (queues.insert(span.queue).second) {
+      label("process", span.queue, commands, entry.device);
+      label("thread", span.queue, commands, "commands");
+      label("thread", span.queue, commands + 1, "builds");
+    }
+    add(fmt::format(
+        R"({{"ph": "X", "cat": "{}", "name": {}, "pid": {}, "tid": {}, "ts": {:.3f}, "dur": {:.3f}, )"
+        R"("args": {{"ops": {}, "reason": {}, "bytes": {}}}}})",
+        kind_names[static_cast<std::size_t>(entry.kind)], core::json_string(entry.name), span.queue,
+        commands + (entry.kind == ProfileEntry::Kind::Build ? 1 : 0),
+        microseconds(std::max(span.start, {})), microseconds(span.time),
+        core::json_string(entry.ops), core::json_string(entry.reason), span.bytes));
+  }
+  return json + "\n]}\n";
+}
+
+/// The profile that CLARET_TRACE asks for.
+class WholeRun {
+public:
+  explicit WholeRun(std::string path) {
+    if (const std::size_t at = path.find("%p"); at != std::string::npos)
+      path.replace(at, 2, std::to_string(getpid()));
+    path_ = std::filesystem::absolute(path);
+    const core::Caller caller("CLARET_TRACE");
+    profile_.write_trace(path_); // a bad path must not be found only after the run
+  }
+
+private:
+  void finish() noexcept {
+    try {
+      profile_.stop();
+      fmt::print(stderr, "{}", profile_.table());
+      profile_.write_trace(path_);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "claret: CLARET_TRACE: %s\n", error.what());
+    }
+  }
+
+  std::filesystem::path path_;
+  Profile profile_;
+  runtime::DrainAtExit at_exit_{[this] { finish(); }};
+};
+
+} // namespace
+
+void host::follow_trace_variable() {
+  [[maybe_unused]] static const WholeRun* const run = []() -> const WholeRun* {
+    const char* const path = std::getenv("CLARET_TRACE");
+    return path != nullptr && *path != '\0' ? new WholeRun(path) : nullptr;
+  }();
+}
+
+Profile::Profile() : state_(runtime::make_guarded<detail::ProfileState>()) {
+  runtime::subscribe(state_);
+}
+
+Profile::~Profile() {
+  if (runtime::may_release()) stop();
+}
+
+void Profile::stop() {
+  runtime::unsubscribe(state_);
+}
+
+std::vector<ProfileEntry> Profile::entries() const {
+  runtime::enter_driver();
+  std::vector<ProfileEntry> list = state_->read().entries;
+  std::erase_if(list, [](const ProfileEntry& entry) { return entry.calls == 0; });
+  std::ranges::stable_sort(list, {}, [](const ProfileEntry& entry) {
+    return std::tuple(entry.device, entry.kind, -entry.time);
+  });
+  return list;
+}
+
+std::string Profile::table() const {
+  const std::vector<ProfileEntry> list = entries();
+  if (list.empty()) return "Nothing was launched, transferred or built.\n";
+  std::size_t width = std::string_view("transfer").size();
+  for (const ProfileEntry& entry : list) width = std::max(width, entry.name.size());
+  std::string text;
+  const auto row = [&](const auto&... cells) {
+    text += fmt::format("{1:<{0}} {2:>7} {3:>11} {4:>10} {5:>8}  {6}", width, cells...);
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  };
+  const ProfileEntry* previous = nullptr;
+  for (const ProfileEntry& entry : list) {
+    const bool new_device = previous == nullptr || previous->device != entry.device;
+    const bool moves = entry.kind != ProfileEntry::Kind::Build;
+    if (new_device) text += fmt::format("{}{}\n", text.empty() ? "" : "\n", entry.device);
+    if (new_device || previous->kind != entry.kind) {
+      text += '\n';
+      row(kind_names[static_cast<std::size_t>(entry.kind)], "calls",
+          moves ? "device ms" : "host ms", moves ? "bytes" : "", moves ? "GB/s" : "",
+          entry.kind == ProfileEntry::Kind::Kernel ? "ops" : "");
+    }
+    const double time = microseconds(entry.time);
+    row(entry.name, entry.calls, fmt::format("{:.3f}", time / 1000),
+        moves ? with_unit(entry.bytes) : "",
+        moves && time > 0 ? fmt::format("{:.1f}", static_cast<double>(entry.bytes) / time / 1000)
+                          : "",
+        entry.ops);
+    previous = &entry;
+  }
+  return text;
+}
+
+void Profile::write_trace(const std::filesystem::path& path) const {
+  runtime::enter_driver();
+  core::replace_file("write_trace", path, {trace_of(state_->read())}, core::FileKind::Report);
+}
+
+std::ostream& operator<<(std::ostream& out, const Profile& profile) {
+  return out << profile.table();
+}
+
+} // namespace claret

@@ -1,0 +1,57 @@
+"""The tutorial and the Mandelbrot set. The other examples are run by products.sh."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "examples"
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize("name", ["tutorial.cpp", "tutorial.py"])
+def test_the_tutorial_prints_what_its_comments_say(built, name):
+    source = EXAMPLES / name
+    promised = re.findall(r"(?:cout|print).* (?://|#) (.*)", source.read_text())
+    command = [sys.executable, source] if name.endswith(".py") else [built("examples/tutorial")]
+    assert len(promised) >= 3
+    assert output_of(*command).splitlines() == promised
+
+
+def test_the_tutorial_is_cut_from_the_examples():
+    def squeezed(text):
+        return " ".join(text.split())
+
+    names = ["tutorial.cpp", "tutorial.py", "tiled.cl"]
+    sources = squeezed("".join((EXAMPLES / name).read_text() for name in names))
+    page = (ROOT / "docs" / "tutorial.md").read_text()
+    blocks = re.findall(r"```(?:cpp|c|python)\n(.*?)```", page, re.DOTALL)
+    assert len(blocks) >= 7
+    assert [block for block in blocks if squeezed(block) not in sources] == []
+
+
+def test_the_mandelbrot_set_is_numpys(built, tmp_path):
+    x, y = np.meshgrid(*(np.arange(n, dtype="f4") - mid for n, mid in [(768, 544), (641, 320)]))
+    x, y = x / 256, y / 256
+    real, imag, steps = x, y, np.zeros(x.shape, int)
+    for _ in range(500):
+        inside = real * real + imag * imag <= 4
+        following = real * real - imag * imag + x, real * imag + imag * real + y
+        real, imag = np.where(inside, following, (real, imag))
+        steps += inside
+    shades = np.where(steps == 500, 0, np.log1p(steps) / np.log1p(500))
+    wanted = np.clip(3 * shades[..., None] - np.arange(3), 0, 1) * 255
+
+    said = output_of(built("examples/mandelbrot"), tmp_path / "set.ppm")
+    assert f"1 launch\npoints in the set: {np.sum(steps == 500)}\n" in said
+    header, pixels = (tmp_path / "set.ppm").read_bytes().split(b"\n255\n", 1)
+    assert header == b"P6\n768 641"
+    got = np.frombuffer(pixels, np.uint8).reshape(wanted.shape)
+    assert np.abs(got + 0.5 - wanted).max() < 0.501  # bytes are truncated
