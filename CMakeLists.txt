@@ -6,6 +6,7 @@ option(CLARET_BUILD_EXAMPLES "Build the examples and the overhead benchmark" ${P
 option(CLARET_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLARET_BUILD_PYTHON "Build the Python module" OFF)
 option(CLARET_WITH_VKFFT "Build the Fourier transforms, if VkFFT is found" ON)
+option(CLARET_FUZZ "Build the fuzzers; needs Clang and -fsanitize=fuzzer-no-link" OFF)
 option(CLARET_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

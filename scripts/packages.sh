@@ -10,7 +10,7 @@ is_installed() {
   case $1 in
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
-    clang-format | clang-tidy | clinfo | cmake) command -v "$1" ;;
+    clang | clang-format | clang-tidy | clinfo | cmake | oclgrind | pkg-config) command -v "$1" ;;
     *) ! command -v dpkg-query || [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
   esac &>/dev/null
 }

@@ -164,6 +164,10 @@ target_compile_features(claret PUBLIC cxx_std_20)
 set_target_properties(claret PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(NOT APPLE)
+  target_link_options(claret PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(claret PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
 add_library(claret::claret ALIAS claret)
 
 # For programs that include <claret/opencl.hpp>.

@@ -1,11 +1,19 @@
 add_subdirectory(cpp)
+if(CLARET_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 
 # Checks of the build's products, as a user meets them.
 set(script ${CMAKE_CURRENT_SOURCE_DIR}/products.sh)
 add_test(NAME misuse_does_not_compile
   COMMAND ${script} misuse ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/include)
-add_test(NAME installed_package
-  COMMAND ${script} package ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+add_test(NAME exports
+  COMMAND ${script} exports $<TARGET_FILE:claret> ${PROJECT_SOURCE_DIR}/include)
+foreach(form installed package)
+  add_test(NAME consumer.${form}
+    COMMAND ${script} ${form} ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+  set_tests_properties(consumer.${form} PROPERTIES RESOURCE_LOCK install_manifest)
+endforeach()
 if(CLARET_BUILD_TOOLS)
   add_test(NAME command_line COMMAND ${script} devices $<TARGET_FILE:claret_cli>)
 endif()

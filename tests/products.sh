@@ -39,12 +39,53 @@ check_misuse() {
   done
 }
 
-check_package() {
-  "$1" --install "$2" --prefix "$scratch/prefix"
-  "$1" -S "$here/consumer" -B "$scratch/build" -DCMAKE_PREFIX_PATH="$scratch/prefix" \
-    -DCMAKE_CXX_COMPILER="$3"
-  "$1" --build "$scratch/build"
+# run_consumer CMAKE COMPILER OPTIONS...
+run_consumer() {
+  cp -r "$here/consumer" "$scratch"
+  "$1" -S "$scratch/consumer" -B "$scratch/build" -DCMAKE_CXX_COMPILER="$2" "${@:3}"
+  "$1" --build "$scratch/build" --parallel "$(nproc)"
   expect 0 "0.999631" "$scratch/build/headline"
+}
+
+# The prefix is moved after the installation, and must still work.
+check_installed() {
+  "$1" --install "$2" --prefix "$scratch/first"
+  mv "$scratch/first" "$scratch/prefix"
+  run_consumer "$1" "$3" -DCMAKE_PREFIX_PATH="$scratch/prefix"
+
+  PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name claret.pc)")
+  export PKG_CONFIG_PATH
+  read -ra flags < <(pkg-config --cflags --libs claret)
+  "$3" -std=c++20 "$here/consumer/headline.cpp" "${flags[@]}" -o "$scratch/plain"
+  expect 0 "0.999631" env LD_LIBRARY_PATH="$(pkg-config --variable=libdir claret)" "$scratch/plain"
+}
+
+check_package() {
+  "$(dirname "$1")/cpack" --config "$2/CPackConfig.cmake" -B "$scratch/packages"
+  mkdir "$scratch/prefix"
+  tar -xzf "$scratch"/packages/*.tar.gz -C "$scratch/prefix" --strip-components 1
+  run_consumer "$1" "$3" -DCMAKE_PREFIX_PATH="$scratch/prefix"
+  [[ ! -e $2/cli/claret ]] || expect 0 "(default)" "$scratch/prefix/bin/claret" devices
+}
+
+# It builds the last commit.
+check_fetched() {
+  run_consumer "$1" "$2" -DCLARET_GIT="file://$(dirname "$here")" \
+    -DCLARET_COMMIT="$(git -C "$here" rev-parse HEAD)"
+}
+
+# Each part of each exported name, before its parameters, must occur in the public headers.
+check_exports() {
+  local word names
+  names=$(nm --dynamic --defined-only "$1" | cut -d ' ' -f 3- | c++filt --no-params |
+    sed -E 's/^(typeinfo|typeinfo name|vtable) for //; s/(\[abi:|<|::operator).*//')
+  [[ $names == *claret::sum* ]] || fail "claret::sum is not exported"
+  ! grep -vE '^claret($|::)' <<<"$names" || fail "those are exported from outside the namespace"
+  ! grep -E '::(algorithms|codegen|core|detail|evaluation|graph|host|io|ops|runtime)::' <<<"$names" ||
+    fail "those internals are exported"
+  for word in $(tr -s ':~' '\n' <<<"$names" | sort -u); do
+    grep -qrw "$word" "$2" || fail "'$word' is exported, but is in no public header"
+  done
 }
 
 check_devices() {

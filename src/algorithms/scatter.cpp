@@ -1,5 +1,6 @@
 // Entries are sorted by place, so that those for one item meet in their own order. That makes the
-// last write win, as in NumPy, and sums repeat from run to run.
+// last write win, as in NumPy, and sums repeat from run to run. Only the last launch writes to
+// the target, so a failure leaves that as it was.
 
 #include "algorithms/fixed.hpp"
 #include "eval/tuning.hpp"
@@ -40,7 +41,6 @@ void scatter(const Site& site, graph::Storage& target, const core::Layout& regio
   const bool any_order = work.distinct || (same_rows && work.combine == core::Op::second);
   const std::int64_t span = any_order ? 1 : evaluation::tuning::algorithms::scatter_span;
 
-  // All that can fail comes before the first write.
   const Value columns = packed(site, std::move(work.columns));
   std::vector<Entries> levels{{packed(site, std::move(work.places)),
                                {},
@@ -65,17 +65,20 @@ void scatter(const Site& site, graph::Storage& target, const core::Layout& regio
   }
   levels.emplace_back();
   Fixed kernels(site, Fixed::File::Scatter, index, {.type = type, .op = work.combine});
-  evaluation::prepare_write(site.engine, target, region, type);
-
-  const Value items = Value::of(target.value);
-  for (std::size_t level = 0; level + 1 < levels.size(); ++level) {
+  const auto run = [&](const char* kernel, std::size_t level, const Value& items,
+                       const Value& offsets) {
     const Entries& now = levels[level];
     const Entries& late = levels[level + 1];
-    count = now.places.layout.size();
-    kernels.run_tasks("scatter", core::ceil_div(count, span) * width, std::min(span, count),
-                      {items, now.places, now.order, columns, now.values, late.places, late.values,
-                       now.row_stride, now.column_stride, count, width, span});
-  }
+    const std::int64_t entries = now.places.layout.size();
+    kernels.run_tasks(kernel, core::ceil_div(entries, span) * width, std::min(span, entries),
+                      {items, now.places, now.order, offsets, now.values, late.places, late.values,
+                       now.row_stride, now.column_stride, entries, width, span});
+  };
+  const std::size_t top = levels.size() - 2;
+  for (std::size_t level = 0; level < top; ++level) run("lift", level, {}, {});
+  for (std::size_t level = top; level > 0; --level) run("scatter", level, levels[level].values, {});
+  evaluation::prepare_write(site.engine, target, region, type);
+  run("scatter", 0, Value::of(target.value), columns);
 }
 
 } // namespace claret::algorithms

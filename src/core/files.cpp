@@ -76,15 +76,22 @@ std::error_code write_and_rename(const fs::path& path,
 
 std::string Input::read_up_to(std::size_t bytes) {
   constexpr std::size_t least_growth = 4096;
+  bytes = std::min(bytes, left_);
   std::string text;
   std::size_t filled = 0;
   while (filled < bytes) {
-    if (filled == text.size())
-      text.resize(std::min(bytes, std::max<std::size_t>({size_ + 1, 2 * filled, least_growth})));
+    if (filled == text.size()) {
+      try {
+        text.resize(is_certain_ ? bytes : std::min(bytes, std::max(2 * filled, least_growth)));
+      } catch (const std::bad_alloc&) {
+        fail<MemoryError>("{}: there is no host memory for {} bytes", context_, bytes);
+      }
+    }
     const std::size_t count = read_some(text.data() + filled, text.size() - filled);
     if (count == 0) break;
     filled += count;
   }
+  left_ -= filled;
   text.resize(filled);
   return text;
 }
@@ -102,7 +109,8 @@ void Input::refuse(std::string_view reason) const {
 InputFile::InputFile(std::string_view name, const fs::path& path)
     : Input(fmt::format("{}: '{}'", name, path.string())) {
   std::error_code error;
-  size_ = fs::file_size(path, error);
+  left_ = fs::file_size(path, error);
+  is_certain_ = true;
   if (error) refuse(error.message());
   file_.reset(std::fopen(path.c_str(), "rbe"));
   if (!file_) refuse(last_error().message());

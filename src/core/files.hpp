@@ -23,14 +23,18 @@ public:
   std::string read_up_to(std::size_t bytes);
   std::string read(std::size_t bytes);
 
+  /// The bytes that are said to be left. No more than those are ever read.
+  std::uint64_t left() const { return left_; }
+
   [[noreturn]] void refuse(std::string_view reason) const;
 
 protected:
   /// Returns the number of bytes read, which is 0 at the end.
   virtual std::size_t read_some(char* target, std::size_t bytes) = 0;
 
-  /// Bytes that are known to be there.
-  std::uint64_t size_ = 0;
+  std::uint64_t left_ = UINT64_MAX;
+  /// Whether they are known to be there, as a plain file's are and an archive member's are not.
+  bool is_certain_ = false;
 
 private:
   std::string context_;

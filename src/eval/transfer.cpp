@@ -18,10 +18,6 @@ std::size_t bytes_in(std::int64_t items, Type type) {
   return static_cast<std::size_t>(items * core::size_of(type));
 }
 
-Event event_if_any(cl::Event event) {
-  return event() != nullptr ? runtime::to_event(std::move(event)) : Event();
-}
-
 /// Whether an earlier kernel computed items of this value, or of one as large that it is made from.
 bool was_wanted_before(const Node& node, std::int64_t size, int& budget) {
   if (node.arity == 0 || node.size < size || --budget < 0) return false;
@@ -35,7 +31,7 @@ bool was_wanted_before(const Node& node, std::int64_t size, int& budget) {
 Event send(Engine& engine, const Value& run, const void* items, Timing timing) {
   using runtime::Transfers;
   const auto way = timing == Timing::Async ? &Transfers::start_upload : &Transfers::upload;
-  return event_if_any((engine.stream().transfers().*way)(
+  return runtime::to_event((engine.stream().transfers().*way)(
       run.node->buffer->memory, bytes_in(run.layout.offset, run.type),
       {static_cast<const std::byte*>(items), bytes_in(run.layout.size(), run.type)}));
 }
@@ -58,8 +54,15 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
   const NodePtr& old = storage.value;
   const bool unshared = old->kind == NodeKind::Stored && old.use_count() == 1 && !old->unchecked;
   if (target.is_contiguous() && (unshared || !replaces_all(storage, target, type))) {
-    prepare_write(engine, storage, target, type);
-    return send(engine, {storage.value, target, type}, items, timing);
+    // A failure must not leave half of the items written. The quick way for many of them needs a
+    // buffer on the side; without room for one, they go as one slower command.
+    const std::size_t bytes = bytes_in(target.size(), type);
+    const bool in_parts =
+        timing == Timing::Blocking && engine.stream().transfers().comes_in_parts(bytes);
+    if (!in_parts || !engine.stream().pool().has_room(Int(2 * bytes).value)) {
+      prepare_write(engine, storage, target, type);
+      return send(engine, {storage.value, target, type}, items, in_parts ? Timing::Async : timing);
+    }
   }
   auto [value, sent] = upload(engine, name, items, target.shape, type, timing);
   try {
@@ -68,8 +71,9 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
     runtime::complete_transfer(sent); // the caller is free to drop its memory once this throws
     throw;
   }
-  return timing == Timing::Async && storage.loans > 0 ? runtime::to_event(engine.stream().marker())
-                                                      : sent;
+  return timing == Timing::Async && storage.loans > 0
+             ? runtime::to_event(engine.stream().marker_or_wait())
+             : sent;
 }
 
 Event download(Engine& engine, const char* name, Value value, void* items, Timing timing) {
@@ -88,7 +92,7 @@ Event download(Engine& engine, const char* name, Value value, void* items, Timin
 
   using runtime::Transfers;
   const auto way = timing == Timing::Async ? &Transfers::start_download : &Transfers::download;
-  return event_if_any((engine.stream().transfers().*way)(
+  return runtime::to_event((engine.stream().transfers().*way)(
       value.node->buffer->memory, bytes_in(value.layout.offset, value.type),
       {static_cast<std::byte*>(items), bytes_in(value.layout.size(), value.type)}));
 }

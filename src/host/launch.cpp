@@ -153,7 +153,7 @@ Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& ar
   stream.launch(kernel.name, kernel.kernel, size, describe, &done);
   bool copied = false;
   for (Binding& binding : bindings) copied = binding.copy_back() || copied;
-  return copied ? runtime::to_event(stream.marker(), std::move(done))
+  return copied ? runtime::to_event(stream.marker_or_wait(), std::move(done))
                 : runtime::to_event(std::move(done));
 }
 

@@ -45,11 +45,11 @@ Array io::decode_npy(core::Input& file, const Queue& queue) {
         fmt::format("its header claims {} {}, which is more than the device allows in one buffer",
                     header.dtype, header.shape));
   }
-  std::string bytes = file.read_up_to(size);
-  if (bytes.size() < size) {
+  if (file.left() < size) {
     file.refuse(fmt::format("it is cut short: {} {} takes {} bytes, and there are {}", header.dtype,
-                            header.shape, size, bytes.size()));
+                            header.shape, size, file.left()));
   }
+  std::string bytes = file.read(size);
   if (header.big_endian) {
     const std::int64_t width = core::size_of(core::real_part(header.dtype.scalar_type()));
     for (auto word = bytes.begin(); word != bytes.end(); word += width)

@@ -28,6 +28,14 @@ struct Zip {
   static constexpr int stored = 0;
   static constexpr int deflated = 8;
 
+  struct Stat {
+    Size valid = 0;
+    const char* name = nullptr;
+    Size index = 0;
+    Size size = 0;
+    std::array<Size, 4> others{};
+  };
+
   static const Zip& get() {
     static const auto* const library =
         new core::SharedLibrary("CLARET_LIBZIP", {"libzip.so.5", "libzip.so.4"});
@@ -50,7 +58,7 @@ struct Zip {
   CLARET_ZIP(strerror, const char*(void*));
   CLARET_ZIP(error_to_str, int(char*, Size, int, int));
   CLARET_ZIP(get_num_entries, Signed(void*, unsigned));
-  CLARET_ZIP(get_name, const char*(void*, Size, unsigned));
+  CLARET_ZIP(stat_index, int(void*, Size, unsigned, Stat*));
   CLARET_ZIP(fopen_index, void*(void*, Size, unsigned));
   CLARET_ZIP(fread, Signed(void*, void*, Size));
   CLARET_ZIP(fclose, int(void*));
@@ -69,11 +77,19 @@ using Handle = std::unique_ptr<void, void (*)(void*)>;
 
 class Member : public core::Input {
 public:
-  Member(const fs::path& path, void* archive, std::uint64_t index, const std::string& name)
-      : Input(fmt::format("load: '{}', member '{}'", path.string(), name)),
-        file_(Zip::get().fopen_index(archive, index, 0),
+  Member(const fs::path& path, void* archive, const Zip::Stat& entry)
+      : Input(fmt::format("load: '{}', member '{}'", path.string(), entry.name)),
+        file_(Zip::get().fopen_index(archive, entry.index, 0),
               [](void* file) { Zip::get().fclose(file); }) {
     if (!file_) refuse(Zip::get().strerror(archive));
+    left_ = entry.size;
+  }
+
+  /// Reaching the end is also what makes libzip compare the checksum.
+  void expect_end() {
+    char extra = 0;
+    if (left_ > 0) refuse("it is larger than its header claims");
+    if (read_some(&extra, 1) > 0) refuse("it is larger than the archive claims");
   }
 
 private:
@@ -167,13 +183,14 @@ NamedArrays load_npz(const fs::path& path, const Queue& queue) {
   NamedArrays arrays;
   for (std::uint64_t index = 0; std::cmp_less(index, zip.get_num_entries(archive.get(), 0));
        ++index) {
-    const char* const entry = zip.get_name(archive.get(), index, 0);
-    std::string name = entry != nullptr ? entry : "";
+    Zip::Stat entry;
+    if (zip.stat_index(archive.get(), index, 0, &entry) != 0)
+      file.refuse(zip.strerror(archive.get()));
+    std::string name = entry.name;
     if (name.ends_with('/')) continue; // a folder
-    Member member(path, archive.get(), index, name);
+    Member member(path, archive.get(), entry);
     Array array = io::decode_npy(member, queue);
-    // Reaching the end is also what makes libzip compare the checksum.
-    if (!member.read_up_to(1).empty()) member.refuse("it is larger than its header claims");
+    member.expect_end();
     if (name.ends_with(extension)) name.resize(name.size() - extension.size());
     arrays.emplace_back(std::move(name), std::move(array));
   }

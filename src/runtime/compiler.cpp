@@ -75,8 +75,11 @@ Binary Compiler::build_user(const Title& title, const std::string& source,
   const Blocking blocking;
   const std::string all_options = options + " -cl-kernel-arg-info";
   const auto rebuild = [&](const std::string& appendix) {
-    const cl::Program program(context_, no_warnings + source + appendix);
-    return program.build({device_}, options.c_str()) == CL_SUCCESS ? program : cl::Program();
+    const auto program =
+        create<cl::Program>("creating a program", context_, no_warnings + source + appendix, false);
+    const cl_int status = program.build({device_}, options.c_str());
+    if (status != CL_BUILD_PROGRAM_FAILURE) check(status, "probing a kernel's parameter types");
+    return status == CL_SUCCESS ? program : cl::Program();
   };
   const auto from_source = [&] {
     Binary built = compile(title.what, source, all_options);
@@ -98,6 +101,11 @@ void Compiler::report(Stats& stats) const {
 
 Binary Compiler::compile(std::string_view what, const std::string& source,
                          const std::string& options) {
+  if (source.find('\0') != std::string::npos) {
+    throw BuildError(
+        fmt::format("{} does not build", what),
+        "it has a null byte, so it is not text, or is UTF-16 without a byte-order mark");
+  }
   // The newline keeps an empty source from being taken for a missing one.
   const auto program = create<cl::Program>("creating a program", context_, source + '\n', false);
   const cl_int status = program.build({device_}, options.c_str());

@@ -10,6 +10,8 @@ namespace claret {
 namespace runtime {
 
 Event to_event(cl::Event event, cl::Event timed) {
+  if (event() == nullptr) event = timed;
+  if (event() == nullptr) return {};
   return detail::Access::make<Event>(
       make_guarded<detail::EventState>(std::move(event), std::move(timed)));
 }

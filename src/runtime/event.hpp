@@ -17,6 +17,7 @@ struct EventState {
 
 namespace claret::runtime {
 
+/// Null events give an Event that stands for no work.
 Event to_event(cl::Event event, cl::Event timed = {});
 
 /// Null for an Event that stands for no work.

@@ -91,6 +91,16 @@ cl::Event Stream::marker() {
   return event;
 }
 
+cl::Event Stream::marker_or_wait() {
+  cl::Event event;
+  if (queue_.enqueueMarkerWithWaitList(nullptr, &event) != CL_SUCCESS) {
+    const Blocking blocking;
+    queue_.finish();
+  }
+  queue_.flush();
+  return event;
+}
+
 void Stream::finish() {
   enter_driver();
   backlog_.finish(queue_);

@@ -65,6 +65,8 @@ public:
   /// Holds later commands back until these events complete.
   void wait_for(const std::vector<Event>& events);
   cl::Event marker();
+  /// For a call that has changed an array, and so must not fail: null if it had to wait instead.
+  cl::Event marker_or_wait();
   void finish();
 
   void count_written(std::int64_t bytes) { bytes_written_ += static_cast<std::size_t>(bytes); }

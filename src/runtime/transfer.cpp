@@ -36,8 +36,10 @@ void copy_in_parallel(std::byte* target, const std::byte* source, std::size_t by
   for (std::future<void>& other : others) other.get();
 }
 
-void await(const cl::Event& event) {
-  if (event() != nullptr) wait(event);
+/// Forgets the event, so that a command that failed is reported only once.
+void await(cl::Event& event) {
+  const cl::Event last = std::exchange(event, {});
+  if (last() != nullptr) wait(last);
 }
 
 } // namespace
@@ -85,11 +87,15 @@ cl::Event Transfers::download(cl_mem source, std::size_t offset, std::span<std::
   fetch(0);
   for (std::size_t done = 0; done < target.size(); done += stage_bytes) {
     if (done + stage_bytes < target.size()) fetch(done + stage_bytes);
-    const Stage& stage = stages_[done / stage_bytes % 2];
+    Stage& stage = stages_[done / stage_bytes % 2];
     await(stage.busy);
     copy_in_parallel(target.data() + done, stage.memory, bytes_at(done));
   }
   return {};
+}
+
+bool Transfers::comes_in_parts(std::size_t bytes) const {
+  return staged_ && bytes > stage_bytes;
 }
 
 cl::Event Transfers::start_upload(cl_mem target, std::size_t offset,

@@ -27,6 +27,9 @@ public:
   cl::Event upload(cl_mem target, std::size_t offset, std::span<const std::byte> source);
   cl::Event download(cl_mem source, std::size_t offset, std::span<std::byte> target);
 
+  /// Whether upload() would take several commands for this many bytes, and so could fail halfway.
+  bool comes_in_parts(std::size_t bytes) const;
+
   /// These never wait.
   cl::Event start_upload(cl_mem target, std::size_t offset, std::span<const std::byte> source);
   cl::Event start_download(cl_mem source, std::size_t offset, std::span<std::byte> target);

@@ -1,8 +1,15 @@
-# A project of its own, built against an installed Claret.
+# A project of its own, built against an installed Claret, or one that it fetches from CLARET_GIT.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
-find_package(claret REQUIRED)
+if(CLARET_GIT)
+  include(FetchContent)
+  FetchContent_Declare(claret GIT_REPOSITORY ${CLARET_GIT} GIT_TAG ${CLARET_COMMIT})
+  FetchContent_MakeAvailable(claret)
+else()
+  find_package(claret REQUIRED)
+endif()
+
 add_executable(headline headline.cpp)
 target_link_libraries(headline PRIVATE claret::claret)
 target_compile_options(headline PRIVATE -Wall -Wextra -Werror)

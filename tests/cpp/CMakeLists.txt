@@ -2,10 +2,10 @@ find_package(GTest REQUIRED)
 
 # Tests that run kernels: each suite is run with the CPU schedules and with the GPU's.
 set(scheduled
-  arrays assignment bridge complex errors functions fusion integers kernels limits random reals
+  arrays assignment bridge complex errors families functions fusion integers kernels limits random reals
   reductions tutorial vocabulary)
 # Those that do not depend on the schedule.
-set(unscheduled devices files printing processes)
+set(unscheduled devices files huge printing processes)
 
 add_library(test_support OBJECT support.cpp)
 target_link_libraries(test_support PUBLIC claret::opencl GTest::gtest)
@@ -38,7 +38,30 @@ foreach(suite IN LISTS unscheduled)
   add_test(NAME ${suite} COMMAND api_tests --gtest_filter=${suite}*)
 endforeach()
 
+# Apart, so that ThreadSanitizer has little to build.
+add_executable(thread_tests threads_test.cpp)
+target_link_libraries(thread_tests PRIVATE test_support)
+target_precompile_headers(thread_tests REUSE_FROM test_support)
+add_test(NAME threads COMMAND thread_tests)
+
+# These stand between the library and the OpenCL loader, so they have a program of their own.
+add_executable(fault_tests faults/faults_test.cpp faults/shim.cpp)
+target_link_libraries(fault_tests PRIVATE test_support ${CMAKE_DL_LIBS})
+target_include_directories(fault_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
+add_test(NAME faults COMMAND fault_tests)
+
+# For scripts/check.sh.
+add_executable(planted planted.cpp)
+target_link_libraries(planted PRIVATE claret::opencl Threads::Threads)
+add_executable(soak soak.cpp)
+target_link_libraries(soak PRIVATE claret::claret Threads::Threads)
+
 # Tests of the layers that the library hides.
-add_executable(internal_tests internal/host_test.cpp internal/layout_test.cpp internal/kernel_test.cpp)
+add_executable(internal_tests
+  internal/cache_test.cpp internal/host_test.cpp internal/layout_test.cpp internal/kernel_test.cpp)
 target_link_libraries(internal_tests PRIVATE claret_objects GTest::gtest_main)
 add_test(NAME internal COMMAND internal_tests)
+
+get_property(all DIRECTORY PROPERTY TESTS)
+set_property(TEST ${all} APPEND PROPERTY LABELS cpp)

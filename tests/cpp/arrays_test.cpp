@@ -13,7 +13,7 @@ TEST(arrays, Attributes) {
   EXPECT_TRUE(f.is_contiguous(cr::Order::F));
   EXPECT_FALSE(f.is_contiguous());
   EXPECT_EQ(c(1, slice({}, {}, -1)).offset(), 40);
-  EXPECT_EQ(cr::zeros({}).dtype(), cr::float64);
+  EXPECT_EQ(cr::zeros({}).dtype(), cr::default_queue().default_float());
   EXPECT_EQ(cr::full({2}, 7).dtype(), cr::int64);
 }
 
@@ -75,7 +75,7 @@ TEST(arrays, EveryLengthAndOffset) {
 TEST(arrays, EmptyAndZeroDimensional) {
   const Array none = cr::zeros({0, 3}) + cr::ones({3});
   EXPECT_SHAPE(none, 0, 3);
-  EXPECT_TRUE(none.get<double>().empty());
+  EXPECT_TRUE(items(none).empty());
   none.transpose()(1) = 5;
   none.finish();
   EXPECT_ITEMS(cr::concatenate({none, cr::ones({1, 3})}), 1, 1, 1);
@@ -83,7 +83,7 @@ TEST(arrays, EmptyAndZeroDimensional) {
 
   Array one = cr::full({}, 2.5);
   one *= 2;
-  EXPECT_EQ(one.item<double>(), 5);
+  EXPECT_EQ(one.astype(cr::float32).item<float>(), 5);
   EXPECT_TRUE(static_cast<bool>(one > 4));
 }
 
@@ -103,9 +103,10 @@ TEST(arrays, Arange) {
 
 TEST(arrays, WeakScalars) {
   EXPECT_EQ((cr::ones({1}, cr::float32) * 0.5).dtype(), cr::float32);
-  EXPECT_EQ((cr::ones({1}, cr::float32) * cr::Item(0.5)).dtype(), cr::float64);
+  EXPECT_EQ((cr::ones({1}, cr::float32) * cr::Item(0.5)).dtype(),
+            cr::default_queue().default_float());
   EXPECT_EQ((cr::ones({1}, cr::uint8) + 1).dtype(), cr::uint8);
-  EXPECT_EQ((cr::ones({1}, cr::int8) + 0.5).dtype(), cr::float64);
+  EXPECT_EQ((cr::ones({1}, cr::int8) + 0.5).dtype(), cr::default_queue().default_float());
   EXPECT_EQ((cr::ones({1}, cr::float16) * std::complex(0.0, 1.0)).dtype(), cr::complex64);
   EXPECT_ITEMS(cr::to_device({2, 6, 9}) / 4, 0.5, 1.5, 2.25);
 }
@@ -119,7 +120,8 @@ TEST(arrays, Promotion) {
 }
 
 TEST(arrays, Casts) {
-  const Array x = stored({0, -1.75, 2.5, 200, 65519, 65520, 1e-8}, cr::float64);
+  const Array x =
+      stored({0, -1.75, 2.5, 200, 65519, 65520, 1e-8}, cr::default_queue().default_float());
   const std::vector<Array> cast{x.astype(cr::bool_), x.astype(cr::int32), x.astype(cr::uint8),
                                 x.astype(cr::float16), x.astype(cr::complex64).astype(cr::int64)};
   cr::eval(cast);

@@ -118,10 +118,10 @@ TEST(assignment, ACopyIsNotAView) {
 }
 
 TEST(assignment, ABroadcastViewIsReadOnly) {
-  Array wide = cr::broadcast_to(cr::zeros({1}), {4096});
+  Array wide = cr::broadcast_to(cr::zeros({1}, cr::float32), {4096});
   EXPECT_ERROR(ValueError, "read-only", wide += 2);
   EXPECT_ERROR(ValueError, "read-only", wide(3) = 2);
-  EXPECT_ERROR(ValueError, "read-only", wide.set(std::vector<double>(4096)));
+  EXPECT_ERROR(ValueError, "read-only", wide.set(std::vector<float>(4096)));
   EXPECT_EQ(items(wide), Items(4096, 0));
 }
 

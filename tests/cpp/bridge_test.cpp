@@ -14,13 +14,14 @@ protected:
   bridge_to_raw_objects() { write(buffer, 0, ramp(1024)); }
 
   void write(const cl::Buffer& target, std::size_t first, const Items& values) const {
-    raw_queue.enqueueWriteBuffer(target, CL_TRUE, 8 * first, 8 * values.size(), values.data());
+    const std::vector<std::int64_t> words(values.begin(), values.end());
+    raw_queue.enqueueWriteBuffer(target, CL_TRUE, 8 * first, 8 * words.size(), words.data());
   }
 
   Items read(const cl::Buffer& source, std::size_t count) const {
-    Items values(count);
-    raw_queue.enqueueReadBuffer(source, CL_TRUE, 0, 8 * count, values.data());
-    return values;
+    std::vector<std::int64_t> words(count);
+    raw_queue.enqueueReadBuffer(source, CL_TRUE, 0, 8 * count, words.data());
+    return {words.begin(), words.end()};
   }
 
   cl::Device device{bridge::handle(cr::default_device()), true};
@@ -35,19 +36,19 @@ TEST_F(bridge_to_raw_objects, HandlesComeBackUnchanged) {
   EXPECT_EQ(bridge::context(queue), context());
   EXPECT_EQ(bridge::adopt(raw_queue), queue);
   EXPECT_EQ(bridge::adopt(device), queue.device());
-  EXPECT_EQ(bridge::data(bridge::wrap(queue, buffer, {4}, cr::float64)), buffer());
+  EXPECT_EQ(bridge::data(bridge::wrap(queue, buffer, {4}, cr::int64)), buffer());
 }
 
 TEST_F(bridge_to_raw_objects, WrapsWithOffsetAndStrides) {
   const Array view =
-      bridge::wrap(queue, buffer, {2, 3}, cr::float64, {.offset = 32, .strides = {{8, -16}}});
+      bridge::wrap(queue, buffer, {2, 3}, cr::int64, {.offset = 32, .strides = {{8, -16}}});
   EXPECT_ITEMS(view, 4, 2, 0, 5, 3, 1);
   view(0) *= 10;
   EXPECT_EQ(read(buffer, 6), (Items{0, 1, 20, 3, 40, 5}));
 }
 
 TEST_F(bridge_to_raw_objects, AWrappedBufferIsReadAndWrittenAtOnce) {
-  Array a = bridge::wrap(queue, buffer, {1024}, cr::float64);
+  Array a = bridge::wrap(queue, buffer, {1024}, cr::int64);
   const Array twice = a * 2;
   const Array copy = a.copy();
   write(buffer, 0, {-1});
@@ -60,19 +61,19 @@ TEST_F(bridge_to_raw_objects, AWrappedBufferIsReadAndWrittenAtOnce) {
 TEST_F(bridge_to_raw_objects, TwoWrapsOfOneBufferAreKnownToOverlap) {
   const cl_buffer_region upper{4096, 4096};
   const cl::Buffer part = buffer.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &upper);
-  Array whole = bridge::wrap(queue, buffer, {1024}, cr::float64);
-  whole(slice(512, {})) = bridge::wrap(queue, part, {512}, cr::float64).reverse();
+  Array whole = bridge::wrap(queue, buffer, {1024}, cr::int64);
+  whole(slice(512, {})) = bridge::wrap(queue, part, {512}, cr::int64).reverse();
   EXPECT_EQ(items(whole(slice(512, {}))), ramp(512, 1023, -1));
 }
 
 TEST_F(bridge_to_raw_objects, ABufferThatWasHandedOutIsNeverReused) {
-  const cl::Buffer kept = bridge::buffer(cr::full({4}, 7.0, queue));
-  cr::zeros({4}, queue).finish();
+  const cl::Buffer kept = bridge::buffer(cr::full({4}, 7, queue));
+  cr::zeros({4}, cr::int64, queue).finish();
   EXPECT_EQ(read(kept, 4), Items(4, 7));
 }
 
 TEST_F(bridge_to_raw_objects, LazinessResumesAfterABorrow) {
-  const Array a = cr::arange(4.0, queue);
+  const Array a = cr::arange(4, queue);
   {
     const bridge::Borrow borrow(a, bridge::Intent::Write);
     const Array before = a + 1;
@@ -88,13 +89,13 @@ TEST_F(bridge_to_raw_objects, LazinessResumesAfterABorrow) {
 
 TEST_F(bridge_to_raw_objects, EventsCrossInBothDirections) {
   cl::UserEvent gate(context);
-  Items host(2);
-  const cr::Event done = bridge::wrap(queue, buffer, {2}, cr::float64)
+  std::vector<std::int64_t> host(2);
+  const cr::Event done = bridge::wrap(queue, buffer, {2}, cr::int64)
                              .get_async(host, {.wait_for = {bridge::adopt(gate)}});
   EXPECT_FALSE(done.is_complete());
   gate.setStatus(CL_COMPLETE);
   EXPECT_EQ(cl::Event(bridge::handle(done), true).wait(), CL_SUCCESS);
-  EXPECT_EQ(host, (Items{0, 1}));
+  EXPECT_EQ(host, (std::vector<std::int64_t>{0, 1}));
   EXPECT_ERROR(DeviceError, "CL_PROFILING_INFO_NOT_AVAILABLE", done.times());
 }
 
@@ -120,7 +121,7 @@ TEST_F(bridge_to_raw_objects, WrapsHostMemoryThatIsNotAlignedForVectors) {
 
 TEST_F(bridge_to_raw_objects, RefusesWhatDoesNotFit) {
   const auto wrap = [&](const cr::Shape& shape, const bridge::WrapOptions& options) {
-    return bridge::wrap(queue, buffer, shape, cr::float64, options);
+    return bridge::wrap(queue, buffer, shape, cr::int64, options);
   };
   EXPECT_ERROR(ValueError, "does not fit in the buffer's 8192 bytes", wrap({1024}, {.offset = 8}));
   EXPECT_ERROR(ValueError, "does not fit", wrap({2}, {.strides = {{-8}}}));

@@ -80,6 +80,7 @@ TEST(complex, Complex64Functions) {
 }
 
 TEST(complex, Complex128Functions) {
+  NEEDS_DOUBLES();
   check_functions<double>();
 }
 

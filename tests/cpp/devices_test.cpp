@@ -32,6 +32,21 @@ TEST(devices, TheDefaultQueueCanBeReplaced) {
   EXPECT_ERROR(ValueError, "'speed=11' is none of", queue_with("speed=11"));
 }
 
+TEST(devices, TwoWorkSideBySide) {
+  const std::vector<cr::Device> all = cr::devices();
+  if (all.size() < 2) GTEST_SKIP() << "there is only one device";
+  const cr::Queue second = cr::default_queue(all[1]);
+  const Array here = cr::arange(4, cr::int32, cr::default_queue(all[0])) * 2;
+  const Array there = here.to(second) + 1;
+  EXPECT_EQ(there.queue().device(), all[1]);
+  EXPECT_ERROR(ValueError, ".to(queue)", here + there);
+  EXPECT_ITEMS(here + there.to(here.queue()), 1, 5, 9, 13);
+  const cr::Program program("kernel void f(global int* p) { *p = 7; }", second);
+  EXPECT_ERROR(ValueError, ".to(queue)", program.kernel("f").task(here));
+  program.kernel("f").task(there, cr::EnqueueOptions{{here.queue().marker()}});
+  EXPECT_ITEMS(there, 7, 3, 5, 7);
+}
+
 TEST(devices, FastMathIsAnOption) {
   const Array x = stored({3}, cr::float32, 1, cr::Queue(cr::default_device(), {.fast_math = true}));
   EXPECT_NE(cr::explain(x * x + x).find("FP_CONTRACT ON"), std::string::npos);

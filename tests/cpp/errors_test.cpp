@@ -46,7 +46,9 @@ TEST(errors, Dtypes) {
 
 TEST(errors, ARefusedWriteChangesNothing) {
   Array a = stored({1, 2, 3}, cr::int32);
-  EXPECT_ERROR(TypeError, "+=: the float64 result does not fit int32", a += 0.5);
+  EXPECT_ERROR(TypeError,
+               "+=: the " + a.queue().default_float().name() + " result does not fit int32",
+               a += 0.5);
   EXPECT_ERROR(ValueError, "+=: shape (2, 3)", a += cr::zeros({2, 3}, cr::int32));
   EXPECT_ERROR(ValueError, "assign: shape (2,)", a.assign(cr::zeros({2})));
   EXPECT_ERROR(OverflowError, "fill", a.fill(1e30));

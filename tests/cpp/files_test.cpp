@@ -32,6 +32,9 @@ TEST(files, EveryDtypeAndLayoutComesBack) {
   for (const cr::DType dtype :
        {cr::bool_, cr::int8, cr::uint16, cr::int32, cr::uint64, cr::float16, cr::float32,
         cr::float64, cr::complex64, cr::complex128, cr::vec::float3, cr::vec::double16}) {
+    if (!has_doubles() && dtype.kind() >= cr::Kind::Real &&
+        cr::finfo(cr::DType(dtype.scalar_type())).bits == 64)
+      continue;
     const Array m = bytes.view(dtype).reshape(2, -1);
     for (const Array& a : {m, m.transpose(), Array(m(0, 0)), Array(m(slice(0)))}) {
       cr::save(scratch / "a.npy", a);

@@ -112,6 +112,7 @@ TEST(fusion, AStencilIntoAViewIsOneKernel) {
 }
 
 TEST(fusion, RepeatedStencilsDoNotGrowExponentially) {
+  NEEDS_DOUBLES();
   Array m = cr::ones({64, 64}, cr::float64);
   const Meter meter;
   for (int step = 0; step < 20; ++step) m = neighbours(m);
@@ -121,6 +122,7 @@ TEST(fusion, RepeatedStencilsDoNotGrowExponentially) {
 }
 
 TEST(fusion, ALongLoopStopsCompilingAndHoldsFlatMemory) {
+  NEEDS_DOUBLES();
   Array x = stored(Items(10'000, 1), cr::float64);
   double wanted = 1;
   const auto run = [&](int first, int end) {

@@ -25,6 +25,7 @@ TEST(limits, DeepGraphs) {
 }
 
 TEST(limits, MuchSharing) {
+  NEEDS_DOUBLES();
   Array x = stored({1, 3}, cr::float64);
   for (int step = 0; step < 500; ++step) x = x + x;
   EXPECT_ITEMS(x, 0x1p500, 0x3p500);
@@ -78,6 +79,25 @@ TEST(limits, LackOfMemoryLeavesTheValueToTryAgain) {
   ballast = Array();
   EXPECT_EQ(items(late), ramp(500'000, 1));
   EXPECT_ERROR(MemoryError, "in one buffer", cr::zeros({std::int64_t{1} << 50}).finish());
+}
+
+TEST(limits, AMemoryLimitTrimsThePoolBeforeItRefuses) {
+  const cr::Queue queue(cr::default_device());
+  const auto mebibytes = [&](int count) {
+    return cr::to_device(std::vector<float>(std::size_t(count) << 18, 1), queue);
+  };
+  queue.set_memory_limit(4 << 20);
+  EXPECT_EQ(queue.memory_limit(), 4U << 20);
+  mebibytes(3);
+  EXPECT_EQ(queue.stats().bytes_cached, 3U << 20);
+  Array kept = mebibytes(2);
+  EXPECT_EQ(queue.stats().bytes_cached, 0U);
+  EXPECT_ERROR(MemoryError, "with 2097152 of 4194304 in use", mebibytes(3));
+
+  queue.set_memory_limit(1 << 20);
+  EXPECT_EQ(items(kept), Items(2 << 18, 1));
+  kept = Array();
+  EXPECT_EQ(queue.stats().bytes_cached, 0U);
 }
 
 TEST(limits, ThePoolReusesAndTrims) {

@@ -14,6 +14,7 @@ TEST(printing, IntegersAndBools) {
 }
 
 TEST(printing, Floats) {
+  NEEDS_DOUBLES();
   EXPECT_EQ(to_string(stored({0.1, 2, -30.25})), "[  0.1    2.   -30.25]");
   EXPECT_EQ(to_string(stored({1e-5, 1.5}, cr::float64)), "[1.0e-05 1.5e+00]");
   EXPECT_EQ(to_string(stored({1.0 / 3, NAN, -INFINITY}, cr::float64)),

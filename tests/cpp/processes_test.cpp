@@ -1,8 +1,6 @@
-// Threads, exit, fork, and the disk cache that processes share.
+// Exit, fork, and the disk cache that processes share.
 
 #include "support.hpp"
-
-#include <future>
 
 namespace {
 
@@ -11,7 +9,7 @@ namespace fs = std::filesystem;
 /// All that the child prints. It must exit with 0.
 std::string run_child(const std::string& task, const std::string& environment = "") {
   // NOLINTNEXTLINE(cert-env33-c): the shell joins the two streams.
-  std::FILE* const pipe = popen((environment + " '" CHILD "' " + task + " 2>&1").c_str(), "r");
+  std::FILE* const pipe = popen((environment + " '" CHILD "' 2>&1 " + task).c_str(), "r");
   std::string output;
   for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) output += static_cast<char>(c);
   EXPECT_EQ(pclose(pipe), 0) << output;
@@ -20,37 +18,6 @@ std::string run_child(const std::string& task, const std::string& environment = 
 
 std::string compute_with_cache(const fs::path& folder) {
   return run_child("compute", "CLARET_CACHE_DIR='" + folder.string() + "'");
-}
-
-template <class Task>
-auto eight_at_once(const Task& task) {
-  std::vector<std::future<decltype(task(0))>> futures;
-  futures.reserve(8);
-  for (int k = 0; k < 8; ++k) futures.push_back(std::async(std::launch::async, task, k));
-  return futures;
-}
-
-TEST(processes, ThreadsShareAPendingArray) {
-  for (int round = 0; round < 20; ++round) {
-    const Array s = cr::arange(100) + 1;
-    int k = 0;
-    for (auto& total :
-         eight_at_once([&](int own) { return cr::sum(s * own).item<std::int64_t>(); })) {
-      EXPECT_EQ(total.get(), 5050 * k++);
-    }
-  }
-}
-
-TEST(processes, ThreadsShareAKernel) {
-  const cr::Kernel add =
-      cr::Program("kernel void f(global int* p, int n) { *p += n; }").kernel("f");
-  const auto count_in_steps_of = [&](int step) {
-    const Array total = cr::to_device({0});
-    for (int round = 0; round < 200; ++round) add.task(total, step);
-    return total.item<int>();
-  };
-  int k = 0;
-  for (auto& total : eight_at_once(count_in_steps_of)) EXPECT_EQ(total.get(), 200 * k++);
 }
 
 TEST(processes, ExitWithWorkPendingIsQuiet) {
@@ -92,6 +59,23 @@ TEST(processes, ADamagedCacheEntryIsAMiss) {
     }
     EXPECT_EQ(compute_with_cache(scratch / ""), "value 42, compiles 2\n");
   }
+}
+
+TEST(processes, ACacheThatOthersCanWriteIsNotUsed) {
+  const Scratch scratch;
+  compute_with_cache(scratch / "cache");
+  fs::permissions(scratch / "cache", fs::perms::others_write, fs::perm_options::add);
+  const std::string output = compute_with_cache(scratch / "cache");
+  EXPECT_NE(output.find("is not used, since other users can write to it"), std::string::npos);
+  EXPECT_TRUE(output.ends_with("value 42, compiles 2\n")) << output;
+}
+
+TEST(processes, LimitsComeFromTheEnvironment) {
+  EXPECT_TRUE(run_child("compute", "CLARET_MEMORY_LIMIT=0.5KiB").starts_with("value 42"));
+  EXPECT_NE(run_child("compute || true", "CLARET_MEMORY_LIMIT=100").find("of 100 in use"),
+            std::string::npos);
+  EXPECT_EQ(run_child("compute || true", "CLARET_CACHE_LIMIT=lots"),
+            "CLARET_CACHE_LIMIT: 'lots' is not a size such as 512M or 2G\n");
 }
 
 TEST(processes, ACacheThatCannotBeWrittenIsNoError) {

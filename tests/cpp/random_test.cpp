@@ -17,7 +17,7 @@ TEST(random, DrawsContinueTheStream) {
 }
 
 TEST(random, UniformNumbersFillTheirRangeEvenly) {
-  for (const cr::DType dtype : {cr::float16, cr::float32, cr::float64}) {
+  for (const cr::DType dtype : {cr::float16, cr::float32, cr::default_queue().default_float()}) {
     std::array<int, 10> counts{};
     for (const double x : items(Generator(3).uniform(-1, 4, {200'000}, dtype))) {
       ASSERT_TRUE(x >= -1 && x < 4) << x;
@@ -32,7 +32,7 @@ TEST(random, ADrawFusesIntoItsReader) {
   Generator generator(1);
   const Array x = generator.random({1 << 20}, cr::float32);
   const Array y = generator.random({1 << 20}, cr::float32);
-  EXPECT_NEAR(4 * cr::mean(x * x + y * y < 1).item<double>(), 3.1416, 0.01);
+  EXPECT_NEAR(4 * items(cr::mean(x * x + y * y < 1))[0], 3.1416, 0.01);
   EXPECT_LT(meter.peak(), 1U << 16);
 }
 

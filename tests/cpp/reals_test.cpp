@@ -101,6 +101,7 @@ TEST(reals, Float32FunctionsWithoutDoubles) {
 }
 
 TEST(reals, Float64Functions) {
+  NEEDS_DOUBLES();
   check_functions<double>(cr::default_queue());
 }
 
@@ -150,7 +151,7 @@ void check_rounding_of_each_step() {
 TEST(reals, FusionRoundsAtEachStep) {
   check_rounding_of_each_step<cr::Half>();
   check_rounding_of_each_step<float>();
-  check_rounding_of_each_step<double>();
+  if (has_doubles()) check_rounding_of_each_step<double>();
 }
 
 TEST(reals, WhereNumPyDiffersFromC) {

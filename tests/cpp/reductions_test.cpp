@@ -81,7 +81,7 @@ TEST(reductions, ShapesAndDtypes) {
   EXPECT_SHAPE(cr::sum(a, {}), 2, 3, 4);
   EXPECT_EQ(cr::sum(a).dtype(), cr::int64);
   EXPECT_EQ(cr::prod(a.astype(cr::uint16)).dtype(), cr::uint64);
-  EXPECT_EQ(cr::mean(a).dtype(), cr::float64);
+  EXPECT_EQ(cr::mean(a).dtype(), cr::default_queue().default_float());
   EXPECT_EQ(cr::argmin(a).dtype(), cr::int64);
   EXPECT_ITEMS(cr::sum(a * 100), 2400);
   EXPECT_ITEMS(cr::sum(a * 100, {.dtype = cr::int8}), 96);

@@ -10,6 +10,7 @@
 #include <complex>
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <numeric>
 
 namespace cr = claret;
@@ -33,6 +34,13 @@ Items scattered(std::int64_t count, unsigned seed = 1);
 
 /// Equal in length and in every item, with NaN equal to NaN. A failure shows the first difference.
 testing::AssertionResult same(const Items& got, const Items& wanted, double tolerance = 0);
+
+inline bool has_doubles() {
+  return cr::default_queue().default_float() == cr::float64;
+}
+
+#define NEEDS_DOUBLES()                                                                            \
+  if (!has_doubles()) GTEST_SKIP() << "the device has no doubles"
 
 /// A queue on the default device whose traits are overridden.
 cr::Queue queue_with(const std::string& traits);
@@ -70,6 +78,14 @@ private:
 };
 
 std::string read_bytes(const std::filesystem::path& path);
+
+template <class Task>
+auto eight_at_once(const Task& task) {
+  std::vector<std::future<decltype(task(0))>> futures;
+  futures.reserve(8);
+  for (int k = 0; k < 8; ++k) futures.push_back(std::async(std::launch::async, task, k));
+  return futures;
+}
 
 template <class E>
 testing::AssertionResult throws(const std::function<void()>& action, const std::string& text) {

@@ -2,33 +2,51 @@
 //
 // Entry k sends row order[k] of the values to the items at places[k] + columns[j]. A task takes one
 // column of `span` entries. If there are several tasks, equal places must be neighbours, and a run
-// of them that began in an earlier task is left in `late_places` and `late_values` for the next
-// launch, so that no two tasks touch one item.
+// of them belongs to the task where it starts. The others' shares of it become the entries of a
+// smaller level, in `late_places` and `late_values`, so that no two tasks touch one item.
 
 #define NOWHERE ((X)-1)
 
-kernel void scatter(global M* target, global const X* places, global const X* order,
-                    global const X* columns, global const M* values, global X* late_places,
-                    global M* late_values, X row_stride, X column_stride, X count, X width, X span) {
+#define PARAMETERS                                                                                \
+  global M* target, global const X* places, global const X* order, global const X* columns,       \
+  global const M* values, global X* late_places, global M* late_values, X row_stride,             \
+  X column_stride, X count, X width, X span
+
+#define VALUE(k) read_T(values, (order ? order[k] : (k)) * row_stride + column * column_stride)
+
+// Makes the next level.
+kernel void lift(PARAMETERS) {
   FOR_TASKS(task, (count + span - 1) / span * width) {
     const X chunk = task / width, column = task - chunk * width;
     const X begin = chunk * span, end = min(count, begin + span);
-    const bool continues = late_places && begin > 0 && places[begin - 1] == places[begin];
-    if (late_places && column == 0) late_places[chunk] = continues ? places[begin] : NOWHERE;
+    const X place = begin > 0 && places[begin - 1] == places[begin] ? places[begin] : NOWHERE;
+    if (column == 0) late_places[chunk] = place;
+    if (place == NOWHERE) continue;
+    T run = VALUE(begin);
+    for (X k = begin + 1; k < end && places[k] == place; ++k) run = op(run, VALUE(k));
+    write_T(late_values, task, 1, run);
+  }
+}
 
-    for (X k = begin; k < end;) {
+// Joins each run, once the next level has joined its own. Without `columns` the target is this
+// level's values, and a run's total replaces its first.
+kernel void scatter(PARAMETERS) {
+  FOR_TASKS(task, (count + span - 1) / span * width) {
+    const X chunk = task / width, column = task - chunk * width;
+    const X begin = chunk * span, end = min(count, begin + span);
+    X k = begin;
+    while (late_places && k < end && places[k] == late_places[chunk]) ++k;
+
+    while (k < end) {
       const X place = places[k], first = k++;
       if (place == NOWHERE) continue;
-      T run = read_T(values, (order ? order[first] : first) * row_stride + column * column_stride);
-      for (; k < end && places[k] == place; ++k) {
-        run = op(run, read_T(values, (order ? order[k] : k) * row_stride + column * column_stride));
+      T run = VALUE(first);
+      for (; k < end && places[k] == place; ++k) run = op(run, VALUE(k));
+      if (late_places && k == end && end < count && places[end] == place) {
+        run = op(run, read_T(late_values, task + width));
       }
-      const X at = place + columns[column];
-      if (continues && first == begin) {
-        write_T(late_values, task, 1, run);
-      } else {
-        write_T(target, at, 1, op(read_T(target, at), run));
-      }
+      const X at = columns ? place + columns[column] : first * width + column;
+      write_T(target, at, 1, columns ? op(read_T(target, at), run) : run);
     }
   }
 }

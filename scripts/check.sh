@@ -1,0 +1,115 @@
+# The slow checks, which docs/reliability.md describes. Sourced by ./dev.
+
+checks="asan tsan oclgrind soak devices fetch fuzz"
+
+# expect_report TEXT COMMAND...: a checker must catch a fault that is planted for it.
+expect_report() {
+  local output
+  output=$("${@:2}" 2>&1) || true
+  [[ $output == *"$1"* ]] || die "'${*:2}' should have reported '$1', but said: $output"
+  echo "caught: $1"
+}
+
+build_sanitized() {
+  need_build_packages
+  need_packages clang libclang-rt-dev llvm libgtest-dev
+  need_device
+  local preset=$1 build=$root/build/$1
+  cmake -S "$root" --preset "$preset" --log-level=WARNING >&2
+  compile "${@:2}"
+  # PoCL and its compiler never free some things, and are not instrumented.
+  export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
+  export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
+  export UBSAN_OPTIONS=print_stacktrace=1
+}
+
+# Older sanitizers fail to start at some of the addresses that newer kernels choose.
+pinned() {
+  if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}
+
+check_asan() {
+  build_sanitized asan all
+  local planted=$root/build/asan/tests/cpp/planted
+  expect_report heap-buffer-overflow pinned "$planted" overrun
+  expect_report "signed integer overflow" pinned "$planted" overflow
+  expect_report "detected memory leaks" pinned "$planted" leak
+  pinned ctest --test-dir "$root/build/asan" "${ctest_options[@]}" -L cpp
+}
+
+check_tsan() {
+  build_sanitized tsan thread_tests planted
+  expect_report "data race" pinned "$root/build/tsan/tests/cpp/planted" race
+  pinned "$root/build/tsan/tests/cpp/thread_tests"
+}
+
+# Oclgrind exits with 0 whatever it finds, so its log decides.
+under_oclgrind() {
+  local log status=0
+  log=$(mktemp)
+  CLARET_CACHE_DIR='' CLARET_DEVICE='' oclgrind --data-races --uniform-writes --check-api --log "$log" "$@" ||
+    status=$?
+  [[ ! -s $log ]] || status=1
+  head -n 100 "$log"
+  rm "$log"
+  return "$status"
+}
+
+check_oclgrind() {
+  need_packages oclgrind
+  configure_with_tests
+  compile api_tests planted
+  expect_report "Invalid write" under_oclgrind "$build/tests/cpp/planted" out_of_bounds
+  expect_report "data race" under_oclgrind "$build/tests/cpp/planted" missing_barrier
+  expect_report CL_INVALID_BUFFER_SIZE under_oclgrind "$build/tests/cpp/planted" api_misuse
+  local schedule
+  for schedule in cpu gpu; do
+    CLARET_TRAITS=schedule=$schedule under_oclgrind "$build/tests/cpp/api_tests" --gtest_filter='families*'
+  done
+}
+
+check_soak() {
+  configure_with_tests
+  compile soak
+  need_device
+  "$build/tests/cpp/soak"
+}
+
+check_devices() {
+  local modest=doubles=0,max_argument_bytes=1024,max_work_group_size=64,local_memory_bytes=32768
+  CLARET_TRAITS=$modest "$root/dev" test
+  CLARET_TRAITS=wide_indices=1 "$root/dev" test
+  # PoCL 4 renamed its device.
+  POCL_DEVICES="pthread pthread cpu cpu" "$root/dev" test
+}
+
+check_fetch() {
+  need_build_packages
+  need_device
+  "$root/tests/products.sh" fetched cmake "${CXX:-c++}"
+}
+
+# What it finds is left in build/fuzz, beside the inputs that the next run goes on from.
+check_fuzz() {
+  local name folder=$root/build/fuzz
+  build_sanitized asan fuzz_files fuzz_settings fuzz_source
+  need_python
+  "$python" "$root/tests/fuzz/seeds.py" "$folder"
+  for name in files settings source; do
+    pinned "$root/build/asan/tests/fuzz/fuzz_$name" -max_total_time="${CLARET_FUZZ_SECONDS:-600}" \
+      -timeout=5 -malloc_limit_mb=1024 -verbosity=0 -print_final_stats=1 \
+      -artifact_prefix="$folder/" "$folder/$name"
+  done
+}
+
+run_checks() {
+  local name
+  (($# > 0)) || set -- $checks
+  for name; do
+    [[ " $checks " == *" $name "* ]] || die "no check is named '$name'; there are: $checks"
+  done
+  for name; do
+    echo "== $name"
+    "check_$name"
+  done
+}

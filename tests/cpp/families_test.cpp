@@ -1,0 +1,157 @@
+// Each family of generated and fixed kernels, at sizes that are small enough for Oclgrind. Results
+// are checked against the host's, and explain() or a profile shows that the family is the one
+// meant.
+
+#include "support.hpp"
+
+namespace {
+
+class families : public testing::Test {
+protected:
+  /// So small a device that little work fills it.
+  const cr::Queue queue = queue_with("compute_units=1,max_work_group_size=64");
+  const bool on_gpu =
+      cr::explain(cr::arange(2, queue) + 1).find("in groups of") != std::string::npos;
+
+  Array numbers(const cr::Shape& shape, cr::DType dtype = cr::float32) const {
+    const std::int64_t size = std::reduce(shape.begin(), shape.end(), 1L, std::multiplies());
+    return cr::abs(stored(scattered(size), cr::float32, shape, queue)).astype(dtype);
+  }
+
+  static Array ready(const Array& a) {
+    cr::eval(a);
+    return a;
+  }
+
+  static bool explains(const Array& a, const std::string& text) {
+    return cr::explain(a).find(text) != std::string::npos;
+  }
+
+  static bool ran(const cr::Profile& profile, const std::string& kernel) {
+    return std::ranges::count(profile.entries(), kernel, &cr::ProfileEntry::name) > 0;
+  }
+
+  /// The running sums down the middle axis of (rows, length, inner) items.
+  static Items running(Items values, std::size_t length, std::size_t inner) {
+    for (std::size_t k = 0; k < values.size(); ++k)
+      values[k] += k / inner % length > 0 ? values[k - inner] : 0;
+    return values;
+  }
+
+  static Items totals(const Array& m, int axis) {
+    const auto length = static_cast<std::size_t>(m.shape(axis));
+    const Items sums = running(items(cr::moveaxis(m, axis, -1)), length, 1);
+    Items last;
+    for (std::size_t k = length - 1; k < sums.size(); k += length) last.push_back(sums[k]);
+    return last;
+  }
+};
+
+TEST_F(families, MapsOfEveryWidthAndPlacement) {
+  for (const cr::DType dtype : {cr::uint8, cr::float16, cr::float32, cr::int64, cr::complex64}) {
+    const Array a = ready(numbers({101}, dtype));
+    for (const Array& view : {a, Array(a(slice(1, {}))), Array(a(slice({}, {}, -3)))}) {
+      Items wanted = items(cr::real(view));
+      for (double& item : wanted) item *= 2;
+      EXPECT_EQ(items(cr::real(ready(view + view))), wanted) << dtype;
+    }
+  }
+}
+
+TEST_F(families, TilesAndWritesInPlace) {
+  const Array m = ready(numbers({67, 131}));
+  const Array turned = m.transpose() + 0;
+  EXPECT_TRUE(explains(turned, "tiles of"));
+  const Items wanted = items(m);
+  EXPECT_EQ(items(ready(turned).transpose()), wanted);
+  m(slice({}, {}, 2)) *= -1;
+  EXPECT_EQ(items(cr::abs(m)), wanted);
+}
+
+TEST_F(families, GathersStayInBounds) {
+  const Array a = stored(ramp(37), cr::float32, -1, queue);
+  EXPECT_ITEMS(cr::take(a, cr::to_device({36, -37, 5}, queue)), 36, 0, 5);
+  EXPECT_ERROR(IndexError, "37", cr::take(a, cr::to_device({0, 37}, queue)).finish());
+}
+
+TEST_F(families, ReductionsOfRowsAndColumns) {
+  const std::tuple<cr::Shape, int, const char*, const char*> cases[] = {
+      {{70, 3}, 1, "reduce", "reduce"},      {{5, 301}, 1, "reduce", "to a row"},
+      {{70, 37}, 0, "bands of", "to a row"}, {{3, 20, 9}, 1, "bands of", "reduce"},
+      {{40'003}, 0, "in parts", "in parts"}, {{3001, 19}, 0, "in parts", "in parts"},
+  };
+  for (const auto& [shape, axis, with_cpu, with_gpu] : cases) {
+    const Array m = ready(numbers(shape));
+    const Array sums = cr::sum(m, axis);
+    const Array own = cr::Reduction("a + b", 0)(m, axis);
+    const Array places = cr::argmax(m, axis, cr::keepdims);
+    EXPECT_TRUE(explains(sums, on_gpu ? with_gpu : with_cpu)) << shape;
+    cr::eval(sums, own);
+    EXPECT_EQ(items(sums), totals(m, axis)) << shape;
+    EXPECT_EQ(items(own), items(sums)) << shape;
+    EXPECT_EQ(items(cr::take_along_axis(m, ready(places), axis)), items(cr::max(m, axis))) << shape;
+  }
+}
+
+TEST_F(families, SeveralPasses) {
+  for (const auto& [shape, axis] :
+       {std::pair<cr::Shape, int>{{3, 64}, 1}, {{3, 70}, 1}, {{2, 4501}, 1}, {{40, 70}, 0}}) {
+    const Array m = ready(numbers(shape));
+    const Array e = cr::exp(m - cr::max(m, axis, cr::keepdims));
+    const Array shares = e / cr::sum(e, axis, cr::keepdims);
+    EXPECT_TRUE(explains(shares, "// 1 kernel ")) << shape;
+    EXPECT_TRUE(same(totals(ready(shares), axis),
+                     Items(static_cast<std::size_t>(shape[1 - axis]), 1), 1e-5));
+  }
+}
+
+TEST_F(families, FunctionsAndRandomNumbers) {
+  const cr::Function split("T a, int b, int c, int d", "T high, T low",
+                           "high = a / b * c; low = a % d;");
+  const Array a = ready(numbers({37}, cr::int32));
+  const auto [high, low] = split.outputs<2>(a, 4, 4, 4);
+  EXPECT_EQ(items(ready(high) + low), items(a));
+  const Items uniform = items(cr::random::Generator(1, queue).random({37}, cr::float32));
+  EXPECT_TRUE(std::ranges::min(uniform) >= 0 && std::ranges::max(uniform) < 1);
+}
+
+TEST_F(families, Scans) {
+  const cr::Scan own("a + b", 0);
+  for (const cr::Shape& shape : {cr::Shape{3, 50, 1}, {1, 17'001, 1}, {1, 300, 131}}) {
+    const Array m = ready(numbers(shape));
+    const Items wanted =
+        running(items(m), static_cast<std::size_t>(shape[1]), static_cast<std::size_t>(shape[2]));
+    EXPECT_EQ(items(cr::cumsum(m, 1)), wanted) << shape;
+    EXPECT_EQ(items(own.exclusive(m, 1) + m), wanted) << shape;
+  }
+}
+
+TEST_F(families, Sorts) {
+  for (const auto& [length, kernel] : {std::pair{50, "rank"}, {2001, "distribute"}}) {
+    const Array a = ready(numbers({length}, cr::int16));
+    Items wanted = items(a);
+    std::ranges::sort(wanted);
+    const cr::Profile profile;
+    EXPECT_EQ(items(cr::sort(a)), wanted);
+    EXPECT_EQ(items(cr::take(a, cr::argsort(a))), wanted);
+    EXPECT_TRUE(ran(profile, kernel)) << profile;
+  }
+}
+
+TEST_F(families, SearchCompactCountAndScatter) {
+  const Array a = ready(numbers({5000}, cr::uint8) / 4).astype(cr::uint8);
+  Items counts(3);
+  for (const double item : items(a)) ++counts.at(static_cast<std::size_t>(item));
+  const cr::Profile profile;
+  EXPECT_EQ(items(cr::bincount(a)), counts);
+  EXPECT_EQ(cr::flatnonzero(a == 1).size(), counts[1]);
+  EXPECT_ITEMS(cr::searchsorted(cr::arange(50, queue) * 2, cr::to_device({-1, 7, 99}, queue)), 0, 4,
+               50);
+  const Array sums = cr::zeros({3, 2}, cr::int32, queue);
+  cr::Ufunc("add").at(sums, {a}, 1);
+  EXPECT_EQ(items(sums(slice(), 1)), counts);
+  for (const char* kernel : {"count", "compact", "search", "lift"})
+    EXPECT_TRUE(ran(profile, kernel)) << kernel;
+}
+
+} // namespace

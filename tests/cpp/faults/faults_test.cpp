@@ -1,0 +1,166 @@
+// Makes each allocation, build and enqueue of a call fail in turn: once, and then for good.
+
+#include "shim.hpp"
+#include "support.hpp"
+
+namespace {
+
+constexpr std::int64_t length = 300;
+
+/// What a call works on. `waiting` is pending, and reads `stock`.
+struct Stage {
+  explicit Stage(const cr::Queue& on) : queue(on) {}
+
+  cr::Queue queue;
+  Array stock = stored(scattered(length), cr::float32, -1, queue);
+  Array places = stored(Items(length, 7), cr::int32, -1, queue);
+  Array waiting = stock * 2 + 1;
+  Array result = stock;
+
+  std::vector<Items> contents() const { return {items(stock), items(waiting), items(result)}; }
+};
+
+struct Scenario {
+  const char* name;
+  void (*call)(Stage&);
+  /// Whether one queue serves all attempts, so that another library builds its kernels only once.
+  bool warm = false;
+};
+
+constexpr const char* source = R"(
+  typedef float Real;
+  kernel void add(global float* p, Real n) { p[get_global_id(0)] += n; })";
+
+cr::Event add_one(const Stage& s, const Array& view, const cr::EnqueueOptions& options = {}) {
+  return cr::Program(source, s.queue)
+      .kernel("add")(cr::NDRange{.global = view.size()}, view, 1, options);
+}
+
+const Scenario scenarios[] = {
+    {"NewQueue", [](Stage& s) { s.result = s.waiting.to(cr::Queue(s.queue.device())); }},
+    {"DyingInput",
+     [](Stage& s) {
+       Array sum = s.waiting + cr::to_device(std::vector<float>(length, 3), s.queue);
+       try {
+         sum.finish();
+       } catch (const cr::Error&) {
+         s.result = sum - s.waiting - 3 + s.stock; // as it was, if the dying input is intact
+         throw;
+       }
+     }},
+    {"SplitReduction",
+     [](Stage& s) {
+       s.result = stored(items(cr::sum(s.waiting * s.stock(slice(), cr::newaxis))), cr::float32, -1,
+                         s.queue);
+     }},
+    {"OverlappingWrite", [](Stage& s) { s.stock(slice(1, {})) += s.stock(slice(-1)); }},
+    {"SharedWrite",
+     [](Stage& s) {
+       const Array twin = s.stock.copy();
+       s.stock(slice(5)) = 0;
+     }},
+    {"Upload", [](Stage& s) { s.stock(slice({}, {}, 2)).set(std::vector<float>(length / 2, 4)); }},
+    {"CheckedWrite", [](Stage& s) { s.stock.assign(cr::take(s.waiting, s.places)); }},
+    {"Scatter", [](Stage& s) { cr::Ufunc("add").at(s.stock, {s.places}, s.waiting); }},
+    {"ScanAndSort", [](Stage& s) { s.result = cr::cumsum(cr::sort(s.waiting)); }},
+    {"Mask", [](Stage& s) { s.result = s.stock(s.waiting > 0); }},
+    {"Function",
+     [](Stage& s) { s.stock(slice(9)) = cr::Function("T a", "T b", "-a")(s.waiting(slice(9))); }},
+    {"Kernel", [](Stage& s) { add_one(s, s.stock(slice(256, {})), {{s.queue.marker()}}); }},
+    {"PackedKernel", [](Stage& s) { add_one(s, s.stock(slice({}, {}, 3))); }},
+    {"UncachedBuild",
+     [](Stage& s) {
+       cr::Program(std::string(source) + "\n// an #include keeps it out of the caches", s.queue)
+           .kernel("add")
+           .task(s.stock, 1);
+     }},
+    {"Profiled",
+     [](Stage& s) {
+       const cr::Profile profile;
+       s.stock(0) = 5;
+     }},
+    {"Product",
+     [](Stage& s) {
+       const Array m = cr::broadcast_to(s.waiting(slice(40)), {40, 40});
+       s.result = cr::matmul(m, m);
+     },
+     true},
+};
+
+/// Checks all that is promised of one attempt, and returns the name of the call that failed.
+std::string attempt(const Scenario& scenario, const cr::Queue& queue, int successes, bool lasting,
+                    const std::vector<Items>& before, const std::vector<Items>& after) {
+  Stage stage(queue);
+  shim::arm(successes, lasting);
+  bool refused = false;
+  try {
+    scenario.call(stage);
+  } catch (const cr::Error&) {
+    refused = true;
+  }
+  std::string failed = shim::disarm();
+  SCOPED_TRACE(failed + " after " + std::to_string(successes) + (lasting ? ", lasting" : ""));
+  if (refused) {
+    EXPECT_NE(failed, "");
+    EXPECT_TRUE(stage.contents() == before);
+    stage.result = stage.stock;
+    scenario.call(stage);
+  }
+  EXPECT_TRUE(stage.contents() == after);
+  return failed;
+}
+
+class faults : public testing::TestWithParam<Scenario> {};
+
+TEST_P(faults, ChangeNothingAndLeakNothing) {
+  const Scenario& scenario = GetParam();
+  const cr::Queue first = queue_with("");
+  const std::vector<Items> before = Stage(first).contents();
+  const std::vector<Items> after = [&] {
+    Stage stage(first);
+    scenario.call(stage);
+    return stage.contents();
+  }();
+
+  int failures = 0;
+  for (const bool lasting : {false, true}) {
+    for (int successes = 0; !HasFailure(); ++successes, ++failures) {
+      const long references = shim::references();
+      const std::string failed = attempt(scenario, scenario.warm ? first : queue_with(""),
+                                         successes, lasting, before, after);
+      EXPECT_EQ(first.stats().bytes_in_use, 0U) << failed;
+      EXPECT_EQ(scenario.warm ? 0 : shim::references() - references, 0) << failed;
+      if (failed.empty()) break;
+    }
+  }
+  EXPECT_GT(failures, 4);
+}
+
+INSTANTIATE_TEST_SUITE_P(, faults, testing::ValuesIn(scenarios),
+                         [](const auto& test) { return std::string(test.param.name); });
+
+TEST(transfers, ThatFailHalfwayChangeNothing) {
+  const std::vector<std::uint8_t> ones(70 << 20, 1);
+  const std::vector<std::uint8_t> twos(ones.size(), 2);
+  for (const char* traits : {"staged_transfers=1", "staged_transfers=1,memory_bytes=100000000"}) {
+    for (int successes = 0;; ++successes) {
+      Array a = cr::to_device(ones, queue_with(traits));
+      std::vector<std::uint8_t> back(ones.size());
+      bool written = false;
+      shim::arm(successes, true);
+      try {
+        a.set(twos);
+        written = true;
+        a.get(back);
+      } catch (const cr::Error&) {
+        back.clear();
+      }
+      const std::string failed = shim::disarm();
+      EXPECT_TRUE(back.empty() || back == twos) << failed;
+      EXPECT_TRUE(a.get<std::uint8_t>() == (written ? twos : ones)) << failed;
+      if (failed.empty()) break;
+    }
+  }
+}
+
+} // namespace

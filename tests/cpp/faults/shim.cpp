@@ -1,0 +1,125 @@
+#include "shim.hpp"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <dlfcn.h>
+
+#include <atomic>
+#include <tuple>
+#include <utility>
+
+namespace {
+
+int countdown = -1;
+bool is_lasting = false;
+std::string first_failure;
+std::atomic<long> alive = 0;
+
+bool should_fail(const char* name) {
+  if (countdown < 0 || countdown-- > 0) return false;
+  if (is_lasting) countdown = 0;
+  if (first_failure.empty()) first_failure = name;
+  return true;
+}
+
+template <class R, class... Parameters>
+R forward(R (* /*own*/)(Parameters...), const char* name,
+          std::type_identity_t<Parameters>... arguments) {
+  return reinterpret_cast<R (*)(Parameters...)>(dlsym(RTLD_NEXT, name))(arguments...);
+}
+
+template <class T, class... Arguments>
+T argument(Arguments... arguments) {
+  if constexpr ((std::is_same_v<T, Arguments> || ...)) {
+    return std::get<T>(std::tuple(arguments...));
+  } else {
+    return nullptr;
+  }
+}
+
+/// Fails, or else makes the call and counts the object or event that it gives.
+template <class R, class... Parameters>
+R attempt(R (*own)(Parameters...), const char* name,
+          std::type_identity_t<Parameters>... arguments) {
+  const bool fails = should_fail(name);
+  if constexpr (std::is_pointer_v<R>) {
+    cl_int* const status = std::get<sizeof...(arguments) - 1>(std::tuple(arguments...));
+    if (fails && status != nullptr) *status = CL_OUT_OF_HOST_MEMORY;
+    R made = fails ? nullptr : forward(own, name, arguments...);
+    if (made != nullptr &&
+        (!std::is_same_v<R, void*> || argument<cl_event*>(arguments...) != nullptr))
+      ++alive;
+    return made;
+  } else {
+    const cl_int status = fails ? CL_OUT_OF_RESOURCES : forward(own, name, arguments...);
+    if (status == CL_SUCCESS && argument<cl_event*>(arguments...) != nullptr) ++alive;
+    return status;
+  }
+}
+
+} // namespace
+
+void shim::arm(int successes, bool lasting) {
+  countdown = successes;
+  is_lasting = lasting;
+}
+
+std::string shim::disarm() {
+  countdown = -1;
+  return std::exchange(first_failure, "");
+}
+
+long shim::references() {
+  return alive;
+}
+
+using Size = std::size_t;
+using Queue = cl_command_queue;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)
+// clang-format off
+#define FALLIBLE(Result, name, parameters, ...) \
+  Result name parameters { return attempt(name, #name, __VA_ARGS__); }
+#define WAITS cl_uint count, const cl_event* waits, cl_event* event
+#define WAITED count, waits, event
+
+FALLIBLE(cl_context, clCreateContext, (const cl_context_properties* a, cl_uint b, const cl_device_id* c, void (*d)(const char*, const void*, Size, void*), void* e, cl_int* f), a, b, c, d, e, f)
+FALLIBLE(Queue, clCreateCommandQueue, (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int* d), a, b, c, d)
+FALLIBLE(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, Size c, void* d, cl_int* e), a, b, c, d, e)
+FALLIBLE(cl_mem, clCreateSubBuffer, (cl_mem a, cl_mem_flags b, cl_buffer_create_type c, const void* d, cl_int* e), a, b, c, d, e)
+FALLIBLE(cl_program, clCreateProgramWithSource, (cl_context a, cl_uint b, const char** c, const Size* d, cl_int* e), a, b, c, d, e)
+FALLIBLE(cl_program, clCreateProgramWithBinary, (cl_context a, cl_uint b, const cl_device_id* c, const Size* d, const unsigned char** e, cl_int* f, cl_int* g), a, b, c, d, e, f, g)
+FALLIBLE(cl_int, clBuildProgram, (cl_program a, cl_uint b, const cl_device_id* c, const char* d, void (*e)(cl_program, void*), void* f), a, b, c, d, e, f)
+FALLIBLE(cl_kernel, clCreateKernel, (cl_program a, const char* b, cl_int* c), a, b, c)
+FALLIBLE(cl_int, clSetKernelArg, (cl_kernel a, cl_uint b, Size c, const void* d), a, b, c, d)
+FALLIBLE(cl_int, clEnqueueNDRangeKernel, (Queue a, cl_kernel b, cl_uint c, const Size* d, const Size* e, const Size* f, WAITS), a, b, c, d, e, f, WAITED)
+FALLIBLE(cl_int, clEnqueueReadBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, void* f, WAITS), a, b, c, d, e, f, WAITED)
+FALLIBLE(cl_int, clEnqueueWriteBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, const void* f, WAITS), a, b, c, d, e, f, WAITED)
+FALLIBLE(cl_int, clEnqueueCopyBuffer, (Queue a, cl_mem b, cl_mem c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
+FALLIBLE(cl_int, clEnqueueFillBuffer, (Queue a, cl_mem b, const void* c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
+FALLIBLE(void*, clEnqueueMapBuffer, (Queue a, cl_mem b, cl_bool c, cl_map_flags d, Size e, Size f, WAITS, cl_int* g), a, b, c, d, e, f, WAITED, g)
+FALLIBLE(cl_int, clEnqueueUnmapMemObject, (Queue a, cl_mem b, void* c, WAITS), a, b, c, WAITED)
+FALLIBLE(cl_int, clEnqueueMigrateMemObjects, (Queue a, cl_uint b, const cl_mem* c, cl_mem_migration_flags d, WAITS), a, b, c, d, WAITED)
+FALLIBLE(cl_int, clEnqueueMarkerWithWaitList, (Queue a, WAITS), a, WAITED)
+FALLIBLE(cl_int, clEnqueueBarrierWithWaitList, (Queue a, WAITS), a, WAITED)
+
+#define COUNTED(Type, Name) \
+  cl_int clRetain##Name(Type object) { ++alive; return forward(clRetain##Name, "clRetain" #Name, object); } \
+  cl_int clRelease##Name(Type object) { --alive; return forward(clRelease##Name, "clRelease" #Name, object); }
+
+COUNTED(cl_context, Context)
+COUNTED(Queue, CommandQueue)
+COUNTED(cl_mem, MemObject)
+COUNTED(cl_program, Program)
+COUNTED(cl_kernel, Kernel)
+COUNTED(cl_event, Event)
+// clang-format on
+
+cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* kernels,
+                                cl_uint* count) {
+  const cl_int status =
+      attempt(clCreateKernelsInProgram, "clCreateKernelsInProgram", program, room, kernels, count);
+  if (status == CL_SUCCESS && kernels != nullptr) alive += room;
+  return status;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)

@@ -1,0 +1,7 @@
+foreach(name files settings source)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE claret_objects)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
+target_sources(fuzz_settings PRIVATE ${PROJECT_SOURCE_DIR}/cli/values.cpp)
+target_include_directories(fuzz_settings PRIVATE ${PROJECT_SOURCE_DIR}/cli)

@@ -1,0 +1,41 @@
+// Users' OpenCL C: encodings, tokens, includes, declarations, and the program made of a snippet.
+
+#include "host/source.hpp"
+
+#include "codegen/scope.hpp"
+#include "codegen/snippets.hpp"
+#include "core/text.hpp"
+#include "core/tokens.hpp"
+#include "fuzzing.hpp"
+#include "ops/declarations.hpp"
+
+void fuzz(const std::string& bytes) {
+  using namespace claret;
+  const std::string text = core::source_as_utf8(bytes);
+  require(core::valid_utf8(text) == text);
+  const std::string json = core::json_string(bytes);
+  require(json.find_first_of("\"\n", 1) == json.size() - 1);
+
+  // Real files are none of the fuzzer's business.
+  if (bytes.find('/') == std::string::npos) accepts([&] { host::BuildOptions{bytes}; });
+  for (const core::Include& include : core::find_includes(text)) {
+    if (include.file != core::complex_header && include.file.find('/') != std::string::npos) return;
+  }
+  std::string source;
+  accepts([&] { source = host::read_source(as_file(bytes), host::BuildOptions("")); });
+  core::drop_complex_include(source);
+
+  const std::string first = bytes.substr(0, bytes.find('@'));
+  const std::string second = bytes.substr(std::min(first.size() + 1, bytes.size()));
+  accepts([&] { ops::parse_declarations("f", first, second); });
+  const Type type = bytes.size() % 2 == 0 ? Type::Float32 : Type::Complex64;
+  const core::SnippetPtr snippet({.name = "f",
+                                  .inputs = {{"a", type}},
+                                  .outputs = {{"b", type}},
+                                  .letters = {{"T", type}},
+                                  .preamble = first,
+                                  .body = second});
+  codegen::trial_program(*snippet, {});
+  codegen::Library library({}, {});
+  for (const char* suffix : {"_1", "_2"}) codegen::isolated(library, first, suffix);
+}

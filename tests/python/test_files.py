@@ -1,0 +1,172 @@
+""".npy and .npz files: all that NumPy and PyOpenCL write, bad ones, and saves that fail."""
+
+import io
+import itertools
+import signal
+import struct
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+from pyopencl import cltypes
+
+import claret as cr
+
+DOUBLES = cr.default_queue().default_float == cr.float64
+SCALARS = "?bBhHiIlLqQefF" + "dD" * DOUBLES
+LANES = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float"]
+
+
+def sample(dtype, shape):
+    dtype = np.dtype(dtype)
+    size = int(np.prod(shape)) * dtype.itemsize
+    data = np.random.default_rng(0).integers(2 if dtype.kind == "b" else 64, size=size, dtype="u1")
+    return data.view(dtype).reshape(shape)
+
+
+def assert_same(got, wanted):
+    native = wanted.astype(wanted.dtype.newbyteorder("="))
+    assert (got.dtype, got.shape) == (native.dtype, native.shape)
+    assert got.tobytes() == native.tobytes()
+
+
+def header(descr="<f4", shape=(1,)):
+    file = io.BytesIO()
+    np.lib.format.write_array_header_2_0(
+        file, {"descr": descr, "fortran_order": False, "shape": shape}
+    )
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+def test_what_numpy_writes_comes_back(tmp_path, version):
+    path = tmp_path / "a.npy"
+    shapes = [(), (0,), (5,), (2, 0, 3), (3, 4), (1,) * 30 + (2, 3)]
+    for code, byte_order, shape, order in itertools.product(SCALARS, "<>", shapes, "CF"):
+        array = sample(byte_order + code, shape).copy(order)
+        with path.open("wb") as file:
+            np.lib.format.write_array(file, array, version)
+        cr.save(path, cr.load(path))
+        assert_same(np.load(path), array)
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_archives_and_pyopencls_vectors_come_back(tmp_path, save):
+    names = [f"{lane}{n}" for lane in LANES + ["double"] * DOUBLES for n in (2, 3, 4, 8, 16)]
+    arrays = {name: sample(getattr(cltypes, name), (2, 3)) for name in names}
+    arrays |= {f'表 "{code}"/..': sample(">" + code, (3, 2)).T for code in SCALARS}
+    save(tmp_path / "a.npz", **arrays)
+    getattr(cr, save.__name__)(tmp_path / "b.npz", **cr.load(tmp_path / "a.npz"))
+    with np.load(tmp_path / "b.npz") as back:
+        assert list(back) == list(arrays)
+        for name, array in arrays.items():
+            assert_same(back[name], array)
+
+
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [
+        (np.array(["text"]), "dtype '<U4' is not supported"),
+        (np.array([b"bytes"]), "dtype '|S5' is not supported"),
+        (np.array(["2020"], "M8[Y]"), "dtype '<M8[Y]' is not supported"),
+        (np.zeros(1, np.longdouble), "dtype '<f16' is not supported"),
+        (np.array([None]), "pickled Python objects"),
+        (np.zeros(1, "f4,i4"), "structured dtype"),
+        (np.zeros(1, [("s0", "f4", 2)]), "structured dtype"),
+        (np.zeros((1,) * 33), "33 axes are more than the limit of 32"),
+    ],
+)
+def test_anything_else_gets_its_cause(tmp_path, array, cause):
+    np.save(tmp_path / "a.npy", array)
+    np.savez(tmp_path / "a.npz", member=array)
+    for name in ("a.npy", "a.npz"):
+        with pytest.raises(OSError, match=name) as caught:
+            cr.load(tmp_path / name)
+        assert cause in str(caught.value)
+
+
+def archive_that_claims(size, start, zeros):
+    """One deflated member, `start` and then mebibytes of zeros, with a false size."""
+    file = io.BytesIO()
+    with (
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("a.npy", "w") as member,
+    ):
+        member.write(start)
+        for _ in range(zeros):
+            member.write(bytes(1 << 20))
+    true_size = struct.pack("<I", len(start) + (zeros << 20))
+    assert file.getvalue().count(true_size) >= 2
+    return file.getvalue().replace(true_size, struct.pack("<I", size))
+
+
+CAPPED = """
+import resource, signal, sys, claret as cr
+cr.asarray([1]).finish()
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + 2**30,) * 2)
+for path in sys.argv[1:]:
+    signal.alarm(5)
+    try:
+        cr.load(path)
+    except OSError as error:
+        print(error)
+"""
+
+
+def test_limits_refuse_within_a_gibibyte_and_five_seconds(tmp_path):
+    large = min(cr.default_device().max_buffer_bytes, 2**31)
+    small, vast = header(), header("|u1", (large,))
+    cases = {
+        "more than the limit of 65536": b"\x93NUMPY\2\0\xff\xff\xff\xff" + bytes(99),
+        "more than the limit of 32": header(shape=(1,) * 20_000),
+        "is too large": header(shape=(2**32, 2**32, 2**32)),
+        "expected an extent": header(shape=(2**70,)),
+        "more than the device allows": header(shape=(2**45,)),
+        "it is cut short: uint8": vast,
+        "larger than the archive claims": archive_that_claims(len(small) + 4, small, 1100),
+        "member 'a.npy': it is cut short": archive_that_claims(999, vast, 1),
+        "member 'a.npy': ": archive_that_claims(len(vast) + large, vast, 1),
+    }
+    paths = [tmp_path / str(number) for number in range(len(cases))]
+    for path, contents in zip(paths, cases.values(), strict=True):
+        path.write_bytes(contents)
+    with paths[5].open("r+b") as sparse:
+        sparse.truncate(large)
+    said = subprocess.check_output([sys.executable, "-c", CAPPED, *paths], text=True)
+    for cause, line in zip(cases, said.splitlines(), strict=True):
+        assert cause in line
+
+
+SHORT_OF_ROOM = """
+import resource, signal, sys, numpy as np, claret as cr
+items = cr.asarray(np.random.default_rng(0).integers(256, size=99_999, dtype="u1"))
+signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[1]))
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+getattr(cr, sys.argv[2])(sys.argv[3], items)
+"""
+
+
+@pytest.mark.parametrize(("save", "name"), [("save", "a.npy"), ("savez_compressed", "a.npz")])
+def test_a_full_disk_or_a_kill_leaves_the_old_file(tmp_path, save, name):
+    path = tmp_path / name
+    path.write_bytes(b"old")
+
+    def attempt(handler):
+        command = [sys.executable, "-c", SHORT_OF_ROOM, handler, save, path]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert f"OSError: {save}: cannot write '{path}': File too large" in attempt("SIG_IGN").stderr
+    assert list(tmp_path.iterdir()) == [path]
+    assert attempt("SIG_DFL").returncode == -signal.SIGXFSZ  # killed halfway through the write
+    assert path.read_bytes() == b"old"
+
+
+def test_a_save_keeps_a_files_permissions(tmp_path):
+    path = tmp_path / "a.npy"
+    path.touch(0o640)
+    cr.save(path, [1])
+    assert path.stat().st_mode & 0o777 == 0o640
