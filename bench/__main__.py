@@ -6,6 +6,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import claret as cr
 
 from . import costs, libraries, workloads
@@ -21,7 +23,7 @@ def parse_arguments() -> argparse.Namespace:
         "rows",
         nargs="*",
         help="rows such as softmax or uint8/madd, families such as uint8, or "
-        "the groups fused, other, sweep, transfers and costs; all by default",
+        "the groups fused, other, sweep, transfers, costs and dask; all but dask by default",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
     option("--seconds", type=float, default=0.3, help="spent timing each library on each row")
@@ -63,16 +65,19 @@ def main() -> None:
     labels = {w.name: {w.name, w.group, w.name.partition("/")[0]} for w in everything}
     known = {"transfers", "costs"}.union(*labels.values())
     chosen = set(arguments.rows) or known
-    if chosen - known:
-        sys.exit(f"bench: no row is named {min(chosen - known)}; there are: {' '.join(labels)}")
+    if unknown := chosen - known - {"dask"}:
+        sys.exit(f"bench: no row is named {min(unknown)}; there are: {' '.join(labels)}")
     arguments.out.mkdir(parents=True, exist_ok=True)
 
     loaded = load_libraries(device, arguments.peers)
+    versions = {library.name: library.version for library in loaded}
+    if "dask" in chosen:
+        versions["NumPy"] = np.__version__
     items = rows[0].inputs()[0]
     report = Report(
         device.name,
         datetime.date.today().isoformat(),
-        {library.name: library.version for library in loaded},
+        versions,
         costs.copy_speed(items, on_gpu, arguments.seconds),
     )
     print(report.heading(), flush=True)
@@ -89,6 +94,11 @@ def main() -> None:
     for number, workload in enumerate(selected, 1):
         progress = partial(show_progress, f"[{number}/{len(selected)}] {workload.name}:")
         record(measure(workload, loaded, arguments.seconds, progress))
+    if "dask" in chosen:
+        from .cluster import measure_on_cluster
+
+        workload = workloads.on_cluster(arguments.scale)
+        record(measure_on_cluster(workload, 10 * arguments.seconds, partial(show_progress, "dask:")))
     if "transfers" in chosen and on_gpu:
         show_progress("transfers")
         for result in costs.transfers(items, loaded, arguments.seconds):
@@ -130,5 +140,5 @@ def save(report: Report, folder: Path) -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (cr.DeviceError, OSError) as error:
+    except (cr.DeviceError, ImportError, OSError) as error:
         sys.exit(f"bench: {error}")

@@ -131,6 +131,12 @@ def rows(on_gpu: bool, scale: float = 1) -> list[Workload]:
     ]
 
 
+def on_cluster(scale: float = 1) -> Workload:
+    """Large enough for chunks of a size that Dask is meant for."""
+    inputs = arrays(3, round(2**26 * scale))
+    return Workload("dask/black_scholes", "dask", black_scholes, inputs, streams=False)
+
+
 def sweep(on_gpu: bool, scale: float = 1) -> list[Workload]:
     """Sizes, views, dtypes and shapes where a library's speed could fall off a cliff."""
 

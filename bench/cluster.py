@@ -1,0 +1,48 @@
+"""Claret's chunks beside NumPy's, on one local Dask cluster."""
+
+import uuid
+from collections.abc import Callable
+
+import dask
+import dask.array as da
+import numpy as np
+from distributed import Client, wait
+
+import claret as cr
+import claret.dask
+
+from .libraries import Library, eager
+from .measure import Result, measure
+from .workloads import Array, HostArray, Workload
+
+CHUNKS_PER_WORKER = 4
+
+
+def chunks_of(name: str, convert: Callable[[HostArray], Array], client: Client) -> Library:
+    workers = sorted(client.nthreads()) * CHUNKS_PER_WORKER
+
+    def upload(host: HostArray) -> da.Array:
+        """Chunks at the same place in different arrays go to the same worker."""
+        chunks = []
+        for part, worker in zip(np.array_split(host, len(workers)), workers, strict=True):
+            future = client.scatter(convert(part), workers=[worker], hash=False)
+            chunks.append(da.from_delayed(future, part.shape, meta=convert(part[:0])))
+        return da.concatenate(chunks).persist()
+
+    def finish(array: da.Array) -> None:
+        # Under a new name, or the cluster might answer with the last call's result.
+        wait(array.map_blocks(lambda x: x, name=uuid.uuid4().hex, meta=array._meta).persist())
+
+    return Library(name, dask.__version__, upload, np.asarray, finish, eager(da))
+
+
+def measure_on_cluster(
+    workload: Workload, seconds: float, progress: Callable[[str], None]
+) -> Result:
+    """With a worker for each device like the default one, and at least two."""
+    progress("starting")
+    workers = max(2, len(claret.dask.Plugin().find_devices()))
+    cluster = claret.dask.local_cluster(n_workers=workers, dashboard_address=None)
+    with cluster, Client(cluster) as client:
+        both = [chunks_of("Claret", cr.asarray, client), chunks_of("NumPy", np.asarray, client)]
+        return measure(workload, both, seconds, progress)

@@ -1,0 +1,54 @@
+"""What Dask must know of a chunk type: its size, its token, and its own way to do a few things.
+
+Chunks travel between workers, and to disk, as their pickles, whose items Dask sends uncopied.
+"""
+
+from typing import Any
+
+import dask.array as da
+from dask.array import dispatch
+from dask.sizeof import sizeof
+from dask.tokenize import normalize_token
+
+import claret as cr
+
+# Each word is scrambled with its place, in two ways, so that two sums make a 128-bit digest.
+_scramble = cr.Function(
+    "T word, ulong place",
+    "ulong low, ulong high",
+    """low = avalanche(avalanche(place + 0x9e3779b97f4a7c15) + word);
+       high = avalanche(avalanche(place + 0xd1b54a32d192ed03) ^ word);""",
+    name="scramble",
+    preamble="""ulong avalanche(ulong x) {
+      x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+      x = (x ^ x >> 27) * 0x94d049bb133111eb;
+      return x ^ x >> 31;
+    }""",
+)
+
+
+def token(a: cr.Array) -> tuple[object, ...]:
+    """Equal for equal arrays, on any device. Only the digest leaves the device."""
+    digest = []
+    if a.size:
+        words = cr.ascontiguousarray(a).reshape(-1).view(f"u{min(a.itemsize, 8)}")
+        halves = _scramble(words, cr.arange(words.size, dtype=cr.uint64, device=a.device))
+        digest = cr.stack([half.sum() for half in halves]).tolist()
+    return "claret.Array", str(a.dtype), a.shape, *digest
+
+
+def _einsum(*operands: Any, order: str = "K", casting: str = "safe", **options: Any) -> cr.Array:
+    return cr.einsum(*operands, **options)
+
+
+def register() -> None:
+    da.register_chunk_type(cr.Array)
+    sizeof.register(cr.Array, lambda a: a.nbytes)
+    normalize_token.register(cr.Array, token)
+    dispatch.to_numpy_dispatch.register(cr.Array, cr.Array.get)
+    dispatch.concatenate_lookup.register(cr.Array, cr.concatenate)
+    dispatch.einsum_lookup.register(cr.Array, _einsum)
+    dispatch.empty_lookup.register(cr.Array, cr.empty)
+    # A rechunk between workers asks each piece for its `base`, and copies those that have one so as
+    # to free the chunk. A Claret array cannot say whether it is a view, so each says that it is.
+    cr.Array.base = property(lambda self: self)  # type: ignore[attr-defined]
