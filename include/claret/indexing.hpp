@@ -22,6 +22,8 @@ CLARET_API void put(const Array& a, const Array& positions, Operand values);
 
 /// The coordinates of row-major positions, one array for each axis.
 CLARET_API std::vector<Array> unravel_index(const Array& positions, const Shape& shape);
+/// The row-major positions of coordinates, given as one array for each axis.
+CLARET_API Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shape);
 
 // These wait for the number of nonzero items.
 

@@ -37,6 +37,7 @@ arctan = _core.atan
 arctan2 = _core.atan2
 arctanh = _core.atanh
 around = _core.round
+asanyarray = _core.asarray
 bitwise_not = invert = _core.bitwise_invert
 concatenate = _core.concat
 conjugate = _core.conj

@@ -50,3 +50,4 @@ def _array_function(
 def install() -> None:
     Array.__array_ufunc__ = _array_ufunc  # type: ignore[attr-defined]
     Array.__array_function__ = _array_function  # type: ignore[attr-defined]
+    Array.__array_priority__ = 1.0  # type: ignore[attr-defined]

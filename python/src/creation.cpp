@@ -41,12 +41,14 @@ void bind_conversions(nb::module_& module) {
     module.def(
         name,
         [name = name](Like<Array> obj, Like<DType> dtype, Like<Order> order, Like<Placement> device,
-                      std::optional<bool> copy) {
+                      std::optional<bool> copy, int ndmin) {
           const MaybeDType wanted = Context{name}.to<MaybeDType>(dtype.object);
-          return Result(convert(name, obj.object, wanted, order.object, device.object, copy));
+          nb::object made = convert(name, obj.object, wanted, order.object, device.object, copy);
+          const auto& array = nb::cast<const Array&>(made);
+          return Result(array.ndim() < ndmin ? nb::cast(cr::atleast_nd(array, ndmin)) : made);
         },
         "obj"_a, optional("dtype"), optional("order"), nb::kw_only(), optional("device"),
-        "copy"_a.none() = copies ? nb::object(nb::bool_(true)) : nb::none(),
+        "copy"_a.none() = copies ? nb::object(nb::bool_(true)) : nb::none(), "ndmin"_a = 0,
         copies
             ? "A new array from a list, a number, a NumPy array or an Array."
             : "Uploads a list, a number or a NumPy array. An Array is copied only if it must be.");

@@ -137,6 +137,8 @@ void bind_picking(nb::module_& module, ArrayClass& array) {
       "ind"_a, "v"_a, "Writes to the items at row-major positions.");
   def(module, "unravel_index", cr::unravel_index, "indices"_a, "shape"_a,
       "The coordinates of row-major positions.");
+  def(module, "ravel_multi_index", cr::ravel_multi_index, "multi_index"_a, "dims"_a,
+      "The row-major positions of coordinates, given as an array for each axis.");
   def_both(module, array, "nonzero", cr::nonzero, "a"_a,
            "The coordinates of the nonzero items, an array for each axis.");
   def(module, "flatnonzero", cr::flatnonzero, "a"_a,

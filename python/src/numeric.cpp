@@ -20,7 +20,7 @@ Array sliding(const Array& a, const Array& v, std::string_view mode) {
   return slide(a, v, choose<cr::Overlap>("mode", mode, {"full", "same", "valid"}));
 }
 
-Any gradient(const Array& f, const nb::args& spacings, const cr::Axes& axis) {
+Any gradient(const Array& f, const nb::args& spacings, const cr::Axes& axis, cr::Int edge_order) {
   cr::Dims axes = axis.list();
   for (int k = 0; axis.is_all() && k < f.ndim(); ++k) axes.push_back(k);
   if (spacings.size() > 1 && spacings.size() != axes.size())
@@ -29,7 +29,7 @@ Any gradient(const Array& f, const nb::args& spacings, const cr::Axes& axis) {
   for (std::size_t k = 0; k < axes.size(); ++k) {
     const cr::Scalar dx =
         spacings.empty() ? 1 : Context{"gradient"}.to<cr::Scalar>(spacings[k % spacings.size()]);
-    slopes.push_back(cr::gradient(f, dx.real(), axes[k]));
+    slopes.push_back(cr::gradient(f, dx.real(), axes[k], edge_order));
   }
   return slopes.size() == 1 ? nb::cast(slopes[0]) : to_tuple(slopes);
 }
@@ -100,7 +100,7 @@ void bind_numeric(nb::module_& module, ArrayClass& array) {
       },
       "y"_a, optional("x"), "dx"_a = 1.0, "axis"_a = -1,
       "The integral along an axis by the trapezoidal rule.");
-  def(module, "gradient", gradient, "f"_a, "spacings"_a, optional("axis"),
+  def(module, "gradient", gradient, "f"_a, "spacings"_a, optional("axis"), "edge_order"_a = 1,
       "The derivatives along some axes, or all, of evenly spaced samples.");
   def(module, "convolve", sliding<cr::convolve>, "a"_a, "v"_a, "mode"_a = "full",
       "The convolution of two 1-d arrays, by direct sums.");

@@ -8,6 +8,12 @@ namespace bindings {
 namespace {
 
 using cr::random::Generator;
+using Size = std::optional<cr::Shape>;
+
+cr::Shape shape_for(const Size& size, const Out& out) {
+  if (size || out.object.is_none()) return size.value_or(cr::Shape());
+  return Context{"out"}.to<cr::Shape>(out.object.attr("shape"));
+}
 
 /// An array to draw from. An integer stands for the numbers below it.
 Array population(const char* name, const Generator& generator, nb::handle given) {
@@ -21,7 +27,6 @@ Array population(const char* name, const Generator& generator, nb::handle given)
 } // namespace
 
 void bind_random(nb::module_& module) {
-  using Size = std::optional<cr::Shape>;
   nb::module_ random = module.def_submodule("random");
   nb::class_<Generator> generator(
       random, "Generator",
@@ -53,10 +58,10 @@ void bind_random(nb::module_& module) {
       optional("size"), "The raw stream, as uint32.");
   def(
       generator, "random",
-      [](Generator& self, const Size& size, MaybeDType dtype) {
-        return self.random(size.value_or(cr::Shape()), dtype);
+      [](Generator& self, const Size& size, MaybeDType dtype, Out out) {
+        return deliver("random", self.random(shape_for(size, out), dtype), out);
       },
-      optional("size"), optional("dtype"), "Uniform in [0, 1).");
+      optional("size"), optional("dtype"), optional("out"), "Uniform in [0, 1).");
   def(
       generator, "uniform",
       [](Generator& self, double low, double high, const Size& size, MaybeDType dtype) {
@@ -73,10 +78,10 @@ void bind_random(nb::module_& module) {
       "Normal, with this mean and standard deviation.");
   def(
       generator, "standard_normal",
-      [](Generator& self, const Size& size, MaybeDType dtype) {
-        return self.normal(0, 1, size.value_or(cr::Shape()), dtype);
+      [](Generator& self, const Size& size, MaybeDType dtype, Out out) {
+        return deliver("standard_normal", self.normal(0, 1, shape_for(size, out), dtype), out);
       },
-      optional("size"), optional("dtype"), "Normal, with mean 0 and standard deviation 1.");
+      optional("size"), optional("dtype"), optional("out"), "Normal, with mean 0 and standard deviation 1.");
   def(
       generator, "exponential",
       [](Generator& self, double scale, const Size& size, MaybeDType dtype) {

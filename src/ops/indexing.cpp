@@ -57,6 +57,19 @@ std::vector<Array> unravel_index(const Array& positions, const Shape& shape) {
   return coordinates(normalized(positions, core::product(shape)), shape);
 }
 
+Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shape) {
+  const Caller caller("ravel_multi_index");
+  core::check_shape("shape", shape);
+  if (coordinates.empty() || coordinates.size() != shape.size()) {
+    fail<ValueError>("ravel_multi_index: shape {} needs an array for each axis, and got {}", shape,
+                     coordinates.size());
+  }
+  Array flat = normalized(coordinates[0], shape[0]);
+  for (std::size_t k = 1; k < shape.size(); ++k)
+    flat = flat * shape[k] + normalized(coordinates[k], shape[k]);
+  return flat;
+}
+
 Array flatnonzero(const Array& a) {
   const Caller caller("flatnonzero");
   return true_positions(a).astype(int64);

@@ -79,8 +79,9 @@ private:
       case core::Identity::One: return 1;
       case core::Identity::AllBits: return core::decode(core::bytes_of(UINT64_MAX).data(), type);
       default:
-        core::fail<ValueError>("{}: shape {} has no items along axes {}", call_.name(), shape_,
-                               axes_);
+        // Dask knows this error by NumPy's words.
+        core::fail<ValueError>("{}: shape {} has no items along axes {} (zero-size array to "
+                               "reduction operation with no identity)", call_.name(), shape_, axes_);
     }
   }
 

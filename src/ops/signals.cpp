@@ -96,11 +96,15 @@ Array trapezoid(const Array& y, const Array& x, Int axis) {
                   axis);
 }
 
-Array gradient(const Array& y, double dx, Int axis) {
+Array gradient(const Array& y, double dx, Int axis, Int edge_order) {
   const Caller caller("gradient");
   const std::int64_t count = y.shape(axis);
-  if (count < 2)
-    fail<ValueError>("gradient: axis {} of shape {} has fewer than 2 items", axis.value, y.shape());
+  const std::int64_t order = edge_order.value;
+  if (order != 1 && order != 2) fail<ValueError>("gradient: edge_order is {}, not 1 or 2", order);
+  if (count <= order) {
+    fail<ValueError>("gradient: axis {} of shape {} has fewer than {} items", axis.value, y.shape(),
+                     order + 1);
+  }
   const std::size_t over = axis_of(y, axis);
   const DType dtype = inexact_dtype(y);
   const Array i = positions(y.queue(), count);
@@ -108,8 +112,11 @@ Array gradient(const Array& y, double dx, Int axis) {
   const Array high = minimum(i + 1, count - 1);
   const Array run =
       (high - low).reshape(core::joined(count, core::filled(rank_of(y) - 1 - over, 1)));
-  return (as(pick(y, high, over), dtype) - as(pick(y, low, over), dtype)) /
-         (as(run, DType(core::real_part(dtype.scalar_type()))) * dx);
+  Array slope = (as(pick(y, high, over), dtype) - as(pick(y, low, over), dtype)) /
+                (as(run, DType(core::real_part(dtype.scalar_type()))) * dx);
+  if (order == 1) return slope;
+  // An end's slope holds half a step in, and the next a whole step in: extrapolate from those.
+  return where(run == 1, 2 * slope - pick(slope, clip(i, 1, count - 2), over), slope);
 }
 
 Array convolve(const Array& a, const Array& v, Overlap mode) {

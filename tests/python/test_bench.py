@@ -30,6 +30,14 @@ def test_a_run_prints_a_table_and_writes_its_files(tmp_path):
     assert "<svg" in (tmp_path / "chart.svg").read_text()
 
 
+def test_chunks_of_both_kinds_are_timed_on_a_cluster(tmp_path):
+    run = bench("dask", "--peers=none", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr
+    (result,) = json.loads((tmp_path / "results.json").read_text())["results"]
+    assert list(result["timings"]) == ["Claret", "NumPy"]
+    assert all(timing["error"] < 1e-5 for timing in result["timings"].values())
+
+
 def test_an_unknown_row_or_peer_is_refused(tmp_path):
     for argument, message in [
         ("softmux", "no row is named softmux"),

@@ -65,6 +65,8 @@ np.einsum("bij,bkj->bik", a, a), np.einsum("ii", a[0, :, :4]), np.einsum("...j,j
 np.einsum("ij,j,kj->ki", a[0], v, a[1]), np.einsum("ijk->kj", a), np.einsum("i,j", i, i)
 np.convolve(v, i[:2]), np.convolve(i[:2], v, "same"), np.correlate(v, z[:4], "same")
 np.correlate(z[:2], v, "same"), np.correlate(v[:3], v, "full"), np.polyval(i, v)
+np.gradient(a, 2, axis=1, edge_order=2), np.gradient(v, edge_order=2), xp.array(v, ndmin=3)
+np.ravel_multi_index(np.unravel_index(i[:4] * 7, (3, 2, 4)), (3, 2, 4)), xp.asanyarray(v)
 np.gradient(v, 2), *np.gradient(a[0]), np.trapezoid(a, axis=0), np.trapezoid(a, v)
 np.result_type(i, np.float32), np.result_type(v.astype("f4"), 1j), np.can_cast(i, "f4")
 """

@@ -6,6 +6,7 @@ Chunks travel between workers, and to disk, as their pickles, whose items Dask s
 from typing import Any
 
 import dask.array as da
+import numpy as np
 from dask.array import dispatch
 from dask.sizeof import sizeof
 from dask.tokenize import normalize_token
@@ -37,8 +38,8 @@ def token(a: cr.Array) -> tuple[object, ...]:
     return "claret.Array", str(a.dtype), a.shape, *digest
 
 
-def _einsum(*operands: Any, order: str = "K", casting: str = "safe", **options: Any) -> cr.Array:
-    return cr.einsum(*operands, **options)
+def _einsum(subscripts: str, *operands: Any, dtype: Any = None, **hints: Any) -> cr.Array:
+    return cr.einsum(subscripts, *(cr.asarray(operand, dtype) for operand in operands))
 
 
 def register() -> None:
@@ -49,6 +50,7 @@ def register() -> None:
     dispatch.concatenate_lookup.register(cr.Array, cr.concatenate)
     dispatch.einsum_lookup.register(cr.Array, _einsum)
     dispatch.empty_lookup.register(cr.Array, cr.empty)
+    dispatch.percentile_lookup.register(cr.Array, dispatch.percentile_lookup.dispatch(np.ndarray))
     # A rechunk between workers asks each piece for its `base`, and copies those that have one so as
     # to free the chunk. A Claret array cannot say whether it is a view, so each says that it is.
     cr.Array.base = property(lambda self: self)  # type: ignore[attr-defined]

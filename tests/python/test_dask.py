@@ -1,0 +1,273 @@
+"""Dask arrays of Claret chunks, on real clusters of two worker processes."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import dask
+import dask.array as da
+import distributed
+import numpy as np
+import pytest
+from distributed import Client, futures_of, wait
+from numpy.testing import assert_allclose, assert_array_equal
+
+import claret as cr
+import claret.dask as cd
+
+# PoCL reads this when a process first looks for devices. PoCL 4 renamed its device.
+os.environ["POCL_DEVICES"] = "pthread pthread cpu cpu"
+
+LIMIT = 32 * 2**20
+random = np.random.default_rng(0)
+A = random.random((48, 40), np.float32)
+B = random.random((40, 32), np.float32)
+
+
+@contextmanager
+def cluster_client():
+    options = {"n_workers": 2, "dashboard_address": None, "device_memory_limit": LIMIT}
+    with cd.local_cluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def client():
+    with cluster_client() as client:
+        yield client
+
+
+def chunked(host, chunks):
+    return cd.from_numpy(da.from_array(host, chunks))
+
+
+def place():
+    return cr.devices().index(cr.default_queue().device)
+
+
+def stencil(m):
+    return 0.25 * (np.roll(m, 1, 0) + np.roll(m, -1, 0) + np.roll(m, 1, 1) + np.roll(m, -1, 1))
+
+
+def test_each_worker_has_its_own_device(client):
+    places = sorted(client.run(place).values())
+    devices = cd.Plugin().find_devices()
+    if len(devices) < 2:
+        assert "Portable" not in devices[0].platform
+    assert places == sorted(cr.devices().index(devices[k % len(devices)]) for k in range(2))
+    assert set(client.run(lambda: cr.default_queue().memory_limit).values()) == {LIMIT}
+
+
+CASES = {
+    "chain": (lambda a, b: np.exp(a * 2 - 1) / (1 + a), None),
+    "sum": (lambda a, b: a.sum(0), None),
+    "mean": (lambda a, b: a.mean(1), None),
+    "std": (lambda a, b: a.std(), None),
+    "max": (lambda a, b: a.max(1), None),
+    "argmin": (lambda a, b: a.argmin(), None),
+    "matmul": (lambda a, b: a @ b, None),
+    "tensordot": (lambda a, b: np.tensordot(a, b, 1), None),
+    "einsum": (lambda a, b: np.einsum("ij,jk->ki", a, b), None),
+    "concatenate": (lambda a, b: np.concatenate([a, b.T]), None),
+    "rechunk by tasks": (lambda a, b: a.rechunk((48, 8), method="tasks"), A),
+    "rechunk by p2p": (lambda a, b: a.rechunk((48, 8), method="p2p"), A),
+    "stencil": (lambda a, b: a.map_overlap(stencil, depth=1, boundary="periodic"), stencil(A)),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_results_are_numpys_and_no_chunk_leaves_claret(client, name):
+    formula, wanted = CASES[name]
+    wanted = formula(A, B) if wanted is None else wanted
+    lazy = formula(chunked(A, (16, 20)), chunked(B, (20, 16)))
+    assert isinstance(lazy._meta, cr.Array)
+
+    # Every task's result is kept, to be looked at.
+    graph = dict(lazy.__dask_graph__())
+    keys = [key for key in graph if not str(key).strip("('").startswith("array-")]
+    if "p2p" in name:  # its steps are the scheduler's to hold
+        futures = futures_of(client.persist(lazy))
+    else:
+        futures = client.get(graph, keys, sync=False)
+    wait(futures)
+    assert np.ndarray not in {future.type for future in futures}
+
+    got = client.compute(lazy).result()
+    assert isinstance(got, cr.Array)
+    assert_allclose(got.get(), wanted, rtol=1e-5, strict=True)
+
+
+def test_chunks_move_between_workers(client):
+    first, second = client.nthreads()
+    view = client.submit(lambda: cr.asarray(A)[::-2].T, workers=[first])
+    seen = client.submit(lambda a: (type(a), a.device == cr.default_queue(), a.get()), view, workers=[second])
+    kind, is_local, items = seen.result()
+    assert (kind, is_local) == (cr.Array, True)
+    assert_array_equal(items, A[::-2].T, strict=True)
+
+
+def test_a_task_is_one_kernel_and_is_evaluated(client):
+    def totals():
+        stats = client.run(lambda: (cr.stats().launches, cr.stats().bytes_in_use))
+        return np.sum(list(stats.values()), axis=0)
+
+    x = cd.arange(4000, dtype="f4", chunks=1000)
+    launches, _ = totals()
+    kept = client.persist(np.sqrt(x * x + 1) - np.exp(-x))
+    wait(kept)
+    assert totals()[0] - launches == 4
+    assert totals()[1] >= kept.nbytes
+    sizes = client.nbytes([future.key for future in futures_of(kept)], summary=False)
+    assert list(sizes.values()) == [4000] * 4
+
+
+def test_a_small_result_does_not_keep_its_large_source(client):
+    worker = min(client.nthreads())
+
+    def corner():
+        whole = cr.ones(2**22, cr.float32)
+        whole.finish()
+        return {"parts": [whole[:2]]}
+
+    kept = client.submit(corner, workers=[worker])
+    assert kept.result()["parts"][0].tolist() == [1, 1]
+    assert client.run(lambda: cr.stats().bytes_in_use)[worker] < 2**22
+
+
+def test_data_four_times_the_memory_limits_is_reduced(client):
+    count = 4 * 2 * LIMIT // 4
+    x = client.persist(cd.arange(count, dtype="i4", chunks=2**19))
+    wait(x)
+    spilled = client.run(lambda dask_worker: dask_worker.data.spilled_total.memory)
+    assert sum(spilled.values()) >= 3 * 2 * LIMIT
+    assert int(client.compute(x.sum()).result()) == count * (count - 1) // 2
+    assert max(client.run(lambda: cr.stats().peak_bytes).values()) <= LIMIT
+
+
+@pytest.mark.parametrize(
+    ("work", "error", "message"),
+    [
+        (lambda a: a[cr.arange(3) * 100], IndexError, "200|100"),
+        (cr.Function("T a", "T b", "a + nowhere"), cr.BuildError, "nowhere"),
+        (lambda a: cr.full(LIMIT, 1.0, cr.float32) + a[0], MemoryError, "limit"),
+    ],
+)
+def test_an_error_belongs_to_its_task_and_reaches_the_client(client, work, error, message):
+    chunk = client.submit(cr.ones, 5, cr.float32)
+    failing = client.submit(work, chunk)
+    with pytest.raises(error, match=message) as caught:
+        failing.result()
+    assert error is not cr.BuildError or "nowhere" in caught.value.log
+    assert float(client.submit(cr.sum, chunk).result()) == 5
+
+
+def test_a_killed_workers_part_is_done_again_on_its_device():
+    def slowly(chunk):
+        time.sleep(0.05)
+        return chunk
+
+    with cluster_client() as client:
+        before = client.run(place)
+        x = cd.arange(64_000, chunks=1000)
+        doubled = client.persist((x * 2).map_blocks(slowly, meta=x._meta))
+        total = client.compute(doubled.sum())
+        while not (holders := [w for w, keys in client.has_what().items() if len(keys) > 3]):
+            time.sleep(0.01)
+        victim = client.run(os.getpid)[holders[0]]
+        assert not total.done()
+        os.kill(victim, 9)
+        assert int(total.result()) == 64_000 * 63_999
+        client.wait_for_workers(2)
+        assert holders[0] not in client.nthreads()
+        assert sorted(client.run(place).values()) == sorted(before.values())
+
+
+def test_workers_started_by_the_dask_command(client, tmp_path):
+    command = [sys.executable, "-m", "dask", "worker", client.scheduler.address, "--no-nanny"]
+    options = ["--nthreads=1", "--preload=claret.dask", "--name=extra", "--no-dashboard"]
+    environment = os.environ | {"CLARET_MEMORY_LIMIT": "8M"}
+    with subprocess.Popen([*command, *options, f"--local-directory={tmp_path}"], env=environment) as extra:
+        try:
+            faulty = client.submit(lambda: cr.arange(3)[cr.arange(9)], workers=["extra"])
+            assert isinstance(faulty.exception(timeout=120), IndexError)
+            spills_at = client.submit(lambda: distributed.get_worker().data.n, workers=["extra"])
+            assert spills_at.result() == 4 * 2**20
+        finally:
+            client.retire_workers(names=["extra"], close_workers=True)
+            extra.kill()
+
+
+def test_creation_and_conversion(client):
+    made = [
+        (cd.zeros((5, 3), "i2", chunks=2), np.zeros((5, 3), "i2")),
+        (cd.ones(0, "f4"), np.ones(0, "f4")),
+        (cd.full((), 7), np.full((), 7)),
+        (cd.arange(20, 3, -3, chunks=4), np.arange(20, 3, -3)),
+        (cd.arange(0, 2, 0.25, "f4", chunks=3), np.arange(0, 2, 0.25, "f4")),
+    ]
+    for lazy, wanted in made:
+        assert isinstance(client.compute(lazy).result(), cr.Array)
+        got = client.compute(cd.to_numpy(lazy)).result()
+        assert type(got) is np.ndarray
+        assert_array_equal(got, wanted, strict=True)
+
+
+def test_random_chunks_differ_and_repeat(client):
+    first, again, other = (
+        client.compute(cd.default_rng(seed).random((4, 5000), "f4", chunks=(1, -1))).result().get()
+        for seed in (1, 1, 2)
+    )
+    assert_array_equal(first, again)
+    assert abs(np.corrcoef([*first, *other]) - np.eye(8)).max() < 0.06
+    assert abs(first.mean() - 0.5) < 0.01
+
+
+def test_the_backend_setting():
+    with dask.config.set({"array.backend": "claret"}):
+        made = [da.ones(4, dtype="f4"), da.arange(4), da.random.default_rng(0).integers(9, size=4)]
+        made.append(da.from_array(A).to_backend())
+    assert all(isinstance(x.compute(), cr.Array) for x in made)
+    assert type(made[0].to_backend("numpy").compute()) is np.ndarray
+
+
+def test_a_local_scheduler_evaluates_too(launches):
+    x = chunked(A, (16, -1))
+    launches()
+    (x * 2 + 1).persist()
+    assert launches() == 3
+
+
+def test_tokens_follow_the_contents_with_no_download():
+    a = cr.asarray(A)
+    swapped = a.copy()
+    swapped[0, :2] = a[0, 1::-1]
+    arrays = [a, swapped, a.view("i4"), a.reshape(40, 48), a.T, a[:0], a > 0.5, a.view("c8")]
+    with cr.Profile() as profile:
+        tokens = [dask.tokenize.tokenize(x) for x in arrays]
+    assert len(set(tokens)) == len(arrays)
+    assert sum(e.bytes for e in profile.entries() if e.name == "download") <= 16 * len(arrays)
+    assert dask.tokenize.tokenize(cr.asarray(A.T.copy())) == tokens[4]
+    a[3, 3] = 2
+    assert dask.tokenize.tokenize(a) != tokens[0]
+
+
+def test_bad_input_is_refused():
+    for call, error, message in [
+        (lambda: cd.Plugin("gpu"), ValueError, "list of one or more"),
+        (lambda: cd.Plugin(memory_limit=0), ValueError, "positive"),
+        (lambda: cd.local_cluster(["no such device"]), cr.DeviceError, "no such device"),
+        (lambda: cd.zeros(-1), ValueError, "negative"),
+        (lambda: cd.arange(0, 5, 0), ValueError, "step is 0"),
+        (lambda: cd.from_numpy(da.from_array(np.array(["a"]))), TypeError, "U1"),
+        (lambda: cd.from_numpy(da.ma.masked_less(da.from_array(A), 0.5)), TypeError, "mask"),
+    ]:
+        with pytest.raises(error, match=message):
+            call()
+
+
+def test_the_example():
+    example = Path(__file__).parents[2] / "examples" / "cluster.py"
+    assert subprocess.check_output([sys.executable, example], text=True) == "pi is about 3.14\n"
