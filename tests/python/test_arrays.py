@@ -232,6 +232,9 @@ def test_random_numbers_repeat_with_their_seed():
     same(first, second)
     assert 2.45 < float(first.mean()) < 2.55
     assert int(cr.random.Generator(0).bits(1)[0]) == 0x6627E8D5
+    out = np.empty((2, 4), np.float32)
+    assert cr.random.Generator(5).random(dtype=cr.float32, out=out) is out
+    same(cr.random.Generator(5).random((2, 4), cr.float32), out)
 
 
 def test_host_data_goes_to_the_queue_of_the_arrays_beside_it():
