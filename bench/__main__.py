@@ -98,7 +98,9 @@ def main() -> None:
         from .cluster import measure_on_cluster
 
         workload = workloads.on_cluster(arguments.scale)
-        record(measure_on_cluster(workload, 10 * arguments.seconds, partial(show_progress, "dask:")))
+        record(
+            measure_on_cluster(workload, 10 * arguments.seconds, partial(show_progress, "dask:"))
+        )
     if "transfers" in chosen and on_gpu:
         show_progress("transfers")
         for result in costs.transfers(items, loaded, arguments.seconds):

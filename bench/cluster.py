@@ -42,7 +42,7 @@ def measure_on_cluster(
     """With a worker for each device like the default one, and at least two."""
     progress("starting")
     workers = max(2, len(claret.dask.Plugin().find_devices()))
-    cluster = claret.dask.local_cluster(n_workers=workers, dashboard_address=None)
+    cluster = claret.dask.local_cluster(n_workers=workers, dashboard_address="127.0.0.1:0")
     with cluster, Client(cluster) as client:
         both = [chunks_of("Claret", cr.asarray, client), chunks_of("NumPy", np.asarray, client)]
         return measure(workload, both, seconds, progress)

@@ -65,7 +65,8 @@ CLARET_API Array interp(const Array& x, const Array& xp, const Array& fp,
 /// The integral along an axis by the trapezoidal rule, with samples `dx` apart or at `x`.
 CLARET_API Array trapezoid(const Array& y, double dx = 1, Int axis = -1);
 CLARET_API Array trapezoid(const Array& y, const Array& x, Int axis = -1);
-/// The derivative along an axis: central differences, and one-sided ones of order 1 or 2 at the ends.
+/// The derivative along an axis: central differences, and one-sided ones of order 1 or 2 at the
+/// ends.
 CLARET_API Array gradient(const Array& y, double dx = 1, Int axis = -1, Int edge_order = 1);
 
 /// Where a sliding product is kept: at any overlap, at the longer input's items, or at full

@@ -81,7 +81,8 @@ void bind_random(nb::module_& module) {
       [](Generator& self, const Size& size, MaybeDType dtype, Out out) {
         return deliver("standard_normal", self.normal(0, 1, shape_for(size, out), dtype), out);
       },
-      optional("size"), optional("dtype"), optional("out"), "Normal, with mean 0 and standard deviation 1.");
+      optional("size"), optional("dtype"), optional("out"),
+      "Normal, with mean 0 and standard deviation 1.");
   def(
       generator, "exponential",
       [](Generator& self, double scale, const Size& size, MaybeDType dtype) {

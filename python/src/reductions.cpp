@@ -102,7 +102,8 @@ struct Families {
     static const char* const call = name;
     define(
         name,
-        [](const Array& a, Like<Array> q, const Axes& axis, Out out, std::string_view method, bool keepdims) {
+        [](const Array& a, Like<Array> q, const Axes& axis, Out out, std::string_view method,
+           bool keepdims) {
           choose<int>("method", method, {"linear"});
           const nb::object given = numpy("asarray")(q.object, "float64");
           auto fractions = nb::cast<std::vector<double>>(given.attr("ravel")().attr("tolist")());
@@ -113,7 +114,8 @@ struct Families {
           for (int k = 1; k < values.ndim(); ++k) shape.push_back(values.shape(k));
           return deliver(call, values.reshape(shape), out);
         },
-        "q"_a, optional("axis"), optional("out"), nb::kw_only(), "method"_a = "linear", "keepdims"_a = false, doc);
+        "q"_a, optional("axis"), optional("out"), nb::kw_only(), "method"_a = "linear",
+        "keepdims"_a = false, doc);
   }
 };
 

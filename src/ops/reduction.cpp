@@ -81,7 +81,8 @@ private:
       default:
         // Dask knows this error by NumPy's words.
         core::fail<ValueError>("{}: shape {} has no items along axes {} (zero-size array to "
-                               "reduction operation with no identity)", call_.name(), shape_, axes_);
+                               "reduction operation with no identity)",
+                               call_.name(), shape_, axes_);
     }
   }
 

@@ -18,9 +18,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 import claret as cr
 import claret.dask as cd
 
-# PoCL reads this when a process first looks for devices. PoCL 4 renamed its device.
-os.environ["POCL_DEVICES"] = "pthread pthread cpu cpu"
-
 LIMIT = 32 * 2**20
 random = np.random.default_rng(0)
 A = random.random((48, 40), np.float32)
@@ -29,9 +26,11 @@ B = random.random((40, 32), np.float32)
 
 @contextmanager
 def cluster_client():
-    options = {"n_workers": 2, "dashboard_address": None, "device_memory_limit": LIMIT}
-    with cd.local_cluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
-        yield client
+    options = {"n_workers": 2, "dashboard_address": "127.0.0.1:0", "device_memory_limit": LIMIT}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("POCL_DEVICES", "pthread pthread cpu cpu")  # PoCL 4 renamed its device
+        with cd.local_cluster(**options) as cluster, Client(cluster) as client:
+            yield client
 
 
 @pytest.fixture(scope="module")
@@ -53,11 +52,10 @@ def stencil(m):
 
 
 def test_each_worker_has_its_own_device(client):
-    places = sorted(client.run(place).values())
-    devices = cd.Plugin().find_devices()
-    if len(devices) < 2:
-        assert "Portable" not in devices[0].platform
-    assert places == sorted(cr.devices().index(devices[k % len(devices)]) for k in range(2))
+    places = set(client.run(place).values())
+    available = client.submit(lambda: len(cd.Plugin().find_devices())).result()
+    assert available >= 2 or "Portable" not in cr.default_device().platform
+    assert len(places) == min(available, 2)
     assert set(client.run(lambda: cr.default_queue().memory_limit).values()) == {LIMIT}
 
 
@@ -100,10 +98,19 @@ def test_results_are_numpys_and_no_chunk_leaves_claret(client, name):
     assert_allclose(got.get(), wanted, rtol=1e-5, strict=True)
 
 
+def test_a_large_rechunk_between_workers_stays_within_their_limits(client):
+    x = cd.arange(2**24, dtype="i4", chunks=2**19).reshape(2**12, 2**12)
+    columns = x.rechunk((-1, 2**7), method="p2p")
+    ends = client.compute(columns[[0, -1]]).result()
+    assert_array_equal(ends.get(), np.arange(2**12) + np.array([[0], [2**24 - 2**12]]))
+
+
 def test_chunks_move_between_workers(client):
     first, second = client.nthreads()
     view = client.submit(lambda: cr.asarray(A)[::-2].T, workers=[first])
-    seen = client.submit(lambda a: (type(a), a.device == cr.default_queue(), a.get()), view, workers=[second])
+    seen = client.submit(
+        lambda a: (type(a), a.device == cr.default_queue(), a.get()), view, workers=[second]
+    )
     kind, is_local, items = seen.result()
     assert (kind, is_local) == (cr.Array, True)
     assert_array_equal(items, A[::-2].T, strict=True)
@@ -152,7 +159,7 @@ def test_data_four_times_the_memory_limits_is_reduced(client):
     [
         (lambda a: a[cr.arange(3) * 100], IndexError, "200|100"),
         (cr.Function("T a", "T b", "a + nowhere"), cr.BuildError, "nowhere"),
-        (lambda a: cr.full(LIMIT, 1.0, cr.float32) + a[0], MemoryError, "limit"),
+        (lambda a: cr.full(LIMIT, 1.0, cr.float32) + a[0], MemoryError, f"of {LIMIT} in use"),
     ],
 )
 def test_an_error_belongs_to_its_task_and_reaches_the_client(client, work, error, message):
@@ -189,7 +196,9 @@ def test_workers_started_by_the_dask_command(client, tmp_path):
     command = [sys.executable, "-m", "dask", "worker", client.scheduler.address, "--no-nanny"]
     options = ["--nthreads=1", "--preload=claret.dask", "--name=extra", "--no-dashboard"]
     environment = os.environ | {"CLARET_MEMORY_LIMIT": "8M"}
-    with subprocess.Popen([*command, *options, f"--local-directory={tmp_path}"], env=environment) as extra:
+    with subprocess.Popen(
+        [*command, *options, f"--local-directory={tmp_path}"], env=environment
+    ) as extra:
         try:
             faulty = client.submit(lambda: cr.arange(3)[cr.arange(9)], workers=["extra"])
             assert isinstance(faulty.exception(timeout=120), IndexError)
@@ -236,7 +245,7 @@ def test_the_backend_setting():
 def test_a_local_scheduler_evaluates_too(launches):
     x = chunked(A, (16, -1))
     launches()
-    (x * 2 + 1).persist()
+    (x * 2 + 1).persist(scheduler="threads")
     assert launches() == 3
 
 

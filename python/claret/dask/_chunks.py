@@ -51,6 +51,3 @@ def register() -> None:
     dispatch.einsum_lookup.register(cr.Array, _einsum)
     dispatch.empty_lookup.register(cr.Array, cr.empty)
     dispatch.percentile_lookup.register(cr.Array, dispatch.percentile_lookup.dispatch(np.ndarray))
-    # A rechunk between workers asks each piece for its `base`, and copies those that have one so as
-    # to free the chunk. A Claret array cannot say whether it is a view, so each says that it is.
-    cr.Array.base = property(lambda self: self)  # type: ignore[attr-defined]
