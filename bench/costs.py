@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -90,13 +91,13 @@ def own_function(
     """The milliseconds of sum(f(a, b) * 2), with f as a Function and as array code."""
     function = cr.Function("T a, T b", "T c", "sqrt(a * a + b * b)")
     x, y = cr.asarray(a), cr.asarray(b)
-    totals = {
+    totals: dict[str, Callable[[], object]] = {
         "a Function": lambda: cr.sum(function(x, y) * 2).item(),
         "array code": lambda: cr.sum(cr.sqrt(x * x + y * y) * 2).item(),
     }
     if len({total() for total in totals.values()}) != 1:
         raise RuntimeError("a Function and its spelling as array code disagree")
-    return medians(dict(totals), seconds)
+    return medians(totals, seconds)
 
 
 def builds_in_two_processes() -> list[int]:

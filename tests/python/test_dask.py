@@ -100,7 +100,7 @@ def test_results_are_numpys_and_no_chunk_leaves_claret(client, name):
 
 def test_a_large_rechunk_between_workers_stays_within_their_limits(client):
     x = cd.arange(2**24, dtype="i4", chunks=2**19).reshape(2**12, 2**12)
-    columns = x.rechunk((-1, 2**7), method="p2p")
+    columns = x.rechunk((-1, 2**7), block_size_limit=2**21, method="p2p")
     ends = client.compute(columns[[0, -1]]).result()
     assert_array_equal(ends.get(), np.arange(2**12) + np.array([[0], [2**24 - 2**12]]))
 
@@ -169,6 +169,17 @@ def test_an_error_belongs_to_its_task_and_reaches_the_client(client, work, error
         failing.result()
     assert error is not cr.BuildError or "nowhere" in caught.value.log
     assert float(client.submit(cr.sum, chunk).result()) == 5
+
+
+def test_failed_tasks_give_their_memory_back(client):
+    def hoard(number):
+        large = cr.full(LIMIT // 4 // 3, number, cr.float32)
+        large.finish()
+        raise KeyError(number)
+
+    for number in range(8):
+        failed = client.submit(hoard, number, workers=[min(client.nthreads())])
+        assert isinstance(failed.exception(), KeyError)
 
 
 def test_a_killed_workers_part_is_done_again_on_its_device():

@@ -1,6 +1,7 @@
 """Workers that each have a device of their own."""
 
 import functools
+import gc
 import itertools
 import os
 import socket
@@ -84,6 +85,7 @@ class Plugin(WorkerPlugin):
 
     def setup(self, worker: Worker) -> None:
         self._worker = worker
+        self._has_failed = False
         devices = self.find_devices()
         number, _ = _claim(Path(worker.local_directory).parent, worker.scheduler.address)
         queue = cr.default_queue(devices[number % len(devices)])
@@ -103,6 +105,11 @@ class Plugin(WorkerPlugin):
         if finish == "executing":
             task = self._worker.state.tasks[key]
             task.run_spec = settled(task.run_spec)
+        # A failed task's arrays stay in a cycle with its error, and Python feels no want of memory.
+        self._has_failed |= finish == "error"
+        if self._has_failed and cr.stats().bytes_in_use > _STORED * cr.default_queue().memory_limit:
+            self._has_failed = False
+            gc.collect()
 
 
 async def dask_setup(worker: Worker) -> None:
