@@ -12,25 +12,26 @@ using core::Layout;
 constexpr std::size_t usual_walks = 6;
 
 /// What is left of `budget` after paying for one item of `node`; it stops counting below zero.
-int spend(const Node& node, int budget) {
+int spend(const Node& node, int budget, std::optional<std::uint64_t> evaluation) {
+  if (node.planned_in == evaluation) return budget - 1;
   switch (node.kind) {
     case NodeKind::Constant: return budget;
     case NodeKind::Reduce: return -1;
-    case NodeKind::Gather: return spend(node.edges[1].node(), budget - tuning::gather_cost);
+    case NodeKind::Gather: return spend(node.edges[1].node(), budget - tuning::gather_cost, evaluation);
     case NodeKind::Apply: budget -= core::info(node.op).cost; break;
     case NodeKind::Call: budget -= node.user->snippet->cost; break;
     default: return budget - 1;
   }
   for (const graph::Edge& edge : node.operands()) {
-    if (budget >= 0) budget = spend(edge.node(), budget);
+    if (budget >= 0) budget = spend(edge.node(), budget, evaluation);
   }
   return budget;
 }
 
 } // namespace
 
-bool costs_more_than(const Node& node, int limit) {
-  return spend(node, limit) < 0;
+bool costs_more_than(const Node& node, int limit, std::optional<std::uint64_t> evaluation) {
+  return spend(node, limit, evaluation) < 0;
 }
 
 Lowering::Lowering(Engine& engine, std::uint64_t evaluation, const Node& first)
@@ -61,7 +62,7 @@ void Lowering::check_broadcasts() {
     const std::int64_t count = evaluations(visit.map);
     if (visit.inlined && count >= tuning::broadcast_items &&
         count >= tuning::broadcast_repeats * visit.map.distinct_size() &&
-        costs_more_than(visit.node(), tuning::broadcast_cost)) {
+        costs_more_than(visit.node(), tuning::broadcast_cost, evaluation_)) {
       need(*visit.pointer, Reason::Broadcast);
       return; // the topmost: storing it takes care of those below
     }
@@ -118,7 +119,7 @@ std::optional<Id> Lowering::try_inline(const NodePtr& pointer, Type type, const 
     return fusion.add({.code = Code::Position, .type = type, .access = access});
   }
   // This is also what keeps a loop of stencils from growing exponentially.
-  if (last_visit(node) != nullptr && costs_more_than(node, tuning::cheap_cost)) {
+  if (last_visit(node) != nullptr && costs_more_than(node, tuning::cheap_cost, evaluation_)) {
     return refuse(pointer, Reason::SeveralMaps);
   }
   if (node.kind == NodeKind::Gather && !is_stored(node.edges[0].node())) {

@@ -12,7 +12,8 @@
 namespace claret::evaluation {
 
 /// Whether computing one item of `node` from stored values costs more than `limit`.
-bool costs_more_than(const Node& node, int limit);
+/// What a rehearsed `evaluation` has planned counts as stored.
+bool costs_more_than(const Node& node, int limit, std::optional<std::uint64_t> evaluation = {});
 
 class Lowering {
 public:

@@ -96,3 +96,13 @@ def test_explain_gives_the_reason_for_each_kernel():
     reasons = [line for line in text.splitlines() if line.startswith("// because")]
     wanted = ["picked from it by index", "reduced in parts", "asked for"]
     assert all(want in reason for want, reason in zip(wanted, reasons, strict=True))
+
+
+def test_explain_counts_the_kernels_that_then_run(launches):
+    m = cr.asarray(np.ones((4096, 1024), np.float32))
+    centred = m - m.mean(axis=0)
+    norms = (centred * centred).sum(axis=1)
+    promised = cr.explain(norms).count("// Kernel ")
+    launches()
+    norms.finish()
+    assert launches() == promised
