@@ -114,7 +114,7 @@ cr::Array parse_array(std::string_view text) {
   if (parts.size() < 2 || parts.size() > 3)
     throw cr::ValueError(
         fmt::format("'{}' is neither a .npy file nor an array such as float32:4x6", text));
-  const cr::Array zeros = cr::zeros(parse_dims(parts[1]), parse_dtype(parts[0]));
+  cr::Array zeros = cr::zeros(parse_dims(parts[1]), parse_dtype(parts[0]));
   if (parts.size() == 2) return zeros;
   if (parts[2] != "arange") return filled(zeros.shape(), parts[2], zeros.dtype());
   return cr::arange(zeros.size()).reshape(zeros.shape()).astype(zeros.dtype());

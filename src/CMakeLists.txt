@@ -38,6 +38,7 @@ add_library(claret_objects OBJECT
   runtime/event.cpp
   runtime/pool.cpp
   runtime/process.cpp
+  runtime/quirks.cpp
   runtime/recording.cpp
   runtime/signature.cpp
   runtime/stream.cpp

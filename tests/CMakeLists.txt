@@ -1,7 +1,5 @@
 add_subdirectory(cpp)
-if(CLARET_FUZZ)
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)
 
 # Checks of the build's products, as a user meets them.
 set(script ${CMAKE_CURRENT_SOURCE_DIR}/products.sh)

@@ -17,7 +17,8 @@ int spend(const Node& node, int budget, std::optional<std::uint64_t> evaluation)
   switch (node.kind) {
     case NodeKind::Constant: return budget;
     case NodeKind::Reduce: return -1;
-    case NodeKind::Gather: return spend(node.edges[1].node(), budget - tuning::gather_cost, evaluation);
+    case NodeKind::Gather:
+      return spend(node.edges[1].node(), budget - tuning::gather_cost, evaluation);
     case NodeKind::Apply: budget -= core::info(node.op).cost; break;
     case NodeKind::Call: budget -= node.user->snippet->cost; break;
     default: return budget - 1;

@@ -10,7 +10,6 @@
 namespace claret::evaluation {
 namespace {
 
-using codegen::Code;
 using codegen::Schedule;
 using core::ceil_div;
 

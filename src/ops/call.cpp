@@ -150,7 +150,8 @@ Value Call::apply_with(Op op, const Scalar& number, std::size_t side, Value&& ot
   return Value::of(std::move(node));
 }
 
-std::vector<Value> Call::invoke(const core::SnippetPtr& snippet, std::vector<Value> inputs) const {
+std::vector<Value> Call::invoke(const core::SnippetPtr& snippet,
+                                const std::vector<Value>& inputs) const {
   Shape shape;
   for (const Value& input : inputs) shape = core::broadcast_shapes(name_, shape, input.shape());
   std::vector<Value> outputs;

@@ -55,7 +55,8 @@ public:
   Value apply_with(Op op, const Scalar& number, std::size_t side, Value&& other) const;
 
   /// The outputs of a user's function. The inputs must be of its types, and are broadcast.
-  std::vector<Value> invoke(const core::SnippetPtr& snippet, std::vector<Value> inputs) const;
+  std::vector<Value> invoke(const core::SnippetPtr& snippet,
+                            const std::vector<Value>& inputs) const;
 
   /// `value`, but still raising any bad index behind `unused`, which broadcasts to it.
   Value despite(Value value, Value unused) const;

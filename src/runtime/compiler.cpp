@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/process.hpp"
+#include "runtime/quirks.hpp"
 
 #include <algorithm>
 
@@ -74,16 +75,24 @@ Binary Compiler::build_user(const Title& title, const std::string& source,
   enter_compiler();
   const Blocking blocking;
   const std::string all_options = options + " -cl-kernel-arg-info";
-  const auto rebuild = [&](const std::string& appendix) {
+  const auto variant = [&](const std::string& text, const std::string& with) {
     const auto program =
-        create<cl::Program>("creating a program", context_, no_warnings + source + appendix, false);
-    const cl_int status = program.build({device_}, options.c_str());
+        create<cl::Program>("creating a program", context_, no_warnings + text, false);
+    const cl_int status = program.build({device_}, with.c_str());
     if (status != CL_BUILD_PROGRAM_FAILURE) check(status, "probing a kernel's parameter types");
     return status == CL_SUCCESS ? program : cl::Program();
   };
+  const auto rebuild = [&](const std::string& appendix) {
+    return variant(source + appendix, options);
+  };
   const auto from_source = [&] {
-    Binary built = compile(title.what, source, all_options);
-    built.signatures = read_signatures(built.program, queue_, rebuild);
+    const std::optional<std::string> padded = with_spare_parameters(source);
+    const cl::Program described = padded ? variant(*padded, all_options) : cl::Program();
+    const bool is_apart = described() != nullptr;
+    Binary built = compile(title.what, source, is_apart ? options : all_options);
+    built.signatures = read_signatures(is_apart ? described : built.program, queue_, rebuild);
+    for (auto& [name, parameters] : built.signatures)
+      std::erase_if(parameters, [](const Parameter& p) { return p.name == spare_parameter; });
     return built;
   };
   if (may_include(source, options)) {
@@ -109,7 +118,8 @@ Binary Compiler::compile(std::string_view what, const std::string& source,
   // The newline keeps an empty source from being taken for a missing one.
   const auto program = create<cl::Program>("creating a program", context_, source + '\n', false);
   const cl_int status = program.build({device_}, options.c_str());
-  const std::string log = trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+  const std::string log =
+      trimmed(corrected_log(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_), source));
   if (status == CL_INVALID_BUILD_OPTIONS) {
     throw BuildError(fmt::format("{}: the compiler refuses the options '{}' ({})", what, options,
                                  status_name(status)),

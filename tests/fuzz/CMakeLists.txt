@@ -1,7 +1,11 @@
 foreach(name files settings source)
-  add_executable(fuzz_${name} ${name}.cpp)
+  if(CLARET_FUZZ)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else() # so that clang-tidy is told how to compile them
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
+  endif()
   target_link_libraries(fuzz_${name} PRIVATE claret_objects)
-  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
 target_sources(fuzz_settings PRIVATE ${PROJECT_SOURCE_DIR}/cli/values.cpp)
 target_include_directories(fuzz_settings PRIVATE ${PROJECT_SOURCE_DIR}/cli)

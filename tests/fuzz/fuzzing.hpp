@@ -13,8 +13,8 @@
 /// Each fuzzer defines this.
 void fuzz(const std::string& bytes);
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) { // NOLINT(misc-definitions-in-headers)
+// NOLINTNEXTLINE(misc-definitions-in-headers)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   fuzz({data, data + size});
   return 0;
 }

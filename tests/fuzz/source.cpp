@@ -8,6 +8,7 @@
 #include "core/tokens.hpp"
 #include "fuzzing.hpp"
 #include "ops/declarations.hpp"
+#include "runtime/quirks.hpp"
 
 void fuzz(const std::string& bytes) {
   using namespace claret;
@@ -27,6 +28,8 @@ void fuzz(const std::string& bytes) {
 
   const std::string first = bytes.substr(0, bytes.find('@'));
   const std::string second = bytes.substr(std::min(first.size() + 1, bytes.size()));
+  runtime::corrected_log(first, second);
+  runtime::with_spare_parameters(bytes);
   accepts([&] { ops::parse_declarations("f", first, second); });
   const Type type = bytes.size() % 2 == 0 ? Type::Float32 : Type::Complex64;
   const core::SnippetPtr snippet({.name = "f",

@@ -86,3 +86,12 @@ def test_raw_buffers(launches):
     odd = cr.opencl.wrap(queue, cr.opencl.data(a), 2, cr.int32, offset=4, strides=[8])
     odd.fill(0)
     assert (a.tolist(), pending.tolist()) == ([0, 0, 2, 0], [1, 2, 3, 4])
+
+
+def test_a_kernel_without_parameters_beside_one_with_some():
+    program = cr.Program("kernel void idle() {}  kernel void seven(global int* p) { *p = 7; }")
+    program.kernel("idle")(1).wait()
+    program.kernel("seven")(1, a := cr.zeros(1, cr.int32))
+    assert a.tolist() == [7]
+    with pytest.raises(TypeError, match="0 arguments"):
+        program.kernel("idle")(1, a)

@@ -3,6 +3,8 @@
 #include "shim.hpp"
 #include "support.hpp"
 
+#include <claret/opencl.hpp>
+
 namespace {
 
 constexpr std::int64_t length = 300;
@@ -110,6 +112,13 @@ std::string attempt(const Scenario& scenario, const cr::Queue& queue, int succes
   return failed;
 }
 
+/// A queue with an empty pool and no kernels. A new context would take NVIDIA's driver far longer.
+cr::Queue sibling_of(const cr::Queue& queue) {
+  const cl::Context context(cr::opencl::context(queue), true);
+  const cl::Device device(cr::opencl::handle(queue.device()), true);
+  return cr::opencl::adopt(cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE));
+}
+
 class faults : public testing::TestWithParam<Scenario> {};
 
 TEST_P(faults, ChangeNothingAndLeakNothing) {
@@ -126,7 +135,7 @@ TEST_P(faults, ChangeNothingAndLeakNothing) {
   for (const bool lasting : {false, true}) {
     for (int successes = 0; !HasFailure(); ++successes, ++failures) {
       const long references = shim::references();
-      const std::string failed = attempt(scenario, scenario.warm ? first : queue_with(""),
+      const std::string failed = attempt(scenario, scenario.warm ? first : sibling_of(first),
                                          successes, lasting, before, after);
       EXPECT_EQ(first.stats().bytes_in_use, 0U) << failed;
       EXPECT_EQ(scenario.warm ? 0 : shim::references() - references, 0) << failed;

@@ -1,0 +1,82 @@
+#include "runtime/quirks.hpp"
+
+#include "core/tokens.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+namespace claret::runtime {
+namespace {
+
+using core::Token;
+
+constexpr std::string_view unnamed = "<kernel>";
+
+/// "file:line" for a line of the source as it stands.
+std::string place_of(std::int64_t line, std::string_view source) {
+  const std::vector<Token> tokens = core::tokenize(source);
+  std::string_view file = unnamed;
+  std::int64_t shift = 0;
+  std::int64_t current = 1;
+  const char* counted = source.data();
+  for (std::size_t k = 0; k + 2 < tokens.size(); ++k) {
+    if (!tokens[k].starts_directive || tokens[k + 1] != "line") continue;
+    current +=
+        std::count(std::exchange(counted, tokens[k].text.data()), tokens[k].text.data(), '\n');
+    if (current >= line) break;
+    int next = 0;
+    std::from_chars(tokens[k + 2].text.begin(), tokens[k + 2].text.end(), next);
+    shift = next - (current + 1);
+    if (k + 3 == tokens.size() || !tokens[k + 3].in_directive) continue;
+    if (const std::string_view name = tokens[k + 3].text; name.size() > 1 && name[0] == '"')
+      file = name.substr(1, name.size() - 2);
+  }
+  return fmt::format("{}:{}", file, line + shift);
+}
+
+} // namespace
+
+std::string corrected_log(std::string_view log, std::string_view source) {
+  std::string corrected;
+  while (!log.empty()) {
+    std::string_view message = log.substr(0, std::min(log.find('\n'), log.size() - 1) + 1);
+    log.remove_prefix(message.size());
+    if (message.find("is a kernel, so overriding noinline") != std::string_view::npos) continue;
+    if (message.starts_with(fmt::format("{}:", unnamed))) {
+      int line = 0;
+      const auto [rest, error] =
+          std::from_chars(message.begin() + unnamed.size() + 1, message.end(), line);
+      if (error == std::errc()) {
+        corrected += place_of(line, source);
+        message = {rest, message.end()};
+      }
+    }
+    corrected += message;
+  }
+  return corrected;
+}
+
+std::optional<std::string> with_spare_parameters(std::string_view source) {
+  const std::vector<Token> tokens = core::tokenize(source);
+  std::string padded;
+  const char* copied = source.data();
+  bool in_heading = false;
+  int depth = 0;
+  for (std::size_t k = 1; k + 1 < tokens.size(); ++k) {
+    if (tokens[k - 1] == "kernel" || tokens[k - 1] == "__kernel") in_heading = true;
+    if (tokens[k] == ")") --depth;
+    if (tokens[k] != "(" || depth++ != 0 || tokens[k - 1] == "__attribute__") continue;
+    const std::size_t close = k + (tokens[k + 1] == "void" ? 2 : 1);
+    if (!std::exchange(in_heading, false) || close == tokens.size() || tokens[close] != ")")
+      continue;
+    padded.append(copied, tokens[k].text.end()).append("int ").append(spare_parameter);
+    copied = tokens[close].text.data();
+  }
+  if (padded.empty()) return std::nullopt;
+  return padded.append(copied, source.end());
+}
+
+} // namespace claret::runtime
