@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -25,7 +26,9 @@ template <class T>
 struct TextFormatter {
   constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
   auto format(const T& value, fmt::format_context& context) const {
-    return fmt::format_to(context.out(), "{}", to_text(value));
+    // Not fmt::format_to, whose symbol in fmt 9 differs between GCC and Clang.
+    const std::string text = to_text(value);
+    return std::copy(text.begin(), text.end(), context.out());
   }
 };
 
