@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 
+#include <algorithm>
 #include <array>
 #include <clocale>
 
@@ -72,6 +73,8 @@ FftPlan::FftPlan(const char* name, cl_command_queue queue, std::uint64_t length,
   configuration.bufferSize = &state_->bytes;
   const ClassicLocale locale;
   check(name, initializeVkFFT(&state_->application, configuration)); // cleans up if it fails
+  // VkFFT sets these to 2^64 - 1, which then overflows on its way through a double.
+  std::ranges::fill(state_->application.configuration.maxComputeWorkGroupCount, 1ULL << 62);
 }
 
 FftPlan::~FftPlan() {

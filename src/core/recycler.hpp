@@ -5,6 +5,14 @@
 #include <memory>
 #include <utility>
 
+#if defined(__SANITIZE_ADDRESS__)
+#define CLARET_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define CLARET_ADDRESS_SANITIZER
+#endif
+#endif
+
 namespace claret::core {
 
 /// An allocator of single objects, which keeps each thread's freed blocks for its next ones.
@@ -37,7 +45,7 @@ public:
   bool operator==(const Recycler&) const = default;
 
 private:
-#if defined(__SANITIZE_ADDRESS__) || defined(__clang_analyzer__)
+#if defined(CLARET_ADDRESS_SANITIZER) || defined(__clang_analyzer__)
   static constexpr int most_spares = 0; // reuse would hide mistakes from the checker
 #else
   static constexpr int most_spares = 1024;

@@ -20,17 +20,20 @@ std::string compute_with_cache(const fs::path& folder) {
   return run_child("compute", "CLARET_CACHE_DIR='" + folder.string() + "'");
 }
 
+/// For a child whose arrays outlive the driver, and so are left alone on purpose.
+const std::string leaving = "LSAN_OPTIONS=detect_leaks=0";
+
 TEST(processes, ExitWithWorkPendingIsQuiet) {
-  EXPECT_EQ(run_child("exit"), "");
-  EXPECT_EQ(run_child("exit", "CLARET_CACHE_DIR= POCL_KERNEL_CACHE=0"), "");
+  EXPECT_EQ(run_child("exit", leaving), "");
+  EXPECT_EQ(run_child("exit", leaving + " CLARET_CACHE_DIR= POCL_KERNEL_CACHE=0"), "");
 }
 
 TEST(processes, ABuildDuringExitIsAClearError) {
-  EXPECT_TRUE(run_child("late").starts_with("a kernel cannot be built while the process exits"));
+  EXPECT_TRUE(run_child("late", leaving).starts_with("a kernel cannot be built while the process exits"));
 }
 
 TEST(processes, AForkedChildGetsAClearError) {
-  const std::string output = run_child("fork");
+  const std::string output = run_child("fork", leaving);
   EXPECT_NE(output.find("this process was forked"), std::string::npos) << output;
   EXPECT_TRUE(output.ends_with("child: 0, parent: 42\n")) << output;
 }
