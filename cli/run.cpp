@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
 #include <map>
 #include <sstream>
 
@@ -61,6 +63,23 @@ private:
   int saved_ = dup(STDERR_FILENO);
 };
 
+/// On a CPU, a kernel and its compiler run in this process, and their faults are its own.
+void report_crashes() {
+  static const int terminal = dup(STDERR_FILENO);
+  static std::array<char, 1 << 16> spare; // a compiler that recurses for ever has no stack left
+  const stack_t stack{.ss_sp = spare.data(), .ss_flags = 0, .ss_size = spare.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action {};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int /*signal*/) {
+    constexpr std::string_view message =
+        "claret: the kernel crashed the driver; it may index past an array's end, or recurse\n";
+    std::ignore = write(terminal, message.data(), message.size());
+    _exit(EXIT_FAILURE);
+  };
+  for (const int signal : {SIGSEGV, SIGBUS}) sigaction(signal, &action, nullptr);
+}
+
 cr::Program build(const RunRequest& request) {
   std::string options;
   for (const std::string& define : request.defines) {
@@ -72,6 +91,10 @@ cr::Program build(const RunRequest& request) {
     if (!std::filesystem::is_directory(folder)) refuse("-I '{}': there is no such folder", folder);
     options += "-I " + (std::ostringstream() << std::filesystem::absolute(folder)).str() +
                ' '; // in quotes
+  }
+  if (const cr::CacheInfo cache = cr::cache_info(); !cache.problem.empty() && !request.quiet) {
+    fmt::print(stderr, "claret: the kernel cache '{}' is not used, since {}\n",
+               cache.folder.string(), cache.problem);
   }
   try {
     const Hush hush;
@@ -175,6 +198,7 @@ void run(const RunRequest& request) {
     name = words[0];
     words.erase(words.begin());
   }
+  report_crashes();
   const cr::Program program = build(request);
   if (!program.build_log().empty() && !request.quiet)
     fmt::print(stderr, "{}\n", program.build_log());

@@ -135,6 +135,7 @@ cr::KernelArgument parse_value(const cr::Parameter& parameter, std::string_view 
     return is_vector ? cr::KernelArgument(parse_vector(text, *parameter.dtype))
                      : parse_number(text);
   }
+  if (parameter.size == 0) throw cr::ValueError(parameter.type + " needs a host program");
   if (!text.ends_with(".npy"))
     throw cr::ValueError("a struct takes a .npy file that holds its bytes");
   const cr::Array items = cr::load(text);

@@ -228,7 +228,7 @@ std::string trial_program(const Snippet& snippet, const Target& target) {
   }
   // Storing the results makes the linker look for whatever the snippet calls.
   Writer out;
-  out.open("kernel void trial(global uchar* items)");
+  out.open("kernel void claret_trial(global uchar* items)");
   out.line("{}", code.call("results", inputs));
   const auto store = [&](const Expression& value, std::size_t at) {
     out.line("((global {}*)items)[{}] = {};", library.expand("T", value.of), 16 * at, value.text);

@@ -156,7 +156,15 @@ private:
       if (observe_ == nullptr && node.computed_in == 0) node.computed_in = evaluation_;
       if (observe_ != nullptr && !lives_on[node.slot]) node.planned_in = evaluation_;
     }
-    perform(step);
+    try {
+      perform(step);
+    } catch (...) {
+      // Or the next reader would take these for values that are asked for again, and store them.
+      for (const Visit& visit : lowering.visits) {
+        if (visit.node().computed_in == evaluation_) visit.node().computed_in = 0;
+      }
+      throw;
+    }
     return true;
   }
 

@@ -223,7 +223,7 @@ NpyHeader read_npy_header(core::Input& file) {
   const std::string text = file.read(length);
   NpyHeader header = Parser(file, text).header();
   try {
-    core::check_shape("its header is damaged", header.shape);
+    core::check_shape("its header", header.shape);
   } catch (const ValueError& error) {
     file.refuse(error.what());
   }

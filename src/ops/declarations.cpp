@@ -14,6 +14,8 @@ namespace {
 using core::Token;
 
 std::optional<Type> type_named(std::string_view name) {
+  if (name == "unsigned") return Type::UInt32;
+  if (name == "size_t") return Type::UInt64;
   if (name == "cfloat_t") return Type::Complex64;
   if (name == "cdouble_t") return Type::Complex128;
   for (auto type = Type::Bool; type <= Type::Complex128; type = Type(static_cast<int>(type) + 1)) {

@@ -72,6 +72,13 @@ std::string literal(const char* name, const Scalar& number, Type type) {
   return core::is_inexact(type) ? real(value.real()) : fmt::format("(T){:#x}UL", value.bits());
 }
 
+/// C would make garbage of an infinity that is converted to an integer.
+std::string for_type(const std::string& neutral, Type type) {
+  const std::vector<core::Token> tokens = core::tokenize(neutral);
+  if (core::is_inexact(type) || tokens.size() > 2 || tokens.back() != "INFINITY") return neutral;
+  return tokens.front() == "-" ? "T_LOWEST" : "T_HIGHEST";
+}
+
 Type type_of(const Declaration& declaration, const std::vector<Snippet::Variable>& letters) {
   if (declaration.type) return *declaration.type;
   const Type type = std::ranges::find(letters, declaration.letter, &Snippet::Variable::name)->type;
@@ -96,8 +103,8 @@ SnippetPtr instantiate(const Call& call, const SnippetState& state,
     if (state.neutral) {
       const auto& neutral = Access::value(*state.neutral);
       const auto* const number = std::get_if<Scalar>(&neutral);
-      snippet.neutral =
-          number != nullptr ? literal(state.name, *number, key[0]) : std::get<std::string>(neutral);
+      snippet.neutral = number != nullptr ? literal(state.name, *number, key[0])
+                                          : for_type(std::get<std::string>(neutral), key[0]);
     }
     known = SnippetPtr(std::move(snippet));
   }
@@ -176,6 +183,15 @@ Function::Function(const std::string& inputs, const std::string& outputs, const 
   state_.reset(new SnippetState{name, parse_declarations(name, inputs, outputs),
                                 checked_source(name, options.preamble),
                                 checked_source(name, body)});
+  const std::string all = options.preamble + '\n' + body;
+  const std::vector<core::Token> words = core::tokenize(all);
+  const auto mentions = [&](std::string_view word) {
+    return std::count(words.begin(), words.end(), word) > 0;
+  };
+  const std::string& output = state_->declared.outputs[0].name;
+  if (words.back() == ";" && !mentions("return") && !mentions(output))
+    fail<ValueError>("{}: the body never sets '{}'; an expression takes no semicolon", name,
+                     output);
 }
 
 void Function::check_outputs(std::size_t wanted) const {

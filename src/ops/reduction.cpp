@@ -43,10 +43,12 @@ public:
       Value initial = call_.cast(call_.constant(*options_.initial, type), result.type);
       result = count_ > 0 ? std::move(call_.invoke(combine, {initial, std::move(result)})[0])
                           : call_.broadcast(std::move(initial), result.shape());
-    } else if (count_ == 0) {
-      core::Snippet neutral = *combine;
-      neutral.body = std::exchange(neutral.neutral, "");
-      result = std::move(call_.invoke(core::SnippetPtr(std::move(neutral)), {result, result})[0]);
+    } else if (count_ <= 1) {
+      // A lone item meets the neutral value too, as it does in a longer row: hypot(0, -3) is 3.
+      core::Snippet snippet = *combine;
+      snippet.body = std::exchange(snippet.neutral, "");
+      Value neutral = call_.invoke(core::SnippetPtr(std::move(snippet)), {result, result})[0];
+      result = count_ == 0 ? neutral : call_.invoke(combine, {neutral, result})[0];
     }
     return finish(std::move(result), type);
   }

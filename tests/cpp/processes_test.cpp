@@ -29,7 +29,8 @@ TEST(processes, ExitWithWorkPendingIsQuiet) {
 }
 
 TEST(processes, ABuildDuringExitIsAClearError) {
-  EXPECT_TRUE(run_child("late", leaving).starts_with("a kernel cannot be built while the process exits"));
+  EXPECT_TRUE(
+      run_child("late", leaving).starts_with("a kernel cannot be built while the process exits"));
 }
 
 TEST(processes, AForkedChildGetsAClearError) {

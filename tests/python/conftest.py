@@ -17,6 +17,17 @@ def pytest_report_header():
     return f"device: {claret.default_device().name}"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """A test that asks for float64 is skipped on a device that has none."""
+    try:
+        return (yield)
+    except TypeError as error:
+        if "has no doubles" in str(error) and claret.default_queue().default_float == "float32":
+            pytest.skip("the device has no doubles")
+        raise
+
+
 @pytest.fixture
 def launches():
     """A function that counts the default queue's launches since it was last called."""

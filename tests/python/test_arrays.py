@@ -303,3 +303,12 @@ def test_errors_are_pythons_and_change_nothing(statement, error, message):
 def test_every_function_has_a_docstring():
     public = (getattr(cr, name) for name in cr._core.__all__)
     assert [f for f in public if "\n" not in f.__doc__ and not isinstance(f, type)] == []
+
+
+def test_a_refused_evaluation_leaves_the_value_as_lazy_as_it_was():
+    queue = cr.Queue()
+    queue.memory_limit = 1 << 20
+    large = cr.ones(1 << 20, cr.float32, device=queue) * 2
+    with pytest.raises(MemoryError):
+        large.get()
+    assert float(large.sum()) == 2 << 20

@@ -132,6 +132,13 @@ def test_a_wrong_argument_gets_one_line(claret, words, message):
     assert said.startswith("claret: ") and message in said and said.count("\n") == 1
 
 
+def test_a_kernel_that_crashes_gets_a_message(claret, tmp_path):
+    if cr.default_device().type != "cpu":
+        pytest.skip("only a CPU runs kernels inside the process")
+    (tmp_path / "f.cl").write_text("kernel void f(global int* p) { p[1L << 44] = 1; }")
+    assert "crashed" in claret("run", "f.cl", "--task", "p=int32:1", fails=True)
+
+
 def test_a_missing_file_and_a_failed_build(claret, tmp_path):
     assert claret("run", "none.cl", fails=True) == "claret: 'none.cl': No such file or directory\n"
     (tmp_path / "bad.cl").write_text("#include <claret/complex.h>\nkernel void f() {\n  oops;\n}")

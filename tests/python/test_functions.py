@@ -227,3 +227,24 @@ def test_pickles_of_every_release_open():
         function, reduction, scan = pickle.loads(data)
         same(reduction(function(numbers(5), 0, 0.5)), numbers(5).sum() / 2)
         same(scan.inclusive([0x20001, 0x30000]), np.uint32([0x20001, 0x60003]))
+
+
+def test_a_lone_item_meets_the_neutral_value():
+    column = cr.asarray([[-3], [-4]], cr.float32)
+    assert cr.Reduction("hypot(a, b)", 0)(column, 1).tolist() == [3, 4]
+
+
+def test_an_infinite_neutral_value_is_an_integers_limit():
+    a = cr.asarray([5, 7], cr.int32)
+    assert int(cr.Reduction("min(a, b)", "INFINITY")(a)) == 5
+    assert int(cr.Reduction("max(a, b)", "- INFINITY")(-a)) == -5
+
+
+def test_an_expression_with_a_semicolon_is_refused():
+    with pytest.raises(ValueError, match="never sets 'z'"):
+        cr.Function("T x", "T z", "x * 2;")
+
+
+def test_a_helper_may_have_any_name():
+    f = cr.Function("unsigned x", "size_t z", "trial(x)", preamble="int trial(int x) { return x; }")
+    assert f(cr.arange(2, dtype=cr.uint32)).tolist() == [0, 1]
