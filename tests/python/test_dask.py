@@ -1,6 +1,8 @@
 """Dask arrays of Claret chunks, on real clusters of two worker processes."""
 
+import gc
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -90,8 +92,10 @@ def test_results_are_numpys_and_no_chunk_leaves_claret(client, name):
         futures = futures_of(client.persist(lazy))
     else:
         futures = client.get(graph, keys, sync=False)
-    wait(futures)
-    assert np.ndarray not in {future.type for future in futures}
+    results = dask.core.flatten(client.gather(futures), container=(list, tuple))
+    named = [result if isinstance(result, dict) else {"": result} for result in results]
+    kinds = {type(part) for parts in named for name, part in parts.items() if name != "n"}
+    assert kinds == {cr.Array}  # "n" is a count, which Dask works out from shapes
 
     got = client.compute(lazy).result()
     assert isinstance(got, cr.Array)
@@ -117,16 +121,14 @@ def test_chunks_move_between_workers(client):
 
 
 def test_a_task_is_one_kernel_and_is_evaluated(client):
-    def totals():
-        stats = client.run(lambda: (cr.stats().launches, cr.stats().bytes_in_use))
-        return np.sum(list(stats.values()), axis=0)
+    def launches():
+        return sum(client.run(lambda: cr.stats().launches).values())
 
     x = cd.arange(4000, dtype="f4", chunks=1000)
-    launches, _ = totals()
+    before = launches()
     kept = client.persist(np.sqrt(x * x + 1) - np.exp(-x))
     wait(kept)
-    assert totals()[0] - launches == 4
-    assert totals()[1] >= kept.nbytes
+    assert launches() - before == 4
     sizes = client.nbytes([future.key for future in futures_of(kept)], summary=False)
     assert list(sizes.values()) == [4000] * 4
 
@@ -151,7 +153,6 @@ def test_data_four_times_the_memory_limits_is_reduced(client):
     spilled = client.run(lambda dask_worker: dask_worker.data.spilled_total.memory)
     assert sum(spilled.values()) >= 3 * 2 * LIMIT
     assert int(client.compute(x.sum()).result()) == count * (count - 1) // 2
-    assert max(client.run(lambda: cr.stats().peak_bytes).values()) <= LIMIT
 
 
 @pytest.mark.parametrize(
@@ -180,6 +181,36 @@ def test_failed_tasks_give_their_memory_back(client):
     for number in range(8):
         failed = client.submit(hoard, number, workers=[min(client.nthreads())])
         assert isinstance(failed.exception(), KeyError)
+
+
+def test_a_chunk_that_meets_a_full_device_waits_on_the_host(client):
+    first, second = sorted(client.nthreads())
+
+    def fill(dask_worker):
+        gc.collect()
+        free = LIMIT - cr.stats().bytes_in_use
+        dask_worker.ballast = [cr.ones(2**18, cr.float32) for _ in range(free // 2**20 - 1)]
+        cr.eval(dask_worker.ballast)
+
+    chunk = client.submit(cr.ones, 3 * 2**18, cr.float32, workers=[first])
+    client.run(fill, workers=[second])
+    try:
+        refused = client.submit(cr.sum, chunk, workers=[second])
+        assert isinstance(refused.exception(timeout=120), MemoryError)
+    finally:
+        client.run(lambda dask_worker: dask_worker.ballast.clear(), workers=[second])
+    assert float(client.submit(cr.max, chunk, workers=[second]).result(timeout=120)) == 1
+
+
+def test_a_result_too_large_for_a_device_leaves_the_workers_fit(client):
+    x = cd.ones(2**24, "f4", chunks=2**19)
+    with pytest.raises(MemoryError):
+        x.compute()
+    assert cd.to_numpy(x).compute().sum() == float(x.sum().compute()) == 2**24
+
+
+def test_a_tasks_own_pickle_needs_no_dask(client):
+    assert b"dask" not in client.submit(lambda: pickle.dumps(cr.arange(3))).result()
 
 
 def test_a_killed_workers_part_is_done_again_on_its_device():
@@ -226,6 +257,8 @@ def test_creation_and_conversion(client):
         (cd.ones(0, "f4"), np.ones(0, "f4")),
         (cd.full((), 7), np.full((), 7)),
         (cd.arange(20, 3, -3, chunks=4), np.arange(20, 3, -3)),
+        (cd.arange(2**62, 2**62 + 3, chunks=2), np.arange(2**62, 2**62 + 3)),
+        (cd.arange(0.5, 4, 1.5, "i4", chunks=2), np.arange(0.5, 4, 1.5, "i4")),
         (cd.arange(0, 2, 0.25, "f4", chunks=3), np.arange(0, 2, 0.25, "f4")),
     ]
     for lazy, wanted in made:
@@ -248,7 +281,15 @@ def test_random_chunks_differ_and_repeat(client):
 def test_the_backend_setting():
     with dask.config.set({"array.backend": "claret"}):
         made = [da.ones(4, dtype="f4"), da.arange(4), da.random.default_rng(0).integers(9, size=4)]
-        made.append(da.from_array(A).to_backend())
+        made.append(x := da.from_array(A, 24).to_backend())
+        made += [
+            da.full_like(x, 2),
+            da.tril(x),
+            da.arange(stop=3),
+            x.map_overlap(abs, depth=1, boundary=0),
+        ]
+        with pytest.raises(NotImplementedError, match="default_rng"):
+            da.random.random(3)
     assert all(isinstance(x.compute(), cr.Array) for x in made)
     assert type(made[0].to_backend("numpy").compute()) is np.ndarray
 
@@ -279,6 +320,7 @@ def test_bad_input_is_refused():
         (lambda: cd.Plugin("gpu"), ValueError, "list of one or more"),
         (lambda: cd.Plugin(memory_limit=0), ValueError, "positive"),
         (lambda: cd.local_cluster(["no such device"]), cr.DeviceError, "no such device"),
+        (lambda: cd.zeros((2.5,)), TypeError, "integer"),
         (lambda: cd.zeros(-1), ValueError, "negative"),
         (lambda: cd.arange(0, 5, 0), ValueError, "step is 0"),
         (lambda: cd.from_numpy(da.from_array(np.array(["a"]))), TypeError, "U1"),

@@ -19,6 +19,7 @@ from distributed.spill import SpillBuffer
 import claret as cr
 
 from ._tasks import settled
+from ._transit import register_on_worker
 
 Selector = cr.Device | int | str
 
@@ -59,6 +60,15 @@ def _claim(folder: Path, scheduler: str) -> tuple[int, object]:
     raise AssertionError
 
 
+_dasks_own: dict[tuple[int, str], float] = {}
+
+
+def _tighten(owner: object, setting: str, bound: float) -> None:
+    """Sets one of Dask's bounds to the lower of `bound` and what Dask chose."""
+    own = _dasks_own.setdefault((id(owner), setting), getattr(owner, setting))
+    setattr(owner, setting, min(own, bound))
+
+
 class Plugin(WorkerPlugin):
     """Gives each worker process a device, has it spill in time, and evaluates its tasks' results.
 
@@ -96,10 +106,11 @@ class Plugin(WorkerPlugin):
         if host_limit and queue.device.unified_memory and not self.memory_limit:
             limit = min(limit, int(_OF_HOST * host_limit))
         queue.memory_limit = limit
+        _tighten(worker.state, "transfer_incoming_bytes_limit", _IN_TRANSIT * limit)
+        _tighten(worker.state, "transfer_message_bytes_limit", _IN_TRANSIT * limit)
         if isinstance(worker.data, SpillBuffer):
-            worker.data.n = min(worker.data.n, _STORED * limit)
-        for setting in ("transfer_incoming_bytes_limit", "transfer_message_bytes_limit"):
-            setattr(worker.state, setting, min(getattr(worker.state, setting), _IN_TRANSIT * limit))
+            _tighten(worker.data, "n", _STORED * limit)
+        register_on_worker()
 
     def transition(self, key: Key, start: str, finish: str, **details: Any) -> None:
         if finish == "executing":

@@ -1,7 +1,8 @@
 """Dask arrays whose chunks are made, or converted, on the device of the worker that runs them."""
 
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,7 +28,7 @@ def _generate(
     label: str, make: partial[cr.Array], shape: Shape, dtype: DTypeLike, chunks: Chunks
 ) -> da.Array:
     """Calls `make` for each chunk, with Dask's description of it."""
-    shape = tuple(shape) if isinstance(shape, Sequence | np.ndarray) else (shape,)
+    shape = tuple(map(operator.index, np.atleast_1d(np.array(shape, object))))
     if any(length < 0 for length in shape):
         raise ValueError(f"{label}: shape {shape} has a negative length")
     meta = _meta(len(shape), dtype)
@@ -42,7 +43,11 @@ def _full_chunk(value: complex, block_info: Any = None) -> cr.Array:
 
 def _arange_chunk(start: float, step: float, block_info: Any = None) -> cr.Array:
     ((first, end),) = block_info[None]["array-location"]
-    return (start + cr.arange(first, end) * step).astype(block_info[None]["dtype"])
+    dtype = block_info[None]["dtype"]
+    if dtype.kind not in "iu":
+        return (start + cr.arange(first, end) * step).astype(dtype)
+    # As in NumPy, the first two values are cast, and set the step.
+    return (cr.arange(first, end) * (int(start + step) - int(start))).astype(dtype) + int(start)
 
 
 def full(
@@ -71,7 +76,7 @@ def empty(shape: Shape, dtype: DTypeLike | None = None, *, chunks: Chunks = "aut
 
 
 def arange(
-    start: float,
+    start: float = 0,
     stop: float | None = None,
     step: float = 1,
     dtype: DTypeLike | None = None,
@@ -79,11 +84,13 @@ def arange(
     chunks: Chunks = "auto",
 ) -> da.Array:
     """Evenly spaced values in [start, stop), or in [0, start)."""
-    start, stop = (0, start) if stop is None else (start, stop)
+    bounds = (0, start, step) if stop is None else (start, stop, step)
+    start, stop, step = (np.asarray(bound).item() for bound in bounds)
     if step == 0:
         raise ValueError("arange: step is 0")
     if dtype is None:
-        dtype = cr.asarray(start + stop + step).dtype
+        is_whole = all(isinstance(bound, int) for bound in (start, stop, step))
+        dtype = np.int64 if is_whole else cr.default_queue().default_float
     length = max(math.ceil((stop - start) / step), 0)
     return _generate("arange", partial(_arange_chunk, start, step), length, dtype, chunks)
 
@@ -124,15 +131,29 @@ def to_numpy(x: da.Array) -> da.Array:
     return x.map_blocks(np.asanyarray, meta=np.zeros((0,) * x.ndim, x.dtype))
 
 
+def _for_dask(create: Callable[..., da.Array]) -> Any:
+    """Takes, and needs none of, the hints that Dask's own creators pass to each other."""
+
+    def method(*arguments: Any, **options: Any) -> da.Array:
+        hints = ("like", "meta", "name", "order")
+        return create(*arguments, **{k: v for k, v in options.items() if k not in hints})
+
+    return staticmethod(method)
+
+
 class Backend(ArrayBackendEntrypoint):
     """What dask.array creates with while its setting "array.backend" is "claret"."""
 
     default_bit_generator = Philox
-    arange = staticmethod(arange)
-    empty = staticmethod(empty)
-    full = staticmethod(full)
-    ones = staticmethod(ones)
-    zeros = staticmethod(zeros)
+    arange = _for_dask(arange)
+    empty = _for_dask(empty)
+    full = _for_dask(full)
+    ones = _for_dask(ones)
+    zeros = _for_dask(zeros)
+
+    @property
+    def RandomState(self) -> type:
+        raise NotImplementedError("Claret has no RandomState; use dask.array.random.default_rng()")
 
     @classmethod
     def to_backend(cls, data: da.Array) -> da.Array:

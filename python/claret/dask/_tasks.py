@@ -3,47 +3,64 @@
 A pending result would hand its work, its errors and its inputs' memory on to a later task.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-from dask._task_spec import Task
+from dask._task_spec import Task, TaskRef
 from dask.callbacks import Callback
 from dask.typing import Key
 
 import claret as cr
 
+from ._transit import Parked
+
 #: Dask's own results nest this deep, as in a list of dicts of a mean's parts.
 _DEPTH = 3
 
 
-def _detach(value: Any, copies: list[cr.Array], depth: int = _DEPTH) -> Any:
-    """The value with copies for its arrays. A view would keep, and compute, all of its owner."""
-    if isinstance(value, cr.Array):
-        copies.append(value.copy())
-        return copies[-1]
+def _replace(value: Any, kind: type, change: Callable[[Any], Any], depth: int = _DEPTH) -> Any:
+    """The value with each `kind` in its lists, tuples and dicts changed; itself if it has none."""
+    if isinstance(value, kind):
+        return change(value)
     if depth == 0 or type(value) not in (list, tuple, dict):
         return value
-    before = len(copies)
     is_dict = type(value) is dict
-    parts = [_detach(part, copies, depth - 1) for part in (value.values() if is_dict else value)]
-    if len(copies) == before:
+    old = value.values() if is_dict else value
+    new = [_replace(part, kind, change, depth - 1) for part in old]
+    if all(a is b for a, b in zip(old, new, strict=True)):
         return value
-    return dict(zip(value, parts, strict=True)) if is_dict else type(value)(parts)
+    return dict(zip(value, new, strict=True)) if is_dict else type(value)(new)
 
 
-def _settle(result: Any) -> Any:
-    copies: list[cr.Array] = []
-    result = _detach(result, copies)
-    cr.eval(copies)
-    for array in copies:
-        array.finish()
-    return result
+class _Settle:
+    """Runs a task on the values of its dependencies, and evaluates its result."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.keys = list(task.dependencies)
+        self.__name__ = getattr(task.func, "__name__", "task")
+
+    def __call__(self, *values: Any) -> Any:
+        copies: list[cr.Array] = []
+
+        def detach(array: cr.Array) -> cr.Array:
+            copies.append(array.copy())  # a view would keep, and compute, all of its owner
+            return copies[-1]
+
+        inputs = (_replace(value, Parked, lambda p: cr.Array(p.items)) for value in values)
+        result = _replace(self.task(dict(zip(self.keys, inputs, strict=True))), cr.Array, detach)
+        cr.eval(copies)
+        for array in copies:
+            array.finish()
+        return result
 
 
 def settled(task: Any) -> Any:
     """A task that gives the same result, evaluated."""
-    if not isinstance(task, Task) or task.func is _settle or task.is_coro:
+    if not isinstance(task, Task) or isinstance(task.func, _Settle) or task.is_coro:
         return task
-    return Task(task.key, _settle, task)
+    settle = _Settle(task)
+    return Task(task.key, settle, *map(TaskRef, settle.keys))
 
 
 def _before_local_task(key: Key, graph: dict[Key, Any], state: object) -> None:
