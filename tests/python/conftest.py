@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import claret
+from judge import DOUBLES
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it when it is first imported
 
@@ -23,7 +24,7 @@ def pytest_runtest_call():
     try:
         return (yield)
     except TypeError as error:
-        if "has no doubles" in str(error) and claret.default_queue().default_float == "float32":
+        if "has no doubles" in str(error) and not DOUBLES:
             pytest.skip("the device has no doubles")
         raise
 

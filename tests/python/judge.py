@@ -3,9 +3,22 @@
 import warnings
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import claret
+
+DOUBLES = claret.default_queue().default_float == np.float64
+needs_doubles = pytest.mark.skipif(not DOUBLES, reason="the device has no doubles")
+
+
+def narrowed(array):
+    """In single precision, if that is all that the device has."""
+    array = np.asarray(array)
+    if DOUBLES or array.dtype.name not in ("float64", "complex128"):
+        return array
+    with np.errstate(over="ignore"):
+        return array.astype(np.float32 if array.dtype.kind == "f" else np.complex64)
 
 
 def compare(got, wanted, rtol):
@@ -16,7 +29,9 @@ def compare(got, wanted, rtol):
         assert got == wanted
     else:
         assert isinstance(got, claret.Array)
-        got, wanted = got.get(), np.asarray(wanted)
+        got, wanted = got.get(), narrowed(wanted)
+        if rtol and not DOUBLES:
+            rtol = max(rtol, 1e-5)  # a bound that was set for float64 cannot hold
         if rtol == 0 or wanted.dtype.kind not in "fc":
             assert_array_equal(got, wanted, strict=True)
         else:
@@ -27,12 +42,16 @@ def compare(got, wanted, rtol):
 def agree(source, arrays, queue=None, rtol=0):
     """`source` is statements, if any, and then an expression, with semicolons between them.
 
-    In it, `np` dispatches on its arguments, and `xp` is the library itself.
+    In it, `np` dispatches on its arguments, and `xp` is the library itself. A last comment
+    "# in float64" marks a result that only double precision gives exactly.
     """
+    source, needs_float64, _ = source.partition("  # in float64")
+    if needs_float64 and not DOUBLES:
+        pytest.skip("the device has no doubles")
     *statements, expression = source.split("; ")
 
     def run(xp, convert):
-        names = {name: convert(array) for name, array in arrays.items() if name in source}
+        names = {name: convert(narrowed(array)) for name, array in arrays.items() if name in source}
         names |= {"np": np, "xp": xp, "nan": np.nan, "inf": np.inf}
         for statement in statements:
             exec(statement, names)

@@ -65,13 +65,15 @@ def test_descending_sorts_keep_the_order_of_equal_items(scheduled):
     [
         "np.nonzero(f.reshape(200, 300).T > 1), np.flatnonzero(f > inf)",
         "s = np.sort(f); np.searchsorted(s, f), s.searchsorted(f, 'right'), s.searchsorted(2)",
-        "np.searchsorted(i, i[:99] + 0.5, sorter=np.argsort(i)), np.searchsorted(i[:0], i[:3])",
+        "np.searchsorted(i, i[:99] + 0.5, sorter=np.argsort(i))  # in float64",
+        "np.searchsorted(i[:0], i[:3])",
         "np.unique(f, True, True, True), np.unique(i[:0], True, True, True)",
         "tuple(xp.unique_all(i.reshape(200, 300))), xp.unique_counts(f).counts.sum()",
         "np.bincount(i % 7), np.bincount(i % 9000, minlength=9999)",
         "np.bincount(i[:0], minlength=2)",
         "np.bincount(i % 5, (i % 16) / 4)",
-        "np.histogram(i % 1000, 37), np.histogram(f, 8, (-3, 1)), np.histogram(f[:0])",
+        "np.histogram(i % 1000, 37), np.histogram(f, 8, (-3, 1))",
+        "np.histogram(f[:0])  # in float64",
         "np.histogram(f, [-50, 0, 0.25, 3], weights=i % 3), np.histogram(i % 8, 4, (0, 8), True)",
     ],
 )

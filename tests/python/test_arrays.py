@@ -9,13 +9,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import claret as cr
+from judge import narrowed, needs_doubles
 
 GRID = np.arange(24, dtype=np.float32).reshape(2, 3, 4)
 
 
 def same(got, wanted):
     assert isinstance(got, cr.Array)
-    assert_array_equal(np.asarray(got), np.asarray(wanted), strict=True)
+    assert_array_equal(np.asarray(got), narrowed(wanted), strict=True)
 
 
 def test_the_headline_is_one_launch(launches):
@@ -100,6 +101,7 @@ def test_creation():
     assert cr.empty_like(like, bool).dtype == np.bool
 
 
+@needs_doubles
 def test_numpy_scalars_are_strong_and_python_numbers_weak():
     a = cr.ones(2, cr.float32)
     assert (a * 0.5).dtype == (2**70 * a).dtype == np.float32
@@ -182,7 +184,7 @@ def test_out_where_and_dtype():
     same(out, [-1.0, -1.0, 200.0, 300.0])
     assert cr.ones((2, 4)).sum(0, out=out) is out
     same(out, [2.0] * 4)
-    with pytest.raises(TypeError, match="add: the float64 result does not fit int8"):
+    with pytest.raises(TypeError, match=r"add: the float\d+ result does not fit int8"):
         cr.add(a, out, out=a)
     with pytest.raises(ValueError, match=r"sum: out has shape \(4,\), but the result has \(\)"):
         cr.sum(a, out=out)

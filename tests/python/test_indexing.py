@@ -81,7 +81,7 @@ def test_a_masked_write_of_one_value_fuses(launches):
         ("a[bad > 0]", IndexError, r"mask of shape \(2,\) does not match axes of extents \(3,\)"),
         ("a[bad, [0, 1, 2]]", IndexError, "do not broadcast"),
         ("a[bad, 0, 0]", IndexError, "too many"),
-        ("a[a]", IndexError, "of dtype float64"),
+        ("a[a]", IndexError, "of dtype float"),
         ("a[a > 0] = [1, 2]", ValueError, r"shape \(2,\) does not broadcast"),
         ("cr.broadcast_to(a, (2, 3, 4))[[0]] = 1", ValueError, "read-only"),
     ],

@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import claret
 import claret.pyopencl as cl_array
+from judge import needs_doubles
 
 T = np.arange(1, 11, dtype=np.float32)
 SOURCE = """
@@ -253,6 +254,7 @@ def test_a_second_queue(queue):
     same(moved, [1] * 10)
 
 
+@needs_doubles  # PyOpenCL would still use them
 @pytest.mark.parametrize(
     "expression",
     [

@@ -7,7 +7,7 @@ import pytest
 from scipy import special
 
 import claret as cr
-from judge import agree, compare
+from judge import agree, compare, needs_doubles
 
 RANDOM = np.random.default_rng(0)
 ARRAYS = {
@@ -27,7 +27,8 @@ np.diagonal(a, 1, 2, 0), np.diagonal(m, -2), np.diagonal(m, 9), np.trace(a, axis
 np.lib.stride_tricks.sliding_window_view(m, (2, 3)), *np.broadcast_arrays(m, v)
 *np.split(m, 2), *np.array_split(v, 3), *np.split(m, [1, 4], 1), *np.unstack(m, axis=1)
 np.stack([v, i], -1), np.hstack([m, m]), np.vstack([v, m]), np.column_stack([v, m.T])
-np.append(m, v), np.concatenate([m, v], axis=None), np.diff(m, 2, prepend=0, append=m[:, :1])
+np.append(m, v), np.concatenate([m, v], axis=None)
+np.diff(m, 2, prepend=0, append=m[:, :1])  # in float64
 np.tile(m, (2, 1, 2)), np.tile(v, 0), np.repeat(m, 2), np.repeat(m, [1, 0, 3, 2], axis=0)
 np.roll(m, 7), np.roll(a, (1, -2), (0, 2)), np.roll(m[:0], 1, 0)
 np.pad(m, ((1, 0), (0, 2)), constant_values=7), np.pad(v, 9, "reflect"), np.pad(v, 7, "symmetric")
@@ -35,7 +36,8 @@ np.pad(m, (1, 2), "edge"), np.pad(m, 6, "wrap")
 xp.eye(3, 4, k=-1), xp.tri(3, k=1, dtype=bool), np.tril(a, 1), np.triu(m, -1), xp.identity(2)
 np.diag(v), np.diag(v, 2), np.diag(i, -1), np.diag(m, 1)
 *np.meshgrid(v, i[:2]), *np.meshgrid(v, v, i, indexing="ij", sparse=True)
-xp.linspace(0, 1, 7), xp.linspace(5, -5, 4, False, dtype=int), xp.linspace(1j, 2, 3)
+xp.linspace(0, 1, 7)  # in float64
+xp.linspace(5, -5, 4, False, dtype=int), xp.linspace(1j, 2, 3)
 xp.linspace(1, 2, 1), xp.linspace(0, 1, 0)
 z.real[1:] = 5; z.imag *= 2; z, np.real(z * z)[::-1], np.imag(z + z), np.imag(v)
 np.nan_to_num(edges), np.nan_to_num(z * inf, nan=1, neginf=-2)
@@ -161,6 +163,7 @@ def test_the_standards_inspection():
     assert xp.isdtype(xp.uint8, ("bool", "integral"))
 
 
+@needs_doubles
 @pytest.mark.parametrize(
     ("source", "error", "message"),
     [

@@ -35,20 +35,18 @@ TEST(generator, WritesExplicitVectorsWithNoDevice) {
 }
 
 TEST(random_bits, TheExtremesStayInTheUnitInterval) {
-  for (const DType dtype : {float16, float32, float64}) {
+  for (const DType dtype : {float16, float32, default_queue().default_float()}) {
     const Array words = dtype == float64 ? to_device<std::uint64_t>({0, UINT64_MAX})
                                          : to_device<std::uint32_t>({0, UINT32_MAX});
-    const std::vector<double> ends =
-        ops::to_unit_interval(words, dtype).astype(float64).get<double>();
-    EXPECT_EQ(ends[0], 0);
-    EXPECT_TRUE(ends[1] > 0.999 && ends[1] < 1) << dtype;
+    const Array ends = ops::to_unit_interval(words, dtype);
+    EXPECT_TRUE(ends(0) == 0 && ends(1) > 0.999 && ends(1) < 1) << dtype;
   }
 }
 
 TEST(random_edges, NormalDrawsAreFinite) {
   const Array first = to_device<std::uint64_t>({0, 0, UINT64_MAX, UINT64_MAX});
   const Array second = to_device<std::uint64_t>({0, UINT64_MAX, 0, UINT64_MAX});
-  for (const DType dtype : {float32, float64}) {
+  for (const DType dtype : {float32, default_queue().default_float()}) {
     EXPECT_TRUE(all(isfinite(ops::to_normal(first, second, dtype)))) << dtype;
   }
 }

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 import claret
+from judge import needs_doubles
 
 from .accuracy import Unspecified
 from .program import Program
@@ -22,6 +23,7 @@ TRAITS = {
 }
 
 
+@needs_doubles
 @pytest.mark.parametrize("traits", TRAITS)
 def test_programs_agree_with_numpy(traits, pytestconfig):
     queue = claret.Queue(traits=TRAITS[traits])
