@@ -66,9 +66,10 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
              .doubles = device.doubles,
              .fast_math = options.fast_math,
              .ptx = device.platform == "NVIDIA CUDA"},
-      gpu_schedule(!target.cpu), staged_transfers(!target.cpu && !device.unified_memory),
-      host_blas(target.cpu), compute_units(Int(device.compute_units).value),
-      memory_bytes(Int(device.memory_bytes).value),
+      // Mesa's llvmpipe runs work-items as SIMD lanes, and silently ends long loops.
+      gpu_schedule(!target.cpu || device.name.starts_with("llvmpipe")),
+      staged_transfers(!target.cpu && !device.unified_memory), host_blas(target.cpu),
+      compute_units(Int(device.compute_units).value), memory_bytes(Int(device.memory_bytes).value),
       local_memory_bytes(Int(device.local_memory_bytes).value),
       max_work_group_size(Int(device.max_work_group_size).value),
       max_argument_bytes(Int(device.max_argument_bytes).value), max_depth(tuning::max_depth),

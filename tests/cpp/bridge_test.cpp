@@ -96,6 +96,7 @@ TEST_F(bridge_to_raw_objects, EventsCrossInBothDirections) {
   gate.setStatus(CL_COMPLETE);
   EXPECT_EQ(cl::Event(bridge::handle(done), true).wait(), CL_SUCCESS);
   EXPECT_EQ(host, (std::vector<std::int64_t>{0, 1}));
+  NOT_ON_RUSTICL("gives times without profiling");
   EXPECT_ERROR(DeviceError, "CL_PROFILING_INFO_NOT_AVAILABLE", done.times());
 }
 

@@ -199,6 +199,7 @@ TEST(kernels, ABuildErrorCarriesTheLog) {
 }
 
 TEST(kernels, WarningsAreThereOnRequest) {
+  NOT_ON_RUSTICL("logs no warnings");
   // A body of its own each time, since a driver's cache may drop the log.
   const std::string unique = std::to_string(std::random_device()());
   const cr::Program program(

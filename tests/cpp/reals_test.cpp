@@ -2,6 +2,10 @@
 
 #include "support.hpp"
 
+#include <claret/opencl.hpp>
+
+#include <cfloat>
+
 #include <clocale>
 #include <random>
 
@@ -80,11 +84,18 @@ void check_functions(const cr::Queue& queue) {
   std::vector<Array> results;
   std::ranges::transform(all, std::back_inserter(results), &Case::result);
   cr::eval(results);
+  const cl::Device device(cr::opencl::handle(queue.device()), true);
+  const bool flushes =
+      sizeof(T) == 4 && (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) == 0;
+  const auto is_lost = [&](Exact value) {
+    return flushes && value != 0 && std::abs(value) < FLT_MIN;
+  };
   for (const Case& function : all) {
     const std::vector<T> got = function.result.get<T>();
     for (std::size_t k = 0; k < got.size(); ++k) {
       const Exact exact = function.exact(x[k], y[k]);
       if (error_in_ulps(got[k], exact) <= function.ulps) continue;
+      if (is_lost(x[k]) || is_lost(y[k]) || is_lost(exact)) continue;
       ADD_FAILURE() << function.name << '(' << x[k] << ", " << y[k] << ") is " << got[k] << ", not "
                     << static_cast<T>(exact) << ", at item " << k;
       break;

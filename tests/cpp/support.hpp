@@ -42,6 +42,9 @@ inline bool has_doubles() {
 #define NEEDS_DOUBLES()                                                                            \
   if (!has_doubles()) GTEST_SKIP() << "the device has no doubles"
 
+#define NOT_ON_RUSTICL(why)                                                                        \
+  if (cr::default_device().info().platform == "rusticl") GTEST_SKIP() << "Rusticl " << (why)
+
 /// A queue on the default device whose traits are overridden.
 cr::Queue queue_with(const std::string& traits);
 

@@ -143,6 +143,7 @@ TEST(tutorial, WorkSizes) {
 }
 
 TEST(tutorial, ATaskAndEverythingIsReleased) {
+  NOT_ON_RUSTICL("on llvmpipe ends a loop after 65,535 rounds");
   constexpr int count = 1920 * 1080;
   cl::Context context;
   {
