@@ -61,6 +61,14 @@ void list_platforms(std::vector<cl::Platform>& found) {
   if (drivers() != before) setenv("OCL_ICD_FILENAMES", before.c_str(), 1);
 }
 
+/// Across a barrier, PoCL 7 works some variables out again instead of keeping them, and can get
+/// them wrong, as in VkFFT's kernels. Only its environment turns that off.
+void avoid_miscompilation(const DeviceInfo& device) {
+  const bool is_pocl = device.platform == "Portable Computing Language";
+  if (is_pocl && device.driver_version.starts_with("7."))
+    setenv("POCL_PREGION_VALUE_REMAT", "0", 0);
+}
+
 Device select(std::string_view asker, std::string_view selector) {
   const std::vector<Device> all = devices();
   if (all.empty()) {
@@ -101,6 +109,7 @@ Device describe(const cl::Device& device) {
       .max_work_group_size = query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),
       .max_argument_bytes = query<CL_DEVICE_MAX_PARAMETER_SIZE>(device),
   };
+  avoid_miscompilation(info);
   return detail::Access::make<Device>(make_guarded<detail::DeviceState>(device, std::move(info)));
 }
 

@@ -129,3 +129,8 @@ def test_a_missing_library_is_named(tmp_path):
     assert done.stdout == "4096.0\n"
     assert done.stderr.count("matrix products are slow without") == 1
     assert "savez: needs libzip; install libzip-dev" in done.stderr
+
+
+def test_many_short_transforms():
+    rows = np.random.default_rng(0).random((16, 100), np.float32).astype(np.complex64)
+    agree("np.fft.fft(rows), np.fft.fft(rows[:, :64])", {"rows": rows}, rtol=1e-5)

@@ -29,6 +29,7 @@ def run_python(source):
 @pytest.fixture
 def gated():
     """A queue that is held up until the event is set, as it would be by a long kernel."""
+    cl.get_platforms()  # on PoCL 7, its wheel's loader crashes on objects older than this call
     queue = cr.Queue()
     a = cr.asarray([1, 2], device=queue)
     a.get()
