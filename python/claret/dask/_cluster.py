@@ -5,6 +5,7 @@ import gc
 import itertools
 import os
 import socket
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,20 @@ def _tighten(owner: object, setting: str, bound: float) -> None:
     setattr(owner, setting, min(own, bound))
 
 
+_has_wreckage = threading.Event()
+
+
+def _collect_wreckage() -> None:
+    """A failed task's arrays stay in a cycle with its error, and Python feels no want of memory.
+
+    This runs as a later task starts: until then, the thread may still hold the error.
+    """
+    queue = cr.default_queue()
+    if _has_wreckage.is_set() and cr.stats().bytes_in_use > _STORED * queue.memory_limit:
+        _has_wreckage.clear()
+        gc.collect()
+
+
 class Plugin(WorkerPlugin):
     """Gives each worker process a device, has it spill in time, and evaluates its tasks' results.
 
@@ -95,7 +110,6 @@ class Plugin(WorkerPlugin):
 
     def setup(self, worker: Worker) -> None:
         self._worker = worker
-        self._has_failed = False
         devices = self.find_devices()
         number, _ = _claim(Path(worker.local_directory).parent, worker.scheduler.address)
         queue = cr.default_queue(devices[number % len(devices)])
@@ -115,12 +129,9 @@ class Plugin(WorkerPlugin):
     def transition(self, key: Key, start: str, finish: str, **details: Any) -> None:
         if finish == "executing":
             task = self._worker.state.tasks[key]
-            task.run_spec = settled(task.run_spec)
-        # A failed task's arrays stay in a cycle with its error, and Python feels no want of memory.
-        self._has_failed |= finish == "error"
-        if self._has_failed and cr.stats().bytes_in_use > _STORED * cr.default_queue().memory_limit:
-            self._has_failed = False
-            gc.collect()
+            task.run_spec = settled(task.run_spec, prepare=_collect_wreckage)
+        elif start == "executing" and finish != "memory":
+            _has_wreckage.set()
 
 
 async def dask_setup(worker: Worker) -> None:

@@ -35,12 +35,15 @@ def _replace(value: Any, kind: type, change: Callable[[Any], Any], depth: int = 
 class _Settle:
     """Runs a task on the values of its dependencies, and evaluates its result."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, prepare: Callable[[], None] | None) -> None:
         self.task = task
+        self.prepare = prepare
         self.keys = list(task.dependencies)
         self.__name__ = getattr(task.func, "__name__", "task")
 
     def __call__(self, *values: Any) -> Any:
+        if self.prepare:
+            self.prepare()
         copies: list[cr.Array] = []
 
         def detach(array: cr.Array) -> cr.Array:
@@ -55,11 +58,11 @@ class _Settle:
         return result
 
 
-def settled(task: Any) -> Any:
-    """A task that gives the same result, evaluated."""
+def settled(task: Any, prepare: Callable[[], None] | None = None) -> Any:
+    """A task that calls `prepare` first, and gives the same result, evaluated."""
     if not isinstance(task, Task) or isinstance(task.func, _Settle) or task.is_coro:
         return task
-    settle = _Settle(task)
+    settle = _Settle(task, prepare)
     return Task(task.key, settle, *map(TaskRef, settle.keys))
 
 
