@@ -216,6 +216,8 @@ def test_a_tasks_own_pickle_needs_no_dask(client):
 def test_a_killed_workers_part_is_done_again_on_its_device():
     def slowly(chunk):
         time.sleep(0.05)
+        if chunk[0] == 0:  # so the sum cannot be done before the kill
+            distributed.Event("killed").wait()
         return chunk
 
     with cluster_client() as client:
@@ -228,6 +230,7 @@ def test_a_killed_workers_part_is_done_again_on_its_device():
         victim = client.run(os.getpid)[holders[0]]
         assert not total.done()
         os.kill(victim, 9)
+        distributed.Event("killed").set()
         assert int(total.result()) == 64_000 * 63_999
         client.wait_for_workers(2)
         assert holders[0] not in client.nthreads()
