@@ -19,6 +19,8 @@ build_sanitized() {
   compile "${@:2}"
   # PoCL and its compiler never free some things, and are not instrumented.
   export LSAN_OPTIONS=suppressions=$root/tests/leaks.supp:print_suppressions=0
+  # Clang 14 at times misreads where a library's thread-locals lie, and its leak check then crashes.
+  export ASAN_OPTIONS=intercept_tls_get_addr=0
   export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
   export UBSAN_OPTIONS=print_stacktrace=1
 }
