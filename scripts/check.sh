@@ -36,7 +36,7 @@ check_asan() {
   expect_report heap-buffer-overflow pinned "$planted" overrun
   expect_report "signed integer overflow" pinned "$planted" overflow
   expect_report "detected memory leaks" pinned "$planted" leak
-  pinned ctest --test-dir "$root/build/asan" "${ctest_options[@]}" -L cpp
+  without_disk_cache pinned ctest --test-dir "$root/build/asan" "${ctest_options[@]}" -L cpp
 }
 
 check_tsan() {

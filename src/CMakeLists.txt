@@ -132,7 +132,8 @@ find_path(VKFFT_INCLUDE_DIR vkFFT.h DOC "The folder of VkFFT's header")
 if(VKFFT_INCLUDE_DIR AND CLARET_WITH_VKFFT)
   target_sources(claret_objects PRIVATE algorithms/fft_plan.cpp)
   # It only writes kernels, so optimising it would gain nothing for the minutes that takes.
-  set_source_files_properties(algorithms/fft_plan.cpp PROPERTIES COMPILE_OPTIONS "-O0;-w")
+  set_source_files_properties(algorithms/fft_plan.cpp PROPERTIES
+    COMPILE_OPTIONS "-O0;-w" SKIP_PRECOMPILE_HEADERS ON)
   target_include_directories(claret_objects SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 else()
   message(STATUS "Building without VkFFT, so without Fourier transforms")
@@ -145,6 +146,9 @@ target_include_directories(claret_objects
 target_compile_features(claret_objects PUBLIC cxx_std_20)
 target_compile_definitions(claret_objects PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(claret_objects PRIVATE -Wno-overlength-strings)
+target_precompile_headers(claret_objects PRIVATE
+  <algorithm> <cmath> <complex> <filesystem> <functional> <map> <memory> <mutex> <optional> <span>
+  <string> <variant> <vector> <fmt/format.h>)
 # A wheel must not depend on the version of fmt that it was built beside.
 target_link_libraries(claret_objects PUBLIC
   OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS}

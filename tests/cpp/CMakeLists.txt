@@ -50,6 +50,9 @@ target_link_libraries(fault_tests PRIVATE test_support ${CMAKE_DL_LIBS})
 target_include_directories(fault_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
 add_test(NAME faults COMMAND fault_tests)
+# Each of its many queues needs the same kernels, so it gains from the disk cache.
+set_tests_properties(faults PROPERTIES
+  COST 60 ENVIRONMENT CLARET_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)
 
 # For scripts/check.sh.
 add_executable(planted planted.cpp)
