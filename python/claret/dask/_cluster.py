@@ -130,7 +130,7 @@ class Plugin(WorkerPlugin):
         if finish == "executing":
             task = self._worker.state.tasks[key]
             task.run_spec = settled(task.run_spec, prepare=_collect_wreckage)
-        elif start == "executing" and finish != "memory":
+        elif finish == "error" or (start == "executing" and finish != "memory"):
             _has_wreckage.set()
 
 
