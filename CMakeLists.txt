@@ -6,12 +6,17 @@ option(CLARET_BUILD_EXAMPLES "Build the examples and the overhead benchmark" ${P
 option(CLARET_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLARET_BUILD_PYTHON "Build the Python module" OFF)
 option(CLARET_WITH_VKFFT "Build the Fourier transforms, if VkFFT is found" ON)
+option(CLARET_WITH_CBLAS "Multiply matrices with OpenBLAS on a CPU, if its header is found" ON)
+option(CLARET_WITH_LIBZIP "Read and write .npz files, if libzip's header is found" ON)
 option(CLARET_FUZZ "Build the fuzzers; needs Clang and -fsanitize=fuzzer-no-link" OFF)
+option(CLARET_UNITY_BUILD "Compile source files in groups, which makes a first build quicker" ON)
 option(CLARET_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
+# The host code only plans and launches, so -O3 would lengthen the build by a third for no gain.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
@@ -19,6 +24,7 @@ include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${CLARET_WERROR}>:-Werror>)
 

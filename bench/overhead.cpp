@@ -3,7 +3,7 @@
 #include <claret/claret.hpp>
 #include <claret/opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(claret_cli cache.cpp devices.cpp main.cpp run.cpp values.cpp)
-target_link_libraries(claret_cli PRIVATE claret::claret CLI11::CLI11 fmt::fmt)
+target_link_libraries(claret_cli PRIVATE claret::claret CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(claret_cli PROPERTIES OUTPUT_NAME claret)
 target_compile_definitions(claret_cli PRIVATE CLARET_VERSION="${PROJECT_VERSION}")
+# It only parses arguments and prints, so a quick build matters more than its own speed.
+target_compile_options(claret_cli PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -2,7 +2,7 @@
 
 #include <claret/cache.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cli {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <claret/device.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace cli {
 namespace {
@@ -16,14 +17,14 @@ const char* kind_of(const claret::DeviceInfo& info) {
 }
 
 void print_json() {
-  const std::vector<claret::Device> devices = claret::devices();
-  std::string list;
-  for (std::size_t index = 0; index < devices.size(); ++index) {
-    list += fmt::format(R"({}  {{"index": {}, "default": {}, {})", index == 0 ? "\n" : ",\n", index,
-                        devices[index] == claret::default_device(),
-                        to_json(devices[index].info()).substr(1));
+  using Json = nlohmann::ordered_json;
+  Json list = Json::array();
+  for (const claret::Device& device : claret::devices()) {
+    Json entry{{"index", list.size()}, {"default", device == claret::default_device()}};
+    entry.update(Json::parse(to_json(device.info())));
+    list.push_back(std::move(entry));
   }
-  fmt::print("[{}\n]\n", list);
+  fmt::print("{}\n", list.dump(2));
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <fmt/ostream.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <complex>

@@ -42,7 +42,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
 target_link_libraries(_core PRIVATE claret_objects)
 target_compile_definitions(_core PRIVATE CLARET_VERSION="${PROJECT_VERSION}")
 target_compile_options(nanobind-static PRIVATE -w)
-target_precompile_headers(_core PRIVATE src/bindings.hpp)
+set_target_properties(_core PROPERTIES UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 12)
 
 # Stubs are made from the module alone, before the package renames its classes.
 set(bare ${CMAKE_CURRENT_BINARY_DIR}/bare)

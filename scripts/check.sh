@@ -1,6 +1,6 @@
 # The slow checks, which docs/reliability.md describes. Sourced by ./dev.
 
-checks="asan tsan oclgrind soak devices fetch fuzz"
+checks="asan tsan oclgrind soak devices intel fetch fuzz"
 
 # expect_report TEXT COMMAND...: a checker must catch a fault that is planted for it.
 expect_report() {
@@ -83,6 +83,26 @@ check_devices() {
   CLARET_TRAITS=wide_indices=1 "$root/dev" test
   # PoCL 4 renamed its device.
   POCL_DEVICES="pthread pthread cpu cpu" "$root/dev" test
+}
+
+# Intel's runtime for CPUs is stricter than PoCL, and runs on any x86-64 processor. CLARET_INTEL_TESTS
+# picks some of the Python suites by a regular expression.
+check_intel() {
+  configure_with_tests
+  compile
+  local folder=$root/build/intel
+  if [[ ! -f $folder/vendors/intel.icd ]]; then
+    echo "dev: installing Intel's OpenCL runtime in build/intel" >&2
+    "$python" -m pip install --quiet --disable-pip-version-check --prefix "$folder" \
+      intel-opencl-rt intel-cmplr-lib-rt >&2
+    mkdir -p "$folder/vendors"
+    echo "$folder/lib/libintelocl.so" >"$folder/vendors/intel.icd"
+  fi
+  (
+    export OCL_ICD_VENDORS=$folder/vendors/ CLARET_DEVICE="Intel(R) OpenCL"
+    "$build/cli/claret" devices
+    without_disk_cache ctest --test-dir "$build" "${ctest_options[@]}" -L python -R "${CLARET_INTEL_TESTS:-.}"
+  )
 }
 
 check_fetch() {

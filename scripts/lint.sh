@@ -33,10 +33,7 @@ END
   return "$status"
 }
 
-# clang-tidy cannot read GCC's precompiled headers, so it gets commands without them.
 check_tidy() {
-  mkdir -p "$1/tidy"
-  sed -E 's/ -Winvalid-pch -include [^ ]+//' "$1/compile_commands.json" >"$1/tidy/compile_commands.json"
   sources cpp | xargs ls -S | xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p "$1/tidy" 2>&1 |
     { grep -v 'warnings\? generated\.$' || true; }
 }

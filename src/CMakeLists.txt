@@ -9,154 +9,75 @@ function(embed name folder)
   file(CONFIGURE OUTPUT generated/${name}.cl.inc CONTENT "@literal@" @ONLY)
 endfunction()
 
-embed(helpers codegen/cl memory integer real exponential trigonometry special complex complex_functions)
+embed(helpers codegen/cl memory integer real product exponential trigonometry special complex complex_functions)
 foreach(name compact count scan scatter search sort)
   embed(${name} algorithms/cl common ${name})
 endforeach()
 
-# Tests link these objects directly, to reach the layers that the library hides.
-add_library(claret_objects OBJECT
-  core/environment.cpp
-  core/error.cpp
-  core/files.cpp
-  core/layout.cpp
-  core/op.cpp
-  core/overlap.cpp
-  core/scalar.cpp
-  core/shape.cpp
-  core/shared_library.cpp
-  core/snippet.cpp
-  core/text.cpp
-  core/tokens.cpp
-  core/types.cpp
-  runtime/backlog.cpp
-  runtime/blocking.cpp
-  runtime/cl.cpp
-  runtime/compiler.cpp
-  runtime/device.cpp
-  runtime/disk_cache.cpp
-  runtime/event.cpp
-  runtime/pool.cpp
-  runtime/process.cpp
-  runtime/quirks.cpp
-  runtime/recording.cpp
-  runtime/signature.cpp
-  runtime/stream.cpp
-  runtime/timeline.cpp
-  runtime/transfer.cpp
-  runtime/wait.cpp
-  codegen/accumulator.cpp
-  codegen/complex_api.cpp
-  codegen/coordinates.cpp
-  codegen/expressions.cpp
-  codegen/fixed.cpp
-  codegen/generator.cpp
-  codegen/library.cpp
-  codegen/passes.cpp
-  codegen/scope.cpp
-  codegen/signature.cpp
-  codegen/snippets.cpp
-  codegen/spec.cpp
-  graph/node.cpp
-  eval/bounds.cpp
-  eval/engine.cpp
-  eval/explain.cpp
-  eval/faults.cpp
-  eval/fusion.cpp
-  eval/launcher.cpp
-  eval/lowering.cpp
-  eval/memory.cpp
-  eval/planner.cpp
-  eval/scheduler.cpp
-  eval/split.cpp
-  eval/spread.cpp
-  eval/traits.cpp
-  eval/transfer.cpp
-  eval/trial.cpp
-  eval/write.cpp
-  algorithms/blas.cpp
-  algorithms/fft.cpp
-  algorithms/fixed.cpp
-  algorithms/scan.cpp
-  algorithms/scatter.cpp
-  algorithms/search.cpp
-  algorithms/sort.cpp
-  ops/assignment.cpp
-  ops/axes.cpp
-  ops/call.cpp
-  ops/compose.cpp
-  ops/counting.cpp
-  ops/creation.cpp
-  ops/declarations.cpp
-  ops/einsum.cpp
-  ops/elementwise.cpp
-  ops/evaluation.cpp
-  ops/fft.cpp
-  ops/floats.cpp
-  ops/functions.cpp
-  ops/grids.cpp
-  ops/indexing.cpp
-  ops/inspection.cpp
-  ops/joining.cpp
-  ops/moments.cpp
-  ops/picks.cpp
-  ops/products.cpp
-  ops/quantiles.cpp
-  ops/random.cpp
-  ops/reduction.cpp
-  ops/repetition.cpp
-  ops/scans.cpp
-  ops/selection.cpp
-  ops/sets.cpp
-  ops/signals.cpp
-  ops/sorting.cpp
-  ops/state.cpp
-  ops/transfer.cpp
-  ops/ufunc.cpp
-  ops/views.cpp
-  io/npy.cpp
-  io/npy_header.cpp
-  io/npz.cpp
-  io/number_format.cpp
-  io/print.cpp
-  host/arguments.cpp
-  host/launch.cpp
-  host/opencl.cpp
-  host/profile.cpp
-  host/program.cpp
-  host/queue.cpp
-  host/source.cpp
-)
+# The shared library, the Python module and the tests of hidden layers all link the same objects.
+add_library(claret_objects INTERFACE)
+add_library(claret_settings INTERFACE)
+target_link_libraries(claret_objects INTERFACE claret_settings)
+
+# Compiles some sources as one unit. Most of a file's compile time goes to the templates that it
+# shares with its neighbours, and a unit instantiates those once. A COLD unit is not on the path of
+# an op or a launch, so it is optimised less, which halves its compile time.
+function(add_unit name)
+  cmake_parse_arguments(PARSE_ARGV 1 unit COLD "" "FILES;EXCEPT")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${unit_FILES})
+  list(TRANSFORM unit_EXCEPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(REMOVE_ITEM sources ${unit_EXCEPT})
+  set(target claret_${name})
+  add_library(${target} OBJECT ${sources})
+  target_link_libraries(${target} PRIVATE claret_settings nlohmann_json::nlohmann_json)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  target_compile_options(${target} PRIVATE
+    -Wno-overlength-strings $<$<AND:$<BOOL:${unit_COLD}>,$<CONFIG:Release>>:-O1>)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_sources(claret_objects INTERFACE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+set(hot_ops ops/assignment.cpp ops/call.cpp ops/elementwise.cpp ops/state.cpp ops/ufunc.cpp ops/views.cpp)
+set(hot_runtime runtime/blocking.cpp runtime/pool.cpp runtime/process.cpp runtime/stream.cpp)
+add_unit(engine FILES graph/*.cpp eval/*.cpp codegen/spec.cpp ${hot_runtime})
+add_unit(base FILES core/*.cpp ${hot_ops} EXCEPT core/files.cpp core/text.cpp)
+add_unit(ops COLD FILES ops/*.cpp EXCEPT ${hot_ops})
+add_unit(host COLD FILES host/*.cpp io/*.cpp runtime/*.cpp core/files.cpp core/text.cpp EXCEPT ${hot_runtime})
+add_unit(kernels COLD FILES codegen/*.cpp algorithms/*.cpp
+  EXCEPT codegen/spec.cpp algorithms/fft_plan.cpp algorithms/fft_plan_missing.cpp)
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h DOC "The folder of VkFFT's header")
 if(VKFFT_INCLUDE_DIR AND CLARET_WITH_VKFFT)
-  target_sources(claret_objects PRIVATE algorithms/fft_plan.cpp)
+  add_unit(fft FILES algorithms/fft_plan.cpp)
   # It only writes kernels, so optimising it would gain nothing for the minutes that takes.
-  set_source_files_properties(algorithms/fft_plan.cpp PROPERTIES
-    COMPILE_OPTIONS "-O0;-w" SKIP_PRECOMPILE_HEADERS ON)
-  target_include_directories(claret_objects SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+  target_compile_options(claret_fft PRIVATE -O0 -w)
+  target_include_directories(claret_fft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 else()
   message(STATUS "Building without VkFFT, so without Fourier transforms")
-  target_sources(claret_objects PRIVATE algorithms/fft_plan_missing.cpp)
+  add_unit(fft FILES algorithms/fft_plan_missing.cpp)
 endif()
 
-target_include_directories(claret_objects
-  PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
-  PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_compile_features(claret_objects PUBLIC cxx_std_20)
-target_compile_definitions(claret_objects PUBLIC CL_TARGET_OPENCL_VERSION=120)
-target_compile_options(claret_objects PRIVATE -Wno-overlength-strings)
-target_precompile_headers(claret_objects PRIVATE
-  <algorithm> <cmath> <complex> <filesystem> <functional> <map> <memory> <mutex> <optional> <span>
-  <string> <variant> <vector> <fmt/format.h>)
+# OpenBLAS and libzip are loaded at first use, so the build needs only their headers.
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas DOC "The folder of the CBLAS header")
+find_path(LIBZIP_INCLUDE_DIR zip.h DOC "The folder of libzip's header")
+foreach(library CBLAS LIBZIP)
+  if(${library}_INCLUDE_DIR AND CLARET_WITH_${library})
+    target_include_directories(claret_settings SYSTEM INTERFACE ${${library}_INCLUDE_DIR})
+    target_compile_definitions(claret_settings INTERFACE CLARET_WITH_${library})
+  else()
+    message(STATUS "Building without ${library}")
+  endif()
+endforeach()
+
+target_include_directories(claret_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(claret_settings INTERFACE cxx_std_20)
+target_compile_definitions(claret_settings INTERFACE CL_TARGET_OPENCL_VERSION=120)
 # A wheel must not depend on the version of fmt that it was built beside.
-target_link_libraries(claret_objects PUBLIC
+target_link_libraries(claret_settings INTERFACE
   OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS}
   $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)
-set_target_properties(claret_objects PROPERTIES
-  POSITION_INDEPENDENT_CODE ON
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON)
 
 # Shared, so that its copy of Khronos' inline classes cannot clash with a program's, which may be
 # configured differently.
@@ -167,6 +88,7 @@ target_include_directories(claret PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(claret PUBLIC cxx_std_20)
 set_target_properties(claret PROPERTIES
+  LINKER_LANGUAGE CXX
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(NOT APPLE)

@@ -31,3 +31,10 @@ if(CLARET_BUILD_PYTHON)
       ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
   endforeach()
 endif()
+
+# `./dev test quick` runs these, which between them touch every layer.
+foreach(name command_line python.arrays python.programs python.kernels)
+  if(TEST ${name})
+    set_property(TEST ${name} APPEND PROPERTY LABELS quick)
+  endif()
+endforeach()

@@ -3,6 +3,7 @@
 
 #include <claret/dtype.hpp>
 #include <claret/event.hpp>
+#include <claret/host.hpp>
 #include <claret/index.hpp>
 #include <claret/queue.hpp>
 #include <claret/scalar.hpp>
@@ -23,37 +24,6 @@ class Array;
 
 /// An entry of an index list that may also be an array of integers or a mask.
 using AnyIndex = std::variant<Int, Slice, NewAxis, Ellipsis, Array, IndexList>;
-
-/// Items that lie side by side in host memory: a std::vector, std::array, std::span or C array.
-template <class R, class Void = const void>
-concept HostRange = requires(R& range) {
-  requires HostItem<std::remove_cvref_t<decltype(*std::data(range))>>;
-  requires std::convertible_to<decltype(std::data(range)), Void*>;
-  std::size(range);
-};
-
-/// One whose items would die before a transfer that outlasts the call.
-template <class R>
-concept TemporaryRange =
-    HostRange<R> && !std::is_reference_v<R> && !std::ranges::enable_borrowed_range<R>;
-
-/// Host memory described at run time. Any HostRange converts to one.
-template <class Void>
-struct HostSpan {
-  HostSpan(Void* first, std::size_t count, DType type) : data(first), size(count), dtype(type) {}
-
-  template <HostRange<Void> R>
-  HostSpan(R&& range) // NOLINT(bugprone-forwarding-reference-overload): a HostSpan is no HostRange
-      : HostSpan(std::data(range), std::size(range),
-                 dtype_of<std::remove_cvref_t<decltype(*std::data(range))>>()) {}
-
-  Void* data;
-  std::size_t size;
-  DType dtype;
-};
-
-using HostSource = HostSpan<const void>;
-using HostTarget = HostSpan<void>;
 
 template <class T>
 concept ArrayOrIndex = std::derived_from<T, Array> || std::convertible_to<T, Index> ||
@@ -162,9 +132,10 @@ public:
   explicit operator bool() const;
   void set(HostSource source);
 
-  /// Starts a download. Leave `target` alone until the event completes.
+  /// Starts a download into contiguous memory. Leave `target` alone until the event completes.
   Event get_async(HostTarget target, const EnqueueOptions& options = {}) const;
-  /// Starts an upload. Keep `source` alive and unchanged until the event completes.
+  /// Starts an upload from contiguous memory. Keep `source` alive and unchanged until the event
+  /// completes.
   Event set_async(HostSource source, const EnqueueOptions& options = {});
   template <TemporaryRange R>
   Event get_async(R&& temporary, const EnqueueOptions& options = {}) const = delete;

@@ -13,6 +13,7 @@
 #include <claret/event.hpp>
 #include <claret/fft.hpp>
 #include <claret/function.hpp>
+#include <claret/host.hpp>
 #include <claret/indexing.hpp>
 #include <claret/inspection.hpp>
 #include <claret/io.hpp>

@@ -8,10 +8,10 @@
 
 namespace claret {
 
-/// Uploads a contiguous range as a 1-d array.
+/// Uploads a range as a 1-d array.
 CLARET_API Array to_device(HostSource items, const CreateOptions& options = {});
 
-/// Uploads a contiguous range that holds an array of `shape` in options.order.
+/// Uploads a range that holds an array of `shape` in options.order.
 CLARET_API Array to_device(HostSource items, const Shape& shape, const CreateOptions& options = {});
 
 CLARET_API Array to_device(const std::vector<bool>& items, const CreateOptions& options = {});
@@ -65,6 +65,13 @@ struct SpaceOptions {
 CLARET_API Array linspace(Scalar start, Scalar stop, Int count, const SpaceOptions& options = {});
 /// `base` to the powers linspace(start, stop, count).
 CLARET_API Array logspace(Scalar start, Scalar stop, Int count, double base = 10,
+                          const SpaceOptions& options = {});
+
+// The same between arrays, which broadcast, along a new first axis. They are computed in the dtype
+// of the ends if that is a floating one.
+CLARET_API Array linspace(const Array& start, const Array& stop, Int count,
+                          const SpaceOptions& options = {});
+CLARET_API Array logspace(const Array& start, const Array& stop, Int count, Operand base = 10.0,
                           const SpaceOptions& options = {});
 
 struct DiagonalOptions {

@@ -8,6 +8,7 @@ struct ArrayState;
 struct DeviceState;
 struct EventState;
 struct KernelState;
+struct NpzState;
 struct ProfileState;
 struct ProgramState;
 struct SnippetState;

@@ -66,7 +66,8 @@ struct Platform {
 /// The platforms, in the OpenCL loader's order.
 CLARET_API std::vector<Platform> platforms();
 
-/// The devices of all platforms, best first: discrete GPUs, other GPUs, accelerators, CPUs.
+/// The devices of all platforms, best first: discrete GPUs, other GPUs, accelerators, CPUs,
+/// and last those that are older than OpenCL 1.2, which are never chosen by default.
 CLARET_API std::vector<Device> devices();
 
 /// The best device that matches: "gpu", "cpu", an index into devices(), or part of a device's or

@@ -1,7 +1,7 @@
-// For bindings to a language whose interpreter has a global lock, or handles Ctrl-C itself.
+// For bindings to other languages: an interpreter's global lock and Ctrl-C, and NumPy's scalars.
 #pragma once
 
-#include <claret/export.hpp>
+#include <claret/array.hpp>
 
 namespace claret {
 
@@ -20,5 +20,12 @@ struct InterpreterHooks {
 
 /// Give all four hooks, before any other use of Claret.
 CLARET_API void set_interpreter_hooks(const InterpreterHooks& hooks);
+
+/// A 0-d array's item as a scalar, which is what NumPy makes of `a.sum()` and `a[0]`. It shares no
+/// item with `a`, and its own views are copies. Any other array is returned as it is.
+CLARET_API Array as_scalar(Array a);
+
+/// Whether as_scalar() made it. A binding's `+=` should then rebind the name, and write nothing.
+CLARET_API bool is_scalar(const Array& a);
 
 } // namespace claret

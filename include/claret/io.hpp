@@ -27,11 +27,35 @@ CLARET_API Array load(const std::filesystem::path& path, const Queue& queue = de
 /// The arrays of a .npz file, by name and in its order.
 using NamedArrays = std::vector<std::pair<std::string, Array>>;
 
-// These need libzip. An existing file is replaced only by a complete one.
+/// Other members of a .npz file, each with its whole name and its bytes.
+using NamedBytes = std::vector<std::pair<std::string, std::string>>;
 
-CLARET_API void savez(const std::filesystem::path& path, const NamedArrays& arrays);
-CLARET_API void savez_compressed(const std::filesystem::path& path, const NamedArrays& arrays);
+// The rest needs libzip. An existing file is replaced only by a complete one.
+CLARET_API void savez(const std::filesystem::path& path, const NamedArrays& arrays,
+                      const NamedBytes& others = {});
+CLARET_API void savez_compressed(const std::filesystem::path& path, const NamedArrays& arrays,
+                                 const NamedBytes& others = {});
+
+/// Loads every .npy member, and skips other files such as a README. If a member has a dtype that
+/// Claret lacks, this fails, and NpzFile loads the others.
 CLARET_API NamedArrays load_npz(const std::filesystem::path& path,
                                 const Queue& queue = default_queue());
+
+/// An open .npz file, whose members are read when they are asked for. Threads may share it.
+class CLARET_API NpzFile {
+public:
+  explicit NpzFile(const std::filesystem::path& path);
+
+  /// The members in their order, without the extension ".npy". A name may be given with it too.
+  const std::vector<std::string>& names() const;
+  /// Whether a member is a .npy file of a dtype that Claret has.
+  bool is_array(const std::string& name) const;
+  Array load(const std::string& name, const Queue& queue = default_queue()) const;
+  /// The bytes of any member.
+  std::string read(const std::string& name) const;
+
+private:
+  std::shared_ptr<detail::NpzState> state_;
+};
 
 } // namespace claret

@@ -26,7 +26,8 @@ CLARET_API Array tensordot(const Array& a, const Array& b, const Dims& a_axes, c
 CLARET_API Array vecdot(const Array& a, const Array& b, Int axis = -1);
 /// The sum of conj(a) * b, with both flattened.
 CLARET_API Array vdot(Array a, Array b);
-/// Sums products by Einstein's convention, such as "ij,jk->ik", taking operands from left to right.
+/// Sums products by Einstein's convention, such as "ij,jk->ik". It chooses the order of the
+/// products. With one operand and nothing to sum, the result is a view.
 CLARET_API Array einsum(std::string_view subscripts, const std::vector<Array>& operands);
 
 /// The products of all pairs, with both flattened.

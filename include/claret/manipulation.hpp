@@ -52,7 +52,7 @@ CLARET_API Array diagonal(const Array& a, Int offset = 0, Int first = 0, Int sec
 /// Every window of these extents along `axes`, with the windows' own axes last. It is read-only.
 CLARET_API Array sliding_window_view(const Array& a, const Shape& window,
                                      const Axes& axes = Axes::all());
-/// The slices at each position of an axis.
+/// The slices at each position of an axis. This and the splits make at most 2^26 views.
 CLARET_API std::vector<Array> unstack(const Array& a, Int axis = 0);
 /// Equal parts along an axis; array_split also allows the first ones to be longer by one.
 CLARET_API std::vector<Array> split(const Array& a, Int parts, Int axis = 0);

@@ -16,6 +16,8 @@ struct Closeness {
 
 /// Whether abs(a - b) <= atol + rtol * abs(b), or the two are equal.
 CLARET_API Array isclose(Operand a, Operand b, const Closeness& closeness = {});
+/// The same, with tolerances that may be arrays.
+CLARET_API Array isclose(Operand a, Operand b, Operand rtol, Operand atol, bool equal_nan = false);
 /// Whether all items are close. It waits for the answer, as array_equal does.
 CLARET_API bool allclose(Operand a, Operand b, const Closeness& closeness = {});
 /// Whether the shapes and all items are equal.
@@ -32,6 +34,11 @@ struct Replacements {
 };
 
 CLARET_API Array nan_to_num(const Array& a, const Replacements& replacements = {});
+
+/// The same, with replacements that may be arrays. They broadcast to the shape of `a`.
+CLARET_API Array nan_to_num(const Array& a, const Operand& nan,
+                            const std::optional<Operand>& posinf,
+                            const std::optional<Operand>& neginf);
 
 /// Rounds to this many decimal places, which may be negative.
 CLARET_API Array round(const Array& a, Int decimals);

@@ -37,6 +37,10 @@ public:
   Array choice(const Array& a, const Shape& shape, bool replace = true,
                const std::optional<Array>& weights = {});
 
+  /// The same for the numbers below `population`, which are never stored.
+  Array choice(Int population, const Shape& shape, bool replace = true,
+               const std::optional<Array>& weights = {});
+
   const Queue& queue() const { return queue_; }
   std::uint64_t seed() const { return seed_; }
   /// The Philox counter of the next draw. With the seed, it is all that a checkpoint needs.
@@ -46,6 +50,8 @@ public:
 private:
   /// The next uint32 or uint64 words of the stream.
   Array words(const Shape& shape, DType word);
+  /// `wanted` different numbers below `count`, in a random order.
+  Array sample(std::int64_t count, std::int64_t wanted);
   /// Throws unless draws of this dtype can be made.
   DType float_type(std::optional<DType> dtype) const;
 

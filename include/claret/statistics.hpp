@@ -10,7 +10,8 @@
 namespace claret {
 
 /// The values that a fraction q of the items lie below, interpolated linearly. A list of fractions
-/// adds a first axis. The options take only keepdims.
+/// adds a first axis. The options take keepdims and the dtype of the result. For the fractions
+/// 0 and 1, that may be an integer dtype, which keeps large items exact.
 CLARET_API Array quantile(const Array& a, double q, const Axes& axes = Axes::all(),
                           const ReduceOptions& options = {});
 CLARET_API Array quantile(const Array& a, const std::vector<double>& q,
@@ -45,6 +46,9 @@ struct HistogramOptions {
   std::optional<Array> weights{};
   /// Whether to scale the counts so that they integrate to 1.
   bool density = false;
+  /// The dtype of the range's ends, which promotes with the items' to give that of the edges.
+  /// Without it, the ends count as plain numbers.
+  std::optional<DType> range_dtype{};
 };
 
 struct Histogram {

@@ -4,12 +4,13 @@ Operations on an Array are recorded, and run as a few fused kernels when a resul
 NumPy's own functions do the same when they are handed Claret arrays.
 """
 
-from . import _core, _protocols, _publish
+from . import _core, _processes, _protocols, _publish
 from . import fft as fft
 from . import linalg as linalg
 from . import opencl as opencl
 from . import random as random
 from . import vec as vec
+from ._archives import *  # noqa: F403
 from ._core import *  # noqa: F403
 from ._names import *  # noqa: F403
 from ._snippets import *  # noqa: F403
@@ -18,5 +19,6 @@ from ._standard import *  # noqa: F403
 __version__ = _core.version()
 
 _protocols.install()
+_processes.install()
 _publish.publish(globals())
 _publish.publish_methods(_core.Array)

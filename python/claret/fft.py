@@ -1,4 +1,4 @@
-"""Fourier transforms of any length. The first at each length and batch size makes a plan."""
+"""Fourier transforms of any length. The first at each length makes a plan, which takes time."""
 
 from . import _publish
 from ._core.fft import *  # noqa: F403

@@ -76,7 +76,7 @@ void bind_transfers(ArrayClass& array) {
       "source"_a, nb::kw_only(), "wait_for"_a = nb::tuple(),
       "Starts an upload. Leave `source` unchanged until the event completes.");
   array.def("finish", &Array::finish, "Evaluates this array and waits for it.");
-  def(
+  def<ZeroD::Array>(
       array, "to_device",
       [](const Array& self, const Placement& device, nb::handle stream) {
         if (!stream.is_none()) throw cr::ValueError("to_device: takes a Queue, and no stream");
@@ -93,8 +93,11 @@ void bind_transfers(ArrayClass& array) {
       },
       optional("dtype"), optional("copy"));
   // Stored pickles call this constructor with a NumPy array, so that must keep working.
-  array.def("__reduce__", [](const Array& self) {
-    return nb::make_tuple(nb::type<Array>(), nb::make_tuple(download(self)));
+  array.def("__reduce__", [](const Array& self) -> nb::tuple {
+    if (!cr::is_scalar(self))
+      return nb::make_tuple(nb::type<Array>(), nb::make_tuple(download(self)));
+    const nb::object getitem = nb::module_::import_("operator").attr("getitem");
+    return nb::make_tuple(getitem, nb::make_tuple(self.copy(), nb::tuple()));
   });
 }
 
@@ -201,7 +204,10 @@ ArrayClass bind_array(nb::module_& module) {
                    "An n-dimensional array on a device.\n\nOperations are recorded, and run as "
                    "fused kernels when a result is needed. The values are those that NumPy gives.");
   def(
-      array, "__init__", [](Array* self, const Array& items) { new (self) Array(items); },
+      array, "__init__",
+      [](Array* self, const Array& items) {
+        new (self) Array(cr::is_scalar(items) ? items.copy() : items);
+      },
       "items"_a, "The same as asarray(items).");
   bind_attributes(module, array);
   bind_transfers(array);

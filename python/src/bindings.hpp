@@ -48,7 +48,25 @@ inline Arrays to_tuple(const std::vector<Array>& arrays) {
 template <class R>
 using Returned = std::conditional_t<std::same_as<R, std::vector<Array>>, Arrays, R>;
 
-template <class R, class... Args>
+/// What a 0-d result is. In NumPy most are scalars, but creating or viewing gives an array.
+enum class ZeroD : std::uint8_t { Scalar, Array };
+
+/// Turns the 0-d arrays in a result into scalars.
+template <class R>
+R with_scalars(R result) {
+  if constexpr (std::same_as<R, Array>) {
+    return cr::as_scalar(std::move(result));
+  } else if constexpr (std::same_as<R, std::pair<Array, Array>>) {
+    return {with_scalars(std::move(result.first)), with_scalars(std::move(result.second))};
+  } else if constexpr (std::same_as<R, std::vector<Array>>) {
+    for (Array& array : result) array = with_scalars(std::move(array));
+    return result;
+  } else {
+    return result;
+  }
+}
+
+template <ZeroD zero_d = ZeroD::Scalar, class R, class... Args>
 auto lifted(const char* name, R (*function)(Args...)) {
   return [name, function](Parameter<Args>... args) -> Returned<R> {
     const auto handle = []<class T>(const T& arg) {
@@ -67,26 +85,32 @@ auto lifted(const char* name, R (*function)(Args...)) {
       else
         return std::forward<T>(arg);
     };
+    const auto call = [&]() -> R {
+      if constexpr (zero_d == ZeroD::Scalar && !std::is_void_v<R>)
+        return with_scalars(function(convert.template operator()<Args>(args)...));
+      else
+        return function(convert.template operator()<Args>(args)...);
+    };
     if constexpr (std::same_as<R, std::vector<Array>>) {
-      return to_tuple(function(convert.template operator()<Args>(args)...));
+      return to_tuple(call());
     } else {
-      return function(convert.template operator()<Args>(args)...);
+      return call();
     }
   };
 }
 
 /// Defines a function of a module or a method of a class, from a function or a plain lambda.
-template <class Scope, class Function, class... Extra>
+template <ZeroD zero_d = ZeroD::Scalar, class Scope, class Function, class... Extra>
 void def(Scope& scope, const char* name, Function function, const Extra&... extra) {
-  scope.def(name, lifted(name, +function), extra...);
+  scope.def(name, lifted<zero_d>(name, +function), extra...);
 }
 
 /// Defines a function, and the method of Array that calls it with `first` as self.
-template <class Function, class... Extra>
+template <ZeroD zero_d = ZeroD::Scalar, class Function, class... Extra>
 void def_both(nb::module_& module, ArrayClass& array, const char* name, Function function,
               const nb::arg& first, const Extra&... extra) {
-  def(module, name, function, first, extra...);
-  def(array, name, function, extra...);
+  def<zero_d>(module, name, function, first, extra...);
+  def<zero_d>(array, name, function, extra...);
 }
 
 /// Gives a class of plain fields a repr that shows them.
@@ -142,6 +166,15 @@ Enum choose(const char* parameter, std::string_view text,
 
 /// The entries of a[key], with host data uploaded beside `a`.
 std::vector<cr::AnyIndex> to_indices(const Array& a, nb::handle key);
+
+/// Calls write(target), where the target's views show in `self`. A scalar's own views are copies.
+template <class Write>
+void write_through_views(Array self, const Write& write) {
+  if (!cr::is_scalar(self)) return write(self);
+  const Array target = self.copy();
+  write(target);
+  self.assign(target);
+}
 
 /// Returns the result, or writes it to `out`, which must have its shape, and returns that.
 Result deliver(const char* name, Array result, const Out& out);

@@ -7,6 +7,9 @@
 namespace bindings {
 namespace {
 
+/// The longest list of integers is that of the places at which split() cuts an axis.
+constexpr std::size_t most_dims = std::size_t{1} << 26;
+
 bool is_sequence(nb::handle object) {
   return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
 }
@@ -73,6 +76,25 @@ bool is_operand(nb::handle object) {
          is_numpy_scalar(object) || is_numpy_array(object);
 }
 
+bool overrides_ufuncs(nb::handle object) {
+  static const nb::handle plain = nb::getattr(numpy("ndarray"), "__array_ufunc__").release();
+  const bool is_common = PyFloat_CheckExact(object.ptr()) || PyLong_CheckExact(object.ptr()) ||
+                         as_array(object) != nullptr;
+  return !is_common && is_numpy_array(object) &&
+         !nb::getattr(object.type(), "__array_ufunc__").is(plain);
+}
+
+nb::object ask_numpy(const char* ufunc, nb::handle self, nb::handle other, bool reflected,
+                     bool in_place) {
+  if (nb::getattr(other, "__array_ufunc__").is_none()) return nb::not_implemented();
+  if (in_place) return numpy(ufunc)(self, other, self);
+  return reflected ? numpy(ufunc)(other, self) : numpy(ufunc)(self, other);
+}
+
+nb::object as_result(Array array) {
+  return nb::cast(cr::as_scalar(std::move(array)));
+}
+
 cr::Operand to_source(const Context& context, nb::handle object, const Array& target) {
   if (as_array(object) != nullptr || weak_number(object)) return context.to<cr::Operand>(object);
   if (const std::optional<cr::Item> item = host_item(context, object)) return *item;
@@ -85,9 +107,19 @@ Array beside(const char* name, const Array& other, nb::handle object) {
   return array != nullptr ? *array : upload({name}, object, std::nullopt, other.queue());
 }
 
-bool is_scalar(nb::handle object) {
+bool has_no_axes(nb::handle object) {
   return PySequence_Check(object.ptr()) == 0 ||
          nb::getattr(object, "ndim", nb::none()).equal(nb::int_(0));
+}
+
+std::int64_t modulo(const char* name, nb::handle integer, std::int64_t period) {
+  if (PyIndex_Check(integer.ptr()) == 0) Context{name}.refuse(integer, "an integer");
+  return nb::cast<std::int64_t>(nb::int_(integer).attr("__mod__")(period));
+}
+
+DType available(DType dtype, const cr::Queue& queue) {
+  if (queue.default_float() == cr::float64) return dtype;
+  return dtype == cr::float64 ? cr::float32 : dtype == cr::complex128 ? cr::complex64 : dtype;
 }
 
 nb::tuple to_python(const cr::Dims& dims) {
@@ -122,6 +154,8 @@ cr::Operand From<cr::Operand>::convert(nb::handle object, const Context& context
 
 std::vector<Array> From<std::vector<Array>>::convert(nb::handle object, const Context& context) {
   if (PySequence_Check(object.ptr()) == 0) context.refuse(object, "a sequence of arrays");
+  if (const Array* array = as_array(object); array != nullptr && array->ndim() > 0)
+    return cr::unstack(*array);
   std::vector<Array> arrays;
   for (const nb::handle entry : object) arrays.push_back(context.to<Array>(entry));
   return arrays;
@@ -148,7 +182,12 @@ cr::OptionalInt From<cr::OptionalInt>::convert(nb::handle object, const Context&
 }
 
 cr::Dims From<cr::Dims>::convert(nb::handle object, const Context& context) {
-  if (is_scalar(object)) return context.to<cr::Int>(object).value;
+  if (has_no_axes(object)) return context.to<cr::Int>(object).value;
+  if (nb::len(object) > most_dims) {
+    throw cr::ValueError(nb::str("{}: {} integers are more than the limit of {}")
+                             .format(context.name, nb::len(object), most_dims)
+                             .c_str());
+  }
   cr::Dims dims;
   for (const nb::handle entry : object) dims.push_back(context.to<cr::Int>(entry).value);
   return dims;

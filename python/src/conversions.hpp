@@ -2,6 +2,7 @@
 #pragma once
 
 #include <claret/claret.hpp>
+#include <claret/interpreter.hpp>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
@@ -100,6 +101,15 @@ const Array* as_array(nb::handle object);
 /// Whether an operator should take the object, rather than leave the op to its class.
 bool is_operand(nb::handle object);
 
+/// Whether the object is of a subclass of NumPy's array that has an __array_ufunc__ of its own.
+bool overrides_ufuncs(nb::handle object);
+/// An operator with such an object, as a call of NumPy's ufunc, which gives its class a turn.
+nb::object ask_numpy(const char* ufunc, nb::handle self, nb::handle other, bool reflected,
+                     bool in_place);
+
+/// A computed array for Python. If it is 0-d, it is a scalar, as in NumPy.
+nb::object as_result(Array array);
+
 /// A value to be written to `target`. A list is read as the target's dtype, as NumPy reads it.
 cr::Operand to_source(const Context& context, nb::handle object, const Array& target);
 
@@ -107,7 +117,16 @@ cr::Operand to_source(const Context& context, nb::handle object, const Array& ta
 Array beside(const char* name, const Array& other, nb::handle object);
 
 /// Whether the object is no sequence, or is an array with no axes.
-bool is_scalar(nb::handle object);
+bool has_no_axes(nb::handle object);
+
+/// An integer of any size, modulo a positive period. Converting it to an Int would saturate it.
+std::int64_t modulo(const char* name, nb::handle integer, std::int64_t period);
+
+/// The dtype that arrays, dtypes and Python numbers promote to.
+DType result_type(const nb::tuple& arguments);
+
+/// The dtype, or its 32-bit stand-in on a device without doubles.
+DType available(DType dtype, const cr::Queue& queue);
 
 /// An attribute of the numpy module.
 nb::object numpy(const char* name);

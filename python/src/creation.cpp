@@ -25,7 +25,8 @@ nb::object convert(const char* name, nb::handle object, MaybeDType dtype, nb::ha
   const bool fits = given != nullptr && given->queue() == queue &&
                     dtype.value_or(given->dtype()) == given->dtype() &&
                     (!order || given->is_contiguous(*order));
-  if (fits && copy != true) {
+  // A scalar becomes an array of its own, as in NumPy, unless a copy is forbidden.
+  if (fits && !copy.value_or(cr::is_scalar(*given))) {
     return object.type().is(nb::type<Array>()) ? nb::borrow(object) : nb::cast(Array(*given));
   }
   if (copy == false) {
@@ -53,7 +54,7 @@ void bind_conversions(nb::module_& module) {
             ? "A new array from a list, a number, a NumPy array or an Array."
             : "Uploads a list, a number or a NumPy array. An Array is copied only if it must be.");
   }
-  def(
+  def<ZeroD::Array>(
       module, "to_device",
       [](const Array& obj, const Placement& device) { return obj.to(device.queue); }, "obj"_a,
       optional("device"), "Uploads host data, or moves an array to another queue.");
@@ -64,14 +65,14 @@ using Maker = Array (*)(const Shape&, DType, const cr::CreateOptions&);
 template <Maker make>
 void def_maker(nb::module_& module, const char* name, const char* like_name,
                const std::string& doc) {
-  def(
+  def<ZeroD::Array>(
       module, name,
       [](const Shape& shape, MaybeDType dtype, Order order, const Placement& device) {
         return make(shape, dtype.value_or(device.queue.default_float()), {order, device.queue});
       },
       "shape"_a, optional("dtype"), "order"_a = "C", nb::kw_only(), optional("device"),
       (doc + ".").c_str());
-  def(
+  def<ZeroD::Array>(
       module, like_name,
       [](const Array& a, MaybeDType dtype, Order order, const std::optional<Shape>& shape,
          const Placement& device) {
@@ -94,20 +95,38 @@ Array diagonal_pattern(cr::Int rows, cr::OptionalInt columns, cr::Int k, MaybeDT
   return pattern(rows, {columns, k, dtype, device.queue});
 }
 
+/// The ends of a linspace, in the floating dtype that NumPy computes it in.
+std::pair<Array, Array> ends_of(const char* name, nb::handle start, nb::handle stop,
+                                const cr::Queue& queue) {
+  const Context context{name};
+  const auto typed = [](nb::handle end) {
+    return has_no_axes(end) || as_array(end) != nullptr ? nb::borrow(end) : numpy("asarray")(end);
+  };
+  const DType dtype = available(result_type(nb::make_tuple(typed(start), typed(stop), 1.0)), queue);
+  const auto convert = [&](nb::handle end) {
+    if (const Array* array = as_array(end)) return array->to(queue).astype(dtype);
+    return has_no_axes(end) ? cr::full({}, context.to<cr::Scalar>(end), dtype, queue)
+                            : upload(context, end, dtype, queue);
+  };
+  return {convert(start), convert(stop)};
+}
+
 void bind_grids(nb::module_& module) {
   def(
       module, "linspace",
-      [](cr::Scalar start, cr::Scalar stop, cr::Int num, bool endpoint, MaybeDType dtype,
+      [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, MaybeDType dtype,
          const Placement& device) {
-        return cr::linspace(start, stop, num, {endpoint, dtype, device.queue});
+        const auto [first, last] = ends_of("linspace", start.object, stop.object, device.queue);
+        return cr::linspace(first, last, num, {endpoint, dtype});
       },
       "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, nb::kw_only(), optional("dtype"),
       optional("device"), "`num` evenly spaced numbers.");
   def(
       module, "logspace",
-      [](cr::Scalar start, cr::Scalar stop, cr::Int num, bool endpoint, double base,
+      [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, double base,
          MaybeDType dtype, const Placement& device) {
-        return cr::logspace(start, stop, num, base, {endpoint, dtype, device.queue});
+        const auto [first, last] = ends_of("logspace", start.object, stop.object, device.queue);
+        return cr::logspace(first, last, num, base, {endpoint, dtype});
       },
       "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, "base"_a = 10.0, optional("dtype"),
       nb::kw_only(), optional("device"), "`base` to the powers linspace(start, stop, num).");
@@ -152,7 +171,7 @@ void bind_creation(nb::module_& module) {
   def_maker<cr::empty>(module, "empty", "empty_like", "An array whose items are unspecified");
   def_maker<cr::zeros>(module, "zeros", "zeros_like", "An array of zeros");
   def_maker<cr::ones>(module, "ones", "ones_like", "An array of ones");
-  def(
+  def<ZeroD::Array>(
       module, "full",
       [](const Shape& shape, Like<cr::Operand> value, MaybeDType dtype, Order order,
          const Placement& device) {
@@ -162,7 +181,7 @@ void bind_creation(nb::module_& module) {
       },
       "shape"_a, "fill_value"_a, optional("dtype"), "order"_a = "C", nb::kw_only(),
       optional("device"), "`fill_value`, broadcast to a shape.");
-  def(
+  def<ZeroD::Array>(
       module, "full_like",
       [](const Array& a, Like<cr::Operand> value, MaybeDType dtype, Order order,
          const std::optional<Shape>& shape, const Placement& device) {

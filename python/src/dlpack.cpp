@@ -126,7 +126,8 @@ void bind_dlpack(nb::module_& module, ArrayClass& array) {
             optional("dl_device"), optional("copy"),
             "Exports the cl_mem, after which ops on this array run at once; or for dl_device=(1, "
             "0), a host copy.");
-  def(module, "from_dlpack", import_array, "x"_a, nb::kw_only(), optional("device"),
+  def<ZeroD::Array>(
+      module, "from_dlpack", import_array, "x"_a, nb::kw_only(), optional("device"),
       optional("copy"),
       nb::sig("def from_dlpack(x: object, *, device: Queue | Device | str | None = None, copy: "
               "bool | None = None) -> Array"),

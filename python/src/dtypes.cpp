@@ -52,10 +52,18 @@ MaybeDType equivalent(nb::handle dtype) {
   return std::nullopt;
 }
 
-/// That of an array, or else the dtype that the object names.
-DType dtype_of(const char* name, nb::handle object) {
+/// The dtype of an array, or else the object itself.
+nb::object dtype_like(nb::handle object) {
   const bool is_instance = nb::hasattr(object, "dtype") && !object.is_type();
-  return Context{name}.to<DType>(is_instance ? nb::getattr(object, "dtype") : object);
+  return is_instance ? nb::getattr(object, "dtype") : nb::borrow(object);
+}
+
+DType dtype_of(const char* name, nb::handle object) {
+  return Context{name}.to<DType>(dtype_like(object));
+}
+
+bool is_swapped(nb::handle object) {
+  return !nb::cast<bool>(numpy("dtype")(dtype_like(object)).attr("isnative"));
 }
 
 bool isdtype(DType dtype, nb::handle kind) {
@@ -66,7 +74,9 @@ bool isdtype(DType dtype, nb::handle kind) {
   return any;
 }
 
-DType result_type(const nb::args& arguments) {
+} // namespace
+
+DType result_type(const nb::tuple& arguments) {
   std::vector<DType> dtypes;
   std::vector<cr::Scalar> numbers;
   for (const nb::handle argument : arguments) {
@@ -78,8 +88,6 @@ DType result_type(const nb::args& arguments) {
   }
   return cr::result_type(dtypes, numbers);
 }
-
-} // namespace
 
 nb::handle to_python(DType dtype) {
   static std::array<std::array<nb::handle, 17>, scalar_types> made;
@@ -127,12 +135,18 @@ void bind_dtypes(nb::module_& module) {
       .def_prop_ro("dtype", [](const IntegerInfo& self) { return self.dtype; });
   def(module, "isdtype", isdtype, "dtype"_a, "kind"_a,
       "Whether a dtype is another, is of a kind such as 'real floating', or is any in a tuple.");
-  module.def("result_type", result_type, "arrays_and_dtypes"_a,
-             "The dtype that arrays, dtypes and numbers promote to.");
+  module.def(
+      "result_type", [](const nb::args& arguments) { return result_type(arguments); },
+      "arrays_and_dtypes"_a, "The dtype that arrays, dtypes and numbers promote to.");
   def(
       module, "can_cast",
-      [](nb::handle from, DType to, cr::Casting casting) {
-        return cr::can_cast(dtype_of("can_cast", from), to, casting);
+      [](nb::handle from, Like<DType> to, Like<cr::Casting> casting) {
+        const Context context{"can_cast"};
+        // Only this rule tells byte orders apart, which Claret's own dtypes lack.
+        if (casting.object.equal(nb::str("no")) && is_swapped(from) != is_swapped(to.object))
+          return false;
+        return cr::can_cast(dtype_of("can_cast", from), context.to<DType>(to.object),
+                            context.to<cr::Casting>(casting.object));
       },
       "from_"_a, "to"_a, "casting"_a = "safe",
       "Whether a rule allows the cast from a dtype, or an array's, to another.");

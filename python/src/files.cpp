@@ -4,8 +4,6 @@
 
 #include <nanobind/stl/filesystem.h>
 
-#include <fstream>
-
 namespace bindings {
 namespace {
 
@@ -15,25 +13,18 @@ Path with_extension(Path file, const char* extension) {
   return file.extension() == extension ? file : file += extension;
 }
 
-template <void (*write)(const Path&, const cr::NamedArrays&)>
-void save_archive(const Path& file, const nb::args& unnamed, const nb::kwargs& named) {
-  const Context context{"savez"};
-  cr::NamedArrays arrays;
-  for (const auto [name, value] : named)
-    arrays.emplace_back(nb::cast<std::string>(name), context.to<Array>(value));
-  for (std::size_t k = 0; k < unnamed.size(); ++k)
-    arrays.emplace_back("arr_" + std::to_string(k), context.to<Array>(unnamed[k]));
-  write(with_extension(file, ".npz"), arrays);
-}
-
-Any load(const Path& file, const Placement& device) {
-  std::error_code ignored;
-  const bool is_archive =
-      std::filesystem::is_regular_file(file, ignored) && std::ifstream(file).get() == 'P';
-  if (!is_archive) return nb::cast(cr::load(file, device.queue));
-  const nb::dict arrays;
-  for (const auto& [name, array] : cr::load_npz(file, device.queue)) arrays[name.c_str()] = array;
-  return nb::object(arrays);
+void save_archive(const Path& file, const nb::dict& arrays, const nb::dict& others,
+                  bool compressed) {
+  const Context context{compressed ? "savez_compressed" : "savez"};
+  cr::NamedArrays named;
+  for (const auto [name, value] : arrays)
+    named.emplace_back(nb::cast<std::string>(name), context.to<Array>(value));
+  cr::NamedBytes raw;
+  for (const auto [name, value] : others) {
+    const nb::bytes bytes(value);
+    raw.emplace_back(nb::cast<std::string>(name), std::string(bytes.c_str(), bytes.size()));
+  }
+  (compressed ? cr::savez_compressed : cr::savez)(with_extension(file, ".npz"), named, raw);
 }
 
 } // namespace
@@ -41,14 +32,24 @@ Any load(const Path& file, const Placement& device) {
 void bind_files(nb::module_& module) {
   def(
       module, "save",
-      [](const Path& file, const Array& arr) { cr::save(with_extension(file, ".npy"), arr); },
-      "file"_a, "arr"_a, "Writes a .npy file, adding that extension if the name lacks it.");
-  module.def("savez", save_archive<cr::savez>, "file"_a, "args"_a, "kwds"_a,
-             "Writes a .npz file. Unnamed arrays become arr_0, arr_1, ...");
-  module.def("savez_compressed", save_archive<cr::savez_compressed>, "file"_a, "args"_a, "kwds"_a,
-             "As savez, compressed.");
-  def(module, "load", load, "file"_a, nb::kw_only(), optional("device"),
-      "Reads a .npy file as an array, or a .npz file as a dict of them.");
+      [](const Path& file, const Array& arr, bool /*allow_pickle*/) {
+        cr::save(with_extension(file, ".npy"), arr);
+      },
+      "file"_a, "arr"_a, "allow_pickle"_a = true,
+      "Writes a .npy file, adding that extension if the name lacks it. It never holds a pickle.");
+
+  // claret/_archives.py gives these their public form.
+  module.def("_save_npz", save_archive);
+  module.def("_load_npy", cr::load);
+  nb::class_<cr::NpzFile>(module, "_NpzFile")
+      .def(nb::init<const Path&>())
+      .def("names", &cr::NpzFile::names)
+      .def("is_array", &cr::NpzFile::is_array)
+      .def("load", &cr::NpzFile::load)
+      .def("read", [](const cr::NpzFile& self, const std::string& name) {
+        const std::string bytes = self.read(name);
+        return nb::bytes(bytes.data(), bytes.size());
+      });
 }
 
 } // namespace bindings

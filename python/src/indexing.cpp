@@ -70,8 +70,8 @@ bool names_one_item(const Array& a, const std::vector<cr::Index>& indices) {
          });
 }
 
-/// What is a scalar in NumPy is a 0-d array here, and `a[scalar]` is a view. So where the only
-/// arrays in a key are 0-d integers, and axes remain, this reads those integers.
+/// `a[scalar]` is a view, as in NumPy. So where the only arrays in a key are integer scalars, and
+/// axes remain, this reads those integers.
 std::optional<std::vector<cr::Index>> with_scalars_read(const Array& a, nb::handle key) {
   std::vector<cr::Index> indices;
   std::vector<std::pair<std::size_t, nb::handle>> scalars;
@@ -79,7 +79,7 @@ std::optional<std::vector<cr::Index>> with_scalars_read(const Array& a, nb::hand
     const std::optional<cr::Index> index = to_basic(entry);
     if (!index) {
       const Array* const array = as_array(entry);
-      if (array == nullptr || array->ndim() != 0 || !cr::isdtype(array->dtype(), "integral"))
+      if (array == nullptr || !cr::is_scalar(*array) || !cr::isdtype(array->dtype(), "integral"))
         return std::nullopt;
       scalars.emplace_back(indices.size(), entry);
     }
@@ -93,19 +93,24 @@ std::optional<std::vector<cr::Index>> with_scalars_read(const Array& a, nb::hand
 Array get_item(const Array& self, nb::handle key) {
   auto indices = all_basic(key);
   if (!indices) indices = with_scalars_read(self, key);
-  if (!indices) return self.select(to_indices(self, key));
-  const Array view = self.index(*indices);
-  // Where NumPy gives a scalar, later writes must not show.
-  return names_one_item(self, *indices) ? view.copy() : view;
+  Array items = indices ? self.index(*indices) : Array(self.select(to_indices(self, key)));
+  if (items.ndim() > 0) return items;
+  // One item is a scalar, unless an ellipsis asks for a view of it.
+  for (const nb::handle entry : entries_of(key)) {
+    if (entry.is(Py_Ellipsis)) return cr::is_scalar(items) ? items.copy() : items;
+  }
+  return cr::as_scalar(std::move(items));
 }
 
 void set_item(const Array& self, nb::handle key, nb::handle value) {
   cr::Operand source = to_source({"assign"}, value, self);
-  if (const auto indices = all_basic(key)) {
-    self.index(*indices) = std::move(source);
-  } else {
-    self.select(to_indices(self, key)) = std::move(source);
-  }
+  write_through_views(self, [&](const Array& target) {
+    if (const auto indices = all_basic(key)) {
+      target.index(*indices) = std::move(source);
+    } else {
+      target.select(to_indices(target, key)) = std::move(source);
+    }
+  });
 }
 
 void bind_picking(nb::module_& module, ArrayClass& array) {
@@ -133,8 +138,10 @@ void bind_picking(nb::module_& module, ArrayClass& array) {
       "Writes to the items that take_along_axis would pick.");
   def_both(
       module, array, "put",
-      [](Array* a, const Array& ind, cr::Operand v) { cr::put(*a, ind, std::move(v)); }, "a"_a,
-      "ind"_a, "v"_a, "Writes to the items at row-major positions.");
+      [](Array* a, const Array& ind, cr::Operand v) {
+        write_through_views(*a, [&](const Array& target) { cr::put(target, ind, std::move(v)); });
+      },
+      "a"_a, "ind"_a, "v"_a, "Writes to the items at row-major positions.");
   def(module, "unravel_index", cr::unravel_index, "indices"_a, "shape"_a,
       "The coordinates of row-major positions.");
   def(module, "ravel_multi_index", cr::ravel_multi_index, "multi_index"_a, "dims"_a,
@@ -147,9 +154,9 @@ void bind_picking(nb::module_& module, ArrayClass& array) {
       "The coordinates of the nonzero items, a row for each.");
   // This takes the place of the op table's function.
   nb::delattr(module, "where");
-  def(module, "where", cr::where, "condition"_a, "x"_a, "y"_a,
-      "`x` where the condition is nonzero, else `y`.");
-  def(module, "where", cr::nonzero, "condition"_a, "nonzero(condition).");
+  def<ZeroD::Array>(module, "where", cr::where, "condition"_a, "x"_a, "y"_a,
+                    "`x` where the condition is nonzero, else `y`.");
+  def<ZeroD::Array>(module, "where", cr::nonzero, "condition"_a, "nonzero(condition).");
 }
 
 } // namespace

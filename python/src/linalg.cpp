@@ -7,17 +7,25 @@ namespace {
 
 Array tensordot(const Array& a, const Array& b, nb::handle axes) {
   const Context context{"tensordot"};
-  if (is_scalar(axes)) return cr::tensordot(a, b, context.to<cr::Int>(axes));
+  if (has_no_axes(axes)) return cr::tensordot(a, b, context.to<cr::Int>(axes));
   if (nb::len(axes) != 2) context.refuse(axes, "a count of axes, or a pair of lists of them");
   return cr::tensordot(a, b, context.to<cr::Dims>(axes[nb::int_(0)]),
                        context.to<cr::Dims>(axes[nb::int_(1)]));
 }
 
 template <bool reflected>
-nb::object product(const Array& self, nb::handle other) {
+nb::object product(nb::handle_t<Array> self, nb::handle other) {
   if (!is_operand(other)) return nb::not_implemented();
-  const Array operand = beside("matmul", self, other);
-  return nb::cast(reflected ? cr::matmul(operand, self) : cr::matmul(self, operand));
+  if (overrides_ufuncs(other)) return ask_numpy("matmul", self, other, reflected, false);
+  const auto& own = nb::cast<const Array&>(self);
+  const Array operand = beside("matmul", own, other);
+  return as_result(reflected ? cr::matmul(operand, own) : cr::matmul(own, operand));
+}
+
+Array einsum(std::string_view subscripts, const nb::args& operands, nb::handle optimize) {
+  if (nb::isinstance<nb::str>(optimize))
+    choose<int>("einsum: optimize", nb::cast<std::string_view>(optimize), {"greedy", "optimal"});
+  return cr::as_scalar(cr::einsum(subscripts, arrays_of("einsum", operands)));
 }
 
 } // namespace
@@ -43,18 +51,14 @@ void bind_linalg(nb::module_& module, ArrayClass& array) {
       "a"_a, "b"_a, optional("out"),
       "Sums products over the last axis of `a` and the only or second last of `b`.");
   def(module, "inner", cr::inner, "a"_a, "b"_a, "Sums products over the last axes of both.");
-  def(module, "tensordot", tensordot, "a"_a, "b"_a, "axes"_a = 2,
-      "Sums products over a count of axes, or over pairs of them.");
+  def<ZeroD::Array>(module, "tensordot", tensordot, "a"_a, "b"_a, "axes"_a = 2,
+                    "Sums products over a count of axes, or over pairs of them.");
   def(module, "vecdot", cr::vecdot, "x1"_a, "x2"_a, nb::kw_only(), "axis"_a = -1,
       "The sum of conj(x1) * x2 along an axis.");
   def(module, "vdot", cr::vdot, "a"_a, "b"_a, "The sum of conj(a) * b, with both flattened.");
-  module.def(
-      "einsum",
-      [](std::string_view subscripts, const nb::args& operands, nb::handle /*optimize*/) {
-        return cr::einsum(subscripts, arrays_of("einsum", operands));
-      },
-      "subscripts"_a, "operands"_a, "optimize"_a = false,
-      "Sums products by Einstein's convention, from left to right.");
+  module.def("einsum", einsum, "subscripts"_a, "operands"_a, "optimize"_a = false,
+             "Sums products by Einstein's convention. It always chooses the order of the products "
+             "itself.");
   def(module, "outer", cr::outer, "a"_a, "b"_a, "The products of all pairs, with both flattened.");
   def(module, "kron", cr::kron, "a"_a, "b"_a, "The Kronecker product.");
   def(module, "cross", cr::cross, "a"_a, "b"_a, nb::kw_only(), "axis"_a = -1,

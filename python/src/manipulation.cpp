@@ -2,6 +2,9 @@
 
 #include "bindings.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 namespace bindings {
 namespace {
 
@@ -13,14 +16,44 @@ Dims spread(const char* name, const nb::args& arguments) {
   return Context{name}.to<Dims>(arguments.size() == 1 ? arguments[0] : nb::handle(arguments));
 }
 
-/// For reshape and ravel, "A" and "K" mean the order that the array has.
+/// The order that "A" and "K" stand for is the array's own.
 Order reading_order(const char* name, const Array& a, nb::handle order) {
   const bool follows = order.equal(nb::str("A")) || order.equal(nb::str("K"));
   const bool fortran = a.is_contiguous(Order::F) && !a.is_contiguous();
   return follows && fortran ? Order::F : Context{name}.to<Order>(order);
 }
 
+/// For "K", the axes are read from the largest stride to the smallest.
+Array raveled(const char* name, const Array& a, nb::handle order) {
+  if (!order.equal(nb::str("K"))) return a.ravel(reading_order(name, a, order));
+  const cr::Strides strides = a.strides();
+  std::vector<std::int64_t> axes(strides.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  // A broadcast axis says nothing about the order of the others, so it stays where it is.
+  std::vector<std::int64_t> moving;
+  std::ranges::copy_if(axes, std::back_inserter(moving),
+                       [&](auto axis) { return strides[axis] != 0; });
+  std::ranges::stable_sort(moving, std::greater(),
+                           [&](auto axis) { return std::abs(strides[axis]); });
+  auto next = moving.begin();
+  for (std::int64_t& axis : axes) axis = strides[axis] != 0 ? *next++ : axis;
+  return a.transpose(axes).ravel();
+}
+
+/// A copy of a scalar is a scalar too.
+Array like(const Array& original, Array copy) {
+  return cr::is_scalar(original) ? cr::as_scalar(std::move(copy)) : copy;
+}
+
+Array reinterpreted(const Array& a, Like<DType> given) {
+  if (given.object.is_none()) return a.view(a.dtype());
+  if (!nb::cast<bool>(numpy("dtype")(given.object).attr("isnative")))
+    throw cr::TypeError("view: items on a device are little-endian; download the array first");
+  return a.view(Context{"view"}.to<DType>(given.object));
+}
+
 Array reshape(const Array& a, const Dims& shape, Like<Order> order, std::optional<bool> copy) {
+  if (cr::is_scalar(a)) return a.reshape(shape);
   const Array result = a.reshape(shape, reading_order("reshape", a, order.object));
   if (copy == false && a.size() > 0 && !cr::may_share_memory(result, a)) {
     throw cr::ValueError(
@@ -39,14 +72,14 @@ template <std::vector<Array> (*evenly)(const Array&, cr::Int, cr::Int)>
 nb::typed<nb::list, Array> split(const Array& a, Like<Dims> where, cr::Int axis) {
   const auto cuts = Context{"split"}.to<Dims>(where.object);
   return nb::list(
-      nb::cast(is_scalar(where.object) ? evenly(a, cuts[0], axis) : cr::split_at(a, cuts, axis)));
+      nb::cast(has_no_axes(where.object) ? evenly(a, cuts[0], axis) : cr::split_at(a, cuts, axis)));
 }
 
 void bind_views(nb::module_& module, ArrayClass& array) {
   constexpr const char* reshape_doc =
       "A view with another shape, or a copy if strides cannot express it.";
-  def(module, "reshape", reshape, "a"_a, "shape"_a, "order"_a = "C", nb::kw_only(),
-      optional("copy"), reshape_doc);
+  def<ZeroD::Array>(module, "reshape", reshape, "a"_a, "shape"_a, "order"_a = "C", nb::kw_only(),
+                    optional("copy"), reshape_doc);
   array.def(
       "reshape",
       [](const Array& self, const nb::args& shape, Like<Order> order, std::optional<bool> copy) {
@@ -55,7 +88,7 @@ void bind_views(nb::module_& module, ArrayClass& array) {
       "shape"_a, "order"_a = "C", optional("copy"), reshape_doc);
 
   constexpr const char* transpose_doc = "A view with the axes reversed, or in the given order.";
-  def(module, "transpose", transpose, "a"_a, optional("axes"), transpose_doc);
+  def<ZeroD::Array>(module, "transpose", transpose, "a"_a, optional("axes"), transpose_doc);
   array.def(
       "transpose",
       [](const Array& self, const nb::args& axes) {
@@ -68,25 +101,21 @@ void bind_views(nb::module_& module, ArrayClass& array) {
 
   def_both(
       module, array, "ravel",
-      [](const Array& a, Like<Order> order) {
-        return a.ravel(reading_order("ravel", a, order.object));
-      },
-      "a"_a, "order"_a = "C", "The items along one axis: a view if the array is contiguous.");
+      [](const Array& a, Like<Order> order) { return raveled("ravel", a, order.object); }, "a"_a,
+      "order"_a = "C", "The items along one axis: a view if the array is contiguous.");
   array.def(
       "flatten",
       [](const Array& self, Like<Order> order) {
-        return self.ravel(reading_order("flatten", self, order.object)).copy();
+        return raveled("flatten", self, order.object).copy();
       },
       "order"_a = "C", "A copy of the items along one axis.");
   array.def("reverse", &Array::reverse, "The view a[::-1].");
-  def(
-      array, "view",
-      [](const Array& self, MaybeDType dtype) { return self.view(dtype.value_or(self.dtype())); },
-      optional("dtype"), "The same bytes as another dtype.");
+  def<ZeroD::Array>(array, "view", reinterpreted, optional("dtype"),
+                    "The same bytes as another dtype.");
   def(module, "lanes", cr::lanes, "vectors"_a,
       "A view of vectors as scalars, with the lanes as a last axis.");
-  def(module, "broadcast_to", cr::broadcast_to, "array"_a, "shape"_a,
-      "A read-only view that repeats the array to fill a shape.");
+  def<ZeroD::Array>(module, "broadcast_to", cr::broadcast_to, "array"_a, "shape"_a,
+                    "A read-only view that repeats the array to fill a shape.");
   module.def(
       "broadcast_shapes",
       [](const nb::args& shapes) {
@@ -109,14 +138,18 @@ void bind_views(nb::module_& module, ArrayClass& array) {
 }
 
 void bind_copies(nb::module_& module, ArrayClass& array) {
-  def_both(
-      module, array, "copy", [](const Array& a, Order order) { return a.copy(order); }, "a"_a,
-      "order"_a = "C", "A copy. It takes no memory until it or the original is written to.");
-  array.def("__copy__", [](const Array& self) { return self.copy(); });
+  def_both<ZeroD::Array>(
+      module, array, "copy",
+      [](const Array& a, Like<Order> order) {
+        return like(a, a.copy(reading_order("copy", a, order.object)));
+      },
+      "a"_a, "order"_a = "C", "A copy. It takes no memory until it or the original is written to.");
+  array.def("__copy__", [](const Array& self) { return like(self, self.copy()); });
   array.def(
-      "__deepcopy__", [](const Array& self, nb::handle /*memo*/) { return self.copy(); },
+      "__deepcopy__",
+      [](const Array& self, nb::handle /*memo*/) { return like(self, self.copy()); },
       "memo"_a.none());
-  def_both(
+  def_both<ZeroD::Array>(
       module, array, "astype",
       [](Like<Array> x, DType dtype, Order order, cr::Casting casting, bool copy,
          const Placement& device) -> Result {
@@ -130,7 +163,7 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
                                   .format(a.dtype(), dtype)
                                   .c_str());
         }
-        return nb::cast(a.astype(dtype).to(device.queue).copy(order));
+        return nb::cast(like(a, a.astype(dtype).to(device.queue).copy(order)));
       },
       "x"_a, "dtype"_a, "order"_a = "K", "casting"_a = "unsafe", nb::kw_only(), "copy"_a = true,
       optional("device"), "A copy with each item cast to a dtype.");
@@ -152,8 +185,8 @@ void bind_axes(nb::module_& module, ArrayClass& array) {
       "arrays"_a, "Views of the arrays in their common shape.");
   def(module, "expand_dims", cr::expand_dims, "a"_a, "axis"_a = 0,
       "A view with new axes of extent 1.");
-  def_both(module, array, "squeeze", cr::squeeze, "a"_a, optional("axis"),
-           "A view without some or all axes of extent 1.");
+  def_both<ZeroD::Array>(module, array, "squeeze", cr::squeeze, "a"_a, optional("axis"),
+                         "A view without some or all axes of extent 1.");
   def(
       module, "atleast_1d", [](const Array& a) { return cr::atleast_nd(a, 1); }, "a"_a,
       "A view with at least one axis.");
@@ -166,14 +199,18 @@ void bind_axes(nb::module_& module, ArrayClass& array) {
       module, "flipud", [](const Array& m) { return cr::flip(m, 0); }, "m"_a, "flip(m, 0).");
   def(
       module, "fliplr", [](const Array& m) { return cr::flip(m, 1); }, "m"_a, "flip(m, 1).");
-  def(module, "rot90", cr::rot90, "m"_a, "k"_a = 1, "axes"_a = nb::make_tuple(0, 1),
-      "A view turned by k quarters.");
-  def(module, "moveaxis", cr::moveaxis, "a"_a, "source"_a, "destination"_a,
-      "A view with some axes moved.");
+  def(
+      module, "rot90",
+      [](const Array& m, Like<cr::Int> k, const Dims& axes) {
+        return cr::rot90(m, modulo("rot90", k.object, 4), axes);
+      },
+      "m"_a, "k"_a = 1, "axes"_a = nb::make_tuple(0, 1), "A view turned by k quarters.");
+  def<ZeroD::Array>(module, "moveaxis", cr::moveaxis, "a"_a, "source"_a, "destination"_a,
+                    "A view with some axes moved.");
   def_both(module, array, "swapaxes", cr::swapaxes, "a"_a, "axis1"_a, "axis2"_a,
            "A view with two axes swapped.");
-  def(module, "permute_dims", cr::permute_dims, "a"_a, "axes"_a,
-      "A view with the axes in this order.");
+  def<ZeroD::Array>(module, "permute_dims", cr::permute_dims, "a"_a, "axes"_a,
+                    "A view with the axes in this order.");
   def(module, "matrix_transpose", cr::matrix_transpose, "x"_a,
       "A view with the last two axes swapped.");
   array.def_prop_ro("mT", cr::matrix_transpose, "A view with the last two axes swapped.");
@@ -188,14 +225,16 @@ void bind_axes(nb::module_& module, ArrayClass& array) {
   def(module, "array_split", split<cr::array_split>, "ary"_a, "indices_or_sections"_a, "axis"_a = 0,
       "As split, but the parts may differ by one.");
 
-  def(module, "real", cr::real, "val"_a, "A view of the real parts.");
-  def(module, "imag", cr::imag, "val"_a, "A view of the imaginary parts.");
+  def<ZeroD::Array>(module, "real", cr::real, "val"_a, "A view of the real parts.");
+  def<ZeroD::Array>(module, "imag", cr::imag, "val"_a, "A view of the imaginary parts.");
   for (const auto& [name, part] : {std::pair{"real", &cr::real}, {"imag", &cr::imag}}) {
     array.def_prop_rw(
         name, part,
         [of = part](const Array& self, Like<cr::Operand> value) {
-          Array view = of(self);
-          view.assign(to_source({"assign"}, value.object, view));
+          write_through_views(self, [&](const Array& target) {
+            Array view = of(target);
+            view.assign(to_source({"assign"}, value.object, view));
+          });
         },
         "A view of that part of each item.");
   }

@@ -53,7 +53,7 @@ void list_exports(nb::module_& module) {
 } // namespace
 
 Result deliver(const char* name, Array result, const Out& out) {
-  if (out.object.is_none()) return nb::cast(std::move(result));
+  if (out.object.is_none()) return as_result(std::move(result));
   const Context context{name};
   if (context.to<cr::Shape>(out.object.attr("shape")) != result.shape()) {
     throw cr::ValueError(nb::str("{}: out has shape {}, but the result has {}")

@@ -10,9 +10,19 @@ namespace {
 using cr::Operand;
 using MaybeScalar = std::optional<cr::Scalar>;
 
-template <class R, R (*compare)(Operand, Operand, const cr::Closeness&)>
-R closeness(Operand a, Operand b, double rtol, double atol, bool equal_nan) {
-  return compare(std::move(a), std::move(b), {rtol, atol, equal_nan});
+bool allclose(Operand a, Operand b, Operand rtol, Operand atol, bool equal_nan) {
+  const Array close =
+      cr::isclose(std::move(a), std::move(b), std::move(rtol), std::move(atol), equal_nan);
+  return static_cast<bool>(cr::all(close.dtype().lanes() > 1 ? cr::lanes(close) : close));
+}
+
+Array trapezoid(const Array& y, const std::optional<Array>& x, Like<cr::Scalar> dx, cr::Int axis) {
+  if (x) return cr::trapezoid(y, *x, axis);
+  const cr::Scalar width = Context{"trapezoid"}.to<cr::Scalar>(dx.object);
+  if (!nb::hasattr(dx.object, "dtype") && width.kind() != cr::Kind::Complex)
+    return cr::trapezoid(y, width.real(), axis);
+  const DType dtype = available(result_type(nb::make_tuple(y, dx.object, 1.0)), y.queue());
+  return cr::trapezoid(y.astype(dtype), 1.0, axis) * width;
 }
 
 template <Array (*slide)(const Array&, const Array&, cr::Overlap)>
@@ -29,27 +39,30 @@ Any gradient(const Array& f, const nb::args& spacings, const cr::Axes& axis, cr:
   for (std::size_t k = 0; k < axes.size(); ++k) {
     const cr::Scalar dx =
         spacings.empty() ? 1 : Context{"gradient"}.to<cr::Scalar>(spacings[k % spacings.size()]);
+    if (dx.kind() == cr::Kind::Complex) throw cr::TypeError("gradient: a spacing must be real");
     slopes.push_back(cr::gradient(f, dx.real(), axes[k], edge_order));
   }
   return slopes.size() == 1 ? nb::cast(slopes[0]) : to_tuple(slopes);
 }
 
 void bind_floats(nb::module_& module, ArrayClass& array) {
-  def(module, "isclose", closeness<Array, cr::isclose>, "a"_a, "b"_a, "rtol"_a = 1e-5,
-      "atol"_a = 1e-8, "equal_nan"_a = false, "Whether abs(a - b) <= atol + rtol * abs(b).");
-  def(module, "allclose", closeness<bool, cr::allclose>, "a"_a, "b"_a, "rtol"_a = 1e-5,
-      "atol"_a = 1e-8, "equal_nan"_a = false, "Whether all items are close.");
+  def(module, "isclose", nb::overload_cast<Operand, Operand, Operand, Operand, bool>(cr::isclose),
+      "a"_a, "b"_a, "rtol"_a = 1e-5, "atol"_a = 1e-8, "equal_nan"_a = false,
+      "Whether abs(a - b) <= atol + rtol * abs(b).");
+  def(module, "allclose", allclose, "a"_a, "b"_a, "rtol"_a = 1e-5, "atol"_a = 1e-8,
+      "equal_nan"_a = false, "Whether all items are close.");
   def(module, "array_equal", cr::array_equal, "a1"_a, "a2"_a, "equal_nan"_a = false,
       "Whether the shapes and all items are equal.");
   def(module, "isposinf", cr::isposinf, "x"_a, "Whether each item is +inf.");
   def(module, "isneginf", cr::isneginf, "x"_a, "Whether each item is -inf.");
   def(
       module, "nan_to_num",
-      [](Array x, bool copy, double nan, std::optional<double> posinf,
-         std::optional<double> neginf) {
-        const Array result = cr::nan_to_num(x, {nan, posinf, neginf});
-        if (!copy) x.assign(result);
-        return copy ? result : x;
+      [](Array x, bool copy, const Operand& nan, const std::optional<Operand>& posinf,
+         const std::optional<Operand>& neginf) {
+        Array result = cr::nan_to_num(x, nan, posinf, neginf);
+        if (copy || cr::is_scalar(x)) return result;
+        x.assign(std::move(result));
+        return x;
       },
       "x"_a, "copy"_a = true, "nan"_a = 0.0, optional("posinf"), optional("neginf"),
       "Replaces NaNs and infinities by finite numbers.");
@@ -93,12 +106,7 @@ void bind_numeric(nb::module_& module, ArrayClass& array) {
       },
       "x"_a, "xp"_a, "fp"_a, optional("left"), optional("right"),
       "Interpolates linearly between points whose xp rises.");
-  def(
-      module, "trapezoid",
-      [](const Array& y, const std::optional<Array>& x, double dx, cr::Int axis) {
-        return x ? cr::trapezoid(y, *x, axis) : cr::trapezoid(y, dx, axis);
-      },
-      "y"_a, optional("x"), "dx"_a = 1.0, "axis"_a = -1,
+  def(module, "trapezoid", trapezoid, "y"_a, optional("x"), "dx"_a = 1.0, "axis"_a = -1,
       "The integral along an axis by the trapezoidal rule.");
   def(module, "gradient", gradient, "f"_a, "spacings"_a, optional("axis"), "edge_order"_a = 1,
       "The derivatives along some axes, or all, of evenly spaced samples.");

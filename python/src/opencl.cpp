@@ -59,7 +59,7 @@ void bind_opencl(nb::module_& module) {
   opencl.def(
       "adopt_event", [](Address event) { return bridge::adopt(handle_at<cl_event>(event)); },
       "event"_a, "The Event for a cl_event.");
-  def(
+  def<ZeroD::Array>(
       opencl, "wrap",
       [](const cr::Queue& queue, Address buffer, const cr::Shape& shape, DType dtype,
          cr::Int offset, const std::optional<cr::Strides>& strides, cr::Order order,

@@ -15,13 +15,10 @@ cr::Shape shape_for(const Size& size, const Out& out) {
   return Context{"out"}.to<cr::Shape>(out.object.attr("shape"));
 }
 
-/// An array to draw from. An integer stands for the numbers below it.
-Array population(const char* name, const Generator& generator, nb::handle given) {
+/// The object as an array. Host data goes to the generator's queue.
+Array on_queue(const char* name, const Generator& generator, nb::handle given) {
   const nb::object queue = nb::cast(generator.queue());
-  const std::array<nb::handle, 1> handles{queue};
-  const Context context{name, handles};
-  return is_scalar(given) ? cr::arange(context.to<cr::Int>(given).value, generator.queue())
-                          : context.to<Array>(given);
+  return Context{name, std::array<nb::handle, 1>{queue}}.to<Array>(given);
 }
 
 } // namespace
@@ -101,7 +98,11 @@ void bind_random(nb::module_& module) {
   def(
       generator, "permutation",
       [](Generator& self, Like<Array> x, cr::Int axis) {
-        return self.permutation(population("permutation", self, x.object), axis);
+        const Array items =
+            has_no_axes(x.object)
+                ? cr::arange(Context{"permutation"}.to<cr::Int>(x.object).value, self.queue())
+                : on_queue("permutation", self, x.object);
+        return self.permutation(items, axis);
       },
       "x"_a, "axis"_a = 0, "A copy of an array, or arange(x), with an axis in a random order.");
   def(
@@ -111,10 +112,12 @@ void bind_random(nb::module_& module) {
   def(
       generator, "choice",
       [](Generator& self, Like<Array> a, const Size& size, bool replace, Like<Array> p) {
-        const Array items = population("choice", self, a.object);
+        const cr::Shape shape = size.value_or(cr::Shape());
         const auto weights =
-            p.object.is_none() ? std::nullopt : std::optional(beside("choice", items, p.object));
-        return self.choice(items, size.value_or(cr::Shape()), replace, weights);
+            p.object.is_none() ? std::nullopt : std::optional(on_queue("choice", self, p.object));
+        if (has_no_axes(a.object))
+          return self.choice(Context{"choice"}.to<cr::Int>(a.object), shape, replace, weights);
+        return self.choice(on_queue("choice", self, a.object), shape, replace, weights);
       },
       "a"_a, optional("size"), "replace"_a = true, optional("p"),
       "Picks along the first axis of an array, or from arange(a).");

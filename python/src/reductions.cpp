@@ -13,6 +13,17 @@ using MaybeArray = std::optional<Array>;
 using Reduction = Array (*)(Array, const Axes&, const cr::ReduceOptions&);
 using Scan = Array (*)(const Array&, cr::OptionalInt, const cr::ScanOptions&);
 
+/// Whole fractions pick items, which keep their dtype. Others promote with the items, unless they
+/// are a plain Python number.
+MaybeDType quantile_dtype(const Array& a, nb::handle q, int scale) {
+  const bool is_weak = has_no_axes(q) && !nb::hasattr(q, "dtype");
+  auto own = Context{"quantile"}.to<DType>(numpy("asarray")(q).attr("dtype"));
+  if (own.kind() < cr::Kind::Real && scale == 1) return a.dtype();
+  if (is_weak) return std::nullopt;
+  if (own.kind() < cr::Kind::Real) own = cr::float64;
+  return available(cr::promote_types(a.dtype(), own), a.queue());
+}
+
 /// Defines the families of functions that share one of NumPy's signatures.
 struct Families {
   nb::module_& module;
@@ -77,6 +88,8 @@ struct Families {
         name,
         [](Array a, const Axes& axis, MaybeDType dtype, Out out, double ddof, bool keepdims,
            std::optional<double> correction) {
+          if (correction && ddof != 0)
+            throw cr::ValueError(std::string(call) + ": takes ddof or correction, but not both");
           return deliver(
               call, reduce(std::move(a), axis, {keepdims, dtype, {}, correction.value_or(ddof)}),
               out);
@@ -108,8 +121,9 @@ struct Families {
           const nb::object given = numpy("asarray")(q.object, "float64");
           auto fractions = nb::cast<std::vector<double>>(given.attr("ravel")().attr("tolist")());
           for (double& fraction : fractions) fraction /= scale;
-          const Array values = skip_nans ? cr::nanquantile(a, fractions, axis, {keepdims})
-                                         : cr::quantile(a, fractions, axis, {keepdims});
+          const cr::ReduceOptions options{keepdims, quantile_dtype(a, q.object, scale)};
+          const Array values = skip_nans ? cr::nanquantile(a, fractions, axis, options)
+                                         : cr::quantile(a, fractions, axis, options);
           auto shape = Context{call}.to<cr::Shape>(given.attr("shape"));
           for (int k = 1; k < values.ndim(); ++k) shape.push_back(values.shape(k));
           return deliver(call, values.reshape(shape), out);
@@ -162,11 +176,20 @@ Array variables(const Array& m, const MaybeArray& y, bool rowvar) {
   return y ? cr::concat({rows(m), rows(*y)}) : rows(m);
 }
 
-std::pair<Array, Array> histogram(const Array& a, Like<Array> bins,
-                                  std::optional<std::pair<double, double>> range,
+std::pair<Array, Array> histogram(const Array& a, Like<Array> bins, nb::handle range,
                                   std::optional<bool> density, const MaybeArray& weights) {
-  const cr::HistogramOptions options{range, weights, density == true};
-  const bool is_count = is_scalar(bins.object) || nb::isinstance<nb::str>(bins.object);
+  const Context context{"histogram"};
+  cr::HistogramOptions options{.weights = weights, .density = density == true};
+  if (!range.is_none()) {
+    if (has_no_axes(range) || nb::len(range) != 2)
+      context.refuse(range, "a pair of numbers as the range");
+    const nb::object low = range[nb::int_(0)];
+    const nb::object high = range[nb::int_(1)];
+    options.range = {context.to<cr::Scalar>(low).real(), context.to<cr::Scalar>(high).real()};
+    if (nb::hasattr(low, "dtype") || nb::hasattr(high, "dtype"))
+      options.range_dtype = result_type(nb::make_tuple(low, high));
+  }
+  const bool is_count = has_no_axes(bins.object) || nb::isinstance<nb::str>(bins.object);
   const auto [counts, edges] =
       is_count ? cr::histogram(a, Context{"histogram"}.to<cr::Int>(bins.object), options)
                : cr::histogram(a, beside("histogram", a, bins.object), options);
@@ -184,7 +207,7 @@ void bind_reductions(nb::module_& module, ArrayClass& array) {
       },
       "a"_a, optional("axis"), optional("weights"), nb::kw_only(), "keepdims"_a = false,
       "A weighted mean.");
-  def(
+  def<ZeroD::Array>(
       module, "cov",
       [](const Array& m, const MaybeArray& y, bool rowvar, bool bias, std::optional<double> ddof) {
         return cr::cov(variables(m, y, rowvar), ddof.value_or(bias ? 0 : 1));

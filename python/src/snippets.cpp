@@ -38,7 +38,7 @@ void bind_snippets(nb::module_& module) {
         std::vector<cr::Operand> inputs;
         inputs.reserve(handles.size());
         for (const nb::handle input : handles) inputs.push_back(context.to<cr::Operand>(input));
-        return to_tuple(self.apply(std::move(inputs)));
+        return to_tuple(with_scalars(self.apply(std::move(inputs))));
       });
 
   auto reduction = bind_combiner<cr::Reduction>(module, "_Reduction");

@@ -8,10 +8,15 @@ namespace {
 using Kind = std::optional<std::string>;
 using Sort = Array (*)(const Array&, cr::Int, const cr::SortOptions&);
 
-/// Every sort is stable, whatever kind is asked for.
+/// Every sort is stable, which serves whatever kind is asked for.
 template <Sort sort>
-Array sorted(const Array& a, cr::OptionalInt axis, const Kind& /*kind*/,
-             std::optional<bool> /*stable*/, bool descending) {
+Array sorted(const Array& a, cr::OptionalInt axis, const Kind& kind, std::optional<bool> stable,
+             bool descending) {
+  if (kind && stable) throw cr::ValueError("sort: takes kind or stable, but not both");
+  // NumPy looks at the first letter alone.
+  if (kind && kind->find_first_of("qhmsQHMS") != 0) {
+    choose<int>("sort: kind", *kind, {"quicksort", "heapsort", "mergesort", "stable"});
+  }
   return sort(axis ? a : a.reshape(a.size()), axis.value_or(0), {descending});
 }
 
@@ -67,8 +72,9 @@ void bind_sorting(nb::module_& module, ArrayClass& array) {
       "A copy, stably sorted along an axis, with NaN last.");
   def(
       array, "sort",
-      [](Array self, cr::Int axis, const Kind& /*kind*/, std::optional<bool> /*stable*/,
-         bool descending) { self.assign(cr::sort(self, axis, {descending})); },
+      [](Array self, cr::Int axis, const Kind& kind, std::optional<bool> stable, bool descending) {
+        self.assign(sorted<cr::sort>(self, axis.value, kind, stable, descending));
+      },
       "axis"_a = -1, optional("kind"), nb::kw_only(), optional("stable"), "descending"_a = false,
       "Sorts in place.");
   def_both(module, array, "argsort", sorted<cr::argsort>, "a"_a, "axis"_a.none() = -1,

@@ -29,7 +29,7 @@ nb::object call(const Ufunc& ufunc, const nb::args& arguments, Like<Out> out_key
                            .casting = context.to<cr::Casting>(casting.object)};
   if (!where.object.is(Py_True)) options.where = context.to<Array>(where.object);
   Array result = ufunc(operands, options);
-  if (out.is_none()) return nb::cast(std::move(result));
+  if (out.is_none()) return as_result(std::move(result));
   if (is_numpy_array(out)) get(result, nb::borrow<NumpyArray>(out));
   return nb::borrow(out);
 }
@@ -54,11 +54,15 @@ enum class Form : std::uint8_t { Plain, Reflected, InPlace };
 void def_operator(ArrayClass& array, const std::string& name, const Ufunc& ufunc, Form form) {
   const auto apply = [ufunc, form](nb::handle_t<Array> self, Like<Operand> other) -> nb::object {
     if (!is_operand(other.object)) return nb::not_implemented();
+    // A scalar never changes, so `+=` gives it a new one, and its name is bound to that.
+    const bool writes = form == Form::InPlace && !cr::is_scalar(nb::cast<const Array&>(self));
+    if (overrides_ufuncs(other.object))
+      return ask_numpy(ufunc.name().data(), self, other.object, form == Form::Reflected, writes);
     const std::array<nb::handle, 1> handles{self};
     const Context context{ufunc.name().data(), handles};
     std::array operands{context.to<Operand>(self), context.to<Operand>(other.object)};
     if (form == Form::Reflected) std::swap(operands[0], operands[1]);
-    if (form != Form::InPlace) return nb::cast(ufunc(operands));
+    if (!writes) return as_result(ufunc(operands));
     ufunc(operands, {.out = context.to<Array>(self)});
     return nb::borrow(self);
   };
@@ -96,8 +100,12 @@ void bind_operators(ArrayClass& array) {
     def_operator(array, "__" + stem + "__", Ufunc(function), Form::Plain);
   }
   array.attr("__hash__") = nb::none();
-  array.def("__neg__", cr::negative).def("__pos__", cr::positive).def("__abs__", cr::abs);
-  array.def("__invert__", cr::bitwise_invert);
+  for (const auto& [name, function] : {std::pair{"__neg__", &cr::negative},
+                                       {"__pos__", &cr::positive},
+                                       {"__abs__", &cr::abs},
+                                       {"__invert__", &cr::bitwise_invert}}) {
+    array.def(name, [apply = function](const Array& self) { return cr::as_scalar(apply(self)); });
+  }
 }
 
 } // namespace
@@ -139,8 +147,8 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
   }
   bind_operators(array);
 
-  array.def("conj", cr::conj, "The complex conjugates.")
-      .def("conjugate", cr::conj, "The complex conjugates.");
+  for (const char* const name : {"conj", "conjugate"})
+    def(array, name, cr::conj, "The complex conjugates.");
   def(module, "if_positive", cr::if_positive, "criterion"_a, "a"_a, "b"_a,
       "`a` where the criterion is greater than zero, else `b`.");
   using Limit = std::optional<Operand>;
@@ -148,6 +156,8 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
       module, array, "clip",
       [](Array a, const Limit& min, const Limit& max, Out out, const Limit& a_min,
          const Limit& a_max) {
+        if ((min && a_min) || (max && a_max))
+          throw cr::ValueError("clip: a limit is given under both of its names");
         return deliver("clip", cr::clip(std::move(a), {min ? min : a_min, max ? max : a_max}), out);
       },
       "a"_a, optional("min"), optional("max"), optional("out"), nb::kw_only(), optional("a_min"),

@@ -6,16 +6,23 @@
 #include "core/shared_library.hpp"
 #include "eval/faults.hpp"
 #include "eval/planner.hpp"
+#include "eval/tuning.hpp"
+#include "runtime/device.hpp"
 #include "runtime/stream.hpp"
 #include "runtime/wait.hpp"
 
 #include <complex>
 #include <cstdio>
+#include <set>
+
+#ifdef CLARET_WITH_CBLAS
+#include <cblas.h>
+#endif
 
 namespace claret::algorithms {
 namespace {
 
-// The values of the CBLAS standard, which CLBlast shares.
+// The values of CLBlast's enums.
 constexpr int row_major = 101;
 constexpr int plain = 111;
 constexpr int transposed = 112;
@@ -26,9 +33,10 @@ struct Matrices {
   int form;
   std::size_t leading;
 
-  std::size_t offset() const { return static_cast<std::size_t>(value.layout.offset); }
-  std::size_t stride() const {
-    return value.shape()[0] > 1 ? static_cast<std::size_t>(value.layout.strides[0]) : 0;
+  /// Where one of the matrices starts.
+  std::size_t offset(std::size_t matrix) const {
+    return static_cast<std::size_t>(value.layout.offset) +
+           matrix * static_cast<std::size_t>(value.layout.strides[0]);
   }
 };
 
@@ -79,7 +87,7 @@ public:
 
   template <class T>
   T* item(const Matrices& stack, std::size_t matrix) const {
-    return static_cast<T*>(memory_) + stack.offset() + matrix * stack.stride();
+    return static_cast<T*>(memory_) + stack.offset(matrix);
   }
 
 private:
@@ -88,14 +96,14 @@ private:
   void* memory_;
 };
 
-template <class T>
-void on_host(const core::SharedLibrary& library, char letter, runtime::Stream& stream,
-             const Product& p) {
+#ifdef CLARET_WITH_CBLAS
+template <class T, class Gemm>
+void on_host(Gemm* gemm, runtime::Stream& stream, const Product& p) {
   const cl::CommandQueue& queue = stream.queue();
   using Factor = std::conditional_t<std::is_floating_point_v<T>, T, const T*>;
-  auto* const gemm = library.function<void(int, int, int, int, int, int, Factor, const T*, int,
-                                           const T*, int, Factor, T*, int)>(
-      fmt::format("cblas_{}gemm", static_cast<char>(letter - 'A' + 'a')));
+  const auto form = [](const Matrices& stack) {
+    return stack.form == plain ? CblasNoTrans : CblasTrans;
+  };
   const auto factor = [](const T& value) -> Factor {
     if constexpr (std::is_floating_point_v<T>)
       return value;
@@ -108,10 +116,51 @@ void on_host(const core::SharedLibrary& library, char letter, runtime::Stream& s
   const Mapping c(queue, p.c.value, CL_MAP_WRITE_INVALIDATE_REGION);
   stream.finish();
   for (std::size_t matrix = 0; matrix < p.batch; ++matrix) {
-    gemm(row_major, p.a.form, p.b.form, narrow(p.m), narrow(p.n), narrow(p.k), factor(1),
+    gemm(CblasRowMajor, form(p.a), form(p.b), narrow(p.m), narrow(p.n), narrow(p.k), factor(1),
          a.item<T>(p.a, matrix), narrow(p.a.leading), b.item<T>(p.b, matrix), narrow(p.b.leading),
          factor(0), c.item<T>(p.c, matrix), narrow(p.c.leading));
   }
+}
+
+void on_host(const core::SharedLibrary& library, runtime::Stream& stream, const Product& p) {
+  switch (p.c.value.type) {
+    case Type::Float32: return on_host<float>(CLARET_LOAD(library, cblas_sgemm), stream, p);
+    case Type::Float64: return on_host<double>(CLARET_LOAD(library, cblas_dgemm), stream, p);
+    case Type::Complex64:
+      return on_host<std::complex<float>>(CLARET_LOAD(library, cblas_cgemm), stream, p);
+    default: return on_host<std::complex<double>>(CLARET_LOAD(library, cblas_zgemm), stream, p);
+  }
+}
+#else
+void on_host(const core::SharedLibrary& /*library*/, runtime::Stream& /*stream*/,
+             const Product& /*p*/) {}
+#endif
+
+/// Replaces the tuning in CLBlast's database by one that is safe on every device. Several common
+/// GPUs are given GEMMK=1, with which it miscomputes and writes out of bounds before version 1.6.3.
+void choose_safe_tuning(const core::SharedLibrary& library, detail::Engine& engine, Type type) {
+  struct Tuned : std::set<Type> {};
+  if (engine.cache<Tuned>().contains(type)) return;
+
+  // Square tiles, whose two slices take 16 KiB of local memory at the most.
+  const evaluation::Traits& traits = engine.traits();
+  const auto bytes = static_cast<std::size_t>(core::size_of(type));
+  const std::size_t side = traits.max_work_group_size >= 256 && traits.target.ptx ? 16 : 8;
+  const std::size_t width = 16 / bytes;
+  const std::size_t tile = side * std::max<std::size_t>(width, 2);
+  const std::size_t depth = bytes > 8 ? 16 : 32;
+  std::array names{"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB",
+                   "NDIMC", "NWG",  "SA",  "SB",  "STRM",  "STRN",  "VWM", "VWN"};
+  const std::array<std::size_t, names.size()> values{
+      0, 1, depth, 2, side, side, tile, side, side, tile, 1, 1, 0, 0, width, width};
+  const auto bits = static_cast<int>(8 * core::size_of(core::real_part(type)));
+  const int precision = core::is_complex(type) ? 101 * bits : bits; // such as 32 or 3232
+  runtime::check(library.function<int(cl_device_id, const char*, int, std::size_t, const char**,
+                                      const std::size_t*)>("CLBlastOverrideParameters")(
+                     runtime::handle(engine.device())(), "Xgemm", precision, names.size(),
+                     names.data(), values.data()),
+                 "setting CLBlast's parameters");
+  engine.cache<Tuned>().insert(type);
 }
 
 /// `Factor` is the OpenCL type that CLBlast takes for alpha and beta.
@@ -121,50 +170,57 @@ void on_device(const core::SharedLibrary& library, char letter, runtime::Stream&
   using Size = std::size_t;
   const cl::CommandQueue& queue = stream.lend_queue();
   cl_command_queue handle = queue();
-  cl_mem a = memory_of(p.a.value);
-  cl_mem b = memory_of(p.b.value);
-  cl_mem c = memory_of(p.c.value);
   Factor one{};
   if constexpr (std::is_floating_point_v<Factor>)
     one = 1;
   else
     one.s[0] = 1;
+  auto* const workspace_for =
+      library.function<int(int, int, int, Size, Size, Size, Size, Size, Size, Size, Size, Size,
+                           cl_command_queue*, Size*)>(
+          fmt::format("CLBlast{}GemmTempBufferSize", letter));
+  auto* const gemm =
+      library
+          .function<int(int, int, int, Size, Size, Size, Factor, cl_mem, Size, Size, cl_mem, Size,
+                        Size, Factor, cl_mem, Size, Size, cl_command_queue*, cl_event*, cl_mem)>(
+              fmt::format("CLBlast{}gemmWithTempBuffer", letter));
+
   runtime::enter_compiler();
-  int status = 0;
-  if (p.batch == 1) {
+  // One product at a time, since CLBlast's batched routine is wrong for many tunings.
+  for (Size matrix = 0; matrix < p.batch; ++matrix) {
+    const Size a = p.a.offset(matrix);
+    const Size b = p.b.offset(matrix);
+    const Size c = p.c.offset(matrix);
     // Left to itself, CLBlast would ask the driver for a new workspace in every call.
     Size bytes = 0;
-    runtime::check(library.function<int(int, int, int, Size, Size, Size, Size, Size, Size, Size,
-                                        Size, Size, cl_command_queue*, Size*)>(
-                       fmt::format("CLBlast{}GemmTempBufferSize", letter))(
-                       row_major, p.a.form, p.b.form, p.m, p.n, p.k, p.a.offset(), p.a.leading,
-                       p.b.offset(), p.b.leading, 0, p.c.leading, &handle, &bytes),
+    runtime::check(workspace_for(row_major, p.a.form, p.b.form, p.m, p.n, p.k, a, p.a.leading, b,
+                                 p.b.leading, c, p.c.leading, &handle, &bytes),
                    "CLBlast's matrix product");
     const runtime::BufferPtr workspace = stream.pool().allocate(Int(bytes).value);
-    status =
-        library
-            .function<int(int, int, int, Size, Size, Size, Factor, cl_mem, Size, Size, cl_mem, Size,
-                          Size, Factor, cl_mem, Size, Size, cl_command_queue*, cl_event*, cl_mem)>(
-                fmt::format("CLBlast{}gemmWithTempBuffer", letter))(
-                row_major, p.a.form, p.b.form, p.m, p.n, p.k, one, a, p.a.offset(), p.a.leading, b,
-                p.b.offset(), p.b.leading, Factor{}, c, 0, p.c.leading, &handle, nullptr,
-                workspace->memory);
-  } else {
-    status = library.function<int(int, int, int, Size, Size, Size, Factor, cl_mem, Size, Size, Size,
-                                  cl_mem, Size, Size, Size, Factor, cl_mem, Size, Size, Size, Size,
-                                  cl_command_queue*, cl_event*)>(
-        fmt::format("CLBlast{}gemmStridedBatched", letter))(
-        row_major, p.a.form, p.b.form, p.m, p.n, p.k, one, a, p.a.offset(), p.a.leading,
-        p.a.stride(), b, p.b.offset(), p.b.leading, p.b.stride(), Factor{}, c, 0, p.c.leading,
-        p.c.stride(), p.batch, &handle, nullptr);
+    runtime::check(gemm(row_major, p.a.form, p.b.form, p.m, p.n, p.k, one, memory_of(p.a.value), a,
+                        p.a.leading, memory_of(p.b.value), b, p.b.leading, Factor{},
+                        memory_of(p.c.value), c, p.c.leading, &handle, nullptr, workspace->memory),
+                   "CLBlast's matrix product");
   }
-  runtime::check(status, "CLBlast's matrix product");
   queue.flush();
 }
 
+void on_device(const core::SharedLibrary& library, detail::Engine& engine, const Product& p) {
+  runtime::Stream& stream = engine.stream();
+  choose_safe_tuning(library, engine, p.c.value.type);
+  // Some of CLBlast's kernels multiply what is there by beta, which would keep a NaN.
+  stream.zero(*p.c.value.node->buffer, p.c.value.node->bytes());
+  switch (p.c.value.type) {
+    case Type::Float32: return on_device<float>(library, 'S', stream, p);
+    case Type::Float64: return on_device<double>(library, 'D', stream, p);
+    case Type::Complex64: return on_device<cl_float2>(library, 'C', stream, p);
+    default: return on_device<cl_double2>(library, 'Z', stream, p);
+  }
+}
+
 /// Says once that a library is missing, since products then work, but slowly.
-core::SharedLibrary load(const char* title, const char* package, const char* variable,
-                         const char* file) {
+core::SharedLibrary load_blas(const char* title, const char* package, const char* variable,
+                              const char* file) {
   core::SharedLibrary library(variable, {file});
   if (!library) {
     fmt::print(
@@ -175,15 +231,23 @@ core::SharedLibrary load(const char* title, const char* package, const char* var
   return library;
 }
 
-const core::SharedLibrary& library_for(bool host) {
-  if (host) {
-    static const auto* const openblas =
-        new auto(load("OpenBLAS", "libopenblas0", "CLARET_OPENBLAS", "libopenblas.so.0"));
-    return *openblas;
+const core::SharedLibrary* library_for(bool host) {
+  if (!host) {
+    static const auto* const clblast =
+        new auto(load_blas("CLBlast", "libclblast1", "CLARET_CLBLAST", "libclblast.so.1"));
+    return *clblast ? clblast : nullptr;
   }
-  static const auto* const clblast =
-      new auto(load("CLBlast", "libclblast1", "CLARET_CLBLAST", "libclblast.so.1"));
-  return *clblast;
+#ifdef CLARET_WITH_CBLAS
+  static const auto* const openblas =
+      new auto(load_blas("OpenBLAS", "libopenblas0", "CLARET_OPENBLAS", "libopenblas.so.0"));
+  return *openblas ? openblas : nullptr;
+#else
+  [[maybe_unused]] static const int warned =
+      std::fputs("claret: matrix products are slow without OpenBLAS; install libopenblas-dev, and "
+                 "build Claret again\n",
+                 stderr);
+  return nullptr;
+#endif
 }
 
 } // namespace
@@ -194,12 +258,15 @@ std::optional<Value> multiply_matrices(const Site& site, Value a, Value b) {
   const Type type = a.type;
   const bool host = site.engine.traits().host_blas;
   const runtime::Blocking blocking;
-  const core::SharedLibrary& library = library_for(host);
+  if (!host && shape[0] > 1 &&
+      shape[1] * shape[2] < evaluation::tuning::algorithms::least_looped_products / depth)
+    return std::nullopt;
+  const core::SharedLibrary* const library = library_for(host);
   // OpenBLAS counts the extents in an int, and CLBlast the items.
   const std::int64_t largest = host ? std::max({shape[1], shape[2], depth})
                                     : std::max({a.node->size, b.node->size, a.layout.size(),
                                                 b.layout.size(), core::product(shape)});
-  if (!library || largest > INT32_MAX) return std::nullopt;
+  if (library == nullptr || largest > INT32_MAX) return std::nullopt;
 
   const auto size = [](std::int64_t extent) { return static_cast<std::size_t>(extent); };
   const Product product{prepare(site, std::move(a)),
@@ -210,24 +277,13 @@ std::optional<Value> multiply_matrices(const Site& site, Value a, Value b) {
                         size(shape[2]),
                         size(depth)};
   runtime::Stream& stream = site.engine.stream();
-  // Some of CLBlast's kernels multiply what is there by beta, which would keep a NaN.
-  const graph::Node& result = *product.c.value.node;
-  if (!host) stream.zero(*result.buffer, result.bytes());
   const cl::Event before = stream.begin_foreign();
-  switch (type) {
-    case Type::Float32:
-      (host ? on_host<float> : on_device<float>)(library, 'S', stream, product);
-      break;
-    case Type::Float64:
-      (host ? on_host<double> : on_device<double>)(library, 'D', stream, product);
-      break;
-    case Type::Complex64:
-      (host ? on_host<std::complex<float>> : on_device<cl_float2>)(library, 'C', stream, product);
-      break;
-    default:
-      (host ? on_host<std::complex<double>> : on_device<cl_double2>)(library, 'Z', stream, product);
+  if (host) {
+    on_host(*library, stream, product);
+  } else {
+    on_device(*library, site.engine, product);
   }
-  const std::int64_t items = shape[0] * (shape[1] + shape[2]) * depth + result.size;
+  const std::int64_t items = shape[0] * (shape[1] + shape[2]) * depth + core::product(shape);
   stream.end_foreign(before, {.name = host ? "OpenBLAS" : "CLBlast",
                               .ops = site.name,
                               .bytes = items * core::size_of(type)});

@@ -56,7 +56,7 @@ struct FftPlan::State {
 
 FftPlan::FftPlan(const char* name, cl_command_queue queue, std::uint64_t length,
                  std::uint64_t batch, bool doubles)
-    : state_(std::make_unique<State>(State{queue})) {
+    : state_(std::make_unique<State>(State{queue})), rows_(batch) {
   clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &state_->device, nullptr);
   clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &state_->context, nullptr);
   state_->bytes = length * batch * (doubles ? 16 : 8);

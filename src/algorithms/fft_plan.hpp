@@ -18,11 +18,13 @@ public:
   FftPlan& operator=(const FftPlan&) = delete;
   ~FftPlan();
 
+  std::uint64_t rows() const { return rows_; }
   void run(const char* name, cl_mem items);
 
 private:
   struct State;
   std::unique_ptr<State> state_;
+  std::uint64_t rows_ = 0;
 };
 
 } // namespace claret::algorithms

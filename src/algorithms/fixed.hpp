@@ -4,6 +4,7 @@
 #include "algorithms/algorithms.hpp"
 #include "codegen/fixed.hpp"
 
+#include <functional>
 #include <variant>
 
 namespace claret::algorithms {
@@ -17,9 +18,6 @@ Value fresh(const Site& site, const Shape& shape, Type type);
 inline cl_mem memory_of(const Value& stored) {
   return stored.node ? stored.node->buffer->memory : nullptr;
 }
-
-/// Work-items to a group on a GPU, and 0 on a CPU.
-std::int64_t group_size(const Site& site);
 
 /// The largest odd count up to `most` for which count * bytes_each + other_bytes fits in local
 /// memory.
@@ -43,7 +41,15 @@ public:
   };
   using Arguments = std::initializer_list<Argument>;
 
-  Fixed(const Site& site, File file, Type index, codegen::FixedSpec spec);
+  /// Builds the file for the largest work-group that all its kernels allow. `spec_for` is given
+  /// each size that is tried.
+  Fixed(const Site& site, File file, Type index,
+        const std::function<codegen::FixedSpec(std::int64_t group)>& spec_for);
+  Fixed(const Site& site, File file, Type index, const codegen::FixedSpec& spec)
+      : Fixed(site, file, index, [&](std::int64_t) { return spec; }) {}
+
+  /// Work-items to a group on a GPU, and 0 on a CPU.
+  std::int64_t group() const { return group_; }
 
   /// For a kernel that loops with FOR_TASKS. `steps` is roughly the work in each task.
   void run_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps, Arguments arguments);
@@ -54,6 +60,7 @@ private:
 
   const Site& site_;
   bool wide_;
+  std::int64_t group_ = 0;
   std::shared_ptr<Built> built_;
 };
 

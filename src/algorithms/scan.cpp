@@ -17,15 +17,25 @@ Value scan(const Site& site, const core::Combiner& combine, Value items, std::si
   const std::int64_t length = shape[axis];
   const std::int64_t inner = core::product(core::part(shape, axis + 1, shape.size()));
 
-  const std::int64_t group = group_size(site);
   const std::int64_t bytes = core::size_of(type);
-  const bool tiled = group > 0 && inner == 1 && length >= limits::least_tiled_length;
-  const std::int64_t tile_items =
-      tiled
-          ? items_in_local_memory(site, limits::scan_tile_bytes / std::max<std::int64_t>(bytes, 4),
-                                  group * bytes, 2 * group * bytes)
-          : 0;
-  const std::int64_t width = group == 0 && inner > 1 ? limits::scan_band : 1;
+  const bool on_gpu = site.engine.traits().gpu_schedule;
+  const bool tiled = on_gpu && inner == 1 && length >= limits::least_tiled_length;
+  const std::int64_t width = !on_gpu && inner > 1 ? limits::scan_band : 1;
+  const auto tile_items = [&](std::int64_t group) {
+    const std::int64_t most = limits::scan_tile_bytes / std::max<std::int64_t>(bytes, 4);
+    return tiled ? items_in_local_memory(site, most, group * bytes, 2 * group * bytes) : 0;
+  };
+  items = packed(site, std::move(items));
+  Fixed kernels(
+      site, Fixed::File::Scan, index_type(site, items.layout.size()), [&](std::int64_t group) {
+        return codegen::FixedSpec{.type = type,
+                                  .input = items.type,
+                                  .op = combine,
+                                  .constants = {{"ITEMS", tile_items(group)},
+                                                {"WIDTH", width},
+                                                {"EXCLUSIVE", coverage == Coverage::Exclusive}}};
+      });
+  const std::int64_t group = kernels.group();
   const std::int64_t lines = rows * ceil_div(inner, width);
 
   // Cutting costs a second read of the items, so it is done only to fill the device.
@@ -33,7 +43,7 @@ Value scan(const Site& site, const core::Combiner& combine, Value items, std::si
   const std::int64_t enough = units * (tiled       ? limits::gpu_parts_per_unit
                                        : group > 0 ? tuning::gpu::items_per_unit
                                                    : limits::cpu_parts_per_unit);
-  const std::int64_t least = tiled ? group * tile_items
+  const std::int64_t least = tiled ? group * tile_items(group)
                              : group > 0
                                  ? limits::least_scan_steps
                                  : ceil_div(tuning::cpu::least_items, std::min(width, inner));
@@ -43,14 +53,6 @@ Value scan(const Site& site, const core::Combiner& combine, Value items, std::si
   const std::int64_t part_length = ceil_div(length, wanted_parts * least) * least;
   const std::int64_t parts = ceil_div(length, part_length);
 
-  items = packed(site, std::move(items));
-  Fixed kernels(site, Fixed::File::Scan, index_type(site, items.layout.size()),
-                {.type = type,
-                 .input = items.type,
-                 .op = combine,
-                 .constants = {{"ITEMS", tile_items},
-                               {"WIDTH", width},
-                               {"EXCLUSIVE", coverage == Coverage::Exclusive}}});
   const auto run = [&](const Value& totals, const Value& out) {
     const std::int64_t tasks = lines * parts;
     const Fixed::Arguments arguments{items, totals, out, tasks, length, inner, part_length, parts};

@@ -32,26 +32,30 @@ Sorted sort(const Site& site, Value items, const SortRequest& request) {
   const std::int64_t rows = size / length;
   const std::int64_t bytes = core::size_of(type);
 
-  const std::int64_t group = group_size(site);
-  const bool by_rank =
-      length <= (group > 0 ? limits::gpu_ranked_length : limits::cpu_ranked_length);
+  const bool on_gpu = site.engine.traits().gpu_schedule;
+  const bool by_rank = length <= (on_gpu ? limits::gpu_ranked_length : limits::cpu_ranked_length);
   const Type index = index_type(site, by_rank ? size : std::max(size, rows * digits));
   // Beside a tile's items and origins: the counters and scratch of each work-item, and a table.
-  const std::int64_t tile_items =
-      group == 0
-          ? 0
-          : items_in_local_memory(site, limits::sort_tile_bytes / std::max<std::int64_t>(bytes, 4),
-                                  group * (bytes + (request.with_order ? 2 : 0)),
-                                  24 * group + digits * (2 + core::size_of(index)));
-  Fixed kernels(site, Fixed::File::Sort, index,
-                {.type = core::find_type(Kind::Unsigned, bytes).value(),
-                 .constants = {{"BY_RANK", by_rank},
-                               {"DESCENDING", request.descending},
-                               {"INFINITE", infinity_bits(type)},
-                               {"IS_BOOL", type == Type::Bool},
-                               {"IS_SIGNED", core::kind_of(type) == Kind::Signed},
-                               {"ITEMS", tile_items},
-                               {"WITH_ORDER", request.with_order}}});
+  const auto tile_items = [&](std::int64_t group) {
+    return !on_gpu
+               ? 0
+               : items_in_local_memory(site,
+                                       limits::sort_tile_bytes / std::max<std::int64_t>(bytes, 4),
+                                       group * (bytes + (request.with_order ? 2 : 0)),
+                                       24 * group + digits * (2 + core::size_of(index)));
+  };
+  Fixed kernels(site, Fixed::File::Sort, index, [&](std::int64_t group) {
+    return codegen::FixedSpec{.type = core::find_type(Kind::Unsigned, bytes).value(),
+                              .constants = {{"BY_RANK", by_rank},
+                                            {"DESCENDING", request.descending},
+                                            {"INFINITE", infinity_bits(type)},
+                                            {"IS_BOOL", type == Type::Bool},
+                                            {"IS_SIGNED", core::kind_of(type) == Kind::Signed},
+                                            {"ITEMS", tile_items(group)},
+                                            {"WITH_ORDER", request.with_order}}};
+  });
+  const std::int64_t group = kernels.group();
+
   Sorted current{packed(site, std::move(items)), {}};
   const auto make_room = [&] {
     return Sorted{fresh(site, shape, type),
@@ -66,7 +70,7 @@ Sorted sort(const Site& site, Value items, const SortRequest& request) {
   const std::int64_t enough =
       site.engine.traits().compute_units *
       (group > 0 ? limits::sort_parts_per_unit : limits::cpu_parts_per_unit);
-  const std::int64_t least = group > 0 ? group * tile_items : tuning::cpu::least_items;
+  const std::int64_t least = group > 0 ? group * tile_items(group) : tuning::cpu::least_items;
   const std::int64_t part_length = ceil_div(length, ceil_div(enough, rows) * least) * least;
   const std::int64_t parts = ceil_div(length, part_length);
   const std::int64_t tasks = rows * parts;

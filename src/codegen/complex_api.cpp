@@ -2,7 +2,7 @@
 
 #include "codegen/expressions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 #include "codegen/library.hpp"
 
+#include "codegen/builtins.hpp"
 #include "core/error.hpp"
 
 #include <algorithm>
@@ -154,6 +155,7 @@ ValueType Library::placeholder(char letter, ValueType of) const {
   switch (letter) {
     case 'T': return of;
     case 'H': return {of.type, of.lanes / 2};
+    case 'D': return {of.type, of.lanes * 2};
     case 'R': return {part, of.lanes};
     case 'S': return {part};
     case 'M': return {part, core::is_complex(of.type) ? 2 : 1};
@@ -193,7 +195,11 @@ std::string Library::require(std::string_view helper, ValueType of) {
       return name;
     }
   }
-  core::fail<Error>("internal error: no kernel helper {}", name);
+  const std::string wrapper = builtin_wrapper(helper, of, target_);
+  if (wrapper.empty()) core::fail<Error>("internal error: no kernel helper {}", name);
+  const std::string text = expand(wrapper, of);
+  definitions_ += "static " + text + '\n';
+  return name;
 }
 
 bool Library::holds(std::string_view condition, ValueType of) const {
@@ -210,7 +216,7 @@ bool Library::holds(std::string_view condition, ValueType of) const {
       {"double", of.type == Type::Float64},
       {"scalar", of.lanes == 1},
       {"vector", of.lanes > 1},
-      {"wide", of.lanes > 4},
+
       {"aligned", schedule_.on_gpu()},
       {"cpu", target_.cpu},
       {"doubles", target_.doubles},

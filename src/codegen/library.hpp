@@ -8,6 +8,7 @@
 //   M  float, float2    an item in memory  W  double4 and L long4, for extra precision
 //   N  4                the lanes          X  uint4   indices, and Y int4 their comparisons
 //   H  float2           half of T's lanes  K  ushort4 the bits of float16s
+//   D  float8           twice T's lanes
 //
 //   name_T(...)      calls the helper `name` for that type, which is then defined; also _R, _S, _I
 //   to_T(x)          wraps an integer to T; convert_T, as_T and vloadN are OpenCL's own
@@ -18,6 +19,7 @@
 //
 // In cl/, a helper follows a line of conditions such as "//@ real vector cpu". Of the helpers with
 // one name, the first whose conditions hold is used. Only those that a kernel calls are emitted.
+// Where none holds for a maths function such as exp_T, builtins.hpp supplies the driver's.
 #pragma once
 
 #include "codegen/spec.hpp"

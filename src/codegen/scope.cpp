@@ -2,7 +2,7 @@
 
 #include "core/tokens.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace claret::codegen {
 namespace {

@@ -3,6 +3,7 @@
 #include "codegen/generator.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

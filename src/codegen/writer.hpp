@@ -1,7 +1,7 @@
 // Builds indented source text.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <utility>

@@ -5,7 +5,7 @@
 #include <claret/scalar.hpp>
 #include <claret/shape.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

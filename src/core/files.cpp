@@ -102,10 +102,6 @@ std::string Input::read(std::size_t bytes) {
   return text;
 }
 
-void Input::refuse(std::string_view reason) const {
-  fail<FileError>("{}: {}", context_, reason);
-}
-
 InputFile::InputFile(std::string_view name, const fs::path& path)
     : Input(fmt::format("{}: '{}'", name, path.string())) {
   std::error_code error;

@@ -1,6 +1,8 @@
 // Reading and writing files without ever leaving half of one.
 #pragma once
 
+#include "core/error.hpp"
+
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -26,7 +28,10 @@ public:
   /// The bytes that are said to be left. No more than those are ever read.
   std::uint64_t left() const { return left_; }
 
-  [[noreturn]] void refuse(std::string_view reason) const;
+  template <class E = FileError>
+  [[noreturn]] void refuse(std::string_view reason) const {
+    fail<E>("{}: {}", context_, reason);
+  }
 
 protected:
   /// Returns the number of bytes read, which is 0 at the end.

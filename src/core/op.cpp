@@ -34,6 +34,7 @@ std::optional<Identity> identity_of(Op op) {
     case Op::bitwise_or:
     case Op::bitwise_xor: return Identity::Zero;
     case Op::multiply:
+    case Op::scaled_multiply:
     case Op::logical_and: return Identity::One;
     case Op::bitwise_and: return Identity::AllBits;
     case Op::maximum:

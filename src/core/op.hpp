@@ -66,8 +66,9 @@ std::optional<Identity> identity_of(Op op);
 
 /// Whether an item that is combined twice counts twice.
 constexpr bool counts_repeats(Op combine) {
-  return combine == Op::add || combine == Op::multiply || combine == Op::logaddexp ||
-         combine == Op::logical_xor || combine == Op::bitwise_xor || combine == Op::user;
+  return combine == Op::add || combine == Op::multiply || combine == Op::scaled_multiply ||
+         combine == Op::logaddexp || combine == Op::logical_xor || combine == Op::bitwise_xor ||
+         combine == Op::user;
 }
 
 /// A reduction is named by the op that combines two items, or for positions by beats_max and

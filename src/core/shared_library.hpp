@@ -31,3 +31,6 @@ private:
 };
 
 } // namespace claret::core
+
+/// A function of a SharedLibrary, with the prototype that the library's header gives it.
+#define CLARET_LOAD(library, name) (library).function<decltype(::name)>(#name)

@@ -8,7 +8,8 @@ namespace claret::detail {
 Engine::Engine(const Device& device, cl_command_queue queue, const QueueOptions& options)
     : device_(device), traits_(device.info(), options),
       stream_(std::make_unique<runtime::Stream>(
-          queue != nullptr ? cl::CommandQueue(queue, true) : runtime::make_command_queue(device),
+          queue != nullptr ? runtime::QueueInContext::of(queue)
+                           : runtime::make_command_queue(device),
           device.info(), traits_.memory_bytes, traits_.staged_transfers)),
       launcher_(std::make_unique<evaluation::Launcher>(*stream_, device.info().exact_division)) {
   if (queue != nullptr) stream_->backlog().lose_track();

@@ -52,6 +52,8 @@ public:
 
   /// Stored nodes whose arrays have gone while pending values still read them.
   std::vector<std::weak_ptr<graph::Node>> orphans;
+  /// An upper bound on the bytes of those that have been added since their readers were evaluated.
+  std::int64_t orphaned_bytes = 0;
   /// The one storage of each buffer that outside code has seen.
   std::map<cl_mem, std::weak_ptr<graph::Storage>> exposed;
 

@@ -85,6 +85,15 @@ private:
 Launcher::Launcher(runtime::Stream& stream, bool exact_division)
     : stream_(stream), exact_division_(exact_division), kernels_(tuning::kernels_kept) {}
 
+std::optional<std::int64_t> Launcher::exceeded_group_limit(const Step& step) {
+  for (const Launch& launch : step.launches.list) {
+    if (launch.spec.schedule.group <= 1) continue;
+    const std::int64_t limit = kernel_for(launch, step.name).group_limit;
+    if (launch.spec.schedule.group > limit) return limit;
+  }
+  return std::nullopt;
+}
+
 void Launcher::run(const Step& step) {
   // All that can fail for lack of memory or in the compiler comes before the first launch.
   const std::vector<Launch>& launches = step.launches.list;
@@ -125,13 +134,15 @@ Launcher::Kernel& Launcher::kernel_for(const Launch& launch, const char* name) {
     const cl::Program program = stream_.compiler().build_generated(
         {kernel_name, fmt::format("{}: the generated kernel '{}'", name, kernel_name)},
         codegen::generate(spec), build_options(spec.target));
-    return Kernel{runtime::create<cl::Kernel>("creating a kernel", program, kernel_name.c_str()),
-                  codegen::parameters_of(spec), cost_of(spec)};
+    const auto kernel =
+        runtime::create<cl::Kernel>("creating a kernel", program, kernel_name.c_str());
+    return Kernel{kernel, codegen::parameters_of(spec), cost_of(spec),
+                  stream_.work_group_limit(kernel)};
   });
 }
 
 void Launcher::enqueue(const Step& step, const Launch& launch, cl_mem fault) {
-  auto& [kernel, parameters, cost, arguments] = kernel_for(launch, step.name);
+  auto& [kernel, parameters, cost, group_limit, arguments] = kernel_for(launch, step.name);
   std::vector<core::ItemBytes> held = std::exchange(arguments, {});
   const bool is_set = !held.empty();
   held.resize(parameters.size());

@@ -10,6 +10,10 @@ class Launcher {
 public:
   Launcher(runtime::Stream& stream, bool exact_division);
 
+  /// Builds the step's kernels. If one allows smaller work-groups than its launch asks for, this
+  /// returns that limit, and the step must be scheduled again.
+  std::optional<std::int64_t> exceeded_group_limit(const Step& step);
+
   /// Afterwards the step's outputs are stored. If it throws, they are pending as before.
   void run(const Step& step);
 
@@ -21,6 +25,7 @@ private:
     std::vector<codegen::Parameter> parameters;
     /// Of one item, in the op table's units.
     double cost;
+    std::int64_t group_limit;
     /// The arguments that it holds from its last launch; none if that failed halfway.
     std::vector<core::ItemBytes> arguments{};
   };

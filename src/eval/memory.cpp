@@ -7,6 +7,22 @@
 
 namespace claret::evaluation {
 
+namespace {
+
+/// Drops the entries that are no longer orphans, and returns the bytes of the others.
+std::int64_t count_orphans(Engine& engine) {
+  std::int64_t bytes = 0;
+  std::erase_if(engine.orphans, [&](const std::weak_ptr<Node>& orphan) {
+    const NodePtr node = orphan.lock();
+    if (!node || graph::holders(node) > 1) return true; // it is listed again when that owner goes
+    bytes += node->bytes();
+    return false;
+  });
+  return bytes;
+}
+
+} // namespace
+
 runtime::BufferPtr allocate(runtime::Stream& stream, const Node& node, const char* name) {
   try {
     return stream.pool().allocate(node.bytes());
@@ -27,19 +43,25 @@ void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept {
     std::erase_if(engine.orphans, [](const auto& orphan) { return orphan.expired(); });
   }
   engine.orphans.push_back(old);
+  engine.orphaned_bytes += old->bytes();
 }
 
 void release_orphans(Engine& engine) {
-  std::int64_t bytes = 0;
-  std::erase_if(engine.orphans, [&](const std::weak_ptr<Node>& orphan) {
-    const NodePtr node = orphan.lock();
-    if (!node || graph::holders(node) > 1) return true; // it is listed again when that owner goes
-    bytes += node->bytes();
-    return false;
-  });
-  if (bytes <= engine.traits().max_pinned_bytes) return;
+  const std::int64_t limit =
+      std::min(engine.traits().max_pinned_bytes,
+               (engine.stream().pool().room() + engine.orphaned_bytes) / tuning::pinned_share);
+  if (engine.orphaned_bytes == 0 || engine.orphaned_bytes < limit) return;
+  // The running total also counts buffers that have died since, so a census decides. It acts at
+  // half of the limit, which keeps a total near the limit from having a census at every call.
+  engine.orphaned_bytes = count_orphans(engine);
+  if (2 * engine.orphaned_bytes > limit) evaluate_readers_of_orphans(engine);
+}
 
-  for (const std::weak_ptr<Node>& orphan : std::exchange(engine.orphans, {})) {
+bool evaluate_readers_of_orphans(Engine& engine) {
+  const std::int64_t before = count_orphans(engine);
+  // Those that stay are looked at again, but only when others have added up to the limit.
+  engine.orphaned_bytes = 0;
+  for (const std::weak_ptr<Node>& orphan : std::vector(engine.orphans)) {
     const NodePtr node = orphan.lock();
     if (!node) continue;
     HeldReaders readers(engine, nullptr);
@@ -51,6 +73,7 @@ void release_orphans(Engine& engine) {
       evaluate(engine, readers.nodes, Reason::GraphLimit);
     }
   }
+  return count_orphans(engine) < before;
 }
 
 bool HeldReaders::add(const graph::Edge& edge) {

@@ -7,7 +7,10 @@
 #include "core/overlap.hpp"
 #include "eval/launcher.hpp"
 #include "eval/lowering.hpp"
+#include "eval/memory.hpp"
 #include "eval/tuning.hpp"
+
+#include <claret/error.hpp>
 
 #include <algorithm>
 
@@ -65,6 +68,7 @@ public:
 
   /// False if a destination is given, and cannot be written safely.
   bool plan(std::vector<NodePtr> group, Reason reason, const Destination* destination) {
+    Traits traits = engine_.traits();
     for (;;) {
       std::erase_if(group, [&](const NodePtr& node) { return !is_pending(node); });
       if (group.empty()) return false;
@@ -83,11 +87,11 @@ public:
           const Walk& store = fusion.walks[fusion.stores.front().access];
           if (destination != nullptr && !can_overwrite(fusion, store, destination->node))
             return false;
-          if (try_step(lowering, group, reason, destination == nullptr)) return true;
+          if (try_step(lowering, group, reason, destination == nullptr, traits)) return true;
         }
         needs = std::move(lowering.needs);
       }
-      meet(std::move(needs), group);
+      if (!needs.empty()) meet(std::move(needs), group);
     }
   }
 
@@ -130,9 +134,10 @@ private:
     store(batch, top.reason);
   }
 
-  /// Makes the lowering a step and performs it, or else adds to its needs.
+  /// Makes the lowering a step and performs it, or else adds to its needs or lowers the
+  /// work-group size in `traits`.
   bool try_step(Lowering& lowering, const std::vector<NodePtr>& group, Reason reason,
-                bool new_buffers) {
+                bool new_buffers, Traits& traits) {
     Step step{group.front()->name, reason, {}, {}};
     const std::vector<bool> lives_on = add_outputs(step, lowering, group, new_buffers);
     if (!lowering.needs.empty()) return false;
@@ -140,7 +145,7 @@ private:
     const std::vector<codegen::Instruction> instructions =
         lowering.fusion.columns != 0 ? lowering.fusion.instructions
                                      : std::vector<codegen::Instruction>();
-    step.launches = schedule(std::move(lowering.fusion), engine_.traits());
+    step.launches = schedule(std::move(lowering.fusion), traits);
     if (step.launches.list.empty()) {
       need_first_reductions(lowering, codegen::stages_of(instructions));
       return false;
@@ -149,6 +154,11 @@ private:
       return !launch.fits(engine_.traits().max_argument_bytes);
     });
     if (too_long && need_half(lowering, group)) return false;
+    if (const auto limit =
+            observe_ ? std::nullopt : engine_.launcher().exceeded_group_limit(step)) {
+      traits.limit_groups_to(*limit);
+      return false;
+    }
 
     for (const Visit& visit : lowering.visits) {
       Node& node = visit.node();
@@ -290,7 +300,15 @@ std::int64_t input_bytes(const Node& node, bool generated, std::int64_t enough, 
 } // namespace
 
 void evaluate(Engine& engine, std::span<const NodePtr> nodes, Reason reason) {
-  Planner(engine, nullptr).store(nodes, reason);
+  // Callers with other reasons are in the middle of a walk, which more evaluations would upset.
+  const bool may_free_memory = reason == Reason::Asked || reason == Reason::Consumed;
+  if (may_free_memory) release_orphans(engine);
+  try {
+    Planner(engine, nullptr).store(nodes, reason);
+  } catch (const MemoryError&) {
+    if (!may_free_memory || !evaluate_readers_of_orphans(engine)) throw;
+    Planner(engine, nullptr).store(nodes, reason);
+  }
 }
 
 void rehearse(Engine& engine, std::span<const NodePtr> nodes,

@@ -179,13 +179,18 @@ Launch describe(Fusion& fusion, const Traits& traits) {
 
 bool Launch::fits(std::int64_t argument_bytes) const {
   const auto limit = static_cast<std::size_t>(argument_bytes);
-  if (codegen::most_parameters(spec) * sizeof(core::ItemBytes) <= limit) return true;
+  // OpenCL promises 128 arguments in 1024 bytes, and never more than 255.
+  const std::size_t most = std::min<std::size_t>(limit / 8, 255);
+  const std::size_t bound = codegen::most_parameters(spec);
+  if (bound <= most && bound * sizeof(core::ItemBytes) <= limit) return true;
+
+  const std::vector<codegen::Parameter> parameters = codegen::parameters_of(spec);
   std::size_t bytes = 0;
-  for (const codegen::Parameter& parameter : codegen::parameters_of(spec)) {
+  for (const codegen::Parameter& parameter : parameters) {
     const std::size_t size = codegen::size_of(parameter, spec);
     bytes = (bytes + size - 1) / size * size + size;
   }
-  return bytes <= limit;
+  return parameters.size() <= most && bytes <= limit;
 }
 
 Launches schedule(Fusion fusion, const Traits& traits) {

@@ -29,7 +29,7 @@ struct Launch {
   std::vector<const graph::Node*> constants;
   std::vector<graph::Node*> buffers;
 
-  /// Whether its arguments take no more bytes than this.
+  /// Whether a device that allows this many bytes of arguments can take its own.
   bool fits(std::int64_t argument_bytes) const;
 };
 

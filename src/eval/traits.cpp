@@ -80,7 +80,13 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
     override_all(*this, "CLARET_TRAITS", settings);
   }
   override_all(*this, "Queue: traits", options.traits);
-  target.ptx = target.ptx && !target.cpu && gpu_schedule && max_work_group_size >= codegen::warp;
+  target.ptx = target.ptx && !target.cpu && gpu_schedule;
+  limit_groups_to(max_work_group_size);
+}
+
+void Traits::limit_groups_to(std::int64_t work_items) {
+  max_work_group_size = std::max<std::int64_t>(work_items, 1);
+  target.ptx = target.ptx && max_work_group_size >= codegen::warp;
 }
 
 } // namespace claret::evaluation

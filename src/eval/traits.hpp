@@ -12,6 +12,8 @@ struct Traits {
   /// The device's own, then CLARET_TRAITS, then options.traits.
   Traits(const DeviceInfo& device, const QueueOptions& options);
 
+  void limit_groups_to(std::int64_t work_items);
+
   codegen::Target target;
   bool gpu_schedule;
   bool wide_indices = false;

@@ -2,7 +2,6 @@
 
 #include "core/error.hpp"
 #include "eval/faults.hpp"
-#include "eval/memory.hpp"
 #include "eval/planner.hpp"
 #include "eval/tuning.hpp"
 #include "eval/write.hpp"
@@ -42,7 +41,7 @@ Upload upload(Engine& engine, const char* name, const void* items, const Shape& 
               Timing timing) {
   Value value = Value::of(std::make_shared<Node>(name, NodeKind::Unset, type, shape));
   if (value.node->size == 0) return {std::move(value), {}};
-  release_orphans(engine);
+
   evaluate(engine, value.node);
   Event done = send(engine, value, items, timing);
   return {std::move(value), std::move(done)};
@@ -59,7 +58,7 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
     const std::size_t bytes = bytes_in(target.size(), type);
     const bool in_parts =
         timing == Timing::Blocking && engine.stream().transfers().comes_in_parts(bytes);
-    if (!in_parts || !engine.stream().pool().has_room(Int(2 * bytes).value)) {
+    if (!in_parts || std::cmp_less(engine.stream().pool().room(), 2 * bytes)) {
       prepare_write(engine, storage, target, type);
       return send(engine, {storage.value, target, type}, items, in_parts ? Timing::Async : timing);
     }

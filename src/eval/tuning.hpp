@@ -13,8 +13,11 @@ inline constexpr std::int64_t max_ops = 256;
 inline constexpr std::int64_t max_pinned_bytes = std::int64_t{256} << 20;
 /// Such a cut must free this many times the bytes that it stores.
 inline constexpr std::int64_t pinned_gain = 4;
-/// Smaller buffers are not worth watching once their last array is gone.
-inline constexpr std::int64_t least_watched_bytes = std::int64_t{64} << 10;
+/// They may also take no more than one part in this many of the memory that arrays leave free.
+inline constexpr std::int64_t pinned_share = 4;
+/// No result could be enough smaller than a buffer below this size, as the least buffer is 256
+/// bytes.
+inline constexpr std::int64_t least_watched_bytes = 256 * pinned_gain;
 /// Each needs registers and local memory for the whole kernel.
 inline constexpr int max_reductions = 8;
 /// Results that are asked for together share a kernel up to this many; as many again may ride
@@ -140,8 +143,14 @@ inline constexpr std::int64_t local_bins = 4096;
 /// Below this extent or this many products, a fused reduction beats a call of BLAS.
 inline constexpr std::int64_t least_blas_extent = 4;
 inline constexpr std::int64_t least_blas_products = std::int64_t{1} << 15;
-/// FFT plans that a queue keeps. Each may hold a buffer as large as its input.
-inline constexpr std::size_t plans_kept = 32;
+/// CLBlast takes a batch one product at a time, and below this size its launches would dominate.
+inline constexpr std::int64_t least_looped_products = std::int64_t{1} << 22;
+/// FFT plans that a queue keeps. Each may hold a buffer as large as its input, so few may be large.
+inline constexpr std::int64_t small_fft_bytes = std::int64_t{1} << 20;
+inline constexpr std::size_t small_plans_kept = 256;
+inline constexpr std::size_t large_plans_kept = 32;
+/// Above this size, padding a batch of transforms could exhaust the memory.
+inline constexpr std::int64_t max_padded_fft_bytes = std::int64_t{256} << 20;
 
 } // namespace algorithms
 

@@ -40,15 +40,29 @@ void refuse_overlaps(const KernelState& kernel, const std::vector<Argument>& arg
   }
 }
 
+/// Whether the kernel also gets the whole buffer that `view` lies in, and may write to either.
+/// OpenCL leaves that undefined for a sub-buffer, even if the items that are used do not overlap.
+bool meets_its_parent(const ops::ArrayState& view, const std::vector<Argument>& arguments) {
+  bool has_parent = false;
+  bool is_written = false;
+  for (const Argument& other : arguments) {
+    if (other.array == nullptr || ops::state(*other.array).storage != view.storage) continue;
+    has_parent = has_parent || starts_its_buffer(ops::state(*other.array));
+    is_written = is_written || other.written;
+  }
+  return has_parent && is_written;
+}
+
 /// An array argument for the length of one launch.
 class Binding {
 public:
   /// Computes the items, and packs them if the kernel cannot be given their own buffer.
-  Binding(const KernelState& kernel, const Argument& argument)
+  Binding(const KernelState& kernel, const Argument& argument, const std::vector<Argument>& all)
       : engine_(*kernel.engine), view_(ops::state(*argument.array)), written_(argument.written) {
-    if (written_ || is_plain_run())
-      evaluation::evaluate(engine_, view_.storage->value, Reason::Consumed);
-    if (!is_plain_run()) {
+    const bool in_place =
+        starts_its_buffer(view_) || (fits_a_sub_buffer() && !meets_its_parent(view_, all));
+    if (written_ || in_place) evaluation::evaluate(engine_, view_.storage->value, Reason::Consumed);
+    if (!in_place) {
       packed_ = Value::of(graph::make_copy("packing a kernel's argument", view_.value()));
       evaluation::evaluate(engine_, packed_.node, Reason::Consumed);
     }
@@ -84,8 +98,7 @@ public:
 private:
   graph::Node& node() const { return packed_.node ? *packed_.node : *view_.storage->value; }
 
-  bool is_plain_run() const {
-    if (starts_its_buffer(view_)) return true;
+  bool fits_a_sub_buffer() const {
     const auto bits =
         runtime::query<CL_DEVICE_MEM_BASE_ADDR_ALIGN>(runtime::handle(engine_.device()));
     return view_.layout.is_contiguous() &&
@@ -122,7 +135,7 @@ Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& ar
   }
   std::vector<Binding> bindings;
   for (const Argument& argument : checked) {
-    if (has_items(argument)) bindings.emplace_back(kernel, argument);
+    if (has_items(argument)) bindings.emplace_back(kernel, argument, checked);
   }
   for (const Binding& binding : bindings) binding.prepare_write();
 

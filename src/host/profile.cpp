@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "core/text.hpp"
+#include "host/json.hpp"
 #include "runtime/process.hpp"
 #include "runtime/recording.hpp"
 
@@ -10,12 +10,9 @@
 
 #include <algorithm>
 #include <ostream>
-#include <set>
 
 namespace claret {
 namespace {
-
-constexpr std::array kind_names{"kernel", "transfer", "build"};
 
 double microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration<double, std::micro>(time).count();
@@ -26,37 +23,6 @@ std::string with_unit(std::size_t bytes) {
   std::size_t unit = 0;
   for (; amount >= 999.95 && unit < 5; ++unit) amount /= 1000;
   return unit == 0 ? fmt::format("{} B", bytes) : fmt::format("{:.1f} {}B", amount, " kMGTP"[unit]);
-}
-
-/// A queue is a process, and its commands and its builds are two threads of that.
-std::string trace_of(const runtime::Recording& recording) {
-  std::string json = R"({"displayTimeUnit": "ms", "traceEvents": [)";
-  const auto add = [&](const std::string& event) {
-    json += (json.back() == '[' ? "\n" : ",\n") + event;
-  };
-  const auto label = [&](const char* what, int queue, int thread, std::string_view name) {
-    add(fmt::format(
-        R"({{"ph": "M", "name": "{}_name", "pid": {}, "tid": {}, "args": {{"name": {}}}}})", what,
-        queue, thread, core::json_string(name)));
-  };
-  std::set<int> queues;
-  for (const runtime::Span& span : recording.spans) {
-    const ProfileEntry& entry = recording.entries[span.entry];
-    const int commands = 2 * span.queue;
-    if (queues.insert(span.queue).second) {
-      label("process", span.queue, commands, entry.device);
-      label("thread", span.queue, commands, "commands");
-      label("thread", span.queue, commands + 1, "builds");
-    }
-    add(fmt::format(
-        R"({{"ph": "X", "cat": "{}", "name": {}, "pid": {}, "tid": {}, "ts": {:.3f}, "dur": {:.3f}, )"
-        R"("args": {{"ops": {}, "reason": {}, "bytes": {}}}}})",
-        kind_names[static_cast<std::size_t>(entry.kind)], core::json_string(entry.name), span.queue,
-        commands + (entry.kind == ProfileEntry::Kind::Build ? 1 : 0),
-        microseconds(std::max(span.start, {})), microseconds(span.time),
-        core::json_string(entry.ops), core::json_string(entry.reason), span.bytes));
-  }
-  return json + "\n]}\n";
 }
 
 /// The profile that CLARET_TRACE asks for.
@@ -134,8 +100,8 @@ std::string Profile::table() const {
     if (new_device) text += fmt::format("{}{}\n", text.empty() ? "" : "\n", entry.device);
     if (new_device || previous->kind != entry.kind) {
       text += '\n';
-      row(kind_names[static_cast<std::size_t>(entry.kind)], "calls",
-          moves ? "device ms" : "host ms", moves ? "bytes" : "", moves ? "GB/s" : "",
+      row(runtime::name_of(entry.kind), "calls", moves ? "device ms" : "host ms",
+          moves ? "bytes" : "", moves ? "GB/s" : "",
           entry.kind == ProfileEntry::Kind::Kernel ? "ops" : "");
     }
     const double time = microseconds(entry.time);
@@ -151,7 +117,7 @@ std::string Profile::table() const {
 
 void Profile::write_trace(const std::filesystem::path& path) const {
   runtime::enter_driver();
-  core::replace_file("write_trace", path, {trace_of(state_->read())}, core::FileKind::Report);
+  core::replace_file("write_trace", path, {host::trace_of(state_->read())}, core::FileKind::Report);
 }
 
 std::ostream& operator<<(std::ostream& out, const Profile& profile) {

@@ -7,6 +7,7 @@
 #include "runtime/stream.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace claret {
 namespace {
@@ -24,8 +25,8 @@ std::shared_ptr<const detail::ProgramState> build(const runtime::Title& title,
 } // namespace
 
 Program::Program(const std::string& source, const std::string& options, const Queue& queue)
-    : state_(build({"Program", "Program: the source"}, source, host::BuildOptions(options).text(),
-                   queue)) {}
+    : state_(build({"Program", "Program: the source"}, core::compilable_source(source),
+                   host::BuildOptions(options).text(), queue)) {}
 
 Program Program::from_file(const std::filesystem::path& path, const std::string& options,
                            const Queue& queue) {

@@ -51,7 +51,7 @@ public:
 
   File read(const fs::path& path) {
     const std::string bytes = core::read_file("Program::from_file", path);
-    const std::string source = core::source_as_utf8(bytes);
+    const std::string source = core::compilable_source(bytes);
     File file{line_marker(1, path), source != bytes};
     const char* copied = source.data();
     for (const core::Include& include : core::find_includes(source)) {

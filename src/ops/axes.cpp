@@ -9,6 +9,18 @@ namespace claret {
 using core::Layout;
 using namespace ops;
 
+namespace {
+
+/// Each view takes about 200 bytes of host memory, so a list of more would exhaust most machines.
+constexpr std::int64_t max_views = std::int64_t{1} << 26;
+
+void check_view_count(std::int64_t count) {
+  if (count > max_views)
+    fail<ValueError>("split: {} parts are more than the limit of {}", count, max_views);
+}
+
+} // namespace
+
 std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
   const Caller caller("broadcast_arrays");
   Shape shape;
@@ -133,6 +145,7 @@ Array sliding_window_view(const Array& a, const Shape& window, const Axes& axes)
 std::vector<Array> unstack(const Array& a, Int axis) {
   const Caller caller("unstack");
   const Array rows = moveaxis(a, axis.value, 0);
+  check_view_count(rows.shape(0));
   std::vector<Array> slices;
   for (std::int64_t k = 0; k < rows.shape(0); ++k) slices.push_back(rows(k));
   return slices;
@@ -152,6 +165,7 @@ std::vector<Array> split_at(const Array& a, const Dims& positions, Int axis) {
 std::vector<Array> array_split(const Array& a, Int parts, Int axis) {
   const Caller caller("array_split");
   if (parts.value < 1) fail<ValueError>("split: cannot make {} parts", parts.value);
+  check_view_count(parts.value);
   const std::int64_t extent = a.shape(axis);
   Dims cuts;
   for (std::int64_t k = 1; k < parts.value; ++k) {

@@ -80,9 +80,19 @@ Histogram histogram(const Array& a, Int bins, const HistogramOptions& options) {
     fail<ValueError>("histogram: [{}, {}] is not a finite range", low, high);
   }
   const double margin = low == high ? 0.5 : 0;
+  // As in NumPy, the edges are computed in the precision of their ends, and then cast.
+  const Queue queue = a.queue();
+  const DType given = options.range  ? options.range_dtype.value_or(int64)
+                      : a.size() > 0 ? a.dtype()
+                                     : int64;
+  const DType working = given.kind() == Kind::Real ? given : queue.default_float();
+  DType dtype = options.range && options.range_dtype ? promote_types(given, a.dtype()) : a.dtype();
+  dtype = dtype.kind() == Kind::Real ? available(a, dtype.scalar_type()) : queue.default_float();
+  const auto end = [&](double value) {
+    return full({}, value, available(a, working.scalar_type()), queue);
+  };
   return between(a,
-                 linspace(low - margin, high + margin, bins.value + 1,
-                          {.dtype = inexact_dtype(a), .queue = a.queue()}),
+                 linspace(end(low - margin), end(high + margin), bins.value + 1, {.dtype = dtype}),
                  options);
 }
 

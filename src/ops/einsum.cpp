@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <functional>
 #include <map>
 
@@ -54,20 +55,24 @@ std::string parse(std::string_view subscripts, std::string term, std::size_t ell
   return term;
 }
 
-/// Takes the diagonal where a label repeats.
-Labelled without_repeats(Labelled x) {
-  for (std::size_t second = 1; second < x.labels.size(); ++second) {
-    const char label = x.labels[second];
-    const std::size_t first = x.labels.find(label);
-    if (first == second) continue;
-    if (x.array.shape(first) != x.array.shape(second)) {
-      fail<ValueError>("einsum: '{}' stands for axes of different extents in shape {}", label,
-                       x.array.shape());
+/// Takes the diagonal where a label repeats. Unlike diagonal()'s, this view can be written.
+Labelled without_repeats(const Labelled& x) {
+  const core::Layout& from = state(x.array).layout;
+  core::Layout layout{.shape = {}, .strides = {}, .offset = from.offset};
+  std::string labels;
+  for (std::size_t axis = 0; axis < from.rank(); ++axis) {
+    const std::size_t first = labels.find(x.labels[axis]);
+    if (first == std::string::npos) {
+      labels += x.labels[axis];
+      layout.push_axis(from.shape[axis], from.strides[axis]);
+    } else if (layout.shape[first] == from.shape[axis]) {
+      layout.strides[first] += from.strides[axis];
+    } else {
+      fail<ValueError>("einsum: '{}' stands for axes of different extents in shape {}",
+                       x.labels[axis], from.shape);
     }
-    return without_repeats(
-        {diagonal(x.array, 0, first, second), x.labels.erase(second, 1).erase(first, 1) + label});
   }
-  return x;
+  return {view_of(x.array, std::move(layout)), labels};
 }
 
 Labelled summed_except(const Labelled& x, const std::string& needed) {
@@ -104,6 +109,40 @@ Labelled multiplied(Labelled a, Labelled b, const std::string& needed,
   const std::string labels = batch + rows + columns;
   return {matmul(matrices(a, rows, depth), matrices(b, depth, columns)).reshape(shape(labels)),
           labels};
+}
+
+/// The labels of the output, and of all operands but two.
+std::string labels_beside(const std::vector<Labelled>& inputs, std::size_t i, std::size_t j,
+                          std::string output) {
+  for (std::size_t k = 0; k < inputs.size(); ++k)
+    output += k != i && k != j ? inputs[k].labels : "";
+  return output;
+}
+
+/// The two operands to multiply next. This greedy rule takes the pair whose product frees the most
+/// memory, and leaves outer products for last.
+std::pair<std::size_t, std::size_t> cheapest_pair(const std::vector<Labelled>& inputs,
+                                                  const std::string& output,
+                                                  const std::map<char, std::int64_t>& extents) {
+  std::pair<std::size_t, std::size_t> best;
+  std::pair least{true, HUGE_VAL};
+  for (std::size_t j = 1; j < inputs.size(); ++j) {
+    for (std::size_t i = 0; i < j; ++i) {
+      const Labelled& a = inputs[i];
+      const Labelled& b = inputs[j];
+      const std::string needed = labels_beside(inputs, i, j, output);
+      bool is_outer = true;
+      double size = 1;
+      for (const auto& [label, extent] : extents) {
+        is_outer = is_outer && !(a.has(label) && b.has(label));
+        if ((a.has(label) || b.has(label)) && needed.find(label) != std::string::npos)
+          size *= static_cast<double>(extent);
+      }
+      const std::pair cost{is_outer, size - static_cast<double>(a.array.size() + b.array.size())};
+      if (j == 1 || cost < least) std::tie(best, least) = std::pair(std::pair(i, j), cost);
+    }
+  }
+  return best;
 }
 
 } // namespace
@@ -159,13 +198,15 @@ Array einsum(std::string_view subscripts, const std::vector<Array>& operands) {
                      label);
   }
 
-  Labelled result = inputs.front();
-  for (std::size_t k = 1; k < inputs.size(); ++k) {
-    std::string needed = output;
-    for (const Labelled& later : std::span(inputs).subspan(k + 1)) needed += later.labels;
-    result = multiplied(result, inputs[k], needed, extents);
+  // As in NumPy, one operand that needs no sum gives a view.
+  if (inputs.size() == 1 && inputs[0].labels.size() == output.size())
+    return inputs[0].arranged(output);
+  while (inputs.size() > 1) {
+    const auto [i, j] = cheapest_pair(inputs, output, extents);
+    inputs[i] = multiplied(inputs[i], inputs[j], labels_beside(inputs, i, j, output), extents);
+    inputs.erase(inputs.begin() + static_cast<std::ptrdiff_t>(j));
   }
-  return summed_except(result, output).arranged(output).copy();
+  return summed_except(inputs[0], output).arranged(output).copy();
 }
 
 } // namespace claret

@@ -1,5 +1,4 @@
 #include "eval/explain.hpp"
-#include "eval/memory.hpp"
 #include "eval/planner.hpp"
 #include "ops/call.hpp"
 
@@ -32,7 +31,6 @@ void for_each_queue(const char* name, const std::vector<Array>& arrays, const Ac
 
 void eval(const std::vector<Array>& arrays) {
   for_each_queue("eval", arrays, [](detail::Engine& engine, std::span<const graph::NodePtr> nodes) {
-    evaluation::release_orphans(engine);
     evaluation::evaluate(engine, nodes);
   });
 }

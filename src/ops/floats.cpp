@@ -29,6 +29,10 @@ Array by_parts(const Array& a, const Function& function) {
 } // namespace
 
 Array isclose(Operand a, Operand b, const Closeness& closeness) {
+  return isclose(std::move(a), std::move(b), closeness.rtol, closeness.atol, closeness.equal_nan);
+}
+
+Array isclose(Operand a, Operand b, Operand rtol, Operand atol, bool equal_nan) {
   const Caller caller("isclose");
   // An integer need not fit the dtype of the array that it is compared with.
   for (Operand* operand : {&a, &b}) {
@@ -38,8 +42,9 @@ Array isclose(Operand a, Operand b, const Closeness& closeness) {
   auto [x, y] = promoted(std::move(a), std::move(b));
   y = as(y, inexact_dtype(y));
   const Array close =
-      (abs(x - y) <= closeness.atol + closeness.rtol * abs(y) && isfinite(y)) || x == y;
-  return closeness.equal_nan ? close || (isnan(x) && isnan(y)) : close;
+      (abs(x - y) <= add(std::move(atol), multiply(std::move(rtol), abs(y))) && isfinite(y)) ||
+      x == y;
+  return equal_nan ? close || (isnan(x) && isnan(y)) : close;
 }
 
 bool allclose(Operand a, Operand b, const Closeness& closeness) {
@@ -66,14 +71,26 @@ Array isneginf(const Array& a) {
 }
 
 Array nan_to_num(const Array& a, const Replacements& replacements) {
+  return nan_to_num(a, replacements.nan, replacements.posinf, replacements.neginf);
+}
+
+Array nan_to_num(const Array& a, const Operand& nan, const std::optional<Operand>& posinf,
+                 const std::optional<Operand>& neginf) {
   const Caller caller("nan_to_num");
   if (a.dtype().kind() < Kind::Real) return a.copy();
   const double largest = finfo(a.dtype()).max;
-  return by_parts(a, [&](const Array& x) {
-    const Array limit = where(x > 0, full_like(x, replacements.posinf.value_or(largest)),
-                              replacements.neginf.value_or(-largest));
-    return where(isnan(x), replacements.nan, where(isinf(x), limit, x));
-  });
+  // Each part of a complex item takes the same replacement.
+  const bool is_complex = a.dtype().kind() == Kind::Complex;
+  const Array x = is_complex ? expand_dims(a, -1).view(real(a).dtype()) : a;
+  const auto spread = [&](const Operand& given) {
+    const Array items = empty(a.shape(), x.dtype(), a.queue());
+    copyto(items, given);
+    return is_complex ? expand_dims(items, -1) : items;
+  };
+  const Array limit =
+      where(x > 0, spread(posinf.value_or(largest)), spread(neginf.value_or(-largest)));
+  const Array finite = where(isnan(x), spread(nan), where(isinf(x), limit, x));
+  return is_complex ? squeeze(finite.view(a.dtype()), -1) : finite;
 }
 
 Array round(const Array& a, Int decimals) {

@@ -1,5 +1,6 @@
 // Users' functions, reductions and scans: settles a snippet's types for each call.
 
+#include "core/text.hpp"
 #include "core/tokens.hpp"
 #include "eval/trial.hpp"
 #include "ops/compose.hpp"
@@ -52,7 +53,8 @@ const char* lasting_name(const char* kind, const std::string& name) {
 }
 
 /// Without the #include that a whole kernel would need. No cache could follow other files.
-std::string checked_source(const char* name, std::string source) {
+std::string checked_source(const char* name, std::string_view given) {
+  std::string source = core::compilable_source(given);
   core::drop_complex_include(source);
   if (const auto includes = core::find_includes(source); !includes.empty()) {
     fail<ValueError>("{}: a snippet cannot #include '{}'; pass the file's text as the preamble",

@@ -2,6 +2,8 @@
 
 #include "ops/compose.hpp"
 
+#include <claret/inspection.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -32,36 +34,58 @@ Array triangle(Array a, Int k, Array (*compare)(Operand, Operand)) {
   return where(keep, std::move(a), false);
 }
 
+/// Evenly spaced numbers along a new first axis, between real ends of one shape and dtype.
+Array spaced(const Array& from, const Array& to, std::int64_t count, bool endpoint) {
+  const Array place = positions(from.queue(), count, rank_of(from) + 1);
+  const Array i = place.astype(from.dtype());
+  const std::int64_t steps = std::max<std::int64_t>(count - (endpoint ? 1 : 0), 1);
+  // Dividing first keeps a range as wide as the dtype's from overflowing.
+  const Array width = to - from;
+  const Array step = where(isinf(width), to / steps - from / steps, width / steps);
+  const Array items = where(place == 0, from, where(step != 0, i * step, i / steps * width) + from);
+  return endpoint ? where(place == steps, to, items) : items;
+}
+
+/// A number as a 0-d array of the default float, or of its complex type.
+Array end_point(const Scalar& number, const SpaceOptions& options) {
+  const Queue queue = options.queue ? *options.queue : default_queue();
+  return full({}, number, result_type({queue.default_float()}, {number}), queue);
+}
+
 } // namespace
+
+Array linspace(const Array& start, const Array& stop, Int count, const SpaceOptions& options) {
+  const Caller caller("linspace");
+  core::check_shape("count", count.value);
+  const auto [first, last] = promoted(start, stop);
+  const DType working = inexact_dtype(first);
+  const std::vector<Array> ends = broadcast_arrays({as(first, working), as(last, working)});
+
+  Array items = as(spaced(real(ends[0]), real(ends[1]), count.value, options.endpoint), working);
+  if (working.kind() == Kind::Complex)
+    imag(items).assign(spaced(imag(ends[0]), imag(ends[1]), count.value, options.endpoint));
+  const DType dtype = options.dtype.value_or(working);
+  items = as(core::is_integer(dtype.kind()) ? floor(items) : items, dtype);
+  return options.queue ? items.to(*options.queue) : items;
+}
 
 Array linspace(Scalar start, Scalar stop, Int count, const SpaceOptions& options) {
   const Caller caller("linspace");
-  core::check_shape("count", count.value);
-  const Queue queue = options.queue ? *options.queue : default_queue();
-  const Array i = arange(count.value, queue.default_float(), queue);
-  const auto steps =
-      static_cast<double>(std::max<std::int64_t>(count.value - (options.endpoint ? 1 : 0), 1));
-  const auto spaced = [&](double from, double to) {
-    // Dividing first keeps a range as wide as the dtype's from overflowing.
-    const double step = std::isinf(to - from) ? to / steps - from / steps : (to - from) / steps;
-    const Array items =
-        where(i == 0, from, step != 0 ? i * step + from : i / steps * (to - from) + from);
-    return options.endpoint ? where(i == steps, to, items) : items;
-  };
-  Array items = spaced(start.real(), stop.real());
-  if (std::max(start.kind(), stop.kind()) == Kind::Complex) {
-    items = items.astype(promote_types(items.dtype(), complex64));
-    imag(items).assign(spaced(start.imag(), stop.imag()));
-  }
-  const DType dtype = options.dtype.value_or(items.dtype());
-  return as(core::is_integer(dtype.kind()) ? floor(items) : items, dtype);
+  return linspace(end_point(start, options), end_point(stop, options), count, options);
+}
+
+Array logspace(const Array& start, const Array& stop, Int count, Operand base,
+               const SpaceOptions& options) {
+  const Caller caller("logspace");
+  const Array items =
+      pow(std::move(base),
+          linspace(start, stop, count, {.endpoint = options.endpoint, .queue = options.queue}));
+  return as(items, options.dtype.value_or(items.dtype()));
 }
 
 Array logspace(Scalar start, Scalar stop, Int count, double base, const SpaceOptions& options) {
   const Caller caller("logspace");
-  const Array items = pow(
-      base, linspace(start, stop, count, {.endpoint = options.endpoint, .queue = options.queue}));
-  return as(items, options.dtype.value_or(items.dtype()));
+  return logspace(end_point(start, options), end_point(stop, options), count, base, options);
 }
 
 Array eye(Int rows, const DiagonalOptions& options) {

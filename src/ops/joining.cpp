@@ -89,7 +89,7 @@ Array diff(Array a, Int n, Int axis, const DiffOptions& options) {
   const Caller caller("diff");
   if (n.value < 0) fail<ValueError>("diff: n is {}, but cannot be negative", n.value);
   const std::size_t along = axis_of(a, axis);
-  if (n.value == 0) return a.copy();
+  if (n.value == 0) return a;
   if (options.prepend || options.append) {
     Shape edge = a.shape();
     edge[along] = 1;

@@ -118,7 +118,7 @@ Array tensordot(const Array& a, const Array& b, Int count) {
 
 Array dot(const Array& a, const Array& b) {
   const Caller caller("dot");
-  if (a.ndim() == 0 || b.ndim() == 0) return sum_of_products(a, b, {});
+  if (a.ndim() == 0 || b.ndim() == 0) return a * b;
   return tensordot(a, b, -1, std::max(b.ndim() - 2, 0));
 }
 

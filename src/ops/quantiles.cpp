@@ -14,7 +14,7 @@ namespace {
 class Sample {
 public:
   Sample(const Array& a, const Axes& axes, const ReduceOptions& options, bool skip_nans)
-      : dtype(inexact_dtype(a)) {
+      : dtype(options.dtype.value_or(inexact_dtype(a))) {
     require_real(a);
     const Dims chosen = axes_of(a, axes);
     const Dims kept = other_axes(a, chosen);
@@ -22,8 +22,11 @@ public:
     shape_ = core::permuted(state(a).layout, kept).shape;
     const Array rows =
         a.transpose(core::joined(kept, chosen)).reshape(core::joined(shape_, length));
-    sorted_ = length > 0 ? sort(rows) : full(core::joined(shape_, 1), NAN, dtype, a.queue());
+    sorted_ =
+        length > 0 ? sort(rows) : full(core::joined(shape_, 1), NAN, inexact_dtype(a), a.queue());
     const bool has_nans = a.dtype().kind() == Kind::Real || length == 0;
+    if (length == 0 && dtype.kind() < Kind::Real)
+      fail<IndexError>("quantile: there are no items to pick");
     skips_nans_ = skip_nans || !has_nans;
     last = skip_nans && has_nans
                ? maximum(sum(!isnan(sorted_), -1, keepdims) - 1, 0)
@@ -58,7 +61,7 @@ private:
 Array middle(const char* name, const Array& a, const Axes& axes, const ReduceOptions& options,
              bool skip_nans) {
   const Caller caller(name);
-  const Sample sample(a, axes, options, skip_nans);
+  const Sample sample(a, axes, {options.keepdims}, skip_nans);
   const Array low = sample.at(sample.last >> 1);
   const Array high = sample.at((sample.last + 1) >> 1);
   const DType wide(core::computed_as(sample.dtype.scalar_type()));
@@ -71,6 +74,9 @@ Array quantiles(const char* name, const Array& a, const std::vector<double>& q, 
   for (const double fraction : q) {
     if (!(fraction >= 0 && fraction <= 1))
       fail<ValueError>("quantile: the fraction {} is not from 0 to 1", fraction);
+    if (options.dtype && options.dtype->kind() < Kind::Real && fraction != 0 && fraction != 1)
+      fail<TypeError>("quantile: the fraction {} needs a floating dtype, not {}", fraction,
+                      *options.dtype);
   }
   const Sample sample(a, axes, options, skip_nans);
   const Queue queue = a.queue();
@@ -80,6 +86,7 @@ Array quantiles(const char* name, const Array& a, const std::vector<double>& q, 
   const Array place = sample.last * fractions;
   const Array below = minimum(place.astype(int64), sample.last);
   const Array low = sample.at(below);
+  if (sample.dtype.kind() < Kind::Real) return sample.finish(low);
   const Array high = sample.at(minimum(below + 1, sample.last));
   const Array share = as(place - below, sample.dtype);
   // Starting from the nearer end keeps the result between the two.

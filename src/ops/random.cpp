@@ -2,6 +2,9 @@
 
 #include "ops/picks.hpp"
 
+#include <claret/eval.hpp>
+#include <claret/manipulation.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -28,6 +31,29 @@ Array multiply_high(const Array& words, std::uint64_t factor) {
   Call call("integers", words);
   return call.result(
       call.apply(Op::multiply_high, call.capture(words), call.constant(factor, Type::UInt64)));
+}
+
+/// Up to this count, a sample is the start of a permutation. No device could sort more keys.
+constexpr std::int64_t most_permuted = std::int64_t{1} << 33;
+/// A small sample's keys are searched in pieces of this many, to bound the memory.
+constexpr std::int64_t keys_per_piece = std::int64_t{1} << 22;
+
+/// argsort(keys)[:wanted] for uniform keys. It sorts only those that are small enough to matter.
+Array least_keys(const Array& keys, std::int64_t wanted) {
+  const auto count = static_cast<double>(keys.size());
+  for (double share = (2 * static_cast<double>(wanted) + 64) / count; share < 0.5; share *= 4) {
+    std::vector<Array> places;
+    std::vector<Array> found;
+    for (std::int64_t first = 0; first < keys.size(); first += keys_per_piece) {
+      const Array piece = keys(slice(first, first + keys_per_piece)).copy();
+      const Array small = flatnonzero(piece < static_cast<std::uint64_t>(share * 0x1p64));
+      eval(places.emplace_back(small + first), found.emplace_back(pick(piece, small)));
+    }
+    const Array candidates = concatenate(places);
+    if (candidates.size() >= wanted)
+      return pick(candidates, argsort(concatenate(found))(slice(wanted)));
+  }
+  return argsort(keys)(slice(wanted));
 }
 
 void check_scale(double scale) {
@@ -166,12 +192,30 @@ Array Generator::permutation(const Array& a, Int axis) {
   return pick(a, permutation(a.shape(axis)), axis_of(a, axis));
 }
 
+Array Generator::sample(std::int64_t count, std::int64_t wanted) {
+  if (count <= keys_per_piece) return permutation(count)(slice(wanted));
+  if (count <= most_permuted) return least_keys(words(count, uint64), wanted);
+  // Repeats are rare in so large a population, so they are dropped and drawn again.
+  Array drawn = empty(0, int64, queue_);
+  while (drawn.size() < wanted) {
+    drawn = concatenate({drawn, integers(0, count, wanted - drawn.size())});
+    drawn = pick(drawn, sort(unique(drawn, {.indices = true}).indices));
+  }
+  return drawn;
+}
+
 Array Generator::choice(const Array& a, const Shape& shape, bool replace,
                         const std::optional<Array>& weights) {
   const Caller caller("choice");
   check_queue("choice", a, engine_of(queue_));
+  return pick(a, choice(a.shape(0), shape, replace, weights));
+}
+
+Array Generator::choice(Int population, const Shape& shape, bool replace,
+                        const std::optional<Array>& weights) {
+  const Caller caller("choice");
   core::check_shape("choice", shape);
-  const std::int64_t count = a.shape(0);
+  const std::int64_t count = std::max<std::int64_t>(population.value, 0);
   const std::int64_t wanted = core::product(shape);
   std::int64_t eligible = count;
   Array chances;
@@ -187,17 +231,16 @@ Array Generator::choice(const Array& a, const Shape& shape, bool replace,
   if (eligible < (replace ? std::min<std::int64_t>(wanted, 1) : wanted)) {
     fail<ValueError>("choice: cannot pick {} of {} items", wanted, eligible);
   }
-  if (wanted == 0) return pick(a, empty(shape, int64, queue_));
-  if (!replace) {
-    // The first to arrive, of independent exponential clocks, is a weighted draw.
-    const Array order = weights ? argsort(exponential(1, count) / chances) : permutation(count);
-    return pick(a, order(slice(wanted)).reshape(shape));
-  }
-  if (!weights) return pick(a, integers(0, count, shape));
+  if (wanted == 0) return empty(shape, int64, queue_);
+  if (!weights)
+    return replace ? integers(0, count, shape) : sample(count, wanted).copy().reshape(shape);
+  // The first to arrive, of independent exponential clocks, is a weighted draw.
+  if (!replace)
+    return argsort(exponential(1, count) / chances)(slice(wanted)).copy().reshape(shape);
   const Array possible = flatnonzero(chances);
   const Array ends = cumsum(pick(chances, possible));
   const Array places = searchsorted(ends, random(shape) * ends(-1), {.side = Side::Right});
-  return pick(a, pick(possible, minimum(places, eligible - 1)));
+  return pick(possible, minimum(places, eligible - 1));
 }
 
 } // namespace random

@@ -99,7 +99,15 @@ private:
   /// The items are cast to `type`; if that is float16, they are then combined as float32.
   Value combined(const core::Combiner& combine, Type type, Scalar of_none) {
     Value items = call_.cast(call_.cast(std::move(items_), type), core::computed_as(type));
-    if (count_ > 0) return call_.reduce(combine, std::move(items), axes_);
+    // A sum starts from zero, which turns a lone negative zero positive.
+    if (count_ == 1 && combine.op == Op::add && core::is_inexact(type))
+      items = call_.apply_with(Op::add, 0, 0, std::move(items));
+    if (count_ == 1) return call_.reduce(combine, std::move(items), axes_);
+    if (count_ > 1) {
+      return ops::combine_safely(
+          call_, combine, std::move(items),
+          [&](const auto& op, Value terms) { return call_.reduce(op, std::move(terms), axes_); });
+    }
     Shape kept;
     for (std::int64_t axis = 0; axis < std::ssize(items.shape()); ++axis) {
       if (!std::ranges::binary_search(axes_, axis)) kept.push_back(items.shape()[axis]);
@@ -125,6 +133,31 @@ private:
 };
 
 } // namespace
+
+Value ops::combine_safely(const Call& call, const core::Combiner& combine, Value items,
+                          const Combination& combination) {
+  const Type type = items.type;
+  if (combine.op != Op::multiply || !core::is_inexact(type))
+    return combination(combine, std::move(items));
+  if (!core::is_complex(type)) {
+    Value pairs = call.cast(std::move(items), core::promote(type, Type::Complex64));
+    return call.apply(Op::from_scaled, combination(Op::scaled_multiply,
+                                                   call.apply(Op::to_scaled, std::move(pairs))));
+  }
+
+  // The plain product of complex numbers is exact in more cases, so it stands if it is in range.
+  // Otherwise the magnitudes and the directions are multiplied apart.
+  const Value plain = combination(combine, items);
+  const Value size = combine_safely(call, combine, call.apply(Op::abs, items), combination);
+  const Value direction = combination(combine, call.apply(Op::sign, std::move(items)));
+  const Value polar = call.apply(Op::multiply, direction, call.cast(size, type));
+  const Value error = call.apply(Op::abs, call.apply(Op::subtract, plain, polar));
+  const Value is_close =
+      call.apply(Op::less_equal, error, call.apply_with(Op::multiply, 1e-3, 1, Value(size)));
+  const Value is_lost = call.apply(Op::logical_and, call.apply(Op::isfinite, size),
+                                   call.apply(Op::logical_not, is_close));
+  return call.apply(Op::where, is_lost, polar, plain);
+}
 
 Type ops::accumulated_type(const Call& call, Op combine, Type items) {
   const core::TypeRule rule = core::info(combine).rule;

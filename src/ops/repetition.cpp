@@ -70,11 +70,14 @@ Array repeat(const Array& a, const Array& repeats, OptionalInt axis) {
   require_integers(repeats, "counts");
   const Array items = axis ? a : a.reshape(a.size());
   const std::size_t along = axis_of(items, axis.value_or(0));
-  const Array counts = broadcast_to(repeats, items.shape(along)).astype(int64);
+  const Array given = repeats.dtype() == uint64 ? minimum(repeats, INT64_MAX) : repeats;
+  const Array counts = broadcast_to(given, items.shape(along)).astype(int64);
   if (counts.size() == 0) return items.copy();
   const Array ends = cumsum(counts);
-  const auto facts = stack({min(counts), ends(-1)}).get<std::int64_t>();
+  const auto facts = stack({min(counts), ends(-1), min(ends)}).get<std::int64_t>();
   if (facts[0] < 0) fail<ValueError>("repeat: cannot repeat {} times", facts[0]);
+  // The first running sum that overflows wraps to a negative number.
+  if (facts[2] < 0) fail<ValueError>("repeat: the counts add up to more than an array can hold");
   return pick(items, searchsorted(ends, arange(facts[1], a.queue()), {.side = Side::Right}), along);
 }
 

@@ -21,10 +21,19 @@ Array ops::scan(const char* name, const core::Combiner& combine, const Array& a,
     fail<TypeError>("scan: {} items cannot give {}", a.dtype(), dtype.value_or(DType(type)));
   }
   if (a.size() == 0) return a.astype(DType(type, lanes));
-  // The kernel casts as it reads, but computes float16 as float32, so that rounding comes first.
-  Value items = type == Type::Float16 ? call.cast(call.capture(a), type) : call.capture(a);
-  items = algorithms::scan(site_of(call), combine, std::move(items), along, core::computed_as(type),
-                           coverage);
+  // The kernel casts as it reads. But it computes float16 as float32, so that rounding comes first,
+  // and a product of floats is scaled before the kernel sees it.
+  const Type working = core::computed_as(type);
+  const bool is_scaled = combine.op == Op::multiply && core::is_inexact(type);
+  Value items = call.capture(a);
+  if (type == Type::Float16 || is_scaled)
+    items = call.cast(call.cast(std::move(items), type), working);
+  const auto running = [&](const core::Combiner& op, Value terms) {
+    const Type result = is_scaled ? terms.type : working;
+    return algorithms::scan(site_of(call), op, std::move(terms), along, result, coverage);
+  };
+  items = is_scaled ? combine_safely(call, combine, std::move(items), running)
+                    : running(combine, std::move(items));
   return call.result(call.cast(std::move(items), type), lanes);
 }
 

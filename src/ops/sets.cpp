@@ -2,6 +2,8 @@
 
 #include "ops/picks.hpp"
 
+#include <claret/inspection.hpp>
+
 namespace claret {
 
 using namespace ops;
@@ -75,7 +77,14 @@ Array isin(Operand items, Operand candidates) {
     return any(equal(std::move(items), *list));
   if (list->size() == 0) return zeros(shape_of(items), bool_, list->queue());
   const Array sorted = sort(list->reshape(list->size()));
-  const Array nearest = pick(sorted, minimum(searchsorted(sorted, items), sorted.size() - 1));
+  // int64 and uint64 would meet in float64, which rounds. An item that the clip changes is in any
+  // case equal to no candidate.
+  Array wanted = std::get<Array>(Access::value(items));
+  if (core::is_integer(wanted.dtype().kind()) && core::is_integer(sorted.dtype().kind())) {
+    const IntegerInfo range = iinfo(sorted.dtype());
+    wanted = as(clip(wanted, range.min, range.max), sorted.dtype());
+  }
+  const Array nearest = pick(sorted, minimum(searchsorted(sorted, wanted), sorted.size() - 1));
   return equal(std::move(items), nearest);
 }
 

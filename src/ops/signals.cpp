@@ -57,28 +57,43 @@ Array polyval(const Array& coefficients, const Array& x) {
 Array interp(const Array& x, const Array& xp, const Array& fp, const InterpOptions& options) {
   const Caller caller("interp");
   require_real(x);
+  for (const std::optional<Scalar>& limit : {options.left, options.right}) {
+    if (limit && limit->kind() == Kind::Complex && fp.dtype().kind() != Kind::Complex)
+      fail<TypeError>("interp: the complex number {} cannot become {}", *limit, fp.dtype());
+  }
   if (sequence(xp).shape() != fp.shape())
     fail<ValueError>("interp: xp of shape {} and fp of shape {} differ", xp.shape(), fp.shape());
   const DType wide = x.queue().default_float();
   const Array at = as(x, wide);
   const Array places = as(xp, wide);
-  const Array values =
-      as(fp, available(fp, core::promote(fp.dtype().scalar_type(), Type::Float64)));
   const Array above = searchsorted(places, at, {.side = Side::Right});
   const Array low = maximum(above - 1, 0);
-  const Array high = minimum(above, xp.size() - 1);
+  const Array high = minimum(low + 1, xp.size() - 1);
   const Array start = pick(places, low);
-  const Array base = pick(values, low);
   const Array end = pick(places, high);
-  const Array top = pick(values, high);
-  const Array slope = (top - base) / (end - start);
-  const Array from_start = slope * (at - start) + base;
-  // An infinite value at the start gives NaN from there, but not from the other end.
-  Array y = where(low == high || at == start || base == top, base,
-                  where(isnan(from_start), slope * (at - end) + top, from_start));
-  if (options.left) y = where(at < places(0), *options.left, std::move(y));
-  if (options.right) y = where(at > places(-1), *options.right, std::move(y));
-  return where(isnan(at), at, std::move(y));
+
+  // The two parts of complex values are interpolated apart, so that one's infinity spares the
+  // other.
+  const auto part = [&](const Array& values, double (Scalar::*part_of)() const) {
+    const Array base = pick(values, low);
+    const Array top = pick(values, high);
+    const Array slope = (top - base) / (end - start);
+    // An infinite value at the start gives NaN from there, but not from the other end.
+    Array y = slope * (at - start) + base;
+    y = where(isnan(y), slope * (at - end) + top, y);
+    y = where(low == high || at == start || (isnan(y) && base == top), base, y);
+    const auto beyond = [&](const std::optional<Scalar>& given, int last) {
+      return given ? Operand(((*given).*part_of)()) : Operand(values(last));
+    };
+    y = where(at < places(0), beyond(options.left, 0), std::move(y));
+    return where(at > places(-1), beyond(options.right, -1), std::move(y));
+  };
+  Array y = part(as(real(fp), wide), &Scalar::real);
+  if (fp.dtype().kind() == Kind::Complex) {
+    y = y.astype(promote_types(wide, complex64));
+    imag(y).assign(part(as(imag(fp), wide), &Scalar::imag));
+  }
+  return xp.size() == 1 ? y : where(isnan(at), at, std::move(y));
 }
 
 Array trapezoid(const Array& y, double dx, Int axis) {

@@ -5,6 +5,8 @@
 #include "eval/memory.hpp"
 #include "runtime/process.hpp"
 
+#include <claret/interpreter.hpp>
+
 namespace claret {
 
 detail::ArrayState::ArrayState(std::shared_ptr<Engine> owner, std::shared_ptr<graph::Storage> cell,
@@ -34,6 +36,9 @@ const ArrayState& state(const Array& array) {
 
 Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable) {
   const ArrayState& old = state(base);
+  if (old.is_scalar) {
+    return as_scalar(view_of(base.copy(), std::move(layout), dtype, writable));
+  }
   return Access::make<Array>(core::make_recycled<ArrayState>(
       old.engine, old.storage, std::move(layout), dtype, writable && old.writable));
 }
@@ -54,4 +59,17 @@ void check_writable(std::string_view name, const Array& array) {
 }
 
 } // namespace ops
+
+Array as_scalar(Array a) {
+  const auto& pointer = ops::Access::state(a);
+  if (a.ndim() > 0 || pointer->is_scalar) return a;
+  const bool is_unshared = pointer.use_count() == 1 && pointer->storage.use_count() == 1;
+  if (!is_unshared || pointer->layout.offset != 0) a = a.copy();
+  pointer->is_scalar = true;
+  return a;
+}
+
+bool is_scalar(const Array& a) {
+  return ops::state(a).is_scalar;
+}
 } // namespace claret

@@ -30,6 +30,8 @@ struct ArrayState {
   core::Layout layout;
   DType dtype;
   bool writable;
+  /// Set by as_scalar(), before anybody else can see this state.
+  bool is_scalar = false;
 };
 
 } // namespace claret::detail

@@ -12,6 +12,9 @@
 #include <claret/creation.hpp>
 #include <claret/eval.hpp>
 
+#include <cstdlib>
+#include <cstring>
+
 namespace claret {
 namespace {
 
@@ -30,11 +33,47 @@ void check_host_dtype(const char* name, const Array& array, DType host) {
 template <class Void>
 void check_host(const char* name, const Array& array, const HostSpan<Void>& host) {
   check_host_dtype(name, array, host.dtype);
+  if (!host.is_contiguous())
+    core::fail<ValueError>("{}: the host items have gaps between them; use a contiguous copy",
+                           name);
   if (std::cmp_not_equal(host.size, array.size())) {
     core::fail<ValueError>("{}: the array has shape {}, but there are {} host items", name,
                            array.shape(), host.size);
   }
 }
+
+/// A contiguous copy of host items that have gaps between them.
+template <class Void>
+class Packed {
+public:
+  explicit Packed(const HostSpan<Void>& host)
+      : host_(host), itemsize_(static_cast<std::size_t>(host.dtype.itemsize())),
+        bytes_(host.size * itemsize_) {
+    for (std::size_t k = 0; k < host.size; ++k)
+      std::memcpy(&bytes_[k * itemsize_], item(k), itemsize_);
+  }
+
+  HostSpan<Void> span() { return {bytes_.data(), host_.size, host_.dtype}; }
+
+  void copy_back() const {
+    for (std::size_t k = 0; k < host_.size; ++k)
+      std::memcpy(item(k), &bytes_[k * itemsize_], itemsize_);
+  }
+
+private:
+  Void* item(std::size_t k) const {
+    using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
+    const detail::HostStrides& strides = host_.strides;
+    const auto [run, within] = std::div(static_cast<std::ptrdiff_t>(k), strides.run_length);
+    const std::ptrdiff_t at =
+        strides.first + run * strides.between_runs + within * strides.within_run;
+    return static_cast<Byte*>(host_.data) + at * host_.dtype.itemsize();
+  }
+
+  HostSpan<Void> host_;
+  std::size_t itemsize_;
+  std::vector<std::byte> bytes_;
+};
 
 Event download(const char* name, const Array& array, HostTarget target,
                const EnqueueOptions& options, Timing timing) {
@@ -75,6 +114,7 @@ void check_one_item(const char* name, const Array& array) {
 
 Array to_device(HostSource items, const Shape& shape, const CreateOptions& options) {
   constexpr const char* name = "to_device";
+  if (!items.is_contiguous()) return to_device(Packed(items).span(), shape, options);
   const Shape wanted = core::infer_shape(name, shape, Int(items.size).value);
   if (options.order == Order::F) {
     return to_device(items, core::reversed(wanted), {.queue = options.queue}).transpose();
@@ -116,6 +156,11 @@ std::size_t Array::prepare_get(DType host) const {
 }
 
 void Array::get(HostTarget target) const {
+  if (!target.is_contiguous()) {
+    Packed packed(target);
+    get(packed.span());
+    return packed.copy_back();
+  }
   complete_transfer(download("get", *this, target, {}, Timing::Blocking));
   normalize_bools(target);
 }
@@ -141,6 +186,7 @@ Array::operator bool() const {
 }
 
 void Array::set(HostSource source) {
+  if (!source.is_contiguous()) return set(Packed(source).span());
   complete_transfer(upload("set", *this, source, {}, Timing::Blocking));
 }
 

@@ -3,9 +3,14 @@
 
 #include <claret/profile.hpp>
 
+#include <array>
 #include <string_view>
 
 namespace claret::runtime {
+
+constexpr const char* name_of(ProfileEntry::Kind kind) {
+  return std::array{"kernel", "transfer", "build"}[static_cast<std::size_t>(kind)];
+}
 
 struct Activity {
   ProfileEntry::Kind kind = ProfileEntry::Kind::Kernel;

@@ -31,6 +31,18 @@ auto query(const Object& object) {
   return value;
 }
 
+/// A command queue does not keep its context usable, so whoever holds one must hold both.
+struct QueueInContext {
+  cl::Context context;
+  cl::CommandQueue queue;
+
+  /// Retains a queue whose context somebody else still holds.
+  static QueueInContext of(cl_command_queue handle) {
+    cl::CommandQueue queue(handle, true);
+    return {query<CL_QUEUE_CONTEXT>(queue), std::move(queue)};
+  }
+};
+
 /// A wrapper from its constructor's arguments, checked.
 template <class Object, class... Args>
 Object create(std::string_view doing, const Args&... args) {

@@ -1,9 +1,12 @@
 #include "runtime/compiler.hpp"
 
 #include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/process.hpp"
 #include "runtime/quirks.hpp"
+#include "runtime/signals.hpp"
 
 #include <algorithm>
 
@@ -23,6 +26,18 @@ constexpr const char* no_warnings = "#pragma clang diagnostic ignored \"-Weveryt
 std::string trimmed(std::string text) {
   text.erase(text.find_last_not_of(std::string_view(" \n\r\0", 4)) + 1);
   return text;
+}
+
+/// Writes the source to the folder that CLARET_DUMP_DIR names, if it is set.
+void dump_source(const Title& title, const std::string& source, const std::string& options) {
+  const char* const folder = std::getenv("CLARET_DUMP_DIR");
+  if (folder == nullptr || *folder == '\0') return;
+  std::error_code ignored; // writing the file reports the same problem
+  std::filesystem::create_directories(folder, ignored);
+  const std::string name =
+      fmt::format("{}-{:016x}.cl", title.name, std::hash<std::string>()(source + options));
+  core::replace_file("CLARET_DUMP_DIR", std::filesystem::path(folder) / name,
+                     {source, "\n\n// Build options: ", options, "\n"}, core::FileKind::Report);
 }
 
 } // namespace
@@ -47,6 +62,8 @@ Binary Compiler::load_or(const Title& title, const std::string& source, const st
                          const Compile& compile) {
   enter_compiler();
   const Blocking blocking;
+  const SignalShield shield(SignalShield::During::Build);
+  dump_source(title, source, options);
   HostActivity activity(timeline_, title.name, "from source");
   const std::string key = identity_ + options + '\0' + source;
   if (const auto fields = disk_.load(key); fields && fields->size() == FieldCount) {
@@ -96,6 +113,8 @@ Binary Compiler::build_user(const Title& title, const std::string& source,
     return built;
   };
   if (may_include(source, options)) {
+    const SignalShield shield(SignalShield::During::Build);
+    dump_source(title, source, options);
     const HostActivity activity(timeline_, title.name, "from source");
     return from_source();
   }
@@ -118,8 +137,8 @@ Binary Compiler::compile(std::string_view what, const std::string& source,
   // The newline keeps an empty source from being taken for a missing one.
   const auto program = create<cl::Program>("creating a program", context_, source + '\n', false);
   const cl_int status = program.build({device_}, options.c_str());
-  const std::string log =
-      trimmed(corrected_log(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_), source));
+  const std::string log = trimmed(
+      core::valid_utf8(corrected_log(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_), source)));
   if (status == CL_INVALID_BUILD_OPTIONS) {
     throw BuildError(fmt::format("{}: the compiler refuses the options '{}' ({})", what, options,
                                  status_name(status)),

@@ -2,9 +2,9 @@
 
 #include "core/access.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/process.hpp"
+#include "runtime/signals.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -23,8 +23,15 @@ DeviceType type_of(const cl::Device& device) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::Cpu : DeviceType::Accelerator;
 }
 
+/// The specification has the version start with "OpenCL <major>.<minor>".
+bool is_too_old(const Device& device) {
+  const std::string& version = device.info().version;
+  return version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1");
+}
+
 /// Lower is better.
 int preference(const Device& device) {
+  if (is_too_old(device)) return 4;
   if (device.type() == DeviceType::Gpu) return device.info().unified_memory ? 1 : 0;
   return device.type() == DeviceType::Accelerator ? 2 : 3;
 }
@@ -75,10 +82,16 @@ Device select(std::string_view asker, std::string_view selector) {
     throw DeviceError("no OpenCL device found; install your GPU's driver, or pocl-opencl-icd to "
                       "run on the CPU");
   }
+  const std::string wanted = lowercase(selector);
+  // A device that is too old can still be asked for by its name or index.
+  const bool is_generic = wanted.empty() || wanted == "gpu" || wanted == "cpu";
   std::string choices;
   for (std::size_t position = 0; position < all.size(); ++position) {
-    if (matches(all[position], position, lowercase(selector))) return all[position];
-    choices += fmt::format("{}{}: {}", position == 0 ? "" : ", ", position, all[position].name());
+    const Device& device = all[position];
+    if (matches(device, position, wanted) && !(is_generic && is_too_old(device))) return device;
+    choices +=
+        fmt::format("{}{}: {}{}", position == 0 ? "" : ", ", position, device.name(),
+                    is_too_old(device) ? " (older than the OpenCL 1.2 that Claret needs)" : "");
   }
   core::fail<DeviceError>("{}: no device matches '{}'; the devices are {}", asker, selector,
                           choices);
@@ -119,21 +132,6 @@ const cl::Device& handle(const Device& device) {
 
 } // namespace runtime
 
-std::string to_json(const DeviceInfo& info) {
-  using core::json_string;
-  return fmt::format(
-      R"({{"name": {}, "vendor": {}, "platform": {}, "version": {}, "driver_version": {}, )"
-      R"("type": "{}", "unified_memory": {}, "doubles": {}, "exact_division": {}, )"
-      R"("compute_units": {}, "memory_bytes": {}, "max_buffer_bytes": {}, )"
-      R"("local_memory_bytes": {}, "max_work_group_size": {}, "max_argument_bytes": {}}})",
-      json_string(info.name), json_string(info.vendor), json_string(info.platform),
-      json_string(info.version), json_string(info.driver_version),
-      std::array{"cpu", "gpu", "accelerator"}[static_cast<std::size_t>(info.type)],
-      info.unified_memory, info.doubles, info.exact_division, info.compute_units, info.memory_bytes,
-      info.max_buffer_bytes, info.local_memory_bytes, info.max_work_group_size,
-      info.max_argument_bytes);
-}
-
 const DeviceInfo& Device::info() const {
   return state_->info;
 }
@@ -148,6 +146,7 @@ std::vector<Platform> platforms() {
   static std::mutex mutex;
   const runtime::Blocking blocking;
   const std::lock_guard lock(mutex);
+  const runtime::SignalShield shield(runtime::SignalShield::During::StartUp);
 
   // A failure here means a missing or broken driver, which must not hide the others.
   std::vector<cl::Platform> found;

@@ -25,7 +25,8 @@ public:
   static BufferPtr adopt(cl_mem memory, std::shared_ptr<void> owner);
 
   void trim() { shrink_cache_to(0); }
-  bool has_room(std::int64_t bytes) const { return bytes <= limit_ - in_use_; }
+  /// The bytes that can still be allocated under the limit.
+  std::int64_t room() const { return limit_ - in_use_; }
   std::int64_t limit() const { return limit_; }
   void set_limit(std::int64_t bytes);
   void reset_peak() { peak_ = in_use_; }

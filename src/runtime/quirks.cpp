@@ -15,6 +15,22 @@ using core::Token;
 
 constexpr std::string_view unnamed = "<kernel>";
 
+/// A line that a compiler writes for every kernel, and that says nothing about the user's code.
+bool is_chatter(std::string_view line) {
+  constexpr std::string_view intels[] = {"Compilation started",
+                                         "Compilation done",
+                                         "Linking started",
+                                         "Linking done",
+                                         "Device build started",
+                                         "Device build done",
+                                         "Options used by backend compiler:",
+                                         "Kernel \"",
+                                         "Done."};
+  return line.find("is a kernel, so overriding noinline") != std::string_view::npos ||
+         std::ranges::any_of(intels,
+                             [&](std::string_view start) { return line.starts_with(start); });
+}
+
 /// "file:line" for a line of the source as it stands.
 std::string place_of(std::int64_t line, std::string_view source) {
   const std::vector<Token> tokens = core::tokenize(source);
@@ -44,7 +60,7 @@ std::string corrected_log(std::string_view log, std::string_view source) {
   while (!log.empty()) {
     std::string_view message = log.substr(0, std::min(log.find('\n'), log.size() - 1) + 1);
     log.remove_prefix(message.size());
-    if (message.find("is a kernel, so overriding noinline") != std::string_view::npos) continue;
+    if (is_chatter(message)) continue;
     if (message.starts_with(fmt::format("{}:", unnamed))) {
       int line = 0;
       const auto [rest, error] =

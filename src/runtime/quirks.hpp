@@ -1,4 +1,4 @@
-// What NVIDIA's compiler gets wrong about users' source, and how it is put right.
+// What drivers' compilers get wrong about users' source, and how it is put right.
 #pragma once
 
 #include <optional>
@@ -7,14 +7,14 @@
 
 namespace claret::runtime {
 
-/// A build log whose places follow the source's #line directives, which that compiler ignores, and
-/// without the warning that it gives for every kernel.
+/// A build log whose places follow the source's #line directives, which NVIDIA's compiler ignores,
+/// and without the lines that NVIDIA's and Intel's write for every kernel.
 std::string corrected_log(std::string_view log, std::string_view source);
 
 inline constexpr std::string_view spare_parameter = "claret_spare";
 
 /// The source with a spare parameter for each kernel that has none, if there is such a kernel.
-/// With -cl-kernel-arg-info, that compiler fails on them.
+/// With -cl-kernel-arg-info, NVIDIA's compiler fails on them.
 std::optional<std::string> with_spare_parameters(std::string_view source);
 
 } // namespace claret::runtime

@@ -4,6 +4,7 @@
 #include "runtime/blocking.hpp"
 #include "runtime/device.hpp"
 #include "runtime/event.hpp"
+#include "runtime/signals.hpp"
 #include "runtime/wait.hpp"
 
 namespace claret::runtime {
@@ -15,18 +16,20 @@ constexpr std::size_t commands_per_milestone = 512;
 
 } // namespace
 
-cl::CommandQueue make_command_queue(const Device& device) {
+QueueInContext make_command_queue(const Device& device) {
   enter_driver();
   const Blocking blocking;
+  const SignalShield shield(SignalShield::During::StartUp);
   const std::string doing = fmt::format("opening device '{}'", device.name());
   const auto context = create<cl::Context>(doing, handle(device), nullptr, nullptr, nullptr);
-  return create<cl::CommandQueue>(doing, context, handle(device),
-                                  cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+  return {context,
+          create<cl::CommandQueue>(doing, context, handle(device),
+                                   cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})};
 }
 
-Stream::Stream(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t memory_limit,
+Stream::Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memory_limit,
                bool staged)
-    : queue_(std::move(queue)), context_(query<CL_QUEUE_CONTEXT>(queue_)),
+    : context_(std::move(queue.context)), queue_(std::move(queue.queue)),
       backlog_(device.compute_units), timeline_(device.name), pool_(queue_, device, memory_limit),
       compiler_(queue_, device, timeline_), transfers_(queue_, backlog_, timeline_, staged),
       drain_([this] { queue_.finish(); }) {}
@@ -34,6 +37,13 @@ Stream::Stream(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t me
 const cl::CommandQueue& Stream::lend_queue() {
   backlog_.add(Backlog::unknown);
   return queue_;
+}
+
+std::int64_t Stream::work_group_limit(const cl::Kernel& kernel) const {
+  const cl::Device device = query<CL_QUEUE_DEVICE>(queue_);
+  std::size_t limit = 0;
+  check(kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "querying a kernel");
+  return Int(std::min(limit, query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device).front())).value;
 }
 
 void Stream::enqueue(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
@@ -73,9 +83,12 @@ void Stream::wait_for(const std::vector<Event>& events) {
   std::vector<cl::Event> ours;
   for (const Event& event : events) {
     if (handle(event) == nullptr) continue;
-    cl::Event wrapper(handle(event), true);
-    if (query<CL_EVENT_CONTEXT>(wrapper)() == context_()) {
-      ours.push_back(std::move(wrapper));
+    // The event may have outlived its context, which then must not be retained.
+    cl_context context = nullptr;
+    check(clGetEventInfo(handle(event), CL_EVENT_CONTEXT, sizeof(cl_context), &context, nullptr),
+          "querying an event");
+    if (context == context_()) {
+      ours.emplace_back(handle(event), true);
     } else {
       event.wait();
     }

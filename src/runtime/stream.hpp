@@ -15,7 +15,7 @@
 namespace claret::runtime {
 
 /// A new context on the device, and a profiling queue in it.
-cl::CommandQueue make_command_queue(const Device& device);
+QueueInContext make_command_queue(const Device& device);
 
 struct WorkSize {
   cl::NDRange global;
@@ -27,7 +27,7 @@ struct WorkSize {
 /// Not thread-safe, except for finish(): its owner locks around it.
 class Stream {
 public:
-  Stream(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t memory_limit, bool staged);
+  Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memory_limit, bool staged);
 
   /// Whoever enqueues on it must tell the backlog, which lend_queue() does.
   const cl::CommandQueue& queue() const { return queue_; }
@@ -39,6 +39,9 @@ public:
   Transfers& transfers() { return transfers_; }
 
   const Timeline& timeline() const { return timeline_; }
+
+  /// The most work-items that a one-dimensional work-group of this kernel may have.
+  std::int64_t work_group_limit(const cl::Kernel& kernel) const;
 
   /// Launches a kernel whose arguments are set. `name` is for errors. `describe()` gives its
   /// Activity, and is called only for a profile.
@@ -77,8 +80,8 @@ private:
                cl::Event* done);
   void limit_work_in_flight();
 
-  cl::CommandQueue queue_;
   cl::Context context_;
+  cl::CommandQueue queue_;
   Backlog backlog_;
   Timeline timeline_;
   Pool pool_;

@@ -5,7 +5,7 @@ set(scheduled
   arrays assignment bridge complex errors families functions fusion integers kernels limits random reals
   reductions tutorial vocabulary)
 # Those that do not depend on the schedule.
-set(unscheduled devices files huge printing processes)
+set(unscheduled devices files host_memory huge printing processes)
 
 add_library(test_support OBJECT support.cpp)
 target_link_libraries(test_support PUBLIC claret::opencl GTest::gtest)
@@ -45,11 +45,12 @@ target_precompile_headers(thread_tests REUSE_FROM test_support)
 add_test(NAME threads COMMAND thread_tests)
 
 # These stand between the library and the OpenCL loader, so they have a program of their own.
-add_executable(fault_tests faults/faults_test.cpp faults/shim.cpp)
+add_executable(fault_tests faults/faults_test.cpp faults/shim.cpp faults/strict_test.cpp)
 target_link_libraries(fault_tests PRIVATE test_support ${CMAKE_DL_LIBS})
 target_include_directories(fault_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
-add_test(NAME faults COMMAND fault_tests)
+add_test(NAME faults COMMAND fault_tests --gtest_filter=-strict*)
+add_test(NAME strict_driver COMMAND fault_tests --gtest_filter=strict*)
 # Each of its many queues needs the same kernels, so it gains from the disk cache.
 set_tests_properties(faults PROPERTIES
   COST 60 ENVIRONMENT CLARET_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)
@@ -69,3 +70,4 @@ add_test(NAME internal COMMAND internal_tests)
 
 get_property(all DIRECTORY PROPERTY TESTS)
 set_property(TEST ${all} APPEND PROPERTY LABELS cpp)
+set_property(TEST internal strict_driver files printing fusion.cpu families.gpu APPEND PROPERTY LABELS quick)

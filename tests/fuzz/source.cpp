@@ -12,10 +12,9 @@
 
 void fuzz(const std::string& bytes) {
   using namespace claret;
-  const std::string text = core::source_as_utf8(bytes);
-  require(core::valid_utf8(text) == text);
-  const std::string json = core::json_string(bytes);
-  require(json.find_first_of("\"\n", 1) == json.size() - 1);
+  const std::string text = core::compilable_source(bytes);
+  const bool is_utf8 = core::valid_utf8(bytes) == bytes;
+  require(!is_utf8 || bytes.ends_with(text));
 
   // Real files are none of the fuzzer's business.
   if (bytes.find('/') == std::string::npos) accepts([&] { host::BuildOptions{bytes}; });

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 import claret
 
@@ -21,10 +21,15 @@ def narrowed(array):
         return array.astype(np.float32 if array.dtype.kind == "f" else np.complex64)
 
 
-def compare(got, wanted, rtol):
+def compare(got, wanted, rtol, size=0):
+    """Each item may be off by `rtol` times its own magnitude.
+
+    A sum's error follows its terms and not its result, so for one whose terms cancel, `size` gives
+    their magnitude. It is a number, or an array with an entry for each item.
+    """
     if isinstance(wanted, (tuple, list)):
         for pair in zip(got, wanted, strict=True):
-            compare(*pair, rtol)
+            compare(*pair, rtol, size)
     elif isinstance(wanted, (bool, int, np.dtype)):
         assert got == wanted
     else:
@@ -32,14 +37,18 @@ def compare(got, wanted, rtol):
         got, wanted = got.get(), narrowed(wanted)
         if rtol and not DOUBLES:
             rtol = max(rtol, 1e-5)  # a bound that was set for float64 cannot hold
-        if rtol == 0 or wanted.dtype.kind not in "fc":
-            assert_array_equal(got, wanted, strict=True)
-        else:
-            scale = np.max(abs(wanted), where=np.isfinite(wanted), initial=0)
-            assert_allclose(got, wanted, rtol, rtol * scale, strict=True)
+        if rtol and wanted.dtype.kind in "fc":
+            assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape)
+            with np.errstate(all="ignore"):
+                bound = rtol * np.maximum(abs(wanted), size)
+                is_close = np.isfinite(wanted) & (abs(got - wanted) <= bound)
+            got = np.where(is_close, wanted, got)
+        # NumPy would take any two complex numbers with a NaN in them for equal.
+        for part in (np.real, np.imag) if wanted.dtype.kind == "c" else (np.asarray,):
+            assert_array_equal(part(got), part(wanted), strict=True)
 
 
-def agree(source, arrays, queue=None, rtol=0):
+def agree(source, arrays, queue=None, rtol=0, size=0):
     """`source` is statements, if any, and then an expression, with semicolons between them.
 
     In it, `np` dispatches on its arguments, and `xp` is the library itself. A last comment
@@ -59,4 +68,4 @@ def agree(source, arrays, queue=None, rtol=0):
 
     with warnings.catch_warnings(action="ignore"):
         wanted = run(np, np.array)
-    compare(run(claret, lambda array: claret.array(array, device=queue)), wanted, rtol)
+    compare(run(claret, lambda array: claret.array(array, device=queue)), wanted, rtol, size)

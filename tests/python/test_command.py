@@ -166,6 +166,31 @@ def test_files_as_editors_save_them(claret, tmp_path, encoding, line_end):
     assert "[42]" in claret("run", "outer.cl", "-I", "my headers", "--task", "p=int32:1")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("big5", "成功"), ("gbk", "誠"), ("cp932", "ｱ表"), ("cp932", "表"), ("latin-1", "é")],
+)
+def test_a_character_that_ends_in_a_backslash_byte(tmp_path, encoding, text):
+    string = "" if "ｱ" in text else text
+    source = f"""kernel void f(global int* p) {{
+      constant char* word = "{string}";  // {text}
+      *p = 42;
+      // {text} \t
+      *p += word[0] != 1;
+    }}"""
+    (tmp_path / "f.cl").write_text(source, encoding)
+    result = cr.zeros(1, "int32")
+    cr.Program.from_file(tmp_path / "f.cl").kernel("f").task(result)
+    assert result.item() == 43
+
+
+def test_a_real_backslash_still_joins_lines_in_utf8():
+    source = "\ufeffkernel void f(global int* p) {\n  *p = 1; // 表\\\n  *p = 2;\n}"
+    result = cr.zeros(1, "int32")
+    cr.Program(source).kernel("f").task(result)
+    assert result.item() == 1
+
+
 def test_devices_as_json(claret):
     listed = json.loads(claret("devices", "--json"))
     assert [(d["index"], d["name"], d["doubles"]) for d in listed] == [

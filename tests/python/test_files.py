@@ -81,10 +81,16 @@ def test_archives_and_pyopencls_vectors_come_back(tmp_path, save):
 def test_anything_else_gets_its_cause(tmp_path, array, cause):
     np.save(tmp_path / "a.npy", array)
     np.savez(tmp_path / "a.npz", member=array)
-    for name in ("a.npy", "a.npz"):
-        with pytest.raises(OSError, match=name) as caught:
-            cr.load(tmp_path / name)
-        assert cause in str(caught.value)
+    with pytest.raises(OSError, match=r"a\.npy") as caught:
+        cr.load(tmp_path / "a.npy")
+    assert cause in str(caught.value)
+
+    archive = cr.load(tmp_path / "a.npz", allow_pickle=True)
+    if array.ndim > 32:
+        with pytest.raises(OSError, match=rf"a\.npz.*{cause}"):
+            archive["member"]
+    else:
+        np.testing.assert_array_equal(archive["member"], array, strict=True)
 
 
 def archive_that_claims(size, start, zeros):
@@ -110,7 +116,7 @@ resource.setrlimit(resource.RLIMIT_AS, (in_use + 2**30,) * 2)
 for path in sys.argv[1:]:
     signal.alarm(5)
     try:
-        cr.load(path)
+        cr.load(path)["a"]
     except OSError as error:
         print(error)
 """

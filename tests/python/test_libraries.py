@@ -1,5 +1,6 @@
 """What runs in other libraries: matrix products, Fourier transforms and zip archives."""
 
+import ctypes.util
 import os
 import subprocess
 import sys
@@ -10,31 +11,77 @@ import pytest
 
 import claret as cr
 from differential.twins import host_data
-from judge import agree, compare
+from judge import agree, compare, narrowed
 
-PRODUCTS = """a[0] @ b, a[0].T @ a[1], a[1, 3:, 1:40] @ b[::-1][1:40, ::2], a @ b, b.T @ a.mT, \
-a[:, None] @ a.mT, (a + 1)[0, :, 0] @ a, a @ b[:, 0], a[..., :0] @ b[:0]"""
+LARGE = ["a[0] @ b", "a[0].T @ a[1]", "a[1, 3:, 1:40] @ b[::-1][1:40, ::2].repeat(2, 1)", "a @ b"]
+BATCHED = ["b.T @ a.mT", "a[:, None] @ a.mT"]
+THIN = ["(a + 1)[0, :, 0] @ a", "a @ b[:, 0]", "a[..., :0] @ b[:0]"]
+ON_CPU = cr.default_device().type == "cpu"
+NO_CLBLAST = pytest.mark.skipif(not ctypes.util.find_library("clblast"), reason="needs CLBlast")
 
 
-def matrices(dtype):
-    return {"a": host_data((2, 45, 70), dtype, 1, False), "b": host_data((70, 33), dtype, 2, False)}
+def random_matrix(shape, dtype, seed):
+    """Floats use all their bits, so that a product in a lower precision would show."""
+    if np.dtype(dtype).kind not in "fc":
+        return host_data(shape, dtype, seed, False)
+    parts = np.random.default_rng(seed).standard_normal((2, *shape))
+    return narrowed((parts[0] + 1j * parts[1] if "complex" in dtype else parts[0]).astype(dtype))
+
+
+def check_products(sources, a, b, queue=None):
+    """Judges each item against its own terms, and returns the libraries that ran."""
+    arrays = {"a": cr.asarray(a, device=queue), "b": cr.asarray(b, device=queue)}
+    with cr.Profile() as profile:
+        results = [eval(source, arrays).get() for source in sources]
+    for source, got in zip(sources, results, strict=True):
+        if a.dtype.kind not in "fc":
+            np.testing.assert_array_equal(got, eval(source, {"a": a, "b": b}), strict=True)
+            continue
+        exact = eval(source, {"a": a.astype(np.clongdouble), "b": b.astype(np.clongdouble)})
+        terms = eval(source, {"a": abs(a).astype(float), "b": abs(b).astype(float)})
+        assert (got.dtype, got.shape) == (a.dtype, exact.shape)
+        assert (abs(got - exact) <= 4 * np.finfo(a.dtype).eps * terms).all(), source
+    return {entry.name for entry in profile.entries()} & {"OpenBLAS", "CLBlast"}
 
 
 @pytest.mark.parametrize(
     "dtype", ["float32", "float64", "complex64", "complex128", "float16", "int8", "bool"]
 )
 def test_matrix_products(dtype):
-    agree(PRODUCTS, matrices(dtype))
+    a, b = random_matrix((2, 45, 70), dtype, 1), random_matrix((70, 33), dtype, 2)
+    assert check_products(THIN, a, b) == set()
+    ran = check_products(LARGE + BATCHED, a, b)
+    if ON_CPU:
+        assert ran == ({"OpenBLAS"} if a.dtype.kind in "fc" else set())
 
 
+@NO_CLBLAST
 def test_matrix_products_by_clblast():
-    agree(PRODUCTS, matrices("float32"), cr.Queue(traits="host_blas=0"))
+    queue = cr.Queue(traits="host_blas=0")
+    a, b = random_matrix((2, 45, 70), "float32", 1), random_matrix((70, 33), "float32", 2)
+    for source in LARGE:
+        assert check_products([source], a, b, queue) == {"CLBlast"}
+    assert check_products(BATCHED, a, b, queue) == set()  # small batches are reductions
 
 
-def test_a_large_product_is_no_generated_kernel(launches):
-    a, b = (cr.asarray(m) for m in matrices("float32").values())
-    (a @ b).finish()
-    assert launches() == 0
+@NO_CLBLAST
+def test_clblast_never_runs_with_a_tuning_that_miscomputes():
+    queue = cr.Queue(traits="host_blas=0")
+
+    def tune(kernel, **values):
+        names = (ctypes.c_char_p * len(values))(*[name.encode() for name in values])
+        numbers = (ctypes.c_size_t * len(values))(*values.values())
+        override = ctypes.CDLL(ctypes.util.find_library("clblast")).CLBlastOverrideParameters
+        device = ctypes.c_void_p(cr.opencl.handle(queue.device))
+        assert override(device, kernel, 32, ctypes.c_size_t(len(values)), names, numbers) == 0
+
+    # Such a tuning, with GEMMK=1 and MWG != NWG, is in CLBlast's database for several GPUs.
+    tune(b"GemmRoutine", XGEMM_MIN_INDIRECT_SIZE=0)
+    tune(b"Xgemm", GEMMK=1, KREG=4, KWG=1, KWI=1, MDIMA=4, MDIMC=4, MWG=32, NDIMB=8, NDIMC=8,
+         NWG=64, SA=0, SB=0, STRM=0, STRN=0, VWM=2, VWN=2)  # fmt: skip
+    a, b = random_matrix((2, 260, 64), "float32", 1), random_matrix((2, 64, 270), "float32", 2)
+    for source in ("a[0] @ b[0]", "a @ b"):
+        assert check_products([source], a, b, queue) == {"CLBlast"}
 
 
 @pytest.mark.parametrize(
@@ -52,20 +99,36 @@ def test_a_large_product_is_no_generated_kernel(launches):
     ],
 )
 def test_fourier_transforms(source, rtol):
-    agree(
-        source,
-        {
-            "z": host_data((3, 900), "complex64", 3, False),
-            "x": host_data((6, 7), "float64", 4, False),
-        },
-        rtol=rtol,
-    )
+    arrays = {
+        "z": host_data((3, 900), "complex64", 3, False),
+        "x": host_data((6, 7), "float64", 4, False),
+    }
+    for expression in source.replace("), np.", ");np.").replace("), xp.", ");xp.").split(";"):
+        # Every item of a transform has all the inputs for its terms, and so has the same bound.
+        wanted = eval(expression, arrays | {"np": np, "xp": np})
+        size = 0 if "freq" in source or wanted.size == 0 else np.sqrt(np.mean(abs(wanted) ** 2))
+        agree(expression, arrays, rtol=rtol, size=size)
+
+
+def test_transforms_of_many_batch_sizes_need_few_plans():
+    queue = cr.Queue()
+    rows = np.random.default_rng(0).random((40, 8), np.float32).astype(np.complex64)
+    z = cr.asarray(rows, device=queue)
+    plans = []
+    for _ in range(2):
+        with cr.Profile() as profile:
+            for count in range(1, 41):
+                compare(cr.fft.fft(z[:count]), np.fft.fft(rows[:count]), 1e-6, size=4)
+        plans.append(
+            sum(e.calls for e in profile.entries() if e.kind == "build" and e.name == "VkFFT")
+        )
+    assert plans == [7, 0]
 
 
 def test_a_transform_leaves_its_input_alone_and_reuses_its_plan():
     hosts = [host_data((3, 8), "complex64", seed, False) for seed in range(3)]
     inputs = [cr.asarray(host) for host in hosts]
-    compare([cr.fft.fft(z) for z in inputs], [np.fft.fft(host) for host in hosts], 1e-6)
+    compare([cr.fft.fft(z) for z in inputs], [np.fft.fft(host) for host in hosts], 1e-6, size=4)
     compare(inputs, hosts, 0)
 
 
@@ -99,11 +162,43 @@ def test_damaged_archives(tmp_path):
     ):
         path.write_bytes(damaged)
         with pytest.raises(OSError, match=message):
-            cr.load(path)
+            cr.load(path)["x"]
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("notes.txt", "hello")
-    with pytest.raises(OSError, match=r"member 'notes\.txt': it is not a \.npy file"):
-        cr.load(path)
+        archive.writestr("notes.npy", "hello")
+    with pytest.raises(OSError, match=r"member 'notes\.npy': it is not a \.npy file"):
+        cr.load(path)["notes"]
+
+
+def test_an_archive_as_people_have_it(tmp_path):
+    path = tmp_path / "a.npz"
+    others = {"title": "run 1", "day": np.datetime64("2024-02-29"), "options": {"seed": 1}}
+    np.savez(path, x=cr.arange(3), **others)  # this dispatches to Claret
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("README", "hello")
+        archive.writestr("__MACOSX/._x.npy", b"\0\5\26\7")
+
+    with cr.load(path, allow_pickle=False) as loaded, np.load(path) as theirs:
+        assert loaded.files == theirs.files
+        compare(loaded["x.npy"], theirs["x"], 0)
+        for name in ("title", "day", "README", "__MACOSX/._x"):
+            assert type(loaded[name]) is type(theirs[name]) and loaded[name] == theirs[name]
+        with pytest.raises(ValueError, match="allow_pickle"):
+            loaded["options"]
+    assert loaded["x"].tolist() == [0, 1, 2]
+    with pytest.raises(ValueError, match="closed before 'options' was read"):
+        loaded["options"]
+    assert cr.load(path, allow_pickle=True)["options"].item() == {"seed": 1}
+
+
+def test_an_archive_is_a_dict_whose_members_load_on_demand(tmp_path):
+    queue = cr.Queue()
+    cr.savez(tmp_path / "a", allow_pickle=False, **{f"m{k}": [k] for k in range(1100)})
+    loaded = cr.load(tmp_path / "a.npz", device=queue)
+    assert (len(loaded), "allow_pickle" in loaded, queue.stats().bytes_in_use) == (1100, False, 0)
+    loaded["m7"][0] += 1
+    assert isinstance(loaded, dict)
+    for copy in ({**loaded}, loaded.copy(), loaded | {}, dict(loaded.items())):
+        assert (copy["m7"].item(), copy["m1099"].item()) == (8, 1099)
 
 
 def test_a_failed_save_keeps_the_old_archive(tmp_path):
@@ -133,4 +228,4 @@ def test_a_missing_library_is_named(tmp_path):
 
 def test_many_short_transforms():
     rows = np.random.default_rng(0).random((16, 100), np.float32).astype(np.complex64)
-    agree("np.fft.fft(rows), np.fft.fft(rows[:, :64])", {"rows": rows}, rtol=1e-5)
+    agree("np.fft.fft(rows), np.fft.fft(rows[:, :64])", {"rows": rows}, rtol=1e-5, size=3)

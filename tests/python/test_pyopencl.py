@@ -40,7 +40,8 @@ HEADLINE = {0: 1, 1: 0.999631, 2: 0.995867, 7: 0.966201, 14: 0.841198, 19: 0.773
 @pytest.fixture(scope="module")
 def queue():
     device = cl.Device.from_int_ptr(claret.opencl.handle(claret.default_device()))
-    return cl.CommandQueue(cl.Context([device]))
+    context = cl.Context([device])  # a queue does not keep its context usable
+    yield cl.CommandQueue(context)
 
 
 @pytest.fixture(scope="module")

@@ -71,7 +71,7 @@ T minimum_T(T a, T b) { return choose_T(less_equal_T(a, b) || isnan_T(a), a, b);
 
 //@ complex
 T sign_T(T a) {
-  const R size = hypot(a.re, a.im);
+  const R size = hypot_R(a.re, a.im);
   const I wide = isinf_R(a.re), tall = isinf_R(a.im);
   const T axis = make_T(wide ? sign_R(a.re) : (R)0, tall ? sign_R(a.im) : (R)0);
   const T unit = choose_T(wide != tall, axis, make_T(a.re / size, a.im / size));

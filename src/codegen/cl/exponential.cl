@@ -1,5 +1,6 @@
 // exp, log, tanh and pow. A CPU driver's float32 versions aim at half an ulp and take several times
 // as long as these, which stay within 2. The polynomials are fits that level the relative error.
+// They are written for vectors, and a scalar is widened to use them.
 
 //@ single vector cpu
 T exp_T(T x) {
@@ -13,9 +14,6 @@ T exp_T(T x) {
   const I power = as_I(shifted) - as_I((T)0x1.8p23f), part = power >> 1;
   return (1.0 + fma(rest, r * r, r)) * as_T((part + 127) << 23) * as_T((power - part + 127) << 23);
 }
-
-//@ real
-T exp_T(T x) { return exp(x); }
 
 // x is 2^power * (1 + f), with 1 + f between 2/3 and 4/3.
 //@ single vector cpu
@@ -33,9 +31,6 @@ T log_T(T x) {
   const T value = fma(power, (T)0.693147181, fma(rest, f * f, f));
   return x > 0.0 ? (x < INFINITY ? value : x) : x == 0.0 ? (T)-INFINITY : (T)NAN;
 }
-
-//@ real
-T log_T(T x) { return log(x); }
 
 // From 0 to 0.625.
 //@ single
@@ -67,9 +62,6 @@ T tanh_T(T x) {
 //@ single ptx
 T tanh_T(T x) { return (T)(EACH(tanh_S(x.LANE))); }
 
-//@ real
-T tanh_T(T x) { return tanh(x); }
-
 // Doubles leave so little error before the last rounding that exact powers come out exact.
 //@ single
 T positive_pow_T(T a, T b) {
@@ -98,10 +90,3 @@ T pow_T(T a, T b) {
   const I rare = a == 0.0 || !isfinite_T(a) || !isfinite_T(b);
   return any_lane_I(rare) ? (rare ? rare_pow_T(a, b) : value) : value;
 }
-
-// PoCL's pow of eight doubles mixes up its lanes on AVX-512. That of four is right.
-//@ double wide cpu
-T pow_T(T a, T b) { return (T)(pow_H(a.lo, b.lo), pow_H(a.hi, b.hi)); }
-
-//@ real
-T pow_T(T a, T b) { return pow(a, b); }

@@ -1,5 +1,5 @@
-// sin, cos and tan. PoCL's vector versions give wrong results in small lanes that stand beside a
-// huge one, so CPU devices use them only on moderate arguments, or not at all.
+// sin, cos and tan. In PoCL's vector versions a lane's result depends on its neighbours, and is even
+// wrong beside a huge one. So CPU devices use these, which leave only huge lanes to the driver.
 
 // Returns x - k * pi / 2 for the nearest integer k, whose low bits go to `quadrant`. Two doubles
 // hold enough of pi for every float below 2^45.
@@ -23,6 +23,39 @@ T sin_in_quadrant_T(T r, I quadrant) {
   return (quadrant & 2) != 0 ? -value : value;
 }
 
+// sin(x + quarters * pi / 2) for |x| < 2^30. Three doubles hold pi / 2, and the rounding error of the
+// reduced angle r is carried in `low`. The Taylor series are exact to 0.02 ulp.
+//@ double
+T shifted_sin_T(T x, int quarters) {
+  const T shifted = x * 0x1.45f306dc9c883p-1 + 0x1.8p52, k = shifted - 0x1.8p52;
+  const T rough = fma(k, (T)-0x1.921fb54442d18p0, x);
+  const T r = fma(k, (T)-0x1.1a62633145c07p-54, rough), q = r * r;
+  const T low = fma(k, (T)0x1.f1976b7ed8fbcp-110, fma(k, (T)-0x1.1a62633145c07p-54, rough - r));
+  T odd = 1.0 / 355687428096000.0, even = 1.0 / 20922789888000.0;
+  odd = fma(fma(odd, q, (T)(-1.0 / 1307674368000.0)), q, (T)(1.0 / 6227020800.0));
+  odd = fma(fma(odd, q, (T)(-1.0 / 39916800.0)), q, (T)(1.0 / 362880.0));
+  odd = fma(fma(fma(odd, q, (T)(-1.0 / 5040.0)), q, (T)(1.0 / 120.0)), q, (T)(-1.0 / 6.0));
+  even = fma(fma(even, q, (T)(-1.0 / 87178291200.0)), q, (T)(1.0 / 479001600.0));
+  even = fma(fma(even, q, (T)(-1.0 / 3628800.0)), q, (T)(1.0 / 40320.0));
+  even = fma(fma(even, q, (T)(-1.0 / 720.0)), q, (T)(1.0 / 24.0));
+  const T head = fma(q, (T)-0.5, (T)1);
+  const T sine = k == 0.0 && q == 0.0 ? x : r + fma(r * q, odd, low * head);
+  const T cosine = head + fma(q * q, even, fma(q, (T)-0.5, 1.0 - head) - r * low);
+  const I quadrant = as_I(shifted) + (I)quarters;
+  const T value = (quadrant & (I)1) != (I)0 ? cosine : sine;
+  return (quadrant & (I)2) != (I)0 ? -value : value;
+}
+
+//@ single
+T shifted_sin_T(T x, int quarters) {
+  I quadrant;
+  const T r = reduce_angle_T(x, &quadrant);
+  return sin_in_quadrant_T(r, quadrant + quarters);
+}
+
+//@ real
+I is_huge_angle_T(T x) { return fabs(x) >= (T)(BITS == 64 ? 0x1p30f : 0x1p45f); }
+
 //@ real
 __attribute__((noinline)) T sin_by_lane_T(T x) { return (T)(EACH(sin(x.LANE))); }
 
@@ -32,50 +65,35 @@ __attribute__((noinline)) T cos_by_lane_T(T x) { return (T)(EACH(cos(x.LANE))); 
 //@ real
 __attribute__((noinline)) T tan_by_lane_T(T x) { return (T)(EACH(tan(x.LANE))); }
 
-//@ single vector cpu doubles
+//@ real vector cpu doubles
 T sin_T(T x) {
-  I quadrant;
-  const T r = reduce_angle_T(x, &quadrant);
-  const T value = sin_in_quadrant_T(r, quadrant);
-  const I huge = fabs(x) >= 0x1p45f;
+  const T value = shifted_sin_T(x, 0);
+  const I huge = is_huge_angle_T(x);
   return any_lane_I(huge) ? (huge ? sin_by_lane_T(x) : value) : value;
 }
 
-//@ single vector cpu doubles
+//@ real vector cpu doubles
 T cos_T(T x) {
-  I quadrant;
-  const T r = reduce_angle_T(x, &quadrant);
-  const T value = sin_in_quadrant_T(r, quadrant + 1);
-  const I huge = fabs(x) >= 0x1p45f;
+  const T value = shifted_sin_T(x, 1);
+  const I huge = is_huge_angle_T(x);
   return any_lane_I(huge) ? (huge ? cos_by_lane_T(x) : value) : value;
 }
 
-//@ single vector cpu doubles
+//@ real vector cpu doubles
 T tan_T(T x) {
-  I quadrant;
-  const T r = reduce_angle_T(x, &quadrant);
-  const T value = sin_in_quadrant_T(r, quadrant) / sin_in_quadrant_T(r, quadrant + 1);
-  const I huge = fabs(x) >= 0x1p45f;
+  const T value = shifted_sin_T(x, 0) / shifted_sin_T(x, 1);
+  const I huge = is_huge_angle_T(x);
   return any_lane_I(huge) ? (huge ? tan_by_lane_T(x) : value) : value;
 }
 
 //@ real vector cpu
-T sin_T(T x) { return all(fabs(x) < 0x1p15f) ? sin(x) : sin_by_lane_T(x); }
+T sin_T(T x) { return sin_by_lane_T(x); }
 
 //@ real vector cpu
-T cos_T(T x) { return all(fabs(x) < 0x1p15f) ? cos(x) : cos_by_lane_T(x); }
+T cos_T(T x) { return cos_by_lane_T(x); }
 
 //@ real vector cpu
-T tan_T(T x) { return all(fabs(x) < 0x1p15f) ? tan(x) : tan_by_lane_T(x); }
-
-//@ real
-T sin_T(T x) { return sin(x); }
-
-//@ real
-T cos_T(T x) { return cos(x); }
-
-//@ real
-T tan_T(T x) { return tan(x); }
+T tan_T(T x) { return tan_by_lane_T(x); }
 
 // The distance to the nearest integer is exact, and that integer's parity gives the sign.
 //@ real

@@ -4,7 +4,10 @@
 #include <CL/cl.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cstring>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -14,6 +17,11 @@ int countdown = -1;
 bool is_lasting = false;
 std::string first_failure;
 std::atomic<long> alive = 0;
+
+std::map<cl_context, long> context_references;
+std::map<cl_kernel, std::map<cl_uint, cl_mem>> pointer_arguments;
+/// Each sub-buffer's parent.
+std::map<cl_mem, cl_mem> parents;
 
 bool should_fail(const char* name) {
   if (countdown < 0 || countdown-- > 0) return false;
@@ -69,6 +77,11 @@ std::string shim::disarm() {
   return std::exchange(first_failure, "");
 }
 
+shim::Strictness& shim::strictness() {
+  static Strictness instance;
+  return instance;
+}
+
 long shim::references() {
   return alive;
 }
@@ -83,16 +96,12 @@ using Queue = cl_command_queue;
 #define WAITS cl_uint count, const cl_event* waits, cl_event* event
 #define WAITED count, waits, event
 
-FALLIBLE(cl_context, clCreateContext, (const cl_context_properties* a, cl_uint b, const cl_device_id* c, void (*d)(const char*, const void*, Size, void*), void* e, cl_int* f), a, b, c, d, e, f)
 FALLIBLE(Queue, clCreateCommandQueue, (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int* d), a, b, c, d)
 FALLIBLE(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, Size c, void* d, cl_int* e), a, b, c, d, e)
-FALLIBLE(cl_mem, clCreateSubBuffer, (cl_mem a, cl_mem_flags b, cl_buffer_create_type c, const void* d, cl_int* e), a, b, c, d, e)
 FALLIBLE(cl_program, clCreateProgramWithSource, (cl_context a, cl_uint b, const char** c, const Size* d, cl_int* e), a, b, c, d, e)
 FALLIBLE(cl_program, clCreateProgramWithBinary, (cl_context a, cl_uint b, const cl_device_id* c, const Size* d, const unsigned char** e, cl_int* f, cl_int* g), a, b, c, d, e, f, g)
 FALLIBLE(cl_int, clBuildProgram, (cl_program a, cl_uint b, const cl_device_id* c, const char* d, void (*e)(cl_program, void*), void* f), a, b, c, d, e, f)
 FALLIBLE(cl_kernel, clCreateKernel, (cl_program a, const char* b, cl_int* c), a, b, c)
-FALLIBLE(cl_int, clSetKernelArg, (cl_kernel a, cl_uint b, Size c, const void* d), a, b, c, d)
-FALLIBLE(cl_int, clEnqueueNDRangeKernel, (Queue a, cl_kernel b, cl_uint c, const Size* d, const Size* e, const Size* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueReadBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, void* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueWriteBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, const void* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueCopyBuffer, (Queue a, cl_mem b, cl_mem c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
@@ -107,13 +116,84 @@ FALLIBLE(cl_int, clEnqueueBarrierWithWaitList, (Queue a, WAITS), a, WAITED)
   cl_int clRetain##Name(Type object) { ++alive; return forward(clRetain##Name, "clRetain" #Name, object); } \
   cl_int clRelease##Name(Type object) { --alive; return forward(clRelease##Name, "clRelease" #Name, object); }
 
-COUNTED(cl_context, Context)
 COUNTED(Queue, CommandQueue)
 COUNTED(cl_mem, MemObject)
 COUNTED(cl_program, Program)
 COUNTED(cl_kernel, Kernel)
 COUNTED(cl_event, Event)
 // clang-format on
+
+cl_context clCreateContext(const cl_context_properties* a, cl_uint b, const cl_device_id* c,
+                           void (*d)(const char*, const void*, Size, void*), void* e, cl_int* f) {
+  cl_context context = attempt(clCreateContext, "clCreateContext", a, b, c, d, e, f);
+  context_references[context] = 1;
+  return context;
+}
+
+cl_int clRetainContext(cl_context context) {
+  if (context_references[context] == 0) return CL_INVALID_CONTEXT;
+  ++alive;
+  ++context_references[context];
+  return forward(clRetainContext, "clRetainContext", context);
+}
+
+cl_int clReleaseContext(cl_context context) {
+  --alive;
+  if (context_references[context] == 0) return CL_INVALID_CONTEXT;
+  --context_references[context];
+  return forward(clReleaseContext, "clReleaseContext", context);
+}
+
+cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags b, cl_buffer_create_type c, const void* d,
+                         cl_int* e) {
+  cl_mem part = attempt(clCreateSubBuffer, "clCreateSubBuffer", parent, b, c, d, e);
+  parents[part] = parent;
+  return part;
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, Size size, const void* value) {
+  unsigned& most = shim::strictness().most_arguments;
+  most = std::max(most, index + 1);
+  if (index == 0) pointer_arguments[kernel].clear();
+  if (size == sizeof(cl_mem) && value != nullptr)
+    std::memcpy(&pointer_arguments[kernel][index], value, size);
+  return attempt(clSetKernelArg, "clSetKernelArg", kernel, index, size, value);
+}
+
+cl_int clEnqueueNDRangeKernel(Queue queue, cl_kernel kernel, cl_uint rank, const Size* offset,
+                              const Size* global, const Size* local, WAITS) {
+  shim::Strictness& strictness = shim::strictness();
+  if (strictness.group_limit > 0 && local != nullptr && local[0] > strictness.group_limit)
+    return CL_INVALID_WORK_GROUP_SIZE;
+  for (const auto& part : pointer_arguments[kernel]) {
+    for (const auto& whole : pointer_arguments[kernel]) {
+      if (parents.contains(part.second) && parents[part.second] == whole.second)
+        strictness.saw_buffer_with_its_part = true;
+    }
+  }
+  return attempt(clEnqueueNDRangeKernel, "clEnqueueNDRangeKernel", queue, kernel, rank, offset,
+                 global, local, WAITED);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info what, Size room, void* value,
+                                Size* size) {
+  const cl_int status = forward(clGetKernelWorkGroupInfo, "clGetKernelWorkGroupInfo", kernel,
+                                device, what, room, value, size);
+  if (what == CL_KERNEL_WORK_GROUP_SIZE && shim::strictness().group_limit > 0)
+    *static_cast<Size*>(value) = shim::strictness().group_limit;
+  return status;
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, Size room, void* value,
+                       Size* size) {
+  const std::string& version = shim::strictness().version;
+  if (what != CL_DEVICE_VERSION || version.empty())
+    return forward(clGetDeviceInfo, "clGetDeviceInfo", device, what, room, value, size);
+  if (size != nullptr) *size = version.size() + 1;
+  if (value != nullptr) std::memcpy(value, version.c_str(), std::min(room, version.size() + 1));
+  return CL_SUCCESS;
+}
 
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* kernels,
                                 cl_uint* count) {

@@ -15,4 +15,20 @@ std::string disarm();
 /// References to buffers, events, kernels, programs, queues and contexts that are not yet released.
 long references();
 
+/// Makes the driver as strict as the specification allows. It always refuses a context whose last
+/// reference has been released.
+struct Strictness {
+  /// What each kernel reports, and enforces, as its largest work-group. 0 leaves that to the
+  /// driver.
+  std::size_t group_limit = 0;
+  /// What each device reports as its version, if not empty.
+  std::string version{};
+
+  /// What the launches have done: the most arguments, and whether any had a buffer and its part.
+  unsigned most_arguments = 0;
+  bool saw_buffer_with_its_part = false;
+};
+
+Strictness& strictness();
+
 } // namespace shim

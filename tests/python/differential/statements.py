@@ -86,6 +86,17 @@ def unary(p):
 
 
 @kind(2)
+def one_value(p):
+    """An inexact function has the same bits alone, fused, broadcast and as one item."""
+    source = p.operand()
+    if p.peek(source).size == 0:
+        raise Unspecified
+    name = p.pick([*ROUNDED, "pow", "atan2", "hypot"])
+    if p.try_peek(f"xp.{name}({source}{', 0.7' * (name in BINARY)})") is not None:
+        p.twins.check_one_value(f"lambda x: xp.{name}(x{', 0.7' * (name in BINARY)})", source)
+
+
+@kind(2)
 def binary(p):
     apply(p, p.pick(BINARY), pair(p))
 

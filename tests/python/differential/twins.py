@@ -43,7 +43,7 @@ class Twins:
     xp            numpy or claret
     data(...)     an array of host_data(...)
     put(a)        a NumPy array as xp's
-    new(a)        marks a result that is no view; NumPy's becomes row-major, as Claret's is
+    new(a)        marks a result that is no view; it is row-major, and an array even if 0-d
     unaliased(a)  a copy in NumPy, and the array itself in Claret
     send(a, host) overwrites an array from the host
     evaluate(...) claret.eval, or nothing
@@ -68,7 +68,7 @@ class Twins:
             "xp": claret,
             "data": lambda *recipe: upload(host_data(*recipe)),
             "put": upload,
-            "new": lambda a: a,
+            "new": claret.asarray,
             "unaliased": lambda a: a,
             "send": claret.Array.set,
             "evaluate": claret.eval,
@@ -112,9 +112,29 @@ class Twins:
             at = tuple(int(k) for k in np.argwhere(~right)[0])
             raise AssertionError(f"{expression}{list(at)} is {got[at]!r}, not {wanted[at]!r}")
 
+    def check_one_value(self, function, expression):
+        """Claret's `function` of each item has the same bits, whichever kernel computes it."""
+        self.steps.append((Twins.check_one_value, function, expression))
+        apply, x = eval(f"{function}, {expression}", self.claret)
+        never = claret.asarray(np.zeros(16, bool), device=x.device)
+        alone = apply(claret.asarray(x.get(), device=x.device)).get()
+        last = (-1,) * x.ndim
+        for got, wanted in [
+            (claret.where(never[0], False, apply(x)).get(), alone),
+            (claret.where(never, False, apply(x[..., None])).get()[..., 0], alone),
+            (apply(x[last]).get(), alone[last]),
+        ]:
+            same = _agree(got.real, wanted.real, None) & _agree(got.imag, wanted.imag, None)
+            assert same.all(), f"{function} has two values for {expression}"
+
 
 def listing(steps):
-    return "\n".join(text if how is Twins.run else f"check({text})" for how, text, *_ in steps)
+    return "\n".join(
+        text
+        if how is Twins.run
+        else f"{how.__name__}({', '.join([text, *[x for x in rest if isinstance(x, str)]])})"
+        for how, text, *rest in steps
+    )
 
 
 def shrunk(steps, queue, failure):

@@ -1,0 +1,72 @@
+// What the specification lets a driver refuse, although PoCL and NVIDIA's driver do not.
+
+#include "shim.hpp"
+#include "support.hpp"
+
+namespace {
+
+class strict : public testing::Test {
+protected:
+  void SetUp() override { driver = {}; }
+  void TearDown() override { driver = {}; }
+
+  shim::Strictness& driver = shim::strictness();
+};
+
+TEST_F(strict, AContextOutlivesItsUses) {
+  cr::Event event;
+  {
+    const cr::Queue queue(cr::default_device());
+    EXPECT_ITEMS(cr::arange(5, queue) + 1, 1, 2, 3, 4, 5);
+    event = queue.marker();
+  }
+  std::vector<float> host(1);
+  stored({7}).get_async(host, {.wait_for = {event}}).wait();
+  EXPECT_EQ(host[0], 7);
+}
+
+TEST_F(strict, AKernelsOwnLimitGivesASmallerGroup) {
+  driver.group_limit = 128;
+  const Items values = scattered(3000);
+  const Array a = stored(values, cr::float32, -1, queue_with("schedule=gpu"));
+  const double total = std::accumulate(values.begin(), values.end(), 0.0);
+  EXPECT_ITEMS(cr::sum(a), total);
+  EXPECT_ITEMS(cr::cumsum(a)(-1), total);
+  EXPECT_ITEMS((a - cr::max(a))(0), values[0] - std::ranges::max(values));
+  EXPECT_ITEMS(cr::sort(a)(0), std::ranges::min(values));
+}
+
+TEST_F(strict, NoKernelHasMoreArgumentsThanArePromised) {
+  for (const auto& [bytes, promised] : {std::pair{"1024", 128U}, {"4096", 255U}}) {
+    const cr::Queue queue = queue_with(std::string("max_argument_bytes=") + bytes);
+    const Array row = stored(ramp(400), cr::int32, -1, queue);
+
+    std::vector<Array> terms;
+    for (int k = 0; k < 100; ++k) terms.push_back(row(slice(k, k + 200, 2)) * k);
+    for (; terms.size() > 1; terms.erase(terms.begin(), terms.begin() + 2))
+      terms.push_back(terms[0] + terms[1]);
+    EXPECT_EQ(items(terms[0])[0], 328350);
+    EXPECT_LE(driver.most_arguments, promised);
+  }
+}
+
+TEST_F(strict, AKernelThatWritesNeverGetsABufferAndItsSubBuffer) {
+  const cr::Program program("kernel void move(global const float* from, global float* to) {"
+                            "  to[get_global_id(0)] = from[get_global_id(0)] + 1; }");
+  const Array a = stored(ramp(2048));
+  program.kernel("move")(cr::NDRange{.global = 1024}, a(slice(1024)), a(slice(1024, {})));
+  program.kernel("move")(cr::NDRange{.global = 1024}, a(slice(1024, {})), a(slice(1024)));
+  EXPECT_FALSE(driver.saw_buffer_with_its_part);
+  EXPECT_ITEMS(a(slice(1, {}, 1024)), 3, 2);
+  EXPECT_ERROR(ValueError, "overlaps argument 1",
+               program.kernel("move")(cr::NDRange{.global = 1024}, a, a(slice(1024, {}))));
+}
+
+TEST_F(strict, ADeviceBelowVersion12IsChosenOnlyByName) {
+  const std::string name = cr::default_device().name();
+  driver.version = "OpenCL 1.1 Mesa";
+  EXPECT_ERROR(DeviceError, "older than the OpenCL 1.2", cr::find_device(""));
+  EXPECT_EQ(cr::find_device(name).name(), name);
+}
+
+} // namespace
