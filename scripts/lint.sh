@@ -19,11 +19,12 @@ cli
 python/src
 examples
 bench
-src/host ops eval graph codegen runtime core
+src/interop ops execute plan graph codegen runtime core
 src/io ops runtime core
-src/ops algorithms eval graph runtime core
-src/algorithms eval graph codegen runtime core
-src/eval graph codegen runtime core
+src/ops primitives execute plan graph runtime core
+src/primitives execute plan graph codegen runtime core
+src/execute plan graph codegen runtime core
+src/plan graph codegen core
 src/graph runtime core
 src/codegen core
 src/runtime core

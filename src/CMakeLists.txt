@@ -11,7 +11,7 @@ endfunction()
 
 embed(helpers codegen/cl memory integer real product exponential trigonometry special complex complex_functions)
 foreach(name compact count scan scatter search sort)
-  embed(${name} algorithms/cl common ${name})
+  embed(${name} primitives common ${name}/${name})
 endforeach()
 
 # The shared library, the Python module and the tests of hidden layers all link the same objects.
@@ -39,24 +39,27 @@ function(add_unit name)
   target_sources(claret_objects INTERFACE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-set(hot_ops ops/assignment.cpp ops/call.cpp ops/elementwise.cpp ops/state.cpp ops/ufunc.cpp ops/views.cpp)
+set(hot_ops ops/call.cpp ops/state.cpp ops/array/assignment.cpp ops/array/views.cpp
+  ops/elementwise/elementwise.cpp ops/elementwise/ufunc.cpp ops/indexing/masks.cpp)
 set(hot_runtime runtime/blocking.cpp runtime/pool.cpp runtime/process.cpp runtime/stream.cpp)
-add_unit(engine FILES graph/*.cpp eval/*.cpp codegen/spec.cpp ${hot_runtime})
-add_unit(base FILES core/*.cpp ${hot_ops} EXCEPT core/files.cpp core/text.cpp)
+add_unit(interop COLD
+  FILES interop/*.cpp io/*.cpp runtime/*.cpp core/files.cpp core/text.cpp EXCEPT ${hot_runtime})
+add_unit(plan FILES graph/*.cpp plan/*.cpp codegen/spec.cpp codegen/numbers.cpp)
+add_unit(execute FILES execute/*.cpp ${hot_runtime})
+add_unit(core FILES core/*.cpp ${hot_ops} EXCEPT core/files.cpp core/text.cpp)
 add_unit(ops COLD FILES ops/*.cpp EXCEPT ${hot_ops})
-add_unit(host COLD FILES host/*.cpp io/*.cpp runtime/*.cpp core/files.cpp core/text.cpp EXCEPT ${hot_runtime})
-add_unit(kernels COLD FILES codegen/*.cpp algorithms/*.cpp
-  EXCEPT codegen/spec.cpp algorithms/fft_plan.cpp algorithms/fft_plan_missing.cpp)
+add_unit(kernels COLD FILES codegen/*.cpp primitives/*.cpp
+  EXCEPT codegen/spec.cpp codegen/numbers.cpp primitives/fft/fft_plan.cpp primitives/fft/fft_plan_missing.cpp)
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h DOC "The folder of VkFFT's header")
 if(VKFFT_INCLUDE_DIR AND CLARET_WITH_VKFFT)
-  add_unit(fft FILES algorithms/fft_plan.cpp)
+  add_unit(fft FILES primitives/fft/fft_plan.cpp)
   # It only writes kernels, so optimising it would gain nothing for the minutes that takes.
   target_compile_options(claret_fft PRIVATE -O0 -w)
   target_include_directories(claret_fft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 else()
   message(STATUS "Building without VkFFT, so without Fourier transforms")
-  add_unit(fft FILES algorithms/fft_plan_missing.cpp)
+  add_unit(fft FILES primitives/fft/fft_plan_missing.cpp)
 endif()
 
 # OpenBLAS and libzip are loaded at first use, so the build needs only their headers.

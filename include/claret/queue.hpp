@@ -13,7 +13,7 @@ namespace claret {
 
 /// A queue's counters.
 struct Stats {
-  /// Kernels launched, generated and user-written.
+  /// Kernels launched, generated and user-written. A call of BLAS or VkFFT counts as one.
   std::size_t launches = 0;
   /// Programs built from source.
   std::size_t compiles = 0;

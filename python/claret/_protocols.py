@@ -31,7 +31,7 @@ def _is_foreign(kind: type, protocol: str) -> bool:
 
 
 def _ask_subclasses(protocol: str, operands: Iterable[Any], *arguments: Any, **options: Any) -> Any:
-    """The answer of the first subclass of ndarray that overrides the protocol and takes the call."""
+    """The answer of the first ndarray subclass that overrides the protocol and takes the call."""
     for operand in operands:
         method = getattr(type(operand), protocol) if isinstance(operand, np.ndarray) else None
         if method is not None and method is not getattr(np.ndarray, protocol):

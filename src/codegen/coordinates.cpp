@@ -1,5 +1,7 @@
 #include "codegen/coordinates.hpp"
 
+#include <fmt/ranges.h>
+
 namespace claret::codegen {
 
 void Coordinates::open_rows() {
@@ -49,6 +51,63 @@ void Coordinates::close_rows() {
 void Coordinates::locate_step() {
   split("step", 'i', schedule_.row_axes, schedule_.rank());
   if (schedule_.lanes_are_columns()) place_lanes();
+}
+
+void Coordinates::locate_item() {
+  out_.line("const {} chunks = n{}, live = 1;", index_, schedule_.vector_axis);
+  split("at", 'i', 0, schedule_.rank());
+  out_.line("const {} lane = i{};", index_, schedule_.vector_axis);
+}
+
+std::optional<std::string> Coordinates::open_box(Id box) {
+  // Indices are unsigned, so one comparison tests both ends of a range.
+  std::vector<std::string> tests;
+  bool cuts_lanes = false;
+  for (std::size_t axis = 0; axis < schedule_.rank(); ++axis) {
+    if ((spec_.boxes[box] >> axis & 1) == 0) continue;
+    if (axis == schedule_.vector_axis && schedule_.lanes > 1) {
+      cuts_lanes = true;
+    } else {
+      tests.push_back(fmt::format("i{1} - first{0}_{1} < length{0}_{1}", box, axis));
+    }
+  }
+  if (!cuts_lanes) {
+    out_.open("if ({})", fmt::join(tests, " && "));
+    suffixes_.push_back(suffixes_.back());
+    return std::nullopt;
+  }
+
+  const ValueType of{Type::Bool, schedule_.lanes};
+  const std::string low = fmt::format("first{}_{}", box, schedule_.vector_axis);
+  const std::string length = fmt::format("length{}_{}", box, schedule_.vector_axis);
+  const std::string mask = fmt::format("inside{}", box);
+  const std::string outer_lane = lane();
+  out_.line("const {} {} = {} - {} < {};", library_.expand("Y", of), mask, outer_lane, low, length);
+  const bool neighbours = schedule_.placement == Placement::Together;
+  tests.push_back(neighbours ? fmt::format("first < {0} + {1} && first + {2} > {0}", low, length,
+                                           schedule_.lanes)
+                             : library_.expand("any_lane_Y(a)", of, {&mask, 1}));
+  out_.open("if ({})", fmt::join(tests, " && "));
+
+  out_.line("const bool whole{0} = {1} && first >= {2} && first + {3} <= {2} + {4};", box, whole(),
+            low, schedule_.lanes, length);
+  suffixes_.push_back(std::to_string(box));
+  // The stand-in is one of this work-item's own coordinates, since the kernel may run in place.
+  if (neighbours) {
+    out_.line("const {} stand_in = max(first, {});", index_, low);
+  } else {
+    out_.line("{} stand_in = 0;", index_);
+    out_.line("{}", library_.expand("EVERY(if (a.LANE) stand_in = b.LANE;)", of,
+                                    std::vector{mask, outer_lane}));
+  }
+  out_.line("{}", library_.expand("const X a = b ? c : (X)stand_in;", of,
+                                  std::vector{lane(), mask, outer_lane}));
+  return mask;
+}
+
+void Coordinates::close_box() {
+  suffixes_.pop_back();
+  out_.close();
 }
 
 std::string Coordinates::place(Id id, std::string_view along) const {

@@ -25,6 +25,19 @@ public:
   /// Finds the columns that the variable `step` stands for.
   void locate_step();
 
+  /// Finds the coordinates of the row-major position `at`, in a function that has one lane.
+  void locate_item();
+
+  /// Opens a block that runs if some lane is inside a box. There the other lanes take the
+  /// coordinate of one that is, so that all loads are in range. Returns the mask of the lanes that
+  /// are inside, unless all are.
+  std::optional<std::string> open_box(Id box);
+  void close_box();
+
+  /// The variables that stand for `lane` and `whole` inside the boxes that are open.
+  std::string lane() const { return "lane" + suffixes_.back(); }
+  std::string whole() const { return "whole" + suffixes_.back(); }
+
   /// The place of an access, with `along` as the coordinate on the vector axis.
   std::string place(Id id, std::string_view along) const;
 
@@ -42,6 +55,8 @@ private:
   const KernelSpec& spec_;
   const Schedule& schedule_;
   std::string index_;
+  /// What ends those two names in the kernel, and in each box that is open.
+  std::vector<std::string> suffixes_{""};
 };
 
 } // namespace claret::codegen

@@ -18,7 +18,7 @@
 #include "codegen/coordinates.hpp"
 #include "codegen/passes.hpp"
 #include "codegen/signature.hpp"
-#include "codegen/snippets.hpp"
+#include "codegen/values.hpp"
 
 #include <fmt/format.h>
 
@@ -31,8 +31,8 @@ class Generator {
 public:
   explicit Generator(const KernelSpec& spec)
       : spec_(spec), schedule_(spec.schedule), passes_(spec), library_(spec.target, spec.schedule),
-        coordinates_(out_, library_, spec), index_(library_.index_type()),
-        is_array_(passes_.is_kept) {}
+        coordinates_(out_, library_, spec), values_(out_, library_, spec, passes_, coordinates_),
+        index_(library_.index_type()) {}
 
   std::string program() {
     open_kernel(out_, library_, spec_);
@@ -61,10 +61,10 @@ private:
 
   void run_row() {
     for (std::size_t id = 0; id < spec_.instructions.size(); ++id) {
-      if (passes_.is_kept[id]) declare_array(id, schedule_.resident_steps);
+      if (passes_.is_kept[id]) values_.declare_array(static_cast<Id>(id), schedule_.resident_steps);
     }
     for (std::size_t pass = 0; pass < passes_.list.size(); ++pass) {
-      compute(passes_.list[pass].row_values);
+      values_.compute(passes_.list[pass].row_values);
       if (!passes_.list[pass].has_loop()) continue;
       each(pass, &Accumulator::start);
       const char* const start = schedule_.teams ? "begin + member" : "begin";
@@ -81,7 +81,7 @@ private:
       if (schedule_.teams && !accumulators_[pass].empty()) combine_team(pass);
       each(pass, &Accumulator::finish);
     }
-    store(passes_.row_stores, "active && member == 0");
+    values_.store(passes_.row_stores, "active && member == 0");
   }
 
   /// Only the totals are kept for each row of a band. Its other values are computed where needed.
@@ -90,7 +90,7 @@ private:
       coordinates_.open_band();
       for (std::size_t done = 0; done <= pass; ++done) {
         if (done > 0) each(done - 1, &Accumulator::finish);
-        compute(passes_.list[done].row_values);
+        values_.compute(passes_.list[done].row_values);
       }
     };
     for (std::size_t pass = 0; pass < passes_.list.size(); ++pass) {
@@ -107,7 +107,7 @@ private:
     }
     if (passes_.row_stores.empty()) return;
     open_row(passes_.list.size() - 1);
-    store(passes_.row_stores, "");
+    values_.store(passes_.row_stores, "");
     out_.close();
   }
 
@@ -126,17 +126,18 @@ private:
                 schedule_.batch);
     }
     coordinates_.locate_step();
-    compute(values);
+    values_.compute(values);
     for (std::size_t k = 0; k < pass.reductions.size(); ++k) {
       const Instruction& reduction = spec_.instructions[pass.reductions[k]];
-      accumulators_[number][k].add(
-          value(reduction.operands[0]),
-          reduction.arity == 2 ? std::optional(value(reduction.operands[1])) : std::nullopt);
+      accumulators_[number][k].add(values_.value(reduction.operands[0]),
+                                   reduction.arity == 2
+                                       ? std::optional(values_.value(reduction.operands[1]))
+                                       : std::nullopt);
     }
-    store(pass.item_stores, "active");
+    values_.store(pass.item_stores, "active");
     out_.close();
     each(number, &Accumulator::end_block);
-    is_array_ = passes_.is_kept;
+    values_.is_array = passes_.is_kept;
   }
 
   void combine_team(std::size_t pass) {
@@ -178,8 +179,8 @@ private:
     std::erase_if(values, is_early);
     if (loads.empty()) return;
     for (const Id id : loads) {
-      if (!is_array_[id]) declare_array(id, schedule_.batch);
-      is_array_[id] = true;
+      if (!values_.is_array[id]) values_.declare_array(id, schedule_.batch);
+      values_.is_array[id] = true;
     }
     const auto for_each_step = [&](const auto& write) {
       open_batch();
@@ -191,153 +192,10 @@ private:
     out_.line("bool all_whole = true;");
     for_each_step([&] { out_.line("all_whole &= whole;"); });
     out_.open("if (all_whole)");
-    for_each_step([&] { load(loads, true); });
+    for_each_step([&] { values_.load(loads, true); });
     out_.otherwise();
-    for_each_step([&] { load(loads, false); });
+    for_each_step([&] { values_.load(loads, false); });
     out_.close();
-  }
-
-  // Values.
-
-  ValueType type_of(std::size_t id) const {
-    return {spec_.instructions[id].type, passes_.is_vector[id] ? schedule_.lanes : 1};
-  }
-
-  void declare_array(std::size_t id, int length) {
-    out_.line("{} v{}[{}];", library_.expand("T", type_of(id)), id, length);
-  }
-
-  Expression value(Id id) const {
-    const char* const slot = schedule_.on_gpu() ? "[k]" : "[step]";
-    return {fmt::format("v{}{}", id, is_array_[id] ? slot : ""), type_of(id)};
-  }
-
-  std::vector<Expression> operands_of(const Instruction& instruction) const {
-    std::vector<Expression> operands;
-    for (const Id input : instruction.inputs()) {
-      if (spec_.instructions[input].code == Code::Bundle) {
-        std::ranges::move(operands_of(spec_.instructions[input]), std::back_inserter(operands));
-      } else {
-        operands.push_back(value(input));
-      }
-    }
-    return operands;
-  }
-
-  UserCode user_code(const Instruction& call) {
-    return {library_, *spec_.snippets[call.which], call.which};
-  }
-
-  bool loads_vector(Id id) const {
-    return spec_.instructions[id].code == Code::Load && passes_.is_vector[id];
-  }
-
-  void compute(const std::vector<Id>& values) {
-    std::vector<Id> loads;
-    for (const Id id : values) {
-      if (!loads_vector(id)) continue;
-      loads.push_back(id);
-      if (!is_array_[id]) out_.line("{} v{};", library_.expand("T", type_of(id)), id);
-    }
-    if (!loads.empty()) {
-      out_.open("if (whole)");
-      load(loads, true);
-      out_.otherwise();
-      load(loads, false);
-      out_.close();
-    }
-    for (const Id id : values) {
-      const Instruction& instruction = spec_.instructions[id];
-      if (instruction.code == Code::Call) {
-        out_.line("{}", user_code(instruction).call(value(id).text, operands_of(instruction)));
-      }
-      if (loads_vector(id) || !instruction.is_value()) continue;
-      const std::string prefix = is_array_[id] ? "" : library_.expand("const T ", type_of(id));
-      out_.line("{}{} = {};", prefix, value(id).text, formula(id));
-    }
-  }
-
-  void load(const std::vector<Id>& loads, bool whole) {
-    for (const Id id : loads) {
-      out_.line("{} = {};", value(id).text,
-                whole && loads_vector(id) ? whole_vector(id) : formula(id));
-    }
-  }
-
-  std::string whole_vector(Id id) {
-    const Id number = spec_.instructions[id].access;
-    const Access& access = spec_.accesses[number];
-    const std::vector parts{
-        fmt::format("b{} + ({})", access.buffer, coordinates_.place(number, "first")),
-        fmt::format("({})s{}_{}", library_.expand("Y", {Type::Bool}), number,
-                    schedule_.vector_axis)};
-    return library_.expand(access.unit ? "load_T(a)" : "load_apart_T(a, b)", type_of(id), parts);
-  }
-
-  std::string formula(Id id) {
-    const Instruction& instruction = spec_.instructions[id];
-    const ValueType of = type_of(id);
-    const std::vector<Expression> operands = operands_of(instruction);
-    const auto spell = [&](std::string_view form, const std::vector<std::string>& parts) {
-      return library_.expand(form, of, parts);
-    };
-    const auto read = [&](const std::string& further) {
-      return spell("read_T(a, b)", {fmt::format("b{}", spec_.accesses[instruction.access].buffer),
-                                    coordinates_.place(instruction.access, "lane") + further});
-    };
-    switch (instruction.code) {
-      case Code::Constant:
-        return spell(core::is_complex(of.type) ? "make_T(a.x, a.y)" : "a",
-                     {fmt::format("c{}", id)});
-      case Code::Position:
-        return spell("convert_T(a)", {coordinates_.place(instruction.access, "lane")});
-      case Code::Load: return read("");
-      case Code::Gather:
-        return read(spell(" + convert_X(a)", {widen(library_, operands[0], of.lanes).text}));
-      case Code::Winner: return operands[0].text + "_at";
-      case Code::Result:
-        return user_code(spec_.instructions[instruction.operands[0]])
-            .result(operands[0].text, instruction.which, of.lanes)
-            .text;
-      default:
-        return instruction.op == core::Op::cast ? cast(library_, operands[0], of.type).text
-                                                : apply(library_, instruction.op, operands).text;
-    }
-  }
-
-  /// `condition` picks the members of a team that store.
-  void store(const std::vector<Store>& stores, std::string_view condition) {
-    if (stores.empty()) return;
-    if (schedule_.teams) out_.open("if ({})", condition);
-    std::vector<Store> runs;
-    for (const Store& store : stores) {
-      if (spec_.accesses[store.access].unit) {
-        runs.push_back(store);
-      } else {
-        store_lanes(store);
-      }
-    }
-    if (!runs.empty()) {
-      out_.open("if (whole)");
-      for (const Store& run : runs) {
-        const Expression vector = widen(library_, value(run.value), schedule_.lanes);
-        out_.line("{}(b{} + ({}), {});", library_.expand("store_T", vector.of),
-                  spec_.accesses[run.access].buffer, coordinates_.place(run.access, "first"),
-                  vector.text);
-      }
-      out_.otherwise();
-      for (const Store& run : runs) store_lanes(run);
-      out_.close();
-    }
-    if (schedule_.teams) out_.close();
-  }
-
-  void store_lanes(const Store& store) {
-    const Access& access = spec_.accesses[store.access];
-    const bool is_vector = access.moves_along(schedule_.vector_axis);
-    const Expression item = widen(library_, value(store.value), is_vector ? schedule_.lanes : 1);
-    out_.line("{}(b{}, {}, {}, {});", library_.expand("write_T", item.of), access.buffer,
-              coordinates_.place(store.access, "lane"), is_vector ? "live" : "1", item.text);
   }
 
   const KernelSpec& spec_;
@@ -346,11 +204,10 @@ private:
   Library library_;
   Writer out_;
   Coordinates coordinates_;
+  Values values_;
   std::string index_;
   /// By pass.
   std::vector<std::vector<Accumulator>> accumulators_;
-  /// By instruction: whether it has a value for each step of a batch, or of a resident row.
-  std::vector<bool> is_array_;
 };
 
 } // namespace

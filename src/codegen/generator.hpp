@@ -10,7 +10,7 @@ namespace claret::codegen {
 /// A name made of the kernel's first few ops, for error messages and profilers.
 std::string kernel_name(const KernelSpec& spec);
 
-/// A whole program, holding one kernel named kernel_name(spec) that takes parameters_of(spec).
+/// A whole program, holding one kernel named kernel_name(spec). numbers.hpp lists its arguments.
 std::string generate(const KernelSpec& spec);
 
 } // namespace claret::codegen

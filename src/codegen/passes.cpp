@@ -13,10 +13,26 @@ std::vector<std::uint64_t> axes_of(const KernelSpec& spec, std::uint64_t columns
   std::vector<std::uint64_t> axes;
   for (const Instruction& instruction : spec.instructions) {
     std::uint64_t varies = instruction.has_access() ? spec.accesses[instruction.access].axes : 0;
+    if (instruction.code == Code::Select) varies |= spec.boxes[instruction.which];
+
     for (const Id input : instruction.inputs()) varies |= axes[input];
     axes.push_back(instruction.code == Code::Reduce ? ~columns : varies);
   }
   return axes;
+}
+
+/// For each instruction, whether it is computed at each step along the columns. What is inside a
+/// box is computed where its Select is.
+std::vector<bool> items_among(const KernelSpec& spec, const std::vector<std::uint64_t>& axes,
+                              std::uint64_t columns) {
+  std::vector<bool> is_item(axes.size());
+  std::vector<bool> box_is_item(spec.boxes.size());
+  for (std::size_t id = axes.size(); id-- > 0;) {
+    const Instruction& instruction = spec.instructions[id];
+    is_item[id] = instruction.box != 0 ? box_is_item[instruction.box] : (axes[id] & columns) != 0;
+    if (instruction.code == Code::Select) box_is_item[instruction.which] = is_item[id];
+  }
+  return is_item;
 }
 
 /// For each instruction, whether keeping it beats computing it again.
@@ -52,7 +68,7 @@ std::vector<Id> needed_by(const Pass& pass, const KernelSpec& spec,
       is_kept[id] = true;
       continue;
     }
-    values.push_back(id);
+    if (spec.instructions[id].box == 0) values.push_back(id);
     for (const Id input : spec.instructions[id].inputs()) needed[input] = true;
   }
   std::ranges::reverse(values);
@@ -68,14 +84,13 @@ Passes::Passes(const KernelSpec& spec) : is_kept(spec.instructions.size()) {
   const std::vector<int> stages = stages_of(spec.instructions);
   list.resize(static_cast<std::size_t>(std::ranges::max(stages)) + 1);
 
-  std::vector<bool> is_item;
+  const std::vector<bool> is_item = items_among(spec, axes, columns);
   for (std::size_t id = 0; id < axes.size(); ++id) {
-    is_item.push_back((axes[id] & columns) != 0);
     is_vector.push_back((axes[id] >> schedule.vector_axis & 1) != 0);
     const auto stage = static_cast<std::size_t>(stages[id]);
     if (spec.instructions[id].code == Code::Reduce) {
       list[stage - 1].reductions.push_back(static_cast<Id>(id));
-    } else if (!is_item[id]) {
+    } else if (!is_item[id] && spec.instructions[id].box == 0) {
       list[stage].row_values.push_back(static_cast<Id>(id));
     }
   }

@@ -7,6 +7,7 @@
 
 namespace claret::codegen {
 
+/// The instructions inside a box are not listed, since their Select computes them.
 struct Pass {
   /// Computed once for the row, before the loop.
   std::vector<Id> row_values;

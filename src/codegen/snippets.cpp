@@ -219,7 +219,7 @@ void UserCode::define_lanewise(int lanes) {
   library_.define(out.text());
 }
 
-std::string trial_program(const Snippet& snippet, const Target& target) {
+std::string validation_program(const Snippet& snippet, const Target& target) {
   Library library(target, {});
   UserCode code(library, snippet, 0);
   std::vector<Expression> inputs;

@@ -34,7 +34,7 @@ private:
 };
 
 /// A program that uses nothing but the snippet, so that all errors in it are the user's.
-std::string trial_program(const core::Snippet& snippet, const Target& target);
+std::string validation_program(const core::Snippet& snippet, const Target& target);
 
 /// The parts of a snippet's text, as compilers' logs name them.
 struct SnippetPart {

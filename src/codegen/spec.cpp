@@ -39,49 +39,4 @@ std::vector<int> stages_of(std::span<const Instruction> instructions) {
   return stages;
 }
 
-std::size_t most_parameters(const KernelSpec& spec) {
-  constexpr std::size_t single_roles = 8;
-  return spec.instructions.size() + (spec.accesses.size() + 1) * (spec.schedule.rank() + 2) +
-         single_roles;
-}
-
-std::vector<Parameter> parameters_of(const KernelSpec& spec) {
-  const Schedule& schedule = spec.schedule;
-  std::vector<Parameter> list;
-  list.reserve(most_parameters(spec));
-  for (std::size_t id = 0; id < spec.buffers.size(); ++id) list.push_back({Role::Buffer, id});
-  if (checks_indices(spec.instructions)) list.push_back({Role::Fault});
-  for (std::size_t id = 0; id < spec.instructions.size(); ++id) {
-    if (spec.instructions[id].code == Code::Constant) list.push_back({Role::Constant, id});
-  }
-  for (std::size_t id = 0; id < spec.accesses.size(); ++id) {
-    const Access& access = spec.accesses[id];
-    list.push_back({Role::Offset, id});
-    for (std::size_t axis = 0; axis < schedule.rank(); ++axis) {
-      const bool known = !access.moves_along(axis) || (access.unit && axis == schedule.vector_axis);
-      if (!known) list.push_back({Role::Stride, id, axis});
-    }
-  }
-  for (std::size_t axis = 0; axis < schedule.rank(); ++axis) {
-    const bool slowest = axis == 0 || axis == schedule.row_axes;
-    const bool is_cut = axis == schedule.vector_axis || schedule.tile_side(axis) > 1;
-    if (!slowest || is_cut) list.push_back({Role::Extent, 0, axis});
-  }
-  list.push_back({Role::Rows});
-  if (schedule.column_axes > 0) list.push_back({Role::Steps});
-  if (schedule.split) list.push_back({Role::PartSteps});
-  if (schedule.teams) list.push_back({Role::TeamShift});
-  if (!schedule.on_gpu()) list.push_back({Role::Span});
-  if (schedule.placement == Placement::Either) list.push_back({Role::Aligned});
-  return list;
-}
-
-std::size_t size_of(const Parameter& parameter, const KernelSpec& spec) {
-  if (parameter.role == Role::Constant) {
-    const Type type = core::computed_as(spec.instructions[parameter.id].type);
-    return static_cast<std::size_t>(core::size_of(type));
-  }
-  return parameter.role < Role::Constant || spec.schedule.wide ? 8 : 4;
-}
-
 } // namespace claret::codegen

@@ -28,6 +28,8 @@ enum class Code : std::uint8_t {
   Call,     ///< all outputs of snippets[which] for the operands
   Bundle,   ///< as the last operand of a Call or Bundle, it stands for its own operands
   Result,   ///< output `which` of the Call operands[0]
+  Select,   ///< operands[0] at the coordinates inside box `which`, and operands[1] elsewhere
+  Input,    ///< the value that a primitive passes to its store function
 };
 
 /// Computes one value from earlier ones.
@@ -38,8 +40,10 @@ struct Instruction {
   std::uint8_t arity = 0;
   Id access = 0;
   std::array<Id, core::max_arity> operands{};
-  /// For a Call, and a Reduce by Op::user, the snippet; for a Result, the output.
+  /// The snippet of a Call or of a Reduce by Op::user, the output of a Result, or a Select's box.
   Id which = 0;
+  /// The box inside which it is computed. Box 0 is the whole kernel.
+  Id box = 0;
 
   bool has_access() const { return code >= Code::Position && code <= Code::Gather; }
   bool has_snippet() const { return code == Code::Call || op == core::Op::user; }
@@ -156,6 +160,10 @@ struct KernelSpec {
   std::vector<core::SnippetPtr> snippets{};
   Schedule schedule;
   Target target;
+  /// For each box, a bit for each axis on which it is narrower than the box that encloses it.
+  std::vector<std::uint64_t> boxes{0};
+  /// Whether its numbers are too many for a kernel's arguments, and so come in a buffer.
+  bool numbers_in_memory = false;
 
   bool operator==(const KernelSpec&) const = default;
 };
@@ -171,36 +179,5 @@ bool checks_indices(std::span<const Instruction> instructions);
 
 /// For each instruction, the number of passes over the columns that must come before it.
 std::vector<int> stages_of(std::span<const Instruction> instructions);
-
-/// What a kernel parameter holds. From Offset on, all have the index type.
-enum class Role : std::uint8_t {
-  Buffer,    ///< buffers[id]
-  Fault,     ///< where check_index reports
-  Constant,  ///< instructions[id]
-  Offset,    ///< of accesses[id]
-  Stride,    ///< of accesses[id] along `axis`
-  Extent,    ///< of `axis`, in items
-  Rows,      ///< the product of the row extents, with the vector axis in chunks, in whole tiles
-  Steps,     ///< the same for the columns
-  PartSteps, ///< steps in each part of a split reduction
-  Span,      ///< rows for each work-item on a CPU
-  TeamShift, ///< log2 of the work-items in a team
-  Aligned,   ///< 1 if every chunk with unit stride starts at a multiple of the vector's size
-};
-
-struct Parameter {
-  Role role;
-  std::size_t id = 0;
-  std::size_t axis = 0;
-};
-
-/// The kernel's parameters in order, for the generator and the launcher alike.
-std::vector<Parameter> parameters_of(const KernelSpec& spec);
-
-/// A quick upper bound on their number.
-std::size_t most_parameters(const KernelSpec& spec);
-
-/// Bytes that a parameter takes of the device's allowance.
-std::size_t size_of(const Parameter& parameter, const KernelSpec& spec);
 
 } // namespace claret::codegen

@@ -1,4 +1,5 @@
 #include "core/error.hpp"
+#include "core/assert.hpp"
 
 namespace claret::core {
 namespace {
@@ -23,6 +24,12 @@ std::string Caller::blame(std::string message) {
   const std::size_t end = message.find_first_of(": ");
   if (outermost == nullptr || end == std::string::npos || message[end] != ':') return message;
   return outermost + message.substr(end);
+}
+
+void fail_assertion(const char* condition, const char* function) {
+  throw Error(fmt::format("internal error: '{}' does not hold in {}(). This is a bug in Claret; "
+                          "please report it with the program that caused it",
+                          condition, function));
 }
 
 } // namespace claret::core

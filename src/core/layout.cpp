@@ -26,16 +26,6 @@ Layout collapsed(const Layout& layout) {
   return result;
 }
 
-Dims unravel(std::int64_t position, const Shape& shape) {
-  Dims coordinates = shape;
-  for (std::size_t axis = shape.size(); axis-- > 1;) {
-    coordinates[axis] = position % shape[axis];
-    position /= shape[axis];
-  }
-  if (!shape.empty()) coordinates[0] = position;
-  return coordinates;
-}
-
 struct Range {
   std::int64_t start;
   std::int64_t count;
@@ -130,6 +120,24 @@ Layout without_repeats(Layout layout) {
     if (layout.strides[axis] == 0 && layout.shape[axis] > 1) layout.shape[axis] = 1;
   }
   return layout;
+}
+
+Layout squeezed(const Layout& layout) {
+  Layout result{.shape = {}, .strides = {}, .offset = layout.offset};
+  for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
+    if (layout.shape[axis] != 1) result.push_axis(layout.shape[axis], layout.strides[axis]);
+  }
+  return result;
+}
+
+Dims unravel(std::int64_t position, const Shape& shape) {
+  Dims coordinates = shape;
+  for (std::size_t axis = shape.size(); axis-- > 1;) {
+    coordinates[axis] = position % shape[axis];
+    position /= shape[axis];
+  }
+  if (!shape.empty()) coordinates[0] = position;
+  return coordinates;
 }
 
 std::optional<Layout> reshaped(const Layout& layout, const Shape& shape) {

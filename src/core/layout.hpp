@@ -78,6 +78,12 @@ std::optional<Layout> broadcast(const Layout& layout, const Shape& shape);
 /// The layout with its broadcast axes cut down to extent 1.
 Layout without_repeats(Layout layout);
 
+/// The layout without its axes of extent 1.
+Layout squeezed(const Layout& layout);
+
+/// The coordinates of a row-major position in a shape.
+Dims unravel(std::int64_t position, const Shape& shape);
+
 /// The same sequence of items under a shape of the same size, if strides can express that.
 std::optional<Layout> reshaped(const Layout& layout, const Shape& shape);
 

@@ -1,4 +1,8 @@
 #include "graph/node.hpp"
+#include "core/assert.hpp"
+#include "core/recycler.hpp"
+#include "core/region.hpp"
+#include "graph/range.hpp"
 
 #include <algorithm>
 
@@ -32,8 +36,10 @@ void Edge::detach() {
   value_.node.reset();
 }
 
-bool Edge::is_gathered() const {
-  return owner_->kind == NodeKind::Gather && this == owner_->edges.data();
+bool Edge::reads_anywhere() const {
+  const NodeKind kind = owner_->kind;
+  return kind == NodeKind::Primitive ||
+         ((kind == NodeKind::Gather || kind == NodeKind::Update) && this == owner_->edges.data());
 }
 
 Node::Node(const char* call, NodeKind node_kind, Type item_type, const Shape& extents)
@@ -45,6 +51,7 @@ void Node::add_operand(Value&& value) {
   bounds.depth = std::max(bounds.depth, below.depth + 1);
   bounds.ops = std::min(std::max<std::int64_t>(bounds.ops, 1) + below.ops, ceiling);
   bounds.pinned_bytes = std::min(bounds.pinned_bytes + below.pinned_bytes, ceiling);
+  bounds.has_barrier = bounds.has_barrier || below.has_barrier || is_barrier();
   unchecked = unchecked || value.node->unchecked;
   ++arity;
   operands().back().attach(*this, std::move(value));
@@ -53,16 +60,43 @@ void Node::add_operand(Value&& value) {
 void Node::become_stored(runtime::BufferPtr items) {
   for (Edge& edge : operands()) edge.detach();
   arity = 0;
-  user.reset();
+  details.reset();
+  literal_at.reset();
+  op = core::Op::cast;
+  was_computed = is_state = false;
+  stages = writes = 0;
   kind = NodeKind::Stored;
   buffer = std::move(items);
   bounds = {.pinned_bytes = bytes()};
   unchecked = !faults.empty();
 }
 
-NodePtr make_copy(const char* name, Value value) {
-  auto node = std::make_shared<Node>(name, NodeKind::Apply, value.type, value.shape());
+NodePtr make_cast(const char* name, Value value, Type type) {
+  auto node = core::make_recycled<Node>(name, NodeKind::Apply, type, value.shape());
   node->add_operand(std::move(value));
+  node->range = infer_range(*node);
+  return node;
+}
+
+NodePtr make_update(const char* name, NodePtr base, const core::Layout& region, Value source) {
+  CLARET_ASSERT(region.shape == source.shape());
+  const Type type = source.type;
+  const Shape shape = type == base->type ? core::frame_for(region, base->shape)
+                                         : Shape(base->bytes() / core::size_of(type));
+  auto node = core::make_recycled<Node>(name, NodeKind::Update, type, shape);
+  node->writes = base->writes + 1;
+  node->add_operand({std::move(base), region, type});
+  node->add_operand(std::move(source));
+  node->range = infer_range(*node);
+  return node;
+}
+
+NodePtr make_primitive(const char* name, std::shared_ptr<const plan::Primitive> primitive,
+                       Type type, const Shape& shape, std::span<Value> operands) {
+  auto node = core::make_recycled<Node>(name, NodeKind::Primitive, type, shape);
+  node->details = std::make_unique<Details>(Details{
+      .edges = std::make_unique<Edge[]>(operands.size()), .primitive = std::move(primitive)});
+  for (Value& operand : operands) node->add_operand(std::move(operand));
   return node;
 }
 

@@ -14,6 +14,10 @@
 #include <utility>
 #include <vector>
 
+namespace claret::plan {
+class Primitive;
+}
+
 namespace claret::graph {
 
 struct Node;
@@ -49,8 +53,8 @@ public:
   Node& owner() const { return *owner_; }
   Edge* next_reader() const { return next_; }
 
-  /// Whether it is the source of a gather, which may read anywhere in the node.
-  bool is_gathered() const;
+  /// Whether its owner may read any item of the node, and not only those of the view.
+  bool reads_anywhere() const;
 
 private:
   Value value_;
@@ -60,24 +64,27 @@ private:
 };
 
 enum class NodeKind : std::uint8_t {
-  Stored,   ///< its items are in a buffer
-  Unset,    ///< its items are unspecified, and it has no buffer yet
-  Constant, ///< every item is `constant`
-  Iota,     ///< every item is its own position
-  Apply,    ///< op(operands...), each of the node's shape, and perhaps a literal
-  Reduce,   ///< operands[0] combined by op over the axes that it has beyond the node's shape
-  Gather,   ///< the items operands[1] places beyond those of operands[0]
-  Call,     ///< one output of a user's function of the operands, each of the node's shape
+  Stored,    ///< its items are in a buffer
+  Unset,     ///< its items are unspecified, and it has no buffer yet
+  Constant,  ///< every item is `constant`
+  Iota,      ///< every item is its own position
+  Apply,     ///< op(operands...), each of the node's shape, and perhaps a literal
+  Reduce,    ///< operands[0] combined by op over the axes that it has beyond the node's shape
+  Gather,    ///< the items operands[1] places beyond those of operands[0]
+  Call,      ///< one output of a user's function of the operands, each of the node's shape
+  Update,    ///< the node of operands[0], with the items in that view replaced by operands[1]
+  Primitive, ///< the result of an algorithm with kernels of its own, such as a sort
 };
 
-/// The part of a pending node that only users' functions and reductions need.
-struct UserOp {
-  core::SnippetPtr snippet;
+/// The part of a pending node that only users' functions and primitives need.
+struct Details {
+  core::SnippetPtr snippet{};
   std::size_t output = 0;
   /// All outputs of the same call, if it has several.
   std::vector<std::weak_ptr<Node>> siblings{};
-  /// A Call's operands, which may be more than the node has room for.
+  /// The operands of a Call or a Primitive, which may be more than the node has room for.
   std::unique_ptr<Edge[]> edges{};
+  std::shared_ptr<const plan::Primitive> primitive{};
 };
 
 /// Upper bounds on the pending graph below a node. Shared nodes may be counted more than once.
@@ -86,6 +93,18 @@ struct Bounds {
   std::int64_t ops = 0;
   /// Bytes of the buffers that it keeps alive.
   std::int64_t pinned_bytes = 0;
+  /// Whether it may have a reduction, a gather or a primitive.
+  bool has_barrier = false;
+};
+
+/// The least and the greatest that the items of an integer node can be.
+struct Range {
+  std::int64_t low = INT64_MIN;
+  std::int64_t high = INT64_MAX;
+
+  bool lies_within(std::int64_t first, std::int64_t end) const {
+    return low >= first && high < end;
+  }
 };
 
 /// Where a kernel reports an index out of range.
@@ -105,10 +124,13 @@ struct Node : std::enable_shared_from_this<Node> {
 
   std::int64_t bytes() const { return size * core::size_of(type); }
   std::span<Edge> operands() {
-    return {kind == NodeKind::Call ? user->edges.get() : edges.data(), arity};
+    return {details && details->edges ? details->edges.get() : edges.data(), arity};
   }
   std::span<const Edge> operands() const {
-    return {kind == NodeKind::Call ? user->edges.get() : edges.data(), arity};
+    return {details && details->edges ? details->edges.get() : edges.data(), arity};
+  }
+  bool is_barrier() const {
+    return kind == NodeKind::Reduce || kind == NodeKind::Gather || kind == NodeKind::Primitive;
   }
 
   void add_operand(Value&& value);
@@ -127,9 +149,10 @@ struct Node : std::enable_shared_from_this<Node> {
   Shape shape;
   std::int64_t size;
   Bounds bounds;
+  Range range;
 
   std::array<Edge, core::max_arity> edges;
-  std::unique_ptr<UserOp> user;
+  std::unique_ptr<Details> details;
   core::ItemBytes constant{};
   runtime::BufferPtr buffer;
   /// The records of all unchecked indices that a stored node was computed from.
@@ -140,11 +163,20 @@ struct Node : std::enable_shared_from_this<Node> {
   /// How many readers the writes to it have had to look at, in all.
   std::int64_t readers_searched = 0;
 
-  /// The first evaluation that computed it inside a kernel without storing it, or 0.
-  std::uint64_t computed_in = 0;
-  /// The last dry run that pretended to evaluate it, or 0.
-  std::uint64_t planned_in = 0;
-  /// Scratch space for graph walks: `slot` is theirs while `walk` is their number.
+  // What execute/loops.cpp has learnt about the node.
+  /// Whether a kernel has computed some of its items without storing them.
+  bool was_computed = false;
+  /// Whether it has taken the place of a stored array, as the state of a loop does.
+  bool is_state = false;
+  /// Whether `stages` has been worked out.
+  bool is_examined = false;
+  /// How many kernels must run one after another before the one that computes it.
+  std::uint8_t stages = 0;
+  /// The number of pending writes in the chain that an Update ends.
+  std::uint8_t writes = 0;
+
+  /// Scratch space for graph walks, which is quicker than a table for each: `slot` belongs to the
+  /// walk whose number is in `walk`.
   std::uint64_t walk = 0;
   std::size_t slot = 0;
 };
@@ -159,7 +191,20 @@ inline bool is_held(const Node& node) {
   return node.first_reader == nullptr || holders(node.first_reader->value().node) > 0;
 }
 
-/// A pending node that computes `value` in row-major order.
-NodePtr make_copy(const char* name, Value value);
+/// A pending node that computes `value` in row-major order, as `type`.
+NodePtr make_cast(const char* name, Value value, Type type);
+
+inline NodePtr make_copy(const char* name, Value value) {
+  const Type type = value.type;
+  return make_cast(name, std::move(value), type);
+}
+
+/// A pending node that is `base` with the items at `region` replaced by `source`, which has the
+/// region's shape.
+NodePtr make_update(const char* name, NodePtr base, const core::Layout& region, Value source);
+
+/// A pending node for the result of a primitive.
+NodePtr make_primitive(const char* name, std::shared_ptr<const plan::Primitive> primitive,
+                       Type type, const Shape& shape, std::span<Value> operands);
 
 } // namespace claret::graph

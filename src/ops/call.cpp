@@ -2,10 +2,11 @@
 
 #include "core/error.hpp"
 #include "core/recycler.hpp"
-#include "eval/bounds.hpp"
-#include "eval/planner.hpp"
-#include "eval/transfer.hpp"
-#include "eval/write.hpp"
+#include "execute/evaluation.hpp"
+#include "execute/host_copies.hpp"
+#include "execute/loops.hpp"
+#include "execute/write.hpp"
+#include "graph/range.hpp"
 
 #include <algorithm>
 
@@ -18,10 +19,15 @@ using graph::NodePtr;
 
 EnginePtr engine_among(std::span<const Operand> operands) {
   for (const Operand& operand : operands) {
-    if (const auto* array = std::get_if<Array>(&Access::value(operand)))
-      return state(*array).engine;
+    if (const auto* array = std::get_if<Array>(&Access::value(operand))) return peek(*array).engine;
   }
   return engine_of(default_queue());
+}
+
+/// All of a node whose operands are in place, with what they tell of its range.
+Value finished(NodePtr node) {
+  node->range = graph::infer_range(*node);
+  return Value::of(std::move(node));
 }
 
 /// Reverses the axes, apart from the lanes.
@@ -85,8 +91,8 @@ Value Call::capture(Operand operand, Type type, int lanes) {
   }
   require(own);
   // An upload this small is copied aside, so there is nothing to wait for.
-  return cast(evaluation::upload(*engine_, name_, item.bytes().data(), item.dtype().padded_lanes(),
-                                 own, evaluation::Timing::Blocking)
+  return cast(execute::upload(*engine_, name_, item.bytes().data(), item.dtype().padded_lanes(),
+                              own, execute::Timing::Blocking)
                   .value,
               type);
 }
@@ -98,19 +104,19 @@ Value Call::unset(const Shape& shape, Type type) const {
 Value Call::constant(const Scalar& value, Type type, const Shape& shape) const {
   NodePtr node = make_node(NodeKind::Constant, type, shape);
   node->constant = core::encode(name_, value, type);
-  return Value::of(std::move(node));
+  return finished(std::move(node));
 }
 
 Value Call::iota(const Shape& shape) const {
   const Type type = core::product(shape) <= INT32_MAX ? Type::Int32 : Type::Int64;
-  return Value::of(make_node(NodeKind::Iota, type, shape));
+  return finished(make_node(NodeKind::Iota, type, shape));
 }
 
 Value Call::cast(Value value, Type type) const {
   if (value.type == type) return value;
   NodePtr node = make_node(NodeKind::Apply, type, value.shape());
   if (node->size > 0) node->add_operand(std::move(value));
-  return Value::of(std::move(node));
+  return finished(std::move(node));
 }
 
 Value Call::broadcast(Value value, const Shape& shape) const {
@@ -138,7 +144,7 @@ Value Call::apply(Op op, std::span<Value> operands) const {
     node->add_operand(std::move(operand));
   }
   node->unchecked = node->unchecked || (op == Op::check_index && node->size > 0);
-  return Value::of(std::move(node));
+  return finished(std::move(node));
 }
 
 Value Call::apply_with(Op op, const Scalar& number, std::size_t side, Value&& other) const {
@@ -147,7 +153,7 @@ Value Call::apply_with(Op op, const Scalar& number, std::size_t side, Value&& ot
   node->constant = core::encode(name_, number, other.type);
   node->literal_at = static_cast<std::uint8_t>(side);
   if (node->size > 0) node->add_operand(std::move(other));
-  return Value::of(std::move(node));
+  return finished(std::move(node));
 }
 
 std::vector<Value> Call::invoke(const core::SnippetPtr& snippet,
@@ -163,8 +169,8 @@ std::vector<Value> Call::invoke(const core::SnippetPtr& snippet,
   if (outputs.size() == 1) siblings.clear();
   for (std::size_t k = 0; k < outputs.size() && core::product(shape) > 0; ++k) {
     graph::Node& node = *outputs[k].node;
-    node.user = std::make_unique<graph::UserOp>(
-        graph::UserOp{snippet, k, siblings, std::make_unique<graph::Edge[]>(inputs.size())});
+    node.details = std::make_unique<graph::Details>(
+        graph::Details{snippet, k, siblings, std::make_unique<graph::Edge[]>(inputs.size())});
     for (const Value& input : inputs) node.add_operand(broadcast(input, shape));
   }
   return outputs;
@@ -193,14 +199,14 @@ Value Call::reduce(const core::Combiner& combiner, Value value, const Dims& axes
   }
   NodePtr node = make_node(NodeKind::Reduce, type, first_items.shape);
   node->op = combine;
-  if (node->size == 0) return Value::of(std::move(node));
+  if (node->size == 0) return finished(std::move(node));
   if (combiner.snippet)
-    node->user = std::make_unique<graph::UserOp>(graph::UserOp{combiner.snippet});
+    node->details = std::make_unique<graph::Details>(graph::Details{combiner.snippet});
   value.layout = core::permuted(value.layout, core::joined(kept, axes));
   const Shape items = value.shape();
   node->add_operand(std::move(value));
   if (positions) node->add_operand(broadcast(std::move(*positions), items));
-  return Value::of(std::move(node));
+  return finished(std::move(node));
 }
 
 Value Call::gather(Value source, Value offsets) const {
@@ -209,7 +215,7 @@ Value Call::gather(Value source, Value offsets) const {
     node->add_operand(std::move(source));
     node->add_operand(std::move(offsets));
   }
-  return Value::of(std::move(node));
+  return finished(std::move(node));
 }
 
 Array Call::result(Value value, int lanes, Order order) const {
@@ -231,8 +237,8 @@ Array Call::result(Value value, int lanes, Order order) const {
   } else {
     node = graph::make_copy(name_, std::move(value));
   }
-  if (urgent_) evaluation::evaluate(*engine_, node);
-  evaluation::enforce_bounds(*engine_, node);
+  if (urgent_) execute::evaluate(*engine_, node);
+  execute::enforce_graph_limits(*engine_, node);
   auto storage = core::make_recycled<graph::Storage>(graph::Storage{std::move(node)});
   return Access::make<Array>(core::make_recycled<ArrayState>(
       engine_, std::move(storage), Layout::dense(shape, order), dtype, true));
@@ -243,11 +249,13 @@ void Call::write(const Array& target, Value source) const {
   const ArrayState& view = state(target);
   const Layout layout = view.scalar_layout();
   source = broadcast(cast(std::move(source), view.dtype.scalar_type()), layout.shape);
-  if (urgent_ && evaluation::replaces_all(*view.storage, layout, source.type)) {
-    source = Value::of(graph::make_copy(name_, std::move(source)));
-    evaluation::evaluate(*engine_, source.node);
-  }
-  evaluation::write(*engine_, name_, *view.storage, layout, std::move(source));
+  execute::write(*engine_, name_, *view.storage, layout, std::move(source), urgency());
+}
+
+Value Call::overlay(Value base, const Layout& region, Value source) const {
+  source = broadcast(cast(std::move(source), base.type), region.shape);
+  base.node = execute::overlay(*engine_, name_, std::move(base.node), region, std::move(source));
+  return base;
 }
 
 NodePtr Call::make_node(NodeKind kind, Type type, const Shape& shape) const {

@@ -2,6 +2,7 @@
 // them, and wraps the last one as an array.
 #pragma once
 
+#include "execute/write.hpp"
 #include "ops/state.hpp"
 
 #include <span>
@@ -17,13 +18,16 @@ public:
   /// `name` is the public function, which errors are reported against.
   Call(const char* name, EnginePtr engine);
   /// On the queue of `array`.
-  Call(const char* name, const Array& array) : Call(name, state(array).engine) {}
+  Call(const char* name, const Array& array) : Call(name, peek(array).engine) {}
   Call(const char* name, const CreateOptions& options);
   /// On the queue of the first array among the operands, or else the default one.
   Call(const char* name, std::span<const Operand> operands);
 
   const char* name() const { return name_; }
   detail::Engine& engine() const { return *engine_; }
+  execute::Urgency urgency() const {
+    return urgent_ ? execute::Urgency::Now : execute::Urgency::MayWait;
+  }
 
   /// `type`, or its 32-bit stand-in on a device without doubles.
   Type available(Type type) const;
@@ -65,6 +69,9 @@ public:
   Value reduce(const core::Combiner& combiner, Value value, const Dims& axes) const;
   /// The items of `source` that lie `offsets` further on in its node. Both have the result's shape.
   Value gather(Value source, Value offsets) const;
+
+  /// `base`, which must be all of its node, with the items at `region` replaced by the source.
+  Value overlay(Value base, const core::Layout& region, Value source) const;
 
   /// A new array. With `lanes` above 1, the value's last axis holds them.
   Array result(Value value, int lanes = 1, Order order = Order::C) const;

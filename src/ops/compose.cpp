@@ -1,6 +1,6 @@
 #include "ops/compose.hpp"
 
-#include "ops/elementwise.hpp"
+#include "ops/elementwise/elementwise.hpp"
 
 #include <algorithm>
 

@@ -2,9 +2,9 @@
 // Caller, so that errors carry its name.
 #pragma once
 
-#include "algorithms/algorithms.hpp"
 #include "core/error.hpp"
 #include "ops/call.hpp"
+#include "primitives/primitives.hpp"
 
 #include <claret/claret.hpp>
 
@@ -67,7 +67,7 @@ void require_scalars(const Array& a);
 void require_real(const Array& a);
 void require_integers(const Array& a, const char* what);
 
-inline algorithms::Site site_of(const Call& call) {
+inline primitives::Site site_of(const Call& call) {
   return {call.engine(), call.name()};
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/recycler.hpp"
-#include "eval/memory.hpp"
+#include "execute/memory.hpp"
 #include "runtime/process.hpp"
 
 #include <claret/interpreter.hpp>
@@ -20,18 +20,14 @@ detail::ArrayState::~ArrayState() {
     return;
   }
   const auto lock = engine->lock();
-  if (storage.use_count() == 1) evaluation::repoint(*engine, *storage, nullptr);
+  if (storage.use_count() == 1) execute::repoint(*engine, *storage, nullptr);
   storage.reset();
 }
 
 namespace ops {
 
-const ArrayState& state(const Array& array) {
-  const auto& pointer = Access::state(array);
-  if (!pointer) {
-    throw ValueError("Array: this handle has no array; it was default-constructed or moved from");
-  }
-  return *pointer;
+void refuse_unbound_handle() {
+  throw ValueError("Array: this handle has no array; it was default-constructed or moved from");
 }
 
 Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable) {
@@ -44,7 +40,7 @@ Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable
 }
 
 void check_queue(std::string_view name, const Array& array, const EnginePtr& engine) {
-  const EnginePtr& own = state(array).engine;
+  const EnginePtr& own = peek(array).engine;
   if (own == engine) return;
   core::fail<ValueError>("{}: an array is on another queue ('{}', not this one on '{}'); move it "
                          "with .to(queue)",
@@ -70,6 +66,6 @@ Array as_scalar(Array a) {
 }
 
 bool is_scalar(const Array& a) {
-  return ops::state(a).is_scalar;
+  return ops::peek(a).is_scalar;
 }
 } // namespace claret

@@ -2,11 +2,21 @@
 #pragma once
 
 #include "core/access.hpp"
-#include "eval/engine.hpp"
+#include "execute/engine.hpp"
 
+#include <atomic>
 #include <claret/array.hpp>
 
 namespace claret::detail {
+
+/// The items of an array that a mask selects, before they have been counted.
+struct MaskedItems {
+  /// All the items, selected or not. Both arrays are snapshots that nobody else can see.
+  Array items;
+  Array mask;
+  /// The first axis of the items that the mask covers.
+  std::size_t axis;
+};
 
 /// A view of a storage. Only the storage ever changes, so the rest can be read without the lock.
 struct ArrayState {
@@ -32,6 +42,11 @@ struct ArrayState {
   bool writable;
   /// Set by as_scalar(), before anybody else can see this state.
   bool is_scalar = false;
+  /// While this is set, the array is `masked`, and has neither its storage nor its layout yet. It
+  /// is cleared once, under the lock, which guards `masked`.
+  std::atomic<bool> is_uncounted = false;
+  std::unique_ptr<MaskedItems> masked;
+  std::size_t rank = layout.rank();
 };
 
 } // namespace claret::detail
@@ -42,8 +57,23 @@ using detail::Access;
 using detail::ArrayState;
 using EnginePtr = std::shared_ptr<detail::Engine>;
 
-/// Throws if the handle is bound to nothing.
-const ArrayState& state(const Array& array);
+[[noreturn]] void refuse_unbound_handle();
+
+/// Counts a selection by a mask, which waits for the device, and gives it its storage and layout.
+void count_selection(ArrayState& selection);
+
+/// For reading an array's queue, dtype and rank, which need no counting. It throws if the handle is
+/// bound to nothing.
+inline const ArrayState& peek(const Array& array) {
+  if (!Access::state(array)) refuse_unbound_handle();
+  return *Access::state(array);
+}
+
+inline const ArrayState& state(const Array& array) {
+  if (peek(array).is_uncounted.load(std::memory_order_acquire))
+    count_selection(*Access::state(array));
+  return *Access::state(array);
+}
 
 /// Another view of the same storage.
 Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable = true);

@@ -9,6 +9,8 @@
 #include "runtime/signals.hpp"
 
 #include <algorithm>
+#include <future>
+#include <thread>
 
 namespace claret::runtime {
 namespace {
@@ -60,9 +62,6 @@ Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timel
 template <class Compile>
 Binary Compiler::load_or(const Title& title, const std::string& source, const std::string& options,
                          const Compile& compile) {
-  enter_compiler();
-  const Blocking blocking;
-  const SignalShield shield(SignalShield::During::Build);
   dump_source(title, source, options);
   HostActivity activity(timeline_, title.name, "from source");
   const std::string key = identity_ + options + '\0' + source;
@@ -80,11 +79,27 @@ Binary Compiler::load_or(const Title& title, const std::string& source, const st
   return built;
 }
 
-cl::Program Compiler::build_generated(const Title& title, const std::string& source,
-                                      const std::string& options) {
-  return load_or(title, source, options,
-                 [&] { return compile(title.what, no_warnings + source, options); })
-      .program;
+std::vector<cl::Program> Compiler::build_generated(const std::vector<GeneratedSource>& sources) {
+  enter_compiler();
+  const Blocking blocking;
+  const SignalShield shield(SignalShield::During::Build); // the helpers inherit it
+  std::vector<cl::Program> programs(sources.size());
+  std::atomic<std::size_t> next = 0;
+  const auto build_some = [&] {
+    for (std::size_t k = next++; k < sources.size(); k = next++) {
+      const GeneratedSource& source = sources[k];
+      programs[k] = load_or(source.title, source.text, source.options, [&] {
+                      return compile(source.title.what, no_warnings + source.text, source.options);
+                    }).program;
+    }
+  };
+  const std::size_t threads =
+      std::min<std::size_t>(sources.size(), std::thread::hardware_concurrency());
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < threads) helpers.push_back(std::async(build_some));
+  build_some();
+  for (std::future<void>& helper : helpers) helper.get();
+  return programs;
 }
 
 Binary Compiler::build_user(const Title& title, const std::string& source,
@@ -118,8 +133,10 @@ Binary Compiler::build_user(const Title& title, const std::string& source,
     const HostActivity activity(timeline_, title.name, "from source");
     return from_source();
   }
-  return user_programs_.get(options + '\0' + source,
-                            [&] { return load_or(title, source, all_options, from_source); });
+  return user_programs_.get(options + '\0' + source, [&] {
+    const SignalShield shield(SignalShield::During::Build);
+    return load_or(title, source, all_options, from_source);
+  });
 }
 
 void Compiler::report(Stats& stats) const {

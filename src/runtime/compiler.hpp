@@ -7,8 +7,10 @@
 #include "runtime/signature.hpp"
 #include "runtime/timeline.hpp"
 
+#include <atomic>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace claret::runtime {
 
@@ -28,14 +30,21 @@ struct Title {
   std::string what;
 };
 
+/// A program that Claret has written.
+struct GeneratedSource {
+  Title title;
+  std::string text;
+  std::string options;
+};
+
 /// Not thread-safe.
 class Compiler {
 public:
   Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timeline& timeline);
 
-  /// Uses the disk cache alone: the caller keeps the kernel, under a cheaper key than its source.
-  cl::Program build_generated(const Title& title, const std::string& source,
-                              const std::string& options);
+  /// Builds the programs side by side. It uses the disk cache alone, since the caller keeps each
+  /// kernel under a cheaper key than its source.
+  std::vector<cl::Program> build_generated(const std::vector<GeneratedSource>& sources);
 
   Binary build_user(const Title& title, const std::string& source, const std::string& options);
 
@@ -57,8 +66,8 @@ private:
   std::string identity_;
   DiskCache disk_;
   LruCache<std::string, Binary> user_programs_;
-  std::size_t compiles_ = 0;
-  std::size_t cache_loads_ = 0;
+  std::atomic<std::size_t> compiles_ = 0;
+  std::atomic<std::size_t> cache_loads_ = 0;
 };
 
 } // namespace claret::runtime

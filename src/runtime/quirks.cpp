@@ -25,6 +25,7 @@ bool is_chatter(std::string_view line) {
                                          "Device build done",
                                          "Options used by backend compiler:",
                                          "Kernel \"",
+                                         "remark: <unknown>:0:0:",
                                          "Done."};
   return line.find("is a kernel, so overriding noinline") != std::string_view::npos ||
          std::ranges::any_of(intels,

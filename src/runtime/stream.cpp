@@ -57,12 +57,11 @@ void Stream::enqueue(std::string_view name, const cl::Kernel& kernel, const Work
   queue_.flush();
 }
 
-void Stream::copy(const Buffer& source, const Buffer& target, std::int64_t bytes) {
+void Stream::copy(cl_mem source, cl_mem target, std::int64_t bytes) {
   limit_work_in_flight();
   cl::Event event;
-  check(clEnqueueCopyBuffer(queue_(), source.memory, target.memory, 0, 0,
-                            static_cast<std::size_t>(bytes), 0, nullptr,
-                            profiling() ? &event() : nullptr),
+  check(clEnqueueCopyBuffer(queue_(), source, target, 0, 0, static_cast<std::size_t>(bytes), 0,
+                            nullptr, profiling() ? &event() : nullptr),
         "copying a buffer");
   if (event() != nullptr) {
     timeline_.record({.kind = ProfileEntry::Kind::Transfer, .name = "copy", .bytes = 2 * bytes},
@@ -72,11 +71,15 @@ void Stream::copy(const Buffer& source, const Buffer& target, std::int64_t bytes
   count_written(bytes);
 }
 
-void Stream::zero(const Buffer& target, std::int64_t bytes) {
+void Stream::zero(cl_mem target, std::int64_t bytes) {
   const cl_uint pattern = 0;
-  check(clEnqueueFillBuffer(queue_(), target.memory, &pattern, sizeof pattern, 0,
-                            static_cast<std::size_t>(bytes), 0, nullptr, nullptr),
+  cl::Event event;
+  check(clEnqueueFillBuffer(queue_(), target, &pattern, sizeof pattern, 0,
+                            static_cast<std::size_t>(bytes), 0, nullptr,
+                            profiling() ? &event() : nullptr),
         "clearing a buffer");
+  if (event() != nullptr)
+    timeline_.record({.kind = ProfileEntry::Kind::Transfer, .name = "zero", .bytes = bytes}, event);
 }
 
 void Stream::wait_for(const std::vector<Event>& events) {

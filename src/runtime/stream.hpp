@@ -56,14 +56,15 @@ public:
     if (done != nullptr) *done = std::move(event);
   }
 
-  /// Around the work of another library, for a profile.
+  /// Around a call of another library, which counts as one launch.
   cl::Event begin_foreign() { return profiling() ? marker() : cl::Event(); }
   void end_foreign(const cl::Event& before, const Activity& activity) {
+    ++launches_;
     if (before() != nullptr) timeline_.record(activity, marker(), before);
   }
 
-  void copy(const Buffer& source, const Buffer& target, std::int64_t bytes);
-  void zero(const Buffer& target, std::int64_t bytes);
+  void copy(cl_mem source, cl_mem target, std::int64_t bytes);
+  void zero(cl_mem target, std::int64_t bytes);
 
   /// Holds later commands back until these events complete.
   void wait_for(const std::vector<Event>& events);

@@ -2,8 +2,8 @@
 // entries of the disk cache.
 
 #include "core/environment.hpp"
-#include "eval/traits.hpp"
 #include "fuzzing.hpp"
+#include "plan/traits.hpp"
 #include "runtime/disk_cache.hpp"
 #include "values.hpp"
 
@@ -11,7 +11,7 @@
 
 void fuzz(const std::string& bytes) {
   using namespace claret;
-  accepts([&] { evaluation::Traits({}, {.traits = bytes}); });
+  accepts([&] { plan::Traits({}, {.traits = bytes}); });
   static std::array<char, 64> variable{"FUZZED_SIZE="}; // setenv() would keep every value
   variable[12 + bytes.copy(&variable[12], 50)] = '\0';
   putenv(variable.data());

@@ -1,13 +1,13 @@
 // Users' OpenCL C: encodings, tokens, includes, declarations, and the program made of a snippet.
 
-#include "host/source.hpp"
+#include "interop/source.hpp"
 
 #include "codegen/scope.hpp"
 #include "codegen/snippets.hpp"
 #include "core/text.hpp"
 #include "core/tokens.hpp"
 #include "fuzzing.hpp"
-#include "ops/declarations.hpp"
+#include "ops/function/declarations.hpp"
 #include "runtime/quirks.hpp"
 
 void fuzz(const std::string& bytes) {
@@ -17,12 +17,12 @@ void fuzz(const std::string& bytes) {
   require(!is_utf8 || bytes.ends_with(text));
 
   // Real files are none of the fuzzer's business.
-  if (bytes.find('/') == std::string::npos) accepts([&] { host::BuildOptions{bytes}; });
+  if (bytes.find('/') == std::string::npos) accepts([&] { interop::BuildOptions{bytes}; });
   for (const core::Include& include : core::find_includes(text)) {
     if (include.file != core::complex_header && include.file.find('/') != std::string::npos) return;
   }
   std::string source;
-  accepts([&] { source = host::read_source(as_file(bytes), host::BuildOptions("")); });
+  accepts([&] { source = interop::read_source(as_file(bytes), interop::BuildOptions("")); });
   core::drop_complex_include(source);
 
   const std::string first = bytes.substr(0, bytes.find('@'));
@@ -37,7 +37,7 @@ void fuzz(const std::string& bytes) {
                                   .letters = {{"T", type}},
                                   .preamble = first,
                                   .body = second});
-  codegen::trial_program(*snippet, {});
+  codegen::validation_program(*snippet, {});
   codegen::Library library({}, {});
   for (const char* suffix : {"_1", "_2"}) codegen::isolated(library, first, suffix);
 }

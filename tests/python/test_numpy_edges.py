@@ -29,7 +29,8 @@ def test_a_reductions_result_is_rebound_by_an_update():
     assert (float(t), float(dt)) == (2, 0.5)
 
 
-ZERO_D = """vec.sum(); vec[0]; vec[vec.argmax()]; zero[()]; zero + 1; -zero; abs(zero); np.sin(zero);
+ZERO_D = """vec.sum(); vec[0]; vec[vec.argmax()]; zero[()]; zero + 1; -zero; abs(zero);
+np.sin(zero);
 vec @ vec; np.dot(vec, vec); np.vdot(vec, vec); np.inner(vec, vec); np.trace(mat); np.median(vec);
 np.quantile(vec, 0.5); np.take(vec, 1); np.clip(zero, 0, 1); np.round(zero); np.einsum('i->', vec);
 np.searchsorted(vec[:1], 2); np.linalg.norm(vec); np.average(vec); np.trapezoid(vec);
@@ -38,7 +39,8 @@ vec.sum().copy(); vec.sum().astype('f4'); vec.sum().real; vec.sum().T; vec.sum()
 copy.deepcopy(vec.sum()); pickle.loads(pickle.dumps(vec.sum()));
 zero; vec[0, ...]; xp.zeros((), 'f4'); xp.full((), 2); xp.array(3); xp.asarray(vec.sum());
 np.zeros_like(vec.sum()); vec[:1].reshape(()); np.squeeze(vec[:1]); zero.copy(); zero.astype('i4');
-np.where(zero > 0, zero, 1); np.tensordot(vec, vec, 1); vec.sum()[...]; pickle.loads(pickle.dumps(zero))"""
+np.where(zero > 0, zero, 1); np.tensordot(vec, vec, 1); vec.sum()[...];
+pickle.loads(pickle.dumps(zero))"""
 
 
 @pytest.mark.parametrize("source", [text.strip() for text in ZERO_D.split(";")])
@@ -68,7 +70,8 @@ def test_only_a_scalar_is_rebound(source):
         # Integers stay exact, and neither saturate nor wrap.
         f"np.isin(ulongs, [{BIG + 1}, {BIG + 2}, -1]), np.isin(longs, ulongs)",
         "np.quantile(longs, 1), np.quantile(longs, [1, 0]), np.nanquantile(longs, 0)",
-        "np.roll(vec, 2**63 + 2), np.roll(mat, (-(2**70), 2**64), (0, 1)), np.rot90(mat, 2**64 + 1)",
+        "np.roll(vec, 2**63 + 2), np.roll(mat, (-(2**70), 2**64), (0, 1))",
+        "np.rot90(mat, 2**64 + 1)",
         # Dtypes.
         "np.linspace(vec.min(), vec.max(), 7), np.linspace(0, vec.max(), 4, endpoint=False)",
         "np.linspace(vec, 8, 3), xp.linspace(np.float16(0), 1, 5)",
@@ -79,12 +82,14 @@ def test_only_a_scalar_is_rebound(source):
         # Special values.
         "xp.interp([0.5], [0, 1], xp.array([complex(inf, 1), 2 + 3j]))",
         "xp.interp(0.5, [nan, 1], [0, 10]), xp.interp([nan, 2], [0], [1], right=5)",
-        "z = xp.array([-0.0], 'f4'); 1 / z.sum(), 1 / z.mean(), 1 / z.sum(()), 1 / np.dot(z[0], zero)",
+        "z = xp.array([-0.0], 'f4'); 1 / z.sum(), 1 / z.mean(), 1 / z.sum(())",
+        "1 / np.dot(xp.array([-0.0], 'f4')[0], zero)",
         # Arrays as parameters.
         "np.nan_to_num(gaps, nan=vec), np.nan_to_num(gaps * 1j, nan=vec, posinf=zero)",
         "np.isclose(vec, 1, atol=abs(vec)), np.allclose(vec, 0, atol=abs(vec))",
         # Byte order.
-        "xp.can_cast('<i8', '>i8', 'no'), xp.can_cast('>i8', '>i8', 'no'), xp.can_cast('>i8', 'i8')",
+        "xp.can_cast('<i8', '>i8', 'no'), xp.can_cast('>i8', '>i8', 'no')",
+        "xp.can_cast('>i8', 'i8')",
     ],
 )
 def test_it_is_numpys_answer(source):

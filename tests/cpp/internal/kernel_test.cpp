@@ -1,7 +1,7 @@
 // What cannot be reached through the public API: the generator alone, and chosen random bits.
 
 #include "codegen/generator.hpp"
-#include "ops/random.hpp"
+#include "ops/random/random.hpp"
 
 #include <claret/claret.hpp>
 

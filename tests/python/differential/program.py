@@ -66,6 +66,9 @@ class Program:
             return self.define(f"data({shape[::-1]}, {recipe}).T")
         return self.define(f"data({shape}, {recipe})")
 
+    def fresh_like(self, a):
+        return self.define(f"data({a.shape}, {a.dtype.name!r}, {self.integer(0, 99)}, False)")
+
     def variable(self):
         """Most often a recent one, so that chains form."""
         if not self.exact:

@@ -1,0 +1,195 @@
+#include "execute/description.hpp"
+
+#include "codegen/generator.hpp"
+#include "core/error.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace claret::execute {
+namespace {
+
+using plan::Launch;
+using plan::Reason;
+using plan::Step;
+using plan::Walk;
+
+std::string describe_geometry(const Launch& launch) {
+  const codegen::Schedule& schedule = launch.spec.schedule;
+  std::string text = fmt::format("rows {}", core::part(launch.extents, 0, schedule.row_axes));
+  if (schedule.column_axes > 0) {
+    text +=
+        fmt::format(", columns {}", core::part(launch.extents, schedule.row_axes, schedule.rank()));
+  }
+  text += fmt::format("; {} lanes; {} work-items", schedule.lanes, launch.geometry.work_items);
+  if (schedule.on_gpu()) text += fmt::format(" in groups of {}", schedule.group);
+  if (schedule.teams) text += fmt::format(", {} to a row", launch.geometry.team);
+  if (schedule.band > 0) text += fmt::format("; bands of {} rows", schedule.band);
+  if (const auto& tile = schedule.tile)
+    text += fmt::format("; tiles of {} by {}", tile->length, tile->chunks * schedule.lanes);
+  return text;
+}
+
+std::string describe_outputs(const Step& step, std::span<graph::Node* const> nodes) {
+  std::string text;
+  for (const plan::Output& output : step.outputs) {
+    const graph::Node& node = *nodes[output.node];
+    text += fmt::format("{}{} {} {}{}", text.empty() ? "" : ", ", node.name, node.type, node.shape,
+                        output.donor ? " in place" : "");
+  }
+  return text;
+}
+
+/// Such as "sin x2, multiply, reduce(add)".
+std::string describe_ops(const codegen::KernelSpec& spec) {
+  std::vector<std::pair<std::string, int>> counts;
+  for (const codegen::Instruction& instruction : spec.instructions) {
+    std::string name(instruction.code == codegen::Code::Gather ? "gather"
+                     : instruction.code == codegen::Code::Select
+                         ? "select"
+                         : codegen::op_name(spec, instruction));
+    if (name.empty()) continue;
+    if (instruction.code == codegen::Code::Reduce) name = fmt::format("reduce({})", name);
+    const auto found = std::ranges::find(counts, name, &decltype(counts)::value_type::first);
+    ++(found != counts.end() ? *found : counts.emplace_back(name, 0)).second;
+  }
+  std::string text;
+  for (const auto& [name, count] : counts) {
+    text += fmt::format("{}{}{}", text.empty() ? "" : ", ", name,
+                        count > 1 ? fmt::format(" x{}", count) : "");
+  }
+  return text;
+}
+
+/// The call, and then the ops that are fused into its kernel.
+std::string describe_ops(const plan::HandwrittenLaunch& launch, const char* call) {
+  std::string text = call;
+  for (const Launch& map : launch.maps) {
+    if (const std::string ops = describe_ops(map.spec); !ops.empty()) text += ", " + ops;
+  }
+  return text;
+}
+
+/// Views of one buffer that overlap, as a stencil's do, count once.
+std::int64_t bytes_moved(const Launch& launch) {
+  std::map<std::pair<plan::Slot, bool>, std::int64_t> by_use;
+  for (const Walk& walk : launch.walks) {
+    if (walk.use == Walk::Use::Position) continue;
+    const core::Layout visited{launch.boxes[walk.box].shape, walk.layout.strides};
+    const bool gathers = walk.use == Walk::Use::Gather;
+    std::int64_t& bytes = by_use[{walk.memory.slot, walk.use == Walk::Use::Store}];
+    bytes +=
+        std::min((gathers ? visited.size() : visited.distinct_size()) * core::size_of(walk.type),
+                 walk.memory.bytes - bytes);
+  }
+  std::int64_t total = 0;
+  for (const auto& [use, bytes] : by_use) total += bytes;
+  return total;
+}
+
+Reason reason_for(const Step& step, const Launch& launch) {
+  return launch.spec.schedule.split ? Reason::Parts : step.reason;
+}
+
+/// Writes the description of each kind of command.
+class Describer {
+public:
+  explicit Describer(std::span<graph::Node* const> nodes) : nodes_(nodes) {}
+
+  void add(const Step& step) {
+    step_ = &step;
+    for (const plan::Command& command : step.commands) std::visit(*this, command);
+  }
+
+  void operator()(const Launch& launch) {
+    add_heading(codegen::kernel_name(launch.spec), describe_ops(launch.spec),
+                launch.spec.schedule.split ? "partial results for " : "",
+                reason_for(*step_, launch));
+    text += fmt::format("// geometry: {}\n{}", describe_geometry(launch),
+                        codegen::generate(launch.spec));
+  }
+
+  void operator()(const plan::HandwrittenLaunch& launch) {
+    add_heading(launch.kernel, describe_ops(launch, call()), is_last(launch) ? "" : "a stage of ",
+                step_->reason);
+    text += fmt::format("// geometry: {} work-groups of {}\n", launch.groups,
+                        std::max<std::int64_t>(launch.group_size, 1));
+    const auto same = std::ranges::find(shown_, launch.spec, &Shown::first);
+    if (same != shown_.end()) {
+      text += fmt::format("// Its source is that of kernel {}.\n", same->second);
+    } else {
+      shown_.emplace_back(launch.spec, kernels);
+      text += codegen::instantiate(launch.spec);
+    }
+  }
+
+  void operator()(const plan::LibraryCall& library_call) {
+    add_heading(fmt::format("a call of {}", library_call.library), call(), "", step_->reason);
+  }
+
+  void operator()(const plan::Copy& copy) {
+    text +=
+        fmt::format("\n// A copy of {} bytes, which {} then changes.\n", copy.target.bytes, call());
+  }
+
+  void operator()(const plan::Zero& zero) {
+    text += fmt::format("\n// A fill of {} bytes with zeros, for {}.\n", zero.target.bytes, call());
+  }
+
+  std::string text;
+  int kernels = 0;
+
+private:
+  using Shown = std::pair<codegen::HandwrittenSpec, int>;
+
+  const char* call() const { return nodes_[step_->subject]->name; }
+
+  bool is_last(const plan::HandwrittenLaunch& launch) const {
+    return &launch == std::get_if<plan::HandwrittenLaunch>(&step_->commands.back());
+  }
+
+  void add_heading(std::string_view name, std::string_view ops, std::string_view part,
+                   Reason reason) {
+    text += fmt::format("\n// Kernel {}: {}\n// ops:      {}\n// stores:   {}{}\n// because:  {}\n",
+                        ++kernels, name, ops, part, describe_outputs(*step_, nodes_),
+                        plan::describe(reason));
+  }
+
+  std::span<graph::Node* const> nodes_;
+  const Step* step_ = nullptr;
+  /// The programs whose source has been given, each with the number of its first kernel.
+  std::vector<Shown> shown_;
+};
+
+} // namespace
+
+std::string describe(const plan::Plan& plan, std::span<graph::Node* const> nodes,
+                     std::string_view device) {
+  Describer describer(nodes);
+  for (const Step& step : plan) describer.add(step);
+  return fmt::format("// {} kernel{} on {}\n{}", describer.kernels,
+                     describer.kernels == 1 ? "" : "s", device, describer.text);
+}
+
+runtime::Activity activity_of(const Step& step, const Launch& launch) {
+  return {.name = codegen::kernel_name(launch.spec),
+          .ops = describe_ops(launch.spec),
+          .reason = plan::describe(reason_for(step, launch)),
+          .bytes = bytes_moved(launch),
+          .identity = codegen::KernelSpecHash()(launch.spec)};
+}
+
+runtime::Activity activity_of(const Step& step, const plan::HandwrittenLaunch& launch,
+                              const char* call) {
+  runtime::Activity activity{.name = launch.kernel,
+                             .ops = describe_ops(launch, call),
+                             .reason = plan::describe(step.reason)};
+  for (const auto& argument : launch.arguments) {
+    const auto* const memory = std::get_if<std::optional<plan::Memory>>(&argument);
+    if (memory != nullptr && memory->has_value()) activity.bytes += memory->value().bytes;
+  }
+  for (const Launch& map : launch.maps) activity.bytes += bytes_moved(map);
+  return activity;
+}
+
+} // namespace claret::execute

@@ -1,0 +1,92 @@
+// Everything that belongs to one Queue.
+#pragma once
+
+#include "graph/storage.hpp"
+#include "plan/reason.hpp"
+#include "plan/traits.hpp"
+#include "plan/tuning.hpp"
+#include "runtime/blocking.hpp"
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <typeindex>
+
+namespace claret::runtime {
+class Stream;
+}
+
+namespace claret::execute {
+class KernelCache;
+class PlanCache;
+} // namespace claret::execute
+
+namespace claret::detail {
+
+/// One lock guards the stream and the whole graph, including the dropping of any NodePtr. Every
+/// function in execute/ expects it to be held. Callers release it before they wait for the device.
+class Engine {
+public:
+  using Lock = runtime::Lock;
+
+  /// Works on `queue`, or if that is null on a new one in a context of its own.
+  Engine(const Device& device, cl_command_queue queue, const QueueOptions& options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  Lock lock();
+
+  const Device& device() const { return device_; }
+  const plan::Traits& traits() const { return traits_; }
+  runtime::Stream& stream() { return *stream_; }
+  execute::KernelCache& kernels() { return *kernels_; }
+  execute::PlanCache& plans() { return *plans_; }
+
+  /// A number that no earlier walk or evaluation of the graph had.
+  std::uint64_t next_serial() { return ++serial_; }
+
+  /// This queue's one T, for the caches of the layers above. It is made on first use.
+  template <class T>
+  T& cache() {
+    std::shared_ptr<void>& entry = caches_[typeid(T)];
+    if (!entry) entry = std::make_shared<T>();
+    return *static_cast<T*>(entry.get());
+  }
+
+  /// Stored nodes whose arrays have gone while pending values still read them.
+  std::vector<std::weak_ptr<graph::Node>> orphans;
+  /// An upper bound on the bytes of those that have been added since their readers were evaluated.
+  std::int64_t orphaned_bytes = 0;
+  /// What has happened since the nodes of a graph were last counted exactly.
+  struct {
+    std::int64_t ops = 0;
+    bool has_new_orphans = false;
+  } since_census;
+  /// The one storage of each buffer that outside code has seen.
+  std::map<cl_mem, std::weak_ptr<graph::Storage>> exposed;
+
+private:
+  Device device_;
+  plan::Traits traits_;
+  std::recursive_mutex mutex_;
+  std::unique_ptr<runtime::Stream> stream_;
+  std::unique_ptr<execute::KernelCache> kernels_;
+  std::unique_ptr<execute::PlanCache> plans_;
+  std::map<std::type_index, std::shared_ptr<void>> caches_;
+  std::uint64_t serial_ = 0;
+};
+
+} // namespace claret::detail
+
+namespace claret::execute {
+
+using detail::Engine;
+using graph::Node;
+using graph::NodeKind;
+using graph::NodePtr;
+using graph::Value;
+using plan::Reason;
+namespace tuning = plan::tuning;
+
+} // namespace claret::execute

@@ -1,0 +1,108 @@
+#include "execute/evaluation.hpp"
+
+#include "execute/description.hpp"
+#include "execute/executor.hpp"
+#include "execute/loops.hpp"
+#include "execute/memory.hpp"
+#include "plan/planner.hpp"
+
+#include <claret/error.hpp>
+
+namespace claret::execute {
+namespace {
+
+struct Goal {
+  std::span<const NodePtr> nodes{};
+  Reason reason = Reason::Asked;
+  /// These two are as in Tracer::finish().
+  Node* prepared = nullptr;
+  const Node* writable = nullptr;
+  bool is_cut = false;
+  /// Whether the state of a loop may be stored too, although nobody asked for it.
+  bool stores_state = true;
+
+  /// Whether the program needs the nodes themselves, rather than Claret's own bookkeeping.
+  bool is_for_user() const {
+    return !is_cut && (reason == Reason::Asked || reason == Reason::Consumed);
+  }
+};
+
+const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal) {
+  const std::uint64_t walk = engine.next_serial();
+  tracer.start(walk);
+  std::vector<plan::Need> roots;
+  const auto add_root = [&](Node& node) {
+    if (node.kind != NodeKind::Stored && node.size > 0)
+      roots.push_back({tracer.add(node), goal.reason});
+  };
+  for (const NodePtr& node : goal.nodes) {
+    add_root(*node);
+    // The other outputs of a user's function come for free now, and would cost a second call later.
+    if (!node->details || node->unchecked || !goal.is_for_user()) continue;
+    for (const std::weak_ptr<Node>& sibling : node->details->siblings) {
+      const NodePtr other = sibling.lock();
+      if (other && other != node && graph::holders(other) > 1) add_root(*other);
+    }
+  }
+  const std::optional<plan::NodeId> prepared =
+      goal.prepared != nullptr ? std::optional(tracer.add(*goal.prepared)) : std::nullopt;
+
+  const bool in_loop = goal.stores_state && (goal.is_cut || shows_loop(tracer.nodes()));
+  if (in_loop) {
+    // These go first, since the buffers that they read can be reused once they are stored.
+    for (Node* node : state_beside(engine, tracer, walk))
+      roots.insert(roots.begin(), {tracer.add(*node), Reason::State});
+  }
+  return tracer.finish(roots, prepared, in_loop, goal.writable);
+}
+
+void attempt(Engine& engine, const Goal& goal) {
+  // A signal's handler may call Claret while this thread waits, and must not find the tracer in
+  // use.
+  plan::Tracer tracer = std::move(engine.plans().tracer);
+  const plan::Trace& key = trace(engine, tracer, goal);
+  run(engine, *engine.plans().find(engine, key, tracer.nodes()), tracer.nodes(), goal.is_cut);
+  engine.plans().tracer = std::move(tracer);
+}
+
+void reach(Engine& engine, Goal goal) {
+  // Other callers are in the middle of a walk, which more evaluations would upset.
+  const bool may_free_memory = goal.is_for_user();
+  if (may_free_memory) release_orphans(engine);
+  try {
+    attempt(engine, goal);
+  } catch (const MemoryError&) {
+    if (may_free_memory) evaluate_readers_of_orphans(engine);
+    goal.stores_state = false;
+    attempt(engine, goal);
+  }
+}
+
+} // namespace
+
+void evaluate(Engine& engine, std::span<const NodePtr> nodes, Reason reason) {
+  reach(engine, {.nodes = nodes, .reason = reason});
+}
+
+void evaluate_in_place(Engine& engine, const NodePtr& writer) {
+  reach(engine, {.nodes = {&writer, 1},
+                 .reason = Reason::Assigned,
+                 .writable = &writer->operands().front().node()});
+}
+
+void cut_at(Engine& engine, const NodePtr& node, Reason reason) {
+  reach(engine, {.nodes = {&node, 1}, .reason = reason, .is_cut = true});
+}
+
+void cut_below(Engine& engine, const NodePtr& node) {
+  reach(engine, {.prepared = node.get(), .is_cut = true});
+}
+
+std::string explain(Engine& engine, std::span<const NodePtr> nodes) {
+  plan::Tracer tracer;
+  const plan::Plan plan =
+      plan::make_plan(plan::decode(trace(engine, tracer, {nodes})), engine.traits());
+  return describe(plan, tracer.nodes(), engine.device().name());
+}
+
+} // namespace claret::execute

@@ -1,0 +1,31 @@
+// Evaluates pending nodes: traces their graph, finds its plan, and runs that.
+#pragma once
+
+#include "execute/engine.hpp"
+
+#include <span>
+#include <string>
+
+namespace claret::execute {
+
+/// Launches what it takes to store these nodes. Those of one shape share a kernel.
+void evaluate(Engine& engine, std::span<const NodePtr> nodes, Reason reason = Reason::Asked);
+
+inline void evaluate(Engine& engine, const NodePtr& node, Reason reason = Reason::Asked) {
+  if (node->kind != NodeKind::Stored) evaluate(engine, std::span(&node, 1), reason);
+}
+
+/// Evaluates an Update, or a primitive that overwrites its first operand, in that operand's own
+/// buffer. The caller must have made sure that no other node can tell.
+void evaluate_in_place(Engine& engine, const NodePtr& writer);
+
+/// Stores a node of a loop, and the loop's state with it.
+void cut_at(Engine& engine, const NodePtr& node, Reason reason);
+
+/// The same, but for whatever the node's own kernel would need. The node stays pending.
+void cut_below(Engine& engine, const NodePtr& node);
+
+/// Describes the plan that evaluate() would run, and runs nothing.
+std::string explain(Engine& engine, std::span<const NodePtr> nodes);
+
+} // namespace claret::execute

@@ -1,0 +1,67 @@
+#include "execute/faults.hpp"
+
+#include "core/error.hpp"
+#include "execute/evaluation.hpp"
+#include "runtime/stream.hpp"
+#include "runtime/wait.hpp"
+
+#include <algorithm>
+
+namespace claret::execute {
+namespace {
+
+/// As check_index in codegen/cl/memory.cl writes it.
+struct Report {
+  std::int64_t claimed = 0;
+  std::int64_t index = 0;
+  std::int64_t extent = 0;
+};
+
+/// Leaves only the first record that is filled in, if any is, and returns what it says.
+Report settle(runtime::Stream& stream, Faults& faults) {
+  for (const auto& record : faults) {
+    if (record->clean) continue;
+    Report report;
+    const auto bytes = std::as_writable_bytes(std::span(&report, 1));
+    runtime::wait(stream.transfers().download(record->buffer->memory, 0, bytes));
+    if (report.claimed != 0) {
+      faults = {record};
+      return report;
+    }
+    record->clean = true;
+  }
+  faults.clear();
+  return {};
+}
+
+} // namespace
+
+std::shared_ptr<graph::FaultRecord> make_fault_record(runtime::Stream& stream, const char* name) {
+  const runtime::BufferPtr buffer = stream.pool().allocate(sizeof(Report));
+  stream.zero(buffer->memory, sizeof(Report));
+  return std::make_shared<graph::FaultRecord>(graph::FaultRecord{buffer, name});
+}
+
+void inherit_faults(runtime::Stream& stream, Faults& faults, const Node& input) {
+  for (const auto& record : input.faults) {
+    if (!record->clean && std::ranges::count(faults, record) == 0) faults.push_back(record);
+  }
+  if (faults.size() >= tuning::max_fault_records) settle(stream, faults);
+}
+
+void raise_faults(runtime::Stream& stream, Node& node) {
+  const Report report = settle(stream, node.faults);
+  if (report.claimed != 0) {
+    throw IndexError(fmt::format("{}: index {} is out of range for an axis of extent {}",
+                                 node.faults.front()->name, report.index, report.extent));
+  }
+  node.unchecked = false;
+}
+
+void check_now(Engine& engine, const NodePtr& node) {
+  if (!node->unchecked) return;
+  evaluate(engine, node);
+  raise_faults(engine.stream(), *node);
+}
+
+} // namespace claret::execute

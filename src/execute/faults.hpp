@@ -1,0 +1,24 @@
+// Indices out of range. A kernel that meets one uses 0 instead and fills in a record, which stays
+// with everything computed from its result until the host has looked at it.
+#pragma once
+
+#include "execute/engine.hpp"
+
+namespace claret::execute {
+
+using Faults = std::vector<std::shared_ptr<graph::FaultRecord>>;
+
+/// An empty record for a kernel to report in.
+std::shared_ptr<graph::FaultRecord> make_fault_record(runtime::Stream& stream, const char* name);
+
+/// Adds the records of an input. If they become many, it waits and drops the empty ones.
+void inherit_faults(runtime::Stream& stream, Faults& faults, const Node& input);
+
+/// Waits for a stored node's records, and throws IndexError if any is filled in.
+void raise_faults(runtime::Stream& stream, Node& node);
+
+/// If the node is unchecked, evaluates it and raises its faults. Calls that take a wait list do
+/// this first, since they must not block behind that list.
+void check_now(Engine& engine, const NodePtr& node);
+
+} // namespace claret::execute

@@ -1,0 +1,97 @@
+#include "execute/kernel_cache.hpp"
+
+#include "codegen/generator.hpp"
+#include "plan/tuning.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace claret::execute {
+namespace {
+
+double cost_of(const codegen::KernelSpec& spec) {
+  double cost = 0;
+  for (const codegen::Instruction& instruction : spec.instructions) {
+    if (instruction.has_snippet()) {
+      const core::Snippet& snippet = *spec.snippets[instruction.which];
+      if (snippet.loops) return runtime::Backlog::unknown;
+      cost += snippet.cost;
+    } else if (instruction.code != codegen::Code::Apply) {
+      cost += 1;
+    } else if (instruction.op == core::Op::jn || instruction.op == core::Op::yn) {
+      return runtime::Backlog::unknown; // they loop up to their order
+    } else {
+      cost += core::info(instruction.op).cost;
+    }
+  }
+  return cost;
+}
+
+} // namespace
+
+KernelCache::KernelCache(runtime::Stream& stream, bool exact_division)
+    : stream_(stream), exact_division_(exact_division), generated_(plan::tuning::kernels_kept),
+      handwritten_(plan::tuning::kernels_kept) {}
+
+std::vector<std::shared_ptr<Kernel>> KernelCache::kernels_for(const plan::Plan& plan,
+                                                              std::span<graph::Node* const> nodes) {
+  std::vector<std::pair<ProgramPtr, const plan::Command*>> launches;
+  std::vector<Program*> unbuilt;
+  std::vector<runtime::GeneratedSource> sources;
+  const auto is_missing = [&](auto& cache, const auto& spec, const plan::Command& command) {
+    const ProgramPtr program = cache.get(spec, [] { return std::make_shared<Program>(); });
+    launches.emplace_back(program, &command);
+    if (program->handle() != nullptr || std::ranges::count(unbuilt, program.get()) > 0)
+      return false;
+    unbuilt.push_back(program.get());
+    return true;
+  };
+  for (const plan::Step& step : plan) {
+    const char* const call = nodes[step.subject]->name;
+    for (const plan::Command& command : step.commands) {
+      const auto* const fused = std::get_if<plan::Launch>(&command);
+      const auto* const own = std::get_if<plan::HandwrittenLaunch>(&command);
+      if (fused != nullptr && is_missing(generated_, fused->spec, command)) {
+        const std::string name = codegen::kernel_name(fused->spec);
+        sources.push_back({{name, fmt::format("{}: the generated kernel '{}'", call, name)},
+                           codegen::generate(fused->spec),
+                           build_options(fused->spec.target)});
+      } else if (own != nullptr && is_missing(handwritten_, own->spec, command)) {
+        sources.push_back({{call, fmt::format("{}: its kernel", call)},
+                           codegen::instantiate(own->spec),
+                           build_options(own->spec.target)});
+      }
+    }
+  }
+  if (!sources.empty()) {
+    const std::vector<cl::Program> built = stream_.compiler().build_generated(sources);
+    for (std::size_t k = 0; k < built.size(); ++k) unbuilt[k]->handle = built[k];
+  }
+
+  std::vector<std::shared_ptr<Kernel>> kernels;
+  kernels.reserve(launches.size());
+  for (const auto& [program, command] : launches) kernels.push_back(kernel_in(*program, *command));
+  return kernels;
+}
+
+const char* KernelCache::build_options(const codegen::Target& target) const {
+  return exact_division_ && !target.fast_math ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
+std::shared_ptr<Kernel> KernelCache::kernel_in(Program& program, const plan::Command& command) {
+  // A generated program has one kernel, whose name need not be worked out again to find it.
+  const auto* const fused = std::get_if<plan::Launch>(&command);
+  const char* const key = fused != nullptr ? "" : std::get<plan::HandwrittenLaunch>(command).kernel;
+  std::shared_ptr<Kernel>& kernel = program.kernels[key];
+  if (kernel) return kernel;
+  const std::string name = fused != nullptr ? codegen::kernel_name(fused->spec) : key;
+  const auto handle =
+      runtime::create<cl::Kernel>("creating a kernel", program.handle, name.c_str());
+  kernel = std::make_shared<Kernel>(
+      Kernel{handle, stream_.work_group_limit(handle),
+             fused != nullptr ? cost_of(fused->spec) : runtime::Backlog::unknown});
+  return kernel;
+}
+
+} // namespace claret::execute

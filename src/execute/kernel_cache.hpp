@@ -1,0 +1,46 @@
+// Finds the kernels that a plan launches, and builds those that are missing.
+#pragma once
+
+#include "plan/plan.hpp"
+#include "runtime/stream.hpp"
+
+#include <map>
+
+namespace claret::execute {
+
+struct Kernel {
+  cl::Kernel handle;
+  /// The most work-items that one of its work-groups may have.
+  std::int64_t group_limit;
+  /// The cost of one item, in the op table's units.
+  double cost;
+};
+
+class KernelCache {
+public:
+  KernelCache(runtime::Stream& stream, bool exact_division);
+
+  /// A kernel for each launch of the plan, in order. Errors name the calls that made the `nodes`.
+  std::vector<std::shared_ptr<Kernel>> kernels_for(const plan::Plan& plan,
+                                                   std::span<graph::Node* const> nodes);
+
+  const char* build_options(const codegen::Target& target) const;
+
+private:
+  struct Program {
+    /// It is null until the program has been built.
+    cl::Program handle;
+    std::map<std::string, std::shared_ptr<Kernel>, std::less<>> kernels;
+  };
+  using ProgramPtr = std::shared_ptr<Program>;
+
+  std::shared_ptr<Kernel> kernel_in(Program& program, const plan::Command& command);
+
+  runtime::Stream& stream_;
+  bool exact_division_;
+  runtime::LruCache<codegen::KernelSpec, ProgramPtr, codegen::KernelSpecHash> generated_;
+  runtime::LruCache<codegen::HandwrittenSpec, ProgramPtr, codegen::HandwrittenSpecHash>
+      handwritten_;
+};
+
+} // namespace claret::execute

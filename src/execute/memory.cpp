@@ -1,0 +1,108 @@
+#include "execute/memory.hpp"
+
+#include "core/error.hpp"
+#include "execute/evaluation.hpp"
+#include "execute/loops.hpp"
+#include "runtime/stream.hpp"
+
+namespace claret::execute {
+
+namespace {
+
+/// Drops the entries that are no longer orphans, and returns the bytes of the others.
+std::int64_t count_orphans(Engine& engine) {
+  std::int64_t bytes = 0;
+  std::erase_if(engine.orphans, [&](const std::weak_ptr<Node>& orphan) {
+    const NodePtr node = orphan.lock();
+    if (!node || graph::holders(node) > 1) return true; // it is listed again when that owner goes
+    bytes += node->bytes();
+    return false;
+  });
+  return bytes;
+}
+
+} // namespace
+
+runtime::BufferPtr allocate(runtime::Stream& stream, const Node& node, const char* name) {
+  try {
+    return stream.pool().allocate(node.bytes());
+  } catch (const MemoryError& error) {
+    core::fail<MemoryError>("{}: cannot store {} {}: {}", name != nullptr ? name : node.name,
+                            node.type, node.shape, error.what());
+  }
+}
+
+runtime::BufferPtr allocate_scratch(runtime::Stream& stream, std::int64_t bytes, const char* name) {
+  try {
+    return stream.pool().allocate(bytes);
+  } catch (const MemoryError& error) {
+    core::fail<MemoryError>("{}: cannot get its working memory: {}", name, error.what());
+  }
+}
+
+void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept {
+  const NodePtr old = std::exchange(storage.value, std::move(value));
+  pass_on_state(engine, old, storage.value.get());
+  // Its other owner may be a call that is about to make it an operand, so any owner counts.
+  if (old->kind != NodeKind::Stored || old.use_count() == 1 ||
+      old->bytes() < tuning::least_watched_bytes) {
+    return;
+  }
+  if (engine.orphans.size() == engine.orphans.capacity()) {
+    std::erase_if(engine.orphans, [](const auto& orphan) { return orphan.expired(); });
+  }
+  engine.orphans.push_back(old);
+  engine.since_census.has_new_orphans = true;
+  engine.orphaned_bytes += old->bytes();
+}
+
+void release_orphans(Engine& engine) {
+  const std::int64_t limit =
+      std::min(engine.traits().max_pinned_bytes,
+               (engine.stream().pool().room() + engine.orphaned_bytes) / tuning::pinned_share);
+  if (engine.orphaned_bytes == 0 || engine.orphaned_bytes < limit) return;
+  // The running total also counts buffers that have died since, so a census decides. It acts at
+  // half of the limit, which keeps a total near the limit from having a census at every call.
+  engine.orphaned_bytes = count_orphans(engine);
+  if (2 * engine.orphaned_bytes > limit) evaluate_readers_of_orphans(engine);
+}
+
+bool evaluate_readers_of_orphans(Engine& engine) {
+  const std::int64_t before = count_orphans(engine);
+  // Those that stay are looked at again, but only when others have added up to the limit.
+  engine.orphaned_bytes = 0;
+  for (const std::weak_ptr<Node>& orphan : std::vector(engine.orphans)) {
+    const NodePtr node = orphan.lock();
+    if (!node) continue;
+    HeldReaders readers(engine, nullptr);
+    for (const graph::Edge* edge = node->first_reader; edge != nullptr;
+         edge = edge->next_reader()) {
+      readers.add(*edge);
+    }
+    if (readers.bytes * tuning::pinned_gain <= node->bytes()) {
+      evaluate(engine, readers.nodes, Reason::GraphLimit);
+    }
+  }
+  return count_orphans(engine) < before;
+}
+
+bool HeldReaders::add(const graph::Edge& edge) {
+  Node& owner = edge.owner();
+  if (&owner == except_) return false;
+  if (owner.walk == walk_) return owner.slot != 0;
+  bool observed = graph::is_held(owner);
+  if (observed) {
+    nodes.push_back(owner.shared_from_this());
+    bytes += std::min(owner.bytes(), INT64_MAX / 8 - bytes);
+  } else {
+    for (const graph::Edge* above = owner.first_reader; above != nullptr;
+         above = above->next_reader()) {
+      observed = add(*above) || observed;
+    }
+  }
+  owner.walk = walk_;
+  owner.slot = observed ? 1 : 0;
+  return observed;
+}
+
+} // namespace claret::execute

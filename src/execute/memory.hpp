@@ -1,0 +1,42 @@
+// Getting device memory for nodes, and getting it back from those that only laziness keeps alive.
+#pragma once
+
+#include "execute/engine.hpp"
+
+namespace claret::execute {
+
+/// A buffer for a node's items. A MemoryError names `name`, or else the call that made the node.
+runtime::BufferPtr allocate(runtime::Stream& stream, const Node& node, const char* name = nullptr);
+
+/// Working memory for the call `name`.
+runtime::BufferPtr allocate_scratch(runtime::Stream& stream, std::int64_t bytes, const char* name);
+
+/// Points a storage at another value, or at none when it goes away.
+void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept;
+
+/// Evaluates the readers of buffers that no array refers to any more, once those add up to much
+/// and where that frees memory. Without it, a list of pending sums would hold all their inputs.
+void release_orphans(Engine& engine);
+
+/// The same, however little they add up to. Returns whether that freed any memory.
+bool evaluate_readers_of_orphans(Engine& engine);
+
+/// Gathers the pending values that some array or call holds, and that are the nearest such readers
+/// of given edges. Evaluating them leaves those edges with nobody who could observe them.
+class HeldReaders {
+public:
+  /// `except` is left out, as if nobody held it.
+  HeldReaders(Engine& engine, const Node* except) : walk_(engine.next_serial()), except_(except) {}
+
+  /// Returns whether anything that is held reads through this edge.
+  bool add(const graph::Edge& edge);
+
+  std::vector<NodePtr> nodes;
+  std::int64_t bytes = 0;
+
+private:
+  std::uint64_t walk_;
+  const Node* except_;
+};
+
+} // namespace claret::execute

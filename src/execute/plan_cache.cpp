@@ -1,0 +1,46 @@
+#include "execute/plan_cache.hpp"
+
+#include "plan/planner.hpp"
+
+namespace claret::execute {
+namespace {
+
+/// The work-group size of a launch, or nothing for another command.
+std::optional<std::int64_t> group_size_of(const plan::Command& command) {
+  if (const auto* fused = std::get_if<plan::Launch>(&command)) return fused->spec.schedule.group;
+  if (const auto* own = std::get_if<plan::HandwrittenLaunch>(&command)) return own->group_size;
+  return std::nullopt;
+}
+
+/// The limit of the first kernel that does not allow the work-groups that the plan asks for.
+std::optional<std::int64_t> exceeded_group_limit(const Executable& executable) {
+  auto kernel = executable.kernels.begin();
+  for (const plan::Step& step : executable.plan) {
+    for (const plan::Command& command : step.commands) {
+      const std::optional<std::int64_t> size = group_size_of(command);
+      if (!size) continue;
+      const std::int64_t limit = std::max<std::int64_t>((*kernel++)->group_limit, 1);
+      if (*size > limit) return limit;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+std::shared_ptr<const Executable> PlanCache::find(Engine& engine, const plan::Trace& trace,
+                                                  std::span<Node* const> nodes) {
+  return entries_.get(trace, [&] {
+    // A kernel's own limit on its work-groups is known only once it is built.
+    for (plan::Traits traits = engine.traits();;) {
+      auto executable = std::make_shared<Executable>();
+      executable->plan = plan::make_plan(plan::decode(trace), traits);
+      executable->kernels = engine.kernels().kernels_for(executable->plan, nodes);
+      const std::optional<std::int64_t> limit = exceeded_group_limit(*executable);
+      if (!limit) return executable;
+      traits.limit_groups_to(*limit);
+    }
+  });
+}
+
+} // namespace claret::execute

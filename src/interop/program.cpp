@@ -1,0 +1,95 @@
+#include "interop/program.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "interop/source.hpp"
+#include "runtime/device.hpp"
+#include "runtime/stream.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace claret {
+namespace {
+
+std::shared_ptr<const detail::ProgramState> build(const runtime::Title& title,
+                                                  const std::string& source,
+                                                  const std::string& options, const Queue& queue) {
+  const ops::EnginePtr& engine = ops::engine_of(queue);
+  const auto lock = engine->lock();
+  return runtime::make_guarded<detail::ProgramState>(
+      engine, engine->stream().compiler().build_user(
+                  title, interop::with_own_headers(source, engine->traits().target), options));
+}
+
+} // namespace
+
+Program::Program(const std::string& source, const std::string& options, const Queue& queue)
+    : state_(build({"Program", "Program: the source"}, core::compilable_source(source),
+                   interop::BuildOptions(options).text(), queue)) {}
+
+Program Program::from_file(const std::filesystem::path& path, const std::string& options,
+                           const Queue& queue) {
+  const std::string source = interop::read_source(path, interop::BuildOptions(options));
+  const interop::BuildOptions all_options(
+      options,
+      runtime::may_include(source, options) ? std::filesystem::absolute(path).parent_path() : "");
+  return Program(build(
+      {core::valid_utf8(path.filename().string()), fmt::format("Program: '{}'", path.string())},
+      source, all_options.text(), queue));
+}
+
+Kernel Program::kernel(const std::string& name) const {
+  const auto signature = state_->binary.signatures.find(name);
+  if (signature == state_->binary.signatures.end()) {
+    core::fail<ValueError>("kernel: the program has no kernel '{}'; it has [{}]", name,
+                           fmt::join(kernel_names(), ", "));
+  }
+  const auto lock = state_->engine->lock();
+  const std::string doing = fmt::format("creating kernel '{}'", name);
+  const auto kernel = runtime::create<cl::Kernel>(doing, state_->binary.program, name.c_str());
+  const auto get = [&](cl_kernel_work_group_info what, auto value) {
+    runtime::check(kernel.getWorkGroupInfo(runtime::handle(state_->engine->device()), what, &value),
+                   doing);
+    return value;
+  };
+  return ops::Access::make<Kernel>(runtime::make_guarded<detail::KernelState>(
+      state_->engine, kernel, name, signature->second,
+      get(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{}),
+      get(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, std::array<std::size_t, 3>{}),
+      static_cast<std::size_t>(get(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{}))));
+}
+
+std::vector<std::string> Program::kernel_names() const {
+  std::vector<std::string> names;
+  for (const auto& signature : state_->binary.signatures) names.push_back(signature.first);
+  return names;
+}
+
+const std::string& Program::build_log() const {
+  return state_->binary.log;
+}
+Queue Program::queue() const {
+  return ops::Access::make<Queue>(state_->engine);
+}
+
+std::string Parameter::declaration() const {
+  if (space == Space::Value) return fmt::format("{} {}", type, name);
+  const char* const qualifiers = space == Space::Local      ? "local"
+                                 : space == Space::Constant ? "constant"
+                                 : is_const                 ? "global const"
+                                                            : "global";
+  return fmt::format("{} {}* {}", qualifiers, type, name);
+}
+
+const std::string& Kernel::name() const {
+  return state_->name;
+}
+const std::vector<Parameter>& Kernel::parameters() const {
+  return state_->parameters;
+}
+std::size_t Kernel::max_work_group_size() const {
+  return state_->max_work_group_size;
+}
+
+} // namespace claret

@@ -1,0 +1,155 @@
+// Copies, and writes to arrays.
+
+#include "ops/array/assignment.hpp"
+
+#include "core/error.hpp"
+#include "ops/indexing/masks.hpp"
+
+#include <claret/manipulation.hpp>
+
+namespace claret {
+namespace {
+
+using ops::Call;
+using ops::Op;
+
+void check_lanes(const Call& call, DType from, DType to) {
+  if (from.lanes() != 1 && from.lanes() != to.lanes()) {
+    core::fail<TypeError>("{}: {} cannot be cast to {}; lanes() views vectors as scalars",
+                          call.name(), from, to);
+  }
+}
+
+void check_broadcast(const Call& call, const Shape& from, const Shape& to) {
+  if (!core::broadcast(core::Layout::dense(from), to)) {
+    core::fail<ValueError>("{}: shape {} does not broadcast to the target's {}", call.name(), from,
+                           to);
+  }
+}
+
+void assign_as(const char* name, const Array& target, Operand source) {
+  Call call(name, target);
+  call.write(target, ops::conform(call, std::move(source), target.shape(), target.dtype()));
+}
+
+Array& update(const char* name, Op op, Array& target, Operand other) {
+  std::array<Operand, 2> operands{target, std::move(other)};
+  ops::apply_into(name, op, operands, target);
+  return target;
+}
+
+} // namespace
+
+ops::Value ops::conform(Call& call, Operand source, const Shape& shape, DType dtype) {
+  // OpenCL's cl_float3 is the same C type as cl_float4.
+  const auto* item = std::get_if<Item>(&Access::value(source));
+  if (item != nullptr && item->dtype().lanes() == 4 && dtype.lanes() == 3) {
+    source = Item(DType(item->dtype().scalar_type(), 3), item->bytes().data());
+  }
+  check_lanes(call, strong_dtype(source).value_or(dtype), dtype);
+  if (auto* array = std::get_if<Array>(&Access::value(source))) {
+    while (array->shape().size() > shape.size() && array->shape(0) == 1) *array = (*array)(0);
+    check_broadcast(call, array->shape(), shape);
+  }
+  return call.broadcast(call.capture(std::move(source), dtype.scalar_type(), dtype.lanes()),
+                        with_lanes(shape, dtype.lanes()));
+}
+
+void ops::deliver(Call& call, const Array& target, Computed result, Casting casting,
+                  const std::optional<Array>& mask) {
+  const DType dtype = target.dtype();
+  Value& value = result.value;
+  const DType own(value.type, result.lanes);
+  const std::size_t rank = value.layout.rank() - (own.lanes() > 1 ? 1 : 0);
+  check_broadcast(call, core::part(value.shape(), 0, rank), target.shape());
+  check_lanes(call, own, dtype);
+  check_cast(call, "result", own, dtype, casting);
+  if (own.lanes() < dtype.lanes()) value.layout.push_axis(1, 0);
+  if (mask) {
+    check_cast(call, "mask", mask->dtype(), DType(Type::Bool, dtype.lanes()), Casting::Safe);
+    check_broadcast(call, mask->shape(), target.shape());
+    value = call.apply(Op::where, call.capture(*mask, Type::Bool, dtype.lanes()),
+                       call.cast(std::move(value), dtype.scalar_type()), call.capture(target));
+  }
+  call.write(target, std::move(value));
+}
+
+void ops::apply_into(const char* name, Op op, std::span<Operand> operands, const Array& target,
+                     const UfuncOptions& options) {
+  Call call(name, target);
+  if (peek(target).is_uncounted && !options.where) {
+    // Nothing else can see the items of an uncounted selection, so all of them may be written.
+    std::vector<Operand> all(operands.begin(), operands.end());
+    all.emplace_back(target);
+    if (unmask(op, all)) {
+      return apply_into(name, op, std::span(all).first(operands.size()),
+                        std::get<Array>(Access::value(all.back())), options);
+    }
+  }
+  deliver(call, target, compute(call, op, operands, options.dtype, options.casting),
+          options.casting, options.where);
+}
+
+void copyto(const Array& target, Operand source, const CopyOptions& options) {
+  Call call("copyto", target);
+  const DType dtype = target.dtype();
+  ops::check_cast(call, source, dtype, options.casting);
+  ops::Value value = ops::conform(call, std::move(source), target.shape(), dtype);
+  ops::deliver(call, target, {std::move(value), dtype.lanes()}, Casting::No, options.where);
+}
+
+Array Array::copy(Order order) const {
+  Call call("copy", *this);
+  return call.result(call.capture(*this), dtype().lanes(), order);
+}
+
+Array Array::astype(DType dtype) const {
+  if (const auto selection = dtype.lanes() == 1 ? ops::masked_items(*this) : std::nullopt)
+    return ops::remask(selection->items.astype(dtype), *selection);
+  Call call("astype", *this);
+  return call.result(ops::conform(call, *this, shape(), dtype), dtype.lanes());
+}
+
+void Array::assign(Operand source) {
+  assign_as("assign", *this, std::move(source));
+}
+
+void Array::fill(Operand value) {
+  const Shape shape = ops::shape_of(value);
+  if (core::product(shape) != 1)
+    core::fail<ValueError>("fill: takes one value, not shape {}; use assign()", shape);
+  assign_as("fill", *this, std::move(value));
+}
+
+Array& Array::operator+=(Operand other) {
+  return update("+=", Op::add, *this, std::move(other));
+}
+Array& Array::operator-=(Operand other) {
+  return update("-=", Op::subtract, *this, std::move(other));
+}
+Array& Array::operator*=(Operand other) {
+  return update("*=", Op::multiply, *this, std::move(other));
+}
+Array& Array::operator/=(Operand other) {
+  return update("/=", Op::divide, *this, std::move(other));
+}
+Array& Array::operator%=(Operand other) {
+  return update("%=", Op::remainder, *this, std::move(other));
+}
+Array& Array::operator&=(Operand other) {
+  return update("&=", Op::bitwise_and, *this, std::move(other));
+}
+Array& Array::operator|=(Operand other) {
+  return update("|=", Op::bitwise_or, *this, std::move(other));
+}
+Array& Array::operator^=(Operand other) {
+  return update("^=", Op::bitwise_xor, *this, std::move(other));
+}
+Array& Array::operator<<=(Operand other) {
+  return update("<<=", Op::bitwise_left_shift, *this, std::move(other));
+}
+Array& Array::operator>>=(Operand other) {
+  return update(">>=", Op::bitwise_right_shift, *this, std::move(other));
+}
+
+} // namespace claret

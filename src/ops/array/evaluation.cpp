@@ -1,0 +1,46 @@
+#include "execute/evaluation.hpp"
+#include "ops/call.hpp"
+
+#include <claret/eval.hpp>
+
+#include <algorithm>
+
+namespace claret {
+namespace {
+
+/// Calls `action(engine, nodes)` under the lock of each queue that some of the arrays are on.
+template <class Action>
+void for_each_queue(const char* name, const std::vector<Array>& arrays, const Action& action) {
+  std::vector<const detail::Engine*> done;
+  for (const Array& first : arrays) {
+    const detail::Engine* const engine = ops::state(first).engine.get();
+    if (std::ranges::count(done, engine) > 0) continue;
+    done.push_back(engine);
+    const ops::Call call(name, first);
+    std::vector<graph::NodePtr> nodes;
+    for (const Array& array : arrays) {
+      const ops::ArrayState& view = ops::state(array);
+      if (view.engine.get() == engine) nodes.push_back(view.storage->value);
+    }
+    action(call.engine(), nodes);
+  }
+}
+
+} // namespace
+
+void eval(const std::vector<Array>& arrays) {
+  for_each_queue("eval", arrays, [](detail::Engine& engine, std::span<const graph::NodePtr> nodes) {
+    execute::evaluate(engine, nodes);
+  });
+}
+
+std::string explain(const std::vector<Array>& arrays) {
+  std::string text;
+  for_each_queue("explain", arrays,
+                 [&](detail::Engine& engine, std::span<const graph::NodePtr> nodes) {
+                   text += execute::explain(engine, nodes);
+                 });
+  return text;
+}
+
+} // namespace claret

@@ -1,0 +1,213 @@
+// Uploads and downloads. Each enqueues under the queue's lock, and waits after releasing it.
+
+#include "execute/host_copies.hpp"
+
+#include "core/error.hpp"
+#include "execute/evaluation.hpp"
+#include "execute/faults.hpp"
+#include "ops/call.hpp"
+#include "runtime/event.hpp"
+#include "runtime/stream.hpp"
+
+#include <claret/creation.hpp>
+#include <claret/eval.hpp>
+
+#include <cstdlib>
+#include <cstring>
+
+namespace claret {
+namespace {
+
+using execute::Timing;
+using ops::Call;
+using runtime::complete_transfer;
+
+void check_host_dtype(const char* name, const Array& array, DType host) {
+  const DType dtype = array.dtype();
+  // OpenCL's cl_float3 is the same C type as cl_float4.
+  if (host == dtype || host == DType(dtype.scalar_type(), dtype.padded_lanes())) return;
+  core::fail<TypeError>("{}: the array holds {}, but the host items are {}; convert with astype()",
+                        name, dtype, host);
+}
+
+template <class Void>
+void check_host(const char* name, const Array& array, const HostSpan<Void>& host) {
+  check_host_dtype(name, array, host.dtype);
+  if (!host.is_contiguous())
+    core::fail<ValueError>("{}: the host items have gaps between them; use a contiguous copy",
+                           name);
+  if (std::cmp_not_equal(host.size, array.size())) {
+    core::fail<ValueError>("{}: the array has shape {}, but there are {} host items", name,
+                           array.shape(), host.size);
+  }
+}
+
+/// A contiguous copy of host items that have gaps between them.
+template <class Void>
+class Packed {
+public:
+  explicit Packed(const HostSpan<Void>& host)
+      : host_(host), itemsize_(static_cast<std::size_t>(host.dtype.itemsize())),
+        bytes_(host.size * itemsize_) {
+    for (std::size_t k = 0; k < host.size; ++k)
+      std::memcpy(&bytes_[k * itemsize_], item(k), itemsize_);
+  }
+
+  HostSpan<Void> span() { return {bytes_.data(), host_.size, host_.dtype}; }
+
+  void copy_back() const {
+    for (std::size_t k = 0; k < host_.size; ++k)
+      std::memcpy(item(k), &bytes_[k * itemsize_], itemsize_);
+  }
+
+private:
+  Void* item(std::size_t k) const {
+    using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
+    const detail::HostStrides& strides = host_.strides;
+    const auto [run, within] = std::div(static_cast<std::ptrdiff_t>(k), strides.run_length);
+    const std::ptrdiff_t at =
+        strides.first + run * strides.between_runs + within * strides.within_run;
+    return static_cast<Byte*>(host_.data) + at * host_.dtype.itemsize();
+  }
+
+  HostSpan<Void> host_;
+  std::size_t itemsize_;
+  std::vector<std::byte> bytes_;
+};
+
+Event download(const char* name, const Array& array, HostTarget target,
+               const EnqueueOptions& options, Timing timing) {
+  check_host(name, array, target);
+  const Call call(name, array);
+  if (!options.wait_for.empty())
+    execute::check_now(call.engine(), ops::state(array).storage->value);
+  call.engine().stream().wait_for(options.wait_for);
+  return execute::download(call.engine(), name, ops::state(array).value(), target.data, timing);
+}
+
+Event upload(const char* name, const Array& array, HostSource source, const EnqueueOptions& options,
+             Timing timing) {
+  check_host(name, array, source);
+  ops::check_writable(name, array);
+  const ops::ArrayState& view = ops::state(array);
+  const Call call(name, array);
+  call.engine().stream().wait_for(options.wait_for);
+  return execute::upload_into(call.engine(), name, *view.storage, view.scalar_layout(),
+                              view.dtype.scalar_type(), source.data, timing);
+}
+
+/// A byte from outside may hold any value for true, which a C++ bool may not.
+void normalize_bools(HostTarget items) {
+  if (items.dtype != bool_) return;
+  for (std::uint8_t& byte : std::span(static_cast<std::uint8_t*>(items.data), items.size)) {
+    byte = byte != 0 ? 1 : 0;
+  }
+}
+
+void check_one_item(const char* name, const Array& array) {
+  if (array.size() == 1) return;
+  core::fail<ValueError>("{}: needs an array of one item, not of shape {}; index or reduce it",
+                         name, array.shape());
+}
+
+} // namespace
+
+Array to_device(HostSource items, const Shape& shape, const CreateOptions& options) {
+  constexpr const char* name = "to_device";
+  if (!items.is_contiguous()) return to_device(Packed(items).span(), shape, options);
+  const Shape wanted = core::infer_shape(name, shape, Int(items.size).value);
+  if (options.order == Order::F) {
+    return to_device(items, core::reversed(wanted), {.queue = options.queue}).transpose();
+  }
+  Array array;
+  Event done;
+  {
+    const Call call(name, options);
+    const DType dtype = items.dtype;
+    call.require(dtype.scalar_type());
+    execute::Upload upload =
+        execute::upload(call.engine(), name, items.data, ops::with_lanes(wanted, dtype.lanes()),
+                        dtype.scalar_type(), Timing::Blocking);
+    done = upload.done;
+    array = call.result(std::move(upload.value), dtype.lanes());
+  }
+  complete_transfer(done);
+  return array;
+}
+
+Array to_device(HostSource items, const CreateOptions& options) {
+  return to_device(items, items.size, options);
+}
+
+Array to_device(const std::vector<bool>& items, const CreateOptions& options) {
+  const std::vector<std::uint8_t> bytes(items.begin(), items.end());
+  return to_device(HostSource(bytes.data(), bytes.size(), bool_), options);
+}
+
+std::size_t Array::prepare_get(DType host) const {
+  check_host_dtype("get", *this, host);
+  const std::size_t limit = queue().device().info().max_buffer_bytes;
+  if (std::cmp_greater(nbytes(), limit)) {
+    core::fail<MemoryError>(
+        "get: {} {} takes {} bytes, more than the {} that the device allows in one buffer", dtype(),
+        shape(), nbytes(), limit);
+  }
+  return static_cast<std::size_t>(size());
+}
+
+void Array::get(HostTarget target) const {
+  if (!target.is_contiguous()) {
+    Packed packed(target);
+    get(packed.span());
+    return packed.copy_back();
+  }
+  complete_transfer(download("get", *this, target, {}, Timing::Blocking));
+  normalize_bools(target);
+}
+
+Event Array::get_async(HostTarget target, const EnqueueOptions& options) const {
+  return download("get_async", *this, target, options, Timing::Async);
+}
+
+void Array::get_item(void* target, DType host) const {
+  check_one_item("item", *this);
+  complete_transfer(download("item", *this, {target, 1, host}, {}, Timing::Blocking));
+  normalize_bools({target, 1, host});
+}
+
+Array::operator bool() const {
+  check_one_item("bool", *this);
+  if (dtype().lanes() > 1)
+    core::fail<TypeError>("bool: a {} is neither true nor false; reduce its lanes()", dtype());
+  core::ItemBytes bytes{};
+  get_item(bytes.data(), dtype());
+  const Scalar value = core::decode(bytes.data(), dtype().scalar_type());
+  return value.real() != 0 || value.imag() != 0;
+}
+
+void Array::set(HostSource source) {
+  if (!source.is_contiguous()) return set(Packed(source).span());
+  complete_transfer(upload("set", *this, source, {}, Timing::Blocking));
+}
+
+Event Array::set_async(HostSource source, const EnqueueOptions& options) {
+  return upload("set_async", *this, source, options, Timing::Async);
+}
+
+Array Array::to(const Queue& queue) const {
+  if (queue == this->queue()) return *this;
+  Call("to", ops::engine_of(queue)).require(dtype().scalar_type());
+  const std::size_t count = prepare_get(dtype());
+  std::vector<std::byte> bytes(static_cast<std::size_t>(nbytes()));
+  complete_transfer(download("to", *this, {bytes.data(), count, dtype()}, {}, Timing::Blocking));
+  return to_device(HostSource(bytes.data(), count, dtype()), shape(), queue);
+}
+
+void Array::finish() const {
+  eval(*this);
+  queue().finish();
+  const Call call("finish", *this);
+  execute::raise_faults(call.engine().stream(), *ops::state(*this).storage->value);
+}
+
+} // namespace claret

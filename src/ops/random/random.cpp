@@ -1,0 +1,247 @@
+#include "ops/random/random.hpp"
+
+#include "ops/indexing/gather_scatter.hpp"
+
+#include <claret/eval.hpp>
+#include <claret/manipulation.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace claret {
+
+using namespace ops;
+
+namespace {
+
+/// Bytes of the stream that one Philox counter gives.
+constexpr std::int64_t block_bytes = 16;
+
+/// The largest value of `dtype` below `bound` as that dtype holds it.
+double just_below(double bound, DType dtype) {
+  if (dtype == float64) return std::nextafter(bound, -HUGE_VAL);
+  if (dtype == float32) return std::nextafter(static_cast<float>(bound), -HUGE_VALF);
+  Half below(bound == 0 ? -0.0 : bound);
+  below.bits = static_cast<std::uint16_t>(below.bits + (std::signbit(below) ? 1 : -1));
+  return below;
+}
+
+/// The upper 64 bits of each uint64 times `factor`.
+Array multiply_high(const Array& words, std::uint64_t factor) {
+  Call call("integers", words);
+  return call.result(
+      call.apply(Op::multiply_high, call.capture(words), call.constant(factor, Type::UInt64)));
+}
+
+/// Up to this count, a sample is the start of a permutation. No device could sort more keys.
+constexpr std::int64_t most_permuted = std::int64_t{1} << 33;
+/// A small sample's keys are searched in pieces of this many, to bound the memory.
+constexpr std::int64_t keys_per_piece = std::int64_t{1} << 22;
+
+/// argsort(keys)[:wanted] for uniform keys. It sorts only those that are small enough to matter.
+Array least_keys(const Array& keys, std::int64_t wanted) {
+  const auto count = static_cast<double>(keys.size());
+  for (double share = (2 * static_cast<double>(wanted) + 64) / count; share < 0.5; share *= 4) {
+    std::vector<Array> places;
+    std::vector<Array> found;
+    for (std::int64_t first = 0; first < keys.size(); first += keys_per_piece) {
+      const Array piece = keys(slice(first, first + keys_per_piece)).copy();
+      const Array small = flatnonzero(piece < static_cast<std::uint64_t>(share * 0x1p64));
+      eval(places.emplace_back(small + first), found.emplace_back(pick(piece, small)));
+    }
+    const Array candidates = concatenate(places);
+    if (candidates.size() >= wanted)
+      return pick(candidates, argsort(concatenate(found))(slice(wanted)));
+  }
+  return argsort(keys)(slice(wanted));
+}
+
+void check_scale(double scale) {
+  if (!(scale >= 0)) fail<ValueError>("draw: the scale {} must not be negative", scale);
+}
+
+} // namespace
+
+Array ops::to_unit_interval(Array words, DType dtype) {
+  const int precision = dtype == float64 ? 53 : dtype == float32 ? 24 : 11;
+  const std::int64_t spare = 8 * words.itemsize() - precision;
+  return (std::move(words) >> spare).astype(dtype) * std::ldexp(1.0, -precision);
+}
+
+Array ops::to_normal(Array first, Array second, DType dtype) {
+  // Box and Muller's method. The radius takes 40 bits or more, so its tail is not cut short.
+  const int bits = dtype == float64 ? 53 : 40;
+  const Array unit = ((std::move(first) >> (64 - bits)) + 1).astype(dtype) * std::ldexp(1.0, -bits);
+  return sqrt(-2 * log(unit)) * cospi(2 * to_unit_interval(std::move(second), dtype));
+}
+
+namespace random {
+
+Array Generator::words(const Shape& shape, DType word) {
+  core::check_shape("draw", shape);
+  const Call call("draw", engine_of(queue_));
+  const auto number = [&](std::uint64_t value) { return call.constant(value, Type::UInt64); };
+  const Value position = call.cast(call.iota(shape), Type::UInt64);
+  const bool halves = word == uint32;
+  const Value index = halves ? call.apply(Op::bitwise_right_shift, position, number(1)) : position;
+  Value bits =
+      call.apply(Op::philox, call.apply(Op::add, index, number(2 * block_)), number(seed_));
+  if (halves) {
+    const Value shift =
+        call.apply(Op::multiply, call.apply(Op::bitwise_and, position, number(1)), number(32));
+    bits = call.apply(Op::bitwise_right_shift, std::move(bits), shift);
+  }
+  Array result = call.result(call.cast(std::move(bits), word.scalar_type()));
+  block_ += static_cast<std::uint64_t>(core::ceil_div(result.nbytes(), block_bytes));
+  return result;
+}
+
+DType Generator::float_type(std::optional<DType> dtype) const {
+  const DType chosen = dtype.value_or(queue_.default_float());
+  if (chosen.kind() != Kind::Real || chosen.lanes() > 1) {
+    fail<TypeError>("draw: draws float16, float32 or float64, not {}", chosen);
+  }
+  Call("draw", engine_of(queue_)).require(chosen.scalar_type());
+  return chosen;
+}
+
+Array Generator::bits(const Shape& shape) {
+  const Caller caller("bits");
+  return words(shape, uint32);
+}
+
+Array Generator::random(const Shape& shape, std::optional<DType> dtype) {
+  const Caller caller("random");
+  const DType type = float_type(dtype);
+  return to_unit_interval(words(shape, type == float64 ? uint64 : uint32), type);
+}
+
+Array Generator::uniform(double low, double high, const Shape& shape, std::optional<DType> dtype) {
+  const Caller caller("uniform");
+  const DType type = float_type(dtype);
+  const auto rounded = [lane = type.scalar_type()](double value) {
+    return core::decode(core::encode("uniform", value, lane).data(), lane).real();
+  };
+  if (low > high || !std::isfinite(rounded(rounded(high) - rounded(low)))) {
+    fail<ValueError>("uniform: [{}, {}) is not a finite range of {}", low, high, type);
+  }
+  Array unit = random(shape, type);
+  if (low == 0 && high == 1) return unit;
+  // Scaling can round up to `high`.
+  return minimum(std::move(unit) * (high - low) + low, std::max(low, just_below(high, type)));
+}
+
+Array Generator::normal(double mean, double deviation, const Shape& shape,
+                        std::optional<DType> dtype) {
+  const Caller caller("normal");
+  check_scale(deviation);
+  const DType type = float_type(dtype);
+  Array first = words(shape, uint64);
+  // One word has bits enough for both halves of a float32's draw.
+  Array second = type == float64 ? words(shape, uint64) : first << 40;
+  return as(to_normal(std::move(first), std::move(second), type == float64 ? float64 : float32) *
+                    deviation +
+                mean,
+            type);
+}
+
+Array Generator::exponential(double scale, const Shape& shape, std::optional<DType> dtype) {
+  const Caller caller("exponential");
+  check_scale(scale);
+  const DType type = float_type(dtype);
+  return as(log1p(-random(shape, type == float64 ? float64 : float32)) * -scale, type);
+}
+
+Array Generator::integers(Scalar low, Scalar high, const Shape& shape, DType dtype, bool endpoint) {
+  const Caller caller("integers");
+  if (std::max({low.kind(), high.kind(), dtype.kind()}) >= Kind::Real || dtype.lanes() > 1) {
+    fail<TypeError>("integers: cannot draw {} from {} to {}", dtype, low, high);
+  }
+  __extension__ using Wide = __int128;
+  const auto widened = [](const Scalar& integer) {
+    if (core::is_huge(integer))
+      return static_cast<Wide>(std::clamp(integer.real(), -0x1p65, 0x1p65));
+    return integer.real() < 0 ? Wide(static_cast<std::int64_t>(integer.bits()))
+                              : Wide(integer.bits());
+  };
+  const Wide last = widened(high) - (endpoint ? 0 : 1);
+  const IntegerInfo range = dtype == bool_ ? IntegerInfo{1, 1, 0, bool_} : iinfo(dtype);
+  if (widened(low) > last || widened(low) < range.min || last > range.max) {
+    fail<ValueError>("integers: [{}, {}{} is empty or does not fit {}", low, high,
+                     endpoint ? ']' : ')', dtype);
+  }
+  // Scaling a fraction of 64 bits, or of 128 for a wide range, is even to one part in 2^32.
+  const auto count = static_cast<std::uint64_t>(last - widened(low) + 1); // 0 stands for 2^64
+  const Array upper = words(shape, uint64);
+  Array offsets = count == 0 ? upper : multiply_high(upper, count);
+  if (count > UINT32_MAX) {
+    const Array middle = upper * count;
+    offsets = std::move(offsets) + (middle + multiply_high(words(shape, uint64), count) < middle);
+  }
+  return (std::move(offsets) + low.bits()).astype(dtype);
+}
+
+Array Generator::permutation(Int count) {
+  const Caller caller("permutation");
+  return argsort(words(count.value, uint64));
+}
+
+Array Generator::permutation(const Array& a, Int axis) {
+  const Caller caller("permutation");
+  check_queue("permutation", a, engine_of(queue_));
+  return pick(a, permutation(a.shape(axis)), axis_of(a, axis));
+}
+
+Array Generator::sample(std::int64_t count, std::int64_t wanted) {
+  if (count <= keys_per_piece) return permutation(count)(slice(wanted));
+  if (count <= most_permuted) return least_keys(words(count, uint64), wanted);
+  // Repeats are rare in so large a population, so they are dropped and drawn again.
+  Array drawn = empty(0, int64, queue_);
+  while (drawn.size() < wanted) {
+    drawn = concatenate({drawn, integers(0, count, wanted - drawn.size())});
+    drawn = pick(drawn, sort(unique(drawn, {.indices = true}).indices));
+  }
+  return drawn;
+}
+
+Array Generator::choice(const Array& a, const Shape& shape, bool replace,
+                        const std::optional<Array>& weights) {
+  const Caller caller("choice");
+  check_queue("choice", a, engine_of(queue_));
+  return pick(a, choice(a.shape(0), shape, replace, weights));
+}
+
+Array Generator::choice(Int population, const Shape& shape, bool replace,
+                        const std::optional<Array>& weights) {
+  const Caller caller("choice");
+  core::check_shape("choice", shape);
+  const std::int64_t count = std::max<std::int64_t>(population.value, 0);
+  const std::int64_t wanted = core::product(shape);
+  std::int64_t eligible = count;
+  Array chances;
+  if (weights) {
+    require_real(*weights);
+    chances = as(*weights, queue_.default_float());
+    if (weights->shape() != Shape{count} || !all(chances >= 0 && isfinite(chances))) {
+      fail<ValueError>("choice: the weights {} are not {} finite numbers from 0 up",
+                       to_string(*weights), count);
+    }
+    eligible = count_nonzero(chances).item<std::int64_t>();
+  }
+  if (eligible < (replace ? std::min<std::int64_t>(wanted, 1) : wanted)) {
+    fail<ValueError>("choice: cannot pick {} of {} items", wanted, eligible);
+  }
+  if (wanted == 0) return empty(shape, int64, queue_);
+  if (!weights)
+    return replace ? integers(0, count, shape) : sample(count, wanted).copy().reshape(shape);
+  // The first to arrive, of independent exponential clocks, is a weighted draw.
+  if (!replace)
+    return argsort(exponential(1, count) / chances)(slice(wanted)).copy().reshape(shape);
+  const Array possible = flatnonzero(chances);
+  const Array ends = cumsum(pick(chances, possible));
+  const Array places = searchsorted(ends, random(shape) * ends(-1), {.side = Side::Right});
+  return pick(possible, minimum(places, eligible - 1));
+}
+
+} // namespace random
+} // namespace claret

@@ -1,0 +1,124 @@
+// Medians and quantiles, from a sort.
+
+#include "ops/indexing/gather_scatter.hpp"
+
+#include <cmath>
+
+namespace claret {
+
+using namespace ops;
+
+namespace {
+
+/// An array's items along some axes, sorted along a last one.
+class Sample {
+public:
+  Sample(const Array& a, const Axes& axes, const ReduceOptions& options, bool skip_nans)
+      : dtype(options.dtype.value_or(inexact_dtype(a))) {
+    require_real(a);
+    const Dims chosen = axes_of(a, axes);
+    const Dims kept = other_axes(a, chosen);
+    const std::int64_t length = count_along(a, chosen);
+    shape_ = core::permuted(state(a).layout, kept).shape;
+    const Array rows =
+        a.transpose(core::joined(kept, chosen)).reshape(core::joined(shape_, length));
+    sorted_ =
+        length > 0 ? sort(rows) : full(core::joined(shape_, 1), NAN, inexact_dtype(a), a.queue());
+    const bool has_nans = a.dtype().kind() == Kind::Real || length == 0;
+    if (length == 0 && dtype.kind() < Kind::Real)
+      fail<IndexError>("quantile: there are no items to pick");
+    skips_nans_ = skip_nans || !has_nans;
+    last = skip_nans && has_nans
+               ? maximum(sum(!isnan(sorted_), -1, keepdims) - 1, 0)
+               : full(core::filled(rank_of(sorted_), 1), sorted_.shape(-1) - 1, int64, a.queue());
+    if (options.keepdims) {
+      shape_ = a.shape();
+      for (const std::int64_t axis : chosen) shape_[axis] = 1;
+    }
+  }
+
+  /// The items at these ranks, which lie along a last axis.
+  Array at(const Array& ranks) const {
+    return as(gather(index_along(sorted_, ranks, rank_of(sorted_) - 1, true)), dtype);
+  }
+
+  /// Moves that last axis to the front.
+  Array finish(Array values) const {
+    if (!skips_nans_) values = where(isnan(at(last)), NAN, std::move(values));
+    return moveaxis(values, -1, 0).reshape(core::joined(values.shape(-1), shape_)).copy();
+  }
+
+  DType dtype;
+  /// The rank of the largest item that counts.
+  Array last;
+
+private:
+  Shape shape_;
+  Array sorted_;
+  bool skips_nans_;
+};
+
+Array middle(const char* name, const Array& a, const Axes& axes, const ReduceOptions& options,
+             bool skip_nans) {
+  const Caller caller(name);
+  const Sample sample(a, axes, {options.keepdims}, skip_nans);
+  const Array low = sample.at(sample.last >> 1);
+  const Array high = sample.at((sample.last + 1) >> 1);
+  const DType wide(core::computed_as(sample.dtype.scalar_type()));
+  return sample.finish(where(low == high, low, as((as(low, wide) + high) / 2, sample.dtype)))(0);
+}
+
+Array quantiles(const char* name, const Array& a, const std::vector<double>& q, const Axes& axes,
+                const ReduceOptions& options, bool skip_nans) {
+  const Caller caller(name);
+  for (const double fraction : q) {
+    if (!(fraction >= 0 && fraction <= 1))
+      fail<ValueError>("quantile: the fraction {} is not from 0 to 1", fraction);
+    if (options.dtype && options.dtype->kind() < Kind::Real && fraction != 0 && fraction != 1)
+      fail<TypeError>("quantile: the fraction {} needs a floating dtype, not {}", fraction,
+                      *options.dtype);
+  }
+  const Sample sample(a, axes, options, skip_nans);
+  const Queue queue = a.queue();
+  const Array fractions = queue.default_float() == float64
+                              ? to_device(q, queue)
+                              : to_device(std::vector<float>(q.begin(), q.end()), queue);
+  const Array place = sample.last * fractions;
+  const Array below = minimum(place.astype(int64), sample.last);
+  const Array low = sample.at(below);
+  if (sample.dtype.kind() < Kind::Real) return sample.finish(low);
+  const Array high = sample.at(minimum(below + 1, sample.last));
+  const Array share = as(place - below, sample.dtype);
+  // Starting from the nearer end keeps the result between the two.
+  const Array between =
+      where(share < 0.5, low + (high - low) * share, high - (high - low) * (1 - share));
+  return sample.finish(where(low == high || share == 0, low, between));
+}
+
+} // namespace
+
+// NOLINTBEGIN(performance-unnecessary-value-param): all reductions have one signature.
+Array median(Array a, const Axes& axes, const ReduceOptions& options) {
+  return middle("median", a, axes, options, false);
+}
+Array nanmedian(Array a, const Axes& axes, const ReduceOptions& options) {
+  return middle("nanmedian", a, axes, options, true);
+}
+// NOLINTEND(performance-unnecessary-value-param)
+
+Array quantile(const Array& a, const std::vector<double>& q, const Axes& axes,
+               const ReduceOptions& options) {
+  return quantiles("quantile", a, q, axes, options, false);
+}
+Array quantile(const Array& a, double q, const Axes& axes, const ReduceOptions& options) {
+  return quantile(a, std::vector{q}, axes, options)(0);
+}
+Array nanquantile(const Array& a, const std::vector<double>& q, const Axes& axes,
+                  const ReduceOptions& options) {
+  return quantiles("nanquantile", a, q, axes, options, true);
+}
+Array nanquantile(const Array& a, double q, const Axes& axes, const ReduceOptions& options) {
+  return nanquantile(a, std::vector{q}, axes, options)(0);
+}
+
+} // namespace claret

@@ -1,0 +1,66 @@
+#include "plan/launch.hpp"
+
+#include "codegen/numbers.hpp"
+
+#include <bit>
+#include <cstring>
+
+namespace claret::plan {
+namespace {
+
+using codegen::Role;
+
+constexpr std::size_t pointer_bytes = 8;
+/// OpenCL never promises more arguments than this.
+constexpr std::size_t most_arguments = 255;
+/// It promises a constant buffer of twice this size, and the pool rounds sizes up.
+constexpr std::size_t most_number_bytes = std::size_t{32} << 10;
+
+std::int64_t index_for(const Launch& launch, const codegen::Number& number) {
+  const Geometry& geometry = launch.geometry;
+  switch (number.role) {
+    case Role::Offset: return launch.walks[number.id].layout.offset;
+    case Role::Stride: return launch.walks[number.id].layout.strides[number.axis];
+    case Role::BoxFirst: return launch.boxes[number.id].first[number.axis];
+    case Role::BoxLength: return launch.boxes[number.id].shape[number.axis];
+    case Role::Extent: return launch.extents[number.axis];
+    case Role::Rows: return geometry.rows;
+    case Role::Steps: return geometry.steps;
+    case Role::PartSteps: return geometry.part_steps;
+    case Role::Span: return geometry.span;
+    case Role::TeamShift: return std::countr_zero(static_cast<std::uint64_t>(geometry.team));
+    default: return geometry.aligned ? 1 : 0;
+  }
+}
+
+} // namespace
+
+bool Launch::pack_arguments(std::int64_t argument_bytes) {
+  const std::vector<codegen::Number> fields = codegen::numbers_of(spec);
+  std::size_t size = codegen::numbers_alignment - 1;
+  for (const codegen::Number& number : fields) size += number.bytes;
+  numbers.assign(size - size % codegen::numbers_alignment, {});
+
+  blanks.clear();
+  std::size_t offset = 0;
+  for (const codegen::Number& number : fields) {
+    if (number.role == Role::Constant) {
+      blanks.push_back({offset, origins[number.id], spec.instructions[number.id].type});
+    } else {
+      const std::int64_t index = index_for(*this, number);
+      std::memcpy(&numbers[offset], &index, number.bytes); // a narrow index is the low half
+    }
+    offset += number.bytes;
+  }
+  for (std::size_t id = 0; id < origins.size() && !check; ++id) {
+    if (codegen::checks_indices({&spec.instructions[id], 1})) check = origins[id];
+  }
+
+  const auto limit = static_cast<std::size_t>(argument_bytes);
+  const std::size_t pointers = buffers.size() + (check ? 1 : 0);
+  spec.numbers_in_memory = pointers * pointer_bytes + numbers.size() > limit;
+  return pointers < std::min(limit / pointer_bytes, most_arguments) &&
+         numbers.size() <= most_number_bytes;
+}
+
+} // namespace claret::plan

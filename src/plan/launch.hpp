@@ -1,0 +1,47 @@
+// A launch of a generated kernel, complete but for its buffers and the values of its constants.
+#pragma once
+
+#include "plan/fusion.hpp"
+
+namespace claret::plan {
+
+/// The values of the numbers that codegen::Role describes, and the size of the launch.
+struct Geometry {
+  std::int64_t rows = 1;
+  std::int64_t steps = 1;
+  std::int64_t part_steps = 0;
+  std::int64_t span = 1;
+  std::int64_t team = 1;
+  bool aligned = false;
+  std::int64_t work_items = 0;
+};
+
+/// A place in a kernel's numbers that gets a node's constant when the plan is run.
+struct Blank {
+  std::size_t offset;
+  NodeId node;
+  Type type;
+};
+
+struct Launch {
+  codegen::KernelSpec spec;
+  Geometry geometry;
+  Shape extents;
+  /// These four are parallel to the spec's accesses, boxes, instructions and buffers.
+  std::vector<Walk> walks;
+  std::vector<Box> boxes;
+  std::vector<NodeId> origins;
+  std::vector<Slot> buffers;
+
+  /// The bytes of the struct that codegen/numbers.hpp describes.
+  std::vector<std::byte> numbers;
+  std::vector<Blank> blanks;
+  /// The first node that checks indices in it, if any does.
+  std::optional<NodeId> check;
+
+  /// Fills in those last three once the schedule is settled. Returns false if the kernel has more
+  /// buffers than fit in this many bytes of arguments.
+  bool pack_arguments(std::int64_t argument_bytes);
+};
+
+} // namespace claret::plan

@@ -1,0 +1,75 @@
+// A plan is an ordered list of steps over numbered buffer slots. It is a plain value, which the
+// planner makes with no device. The executor binds buffers to its slots and runs it, and explain()
+// describes it.
+#pragma once
+
+#include "codegen/handwritten.hpp"
+#include "plan/launch.hpp"
+
+#include <functional>
+#include <variant>
+
+namespace claret::detail {
+class Engine;
+}
+
+namespace claret::plan {
+
+/// A launch of a primitive's own kernel.
+struct HandwrittenLaunch {
+  /// A buffer, which may be none, or a number of the index type.
+  using Argument = std::variant<std::optional<Memory>, std::int64_t>;
+
+  codegen::HandwrittenSpec spec;
+  const char* kernel;
+  std::vector<Argument> arguments;
+  /// The arguments of the spec's maps, which come after those.
+  std::vector<Launch> maps;
+  std::int64_t groups;
+  std::int64_t group_size;
+};
+
+struct Copy {
+  Memory source;
+  Memory target;
+};
+
+struct Zero {
+  Memory target;
+};
+
+/// Work that an outside library does.
+struct LibraryCall {
+  const char* library;
+  std::vector<Memory> buffers;
+  /// Is given the name of the call that is to blame for errors, and the buffers.
+  std::function<void(detail::Engine&, const char*, std::span<const cl_mem>)> run;
+};
+
+using Command = std::variant<Launch, HandwrittenLaunch, Copy, Zero, LibraryCall>;
+
+/// A node that a step stores.
+struct Output {
+  NodeId node;
+  /// A stored node whose buffer it takes, since nothing needs that node's items after the step.
+  std::optional<NodeId> donor{};
+};
+
+/// Commands that turn some pending nodes into stored ones. The graph is whole between two steps,
+/// so an evaluation that fails can be tried again from there.
+struct Step {
+  /// The node whose call is named in errors and descriptions.
+  NodeId subject;
+  /// Why the first output is stored.
+  Reason reason;
+  Scratch scratch;
+  std::vector<Output> outputs{};
+  /// There are none for an array that only needs its memory.
+  std::vector<Command> commands{};
+  /// The nodes that the step computes, but leaves pending.
+  std::vector<NodeId> computed{};
+};
+
+using Plan = std::vector<Step>;
+
+} // namespace claret::plan

@@ -1,0 +1,59 @@
+// The interface between the planner and an algorithm that has kernels of its own.
+#pragma once
+
+#include "plan/plan.hpp"
+#include "plan/traits.hpp"
+
+namespace claret::plan {
+
+/// An operand of a primitive, ready to be read.
+struct Input {
+  Type type;
+  /// Where its items are in `memory`. That is row-major order unless the operand is Stored.
+  core::Layout layout;
+  /// It has one of these two.
+  std::optional<Memory> memory{};
+  std::optional<Launch> load{};
+};
+
+/// What a primitive is given, to add its commands to a step.
+struct Invocation {
+  const Traits& traits;
+  /// The primitive's own node.
+  const Node& node;
+  std::vector<Input> inputs;
+  /// The result goes to one of these two.
+  std::optional<Memory> output;
+  std::optional<Launch> store;
+  Step& step;
+};
+
+class Primitive {
+public:
+  /// How the primitive reads an operand.
+  enum class Use : std::uint8_t {
+    Stored,     ///< from a buffer, at the operand's layout
+    Fused,      ///< item by item, through a generated function if the operand is not in memory
+    Overwritten ///< as the first contents of its output, which it changes in place
+  };
+
+  Primitive() = default;
+  Primitive(const Primitive&) = delete;
+  Primitive& operator=(const Primitive&) = delete;
+  virtual ~Primitive() = default;
+
+  /// All that its commands depend on, beside its class, its node and its operands. Every object of
+  /// a class has the same number of settings.
+  virtual Dims settings() const = 0;
+
+  /// A Fused operand must be contiguous from the start of its node, and all of it if that is
+  /// pending.
+  virtual Use use_of(std::size_t operand) const = 0;
+
+  /// Whether it writes each item of its result once, and can do so through a generated function.
+  virtual bool fuses_store() const { return false; }
+
+  virtual void plan(Invocation& invocation) const = 0;
+};
+
+} // namespace claret::plan

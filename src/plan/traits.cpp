@@ -1,0 +1,92 @@
+#include "plan/traits.hpp"
+
+#include "core/environment.hpp"
+#include "core/error.hpp"
+#include "plan/tuning.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <map>
+
+namespace claret::plan {
+namespace {
+
+void override_one(Traits& traits, std::string_view source, std::string_view setting) {
+  const std::map<std::string_view, bool*> flags = {
+      {"doubles", &traits.target.doubles},
+      {"host_blas", &traits.host_blas},
+      {"ptx", &traits.target.ptx},
+      {"staged_transfers", &traits.staged_transfers},
+      {"wide_indices", &traits.wide_indices},
+  };
+  const std::map<std::string_view, std::int64_t*> numbers = {
+      {"compute_units", &traits.compute_units},
+      {"local_memory_bytes", &traits.local_memory_bytes},
+      {"max_argument_bytes", &traits.max_argument_bytes},
+      {"max_depth", &traits.max_depth},
+      {"max_ops", &traits.max_ops},
+      {"max_pinned_bytes", &traits.max_pinned_bytes},
+      {"max_work_group_size", &traits.max_work_group_size},
+      {"memory_bytes", &traits.memory_bytes},
+  };
+  const std::string_view name = setting.substr(0, setting.find('='));
+  const std::string_view text = setting.substr(std::min(name.size() + 1, setting.size()));
+  std::int64_t number = 0;
+  const char* const end = text.data() + text.size();
+  const bool is_count = std::from_chars(text.data(), end, number).ptr == end && number > 0;
+
+  if (name == "schedule" && (text == "cpu" || text == "gpu")) {
+    traits.gpu_schedule = text == "gpu";
+  } else if (flags.contains(name) && (text == "0" || text == "1")) {
+    *flags.at(name) = text == "1";
+  } else if (numbers.contains(name) && is_count) {
+    *numbers.at(name) = number;
+  } else {
+    std::string known = "schedule=cpu|gpu";
+    for (const auto& flag : flags) known += fmt::format(", {}=0|1", flag.first);
+    for (const auto& count : numbers) known += fmt::format(", {}=N", count.first);
+    core::fail<ValueError>("{}: '{}' is none of {}", source, setting, known);
+  }
+}
+
+void override_all(Traits& traits, std::string_view source, std::string_view settings) {
+  while (!settings.empty()) {
+    const std::string_view setting = settings.substr(0, settings.find(','));
+    settings.remove_prefix(std::min(setting.size() + 1, settings.size()));
+    if (!setting.empty()) override_one(traits, source, setting);
+  }
+}
+
+} // namespace
+
+Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
+    : target{.cpu = device.type == DeviceType::Cpu,
+             .doubles = device.doubles,
+             .fast_math = options.fast_math,
+             .ptx = device.platform == "NVIDIA CUDA"},
+      // Mesa's llvmpipe runs work-items as SIMD lanes, and silently ends long loops.
+      gpu_schedule(!target.cpu || device.name.starts_with("llvmpipe")),
+      staged_transfers(!target.cpu && !device.unified_memory), host_blas(target.cpu),
+      compute_units(Int(device.compute_units).value), memory_bytes(Int(device.memory_bytes).value),
+      local_memory_bytes(Int(device.local_memory_bytes).value),
+      max_work_group_size(Int(device.max_work_group_size).value),
+      max_argument_bytes(Int(device.max_argument_bytes).value), max_depth(tuning::max_depth),
+      max_ops(tuning::max_ops), max_pinned_bytes(tuning::max_pinned_bytes) {
+  memory_bytes = std::min(memory_bytes,
+                          core::bytes_from_environment("CLARET_MEMORY_LIMIT").value_or(INT64_MAX));
+  if (const char* const settings = std::getenv("CLARET_TRAITS")) {
+    override_all(*this, "CLARET_TRAITS", settings);
+  }
+  override_all(*this, "Queue: traits", options.traits);
+  target.ptx = target.ptx && !target.cpu && gpu_schedule;
+  limit_groups_to(max_work_group_size);
+}
+
+void Traits::limit_groups_to(std::int64_t work_items) {
+  max_work_group_size = std::max<std::int64_t>(work_items, 1);
+  target.ptx = target.ptx && max_work_group_size >= codegen::warp;
+}
+
+} // namespace claret::plan

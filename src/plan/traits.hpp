@@ -1,0 +1,33 @@
+// The facts about a device that decisions depend on. Tests override them, so that one device can
+// run every path.
+#pragma once
+
+#include "codegen/spec.hpp"
+
+#include <claret/queue.hpp>
+
+namespace claret::plan {
+
+struct Traits {
+  /// The device's own, then CLARET_TRAITS, then options.traits.
+  Traits(const DeviceInfo& device, const QueueOptions& options);
+
+  void limit_groups_to(std::int64_t work_items);
+
+  codegen::Target target;
+  bool gpu_schedule;
+  bool wide_indices = false;
+  bool staged_transfers;
+  /// Whether matrix products run in the host's BLAS, on mapped buffers.
+  bool host_blas;
+  std::int64_t compute_units;
+  std::int64_t memory_bytes;
+  std::int64_t local_memory_bytes;
+  std::int64_t max_work_group_size;
+  std::int64_t max_argument_bytes;
+  std::int64_t max_depth;
+  std::int64_t max_ops;
+  std::int64_t max_pinned_bytes;
+};
+
+} // namespace claret::plan

@@ -1,0 +1,204 @@
+// Every number that steers fusion and scheduling. None of them affects what a program means.
+#pragma once
+
+#include <cstdint>
+
+namespace claret::plan::tuning {
+
+// Where graphs are cut. A kernel's build time grows with its length, and its gain stops growing.
+
+inline constexpr std::int64_t max_depth = 512;
+inline constexpr std::int64_t max_ops = 1024;
+/// A loop is cut much sooner, at the end of a step, once its state has this share of either limit.
+inline constexpr std::int64_t loop_share = 8;
+/// Counting a graph's nodes exactly takes a walk, which is made at most this often on the way to
+/// max_ops.
+inline constexpr std::int64_t censuses_per_cut = 4;
+/// Kernels that must run one after another stay pending up to this many. More suggest a loop, and
+/// from then on each is launched as soon as it is known to be needed.
+inline constexpr int max_stages = 3;
+/// The rules for loops look at no more than this many of a node's readers.
+inline constexpr std::size_t readers_examined = 32;
+/// A kernel that visits nodes through several views may be longer than its graph, up to this.
+inline constexpr std::size_t max_instructions = 4 * max_ops;
+/// Buffers that only pending values keep alive may add up to this before those are evaluated.
+inline constexpr std::int64_t max_pinned_bytes = std::int64_t{256} << 20;
+/// Such a cut must free this many times the bytes that it stores.
+inline constexpr std::int64_t pinned_gain = 4;
+/// They may also take no more than one part in this many of the memory that arrays leave free.
+inline constexpr std::int64_t pinned_share = 4;
+/// No result could be enough smaller than a buffer below this size, as the least buffer is 256
+/// bytes.
+inline constexpr std::int64_t least_watched_bytes = 256 * pinned_gain;
+/// Each needs registers and local memory for the whole kernel.
+inline constexpr int max_reductions = 8;
+/// Results that are asked for together share a kernel up to this many; as many again may ride
+/// along.
+inline constexpr std::size_t max_outputs = 32;
+/// A value drags along one record for each unchecked gather behind it; past this they are read.
+inline constexpr std::size_t max_fault_records = 16;
+/// A write looks at each reader of its target. Past a few, each costs as much as copying this.
+inline constexpr long few_readers = 64;
+inline constexpr std::int64_t bytes_per_reader = 1024;
+/// Generated kernels that a queue keeps ready. The rest are a few milliseconds away, on disk.
+inline constexpr std::size_t kernels_kept = 1024;
+/// Plans that a queue keeps. Each position of a moving slice has its own, so loops need hundreds.
+inline constexpr std::size_t plans_kept = 1024;
+
+// Partial writes.
+
+/// Each read of a chain of pending writes looks at them all, so a chain is no longer than this.
+inline constexpr int max_pending_writes = 32;
+/// Each length of a chain has its own kernel, so one of only small writes is kept shorter.
+inline constexpr int max_pending_small_writes = 8;
+/// A write of less than one part in this many of its array is small.
+inline constexpr std::int64_t small_write_share = 32;
+/// A write of one part in this many is worth a copy of the array, if others need the old items.
+inline constexpr std::int64_t large_write_share = 4;
+/// Each box costs every work-item a test.
+inline constexpr std::size_t max_boxes = 128;
+/// An axis of stacked values is unrolled up to this extent, which covers the lattices of three
+/// dimensions.
+inline constexpr std::int64_t max_unrolled_extent = 27;
+
+// What is computed again rather than stored. Costs are the op table's, and a load counts 1.
+
+/// Up to a * b + c is computed afresh for each index map that reads it.
+inline constexpr int cheap_cost = 5;
+inline constexpr std::int64_t cheap_ops = 2;
+/// Under a broadcast, a value this costly is stored if that spares enough work to pay for a launch.
+inline constexpr int broadcast_cost = 11;
+inline constexpr std::int64_t broadcast_repeats = 4;
+inline constexpr std::int64_t broadcast_items = std::int64_t{1} << 18;
+inline constexpr int gather_cost = 8;
+/// A costly value is computed for several views as long as those hardly overlap, as the rows of a
+/// matrix do not. Its code is repeated for each, so their number is limited too.
+constexpr bool reads_overlap(std::int64_t items_read, std::int64_t size) {
+  return items_read - size > size / 4;
+}
+
+inline constexpr int max_visits = 64;
+inline constexpr int max_boxed_visits = 3;
+/// A cheap value with fewer items than this is computed again sooner than it could be launched.
+inline constexpr std::int64_t least_items_worth_a_launch = 1024;
+
+/// What an access costs beside one of unit stride: its stride, up to that of a cache line per item.
+inline constexpr std::int64_t worst_stride_cost = 8;
+
+/// The tile of a map that transposes: vectors along one axis, by items along the other.
+struct TileSize {
+  int chunks;
+  int length;
+};
+
+namespace gpu {
+
+/// A launch takes as long as rewriting this many bytes.
+inline constexpr std::int64_t launch_bytes = std::int64_t{2} << 20;
+/// NVIDIA reaches copy speed only with accesses of this size.
+inline constexpr std::int64_t access_bytes = 16;
+/// Wider vectors of wide intermediate values would spill registers.
+inline constexpr std::int64_t max_value_bytes = 64;
+inline constexpr std::int64_t group = 256;
+/// Work-items whose accesses coalesce.
+inline constexpr std::int64_t warp = 32;
+/// The least that the memory moves, and the least that it moves at full speed.
+inline constexpr std::int64_t sector_bytes = 32;
+inline constexpr std::int64_t line_bytes = 128;
+/// Work-items that fill a compute unit, and those that keep its memory busy if they load in
+/// batches.
+inline constexpr std::int64_t items_per_unit = 2048;
+inline constexpr std::int64_t least_items_per_unit = 512;
+/// A reduction tries to fill the device this many times, so that the last wave matters little.
+inline constexpr std::int64_t waves = 4;
+/// With fewer loads in flight a sum falls 10% short. More would cost registers and build time.
+inline constexpr std::int64_t max_batch = 4;
+inline constexpr std::int64_t max_batch_bytes = 128;
+inline constexpr std::int64_t max_batch_instructions = 192;
+/// A second launch costs about as much as this many steps.
+inline constexpr std::int64_t steps_worth_splitting = 16;
+/// With fewer for each member, a part would spend its time combining the team.
+inline constexpr std::int64_t least_part_steps = 8;
+/// A warp then reads whole sectors and writes half lines; with spread lanes, half lines of both.
+inline constexpr TileSize tile{4, 64};
+inline constexpr TileSize spread_tile{16, 16};
+/// A row stays in registers if it fits this many work-items with this many bytes each.
+inline constexpr std::int64_t max_resident_group = 512;
+inline constexpr std::int64_t least_resident_steps = 4;
+inline constexpr std::int64_t max_resident_steps = 16;
+inline constexpr std::int64_t max_resident_bytes = 256;
+/// Using more local memory would limit how many groups a compute unit holds.
+inline constexpr std::int64_t max_local_bytes = std::int64_t{16} << 10;
+
+} // namespace gpu
+
+namespace cpu {
+
+/// A launch takes as long as rewriting this many bytes.
+inline constexpr std::int64_t launch_bytes = std::int64_t{32} << 10;
+/// An AVX-512 register; on narrower machines the compiler unrolls.
+inline constexpr std::int64_t vector_bytes = 64;
+/// Sixteen streams, each long enough for a prefetcher to follow.
+inline constexpr TileSize tile{1, 256};
+/// Steps between the compensated additions of a sum, which then cost nearly nothing.
+inline constexpr std::int64_t batch = 16;
+/// Work-items for each core, so that a core that falls behind does not hold up the rest.
+inline constexpr std::int64_t items_per_core = 16;
+/// Vectors that make a work-item worth waking a thread for.
+inline constexpr std::int64_t least_steps = 1024;
+/// The same, in items, for the scalar loops of the primitives.
+inline constexpr std::int64_t least_items = 16 * least_steps;
+/// A band reads a page from each of as many rows as prefetchers follow at once.
+inline constexpr std::int64_t band = 64;
+inline constexpr std::int64_t band_batch = 8;
+/// Shorter parts would make the partial results a large share of the traffic.
+inline constexpr std::int64_t least_part_steps = 64;
+/// Costly values of a row stay on the stack, for rows of up to this many vectors.
+inline constexpr std::int64_t resident_steps = 1024;
+inline constexpr std::int64_t max_resident_bytes = std::int64_t{256} << 10;
+
+} // namespace cpu
+
+namespace primitives {
+
+/// Each map that is fused into a primitive may take one part in this many of a kernel's arguments.
+inline constexpr std::int64_t argument_share = 5;
+/// Parts of a scan, sort or count that fill a compute unit: a GPU's work-groups, or a CPU's tasks.
+inline constexpr std::int64_t gpu_parts_per_unit = 16;
+inline constexpr std::int64_t cpu_parts_per_unit = 4;
+/// A GPU cuts rows finer than that, so that no wave is left half empty. Each part of a sort has 256
+/// counts to scan, so it takes fewer.
+inline constexpr std::int64_t scan_parts_per_unit = 256;
+inline constexpr std::int64_t sort_parts_per_unit = 64;
+/// Bytes of a tile that each work-item holds: for a scan, enough loads in flight to fill the bus,
+/// and for a sort, enough that each digit's run fills a few sectors.
+inline constexpr std::int64_t scan_tile_bytes = 92;
+inline constexpr std::int64_t sort_tile_bytes = 100;
+/// A shorter row would leave most of a tile empty.
+inline constexpr std::int64_t least_tiled_length = 256;
+/// A GPU work-item that scans on its own takes at least this many steps.
+inline constexpr std::int64_t least_scan_steps = 32;
+/// Columns that a CPU scans side by side: several cache lines of each row.
+inline constexpr std::int64_t scan_band = 128;
+/// Up to these lengths, comparing all pairs in a row beats the passes of a radix sort.
+inline constexpr std::int64_t gpu_ranked_length = 512;
+inline constexpr std::int64_t cpu_ranked_length = 128;
+/// Entries of a scatter that one task takes. No more than this many need no sorting.
+inline constexpr std::int64_t scatter_span = 64;
+/// Bins that are counted in local memory.
+inline constexpr std::int64_t local_bins = 4096;
+/// Below this extent or this many products, a fused reduction beats a call of BLAS.
+inline constexpr std::int64_t least_blas_extent = 4;
+inline constexpr std::int64_t least_blas_products = std::int64_t{1} << 15;
+/// CLBlast takes a batch one product at a time, and below this size its launches would dominate.
+inline constexpr std::int64_t least_looped_products = std::int64_t{1} << 22;
+/// FFT plans that a queue keeps. Each may hold a buffer as large as its input, so few may be large.
+inline constexpr std::int64_t small_fft_bytes = std::int64_t{1} << 20;
+inline constexpr std::size_t small_plans_kept = 256;
+inline constexpr std::size_t large_plans_kept = 32;
+/// Above this size, padding a batch of transforms could exhaust the memory.
+inline constexpr std::int64_t max_padded_fft_bytes = std::int64_t{256} << 20;
+
+} // namespace primitives
+
+} // namespace claret::plan::tuning

@@ -1,0 +1,50 @@
+#include "primitives/handwritten.hpp"
+
+#include <bit>
+
+namespace claret::primitives {
+
+std::int64_t group_size(const plan::Traits& traits) {
+  const auto most = std::min(tuning::gpu::group, traits.max_work_group_size);
+  return traits.gpu_schedule ? Int(std::bit_floor(static_cast<std::uint64_t>(most))).value : 0;
+}
+
+std::int64_t items_in_local_memory(const plan::Traits& traits, std::int64_t most,
+                                   std::int64_t bytes_each, std::int64_t other_bytes) {
+  const std::int64_t room = traits.local_memory_bytes - other_bytes;
+  return (std::clamp<std::int64_t>(room / bytes_each, 1, most) - 1) | 1;
+}
+
+HandwrittenKernels::HandwrittenKernels(Invocation& invocation, Type index,
+                                       codegen::HandwrittenSpec spec)
+    : invocation_(invocation), spec_(std::move(spec)) {
+  spec_.wide = index == Type::UInt64;
+  spec_.target = invocation.traits.target;
+  spec_.constants.emplace_back("GROUP", group_size(invocation.traits));
+}
+
+void HandwrittenKernels::fuse(const char* name, const std::optional<plan::Launch>& map) {
+  if (!map) return;
+  // All of a program has indices of one width.
+  plan::Launch& own = maps_.emplace_back(*map);
+  own.spec.schedule.wide = spec_.wide;
+  own.pack_arguments(invocation_.traits.max_argument_bytes / tuning::primitives::argument_share);
+  spec_.maps.push_back({name, own.spec});
+}
+
+void HandwrittenKernels::launch_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps,
+                                      Arguments arguments) const {
+  const std::int64_t group = group_size(invocation_.traits);
+  if (group > 0) return launch_groups(kernel, core::ceil_div(tasks, group), arguments);
+  const std::int64_t full = invocation_.traits.compute_units * tuning::cpu::items_per_core;
+  const std::int64_t least_tasks = core::ceil_div(tuning::cpu::least_items, steps);
+  launch_groups(kernel, std::min(full, core::ceil_div(tasks, least_tasks)), arguments);
+}
+
+void HandwrittenKernels::launch_groups(const char* kernel, std::int64_t groups,
+                                       Arguments arguments) const {
+  invocation_.step.commands.emplace_back(plan::HandwrittenLaunch{
+      spec_, kernel, arguments, maps_, groups, group_size(invocation_.traits)});
+}
+
+} // namespace claret::primitives

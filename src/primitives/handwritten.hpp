@@ -1,0 +1,50 @@
+// Adds launches of the kernels in a primitive's .cl file to a step.
+#pragma once
+
+#include "plan/tuning.hpp"
+#include "primitives/operands.hpp"
+
+namespace claret::primitives {
+
+using plan::Invocation;
+using plan::Memory;
+namespace tuning = plan::tuning;
+
+/// The work-items in a group on a GPU, and 0 on a CPU.
+std::int64_t group_size(const plan::Traits& traits);
+
+/// The largest odd count up to `most` for which count * bytes_each + other_bytes fits in local
+/// memory.
+std::int64_t items_in_local_memory(const plan::Traits& traits, std::int64_t most,
+                                   std::int64_t bytes_each, std::int64_t other_bytes);
+
+/// A new scratch buffer of the invocation's step.
+inline Memory scratch(Invocation& invocation, std::int64_t items, Type type) {
+  return invocation.step.scratch.add(items * core::size_of(type));
+}
+
+/// One .cl file, for some types and with some maps fused into it.
+class HandwrittenKernels {
+public:
+  using Arguments = std::initializer_list<plan::HandwrittenLaunch::Argument>;
+
+  HandwrittenKernels(Invocation& invocation, Type index, codegen::HandwrittenSpec spec);
+
+  /// Defines the macro `name` of the source, if there is a map for it to call.
+  void fuse(const char* name, const std::optional<plan::Launch>& map);
+
+  /// For a kernel that loops with FOR_TASKS. `steps` is roughly the work in each task.
+  void launch_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps,
+                    Arguments arguments) const;
+  void launch_groups(const char* kernel, std::int64_t groups, Arguments arguments) const;
+
+private:
+  Invocation& invocation_;
+  codegen::HandwrittenSpec spec_;
+  std::vector<plan::Launch> maps_;
+};
+
+/// For a buffer argument that a kernel does not use.
+inline constexpr std::optional<Memory> no_buffer;
+
+} // namespace claret::primitives

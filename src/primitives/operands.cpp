@@ -1,0 +1,40 @@
+#include "primitives/operands.hpp"
+
+#include "execute/faults.hpp"
+
+namespace claret::primitives {
+namespace {
+
+bool is_stored_in_order(const Value& value) {
+  return value.node->kind == graph::NodeKind::Stored && value.layout.offset == 0 &&
+         value.layout.is_contiguous();
+}
+
+} // namespace
+
+Type index_type(const plan::Traits& traits, std::int64_t most) {
+  // Half of the range leaves loop counters room to overshoot.
+  return traits.wide_indices || most > INT32_MAX ? Type::UInt64 : Type::UInt32;
+}
+
+Value private_copy(const Site& site, Value value) {
+  Value copy = Value::of(graph::make_copy(site.name, std::move(value)));
+  execute::check_now(site.engine, copy.node);
+  return copy;
+}
+
+Value fused_operand(const Site& site, Value value) {
+  // Only the order of the items matters, and a node's own shape is the one that its views follow.
+  if (value.is_whole() && value.type == value.node->type) value = Value::of(std::move(value.node));
+  if (!is_stored_in_order(value)) return private_copy(site, std::move(value));
+  execute::check_now(site.engine, value.node);
+  return value;
+}
+
+Value dense_operand(const Site& site, Value value) {
+  if (!value.is_whole()) return fused_operand(site, std::move(value));
+  execute::check_now(site.engine, value.node);
+  return value;
+}
+
+} // namespace claret::primitives

@@ -1,0 +1,71 @@
+// Combines rows of values into the target, with no atomics and in a fixed order.
+//
+// Entry k sends row order[k] of the values to the items at places[k] + columns[j]. A task takes one
+// column of `span` entries. If there are several tasks, equal places must be neighbours, and a run
+// of them belongs to the task where it starts. The others' shares of it become the entries of a
+// smaller level, in `late_places` and `late_values`, so that no two tasks touch one item.
+
+#define NOWHERE ((X)-1)
+
+#define PARAMETERS                                                                                \
+  global M* target, global const X* places, global const X* order, global const X* columns,       \
+  global const M* values, global X* late_places, global M* late_values, X row_stride,             \
+  X column_stride, X count, X width, X span
+
+#ifdef load0
+#define PLACE(k) load0(k)
+#else
+#define PLACE(k) places[k]
+#endif
+
+#ifdef load1
+#define HAS_COLUMNS 1
+#define COLUMN(j) load1(j)
+#else
+#define HAS_COLUMNS columns
+#define COLUMN(j) columns[j]
+#endif
+
+#define VALUE_AT(k) (order ? order[k] : (k)) * row_stride + column * column_stride
+#ifdef load2
+#define VALUE(k) load2(VALUE_AT(k))
+#else
+#define VALUE(k) read_T(values, VALUE_AT(k))
+#endif
+
+// Makes the next level.
+kernel void lift(PARAMETERS MAPS) {
+  FOR_TASKS(task, (count + span - 1) / span * width) {
+    const X chunk = task / width, column = task - chunk * width;
+    const X begin = chunk * span, end = min(count, begin + span);
+    const X place = begin > 0 && PLACE(begin - 1) == PLACE(begin) ? PLACE(begin) : NOWHERE;
+    if (column == 0) late_places[chunk] = place;
+    if (place == NOWHERE) continue;
+    T run = VALUE(begin);
+    for (X k = begin + 1; k < end && PLACE(k) == place; ++k) run = op(run, VALUE(k));
+    write_T(late_values, task, 1, run);
+  }
+}
+
+// Joins each run, once the next level has joined its own. Without `columns` the target is this
+// level's values, and a run's total replaces its first.
+kernel void scatter(PARAMETERS MAPS) {
+  FOR_TASKS(task, (count + span - 1) / span * width) {
+    const X chunk = task / width, column = task - chunk * width;
+    const X begin = chunk * span, end = min(count, begin + span);
+    X k = begin;
+    while (late_places && k < end && PLACE(k) == late_places[chunk]) ++k;
+
+    while (k < end) {
+      const X place = PLACE(k), first = k++;
+      if (place == NOWHERE) continue;
+      T run = VALUE(first);
+      for (; k < end && PLACE(k) == place; ++k) run = op(run, VALUE(k));
+      if (late_places && k == end && end < count && PLACE(end) == place) {
+        run = op(run, read_T(late_values, task + width));
+      }
+      const X at = HAS_COLUMNS ? place + COLUMN(column) : first * width + column;
+      write_T(target, at, 1, HAS_COLUMNS ? op(read_T(target, at), run) : run);
+    }
+  }
+}

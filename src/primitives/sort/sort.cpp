@@ -1,0 +1,171 @@
+// A radix sort from the lowest byte up, with all rows side by side.
+
+#include "primitives/sort/sort.hpp"
+
+#include "graph/range.hpp"
+#include "primitives/scan/scan.hpp"
+
+#include <bit>
+
+namespace claret::primitives {
+namespace {
+
+constexpr const char* sort_source =
+#include "sort.cl.inc"
+    ;
+
+constexpr std::int64_t digit_bits = 8;
+constexpr std::int64_t digits = 1 << digit_bits;
+
+/// The bits of a float type's infinity, or 0 for any other type.
+std::int64_t infinity_bits(Type type) {
+  if (type == Type::Float16) return 0x7C00;
+  if (type == Type::Float32) return 0x7F800000;
+  return type == Type::Float64 ? 0x7FF0000000000000 : 0;
+}
+
+bool sorts_by_rank(const plan::Traits& traits, std::int64_t length) {
+  namespace limits = tuning::primitives;
+  return length <= (traits.gpu_schedule ? limits::gpu_ranked_length : limits::cpu_ranked_length);
+}
+
+/// The items of a tile that each work-item of a GPU holds.
+std::int64_t sort_tile_items(const plan::Traits& traits, const SortJob& job, std::int64_t bytes) {
+  const std::int64_t group = group_size(traits);
+  if (group == 0) return 0;
+  // Beside a tile's items and origins: the counters and scratch of each work-item, and a table.
+  return items_in_local_memory(
+      traits, tuning::primitives::sort_tile_bytes / std::max<std::int64_t>(bytes, 4),
+      group * (bytes + (job.with_order ? 2 : 0)),
+      24 * group + digits * (2 + core::size_of(job.index)));
+}
+
+HandwrittenKernels sort_kernels(Invocation& invocation, const SortJob& job, Type type) {
+  const std::int64_t bytes = core::size_of(type);
+  return {invocation,
+          job.index,
+          {.source = sort_source,
+           .type = core::find_type(Kind::Unsigned, bytes).value(),
+           .constants = {{"BY_RANK", sorts_by_rank(invocation.traits, job.length)},
+                         {"DESCENDING", job.descending},
+                         {"INFINITE", infinity_bits(type)},
+                         {"IS_BOOL", type == Type::Bool},
+                         {"IS_SIGNED", core::kind_of(type) == Kind::Signed},
+                         {"ITEMS", sort_tile_items(invocation.traits, job, bytes)},
+                         {"WITH_ORDER", job.with_order}},
+           .bits_of = type}};
+}
+
+void plan_radix_passes(Invocation& invocation, const SortJob& job, const plan::Input& items,
+                       const SortBuffers& output) {
+  namespace limits = tuning::primitives;
+  using core::ceil_div;
+  const plan::Traits& traits = invocation.traits;
+  const std::int64_t bytes = core::size_of(items.type);
+  const std::int64_t group = group_size(traits);
+  const std::int64_t length = job.length;
+  const std::int64_t enough =
+      traits.compute_units * (group > 0 ? limits::sort_parts_per_unit : limits::cpu_parts_per_unit);
+  const std::int64_t least =
+      group > 0 ? group * sort_tile_items(traits, job, bytes) : tuning::cpu::least_items;
+  const std::int64_t part_length = ceil_div(length, ceil_div(enough, job.rows) * least) * least;
+  const std::int64_t parts = ceil_div(length, part_length);
+  const std::int64_t tasks = job.rows * parts;
+  const std::int64_t passes =
+      job.bound
+          ? ceil_div(Int(std::bit_width(static_cast<std::uint64_t>(*job.bound))).value, digit_bits)
+          : bytes;
+
+  // The passes take turns with two sets of buffers, so that the last pass writes the output's.
+  std::array<SortBuffers, 2> sets{output, {}};
+  const Memory counts = scratch(invocation, tasks * digits, job.index);
+  const Memory ends = scratch(invocation, tasks * digits, job.index);
+  SortBuffers from{items.memory, no_buffer};
+  for (std::int64_t pass = 0; pass < passes; ++pass) {
+    const bool is_last = pass == passes - 1;
+    SortBuffers& to = sets[static_cast<std::size_t>(passes - 1 - pass) % 2];
+    if (is_last) to = output;
+    if (!is_last && !to.items) to.items = scratch(invocation, job.rows * length, items.type);
+    if (!is_last && !to.order && job.with_order)
+      to.order = scratch(invocation, job.rows * length, job.index);
+
+    HandwrittenKernels kernels = sort_kernels(invocation, job, items.type);
+    if (pass == 0) kernels.fuse("load0", items.load);
+    if (!to.items && !to.order) kernels.fuse("store", invocation.store);
+    const auto launch = [&](const char* kernel, HandwrittenKernels::Arguments arguments) {
+      if (group > 0) return kernels.launch_groups(kernel, tasks, arguments);
+      kernels.launch_tasks(kernel, tasks, std::min(length, part_length), arguments);
+    };
+    const std::int64_t shift = pass * digit_bits;
+    launch("count", {from.items, counts, tasks, length, part_length, parts, shift});
+    plan_scan(invocation, {core::Op::add, job.index, job.rows, digits * parts, 1},
+              {job.index, {}, counts}, ends);
+    launch("distribute", {from.items, from.order, ends, to.items, to.order, tasks, length,
+                          part_length, parts, shift});
+    from = to;
+  }
+}
+
+class Sort : public plan::Primitive {
+public:
+  Sort(const SortRequest& request, bool by_rank) : request_(request), by_rank_(by_rank) {}
+
+  Dims settings() const override {
+    return {request_.descending ? 1 : 0, request_.gives_order ? 1 : 0, by_rank_ ? 1 : 0};
+  }
+  /// Ranking reads each item as often as its row is long.
+  Use use_of(std::size_t /*operand*/) const override { return by_rank_ ? Use::Stored : Use::Fused; }
+  bool fuses_store() const override { return true; }
+
+  void plan(Invocation& invocation) const override {
+    const std::int64_t length = invocation.node.shape.back();
+    const std::int64_t rows = invocation.node.size / length;
+    plan_sort(invocation,
+              {rows, length, sort_index_type(invocation.traits, rows, length), request_.descending,
+               request_.gives_order},
+              invocation.inputs[0],
+              request_.gives_order ? SortBuffers{no_buffer, invocation.output}
+                                   : SortBuffers{invocation.output, no_buffer});
+  }
+
+private:
+  SortRequest request_;
+  bool by_rank_;
+};
+
+} // namespace
+
+Type sort_index_type(const plan::Traits& traits, std::int64_t rows, std::int64_t length) {
+  return index_type(traits, rows * std::max(length, sorts_by_rank(traits, length) ? 0 : digits));
+}
+
+void plan_sort(Invocation& invocation, const SortJob& job, const plan::Input& items,
+               const SortBuffers& output) {
+  if (!sorts_by_rank(invocation.traits, job.length))
+    return plan_radix_passes(invocation, job, items, output);
+  HandwrittenKernels kernels = sort_kernels(invocation, job, items.type);
+  kernels.fuse("load0", items.load);
+  if (!output.items && !output.order) kernels.fuse("store", invocation.store);
+  const std::int64_t size = job.rows * job.length;
+  kernels.launch_tasks("rank", size, job.length,
+                       {items.memory, output.items, output.order, size, job.length});
+}
+
+Value sort(const Site& site, Value items, const SortRequest& request) {
+  const plan::Traits& traits = site.engine.traits();
+  const Shape shape = items.shape();
+  const std::int64_t length = shape.back();
+  const bool by_rank = sorts_by_rank(traits, length);
+  const Type type = request.gives_order
+                        ? sort_index_type(traits, items.layout.size() / length, length)
+                        : items.type;
+  const graph::Range range =
+      request.gives_order ? graph::Range{0, length - 1} : graph::range_of(items);
+  Value result = make_value(site, std::make_shared<Sort>(request, by_rank), type, shape,
+                            by_rank ? dense_operand(site, std::move(items))
+                                    : fused_operand(site, std::move(items)));
+  result.node->range = range;
+  return result;
+}
+
+} // namespace claret::primitives
