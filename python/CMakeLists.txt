@@ -14,7 +14,6 @@ endforeach()
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/array.cpp
-  src/conversions.cpp
   src/creation.cpp
   src/dlpack.cpp
   src/dtypes.cpp
@@ -42,7 +41,18 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
 target_link_libraries(_core PRIVATE claret_objects)
 target_compile_definitions(_core PRIVATE CLARET_VERSION="${PROJECT_VERSION}")
 target_compile_options(nanobind-static PRIVATE -w)
-set_target_properties(_core PROPERTIES UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(_core PROPERTIES UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 11)
+
+# nanobind optimises for size, which does not suit the files that every op passes through.
+add_library(bindings_hot OBJECT src/conversions.cpp src/operators.cpp src/subscripts.cpp)
+target_link_libraries(bindings_hot PRIVATE claret_settings nanobind-static)
+set_target_properties(bindings_hot PROPERTIES
+  UNITY_BUILD ${CLARET_UNITY_BUILD} POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(_core PRIVATE bindings_hot)
+if(NOT APPLE)
+  # Calls of the library's public functions then go straight to them.
+  target_link_options(_core PRIVATE LINKER:-Bsymbolic-functions)
+endif()
 
 # Stubs are made from the module alone, before the package renames its classes.
 set(bare ${CMAKE_CURRENT_BINARY_DIR}/bare)

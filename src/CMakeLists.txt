@@ -10,7 +10,7 @@ function(embed name folder)
 endfunction()
 
 embed(helpers codegen/cl memory integer real product exponential trigonometry special complex complex_functions)
-foreach(name compact count scan scatter search sort)
+foreach(name compact count scan scatter search sort tally)
   embed(${name} primitives common ${name}/${name})
 endforeach()
 
@@ -32,22 +32,31 @@ function(add_unit name)
   target_link_libraries(${target} PRIVATE claret_settings nlohmann_json::nlohmann_json)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
   target_compile_options(${target} PRIVATE
-    -Wno-overlength-strings $<$<AND:$<BOOL:${unit_COLD}>,$<CONFIG:Release>>:-O1>)
+    -Wno-overlength-strings $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
+    $<$<AND:$<BOOL:${unit_COLD}>,$<CONFIG:Release>>:-O1>)
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_sources(claret_objects INTERFACE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-set(hot_ops ops/call.cpp ops/state.cpp ops/array/assignment.cpp ops/array/views.cpp
-  ops/elementwise/elementwise.cpp ops/elementwise/ufunc.cpp ops/indexing/masks.cpp)
-set(hot_runtime runtime/blocking.cpp runtime/pool.cpp runtime/process.cpp runtime/stream.cpp)
-add_unit(interop COLD
-  FILES interop/*.cpp io/*.cpp runtime/*.cpp core/files.cpp core/text.cpp EXCEPT ${hot_runtime})
-add_unit(plan FILES graph/*.cpp plan/*.cpp codegen/spec.cpp codegen/numbers.cpp)
-add_unit(execute FILES execute/*.cpp ${hot_runtime})
-add_unit(core FILES core/*.cpp ${hot_ops} EXCEPT core/files.cpp core/text.cpp)
-add_unit(ops COLD FILES ops/*.cpp EXCEPT ${hot_ops})
+# An op passes through these, and a launch through the next. Within a unit, calls can be inlined.
+file(GLOB op_path RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS graph/*.cpp)
+list(APPEND op_path core/error.cpp core/layout.cpp core/op.cpp core/scalar.cpp core/shape.cpp core/types.cpp
+  execute/engine.cpp execute/loops.cpp execute/memory.cpp execute/write.cpp
+  ops/call.cpp ops/state.cpp ops/array/assignment.cpp ops/array/views.cpp
+  ops/elementwise/elementwise.cpp ops/elementwise/plain.cpp ops/elementwise/ufunc.cpp
+  ops/indexing/masks.cpp ops/manipulation/joining.cpp
+  runtime/blocking.cpp runtime/process.cpp)
+set(launch_path plan/trace.cpp runtime/pool.cpp runtime/stream.cpp)
+add_unit(op_path FILES ${op_path})
+target_compile_options(claret_op_path PRIVATE $<$<CONFIG:Release>:-O3>)
+add_unit(execute FILES execute/*.cpp ${launch_path} EXCEPT ${op_path})
+add_unit(plan FILES plan/*.cpp codegen/spec.cpp codegen/numbers.cpp core/overlap.cpp core/region.cpp
+  EXCEPT ${launch_path})
+add_unit(interop COLD FILES core/*.cpp interop/*.cpp io/*.cpp runtime/*.cpp
+  EXCEPT ${op_path} ${launch_path} core/overlap.cpp core/region.cpp)
+add_unit(ops COLD FILES ops/*.cpp EXCEPT ${op_path})
 add_unit(kernels COLD FILES codegen/*.cpp primitives/*.cpp
   EXCEPT codegen/spec.cpp codegen/numbers.cpp primitives/fft/fft_plan.cpp primitives/fft/fft_plan_missing.cpp)
 

@@ -61,8 +61,7 @@ public:
 
   /// Bytes per item, padding included.
   constexpr std::int64_t itemsize() const {
-    constexpr std::int64_t sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8, 8, 16};
-    return sizes[static_cast<std::size_t>(scalar_)] * padded_lanes();
+    return std::int64_t{scalar_sizes[static_cast<std::size_t>(scalar_)]} * padded_lanes();
   }
 
   /// NumPy's name for a scalar and OpenCL's for a vector. Where the two would clash, the vector
@@ -72,6 +71,8 @@ public:
   friend constexpr bool operator==(DType, DType) = default;
 
 private:
+  static constexpr std::uint8_t scalar_sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8, 8, 16};
+
   [[noreturn]] static void refuse_lanes(ScalarType scalar, int lanes);
 
   ScalarType scalar_;

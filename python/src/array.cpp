@@ -200,7 +200,7 @@ void bind_evaluation(nb::module_& module) {
 } // namespace
 
 ArrayClass bind_array(nb::module_& module) {
-  ArrayClass array(module, "Array", nb::is_weak_referenceable(),
+  ArrayClass array(module, "Array", nb::is_weak_referenceable(), nb::pooled(),
                    "An n-dimensional array on a device.\n\nOperations are recorded, and run as "
                    "fused kernels when a result is needed. The values are those that NumPy gives.");
   def(

@@ -12,6 +12,7 @@ void bind_errors(nb::module_& module);
 void bind_runtime(nb::module_& module);
 ArrayClass bind_array(nb::module_& module);
 void bind_ufuncs(nb::module_& module, ArrayClass& array);
+void bind_operators(ArrayClass& array);
 void bind_indexing(nb::module_& module, ArrayClass& array);
 void bind_creation(nb::module_& module);
 void bind_manipulation(nb::module_& module, ArrayClass& array);
@@ -29,6 +30,13 @@ void bind_snippets(nb::module_& module);
 void bind_profiles(nb::module_& module);
 void bind_random(nb::module_& module);
 void bind_opencl(nb::module_& module);
+
+/// Sets Python's error for the exception that is being handled.
+void raise_current_exception() noexcept;
+
+/// a[key], and a[key] = value.
+Array get_item(const Array& self, nb::handle key);
+void set_item(const Array& self, nb::handle key, nb::handle value);
 
 template <class T>
 concept Converted = requires {

@@ -10,6 +10,12 @@ namespace {
 /// The longest list of integers is that of the places at which split() cuts an axis.
 constexpr std::size_t most_dims = std::size_t{1} << 26;
 
+/// nanobind would look this up in a table for each call.
+nb::handle array_type() {
+  static const nb::handle type = nb::type<Array>();
+  return type;
+}
+
 bool is_sequence(nb::handle object) {
   return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
 }
@@ -65,8 +71,15 @@ nb::object numpy(const char* name) {
 }
 
 const Array* as_array(nb::handle object) {
-  return nb::isinstance<Array>(object) && nb::inst_ready(object) ? nb::inst_ptr<Array>(object)
-                                                                 : nullptr;
+  const bool is_array = PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(array_type().ptr()));
+  return is_array && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
+}
+
+nb::object to_python(Array array) {
+  nb::object object = nb::inst_alloc(array_type());
+  new (nb::inst_ptr<Array>(object)) Array(std::move(array));
+  nb::inst_mark_ready(object);
+  return object;
 }
 
 bool is_operand(nb::handle object) {
@@ -92,7 +105,7 @@ nb::object ask_numpy(const char* ufunc, nb::handle self, nb::handle other, bool 
 }
 
 nb::object as_result(Array array) {
-  return nb::cast(cr::as_scalar(std::move(array)));
+  return to_python(cr::as_scalar(std::move(array)));
 }
 
 cr::Operand to_source(const Context& context, nb::handle object, const Array& target) {

@@ -131,6 +131,7 @@ DType available(DType dtype, const cr::Queue& queue);
 /// An attribute of the numpy module.
 nb::object numpy(const char* name);
 
+nb::object to_python(Array array);
 nb::handle to_python(DType dtype);
 nb::tuple to_python(const cr::Dims& dims);
 

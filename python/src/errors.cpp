@@ -59,6 +59,12 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
 
 } // namespace
 
+void raise_current_exception() noexcept {
+  // nanobind translates whatever one of its functions throws.
+  const nb::object thrower = nb::cpp_function([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
+  Py_XDECREF(PyObject_CallNoArgs(thrower.ptr()));
+}
+
 void bind_errors(nb::module_& module) {
   classes.overflow =
       define(module, "RangeError", "A number that does not fit its dtype.",

@@ -83,6 +83,7 @@ NB_MODULE(_core, module) {
   bind_runtime(module);
   ArrayClass array = bind_array(module);
   bind_ufuncs(module, array);
+  bind_operators(array);
   bind_indexing(module, array);
   bind_creation(module);
   bind_manipulation(module, array);

@@ -1,4 +1,4 @@
-// Elementwise functions, and the operators that spell them.
+// Elementwise functions.
 
 #include "bindings.hpp"
 #include "host.hpp"
@@ -49,65 +49,6 @@ void at(const Ufunc& self, nb::handle_t<Array> target, nb::handle indices, Like<
           Context{"at", std::array<nb::handle, 1>{target}}.to<Operand>(values.object));
 }
 
-enum class Form : std::uint8_t { Plain, Reflected, InPlace };
-
-void def_operator(ArrayClass& array, const std::string& name, const Ufunc& ufunc, Form form) {
-  const auto apply = [ufunc, form](nb::handle_t<Array> self, Like<Operand> other) -> nb::object {
-    if (!is_operand(other.object)) return nb::not_implemented();
-    // A scalar never changes, so `+=` gives it a new one, and its name is bound to that.
-    const bool writes = form == Form::InPlace && !cr::is_scalar(nb::cast<const Array&>(self));
-    if (overrides_ufuncs(other.object))
-      return ask_numpy(ufunc.name().data(), self, other.object, form == Form::Reflected, writes);
-    const std::array<nb::handle, 1> handles{self};
-    const Context context{ufunc.name().data(), handles};
-    std::array operands{context.to<Operand>(self), context.to<Operand>(other.object)};
-    if (form == Form::Reflected) std::swap(operands[0], operands[1]);
-    if (!writes) return as_result(ufunc(operands));
-    ufunc(operands, {.out = context.to<Array>(self)});
-    return nb::borrow(self);
-  };
-  const bool is_equality = name == "__eq__" || name == "__ne__";
-  const std::string signature =
-      "def " + name + "(self, other: " + (is_equality ? "object" : "numpy.typing.ArrayLike") +
-      ", /) -> " + (is_equality ? "typing.Any" : "Array");
-  array.def(name.c_str(), apply, nb::is_operator(), nb::sig(signature.c_str()));
-}
-
-void bind_operators(ArrayClass& array) {
-  using Names = std::pair<std::string, const char*>;
-  for (const auto& [stem, function] : {Names{"add", "add"},
-                                       {"sub", "subtract"},
-                                       {"mul", "multiply"},
-                                       {"truediv", "divide"},
-                                       {"floordiv", "floor_divide"},
-                                       {"mod", "remainder"},
-                                       {"pow", "pow"},
-                                       {"and", "bitwise_and"},
-                                       {"or", "bitwise_or"},
-                                       {"xor", "bitwise_xor"},
-                                       {"lshift", "bitwise_left_shift"},
-                                       {"rshift", "bitwise_right_shift"}}) {
-    def_operator(array, "__" + stem + "__", Ufunc(function), Form::Plain);
-    def_operator(array, "__r" + stem + "__", Ufunc(function), Form::Reflected);
-    def_operator(array, "__i" + stem + "__", Ufunc(function), Form::InPlace);
-  }
-  for (const auto& [stem, function] : {Names{"eq", "equal"},
-                                       {"ne", "not_equal"},
-                                       {"lt", "less"},
-                                       {"le", "less_equal"},
-                                       {"gt", "greater"},
-                                       {"ge", "greater_equal"}}) {
-    def_operator(array, "__" + stem + "__", Ufunc(function), Form::Plain);
-  }
-  array.attr("__hash__") = nb::none();
-  for (const auto& [name, function] : {std::pair{"__neg__", &cr::negative},
-                                       {"__pos__", &cr::positive},
-                                       {"__abs__", &cr::abs},
-                                       {"__invert__", &cr::bitwise_invert}}) {
-    array.def(name, [apply = function](const Array& self) { return cr::as_scalar(apply(self)); });
-  }
-}
-
 } // namespace
 
 void bind_ufuncs(nb::module_& module, ArrayClass& array) {
@@ -145,7 +86,7 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
                     ufunc.description());
     module.attr(ufunc.name().data()) = object;
   }
-  bind_operators(array);
+  
 
   for (const char* const name : {"conj", "conjugate"})
     def(array, name, cr::conj, "The complex conjugates.");

@@ -64,7 +64,9 @@ void Values::compute(const std::vector<Id>& values) {
       continue;
     }
     if (loads_vector(id) || !instruction.is_value()) continue;
-    const std::string prefix = is_array[id] ? "" : library_.expand("const T ", type_of(id));
+    // No value is const. Clang follows the initialisers of const variables through both arms of
+    // each ?:, which takes exponential time on a chain of them.
+    const std::string prefix = is_array[id] ? "" : library_.expand("T ", type_of(id));
     out_.line("{}{} = {};", prefix, value(id).text, formula(id));
   }
 }

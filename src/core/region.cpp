@@ -64,6 +64,18 @@ std::optional<std::vector<Run>> runs_in(const Shape& frame, const Layout& region
   return runs;
 }
 
+/// A quick test for the usual region, which takes neighbouring items along some axes of its frame.
+bool is_block_of(const Shape& frame, const Layout& region) {
+  std::size_t axis = region.rank();
+  std::int64_t stride = 1;
+  for (std::size_t k = frame.size(); k-- > 0; stride *= frame[k]) {
+    while (axis > 0 && region.shape[axis - 1] == 1) --axis;
+    if (axis == 0 || region.strides[axis - 1] != stride || frame[k] == 1) continue;
+    if (region.offset / stride % frame[k] + region.shape[--axis] > frame[k]) return false;
+  }
+  return std::all_of(region.shape.begin(), region.shape.begin() + axis, [](std::int64_t extent) { return extent == 1; });
+}
+
 std::int64_t floor_div(std::int64_t a, std::int64_t positive) {
   return a / positive - (a % positive < 0 ? 1 : 0);
 }
@@ -128,7 +140,7 @@ Intersection intersect(const Layout& view, const Layout& region, const Shape& fr
 }
 
 Shape frame_for(const Layout& region, const Shape& shape) {
-  if (runs_in(shape, region)) return shape;
+  if (is_block_of(shape, region) || runs_in(shape, region)) return shape;
   // The region belongs to a reshaped view, whose extents are the ratios of its strides.
   const Layout sorted = squeezed(permuted(region, memory_order(region)));
   Shape frame;

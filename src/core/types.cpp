@@ -74,6 +74,7 @@ Type inexact_type(Type type) {
 }
 
 Type promote(Type a, Type b) {
+  if (a == b || a == Type::Bool) return b;
   if (kind_of(a) > kind_of(b)) std::swap(a, b);
   if (kind_of(a) == kind_of(b)) return std::max(a, b);
   if (a == Type::Bool) return b;

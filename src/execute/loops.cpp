@@ -13,7 +13,7 @@ using graph::Edge;
 class Census {
 public:
   /// Also brings the bounds of the graph's nodes up to date.
-  Census(Engine& engine, Node& top) : walk_(engine.next_serial()) {
+  Census(Engine& engine, Node& top) : walk_(engine.next_serial()), long_ops_(engine.traits().max_ops / tuning::held_cut_share) {
     count(top);
     top.bounds.ops = ops;
     top.bounds.pinned_bytes = pinned_bytes;
@@ -23,6 +23,8 @@ public:
   std::int64_t pinned_bytes = 0;
   /// The part of those that no array holds.
   std::int64_t orphaned_bytes = 0;
+  /// The oldest held value that is a long formula by itself, as the first step of a loop may be.
+  Node* long_value = nullptr;
 
 private:
   void count(Node& node) {
@@ -32,7 +34,7 @@ private:
       if (!graph::is_held(node)) orphaned_bytes += node.bytes();
     }
     if (node.arity == 0) return;
-    ++ops;
+    const std::int64_t ops_before = ops++;
     node.bounds.depth = 0;
     node.bounds.has_barrier = node.is_barrier();
     for (const Edge& edge : node.operands()) {
@@ -40,9 +42,11 @@ private:
       node.bounds.depth = std::max(node.bounds.depth, edge.node().bounds.depth + 1);
       node.bounds.has_barrier = node.bounds.has_barrier || edge.node().bounds.has_barrier;
     }
+    if (long_value == nullptr && ops - ops_before > long_ops_ && graph::is_held(node)) long_value = &node;
   }
 
   std::uint64_t walk_;
+  std::int64_t long_ops_;
 };
 
 /// Calls `found` for the nearest held nodes that read `node`. It passes over the readers that are
@@ -184,6 +188,8 @@ void cut_to_size(Engine& engine, const NodePtr& node) {
     if (census.orphaned_bytes >
         std::max(limits.max_pinned_bytes, tuning::pinned_gain * node->bytes())) {
       cut_at(engine, node, Reason::GraphLimit);
+    } else if (census.ops >= limits.max_ops && census.long_value != nullptr && census.long_value != node.get()) {
+      cut_at(engine, census.long_value->shared_from_this(), Reason::GraphLimit);
     } else if (node->bounds.depth >= limits.max_depth || census.ops >= limits.max_ops) {
       cut_at(engine, cut_point(node), Reason::GraphLimit);
     } else {
@@ -238,7 +244,9 @@ std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std:
       const bool frees_memory = input.kind == NodeKind::Stored &&
                                 input.bytes() >= tuning::least_watched_bytes &&
                                 reader.bytes() <= input.bytes() / tuning::pinned_gain;
-      if ((reader.is_state || frees_memory) && found.size() < tuning::max_outputs)
+      // It would have all the steps that led to an old state computed again.
+      const bool pins_steps = input.is_state && reader.bytes() <= input.bytes();
+      if ((reader.is_state || frees_memory || pins_steps) && found.size() < tuning::max_outputs)
         found.push_back(&reader);
     });
   }

@@ -33,7 +33,7 @@ void snapshot(Engine& engine, Edge& edge) {
   Value copy = Value::of(graph::make_copy(edge.owner().name, std::move(items)));
   evaluate(engine, copy.node, Reason::Overwritten);
   copy.layout = core::broadcast(copy.layout, edge.value().shape()).value();
-  edge.attach(edge.owner(), std::move(copy));
+  edge.attach(edge.owner(), std::move(copy.node), copy.layout, copy.type);
 }
 
 /// The source arranged so that its row-major order is the order of the target in memory.

@@ -18,13 +18,15 @@ bool Value::is_whole() const {
          layout.is_contiguous();
 }
 
-void Edge::attach(Node& owner, Value&& value) {
+void Edge::attach(Node& owner, NodePtr node, const core::Layout& layout, Type type) {
   detach();
-  value_ = std::move(value);
-  owner_ = &owner;
-  next_ = std::exchange(node().first_reader, this);
+  next_ = std::exchange(node->first_reader, this);
   if (next_ != nullptr) next_->previous_ = this;
-  ++node().readers;
+  ++node->readers;
+  value_.node = std::move(node);
+  value_.layout = layout;
+  value_.type = type;
+  owner_ = &owner;
 }
 
 void Edge::detach() {
@@ -45,16 +47,16 @@ bool Edge::reads_anywhere() const {
 Node::Node(const char* call, NodeKind node_kind, Type item_type, const Shape& extents)
     : name(call), kind(node_kind), type(item_type), shape(extents), size(core::product(extents)) {}
 
-void Node::add_operand(Value&& value) {
+void Node::add_operand(NodePtr node, const core::Layout& layout, Type read_as) {
   constexpr std::int64_t ceiling = INT64_MAX / 4; // sums over shared nodes grow exponentially
-  const Bounds& below = value.node->bounds;
+  const Bounds& below = node->bounds;
   bounds.depth = std::max(bounds.depth, below.depth + 1);
   bounds.ops = std::min(std::max<std::int64_t>(bounds.ops, 1) + below.ops, ceiling);
   bounds.pinned_bytes = std::min(bounds.pinned_bytes + below.pinned_bytes, ceiling);
   bounds.has_barrier = bounds.has_barrier || below.has_barrier || is_barrier();
-  unchecked = unchecked || value.node->unchecked;
+  unchecked = unchecked || node->unchecked;
   ++arity;
-  operands().back().attach(*this, std::move(value));
+  operands().back().attach(*this, std::move(node), layout, read_as);
 }
 
 void Node::become_stored(runtime::BufferPtr items) {
@@ -85,7 +87,7 @@ NodePtr make_update(const char* name, NodePtr base, const core::Layout& region, 
                                          : Shape(base->bytes() / core::size_of(type));
   auto node = core::make_recycled<Node>(name, NodeKind::Update, type, shape);
   node->writes = base->writes + 1;
-  node->add_operand({std::move(base), region, type});
+  node->add_operand(std::move(base), region, type);
   node->add_operand(std::move(source));
   node->range = infer_range(*node);
   return node;

@@ -45,7 +45,7 @@ public:
   Edge& operator=(const Edge&) = delete;
   ~Edge() { detach(); }
 
-  void attach(Node& owner, Value&& value);
+  void attach(Node& owner, NodePtr node, const core::Layout& layout, Type type);
   void detach();
 
   const Value& value() const { return value_; }
@@ -133,7 +133,8 @@ struct Node : std::enable_shared_from_this<Node> {
     return kind == NodeKind::Reduce || kind == NodeKind::Gather || kind == NodeKind::Primitive;
   }
 
-  void add_operand(Value&& value);
+  void add_operand(NodePtr node, const core::Layout& layout, Type read_as);
+  void add_operand(Value&& value) { add_operand(std::move(value.node), value.layout, value.type); }
   void become_stored(runtime::BufferPtr items);
 
   const char* name;

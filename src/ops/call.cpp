@@ -239,9 +239,7 @@ Array Call::result(Value value, int lanes, Order order) const {
   }
   if (urgent_) execute::evaluate(*engine_, node);
   execute::enforce_graph_limits(*engine_, node);
-  auto storage = core::make_recycled<graph::Storage>(graph::Storage{std::move(node)});
-  return Access::make<Array>(core::make_recycled<ArrayState>(
-      engine_, std::move(storage), Layout::dense(shape, order), dtype, true));
+  return new_array(engine_, std::move(node), Layout::dense(shape, order), dtype);
 }
 
 void Call::write(const Array& target, Value source) const {

@@ -75,6 +75,9 @@ inline const ArrayState& state(const Array& array) {
   return *Access::state(array);
 }
 
+/// An array with a storage of its own, whose value is `node`.
+Array new_array(const EnginePtr& engine, graph::NodePtr node, core::Layout&& layout, DType dtype);
+
 /// Another view of the same storage.
 Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable = true);
 

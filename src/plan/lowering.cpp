@@ -94,7 +94,10 @@ bool Lowering::is_read_too_often(NodeId id, const Layout& map) const {
   int boxed = fusion.open_box != 0 ? 1 : 0;
   for (std::optional<std::size_t> k = last_visit_[id]; k; k = visits[*k].earlier) {
     if (visits[*k].type != dag_[id].type) continue;
-    items += visits[*k].map.distinct_size();
+    // Another box may have the same items at the same work-items, whose inputs are then cached.
+    const bool is_twin = fusion.part_in(visits[*k].map, 0, visits[*k].box) == fusion.part_in(map, 0, fusion.open_box) &&
+                         !costs_more_than(dag_, id, tuning::broadcast_cost);
+    if (!is_twin) items += visits[*k].map.distinct_size();
     ++count;
     if (visits[*k].box != 0) ++boxed;
   }

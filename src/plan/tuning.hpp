@@ -10,7 +10,9 @@ namespace claret::plan::tuning {
 inline constexpr std::int64_t max_depth = 512;
 inline constexpr std::int64_t max_ops = 1024;
 /// A loop is cut much sooner, at the end of a step, once its state has this share of either limit.
-inline constexpr std::int64_t loop_share = 8;
+inline constexpr std::int64_t loop_share = 16;
+/// A graph that reaches max_ops is cut at its oldest held value with this share of them.
+inline constexpr std::int64_t held_cut_share = 4;
 /// Counting a graph's nodes exactly takes a walk, which is made at most this often on the way to
 /// max_ops.
 inline constexpr std::int64_t censuses_per_cut = 4;
@@ -187,6 +189,10 @@ inline constexpr std::int64_t cpu_ranked_length = 128;
 inline constexpr std::int64_t scatter_span = 64;
 /// Bins that are counted in local memory.
 inline constexpr std::int64_t local_bins = 4096;
+/// The entries that one work-group of a GPU adds into its own bins. With so many bins that it would
+/// have to take more, sorting the entries is quicker.
+inline constexpr std::int64_t least_tally_span = 1024;
+inline constexpr std::int64_t max_tally_span = 32768;
 /// Below this extent or this many products, a fused reduction beats a call of BLAS.
 inline constexpr std::int64_t least_blas_extent = 4;
 inline constexpr std::int64_t least_blas_products = std::int64_t{1} << 15;

@@ -16,11 +16,10 @@ std::int64_t items_in_local_memory(const plan::Traits& traits, std::int64_t most
 }
 
 HandwrittenKernels::HandwrittenKernels(Invocation& invocation, Type index,
-                                       codegen::HandwrittenSpec spec)
-    : invocation_(invocation), spec_(std::move(spec)) {
+                                       codegen::HandwrittenSpec spec, std::int64_t largest_group) : invocation_(invocation), spec_(std::move(spec)), group_(std::min(group_size(invocation.traits), largest_group)) {
   spec_.wide = index == Type::UInt64;
   spec_.target = invocation.traits.target;
-  spec_.constants.emplace_back("GROUP", group_size(invocation.traits));
+  spec_.constants.emplace_back("GROUP", group_);
 }
 
 void HandwrittenKernels::fuse(const char* name, const std::optional<plan::Launch>& map) {
@@ -34,8 +33,7 @@ void HandwrittenKernels::fuse(const char* name, const std::optional<plan::Launch
 
 void HandwrittenKernels::launch_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps,
                                       Arguments arguments) const {
-  const std::int64_t group = group_size(invocation_.traits);
-  if (group > 0) return launch_groups(kernel, core::ceil_div(tasks, group), arguments);
+  if (group_ > 0) return launch_groups(kernel, core::ceil_div(tasks, group_), arguments);
   const std::int64_t full = invocation_.traits.compute_units * tuning::cpu::items_per_core;
   const std::int64_t least_tasks = core::ceil_div(tuning::cpu::least_items, steps);
   launch_groups(kernel, std::min(full, core::ceil_div(tasks, least_tasks)), arguments);
@@ -44,7 +42,7 @@ void HandwrittenKernels::launch_tasks(const char* kernel, std::int64_t tasks, st
 void HandwrittenKernels::launch_groups(const char* kernel, std::int64_t groups,
                                        Arguments arguments) const {
   invocation_.step.commands.emplace_back(plan::HandwrittenLaunch{
-      spec_, kernel, arguments, maps_, groups, group_size(invocation_.traits)});
+      spec_, kernel, arguments, maps_, groups, group_});
 }
 
 } // namespace claret::primitives

@@ -28,7 +28,8 @@ class HandwrittenKernels {
 public:
   using Arguments = std::initializer_list<plan::HandwrittenLaunch::Argument>;
 
-  HandwrittenKernels(Invocation& invocation, Type index, codegen::HandwrittenSpec spec);
+  /// On a GPU, a group has no more than `largest_group` work-items.
+  HandwrittenKernels(Invocation& invocation, Type index, codegen::HandwrittenSpec spec, std::int64_t largest_group = tuning::gpu::group);
 
   /// Defines the macro `name` of the source, if there is a map for it to call.
   void fuse(const char* name, const std::optional<plan::Launch>& map);
@@ -41,6 +42,7 @@ public:
 private:
   Invocation& invocation_;
   codegen::HandwrittenSpec spec_;
+  std::int64_t group_;
   std::vector<plan::Launch> maps_;
 };
 

@@ -46,6 +46,14 @@ std::optional<Value> compact(const Site& site, Value mask);
 /// As int64, how often each number below `bins` occurs among the integer items.
 Value count(const Site& site, Value items, std::int64_t bins);
 
+/// The number of parts in which tally() should take so many entries, or nothing if a scatter would
+/// be quicker.
+std::optional<std::int64_t> tally_parts(const plan::Traits& traits, std::int64_t length, std::int64_t bins);
+
+/// For each part of the entries and each number below `bins`, the sum of the weights whose place is
+/// that number. The places are of an index_type() that can count both the entries and the sums.
+Value tally(const Site& site, Value places, Value weights, std::int64_t parts, std::int64_t bins);
+
 struct Scatter {
   /// Value (k, j) goes to the item places[k] + columns[j] of the storage, where k and j count in
   /// row-major order. Both are of an index_type() that can count the storage's items and the

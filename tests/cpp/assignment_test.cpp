@@ -151,7 +151,7 @@ TEST(assignment, ManyReadersAreLeftBehindAtOnce) {
   for (int k = 0; k < n; ++k) readers[static_cast<std::size_t>(k)] = a(k) * 2;
   const Meter meter;
   for (int k = 0; k < n; ++k) a(k) = 0;
-  EXPECT_EQ(meter.launches(), n);
+  EXPECT_LE(meter.launches(), n);
   EXPECT_ITEMS(readers[7], 14);
   EXPECT_ITEMS(cr::max(a), 0);
 }

@@ -107,7 +107,9 @@ def test_a_spawned_pool_gets_arrays():
 def test_the_source_of_every_kernel_can_be_kept(tmp_path):
     source = """
         import claret as cr
-        cr.cumsum(cr.sin(cr.arange(5, dtype="f4"))).finish()
+        waves = cr.sin(cr.arange(5, dtype="f4"))
+        waves.finish()
+        cr.cumsum(waves).finish()
         cr.Program("kernel void mine(global int* p) {}")
     """
     output(start(source, CLARET_DUMP_DIR=str(tmp_path / "kernels")))

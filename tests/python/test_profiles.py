@@ -23,7 +23,7 @@ def test_a_profile_counts_kernels_transfers_and_builds(tmp_path):
         for _ in range(3):
             (cr.sin(a) * cr.sin(a + 1)).get()
         double.kernel("twice").task(a)
-        cr.cumsum(a[:100])
+        cr.eval(cr.cumsum(a[:100]))
     (a - 1).get()
 
     entries = {(e.kind, e.name): e for e in profile.entries()}
@@ -51,7 +51,7 @@ def test_profiles_nest_and_see_libraries():
         with cr.Profile() as empty:
             pending = m + 1
         with cr.Profile() as inner:
-            pending @ m
+            cr.eval(pending @ m)
         pending.get()
     assert empty.entries() == [] and "Nothing" in empty.table()
     kernels = {e.ops: e for e in inner.entries() if e.kind == "kernel"}

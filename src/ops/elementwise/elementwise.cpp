@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "ops/indexing/masks.hpp"
+#include "ops/elementwise/plain.hpp"
 
 #include <claret/elementwise.hpp>
 
@@ -183,6 +184,7 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
 
 Array apply_op(const char* name, Op op, std::span<Operand> operands, std::optional<DType> dtype,
                Casting casting) {
+  if (std::optional<Array> result = dtype ? std::nullopt : apply_plain_op(name, op, operands)) return std::move(*result);
   Call call(name, operands);
   const std::optional<MaskedItems> selection = unmask(op, operands);
   auto [value, lanes] = compute(call, op, operands, dtype, casting);

@@ -18,28 +18,34 @@ std::vector<Array> each(std::vector<Array> arrays, const Change& change) {
   return arrays;
 }
 
-} // namespace
+enum class Along : std::uint8_t { OldAxis, NewAxis };
 
-Array concatenate(const std::vector<Array>& arrays, Int axis) {
-  constexpr const char* name = "concatenate";
+Dims with_entry(Dims dims, std::size_t axis, std::int64_t entry) {
+  dims.push_back(entry);
+  std::rotate(dims.begin() + axis, dims.end() - 1, dims.end());
+  return dims;
+}
+
+Array join(const char* name, const std::vector<Array>& arrays, Int axis, Along kind) {
   if (arrays.empty()) fail<ValueError>("{}: needs at least one array", name);
+  const bool stacks = kind == Along::NewAxis;
   const Array& first = arrays.front();
-  const std::size_t along = core::normalize_axis(name, axis.value, first.shape().size());
-  Shape shape = first.shape();
+  const std::size_t along = core::normalize_axis(name, axis.value, rank_of(first) + (stacks ? 1 : 0));
+  Shape shape = stacks ? with_entry(first.shape(), along, 0) : first.shape();
   shape[along] = 0;
   DType dtype = first.dtype();
   for (const Array& array : arrays) {
     check_queue(name, array, state(first).engine);
     Shape others = array.shape();
-    if (others.size() == shape.size()) others[along] = shape[along];
-    if (others != shape) {
-      fail<ValueError>("{}: shapes {} and {} differ apart from axis {}", name, first.shape(),
-                       array.shape(), along);
+    if (!stacks && others.size() == shape.size()) others[along] = first.shape()[along];
+    if (others != first.shape()) {
+      fail<ValueError>("{}: shapes {} and {} differ{}", name, first.shape(), array.shape(),
+                       stacks ? "" : fmt::format(" apart from axis {}", along));
     }
     if (array.dtype().lanes() != dtype.lanes()) {
       fail<TypeError>("{}: {} and {} have different numbers of lanes", name, dtype, array.dtype());
     }
-    shape[along] += array.shape()[along];
+    shape[along] += stacks ? 1 : array.shape()[along];
     core::check_shape(name, shape);
     dtype = promote_types(dtype, array.dtype());
   }
@@ -48,24 +54,27 @@ Array concatenate(const std::vector<Array>& arrays, Int axis) {
   Value result = call.unset(with_lanes(shape, dtype.lanes()), call.available(dtype.scalar_type()));
   std::int64_t position = 0;
   for (const Array& array : arrays) {
-    const std::int64_t count = array.shape()[along];
+    Value part = call.capture(array);
+    if (stacks) {
+      part.layout.shape = with_entry(part.layout.shape, along, 1);
+      part.layout.strides = with_entry(part.layout.strides, along, 0);
+    }
+    const std::int64_t count = part.shape()[along];
     const core::Layout region = core::narrowed(result.layout, along, position, count);
-    result = call.overlay(std::move(result), region, call.capture(array));
+    result = call.overlay(std::move(result), region, std::move(part));
     position += count;
   }
   return call.result(std::move(result), dtype.lanes());
 }
 
+} // namespace
+
+Array concatenate(const std::vector<Array>& arrays, Int axis) {
+  return join("concatenate", arrays, axis, Along::OldAxis);
+}
+
 Array stack(const std::vector<Array>& arrays, Int axis) {
-  const Caller caller("stack");
-  return concatenate(each(arrays,
-                          [&](const Array& a) {
-                            if (a.shape() != arrays[0].shape())
-                              fail<ValueError>("stack: shapes {} and {} differ", arrays[0].shape(),
-                                               a.shape());
-                            return expand_dims(a, axis.value);
-                          }),
-                     axis);
+  return join("stack", arrays, axis, Along::NewAxis);
 }
 
 Array hstack(const std::vector<Array>& arrays) {

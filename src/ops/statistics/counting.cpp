@@ -17,17 +17,31 @@ graph::Range known_range(const Array& integers) {
 }
 
 /// `bins` holds numbers from 0 up to `count`, and that last one stands for no bin.
-Array tally(const Array& bins, std::int64_t count, const std::optional<Array>& weights) {
-  core::check_shape("bins", count);
-  if (weights) {
-    if (weights->shape() != bins.shape()) {
-      fail<ValueError>("count: weights of shape {} do not match shape {}", weights->shape(),
-                       bins.shape());
-    }
-    const Array sums = zeros(count + 1, weights->dtype(), bins.queue());
-    scatter({sums, {{0, bins, true}}, 0}, *weights, Op::add);
+Array add_weights(const Array& bins, std::int64_t count, const Array& weights) {
+  if (weights.shape() != bins.shape()) {
+    fail<ValueError>("count: weights of shape {} do not match shape {}", weights.shape(), bins.shape());
+  }
+  if (bins.size() == 0 || count == 0) return zeros(count, weights.dtype(), bins.queue());
+  Call call("count", bins);
+  const plan::Traits& traits = call.engine().traits();
+  const std::optional<std::int64_t> parts = primitives::tally_parts(traits, bins.size(), count);
+  // A scatter sums in a tree, which floats of less than double precision need to stay accurate.
+  const Type part = core::real_part(weights.dtype().scalar_type());
+  if (!parts || weights.dtype().lanes() > 1 || (core::is_inexact(part) && part != Type::Float64)) {
+    const Array sums = zeros(count + 1, weights.dtype(), bins.queue());
+    scatter({sums, {{0, bins, true}}, 0}, weights, Op::add);
     return sums(slice(count));
   }
+  const Type index = primitives::index_type(traits, std::max(bins.size(), *parts * count));
+  const Value sums = primitives::tally(site_of(call), call.cast(call.capture(bins), index),
+                                       call.capture(weights), *parts, count);
+  return sum(call.result(sums), 0, {.dtype = weights.dtype()});
+}
+
+/// The same, with weights of 1 if there are none.
+Array tally(const Array& bins, std::int64_t count, const std::optional<Array>& weights) {
+  core::check_shape("bins", count);
+  if (weights) return add_weights(bins, count, *weights);
   if (bins.size() == 0 || count == 0) return zeros(count, int64, bins.queue());
   Call call("count", bins);
   return call.result(primitives::count(site_of(call), call.capture(bins), count));
