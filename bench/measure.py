@@ -77,13 +77,14 @@ def run(
     for _ in range(steps):
         result = function(*arrays)
         arrays = list(result) if isinstance(result, tuple) else [result]
-    finish(arrays[0])
+    for array in arrays:
+        finish(array)
     return arrays[0]
 
 
 def reference(workload: Workload, inputs: list[HostArray]) -> HostArray:
     """NumPy's result in double precision."""
-    wide = [a.astype(np.result_type(a, np.float64)) if a.dtype.kind in "fc" else a for a in inputs]
+    wide = [a.astype(np.result_type(a, "f8") if a.dtype.kind in "fc" else a.dtype) for a in inputs]
     return np.asarray(run(partial(workload.formula, np), wide, workload.steps, lambda _: None))
 
 

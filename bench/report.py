@@ -54,7 +54,7 @@ class Report:
 
     def summary(self) -> str:
         lines = [""]
-        for group in ("fused", "sweep"):
+        for group in ("fused", "programs", "sweep"):
             if ratios := self.ratios(group):
                 worst = min(ratios, key=ratios.__getitem__)
                 mean = statistics.geometric_mean(ratios.values())

@@ -65,9 +65,21 @@ void find_held_readers(const Node& node, std::uint64_t walk, std::uint64_t skipp
   }
 }
 
+/// Whether a node outside the trace whose walk is `traced` reads one of these nodes of it.
+bool depends_on(Node& node, std::span<const NodePtr> targets, std::uint64_t walk, std::uint64_t traced) {
+  if (node.walk == traced) return std::ranges::count(targets, &node, &NodePtr::get) > 0;
+  if (std::exchange(node.walk, walk) == walk) return false;
+  return std::ranges::any_of(node.operands(), [&](const Edge& edge) { return depends_on(edge.node(), targets, walk, traced); });
+}
+
 bool may_succeed(const Node& old, const Node& node) {
   return (old.kind == NodeKind::Stored || old.is_state) && node.size / 2 <= old.size &&
          old.size / 2 <= node.size;
+}
+
+void make_state(Node& node, const Node& old) {
+  node.is_state = true;
+  node.spans_steps = node.spans_steps || old.bounds.has_barrier;
 }
 
 // The rules for where a loop is cut.
@@ -80,7 +92,9 @@ bool has_overlapping_reads(const Node& node) {
   const Edge* edge = node.first_reader;
   for (std::size_t k = 0; k < views.size() && edge != nullptr; ++k, edge = edge->next_reader()) {
     const core::Layout& view = edge->value().layout;
-    const auto is_same = [&](const core::Layout* other) { return *other == view; };
+    const auto is_same = [&](const core::Layout* other) {
+      return other->offset == view.offset && (other->rank() == view.rank() ? *other == view : core::squeezed(*other) == core::squeezed(view));
+    };
     if (edge->reads_anywhere() || edge->value().type != node.type ||
         std::any_of(views.begin(), views.begin() + count, is_same)) {
       continue;
@@ -114,12 +128,17 @@ struct Cut {
 /// The cut that an edge to a pending node calls for in a loop, if it ends a kernel.
 std::optional<Cut> cut_for(const Edge& edge) {
   Node& operand = edge.node();
-  if (operand.is_state && operand.bounds.has_barrier) return Cut{&operand, Reason::State};
-  if (edge.reads_anywhere()) return std::nullopt;
   const core::Layout& view = edge.value().layout;
   const bool is_update = operand.kind == NodeKind::Update;
-  if ((is_update || operand.bounds.has_barrier) && view.distinct_size() < view.size())
-    return is_update ? Cut{&operand, Reason::Broadcast} : Cut{&edge.owner(), std::nullopt};
+  if (is_update || operand.bounds.has_barrier) {
+    const bool repeats = view.distinct_size() < view.size();
+    // An elementwise reader may belong to the same step, and could then share the state's kernel.
+    if (operand.is_state && operand.bounds.has_barrier && (operand.spans_steps || repeats || edge.owner().is_barrier()))
+      return Cut{&operand, Reason::State};
+    if (repeats && !edge.reads_anywhere())
+      return is_update ? Cut{&operand, Reason::Broadcast} : Cut{&edge.owner(), std::nullopt};
+  }
+  if (edge.reads_anywhere()) return std::nullopt;
   const Edge* const earlier = edge.next_reader();
   if (earlier != nullptr && operand.bounds.ops > tuning::cheap_ops &&
       !(earlier->value().layout == view) && has_overlapping_reads(operand)) {
@@ -138,8 +157,7 @@ void examine(Engine& engine, Node& node, Cuts& cuts) {
     Node& operand = edge.node();
     if (operand.arity > 0 && !operand.is_examined) examine(engine, operand, cuts);
     // An array that was moved into the call has gone before it could pass its state on.
-    if (operand.readers == 1 && may_succeed(operand, node) && !graph::is_held(operand))
-      node.is_state = true;
+    if (operand.readers == 1 && may_succeed(operand, node) && !graph::is_held(operand)) make_state(node, operand);
 
     std::uint8_t stages = operand.stages;
     const bool is_base = node.kind == NodeKind::Update && edge.reads_anywhere();
@@ -224,7 +242,7 @@ void pass_on_state(Engine& engine, const NodePtr& old, Node* replacement) noexce
       }
     });
   }
-  if (replacement != nullptr && replacement->arity > 0) replacement->is_state = true;
+  if (replacement != nullptr && replacement->arity > 0) make_state(*replacement, *old);
 }
 
 bool shows_loop(std::span<Node* const> nodes) {
@@ -234,7 +252,7 @@ bool shows_loop(std::span<Node* const> nodes) {
   });
 }
 
-std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk) {
+std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk, std::span<const NodePtr> roots) {
   std::vector<Node*> found;
   const std::uint64_t own_walk = engine.next_serial();
   for (plan::NodeId id = 0; id < tracer.nodes().size(); ++id) {
@@ -250,6 +268,8 @@ std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std:
         found.push_back(&reader);
     });
   }
+  // What is made from a root belongs to a later stage, and is stored when its own turn comes.
+  std::erase_if(found, [&](Node* node) { return depends_on(*node, roots, engine.next_serial(), walk); });
   return found;
 }
 

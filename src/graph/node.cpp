@@ -65,7 +65,7 @@ void Node::become_stored(runtime::BufferPtr items) {
   details.reset();
   literal_at.reset();
   op = core::Op::cast;
-  was_computed = is_state = false;
+  was_computed = is_state = spans_steps = false;
   stages = writes = 0;
   kind = NodeKind::Stored;
   buffer = std::move(items);

@@ -147,6 +147,8 @@ struct Node : std::enable_shared_from_this<Node> {
   std::optional<std::uint8_t> literal_at;
   /// Whether it may come from indices that nobody has yet seen to be in range.
   bool unchecked = false;
+  /// Whether a primitive reads it from memory, so that it is sure to be stored.
+  bool is_consumed = false;
   Shape shape;
   std::int64_t size;
   Bounds bounds;
@@ -169,6 +171,8 @@ struct Node : std::enable_shared_from_this<Node> {
   bool was_computed = false;
   /// Whether it has taken the place of a stored array, as the state of a loop does.
   bool is_state = false;
+  /// Whether the state that it replaced was itself still waiting for a barrier.
+  bool spans_steps = false;
   /// Whether `stages` has been worked out.
   bool is_examined = false;
   /// How many kernels must run one after another before the one that computes it.

@@ -50,6 +50,7 @@ struct Node {
   std::vector<Operand> operands{};
   core::SnippetPtr snippet{};
   std::size_t output = 0;
+  bool is_consumed = false;
   std::shared_ptr<const Primitive> primitive{};
   Facts facts{};
 

@@ -20,7 +20,7 @@ Memory memory_of(const Dag& dag, NodeId id) {
 
 Lowering::Lowering(const Dag& dag, const Shape& extents, Reductions reductions)
     : fusion(extents), dag_(dag), last_visit_(dag.size()),
-      reductions_left_(reductions == Reductions::Fuse ? tuning::max_reductions : 0) {
+      reductions_(reductions) {
   // This guess at the length keeps the lists from growing step by step.
   const std::size_t length = std::min<std::size_t>(dag.size(), tuning::max_ops);
   visits.reserve(length);
@@ -42,6 +42,7 @@ Id Lowering::visit(NodeId id, Type type, const Layout& map) {
 }
 
 void Lowering::add_output(NodeId id, const Layout& map, NodeId target) {
+  outputs_.push_back(id);
   const Id value = visit(id, dag_[id].type, map);
   fusion.add_store(value, memory_of(dag_, target), padded(map));
 }
@@ -117,8 +118,8 @@ std::optional<Id> Lowering::try_inline(NodeId id, Type type, const Layout& map) 
   }
   if (type != node.type || node.kind == NodeKind::Unset) return refuse(id, Reason::Reinterpreted);
   if (node.kind == NodeKind::Primitive) return refuse(id, Reason::Unfused);
-  if (node.kind == NodeKind::Constant)
-    return fusion.add({.code = Code::Constant, .type = type}, id);
+  if (node.is_consumed && std::ranges::count(outputs_, id) == 0) return refuse(id, Reason::Consumed);
+  if (node.kind == NodeKind::Constant) return fusion.add({.code = Code::Constant, .type = type}, id);
   if (node.kind == NodeKind::Iota) {
     const Id access = fusion.add_walk(Walk::Use::Position, {}, type, map);
     return fusion.add({.code = Code::Position, .type = type, .access = access});
@@ -206,6 +207,7 @@ std::optional<Id> Lowering::try_operation(NodeId id, const Layout& map) {
 
   std::optional<Layout> items;
   if (node.kind == NodeKind::Reduce) {
+    if (reductions_ == Reductions::Refuse) return refuse(id, Reason::Consumed);
     if (fusion.open_box != 0) return refuse(id, Reason::OtherRows);
     if (--reductions_left_ < 0) return refuse(id, Reason::KernelLimit);
     items = enter_reduction(node, map);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "plan/fusion.hpp"
+#include "plan/tuning.hpp"
 
 namespace claret::plan {
 
@@ -75,8 +76,10 @@ private:
   const Dag& dag_;
   /// By node, its position in `visits`.
   std::vector<std::optional<std::size_t>> last_visit_;
+  std::vector<NodeId> outputs_;
+  Reductions reductions_;
   /// How many more reductions the kernel may take.
-  int reductions_left_;
+  int reductions_left_ = tuning::max_reductions;
 };
 
 } // namespace claret::plan

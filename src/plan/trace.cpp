@@ -26,8 +26,9 @@ struct NodeHeader {
   std::uint8_t rank;
   /// One more than literal_at, or 0.
   std::uint8_t literal;
-  bool has_snippet;
+  /// One more than the snippet's output, or 0 if there is no snippet.
   std::uint8_t output;
+  bool is_consumed;
 };
 
 /// Unless the operand is all of its node in that node's shape, its layout follows.
@@ -101,11 +102,14 @@ Request decode(const Trace& trace) {
   auto primitive = trace.primitives.begin();
   for (Node& node : request.dag) {
     const auto header = reader.take<NodeHeader>();
-    node = {.kind = header.kind, .type = header.type, .op = header.op, .output = header.output};
+    node = {.kind = header.kind, .type = header.type, .op = header.op, .is_consumed = header.is_consumed};
     if (header.literal > 0) node.literal_at = header.literal - 1;
     node.shape = reader.take_dims(header.rank);
     node.size = core::product(node.shape);
-    if (header.has_snippet) node.snippet = *snippet++;
+    if (header.output > 0) {
+ node.snippet = *snippet++;
+ node.output = header.output - 1U;
+}
     if (node.kind == NodeKind::Primitive) {
       node.primitive = *primitive++;
       reader.take_dims(node.primitive->settings().size() + 1);
@@ -143,8 +147,7 @@ NodeId Tracer::add(graph::Node& node) {
   const bool has_snippet = details != nullptr && details->snippet;
   words.push_back(word_of(NodeHeader{
       node.kind, node.type, node.op, node.arity, static_cast<std::uint8_t>(node.shape.size()),
-      static_cast<std::uint8_t>(node.literal_at ? *node.literal_at + 1 : 0), has_snippet,
-      static_cast<std::uint8_t>(has_snippet ? details->output : 0)}));
+      static_cast<std::uint8_t>(node.literal_at ? *node.literal_at + 1 : 0), static_cast<std::uint8_t>(has_snippet ? details->output + 1 : 0), node.is_consumed && node.arity > 0}));
   write(node.shape);
   if (has_snippet) trace_.snippets.push_back(details->snippet);
   if (details != nullptr && details->primitive) {

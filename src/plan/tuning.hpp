@@ -18,7 +18,7 @@ inline constexpr std::int64_t held_cut_share = 4;
 inline constexpr std::int64_t censuses_per_cut = 4;
 /// Kernels that must run one after another stay pending up to this many. More suggest a loop, and
 /// from then on each is launched as soon as it is known to be needed.
-inline constexpr int max_stages = 3;
+inline constexpr int max_stages = 2;
 /// The rules for loops look at no more than this many of a node's readers.
 inline constexpr std::size_t readers_examined = 32;
 /// A kernel that visits nodes through several views may be longer than its graph, up to this.

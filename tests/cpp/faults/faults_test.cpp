@@ -38,6 +38,11 @@ cr::Event add_one(const Stage& s, const Array& view, const cr::EnqueueOptions& o
       .kernel("add")(cr::NDRange{.global = view.size()}, view, 1, options);
 }
 
+Array evaluated(Array a) {
+  cr::eval(a);
+  return a;
+}
+
 const Scenario scenarios[] = {
     {"NewQueue", [](Stage& s) { s.result = s.waiting.to(cr::Queue(s.queue.device())); }},
     {"DyingInput",
@@ -55,7 +60,21 @@ const Scenario scenarios[] = {
        s.result = stored(items(cr::sum(s.waiting * s.stock(slice(), cr::newaxis))), cr::float32, -1,
                          s.queue);
      }},
-    {"OverlappingWrite", [](Stage& s) { s.stock(slice(1, {})) += s.stock(slice(-1)); }},
+    {"OverlappingWrite", [](Stage& s) { s.stock(slice(1, 40)) += s.stock(slice(39)); }},
+    {"PendingWrites",
+     [](Stage& s) {
+       const Array grid = s.waiting.copy();
+       grid(slice(1, {})) += grid(slice(-1));
+       grid(0) = 1;
+       s.result = evaluated(cr::concatenate({cr::roll(grid, 3), s.stock}));
+     }},
+    {"Loop",
+     [](Stage& s) {
+       Array state = s.waiting;
+       for (int step = 0; step < 6; ++step) state = cr::roll(state, 1) - cr::max(state);
+       s.result = evaluated(state);
+     }},
+    {"WeightedCount", [](Stage& s) { s.result = evaluated(cr::bincount(s.places % 8, {.weights = s.waiting, .minlength = 8})); }},
     {"SharedWrite",
      [](Stage& s) {
        const Array twin = s.stock.copy();
@@ -64,8 +83,8 @@ const Scenario scenarios[] = {
     {"Upload", [](Stage& s) { s.stock(slice({}, {}, 2)).set(std::vector<float>(length / 2, 4)); }},
     {"CheckedWrite", [](Stage& s) { s.stock.assign(cr::take(s.waiting, s.places)); }},
     {"Scatter", [](Stage& s) { cr::Ufunc("add").at(s.stock, {s.places}, s.waiting); }},
-    {"ScanAndSort", [](Stage& s) { s.result = cr::cumsum(cr::sort(s.waiting)); }},
-    {"Mask", [](Stage& s) { s.result = s.stock(s.waiting > 0); }},
+    {"ScanAndSort", [](Stage& s) { s.result = evaluated(cr::cumsum(cr::sort(s.waiting))); }},
+    {"Mask", [](Stage& s) { s.result = evaluated(s.stock(s.waiting > 0)); }},
     {"Function",
      [](Stage& s) { s.stock(slice(9)) = cr::Function("T a", "T b", "-a")(s.waiting(slice(9))); }},
     {"Kernel", [](Stage& s) { add_one(s, s.stock(slice(256, {})), {{s.queue.marker()}}); }},
@@ -84,7 +103,7 @@ const Scenario scenarios[] = {
     {"Product",
      [](Stage& s) {
        const Array m = cr::broadcast_to(s.waiting(slice(40)), {40, 40});
-       s.result = cr::matmul(m, m);
+       s.result = evaluated(cr::matmul(m, m));
      },
      true},
 };

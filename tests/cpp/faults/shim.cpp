@@ -10,9 +10,12 @@
 #include <map>
 #include <tuple>
 #include <utility>
+#include <mutex>
 
 namespace {
 
+/// Guards the next three, since the kernels of a plan are built by several threads.
+std::mutex countdown_mutex;
 int countdown = -1;
 bool is_lasting = false;
 std::string first_failure;
@@ -24,6 +27,7 @@ std::map<cl_kernel, std::map<cl_uint, cl_mem>> pointer_arguments;
 std::map<cl_mem, cl_mem> parents;
 
 bool should_fail(const char* name) {
+  const std::lock_guard lock(countdown_mutex);
   if (countdown < 0 || countdown-- > 0) return false;
   if (is_lasting) countdown = 0;
   if (first_failure.empty()) first_failure = name;

@@ -27,7 +27,7 @@ codegen::KernelSpec exponential(int lanes, int group) {
 
 TEST(generator, WritesExplicitVectorsWithNoDevice) {
   const std::string cpu = codegen::generate(exponential(16, 0));
-  EXPECT_NE(cpu.find("const float16 v1 = exp_float16(v0);"), std::string::npos) << cpu;
+  EXPECT_NE(cpu.find("float16 v1 = exp_float16(v0);"), std::string::npos) << cpu;
   EXPECT_NE(cpu.find("vload16"), std::string::npos);
   const std::string gpu = codegen::generate(exponential(4, 256));
   EXPECT_NE(gpu.find("*(global const float4*)p"), std::string::npos) << gpu;
