@@ -56,7 +56,9 @@ def ghost_cells(xp: Namespace, q: Array) -> State:
     change = xp.zeros_like(q)
     for species, axis in itertools.product(range(5), range(4)):
         upwind = (*inner[:axis], slice(-2), *inner[axis + 1 :])
-        change[species, *inner] += 0.02 * (species + axis) * (q[species, *upwind] - q[species, *inner])
+        change[species, *inner] += (
+            0.02 * (species + axis) * (q[species, *upwind] - q[species, *inner])
+        )
     q += change
     return (q,)
 

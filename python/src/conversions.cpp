@@ -71,7 +71,8 @@ nb::object numpy(const char* name) {
 }
 
 const Array* as_array(nb::handle object) {
-  const bool is_array = PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(array_type().ptr()));
+  const bool is_array =
+      PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(array_type().ptr()));
   return is_array && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
 }
 

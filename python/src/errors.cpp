@@ -61,7 +61,8 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
 
 void raise_current_exception() noexcept {
   // nanobind translates whatever one of its functions throws.
-  const nb::object thrower = nb::cpp_function([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
+  const nb::object thrower =
+      nb::cpp_function([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
   Py_XDECREF(PyObject_CallNoArgs(thrower.ptr()));
 }
 

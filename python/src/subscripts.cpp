@@ -4,8 +4,8 @@
 #include "host.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <memory_resource>
+#include <utility>
 
 namespace bindings {
 namespace {

@@ -86,7 +86,6 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
                     ufunc.description());
     module.attr(ufunc.name().data()) = object;
   }
-  
 
   for (const char* const name : {"conj", "conjugate"})
     def(array, name, cr::conj, "The complex conjugates.");

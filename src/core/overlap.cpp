@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
-#include <map>
+
 #include <numeric>
 #include <vector>
 
@@ -48,15 +48,20 @@ bool may_overlap(const Layout& a, std::int64_t a_itemsize, const Layout& b,
   if (up.highest() < down.lowest() || down.highest() < up.lowest()) return false;
 
   // They meet if steps up from the bottom of one and down from the top of the other span the gap.
-  std::map<std::int64_t, std::int64_t, std::greater<>> steps;
+  std::vector<Term> terms;
+  terms.reserve(up.rank() + down.rank());
   for (const Layout* layout : {&up, &down}) {
     for (std::size_t axis = 0; axis < layout->rank(); ++axis) {
-      steps[std::abs(layout->strides[axis])] += layout->shape[axis] - 1;
+      const Term term{std::abs(layout->strides[axis]), layout->shape[axis] - 1};
+      if (term.stride == 0 || term.most == 0) continue;
+      const auto place =
+          std::ranges::lower_bound(terms, term.stride, std::greater(), &Term::stride);
+      if (place != terms.end() && place->stride == term.stride) {
+        place->most += term.most;
+      } else {
+        terms.insert(place, term);
+      }
     }
-  }
-  std::vector<Term> terms;
-  for (const auto& [stride, most] : steps) {
-    if (stride != 0 && most != 0) terms.push_back({stride, most});
   }
   int budget = search_budget;
   return reachable(terms, down.highest() - up.lowest(), budget);

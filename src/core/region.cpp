@@ -73,7 +73,8 @@ bool is_block_of(const Shape& frame, const Layout& region) {
     if (axis == 0 || region.strides[axis - 1] != stride || frame[k] == 1) continue;
     if (region.offset / stride % frame[k] + region.shape[--axis] > frame[k]) return false;
   }
-  return std::all_of(region.shape.begin(), region.shape.begin() + axis, [](std::int64_t extent) { return extent == 1; });
+  return std::all_of(region.shape.begin(), region.shape.begin() + axis,
+                     [](std::int64_t extent) { return extent == 1; });
 }
 
 std::int64_t floor_div(std::int64_t a, std::int64_t positive) {

@@ -5,6 +5,7 @@
 #include "execute/loops.hpp"
 #include "execute/memory.hpp"
 #include "plan/planner.hpp"
+#include "runtime/stream.hpp"
 
 #include <claret/error.hpp>
 
@@ -76,6 +77,7 @@ void reach(Engine& engine, Goal goal) {
     goal.stores_state = false;
     attempt(engine, goal);
   }
+  if (goal.is_for_user()) engine.stream().flush();
 }
 
 } // namespace

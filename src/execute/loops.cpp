@@ -13,7 +13,8 @@ using graph::Edge;
 class Census {
 public:
   /// Also brings the bounds of the graph's nodes up to date.
-  Census(Engine& engine, Node& top) : walk_(engine.next_serial()), long_ops_(engine.traits().max_ops / tuning::held_cut_share) {
+  Census(Engine& engine, Node& top)
+      : walk_(engine.next_serial()), long_ops_(engine.traits().max_ops / tuning::held_cut_share) {
     count(top);
     top.bounds.ops = ops;
     top.bounds.pinned_bytes = pinned_bytes;
@@ -42,7 +43,8 @@ private:
       node.bounds.depth = std::max(node.bounds.depth, edge.node().bounds.depth + 1);
       node.bounds.has_barrier = node.bounds.has_barrier || edge.node().bounds.has_barrier;
     }
-    if (long_value == nullptr && ops - ops_before > long_ops_ && graph::is_held(node)) long_value = &node;
+    if (long_value == nullptr && ops - ops_before > long_ops_ && graph::is_held(node))
+      long_value = &node;
   }
 
   std::uint64_t walk_;
@@ -66,15 +68,22 @@ void find_held_readers(const Node& node, std::uint64_t walk, std::uint64_t skipp
 }
 
 /// Whether a node outside the trace whose walk is `traced` reads one of these nodes of it.
-bool depends_on(Node& node, std::span<const NodePtr> targets, std::uint64_t walk, std::uint64_t traced) {
+bool depends_on(Node& node, std::span<const NodePtr> targets, std::uint64_t walk,
+                std::uint64_t traced) {
   if (node.walk == traced) return std::ranges::count(targets, &node, &NodePtr::get) > 0;
   if (std::exchange(node.walk, walk) == walk) return false;
-  return std::ranges::any_of(node.operands(), [&](const Edge& edge) { return depends_on(edge.node(), targets, walk, traced); });
+  return std::ranges::any_of(node.operands(), [&](const Edge& edge) {
+    return depends_on(edge.node(), targets, walk, traced);
+  });
 }
 
+/// Whether a node could be the next state of a loop whose state was `old`. A first state may be a
+/// constant, but a constant with parts written into it is more likely a temporary.
 bool may_succeed(const Node& old, const Node& node) {
-  return (old.kind == NodeKind::Stored || old.is_state) && node.size / 2 <= old.size &&
-         old.size / 2 <= node.size;
+  const bool was_state =
+      old.kind == NodeKind::Stored || old.is_state ||
+      (old.kind == NodeKind::Constant && old.size > 1 && node.kind == NodeKind::Apply);
+  return was_state && node.size / 2 <= old.size && old.size / 2 <= node.size;
 }
 
 void make_state(Node& node, const Node& old) {
@@ -93,7 +102,9 @@ bool has_overlapping_reads(const Node& node) {
   for (std::size_t k = 0; k < views.size() && edge != nullptr; ++k, edge = edge->next_reader()) {
     const core::Layout& view = edge->value().layout;
     const auto is_same = [&](const core::Layout* other) {
-      return other->offset == view.offset && (other->rank() == view.rank() ? *other == view : core::squeezed(*other) == core::squeezed(view));
+      return other->offset == view.offset &&
+             (other->rank() == view.rank() ? *other == view
+                                           : core::squeezed(*other) == core::squeezed(view));
     };
     if (edge->reads_anywhere() || edge->value().type != node.type ||
         std::any_of(views.begin(), views.begin() + count, is_same)) {
@@ -131,9 +142,10 @@ std::optional<Cut> cut_for(const Edge& edge) {
   const core::Layout& view = edge.value().layout;
   const bool is_update = operand.kind == NodeKind::Update;
   if (is_update || operand.bounds.has_barrier) {
-    const bool repeats = view.distinct_size() < view.size();
+    const bool repeats = !edge.is_plain() && view.distinct_size() < view.size();
     // An elementwise reader may belong to the same step, and could then share the state's kernel.
-    if (operand.is_state && operand.bounds.has_barrier && (operand.spans_steps || repeats || edge.owner().is_barrier()))
+    if (operand.is_state && operand.bounds.has_barrier &&
+        (operand.spans_steps || repeats || edge.owner().is_barrier()))
       return Cut{&operand, Reason::State};
     if (repeats && !edge.reads_anywhere())
       return is_update ? Cut{&operand, Reason::Broadcast} : Cut{&edge.owner(), std::nullopt};
@@ -141,7 +153,8 @@ std::optional<Cut> cut_for(const Edge& edge) {
   if (edge.reads_anywhere()) return std::nullopt;
   const Edge* const earlier = edge.next_reader();
   if (earlier != nullptr && operand.bounds.ops > tuning::cheap_ops &&
-      !(earlier->value().layout == view) && has_overlapping_reads(operand)) {
+      !(edge.is_plain() && earlier->is_plain()) && !(earlier->value().layout == view) &&
+      has_overlapping_reads(operand)) {
     return Cut{&operand, Reason::SeveralMaps};
   }
   return std::nullopt;
@@ -157,7 +170,8 @@ void examine(Engine& engine, Node& node, Cuts& cuts) {
     Node& operand = edge.node();
     if (operand.arity > 0 && !operand.is_examined) examine(engine, operand, cuts);
     // An array that was moved into the call has gone before it could pass its state on.
-    if (operand.readers == 1 && may_succeed(operand, node) && !graph::is_held(operand)) make_state(node, operand);
+    if (operand.readers == 1 && may_succeed(operand, node) && !graph::is_held(operand))
+      make_state(node, operand);
 
     std::uint8_t stages = operand.stages;
     const bool is_base = node.kind == NodeKind::Update && edge.reads_anywhere();
@@ -206,7 +220,8 @@ void cut_to_size(Engine& engine, const NodePtr& node) {
     if (census.orphaned_bytes >
         std::max(limits.max_pinned_bytes, tuning::pinned_gain * node->bytes())) {
       cut_at(engine, node, Reason::GraphLimit);
-    } else if (census.ops >= limits.max_ops && census.long_value != nullptr && census.long_value != node.get()) {
+    } else if (census.ops >= limits.max_ops && census.long_value != nullptr &&
+               census.long_value != node.get()) {
       cut_at(engine, census.long_value->shared_from_this(), Reason::GraphLimit);
     } else if (node->bounds.depth >= limits.max_depth || census.ops >= limits.max_ops) {
       cut_at(engine, cut_point(node), Reason::GraphLimit);
@@ -231,18 +246,18 @@ void enforce_graph_limits(Engine& engine, const NodePtr& node) {
 }
 
 void pass_on_state(Engine& engine, const NodePtr& old, Node* replacement) noexcept {
-  if (old->readers == 0 || (old->kind != NodeKind::Stored && !old->is_state)) return;
-  if (replacement == nullptr && graph::holders(old) == 1) {
-    // The new state is the last value that was made from the old, which is likely the deepest.
+  if (old->readers == 0 || (old->arity > 0 && !old->is_state)) return;
+  if (replacement != nullptr) {
+    const bool fills_part =
+        old->kind != NodeKind::Stored && !old->is_state && replacement->kind == NodeKind::Update;
+    if (replacement->arity > 0 && !fills_part) make_state(*replacement, *old);
+  } else if (graph::holders(old) == 1) {
+    // A name has been rebound or dropped. Any like value that was made from it may have taken it.
     const std::uint64_t walk = engine.next_serial();
     find_held_readers(*old, walk, walk, [&](Node& reader) {
-      if (may_succeed(*old, reader) &&
-          (replacement == nullptr || reader.bounds.depth > replacement->bounds.depth)) {
-        replacement = &reader;
-      }
+      if (may_succeed(*old, reader)) make_state(reader, *old);
     });
   }
-  if (replacement != nullptr && replacement->arity > 0) make_state(*replacement, *old);
 }
 
 bool shows_loop(std::span<Node* const> nodes) {
@@ -252,7 +267,8 @@ bool shows_loop(std::span<Node* const> nodes) {
   });
 }
 
-std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk, std::span<const NodePtr> roots) {
+std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk,
+                                std::span<const NodePtr> roots) {
   std::vector<Node*> found;
   const std::uint64_t own_walk = engine.next_serial();
   for (plan::NodeId id = 0; id < tracer.nodes().size(); ++id) {
@@ -269,7 +285,8 @@ std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std:
     });
   }
   // What is made from a root belongs to a later stage, and is stored when its own turn comes.
-  std::erase_if(found, [&](Node* node) { return depends_on(*node, roots, engine.next_serial(), walk); });
+  std::erase_if(found,
+                [&](Node* node) { return depends_on(*node, roots, engine.next_serial(), walk); });
   return found;
 }
 

@@ -24,6 +24,7 @@ bool shows_loop(std::span<Node* const> nodes);
 
 /// The pending values outside a trace that keep its dropped inputs alive, and had better be stored
 /// with it. `walk` is the tracer's.
-std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk, std::span<const NodePtr> roots);
+std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk,
+                                std::span<const NodePtr> roots);
 
 } // namespace claret::execute

@@ -23,6 +23,7 @@ void Edge::attach(Node& owner, NodePtr node, const core::Layout& layout, Type ty
   next_ = std::exchange(node->first_reader, this);
   if (next_ != nullptr) next_->previous_ = this;
   ++node->readers;
+  is_plain_ = layout.offset == 0 && layout.shape == node->shape && layout.is_contiguous();
   value_.node = std::move(node);
   value_.layout = layout;
   value_.type = type;
@@ -45,7 +46,7 @@ bool Edge::reads_anywhere() const {
 }
 
 Node::Node(const char* call, NodeKind node_kind, Type item_type, const Shape& extents)
-    : name(call), kind(node_kind), type(item_type), shape(extents), size(core::product(extents)) {}
+    : kind(node_kind), type(item_type), size(core::product(extents)), shape(extents), name(call) {}
 
 void Node::add_operand(NodePtr node, const core::Layout& layout, Type read_as) {
   constexpr std::int64_t ceiling = INT64_MAX / 4; // sums over shared nodes grow exponentially

@@ -53,14 +53,18 @@ public:
   Node& owner() const { return *owner_; }
   Edge* next_reader() const { return next_; }
 
+  /// Whether the view is all of the node, in the node's own shape.
+  bool is_plain() const { return is_plain_; }
+
   /// Whether its owner may read any item of the node, and not only those of the view.
   bool reads_anywhere() const;
 
 private:
-  Value value_;
   Node* owner_ = nullptr;
   Edge* previous_ = nullptr;
   Edge* next_ = nullptr;
+  bool is_plain_ = false;
+  Value value_;
 };
 
 enum class NodeKind : std::uint8_t {
@@ -137,7 +141,8 @@ struct Node : std::enable_shared_from_this<Node> {
   void add_operand(Value&& value) { add_operand(std::move(value.node), value.layout, value.type); }
   void become_stored(runtime::BufferPtr items);
 
-  const char* name;
+  // The fields that walks of the graph need come first, so that they share a few cache lines.
+
   NodeKind kind;
   Type type;
   core::Op op = core::Op::cast;
@@ -149,22 +154,8 @@ struct Node : std::enable_shared_from_this<Node> {
   bool unchecked = false;
   /// Whether a primitive reads it from memory, so that it is sure to be stored.
   bool is_consumed = false;
-  Shape shape;
-  std::int64_t size;
-  Bounds bounds;
-  Range range;
-
-  std::array<Edge, core::max_arity> edges;
-  std::unique_ptr<Details> details;
-  core::ItemBytes constant{};
-  runtime::BufferPtr buffer;
-  /// The records of all unchecked indices that a stored node was computed from.
-  std::vector<std::shared_ptr<FaultRecord>> faults;
-
-  Edge* first_reader = nullptr;
-  long readers = 0;
-  /// How many readers the writes to it have had to look at, in all.
-  std::int64_t readers_searched = 0;
+  /// The number of pending writes in the chain that an Update ends.
+  std::uint8_t writes = 0;
 
   // What execute/loops.cpp has learnt about the node.
   /// Whether a kernel has computed some of its items without storing them.
@@ -177,13 +168,28 @@ struct Node : std::enable_shared_from_this<Node> {
   bool is_examined = false;
   /// How many kernels must run one after another before the one that computes it.
   std::uint8_t stages = 0;
-  /// The number of pending writes in the chain that an Update ends.
-  std::uint8_t writes = 0;
 
   /// Scratch space for graph walks, which is quicker than a table for each: `slot` belongs to the
   /// walk whose number is in `walk`.
   std::uint64_t walk = 0;
   std::size_t slot = 0;
+
+  Edge* first_reader = nullptr;
+  long readers = 0;
+  std::unique_ptr<Details> details;
+  runtime::BufferPtr buffer;
+  std::int64_t size;
+  Shape shape;
+  Bounds bounds;
+  std::array<Edge, core::max_arity> edges;
+
+  const char* name;
+  core::ItemBytes constant{};
+  Range range;
+  /// The records of all unchecked indices that a stored node was computed from.
+  std::vector<std::shared_ptr<FaultRecord>> faults;
+  /// How many readers the writes to it have had to look at, in all.
+  std::int64_t readers_searched = 0;
 };
 
 /// References to a node other than those of pending nodes: arrays, and calls in progress.

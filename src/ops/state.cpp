@@ -32,7 +32,8 @@ void refuse_unbound_handle() {
 
 Array new_array(const EnginePtr& engine, graph::NodePtr node, core::Layout&& layout, DType dtype) {
   auto storage = core::make_recycled<graph::Storage>(graph::Storage{std::move(node)});
-  return Access::make<Array>(core::make_recycled<ArrayState>(engine, std::move(storage), std::move(layout), dtype, true));
+  return Access::make<Array>(
+      core::make_recycled<ArrayState>(engine, std::move(storage), std::move(layout), dtype, true));
 }
 
 Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable) {

@@ -19,8 +19,7 @@ Memory memory_of(const Dag& dag, NodeId id) {
 }
 
 Lowering::Lowering(const Dag& dag, const Shape& extents, Reductions reductions)
-    : fusion(extents), dag_(dag), last_visit_(dag.size()),
-      reductions_(reductions) {
+    : fusion(extents), dag_(dag), last_visit_(dag.size()), reductions_(reductions) {
   // This guess at the length keeps the lists from growing step by step.
   const std::size_t length = std::min<std::size_t>(dag.size(), tuning::max_ops);
   visits.reserve(length);
@@ -96,7 +95,8 @@ bool Lowering::is_read_too_often(NodeId id, const Layout& map) const {
   for (std::optional<std::size_t> k = last_visit_[id]; k; k = visits[*k].earlier) {
     if (visits[*k].type != dag_[id].type) continue;
     // Another box may have the same items at the same work-items, whose inputs are then cached.
-    const bool is_twin = fusion.part_in(visits[*k].map, 0, visits[*k].box) == fusion.part_in(map, 0, fusion.open_box) &&
+    const bool is_twin = fusion.part_in(visits[*k].map, 0, visits[*k].box) ==
+                             fusion.part_in(map, 0, fusion.open_box) &&
                          !costs_more_than(dag_, id, tuning::broadcast_cost);
     if (!is_twin) items += visits[*k].map.distinct_size();
     ++count;
@@ -118,8 +118,10 @@ std::optional<Id> Lowering::try_inline(NodeId id, Type type, const Layout& map) 
   }
   if (type != node.type || node.kind == NodeKind::Unset) return refuse(id, Reason::Reinterpreted);
   if (node.kind == NodeKind::Primitive) return refuse(id, Reason::Unfused);
-  if (node.is_consumed && std::ranges::count(outputs_, id) == 0) return refuse(id, Reason::Consumed);
-  if (node.kind == NodeKind::Constant) return fusion.add({.code = Code::Constant, .type = type}, id);
+  if (node.is_consumed && std::ranges::count(outputs_, id) == 0)
+    return refuse(id, Reason::Consumed);
+  if (node.kind == NodeKind::Constant)
+    return fusion.add({.code = Code::Constant, .type = type}, id);
   if (node.kind == NodeKind::Iota) {
     const Id access = fusion.add_walk(Walk::Use::Position, {}, type, map);
     return fusion.add({.code = Code::Position, .type = type, .access = access});

@@ -38,7 +38,8 @@ std::vector<Retention> choose_retention(const Request& request, const Traits& tr
       const bool fits = node.bytes() <= traits.memory_bytes / tuning::pinned_share;
       const bool is_small = node.size < tuning::least_items_worth_a_launch;
       // Reading a padded or joined array through its parts costs no more than reading a copy.
-      const bool only_moves = node.kind == NodeKind::Update && !costs_more_than(dag, id, tuning::cheap_cost);
+      const bool only_moves =
+          node.kind == NodeKind::Update && !costs_more_than(dag, id, tuning::cheap_cost);
       if (node.facts.is_state || (recurs[id] && (is_worth() || (fits && is_costly()))) ||
           (node.facts.was_computed && !only_moves && is_worth() && (!is_small || is_costly()))) {
         return Retention::Store;

@@ -102,14 +102,17 @@ Request decode(const Trace& trace) {
   auto primitive = trace.primitives.begin();
   for (Node& node : request.dag) {
     const auto header = reader.take<NodeHeader>();
-    node = {.kind = header.kind, .type = header.type, .op = header.op, .is_consumed = header.is_consumed};
+    node = {.kind = header.kind,
+            .type = header.type,
+            .op = header.op,
+            .is_consumed = header.is_consumed};
     if (header.literal > 0) node.literal_at = header.literal - 1;
     node.shape = reader.take_dims(header.rank);
     node.size = core::product(node.shape);
     if (header.output > 0) {
- node.snippet = *snippet++;
- node.output = header.output - 1U;
-}
+      node.snippet = *snippet++;
+      node.output = header.output - 1U;
+    }
     if (node.kind == NodeKind::Primitive) {
       node.primitive = *primitive++;
       reader.take_dims(node.primitive->settings().size() + 1);
@@ -147,7 +150,9 @@ NodeId Tracer::add(graph::Node& node) {
   const bool has_snippet = details != nullptr && details->snippet;
   words.push_back(word_of(NodeHeader{
       node.kind, node.type, node.op, node.arity, static_cast<std::uint8_t>(node.shape.size()),
-      static_cast<std::uint8_t>(node.literal_at ? *node.literal_at + 1 : 0), static_cast<std::uint8_t>(has_snippet ? details->output + 1 : 0), node.is_consumed && node.arity > 0}));
+      static_cast<std::uint8_t>(node.literal_at ? *node.literal_at + 1 : 0),
+      static_cast<std::uint8_t>(has_snippet ? details->output + 1 : 0),
+      node.is_consumed && node.arity > 0}));
   write(node.shape);
   if (has_snippet) trace_.snippets.push_back(details->snippet);
   if (details != nullptr && details->primitive) {
@@ -157,11 +162,10 @@ NodeId Tracer::add(graph::Node& node) {
   }
   for (const graph::Edge& edge : node.operands()) {
     const core::Layout& layout = edge.value().layout;
-    const bool is_plain =
-        layout.offset == 0 && layout.shape == edge.node().shape && layout.is_contiguous();
-    words.push_back(word_of(OperandHeader{static_cast<NodeId>(edge.node().slot), edge.value().type,
-                                          is_plain, static_cast<std::uint16_t>(layout.rank())}));
-    if (is_plain) continue;
+    words.push_back(
+        word_of(OperandHeader{static_cast<NodeId>(edge.node().slot), edge.value().type,
+                              edge.is_plain(), static_cast<std::uint16_t>(layout.rank())}));
+    if (edge.is_plain()) continue;
     write(layout.shape);
     write(layout.strides);
     words.push_back(layout.offset);

@@ -189,6 +189,9 @@ inline constexpr std::int64_t cpu_ranked_length = 128;
 inline constexpr std::int64_t scatter_span = 64;
 /// Bins that are counted in local memory.
 inline constexpr std::int64_t local_bins = 4096;
+/// Each entry of a tally is compared with all of its group's, but smaller groups would hide too
+/// little of the memory's latency.
+inline constexpr std::int64_t tally_group = 128;
 /// The entries that one work-group of a GPU adds into its own bins. With so many bins that it would
 /// have to take more, sorting the entries is quicker.
 inline constexpr std::int64_t least_tally_span = 1024;

@@ -16,7 +16,9 @@ std::int64_t items_in_local_memory(const plan::Traits& traits, std::int64_t most
 }
 
 HandwrittenKernels::HandwrittenKernels(Invocation& invocation, Type index,
-                                       codegen::HandwrittenSpec spec, std::int64_t largest_group) : invocation_(invocation), spec_(std::move(spec)), group_(std::min(group_size(invocation.traits), largest_group)) {
+                                       codegen::HandwrittenSpec spec, std::int64_t largest_group)
+    : invocation_(invocation), spec_(std::move(spec)),
+      group_(std::min(group_size(invocation.traits), largest_group)) {
   spec_.wide = index == Type::UInt64;
   spec_.target = invocation.traits.target;
   spec_.constants.emplace_back("GROUP", group_);
@@ -41,8 +43,8 @@ void HandwrittenKernels::launch_tasks(const char* kernel, std::int64_t tasks, st
 
 void HandwrittenKernels::launch_groups(const char* kernel, std::int64_t groups,
                                        Arguments arguments) const {
-  invocation_.step.commands.emplace_back(plan::HandwrittenLaunch{
-      spec_, kernel, arguments, maps_, groups, group_});
+  invocation_.step.commands.emplace_back(
+      plan::HandwrittenLaunch{spec_, kernel, arguments, maps_, groups, group_});
 }
 
 } // namespace claret::primitives

@@ -29,7 +29,8 @@ public:
   using Arguments = std::initializer_list<plan::HandwrittenLaunch::Argument>;
 
   /// On a GPU, a group has no more than `largest_group` work-items.
-  HandwrittenKernels(Invocation& invocation, Type index, codegen::HandwrittenSpec spec, std::int64_t largest_group = tuning::gpu::group);
+  HandwrittenKernels(Invocation& invocation, Type index, codegen::HandwrittenSpec spec,
+                     std::int64_t largest_group = tuning::gpu::group);
 
   /// Defines the macro `name` of the source, if there is a map for it to call.
   void fuse(const char* name, const std::optional<plan::Launch>& map);

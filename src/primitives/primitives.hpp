@@ -48,7 +48,8 @@ Value count(const Site& site, Value items, std::int64_t bins);
 
 /// The number of parts in which tally() should take so many entries, or nothing if a scatter would
 /// be quicker.
-std::optional<std::int64_t> tally_parts(const plan::Traits& traits, std::int64_t length, std::int64_t bins);
+std::optional<std::int64_t> tally_parts(const plan::Traits& traits, std::int64_t length,
+                                        std::int64_t bins);
 
 /// For each part of the entries and each number below `bins`, the sum of the weights whose place is
 /// that number. The places are of an index_type() that can count both the entries and the sums.

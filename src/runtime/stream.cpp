@@ -14,6 +14,11 @@ namespace {
 /// and bounds the memory that the driver holds for them.
 constexpr std::size_t commands_per_milestone = 512;
 
+/// A flush costs about half as much as a launch, so small launches share one. This much work keeps
+/// a large GPU busy for some tens of microseconds.
+constexpr double work_per_flush = 1e8;
+constexpr int launches_per_flush = 32;
+
 } // namespace
 
 QueueInContext make_command_queue(const Device& device) {
@@ -54,7 +59,12 @@ void Stream::enqueue(std::string_view name, const cl::Kernel& kernel, const Work
   if (status != CL_SUCCESS) throw_status(status, fmt::format("launching kernel '{}'", name));
   ++launches_;
   backlog_.add(size.work);
-  queue_.flush();
+  unflushed_work_ += size.work + work_per_flush / launches_per_flush;
+  if (unflushed_work_ >= work_per_flush) flush();
+}
+
+void Stream::flush() {
+  if (std::exchange(unflushed_work_, 0) > 0) queue_.flush();
 }
 
 void Stream::copy(cl_mem source, cl_mem target, std::int64_t bytes) {

@@ -63,6 +63,10 @@ public:
     if (before() != nullptr) timeline_.record(activity, marker(), before);
   }
 
+  /// Makes sure that the device starts on all launches so far. Small ones may otherwise be held
+  /// back until a few more have followed, or until something waits.
+  void flush();
+
   void copy(cl_mem source, cl_mem target, std::int64_t bytes);
   void zero(cl_mem target, std::int64_t bytes);
 
@@ -88,6 +92,7 @@ private:
   Pool pool_;
   Compiler compiler_;
   Transfers transfers_;
+  double unflushed_work_ = 0;
   std::size_t launches_ = 0;
   std::size_t bytes_written_ = 0;
   std::size_t commands_since_milestone_ = 0;

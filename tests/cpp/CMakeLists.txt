@@ -64,7 +64,7 @@ target_link_libraries(soak PRIVATE claret::claret Threads::Threads)
 # Tests of the layers that the library hides.
 add_executable(internal_tests
   internal/cache_test.cpp internal/host_test.cpp internal/layout_test.cpp internal/kernel_test.cpp
-  internal/quirks_test.cpp)
+  internal/plan_test.cpp internal/quirks_test.cpp)
 target_link_libraries(internal_tests PRIVATE claret_objects GTest::gtest_main)
 add_test(NAME internal COMMAND internal_tests)
 

@@ -1,6 +1,6 @@
-// Each family of generated and fixed kernels, at sizes that are small enough for Oclgrind. Results
-// are checked against the host's, and explain() or a profile shows that the family is the one
-// meant.
+// Each family of generated and handwritten kernels, at sizes that are small enough for Oclgrind.
+// Results are checked against the host's, and explain() or a profile shows that the family is the
+// one meant.
 
 #include "support.hpp"
 
@@ -56,6 +56,35 @@ TEST_F(families, MapsOfEveryWidthAndPlacement) {
       EXPECT_EQ(items(cr::real(ready(view + view))), wanted) << dtype;
     }
   }
+}
+
+TEST_F(families, SelectionsAmongWrittenParts) {
+  const Array m = ready(numbers({9, 37}));
+  const Items values = items(m);
+  const Array wide = cr::pad(m, 1, 1);
+  const Array sums = wide(slice(2, {}), slice(-2)) + cr::roll(m, 5, 1);
+  EXPECT_TRUE(explains(sums, "select"));
+  Items wanted;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const std::size_t column = k % 37;
+    wanted.push_back((k < 8 * 37UL && column > 0 ? values[k + 36] : 0) +
+                     values[k - column + (column + 32) % 37]);
+  }
+  EXPECT_EQ(items(sums), wanted);
+}
+
+TEST_F(families, WeightsIntoBins) {
+  const Array places = ready(numbers({2500}, cr::int32) % 7);
+  const Array weights = ready(numbers({2500}, cr::int64));
+  const Items bins = items(places);
+  const Items added = items(weights);
+  Items wanted(7);
+  for (std::size_t k = 0; k < bins.size(); ++k)
+    wanted[static_cast<std::size_t>(bins[k])] += added[k];
+  const cr::Profile profile;
+  const Array edges = stored(ramp(8), cr::int32, -1, queue);
+  EXPECT_EQ(items(cr::histogram(places, edges, {.weights = weights}).counts), wanted);
+  EXPECT_TRUE(ran(profile, "tally"));
 }
 
 TEST_F(families, TilesAndWritesInPlace) {

@@ -1,8 +1,8 @@
 #include "ops/elementwise/elementwise.hpp"
 
 #include "core/error.hpp"
-#include "ops/indexing/masks.hpp"
 #include "ops/elementwise/plain.hpp"
+#include "ops/indexing/masks.hpp"
 
 #include <claret/elementwise.hpp>
 
@@ -184,7 +184,8 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
 
 Array apply_op(const char* name, Op op, std::span<Operand> operands, std::optional<DType> dtype,
                Casting casting) {
-  if (std::optional<Array> result = dtype ? std::nullopt : apply_plain_op(name, op, operands)) return std::move(*result);
+  if (std::optional<Array> result = dtype ? std::nullopt : apply_plain_op(name, op, operands))
+    return std::move(*result);
   Call call(name, operands);
   const std::optional<MaskedItems> selection = unmask(op, operands);
   auto [value, lanes] = compute(call, op, operands, dtype, casting);

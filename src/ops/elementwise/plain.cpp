@@ -25,18 +25,22 @@ bool is_plain(const Operand& operand, const ArrayState& model) {
 
 std::optional<Array> apply_plain_op(const char* name, Op op, std::span<Operand> operands) {
   const core::OpInfo& info = core::info(op);
-  const ArrayState* const model = array_in(array_in(operands.front()) != nullptr ? operands.front() : operands.back());
+  const ArrayState* const model =
+      array_in(array_in(operands.front()) != nullptr ? operands.front() : operands.back());
   if (model == nullptr || (model->dtype != float32 && model->dtype != float64)) return std::nullopt;
   const DType dtype = model->dtype;
   const Type type = dtype.scalar_type();
-  if (info.rule > core::TypeRule::Quotient || info.arity > 2 || op == Op::pow || info.spelling(type).empty())
+  if (info.rule > core::TypeRule::Quotient || info.arity > 2 || op == Op::pow ||
+      info.spelling(type).empty())
     return std::nullopt;
 
   const EnginePtr engine = model->engine;
   const auto lock = engine->lock();
-  if (!is_plain(operands.front(), *model) || !is_plain(operands.back(), *model) || model->layout.size() == 0)
+  if (!is_plain(operands.front(), *model) || !is_plain(operands.back(), *model) ||
+      model->layout.size() == 0)
     return std::nullopt;
-  auto node = core::make_recycled<graph::Node>(core::Caller::name_or(name), graph::NodeKind::Apply, type, model->layout.shape);
+  auto node = core::make_recycled<graph::Node>(core::Caller::name_or(name), graph::NodeKind::Apply,
+                                               type, model->layout.shape);
   node->op = op;
   for (std::size_t side = 0; side < operands.size(); ++side) {
     if (auto* array = std::get_if<Array>(&Access::value(operands[side]))) {

@@ -30,7 +30,8 @@ Array join(const char* name, const std::vector<Array>& arrays, Int axis, Along k
   if (arrays.empty()) fail<ValueError>("{}: needs at least one array", name);
   const bool stacks = kind == Along::NewAxis;
   const Array& first = arrays.front();
-  const std::size_t along = core::normalize_axis(name, axis.value, rank_of(first) + (stacks ? 1 : 0));
+  const std::size_t along =
+      core::normalize_axis(name, axis.value, rank_of(first) + (stacks ? 1 : 0));
   Shape shape = stacks ? with_entry(first.shape(), along, 0) : first.shape();
   shape[along] = 0;
   DType dtype = first.dtype();

@@ -19,7 +19,8 @@ graph::Range known_range(const Array& integers) {
 /// `bins` holds numbers from 0 up to `count`, and that last one stands for no bin.
 Array add_weights(const Array& bins, std::int64_t count, const Array& weights) {
   if (weights.shape() != bins.shape()) {
-    fail<ValueError>("count: weights of shape {} do not match shape {}", weights.shape(), bins.shape());
+    fail<ValueError>("count: weights of shape {} do not match shape {}", weights.shape(),
+                     bins.shape());
   }
   if (bins.size() == 0 || count == 0) return zeros(count, weights.dtype(), bins.queue());
   Call call("count", bins);

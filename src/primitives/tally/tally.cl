@@ -30,10 +30,17 @@ kernel void tally(global const X* places, global const M* weights, global M* sum
     tile_weights[self] = sum;
     SYNC();
     bool leads = bin < bins;
-    for (uint other = 0; other < GROUP; ++other) {
-      if (tile_bins[other] != bin) continue;
-      if (other < self) leads = false;
-      if (other > self) sum = op(sum, tile_weights[other]);
+    for (uint start = 0; start < GROUP; start += WARP) {
+      // Matches are rare, so they are first found without a branch. The top bit is the earliest.
+      uint matches = 0;
+      UNROLLED for (uint j = 0; j < WARP; ++j) {
+        if (tile_bins[start + j] == bin) matches |= 0x80000000u >> j;
+      }
+      for (; matches != 0; matches ^= 0x80000000u >> clz(matches)) {
+        const uint other = start + clz(matches);
+        if (other < self) leads = false;
+        if (other > self) sum = op(sum, tile_weights[other]);
+      }
     }
     if (leads) write_T(sums, row + bin, 1, op(read_T(sums, row + bin), sum));
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

@@ -22,13 +22,13 @@ public:
     const std::int64_t span = core::ceil_div(length, parts);
     HandwrittenKernels kernels(invocation, places.type,
                                {.source = tally_source, .type = weights.type, .op = core::Op::add},
-                               tuning::gpu::warp);
+                               tuning::primitives::tally_group);
     kernels.fuse("load0", places.load);
     kernels.fuse("load1", weights.load);
     invocation.step.commands.emplace_back(plan::Zero{invocation.output.value()});
-    kernels.launch_groups("tally", core::ceil_div(length, span),
-                          {places.memory, weights.memory, invocation.output, length, span,
-                           invocation.node.shape[1]});
+    kernels.launch_groups(
+        "tally", core::ceil_div(length, span),
+        {places.memory, weights.memory, invocation.output, length, span, invocation.node.shape[1]});
   }
 };
 
@@ -41,7 +41,8 @@ std::optional<std::int64_t> tally_parts(const plan::Traits& traits, std::int64_t
   const std::int64_t enough =
       traits.compute_units * (on_gpu ? limits::gpu_parts_per_unit : limits::cpu_parts_per_unit);
   // All the sums together take no more memory than the weights do, or than one row.
-  const std::int64_t least_span = std::max(bins, on_gpu ? limits::least_tally_span : tuning::cpu::least_items);
+  const std::int64_t least_span =
+      std::max(bins, on_gpu ? limits::least_tally_span : tuning::cpu::least_items);
   const std::int64_t parts = std::clamp<std::int64_t>(length / least_span, 1, enough);
   if (on_gpu && parts < enough && length / parts > limits::max_tally_span) return std::nullopt;
   return parts;
@@ -50,7 +51,8 @@ std::optional<std::int64_t> tally_parts(const plan::Traits& traits, std::int64_t
 Value tally(const Site& site, Value places, Value weights, std::int64_t parts, std::int64_t bins) {
   const Type type = weights.type;
   return make_value(site, std::make_shared<Tally>(), type, {parts, bins},
-                    fused_operand(site, std::move(places)), fused_operand(site, std::move(weights)));
+                    fused_operand(site, std::move(places)),
+                    fused_operand(site, std::move(weights)));
 }
 
 } // namespace claret::primitives

@@ -74,7 +74,10 @@ const Scenario scenarios[] = {
        for (int step = 0; step < 6; ++step) state = cr::roll(state, 1) - cr::max(state);
        s.result = evaluated(state);
      }},
-    {"WeightedCount", [](Stage& s) { s.result = evaluated(cr::bincount(s.places % 8, {.weights = s.waiting, .minlength = 8})); }},
+    {"WeightedCount",
+     [](Stage& s) {
+       s.result = evaluated(cr::bincount(s.places % 8, {.weights = s.waiting, .minlength = 8}));
+     }},
     {"SharedWrite",
      [](Stage& s) {
        const Array twin = s.stock.copy();

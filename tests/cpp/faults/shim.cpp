@@ -8,9 +8,9 @@
 #include <atomic>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <tuple>
 #include <utility>
-#include <mutex>
 
 namespace {
 

@@ -1,0 +1,104 @@
+"""Writes, joins, masks and primitives stay pending, fuse, and never wait for the device."""
+
+import numpy as np
+import pytest
+
+import claret as cr
+
+HOST = np.random.default_rng(0).integers(-9, 10, (40, 50)).astype("f4")
+
+
+def results_of(source, xp):
+    names = {"xp": xp, "a": xp.array(HOST), "b": xp.array(HOST[::-1])}
+    exec(source, names)
+    return names["r"]
+
+
+@pytest.mark.parametrize(
+    ("source", "count"),
+    [
+        ("a[1:-1] = a[2:] + a[:-2]; a[0] = 1; a[:, -1] = a[:, 0]; r = a", 1),
+        ("r = xp.concat([a + 1, xp.roll(b, (3, 4), (0, 1))]).sum(axis=1)", 1),
+        ("r = xp.pad(a, 1)[2:, 1:-1] - xp.stack([a * 2, b])[1]", 1),
+        ("m = a > 0; a[m] = b[m] * a[m] + 1; b[m] += a[m]; r = b", 1),
+        ("r = (a[b > 0] * 2).sum()", 1),
+        ("r = xp.cumsum(a * b, axis=1) * 2 + b", 1),
+        ("r = xp.sort(a, axis=1) * 2 + b", 1),
+        ("r = a[b[0].astype('i4') % 40]", 1),
+        ("r = xp.bincount(a.ravel().astype('i4').clip(0, 5), minlength=6)", 1),
+        ("xp.add.at(a, b[0].astype('i4') % 40, b[1] * 2); r = a", 1),
+    ],
+)
+def test_nothing_runs_until_the_result_is_needed(source, count, launches):
+    with cr.Profile() as profile:
+        result = results_of(source, cr)
+    assert {entry.name for entry in profile.entries()} == {"upload"}
+    launches()
+    np.testing.assert_array_equal(result.get(), results_of(source, np), strict=True)
+    assert launches() == count
+
+
+def test_a_part_of_a_pending_array_costs_its_own_items():
+    a = cr.zeros((3000, 3000), dtype="f4")
+    a[1:-1] = cr.arange(3000, dtype="f4")
+    before = cr.stats().bytes_written
+    assert a[:3, 7].tolist() == [0, 7, 7]
+    assert cr.stats().bytes_written - before == 12
+
+
+def test_a_selection_is_a_snapshot_of_its_source_and_its_mask():
+    a = cr.array(HOST)
+    mask = a > 0
+    picked = a[mask]
+    a[...] = 0
+    mask[:20] = False
+    picked += 1
+    np.testing.assert_array_equal(picked.get(), HOST[HOST > 0] + 1)
+
+
+def test_items_that_a_mask_leaves_out_reach_no_result():
+    a = cr.array([1, np.nan, 2, np.inf], dtype="f4")
+    finite = a[cr.isfinite(a)]
+    assert (float(finite.sum()), float(finite.mean()), bool((finite < 3).all())) == (3, 1.5, True)
+
+
+def test_a_bad_index_behind_a_write_is_raised_by_the_write():
+    a, places = cr.array(HOST), cr.array([1, 40])
+    a[1:] += 1
+    for statement in ("a[:2] = a[places]", "a[places] = 0", "cr.concat([a, a[places]])"):
+        with pytest.raises(IndexError):
+            exec(statement)
+    np.testing.assert_array_equal(a.get(), HOST + (np.arange(40) > 0)[:, None])
+
+
+def test_explain_and_stats_show_the_work_of_libraries(launches):
+    a = cr.array(HOST)
+    spectrum = cr.fft.fft(a)
+    assert "VkFFT" in cr.explain(spectrum) and launches() == 0
+    cr.eval(spectrum)
+    assert launches() == 2  # the cast to complex numbers, and the transform
+
+
+def test_a_chain_of_choices_between_the_same_values_builds():
+    """Clang takes exponential time over such a chain if its variables are const."""
+
+    def shuffled(xp):
+        a, b = xp.array(HOST[0]), xp.array(HOST[1])
+        for k in range(-15, 15):
+            a, b = xp.where(a > k, a, b), xp.where(a > k, b, a)
+        return a
+
+    np.testing.assert_array_equal(shuffled(cr).get(), shuffled(np))
+
+
+def test_a_subclass_may_override_operators_and_indexing():
+    class Odd(cr.Array):
+        def __radd__(self, other):
+            return "reflected"
+
+        def __getitem__(self, key):
+            return key
+
+    odd = Odd(HOST)
+    assert (cr.array(HOST) + odd, 1 + odd, odd[3]) == ("reflected", "reflected", 3)
+    np.testing.assert_array_equal((odd * 2).get(), HOST * 2)
