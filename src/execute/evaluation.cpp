@@ -49,11 +49,9 @@ const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal)
       goal.prepared != nullptr ? std::optional(tracer.add(*goal.prepared)) : std::nullopt;
 
   const bool in_loop = goal.stores_state && (goal.is_cut || shows_loop(tracer.nodes()));
-  if (in_loop) {
-    // These go first, since the buffers that they read can be reused once they are stored.
-    for (Node* node : state_beside(engine, tracer, walk, goal.nodes))
-      roots.insert(roots.begin(), {tracer.add(*node), Reason::State});
-  }
+  // These go first, since the buffers that they read can be reused once they are stored.
+  for (Node* node : values_beside(engine, tracer, walk, goal.nodes, in_loop))
+    roots.insert(roots.begin(), {tracer.add(*node), in_loop ? Reason::State : Reason::Overwritten});
   return tracer.finish(roots, prepared, in_loop, goal.writable);
 }
 

@@ -107,6 +107,7 @@ public:
     for (const NodePtr& node : outputs_) {
       if (node->unchecked) node->faults = faults_;
       node->become_stored(node->buffer);
+      if (graph::holders(node) == 1) note_orphan(engine_, node);
       // Whatever is built on it is known to be part of a loop.
       if (is_cut || step_.reason == Reason::State) node->stages = tuning::max_stages;
     }

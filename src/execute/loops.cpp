@@ -1,6 +1,7 @@
 #include "execute/loops.hpp"
 
 #include "execute/evaluation.hpp"
+#include "execute/memory.hpp"
 
 #include <algorithm>
 
@@ -77,6 +78,16 @@ bool depends_on(Node& node, std::span<const NodePtr> targets, std::uint64_t walk
   });
 }
 
+/// Whether a node is the base of a pending write.
+bool is_written(const Node& node) {
+  const Edge* edge = node.first_reader;
+  for (std::size_t k = 0; k < tuning::readers_examined && edge != nullptr;
+       ++k, edge = edge->next_reader()) {
+    if (edge->owner().kind == NodeKind::Update && edge->reads_anywhere()) return true;
+  }
+  return false;
+}
+
 /// Whether a node could be the next state of a loop whose state was `old`. A first state may be a
 /// constant, but a constant with parts written into it is more likely a temporary.
 bool may_succeed(const Node& old, const Node& node) {
@@ -127,7 +138,10 @@ bool has_run_long(Engine& engine, Node& state) {
   // A chain of writes may be in the middle of a step.
   if (state.kind == NodeKind::Update || !is_long()) return false;
   const Census census(engine, state);
-  return is_long();
+  // A huge value of small inputs, like a matrix of distances, may be reduced without being stored.
+  const bool is_huge = state.bytes() > pinned_allowance(engine) &&
+                       state.bytes() / tuning::pinned_gain > census.pinned_bytes;
+  return is_long() && !is_huge;
 }
 
 struct Cut {
@@ -267,20 +281,22 @@ bool shows_loop(std::span<Node* const> nodes) {
   });
 }
 
-std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk,
-                                std::span<const NodePtr> roots) {
+std::vector<Node*> values_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk,
+                                 std::span<const NodePtr> roots, bool in_loop) {
   std::vector<Node*> found;
   const std::uint64_t own_walk = engine.next_serial();
   for (plan::NodeId id = 0; id < tracer.nodes().size(); ++id) {
     const Node& input = *tracer.nodes()[id];
     if (!tracer.is_read_elsewhere(id) || graph::is_held(input)) continue;
+    if (!in_loop && !is_written(input)) continue;
     find_held_readers(input, own_walk, walk, [&](Node& reader) {
       const bool frees_memory = input.kind == NodeKind::Stored &&
                                 input.bytes() >= tuning::least_watched_bytes &&
                                 reader.bytes() <= input.bytes() / tuning::pinned_gain;
       // It would have all the steps that led to an old state computed again.
       const bool pins_steps = input.is_state && reader.bytes() <= input.bytes();
-      if ((reader.is_state || frees_memory || pins_steps) && found.size() < tuning::max_outputs)
+      if ((frees_memory || (in_loop && (reader.is_state || pins_steps))) &&
+          found.size() < tuning::max_outputs)
         found.push_back(&reader);
     });
   }

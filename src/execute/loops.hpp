@@ -23,8 +23,9 @@ void pass_on_state(Engine& engine, const NodePtr& old, Node* replacement) noexce
 bool shows_loop(std::span<Node* const> nodes);
 
 /// The pending values outside a trace that keep its dropped inputs alive, and had better be stored
-/// with it. `walk` is the tracer's.
-std::vector<Node*> state_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk,
-                                std::span<const NodePtr> roots);
+/// with it. Outside a loop, those are only the small readers that stand in the way of a write in
+/// place. `walk` is the tracer's.
+std::vector<Node*> values_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk,
+                                 std::span<const NodePtr> roots, bool in_loop);
 
 } // namespace claret::execute

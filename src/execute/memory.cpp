@@ -44,22 +44,26 @@ void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept {
   const NodePtr old = std::exchange(storage.value, std::move(value));
   pass_on_state(engine, old, storage.value.get());
   // Its other owner may be a call that is about to make it an operand, so any owner counts.
-  if (old->kind != NodeKind::Stored || old.use_count() == 1 ||
-      old->bytes() < tuning::least_watched_bytes) {
-    return;
-  }
+  if (old->kind == NodeKind::Stored && old.use_count() > 1) note_orphan(engine, old);
+}
+
+void note_orphan(Engine& engine, const NodePtr& node) {
+  if (node->bytes() < tuning::least_watched_bytes) return;
   if (engine.orphans.size() == engine.orphans.capacity()) {
     std::erase_if(engine.orphans, [](const auto& orphan) { return orphan.expired(); });
   }
-  engine.orphans.push_back(old);
+  engine.orphans.push_back(node);
   engine.since_census.has_new_orphans = true;
-  engine.orphaned_bytes += old->bytes();
+  engine.orphaned_bytes += node->bytes();
+}
+
+std::int64_t pinned_allowance(Engine& engine) {
+  return std::min(engine.traits().max_pinned_bytes,
+                  (engine.stream().pool().room() + engine.orphaned_bytes) / tuning::pinned_share);
 }
 
 void release_orphans(Engine& engine) {
-  const std::int64_t limit =
-      std::min(engine.traits().max_pinned_bytes,
-               (engine.stream().pool().room() + engine.orphaned_bytes) / tuning::pinned_share);
+  const std::int64_t limit = pinned_allowance(engine);
   if (engine.orphaned_bytes == 0 || engine.orphaned_bytes < limit) return;
   // The running total also counts buffers that have died since, so a census decides. It acts at
   // half of the limit, which keeps a total near the limit from having a census at every call.
@@ -79,7 +83,10 @@ bool evaluate_readers_of_orphans(Engine& engine) {
          edge = edge->next_reader()) {
       readers.add(*edge);
     }
-    if (readers.bytes * tuning::pinned_gain <= node->bytes()) {
+    // Where memory is scarce, any saving counts.
+    const bool is_scarce = pinned_allowance(engine) < engine.traits().max_pinned_bytes;
+    if (is_scarce ? readers.bytes < node->bytes()
+                  : readers.bytes * tuning::pinned_gain <= node->bytes()) {
       evaluate(engine, readers.nodes, Reason::GraphLimit);
     }
   }

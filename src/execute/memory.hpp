@@ -14,6 +14,12 @@ runtime::BufferPtr allocate_scratch(runtime::Stream& stream, std::int64_t bytes,
 /// Points a storage at another value, or at none when it goes away.
 void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept;
 
+/// Lists a stored node that only pending values may be keeping alive.
+void note_orphan(Engine& engine, const NodePtr& node);
+
+/// How many bytes laziness alone may keep alive, given the memory that is free.
+std::int64_t pinned_allowance(Engine& engine);
+
 /// Evaluates the readers of buffers that no array refers to any more, once those add up to much
 /// and where that frees memory. Without it, a list of pending sums would hold all their inputs.
 void release_orphans(Engine& engine);

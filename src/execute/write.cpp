@@ -169,7 +169,7 @@ void write(Engine& engine, const char* name, Storage& storage, const Layout& tar
     const Node& old = *storage.value;
     if (old.writes >= tuning::max_pending_writes ||
         (old.writes >= tuning::max_pending_small_writes && !is_widely_pending(&old))) {
-      evaluate(engine, storage.value, Reason::GraphLimit);
+      cut_at(engine, storage.value, Reason::GraphLimit);
     }
     return point_at(engine, storage,
                     graph::make_update(name, storage.value, target, std::move(source)));

@@ -10,6 +10,15 @@ using codegen::Code;
 using codegen::Id;
 using core::Layout;
 
+namespace {
+
+/// Whether an operand is read through the same map as the node that reads it.
+bool is_in_order(const Operand& operand) {
+  return operand.layout.offset == 0 && operand.layout.is_contiguous();
+}
+
+} // namespace
+
 Memory memory_of(const Dag& dag, NodeId id) {
   const Node& node = dag[id];
   // An Update that is made to write in place has the buffer of its base.
@@ -33,6 +42,12 @@ Id Lowering::visit(NodeId id, Type type, const Layout& map) {
 
   const std::size_t start = fusion.instructions.size();
   const std::optional<Id> inlined = dag_[id].is_stored() ? std::nullopt : try_inline(id, type, map);
+  return record_visit(id, type, map, inlined, start);
+}
+
+/// `start` is the number of instructions before the visit. A node that was not inlined is loaded.
+Id Lowering::record_visit(NodeId id, Type type, const Layout& map, std::optional<Id> inlined,
+                          std::size_t start) {
   const Id value = inlined ? *inlined : fusion.add_load(memory_of(dag_, id), type, padded(map));
   visits.push_back({id, type, padded(map), fusion.open_box, value, inlined.has_value(),
                     fusion.instructions.size() - start, last_visit_[id]});
@@ -132,7 +147,11 @@ std::optional<Id> Lowering::try_inline(NodeId id, Type type, const Layout& map) 
     return refuse(id, Reason::SeveralMaps);
   }
   if (fusion.instructions.size() > tuning::max_instructions) return refuse(id, Reason::KernelLimit);
-  return node.kind == NodeKind::Update ? try_update(id, map) : try_operation(id, map);
+  if (node.kind == NodeKind::Update) return try_update(id, map);
+  // Long formulas recurse through here, so the usual op takes a way that needs less of the stack.
+  if (node.kind == NodeKind::Apply && std::ranges::all_of(node.operands, is_in_order))
+    return add_operation(id, std::array{&map, &map, &map});
+  return try_operation(id, map);
 }
 
 /// A view of only the real parts of a complex value, or only the imaginary ones, is an op on it.
@@ -222,7 +241,7 @@ std::optional<Id> Lowering::try_operation(NodeId id, const Layout& map) {
     const Operand& operand = node.operands[k];
     maps[k] = items ? &*items : &map;
     if (is_uniform(operand.node, operand.type)) continue;
-    if (operand.layout.offset == 0 && operand.layout.is_contiguous()) continue;
+    if (is_in_order(operand)) continue;
     std::optional<Layout> own = core::compose(*maps[k], operand.layout);
     if (!own) return refuse(id, Reason::Reshaped);
     composed.reserve(node.operands.size());

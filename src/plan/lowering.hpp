@@ -56,6 +56,8 @@ public:
 
 private:
   std::optional<codegen::Id> find_visit(NodeId id, Type type, const core::Layout& map) const;
+  codegen::Id record_visit(NodeId id, Type type, const core::Layout& map,
+                           std::optional<codegen::Id> inlined, std::size_t start);
   bool is_uniform(NodeId id, Type type) const;
   bool is_read_too_often(NodeId id, const core::Layout& map) const;
   std::optional<codegen::Id> refuse(NodeId id, Reason reason);

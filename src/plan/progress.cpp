@@ -45,7 +45,8 @@ std::vector<Retention> choose_retention(const Request& request, const Traits& tr
         return Retention::Store;
       }
     }
-    return node.kind == NodeKind::Reduce || ((node.facts.was_computed || is_cut) && is_worth())
+    return node.kind == NodeKind::Reduce ||
+                   ((node.facts.was_computed || (is_cut && node.facts.is_held)) && is_worth())
                ? Retention::KeepIfFree
                : Retention::Recompute;
   };

@@ -63,6 +63,14 @@ inline constexpr std::size_t max_boxes = 128;
 /// dimensions.
 inline constexpr std::int64_t max_unrolled_extent = 27;
 
+// Selections by masks.
+
+/// This many may stay uncounted whatever their size, and no more than the second number.
+inline constexpr std::size_t free_selections = 8;
+inline constexpr std::size_t max_selections = 64;
+/// When one is counted, a formula of up to this many ops is computed for the selected items alone.
+inline constexpr std::int64_t max_ops_under_mask = 64;
+
 // What is computed again rather than stored. Costs are the op table's, and a load counts 1.
 
 /// Up to a * b + c is computed afresh for each index map that reads it.

@@ -82,9 +82,10 @@ void Stream::copy(cl_mem source, cl_mem target, std::int64_t bytes) {
 }
 
 void Stream::zero(cl_mem target, std::int64_t bytes) {
+  // The size must be a multiple of the pattern's.
   const cl_uint pattern = 0;
   cl::Event event;
-  check(clEnqueueFillBuffer(queue_(), target, &pattern, sizeof pattern, 0,
+  check(clEnqueueFillBuffer(queue_(), target, &pattern, bytes % 4 == 0 ? sizeof pattern : 1, 0,
                             static_cast<std::size_t>(bytes), 0, nullptr,
                             profiling() ? &event() : nullptr),
         "clearing a buffer");

@@ -102,3 +102,56 @@ def test_a_subclass_may_override_operators_and_indexing():
     odd = Odd(HOST)
     assert (cr.array(HOST) + odd, 1 + odd, odd[3]) == ("reflected", "reflected", 3)
     np.testing.assert_array_equal((odd * 2).get(), HOST * 2)
+
+
+def small_queue():
+    return cr.Queue(traits=f"memory_bytes={64 << 20}")
+
+
+def test_an_item_kept_from_each_step_does_not_keep_the_step():
+    u, kept = cr.asarray(np.ones(1 << 20, "f4"), device=small_queue()), []
+    for _ in range(100):
+        u[1:] += 1
+        kept.append(u[5])
+    assert [float(item) for item in kept[::9]] == list(range(2, 102, 9))
+
+
+def test_pending_selections_and_products_do_not_keep_all_their_inputs():
+    queue, host = small_queue(), np.arange(1 << 20, dtype="f4")
+    w = cr.ones((1024, 300), dtype="f4", device=queue)
+    picked = [(x := cr.asarray(host, device=queue))[x < 3] for _ in range(40)]
+    assert all(selection.tolist() == [0, 1, 2] for selection in picked)
+    products = [cr.asarray(np.ones((1024, 1024), "f4"), device=queue) @ w for _ in range(25)]
+    assert all(float(product[5, 5]) == 1024 for product in products)
+
+
+def test_counting_a_selection_computes_only_what_is_selected():
+    queue = small_queue()
+    rows = cr.broadcast_to(
+        cr.asarray(np.arange(10_000, dtype="f4"), device=queue), (10_001, 10_000)
+    )
+    mask = cr.arange(10_000, device=queue) == 7
+    np.testing.assert_array_equal((1 - rows[1:][mask] * 2).get(), [1 - 2 * np.arange(10_000)])
+
+
+def test_a_small_reader_does_not_make_a_large_write_copy():
+    a = cr.asarray(np.ones(10**7, "f4"), device=small_queue())
+    total = a.sum()
+    a[5 * 10**6 :] = 2
+    a.finish()
+    assert (float(total), float(a.sum())) == (1e7, 1.5e7)
+
+
+def test_a_huge_sum_of_small_inputs_is_not_stored():
+    host = np.random.default_rng(0).integers(0, 9, (5000, 24)).astype("f4")
+    x = cr.asarray(host, device=small_queue())
+    distances = cr.zeros((5000, 5000), dtype="f4", device=x.device)
+    for k in range(24):
+        distances += (x[:, None, k] - x[None, :, k]) ** 2
+    assert float(distances[0].max()) == ((host - host[0]) ** 2).sum(axis=1).max()
+
+
+def test_a_histogram_takes_weights_of_one_byte():
+    weights = cr.array([1, 2, 3, 4], dtype="i1")
+    counts, _ = cr.histogram(cr.array([0.5, 1.5, 2.5, 2.6]), bins=3, range=(0, 3), weights=weights)
+    assert counts.tolist() == [1, 2, 7]

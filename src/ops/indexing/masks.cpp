@@ -1,6 +1,8 @@
 #include "ops/indexing/masks.hpp"
 
+#include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
+#include "execute/memory.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 
 #include <algorithm>
@@ -29,6 +31,58 @@ bool are_equal(const Value& a, const Value& b, int depth) {
   });
 }
 
+/// A queue's selections that may still be uncounted, oldest first.
+struct Uncounted {
+  std::vector<std::weak_ptr<ArrayState>> list;
+};
+
+/// An uncounted selection keeps all of its source alive. A few are the temporaries of one formula,
+/// but if more pile up and hold much memory, the oldest are counted.
+void limit_uncounted(detail::Engine& engine) {
+  std::vector<std::weak_ptr<ArrayState>>& list = engine.cache<Uncounted>().list;
+  if (list.size() < plan::tuning::free_selections) return;
+  std::vector<std::shared_ptr<ArrayState>> alive;
+  std::int64_t bytes = 0;
+  for (const std::weak_ptr<ArrayState>& entry : list) {
+    std::shared_ptr<ArrayState> selection = entry.lock();
+    if (!selection || !selection->masked) continue;
+    bytes += selection->masked->items.nbytes();
+    alive.push_back(std::move(selection));
+  }
+  list.assign(alive.begin(), alive.end());
+  if (alive.size() >= plan::tuning::max_selections ||
+      (alive.size() >= plan::tuning::free_selections &&
+       bytes > execute::pinned_allowance(engine))) {
+    count_selection(*alive.front());
+    // A pending gather would hold the source too.
+    execute::evaluate(engine, alive.front()->storage->value);
+  }
+}
+
+/// Picks from `items`, which has the shape of picks.view. The gather goes below any short formula,
+/// so that only the picked items are computed.
+Value picked(Call& call, const Value& items, AdvancedIndex& picks, const EnginePtr& engine) {
+  const graph::Node& node = *items.node;
+  if (node.kind != graph::NodeKind::Apply || node.unchecked || items.type != node.type ||
+      node.bounds.ops > plan::tuning::max_ops_under_mask ||
+      !(items.layout == core::Layout::dense(node.shape))) {
+    picks.view = new_array(engine, items.node, core::Layout(items.layout), DType(items.type));
+    return call.capture(gather(picks));
+  }
+  // The gathers may evaluate this node, so all that is needed of it is copied first.
+  const Op op = node.op;
+  const Type type = node.type;
+  const std::optional<std::uint8_t> literal_at = node.literal_at;
+  const core::ItemBytes literal = node.constant;
+  std::vector<Value> operands;
+  for (const graph::Edge& edge : node.operands()) operands.push_back(edge.value());
+  for (Value& operand : operands) operand = picked(call, operand, picks, engine);
+  if (op == Op::cast) return call.cast(std::move(operands[0]), type);
+  if (!literal_at) return call.apply(op, operands);
+  const Scalar number = core::decode(literal.data(), operands[0].type);
+  return call.apply_with(op, number, *literal_at, std::move(operands[0]));
+}
+
 } // namespace
 
 Array select_by_mask(const Array& view, const Array& mask, std::size_t axis) {
@@ -40,23 +94,30 @@ Array select_by_mask(const Array& view, const Array& mask, std::size_t axis) {
 }
 
 Array remask(Array items, const MaskedItems& like) {
+  const EnginePtr engine = state(items).engine;
+  const auto lock = engine->lock();
+  limit_uncounted(*engine);
   const std::size_t rank = rank_of(items) - rank_of(like.mask) + 1;
-  const auto selection =
-      std::make_shared<ArrayState>(state(items).engine, nullptr,
-                                   core::Layout::dense(core::filled(rank, 0)), items.dtype(), true);
+  const auto selection = std::make_shared<ArrayState>(
+      engine, nullptr, core::Layout::dense(core::filled(rank, 0)), items.dtype(), true);
   selection->masked =
       std::make_unique<MaskedItems>(MaskedItems{std::move(items), like.mask, like.axis});
   selection->is_uncounted = true;
+  engine->cache<Uncounted>().list.push_back(selection);
   return Access::make<Array>(selection);
 }
 
 void count_selection(ArrayState& selection) {
-  const auto lock = selection.engine->lock();
+  Call call("index", selection.engine);
   if (!selection.masked) return; // another thread has done it
   const MaskedItems& masked = *selection.masked;
   std::vector<AnyIndex> indices(masked.axis, Slice());
   indices.emplace_back(masked.mask);
-  const Array counted = gather(resolve(masked.items, indices));
+  AdvancedIndex picks = resolve(masked.items, indices);
+  const Array counted =
+      selection.dtype.lanes() > 1
+          ? gather(std::move(picks))
+          : call.result(picked(call, call.capture(masked.items), picks, selection.engine));
   selection.storage = state(counted).storage;
   selection.layout = state(counted).layout;
   selection.is_uncounted.store(false, std::memory_order_release);

@@ -83,7 +83,8 @@ const Scenario scenarios[] = {
        const Array twin = s.stock.copy();
        s.stock(slice(5)) = 0;
      }},
-    {"Upload", [](Stage& s) { s.stock(slice({}, {}, 2)).set(std::vector<float>(length / 2, 4)); }},
+    {"Upload",
+     [](Stage& s) { s.stock(slice({}, {}, 10)).set(std::vector<float>(length / 10, 4)); }},
     {"CheckedWrite", [](Stage& s) { s.stock.assign(cr::take(s.waiting, s.places)); }},
     {"Scatter", [](Stage& s) { cr::Ufunc("add").at(s.stock, {s.places}, s.waiting); }},
     {"ScanAndSort", [](Stage& s) { s.result = evaluated(cr::cumsum(cr::sort(s.waiting))); }},
