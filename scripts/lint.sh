@@ -34,9 +34,13 @@ END
   return "$status"
 }
 
+# The library is checked in its unity groups, so that the headers are read once for each.
 check_tidy() {
-  sources cpp | xargs ls -S | xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p "$1/tidy" 2>&1 |
-    { grep -v 'warnings\? generated\.$' || true; }
+  "$1" -c 'import json, sys; print(*{unit["file"] for unit in json.load(sys.stdin)}, sep="\n")' \
+    <"$2/tidy/compile_commands.json" | grep -v /nanobind/ | sort |
+    xargs -P "$(nproc)" -n 1 clang-tidy --quiet --config-file .clang-tidy -p "$2/tidy" 2>&1 |
+    { grep --line-buffered -v 'warnings\? generated\.$' || true; }
+  clang-tidy --quiet tests/consumer/headline.cpp -- -std=c++20 -Iinclude 2>/dev/null
 }
 
 case $1 in
@@ -51,6 +55,6 @@ case $1 in
     "$2" -m ruff format --check --quiet
     "$2" -m ruff check
     MYPYPATH=$3/python "$2" -m mypy --cache-dir "$3/mypy" -p claret -p bench
-    check_tidy "$3"
+    check_tidy "$2" "$3"
     ;;
 esac

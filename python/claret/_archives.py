@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator, MutableMapping
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,10 +15,12 @@ __all__ = ["NpzFile", "load", "savez", "savez_compressed"]
 
 Path = str | os.PathLike[str]
 _UNREAD = object()
+# Type checkers cannot follow calls of a generic class's unbound methods.
+_Dict: Any = dict
 
 
 # The abstract class comes first, so that its methods, which go through __getitem__, hide dict's.
-class NpzFile(MutableMapping[str, Any], dict[str, Any]):  # type: ignore[misc]
+class NpzFile(MutableMapping[str, Any], _Dict):  # type: ignore[misc]
     """A dict of the members of a .npz file, each of which is read when it is first asked for.
 
     An array of a dtype that Claret lacks, such as strings or dates, is a NumPy array, and a member
@@ -29,7 +31,7 @@ class NpzFile(MutableMapping[str, Any], dict[str, Any]):  # type: ignore[misc]
         self._archive: _core._NpzFile | None = _core._NpzFile(file)
         self._queue = queue
         self._allow_pickle = allow_pickle
-        dict.__init__(self, dict.fromkeys(self._archive.names(), _UNREAD))
+        _Dict.__init__(self, dict.fromkeys(self._archive.names(), _UNREAD))
 
     @property
     def files(self) -> list[str]:
@@ -48,18 +50,18 @@ class NpzFile(MutableMapping[str, Any], dict[str, Any]):  # type: ignore[misc]
 
     def __getitem__(self, name: str) -> Any:
         name = self._key(name)
-        if dict.__getitem__(self, name) is _UNREAD:
+        if _Dict.__getitem__(self, name) is _UNREAD:
             self[name] = self._read(name)
-        return dict.__getitem__(self, name)
+        return _Dict.__getitem__(self, name)
 
     def __contains__(self, name: object) -> bool:
-        return dict.__contains__(self, self._key(name))
+        return bool(_Dict.__contains__(self, self._key(name)))
 
     def __iter__(self) -> Iterator[str]:
-        return dict.__iter__(self)
+        return cast(Iterator[str], _Dict.__iter__(self))
 
     def __reversed__(self) -> Iterator[str]:
-        return dict.__reversed__(self)
+        return cast(Iterator[str], _Dict.__reversed__(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)
@@ -67,12 +69,12 @@ class NpzFile(MutableMapping[str, Any], dict[str, Any]):  # type: ignore[misc]
     def __repr__(self) -> str:
         return f"<claret.NpzFile with members {self.files}>"
 
-    __setitem__ = dict.__setitem__
-    __delitem__ = dict.__delitem__
-    __len__ = dict.__len__
+    __setitem__ = _Dict.__setitem__
+    __delitem__ = _Dict.__delitem__
+    __len__ = _Dict.__len__
 
     def _key(self, name: Any) -> Any:
-        is_other_form = isinstance(name, str) and not dict.__contains__(self, name)
+        is_other_form = isinstance(name, str) and not _Dict.__contains__(self, name)
         return name.removesuffix(".npy") if is_other_form else name
 
     def _read(self, name: str) -> Any:

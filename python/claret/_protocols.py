@@ -44,7 +44,9 @@ def _ask_subclasses(protocol: str, operands: Iterable[Any], *arguments: Any, **o
 def _has_twin(ufunc: np.ufunc, inputs: tuple[Any, ...]) -> bool:
     """Whether Claret's function of the same name is the same function."""
     name = ufunc.__name__
-    if any(getattr(module, name, None) is ufunc for module in (np, np._core.umath)):
+    if any(
+        getattr(module, name, None) is ufunc for module in (np, sys.modules["numpy._core.umath"])
+    ):
         return True
     # SciPy's differ from Claret's in the dtypes that they give for anything but floats.
     is_scipys = getattr(sys.modules.get("scipy.special._ufuncs"), name, None) is ufunc

@@ -38,6 +38,7 @@ struct Libzip {
   }
 
   const core::SharedLibrary& library;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name of a member.
 #define CLARET_ZIP(name) decltype(&::zip_##name) name = CLARET_LOAD(library, zip_##name)
   CLARET_ZIP(close);
   CLARET_ZIP(discard);

@@ -14,6 +14,7 @@ detail::ArrayState::ArrayState(std::shared_ptr<Engine> owner, std::shared_ptr<gr
     : engine(std::move(owner)), storage(std::move(cell)), layout(std::move(view)), dtype(item_type),
       writable(may_write) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): lock() throws only where may_release() is false.
 detail::ArrayState::~ArrayState() {
   if (!runtime::may_release()) {
     std::construct_at(&storage); // forgets it: the lock and the driver are out of bounds now

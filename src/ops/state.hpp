@@ -24,7 +24,7 @@ struct ArrayState {
              core::Layout&& view, DType item_type, bool may_write);
   ArrayState(const ArrayState&) = delete;
   ArrayState& operator=(const ArrayState&) = delete;
-  ~ArrayState();
+  ~ArrayState(); // NOLINT(bugprone-exception-escape)
 
   /// The layout in scalars: for vectors, the lanes and their padding are a last axis.
   core::Layout scalar_layout() const {

@@ -16,13 +16,13 @@ Value fused_operand(const Site& site, Value value);
 Value dense_operand(const Site& site, Value value);
 
 template <class... Operands>
-Value make_value(const Site& site, std::shared_ptr<const plan::Primitive> primitive, Type type,
-                 const Shape& shape, Operands... given) {
+Value make_value(const Site& site, const std::shared_ptr<const plan::Primitive>& primitive,
+                 Type type, const Shape& shape, Operands... given) {
   std::array<Value, sizeof...(Operands)> operands{std::move(given)...};
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (primitive->use_of(k) == plan::Primitive::Use::Stored) operands[k].node->is_consumed = true;
   }
-  return Value::of(graph::make_primitive(site.name, std::move(primitive), type, shape, operands));
+  return Value::of(graph::make_primitive(site.name, primitive, type, shape, operands));
 }
 
 } // namespace claret::primitives

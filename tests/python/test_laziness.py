@@ -8,34 +8,34 @@ import claret as cr
 HOST = np.random.default_rng(0).integers(-9, 10, (40, 50)).astype("f4")
 
 
-def results_of(source, xp):
-    names = {"xp": xp, "a": xp.array(HOST), "b": xp.array(HOST[::-1])}
+def result_of(source, xp, put):
+    names = {"xp": xp, "a": put(HOST), "b": put(HOST[::-1])}
     exec(source, names)
     return names["r"]
 
 
 @pytest.mark.parametrize(
-    ("source", "count"),
+    "source",
     [
-        ("a[1:-1] = a[2:] + a[:-2]; a[0] = 1; a[:, -1] = a[:, 0]; r = a", 1),
-        ("r = xp.concat([a + 1, xp.roll(b, (3, 4), (0, 1))]).sum(axis=1)", 1),
-        ("r = xp.pad(a, 1)[2:, 1:-1] - xp.stack([a * 2, b])[1]", 1),
-        ("m = a > 0; a[m] = b[m] * a[m] + 1; b[m] += a[m]; r = b", 1),
-        ("r = (a[b > 0] * 2).sum()", 1),
-        ("r = xp.cumsum(a * b, axis=1) * 2 + b", 1),
-        ("r = xp.sort(a, axis=1) * 2 + b", 1),
-        ("r = a[b[0].astype('i4') % 40]", 1),
-        ("r = xp.bincount(a.ravel().astype('i4').clip(0, 5), minlength=6)", 1),
-        ("xp.add.at(a, b[0].astype('i4') % 40, b[1] * 2); r = a", 1),
+        "a[1:-1] = a[2:] + a[:-2]; a[0] = 1; a[:, -1] = a[:, 0]; r = a",
+        "r = xp.concat([a + 1, xp.roll(b, (3, 4), (0, 1))]).sum(axis=1)",
+        "r = xp.pad(a, 1)[2:, 1:-1] - xp.stack([a * 2, b])[1]",
+        "m = a > 0; a[m] = b[m] * a[m] + 1; b[m] += a[m]; r = b",
+        "r = (a[b > 0] * 2).sum()",
+        "r = xp.cumsum(a * b, axis=1) * 2 + b",
+        "r = xp.sort(a, axis=1) * 2 + b",
+        "r = a[b[0].astype('i4') % 40]",
+        "r = xp.bincount(a.ravel().astype('i4').clip(0, 5), minlength=6)",
+        "xp.add.at(a, b[0].astype('i4') % 40, b[1] * 2); r = a",
     ],
 )
-def test_nothing_runs_until_the_result_is_needed(source, count, launches):
+def test_nothing_runs_until_the_result_is_needed(source):
+    queue = cr.Queue(traits="schedule=cpu")  # a GPU splits so few rows into parts
     with cr.Profile() as profile:
-        result = results_of(source, cr)
+        result = result_of(source, cr, lambda host: cr.array(host, device=queue))
     assert {entry.name for entry in profile.entries()} == {"upload"}
-    launches()
-    np.testing.assert_array_equal(result.get(), results_of(source, np), strict=True)
-    assert launches() == count
+    np.testing.assert_array_equal(result.get(), result_of(source, np, np.array), strict=True)
+    assert queue.stats().launches == 1
 
 
 def test_a_part_of_a_pending_array_costs_its_own_items():
@@ -67,7 +67,7 @@ def test_a_bad_index_behind_a_write_is_raised_by_the_write():
     a[1:] += 1
     for statement in ("a[:2] = a[places]", "a[places] = 0", "cr.concat([a, a[places]])"):
         with pytest.raises(IndexError):
-            exec(statement)
+            exec(statement, {"cr": cr, "a": a, "places": places})
     np.testing.assert_array_equal(a.get(), HOST + (np.arange(40) > 0)[:, None])
 
 

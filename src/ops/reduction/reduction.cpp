@@ -107,9 +107,10 @@ private:
       items = call_.apply_with(Op::add, 0, 0, std::move(items));
     if (count_ == 1) return call_.reduce(combine, std::move(items), axes_);
     if (count_ > 1) {
-      return ops::combine_safely(
-          call_, combine, std::move(items),
-          [&](const auto& op, Value terms) { return call_.reduce(op, std::move(terms), axes_); });
+      return ops::combine_safely(call_, combine, std::move(items),
+                                 [&](const core::Combiner& op, Value terms) {
+                                   return call_.reduce(op, std::move(terms), axes_);
+                                 });
     }
     Shape kept;
     for (std::int64_t axis = 0; axis < std::ssize(items.shape()); ++axis) {

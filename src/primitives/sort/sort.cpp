@@ -108,13 +108,14 @@ void plan_radix_passes(Invocation& invocation, const SortJob& job, const plan::I
 
 class Sort : public plan::Primitive {
 public:
-  Sort(const SortRequest& request, bool by_rank) : request_(request), by_rank_(by_rank) {}
+  Sort(const SortRequest& request, bool fuses_load) : request_(request), fuses_load_(fuses_load) {}
 
   Dims settings() const override {
-    return {request_.descending ? 1 : 0, request_.gives_order ? 1 : 0, by_rank_ ? 1 : 0};
+    return {request_.descending ? 1 : 0, request_.gives_order ? 1 : 0, fuses_load_ ? 1 : 0};
   }
-  /// Ranking reads each item as often as its row is long.
-  Use use_of(std::size_t /*operand*/) const override { return by_rank_ ? Use::Stored : Use::Fused; }
+  Use use_of(std::size_t /*operand*/) const override {
+    return fuses_load_ ? Use::Fused : Use::Stored;
+  }
   bool fuses_store() const override { return true; }
 
   void plan(Invocation& invocation) const override {
@@ -130,7 +131,7 @@ public:
 
 private:
   SortRequest request_;
-  bool by_rank_;
+  bool fuses_load_;
 };
 
 } // namespace
@@ -155,15 +156,17 @@ Value sort(const Site& site, Value items, const SortRequest& request) {
   const plan::Traits& traits = site.engine.traits();
   const Shape shape = items.shape();
   const std::int64_t length = shape.back();
-  const bool by_rank = sorts_by_rank(traits, length);
+  // Ranking reads each item as often as its row is long. And a mere view is quicker to copy than
+  // the sort's kernels are to build again.
+  const bool fuses_load = !sorts_by_rank(traits, length) && items.node->arity > 0;
   const Type type = request.gives_order
                         ? sort_index_type(traits, items.layout.size() / length, length)
                         : items.type;
   const graph::Range range =
       request.gives_order ? graph::Range{0, length - 1} : graph::range_of(items);
-  Value result = make_value(site, std::make_shared<Sort>(request, by_rank), type, shape,
-                            by_rank ? dense_operand(site, std::move(items))
-                                    : fused_operand(site, std::move(items)));
+  Value result = make_value(site, std::make_shared<Sort>(request, fuses_load), type, shape,
+                            fuses_load ? fused_operand(site, std::move(items))
+                                       : dense_operand(site, std::move(items)));
   result.node->range = range;
   return result;
 }

@@ -42,6 +42,7 @@ TEST_F(strict, NoKernelHasMoreArgumentsThanArePromised) {
     const Array row = stored(ramp(400), cr::int32, -1, queue);
 
     std::vector<Array> terms;
+    terms.reserve(100);
     for (int k = 0; k < 100; ++k) terms.push_back(row(slice(k, k + 200, 2)) * k);
     for (; terms.size() > 1; terms.erase(terms.begin(), terms.begin() + 2))
       terms.push_back(terms[0] + terms[1]);
