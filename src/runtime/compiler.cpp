@@ -93,8 +93,11 @@ std::vector<cl::Program> Compiler::build_generated(const std::vector<GeneratedSo
                     }).program;
     }
   };
+  // Oclgrind's builds share one LLVM context, so it crashes if two run at once.
+  const bool is_thread_safe = !query<CL_DEVICE_NAME>(device_).starts_with("Oclgrind");
   const std::size_t threads =
-      std::min<std::size_t>(sources.size(), std::thread::hardware_concurrency());
+      is_thread_safe ? std::min<std::size_t>(sources.size(), std::thread::hardware_concurrency())
+                     : 1;
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < threads) helpers.push_back(std::async(build_some));
   build_some();
