@@ -52,7 +52,7 @@ set(launch_path plan/trace.cpp runtime/pool.cpp runtime/stream.cpp)
 add_unit(op_path FILES ${op_path})
 target_compile_options(claret_op_path PRIVATE $<$<CONFIG:Release>:-O3>)
 add_unit(execute FILES execute/*.cpp ${launch_path} EXCEPT ${op_path})
-add_unit(plan FILES plan/*.cpp codegen/spec.cpp codegen/numbers.cpp core/overlap.cpp core/region.cpp
+add_unit(plan COLD FILES plan/*.cpp codegen/spec.cpp codegen/numbers.cpp core/overlap.cpp core/region.cpp
   EXCEPT ${launch_path})
 add_unit(interop COLD FILES core/*.cpp interop/*.cpp io/*.cpp runtime/*.cpp
   EXCEPT ${op_path} ${launch_path} core/overlap.cpp core/region.cpp)
