@@ -14,6 +14,7 @@ endforeach()
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/array.cpp
+  src/compile.cpp
   src/creation.cpp
   src/dlpack.cpp
   src/dtypes.cpp
@@ -41,7 +42,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
 target_link_libraries(_core PRIVATE claret_objects)
 target_compile_definitions(_core PRIVATE CLARET_VERSION="${PROJECT_VERSION}")
 target_compile_options(nanobind-static PRIVATE -w)
-set_target_properties(_core PROPERTIES UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 11)
+set_target_properties(_core PROPERTIES UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 12)
 
 # nanobind optimises for size, which does not suit the files that every op passes through.
 add_library(bindings_hot OBJECT src/conversions.cpp src/operators.cpp src/subscripts.cpp)

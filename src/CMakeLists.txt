@@ -33,7 +33,7 @@ function(add_unit name)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
   target_compile_options(${target} PRIVATE
     -Wno-overlength-strings $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
-    $<$<AND:$<BOOL:${unit_COLD}>,$<CONFIG:Release>>:-O1>)
+    $<$<AND:$<BOOL:${unit_COLD}>,$<CONFIG:Release>>:-Og>)
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -48,15 +48,18 @@ list(APPEND op_path core/error.cpp core/layout.cpp core/op.cpp core/scalar.cpp c
   ops/elementwise/elementwise.cpp ops/elementwise/plain.cpp ops/elementwise/ufunc.cpp
   ops/indexing/masks.cpp ops/manipulation/joining.cpp
   runtime/blocking.cpp runtime/process.cpp)
-set(launch_path plan/trace.cpp runtime/pool.cpp runtime/stream.cpp)
+set(launch_path plan/trace.cpp runtime/pool.cpp runtime/stream.cpp
+  ops/compile/compile.cpp ops/compile/inputs.cpp ops/compile/recording.cpp)
+set(cold_execute execute/description.cpp execute/slot_sharing.cpp execute/snippet_validation.cpp
+  execute/tape_writer.cpp)
 add_unit(op_path FILES ${op_path})
 target_compile_options(claret_op_path PRIVATE $<$<CONFIG:Release>:-O3>)
-add_unit(execute FILES execute/*.cpp ${launch_path} EXCEPT ${op_path})
+add_unit(execute FILES execute/*.cpp ${launch_path} EXCEPT ${op_path} ${cold_execute})
 add_unit(plan COLD FILES plan/*.cpp codegen/spec.cpp codegen/numbers.cpp core/overlap.cpp core/region.cpp
   EXCEPT ${launch_path})
 add_unit(interop COLD FILES core/*.cpp interop/*.cpp io/*.cpp runtime/*.cpp
   EXCEPT ${op_path} ${launch_path} core/overlap.cpp core/region.cpp)
-add_unit(ops COLD FILES ops/*.cpp EXCEPT ${op_path})
+add_unit(ops COLD FILES ops/*.cpp ${cold_execute} EXCEPT ${op_path} ${launch_path})
 add_unit(kernels COLD FILES codegen/*.cpp primitives/*.cpp
   EXCEPT codegen/spec.cpp codegen/numbers.cpp primitives/fft/fft_plan.cpp primitives/fft/fft_plan_missing.cpp)
 

@@ -4,6 +4,7 @@
 
 #include <claret/array.hpp>
 #include <claret/cache.hpp>
+#include <claret/compile.hpp>
 #include <claret/creation.hpp>
 #include <claret/device.hpp>
 #include <claret/dtype.hpp>

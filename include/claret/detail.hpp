@@ -11,7 +11,9 @@ struct KernelState;
 struct NpzState;
 struct ProfileState;
 struct ProgramState;
+struct RandomStream;
 struct SnippetState;
 class Engine;
+class RecordingCache;
 
 } // namespace claret::detail

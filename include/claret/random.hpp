@@ -4,6 +4,7 @@
 #include <claret/array.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 namespace claret::random {
@@ -12,8 +13,11 @@ namespace claret::random {
 /// part of the stream. A Generator is for one thread at a time.
 class CLARET_API Generator {
 public:
-  explicit Generator(std::uint64_t seed, const Queue& queue = default_queue())
-      : queue_(queue), seed_(seed) {}
+  explicit Generator(std::uint64_t seed, const Queue& queue = default_queue());
+  /// A copy goes on from the same position, on its own.
+  Generator(const Generator& other);
+  Generator& operator=(const Generator& other);
+  ~Generator() = default;
 
   /// The raw stream, as uint32.
   Array bits(const Shape& shape);
@@ -42,10 +46,10 @@ public:
                const std::optional<Array>& weights = {});
 
   const Queue& queue() const { return queue_; }
-  std::uint64_t seed() const { return seed_; }
+  std::uint64_t seed() const;
   /// The Philox counter of the next draw. With the seed, it is all that a checkpoint needs.
-  std::uint64_t position() const { return block_; }
-  void seek(std::uint64_t position) { block_ = position; }
+  std::uint64_t position() const;
+  void seek(std::uint64_t position);
 
 private:
   /// The next uint32 or uint64 words of the stream.
@@ -56,8 +60,7 @@ private:
   DType float_type(std::optional<DType> dtype) const;
 
   Queue queue_;
-  std::uint64_t seed_;
-  std::uint64_t block_ = 0;
+  std::shared_ptr<detail::RandomStream> stream_;
 };
 
 } // namespace claret::random

@@ -1,6 +1,7 @@
 // Host values that stand beside arrays in expressions.
 #pragma once
 
+#include <claret/detail.hpp>
 #include <claret/dtype.hpp>
 
 #include <cstddef>
@@ -42,12 +43,24 @@ public:
   /// An integer is Signed unless it is too large for int64 and fits uint64.
   constexpr Kind kind() const { return kind_; }
   /// The two's complement of a bool or an integer.
-  constexpr std::uint64_t bits() const { return bits_; }
-  constexpr double real() const { return real_; }
-  constexpr double imag() const { return imag_; }
+  constexpr std::uint64_t bits() const { return read().bits_; }
+  constexpr double real() const { return read().real_; }
+  constexpr double imag() const { return read().imag_; }
 
 private:
+  friend detail::Access;
+
+  constexpr const Scalar& read() const {
+    if (variable_ != 0) fix_variable();
+    return *this;
+  }
+
+  /// Makes the recording that is under way depend on this number's value.
+  CLARET_API void fix_variable() const;
+
   Kind kind_;
+  /// It is not 0 for a number that a compiled function gets afresh at each call.
+  std::uint32_t variable_ = 0;
   std::uint64_t bits_ = 0;
   double real_;
   double imag_ = 0;

@@ -11,6 +11,7 @@ from . import opencl as opencl
 from . import random as random
 from . import vec as vec
 from ._archives import *  # noqa: F403
+from ._compile import *  # noqa: F403
 from ._core import *  # noqa: F403
 from ._names import *  # noqa: F403
 from ._snippets import *  # noqa: F403

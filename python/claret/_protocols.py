@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._core import Array
+from ._core import Array, _Variable
 
 _SCIPY_TWINS = {"cbrt", "erf", "erfc", "exp10", "exp2", "expm1", "gamma", "log1p", "round", "yn"}
 
@@ -27,7 +27,7 @@ def _twin(module: str, name: str) -> Any:
 
 def _is_foreign(kind: type, protocol: str) -> bool:
     """Whether another library, such as Dask, should get the call instead."""
-    return hasattr(kind, protocol) and not issubclass(kind, (Array, np.ndarray))
+    return hasattr(kind, protocol) and not issubclass(kind, (Array, np.ndarray, _Variable))
 
 
 def _ask_subclasses(protocol: str, operands: Iterable[Any], *arguments: Any, **options: Any) -> Any:

@@ -42,6 +42,11 @@ struct Context {
   [[noreturn]] void refuse(nb::handle object, const char* wanted) const;
 };
 
+/// The base of the objects that stand for numbers while a compiled function is recorded.
+struct Variable {
+  cr::Scalar scalar;
+};
+
 /// An out= argument: None, an Array, or a NumPy array that gets a download.
 struct Out {
   nb::handle object;

@@ -95,6 +95,10 @@ bool NumpyArray::is_array(nb::handle object) {
 
 Array upload(const Context& context, nb::handle object, MaybeDType dtype, const cr::Queue& queue,
              std::optional<cr::Order> order) {
+  if (nb::isinstance<Variable>(object) && (!dtype || dtype->lanes() == 1)) {
+    const auto number = context.to<cr::Scalar>(object);
+    return dtype ? cr::full({}, number, *dtype, queue) : cr::full({}, number, queue);
+  }
   if (is_numpy_array(object) && nb::hasattr(object, "mask")) {
     context.refuse(object, "an array without a mask");
   }

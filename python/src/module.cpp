@@ -98,6 +98,7 @@ NB_MODULE(_core, module) {
   bind_dlpack(module, array);
   bind_kernels(module);
   bind_snippets(module);
+  bind_compile(module);
   bind_profiles(module);
   bind_random(module);
   bind_opencl(module);

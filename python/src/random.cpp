@@ -33,6 +33,10 @@ void bind_random(nb::module_& module) {
       generator, "__init__",
       [](Generator* self, std::optional<std::uint64_t> seed, const Placement& device) {
         const auto fresh = [] {
+          if (cr::detail::is_recording()) {
+            throw cr::ValueError("Generator: a compiled function would get the same seed at every "
+                                 "call; make the Generator outside it");
+          }
           return nb::cast<std::uint64_t>(nb::module_::import_("secrets").attr("randbits")(64));
         };
         new (self) Generator(seed ? *seed : fresh(), device.queue);

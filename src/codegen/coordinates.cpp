@@ -4,16 +4,16 @@
 
 namespace claret::codegen {
 
-void Coordinates::open_rows() {
+void Coordinates::open_rows(std::string_view work_item) {
   out_.line("const {} chunks = (n{} + {}) / {};", index_, schedule_.vector_axis,
             schedule_.lanes - 1, schedule_.lanes);
   if (schedule_.teams) {
     join_team();
   } else if (schedule_.on_gpu()) {
-    out_.line("const {} row = get_global_id(0);", index_);
+    out_.line("const {} row = {};", index_, work_item);
     out_.line("if (row >= rows) return;");
   } else {
-    out_.line("const {} first_row = get_global_id(0) * span;", index_);
+    out_.line("const {} first_row = {} * span;", index_, work_item);
     out_.line("const {} end_row = min(rows, first_row + span);", index_);
     if (schedule_.band > 0) {
       return out_.open("for ({} band = first_row; band < end_row; band += {})", index_,
@@ -97,8 +97,8 @@ std::optional<std::string> Coordinates::open_box(Id box) {
     out_.line("const {} stand_in = max(first, {});", index_, low);
   } else {
     out_.line("{} stand_in = 0;", index_);
-    out_.line("{}", library_.expand("EVERY(if (a.LANE) stand_in = b.LANE;)", of,
-                                    std::vector{mask, outer_lane}));
+    for (int k = 0; k < schedule_.lanes; ++k)
+      out_.line("if ({0}.s{2:x}) stand_in = {1}.s{2:x};", mask, outer_lane, k);
   }
   out_.line("{}", library_.expand("const X a = b ? c : (X)stand_in;", of,
                                   std::vector{lane(), mask, outer_lane}));

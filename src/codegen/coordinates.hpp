@@ -16,8 +16,9 @@ public:
       : out_(out), library_(library), spec_(spec), schedule_(spec.schedule),
         index_(library.index_type()) {}
 
-  /// Finds a GPU work-item's row, or opens a CPU work-item's loop over rows or bands.
-  void open_rows();
+  /// Finds a GPU work-item's row, or opens a CPU work-item's loop over rows or bands. `work_item`
+  /// is the expression for its number.
+  void open_rows(std::string_view work_item);
   void close_rows();
   /// Opens a loop over the rows of the band, which `w` numbers.
   void open_band();

@@ -29,27 +29,24 @@ namespace {
 
 class Generator {
 public:
-  explicit Generator(const KernelSpec& spec)
-      : spec_(spec), schedule_(spec.schedule), passes_(spec), library_(spec.target, spec.schedule),
-        coordinates_(out_, library_, spec), values_(out_, library_, spec, passes_, coordinates_),
-        index_(library_.index_type()) {}
+  Generator(Writer& out, Library& library, const KernelSpec& spec)
+      : out_(out), library_(library), spec_(spec), schedule_(spec.schedule), passes_(spec),
+        coordinates_(out, library, spec), values_(out, library, spec, passes_, coordinates_),
+        index_(library.index_type()) {}
 
-  std::string program() {
-    open_kernel(out_, library_, spec_);
+  void write(std::string_view work_item) {
     for (const Pass& pass : passes_.list) {
       auto& own = accumulators_.emplace_back();
       for (const Id id : pass.reductions)
         own.emplace_back(out_, library_, spec_, id).declare_arrays();
     }
-    coordinates_.open_rows();
+    coordinates_.open_rows(work_item);
     if (schedule_.band > 0) {
       run_band();
     } else {
       run_row();
     }
     coordinates_.close_rows();
-    out_.close();
-    return library_.program(out_.text());
   }
 
 private:
@@ -198,11 +195,11 @@ private:
     out_.close();
   }
 
+  Writer& out_;
+  Library& library_;
   const KernelSpec& spec_;
   const Schedule& schedule_;
   Passes passes_;
-  Library library_;
-  Writer out_;
   Coordinates coordinates_;
   Values values_;
   std::string index_;
@@ -212,8 +209,18 @@ private:
 
 } // namespace
 
+void write_body(Writer& out, Library& library, const KernelSpec& spec, std::string_view work_item) {
+  unpack_numbers(out, library, spec);
+  Generator(out, library, spec).write(work_item);
+}
+
 std::string generate(const KernelSpec& spec) {
-  return Generator(spec).program();
+  Library library(spec.target, spec.schedule);
+  Writer out;
+  open_kernel(out, library, spec);
+  write_body(out, library, spec, "get_global_id(0)");
+  out.close();
+  return library.program(out.text());
 }
 
 } // namespace claret::codegen

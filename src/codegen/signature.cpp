@@ -118,7 +118,6 @@ void open_kernel(Writer& out, Library& library, const KernelSpec& spec) {
   define_numbers(out, library, spec, tag);
   out.line("__attribute__((reqd_work_group_size({}, 1, 1)))", std::max(spec.schedule.group, 1));
   out.open("kernel void {}({})", kernel_name(spec), declared(parameters_of(library, spec, tag)));
-  unpack_numbers(out, library, spec);
 }
 
 } // namespace claret::codegen

@@ -27,7 +27,7 @@ void unpack_numbers(Writer& out, Library& library, const KernelSpec& spec);
 /// The expression for a field of the struct.
 std::string number_named(const KernelSpec& spec, std::string_view field);
 
-/// Writes the signature, opens the kernel's body, and unpacks its numbers.
+/// Writes the kernel's signature, and opens its body.
 void open_kernel(Writer& out, Library& library, const KernelSpec& spec);
 
 } // namespace claret::codegen

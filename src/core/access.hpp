@@ -18,6 +18,11 @@ struct Access {
     return handle.value_;
   }
 
+  template <class Number>
+  static constexpr auto& variable(Number& number) {
+    return number.variable_;
+  }
+
   template <class Handle, class State>
   static Handle make(State state) {
     return Handle(std::move(state));

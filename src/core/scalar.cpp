@@ -1,6 +1,7 @@
 #include "core/scalar.hpp"
 
 #include "core/error.hpp"
+#include "core/variables.hpp"
 
 #include <bit>
 #include <cmath>
@@ -65,6 +66,8 @@ Half::operator float() const {
 namespace core {
 
 bool fits(const Scalar& integer, Type type) {
+  if (is_variable(integer))
+    return Variables::ask(integer, [type](const Scalar& value) { return fits(value, type); });
   if (is_huge(integer)) return false;
   const bool is_signed = kind_of(type) == Kind::Signed;
   const std::uint64_t largest = UINT64_MAX >> (64 - 8 * size_of(type) + (is_signed ? 1 : 0));

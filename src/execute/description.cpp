@@ -87,103 +87,104 @@ std::int64_t bytes_moved(const Launch& launch) {
   return total;
 }
 
-Reason reason_for(const Step& step, const Launch& launch) {
-  return launch.spec.schedule.split ? Reason::Parts : step.reason;
+Reason reason_for(const Launch& launch, Reason of_step) {
+  return launch.spec.schedule.split ? Reason::Parts : of_step;
 }
 
-/// Writes the description of each kind of command.
-class Describer {
-public:
-  explicit Describer(std::span<graph::Node* const> nodes) : nodes_(nodes) {}
+} // namespace
 
-  void add(const Step& step) {
-    step_ = &step;
-    for (const plan::Command& command : step.commands) std::visit(*this, command);
-  }
+/// Adds the commands of one step to a description.
+class Description::StepWriter {
+public:
+  StepWriter(Description& whole, const Step& step, std::span<graph::Node* const> nodes)
+      : whole_(whole), text_(whole.text_), step_(step), nodes_(nodes) {}
 
   void operator()(const Launch& launch) {
     add_heading(codegen::kernel_name(launch.spec), describe_ops(launch.spec),
                 launch.spec.schedule.split ? "partial results for " : "",
-                reason_for(*step_, launch));
-    text += fmt::format("// geometry: {}\n{}", describe_geometry(launch),
-                        codegen::generate(launch.spec));
+                reason_for(launch, step_.reason));
+    text_ += fmt::format("// geometry: {}\n", describe_geometry(launch));
+    add_source(codegen::generate(launch.spec));
   }
 
   void operator()(const plan::HandwrittenLaunch& launch) {
     add_heading(launch.kernel, describe_ops(launch, call()), is_last(launch) ? "" : "a stage of ",
-                step_->reason);
-    text += fmt::format("// geometry: {} work-groups of {}\n", launch.groups,
-                        std::max<std::int64_t>(launch.group_size, 1));
-    const auto same = std::ranges::find(shown_, launch.spec, &Shown::first);
-    if (same != shown_.end()) {
-      text += fmt::format("// Its source is that of kernel {}.\n", same->second);
-    } else {
-      shown_.emplace_back(launch.spec, kernels);
-      text += codegen::instantiate(launch.spec);
-    }
+                step_.reason);
+    text_ += fmt::format("// geometry: {} work-groups of {}\n", launch.groups,
+                         std::max<std::int64_t>(launch.group_size, 1));
+    add_source(codegen::instantiate(launch.spec));
   }
 
   void operator()(const plan::LibraryCall& library_call) {
-    add_heading(fmt::format("a call of {}", library_call.library), call(), "", step_->reason);
+    add_heading(fmt::format("a call of {}", library_call.library), call(), "", step_.reason);
   }
 
   void operator()(const plan::Copy& copy) {
-    text +=
-        fmt::format("\n// A copy of {} bytes, which {} then changes.\n", copy.target.bytes, call());
+    whole_.add_note(
+        fmt::format("A copy of {} bytes, which {} then changes.", copy.target.bytes, call()));
   }
 
   void operator()(const plan::Zero& zero) {
-    text += fmt::format("\n// A fill of {} bytes with zeros, for {}.\n", zero.target.bytes, call());
+    whole_.add_note(fmt::format("A fill of {} bytes with zeros, for {}.", zero.target.bytes, call()));
   }
 
-  std::string text;
-  int kernels = 0;
-
 private:
-  using Shown = std::pair<codegen::HandwrittenSpec, int>;
-
-  const char* call() const { return nodes_[step_->subject]->name; }
+  const char* call() const { return nodes_[step_.subject]->name; }
 
   bool is_last(const plan::HandwrittenLaunch& launch) const {
-    return &launch == std::get_if<plan::HandwrittenLaunch>(&step_->commands.back());
+    return &launch == std::get_if<plan::HandwrittenLaunch>(&step_.commands.back());
   }
 
   void add_heading(std::string_view name, std::string_view ops, std::string_view part,
                    Reason reason) {
-    text += fmt::format("\n// Kernel {}: {}\n// ops:      {}\n// stores:   {}{}\n// because:  {}\n",
-                        ++kernels, name, ops, part, describe_outputs(*step_, nodes_),
-                        plan::describe(reason));
+    whole_.add_kernel(name);
+    text_ += fmt::format("// ops:      {}\n// stores:   {}{}\n// because:  {}\n", ops, part,
+                         describe_outputs(step_, nodes_), plan::describe(reason));
   }
 
+  void add_source(const std::string& source) {
+    const auto [shown, is_new] = whole_.shown_.emplace(source, whole_.kernels_);
+    text_ += is_new ? source : fmt::format("// Its source is that of kernel {}.\n", shown->second);
+  }
+
+  Description& whole_;
+  std::string& text_;
+  const Step& step_;
   std::span<graph::Node* const> nodes_;
-  const Step* step_ = nullptr;
-  /// The programs whose source has been given, each with the number of its first kernel.
-  std::vector<Shown> shown_;
 };
 
-} // namespace
-
-std::string describe(const plan::Plan& plan, std::span<graph::Node* const> nodes,
-                     std::string_view device) {
-  Describer describer(nodes);
-  for (const Step& step : plan) describer.add(step);
-  return fmt::format("// {} kernel{} on {}\n{}", describer.kernels,
-                     describer.kernels == 1 ? "" : "s", device, describer.text);
+void Description::add(const plan::Plan& plan, std::span<graph::Node* const> nodes) {
+  for (const Step& step : plan) {
+    for (const plan::Command& command : step.commands)
+      std::visit(StepWriter(*this, step, nodes), command);
+  }
 }
 
-runtime::Activity activity_of(const Step& step, const Launch& launch) {
+void Description::add_kernel(std::string_view name) {
+  text_ += fmt::format("\n// Kernel {}: {}\n", ++kernels_, name);
+}
+
+void Description::add_note(std::string_view sentence) {
+  text_ += fmt::format("\n// {}\n", sentence);
+}
+
+std::string Description::text(std::string_view device) const {
+  return fmt::format("// {} kernel{} on {}\n{}", kernels_, kernels_ == 1 ? "" : "s", device, text_);
+}
+
+runtime::Activity activity_of(const Launch& launch, Reason reason) {
   return {.name = codegen::kernel_name(launch.spec),
           .ops = describe_ops(launch.spec),
-          .reason = plan::describe(reason_for(step, launch)),
+          .reason = plan::describe(reason_for(launch, reason)),
           .bytes = bytes_moved(launch),
           .identity = codegen::KernelSpecHash()(launch.spec)};
 }
 
-runtime::Activity activity_of(const Step& step, const plan::HandwrittenLaunch& launch,
+runtime::Activity activity_of(const plan::HandwrittenLaunch& launch, Reason reason,
                               const char* call) {
   runtime::Activity activity{.name = launch.kernel,
                              .ops = describe_ops(launch, call),
-                             .reason = plan::describe(step.reason)};
+                             .reason = plan::describe(reason)};
   for (const auto& argument : launch.arguments) {
     const auto* const memory = std::get_if<std::optional<plan::Memory>>(&argument);
     if (memory != nullptr && memory->has_value()) activity.bytes += memory->value().bytes;

@@ -4,16 +4,35 @@
 #include "plan/plan.hpp"
 #include "runtime/activity.hpp"
 
+#include <map>
+
 namespace claret::execute {
 
-/// Lists each command of a plan, with its reason and its source. `nodes` are the graph's, by id.
-std::string describe(const plan::Plan& plan, std::span<graph::Node* const> nodes,
-                     std::string_view device);
+/// Lists each command of some plans, with its reason and its source.
+class Description {
+public:
+  /// `nodes` are the graph's, by id.
+  void add(const plan::Plan& plan, std::span<graph::Node* const> nodes);
+  /// These two are for work that belongs to no plan.
+  void add_kernel(std::string_view name);
+  void add_note(std::string_view sentence);
 
-runtime::Activity activity_of(const plan::Step& step, const plan::Launch& launch);
+  std::string text(std::string_view device) const;
+
+private:
+  class StepWriter;
+
+  std::string text_;
+  int kernels_ = 0;
+  /// The sources that have been given, each with the number of its first kernel.
+  std::map<std::string, int> shown_;
+};
+
+/// `reason` is that of the launch's step.
+runtime::Activity activity_of(const plan::Launch& launch, plan::Reason reason);
 
 /// `call` is the name of the function that made the primitive.
-runtime::Activity activity_of(const plan::Step& step, const plan::HandwrittenLaunch& launch,
+runtime::Activity activity_of(const plan::HandwrittenLaunch& launch, plan::Reason reason,
                               const char* call);
 
 } // namespace claret::execute

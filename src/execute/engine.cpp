@@ -2,6 +2,8 @@
 
 #include "execute/plan_cache.hpp"
 #include "runtime/stream.hpp"
+#include "core/error.hpp"
+#include "execute/batcher.hpp"
 
 namespace claret::detail {
 
@@ -12,18 +14,37 @@ Engine::Engine(const Device& device, cl_command_queue queue, const QueueOptions&
                            : runtime::make_command_queue(device),
           device.info(), traits_.memory_bytes, traits_.staged_transfers)),
       kernels_(std::make_unique<execute::KernelCache>(*stream_, device.info().exact_division)),
-      plans_(std::make_unique<execute::PlanCache>()) {
+      plans_(std::make_unique<execute::PlanCache>()),
+      batcher_(std::make_unique<execute::Batcher>(*stream_, *kernels_, traits_)) {
   if (queue != nullptr) stream_->backlog().lose_track();
 }
 
+Engine::Engine(std::shared_ptr<Engine> original)
+    : original_(std::move(original)), device_(original_->device_), traits_(original_->traits_) {}
+
 Engine::~Engine() {
+  if (original_) return;
+  batcher_.reset(); // nothing can see the results of the launches that it holds
   const runtime::Blocking blocking;
-  stream_->queue().finish(); // libraries in the caches may have commands in flight
+  stream_->finish_quietly(); // libraries in the caches may have commands in flight
 }
 
 Engine::Lock Engine::lock() {
   runtime::enter_driver(); // first, since a fork may have copied the mutex locked
-  return Lock(mutex_);
+  return Lock(real().mutex_);
+}
+
+runtime::Stream& Engine::stream() {
+  if (original_) require_device("queue", "cannot use its queue directly");
+  return *stream_;
+}
+
+void Engine::require_device(const char* name, const char* problem) const {
+  if (tape != nullptr) core::fail<ValueError>("{}: a compiled function {}", name, problem);
+  if (!original_) return;
+  core::fail<ValueError>("{}: this array has no items, since it was made inside a compiled function "
+                         "and not returned; return it, or assign it to an array with a[...] = x",
+                         name);
 }
 
 } // namespace claret::detail

@@ -17,20 +17,28 @@ class Stream;
 }
 
 namespace claret::execute {
+class Batcher;
 class KernelCache;
 class PlanCache;
+class TapeWriter;
 } // namespace claret::execute
 
 namespace claret::detail {
 
 /// One lock guards the stream and the whole graph, including the dropping of any NodePtr. Every
 /// function in execute/ expects it to be held. Callers release it before they wait for the device.
+///
+/// While compile() records a function, that function's arrays belong to a stand-in for the real
+/// engine. A stand-in has a graph of its own, shares the real one's lock and caches, and has a tape
+/// in place of a stream.
 class Engine {
 public:
   using Lock = runtime::Lock;
 
   /// Works on `queue`, or if that is null on a new one in a context of its own.
   Engine(const Device& device, cl_command_queue queue, const QueueOptions& options);
+  /// Makes a stand-in.
+  explicit Engine(std::shared_ptr<Engine> original);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
@@ -39,9 +47,17 @@ public:
 
   const Device& device() const { return device_; }
   const plan::Traits& traits() const { return traits_; }
-  runtime::Stream& stream() { return *stream_; }
-  execute::KernelCache& kernels() { return *kernels_; }
-  execute::PlanCache& plans() { return *plans_; }
+  /// It throws for a stand-in.
+  runtime::Stream& stream();
+  execute::Batcher& batcher() { return *batcher_; }
+  execute::KernelCache& kernels() { return *real().kernels_; }
+  execute::PlanCache& plans() { return *real().plans_; }
+
+  /// The engine that this one stands in for, or null.
+  const std::shared_ptr<Engine>& original() const { return original_; }
+  Engine& real() { return original_ ? *original_ : *this; }
+  /// Throws for a stand-in. The message goes on from "a compiled function" with `problem`.
+  void require_device(const char* name, const char* problem) const;
 
   /// A number that no earlier walk or evaluation of the graph had.
   std::uint64_t next_serial() { return ++serial_; }
@@ -49,11 +65,13 @@ public:
   /// This queue's one T, for the caches of the layers above. It is made on first use.
   template <class T>
   T& cache() {
-    std::shared_ptr<void>& entry = caches_[typeid(T)];
+    std::shared_ptr<void>& entry = real().caches_[typeid(T)];
     if (!entry) entry = std::make_shared<T>();
     return *static_cast<T*>(entry.get());
   }
 
+  /// Where the commands of a stand-in go, until its recording ends.
+  execute::TapeWriter* tape = nullptr;
   /// Stored nodes whose arrays have gone while pending values still read them.
   std::vector<std::weak_ptr<graph::Node>> orphans;
   /// An upper bound on the bytes of those that have been added since their readers were evaluated.
@@ -67,12 +85,14 @@ public:
   std::map<cl_mem, std::weak_ptr<graph::Storage>> exposed;
 
 private:
+  std::shared_ptr<Engine> original_;
   Device device_;
   plan::Traits traits_;
   std::recursive_mutex mutex_;
   std::unique_ptr<runtime::Stream> stream_;
   std::unique_ptr<execute::KernelCache> kernels_;
   std::unique_ptr<execute::PlanCache> plans_;
+  std::unique_ptr<execute::Batcher> batcher_;
   std::map<std::type_index, std::shared_ptr<void>> caches_;
   std::uint64_t serial_ = 0;
 };

@@ -60,7 +60,7 @@ void attempt(Engine& engine, const Goal& goal) {
   // use.
   plan::Tracer tracer = std::move(engine.plans().tracer);
   const plan::Trace& key = trace(engine, tracer, goal);
-  run(engine, *engine.plans().find(engine, key, tracer.nodes()), tracer.nodes(), goal.is_cut);
+  run(engine, engine.plans().find(engine, key, tracer.nodes()), tracer.nodes(), goal.is_cut);
   engine.plans().tracer = std::move(tracer);
 }
 
@@ -71,11 +71,12 @@ void reach(Engine& engine, Goal goal) {
   try {
     attempt(engine, goal);
   } catch (const MemoryError&) {
+    engine.real().stream().release_held(); // they keep their buffers from the driver
     if (may_free_memory) evaluate_readers_of_orphans(engine);
     goal.stores_state = false;
     attempt(engine, goal);
   }
-  if (goal.is_for_user()) engine.stream().flush();
+  if (goal.is_for_user() && engine.tape == nullptr) engine.stream().flush();
 }
 
 } // namespace
@@ -102,7 +103,9 @@ std::string explain(Engine& engine, std::span<const NodePtr> nodes) {
   plan::Tracer tracer;
   const plan::Plan plan =
       plan::make_plan(plan::decode(trace(engine, tracer, {nodes})), engine.traits());
-  return describe(plan, tracer.nodes(), engine.device().name());
+  Description description;
+  description.add(plan, tracer.nodes());
+  return description.text(engine.device().name());
 }
 
 } // namespace claret::execute

@@ -4,6 +4,9 @@
 #include "execute/evaluation.hpp"
 #include "runtime/stream.hpp"
 #include "runtime/wait.hpp"
+#include "execute/executor.hpp"
+#include "execute/memory.hpp"
+#include "execute/tape_writer.hpp"
 
 #include <algorithm>
 
@@ -36,24 +39,33 @@ Report settle(runtime::Stream& stream, Faults& faults) {
 
 } // namespace
 
-std::shared_ptr<graph::FaultRecord> make_fault_record(runtime::Stream& stream, const char* name) {
-  const runtime::BufferPtr buffer = stream.pool().allocate(sizeof(Report));
-  stream.zero(buffer->memory, sizeof(Report));
+std::shared_ptr<graph::FaultRecord> make_fault_record(Engine& engine, const char* name) {
+  const runtime::BufferPtr buffer = allocate_scratch(engine, sizeof(Report), name);
+  run(engine, name, plan::Zero{{.bytes = sizeof(Report)}}, {buffer.get()});
   return std::make_shared<graph::FaultRecord>(graph::FaultRecord{buffer, name});
 }
 
-void inherit_faults(runtime::Stream& stream, Faults& faults, const Node& input) {
+void inherit_faults(Engine& engine, Faults& faults, const Node& input) {
   for (const auto& record : input.faults) {
     if (!record->clean && std::ranges::count(faults, record) == 0) faults.push_back(record);
   }
-  if (faults.size() >= tuning::max_fault_records) settle(stream, faults);
+  if (faults.size() >= tuning::max_fault_records && engine.tape == nullptr)
+    settle(engine.stream(), faults);
 }
 
-void raise_faults(runtime::Stream& stream, Node& node) {
-  const Report report = settle(stream, node.faults);
+void raise_faults(runtime::Stream& stream, Faults& faults) {
+  const Report report = settle(stream, faults);
   if (report.claimed != 0) {
     throw IndexError(fmt::format("{}: index {} is out of range for an axis of extent {}",
-                                 node.faults.front()->name, report.index, report.extent));
+                                 faults.front()->name, report.index, report.extent));
+  }
+}
+
+void raise_faults(Engine& engine, Node& node) {
+  if (engine.tape != nullptr) {
+    engine.tape->add_check(std::exchange(node.faults, {}));
+  } else {
+    raise_faults(engine.stream(), node.faults);
   }
   node.unchecked = false;
 }
@@ -61,7 +73,7 @@ void raise_faults(runtime::Stream& stream, Node& node) {
 void check_now(Engine& engine, const NodePtr& node) {
   if (!node->unchecked) return;
   evaluate(engine, node);
-  raise_faults(engine.stream(), *node);
+  raise_faults(engine, *node);
 }
 
 } // namespace claret::execute

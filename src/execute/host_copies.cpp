@@ -6,6 +6,7 @@
 #include "execute/write.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
+#include "execute/tape_writer.hpp"
 
 namespace claret::execute {
 namespace {
@@ -30,8 +31,9 @@ Upload upload(Engine& engine, const char* name, const void* items, const Shape& 
   Value value = Value::of(std::make_shared<Node>(name, NodeKind::Unset, type, shape));
   if (value.node->size == 0) return {std::move(value), {}};
 
-  evaluate(engine, value.node);
-  Event done = send(engine, value, items, timing);
+  evaluate(engine.real(), value.node);
+  Event done = send(engine.real(), value, items, timing);
+  if (engine.tape != nullptr) value = engine.tape->add_constant(*value.node);
   return {std::move(value), std::move(done)};
 }
 
@@ -40,7 +42,8 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
   if (target.size() == 0) return {};
   const NodePtr& old = storage.value;
   const bool unshared = old->kind == NodeKind::Stored && old.use_count() == 1 && !old->unchecked;
-  if (target.is_contiguous() && (unshared || !replaces_all(storage, target, type))) {
+  if (engine.tape == nullptr && target.is_contiguous() &&
+ (unshared || !replaces_all(storage, target, type))) {
     // A failure must not leave half of the items written. The quick way for many of them needs a
     // buffer on the side; without room for one, they go as one slower command.
     const std::size_t bytes = bytes_in(target.size(), type);
@@ -71,7 +74,7 @@ Event download(Engine& engine, const char* name, Value value, void* items, Timin
     value = Value::of(graph::make_copy(name, std::move(value)));
     evaluate(engine, value.node);
   }
-  raise_faults(engine.stream(), *value.node);
+  raise_faults(engine, *value.node);
 
   using runtime::Transfers;
   const auto way = timing == Timing::Async ? &Transfers::start_download : &Transfers::download;

@@ -16,7 +16,7 @@ struct Upload {
   Event done;
 };
 
-/// A new stored value.
+/// A new value. It is stored, unless a tape is being written.
 Upload upload(Engine& engine, const char* name, const void* items, const Shape& shape, Type type,
               Timing timing);
 

@@ -2,6 +2,7 @@
 
 #include "codegen/generator.hpp"
 #include "plan/tuning.hpp"
+#include "codegen/batch.hpp"
 
 #include <fmt/format.h>
 
@@ -91,6 +92,8 @@ std::shared_ptr<Kernel> KernelCache::kernel_in(Program& program, const plan::Com
   kernel = std::make_shared<Kernel>(
       Kernel{handle, stream_.work_group_limit(handle),
              fused != nullptr ? cost_of(fused->spec) : runtime::Backlog::unknown});
+  if (fused != nullptr && codegen::can_be_part(fused->spec))
+    kernel->part = std::make_shared<codegen::KernelSpec>(fused->spec);
   return kernel;
 }
 

@@ -14,6 +14,23 @@ struct Kernel {
   std::int64_t group_limit;
   /// The cost of one item, in the op table's units.
   double cost;
+  /// Its spec, if it can be a part of a batch kernel.
+  std::shared_ptr<const codegen::KernelSpec> part{};
+};
+
+/// Sets the arguments of a kernel, in order.
+class ArgumentSetter {
+public:
+  explicit ArgumentSetter(cl::Kernel& kernel) : kernel_(kernel) {}
+
+  void add(std::size_t bytes, const void* value) {
+    runtime::check(kernel_.setArg(position_++, bytes, value), "setting a kernel's argument");
+  }
+  void add(cl_mem buffer) { add(sizeof(cl_mem), &buffer); }
+
+private:
+  cl::Kernel& kernel_;
+  cl_uint position_ = 0;
 };
 
 class KernelCache {

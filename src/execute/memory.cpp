@@ -4,6 +4,7 @@
 #include "execute/evaluation.hpp"
 #include "execute/loops.hpp"
 #include "runtime/stream.hpp"
+#include "execute/tape_writer.hpp"
 
 namespace claret::execute {
 
@@ -23,18 +24,20 @@ std::int64_t count_orphans(Engine& engine) {
 
 } // namespace
 
-runtime::BufferPtr allocate(runtime::Stream& stream, const Node& node, const char* name) {
+runtime::BufferPtr allocate(Engine& engine, const Node& node, const char* name) {
+  if (engine.tape != nullptr) return engine.tape->add_buffer(node.bytes());
   try {
-    return stream.pool().allocate(node.bytes());
+    return engine.stream().pool().allocate(node.bytes());
   } catch (const MemoryError& error) {
     core::fail<MemoryError>("{}: cannot store {} {}: {}", name != nullptr ? name : node.name,
                             node.type, node.shape, error.what());
   }
 }
 
-runtime::BufferPtr allocate_scratch(runtime::Stream& stream, std::int64_t bytes, const char* name) {
+runtime::BufferPtr allocate_scratch(Engine& engine, std::int64_t bytes, const char* name) {
+  if (engine.tape != nullptr) return engine.tape->add_buffer(bytes);
   try {
-    return stream.pool().allocate(bytes);
+    return engine.stream().pool().allocate(bytes);
   } catch (const MemoryError& error) {
     core::fail<MemoryError>("{}: cannot get its working memory: {}", name, error.what());
   }
@@ -59,7 +62,7 @@ void note_orphan(Engine& engine, const NodePtr& node) {
 
 std::int64_t pinned_allowance(Engine& engine) {
   return std::min(engine.traits().max_pinned_bytes,
-                  (engine.stream().pool().room() + engine.orphaned_bytes) / tuning::pinned_share);
+                  (engine.real().stream().pool().room() + engine.orphaned_bytes) / tuning::pinned_share);
 }
 
 void release_orphans(Engine& engine) {

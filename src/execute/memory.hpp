@@ -6,10 +6,10 @@
 namespace claret::execute {
 
 /// A buffer for a node's items. A MemoryError names `name`, or else the call that made the node.
-runtime::BufferPtr allocate(runtime::Stream& stream, const Node& node, const char* name = nullptr);
+runtime::BufferPtr allocate(Engine& engine, const Node& node, const char* name = nullptr);
 
 /// Working memory for the call `name`.
-runtime::BufferPtr allocate_scratch(runtime::Stream& stream, std::int64_t bytes, const char* name);
+runtime::BufferPtr allocate_scratch(Engine& engine, std::int64_t bytes, const char* name);
 
 /// Points a storage at another value, or at none when it goes away.
 void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept;

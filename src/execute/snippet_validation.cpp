@@ -71,7 +71,7 @@ void validate_snippet(Engine& engine, const core::SnippetPtr& snippet) {
   engine.cache<Tried>().get(snippet, [&] {
     const codegen::Target& target = engine.traits().target;
     try {
-      engine.stream().compiler().build_generated({{{snippet->name, snippet->name},
+      engine.real().stream().compiler().build_generated({{{snippet->name, snippet->name},
                                                    codegen::validation_program(*snippet, target),
                                                    engine.kernels().build_options(target)}});
     } catch (const BuildError& error) {

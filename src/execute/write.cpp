@@ -5,7 +5,7 @@
 #include "execute/faults.hpp"
 #include "execute/loops.hpp"
 #include "execute/memory.hpp"
-#include "runtime/stream.hpp"
+#include "execute/executor.hpp"
 
 namespace claret::execute {
 namespace {
@@ -18,8 +18,9 @@ using graph::Storage;
 /// which outside code may know.
 void copy_on_write(Engine& engine, Storage& storage) {
   Node& old = *storage.value;
-  runtime::BufferPtr copy = allocate(engine.stream(), old, "copying before a write");
-  engine.stream().copy(old.buffer->memory, copy->memory, old.bytes());
+  runtime::BufferPtr copy = allocate(engine, old, "copying before a write");
+  const plan::Memory all{.bytes = old.bytes()};
+  run(engine, old.name, plan::Copy{all, all}, {old.buffer.get(), copy.get()});
   auto fresh = std::make_shared<Node>(old.name, NodeKind::Unset, old.type, old.shape);
   fresh->faults = old.faults;
   fresh->become_stored(std::exchange(old.buffer, std::move(copy)));
@@ -115,6 +116,7 @@ void prepare_write(Engine& engine, Storage& storage, const Layout& region, Type 
   evaluate(engine, storage.value);
   if (storage.value->size == 0) return;
   storage.value->range = {};
+  storage.was_written_in_place = true;
   // Looking through many readers at every write would soon cost more than leaving them all behind.
   Node& node = *storage.value;
   if (node.readers > tuning::few_readers) node.readers_searched += node.readers;

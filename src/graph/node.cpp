@@ -3,6 +3,7 @@
 #include "core/recycler.hpp"
 #include "core/region.hpp"
 #include "graph/range.hpp"
+#include "core/variables.hpp"
 
 #include <algorithm>
 
@@ -58,6 +59,11 @@ void Node::add_operand(NodePtr node, const core::Layout& layout, Type read_as) {
   unchecked = unchecked || node->unchecked;
   ++arity;
   operands().back().attach(*this, std::move(node), layout, read_as);
+}
+
+void Node::set_constant(const Scalar& number, Type as) {
+  if (const auto index = core::variable_of(number)) variable = static_cast<std::uint32_t>(*index);
+  constant = core::encode(name, core::untagged(number), as);
 }
 
 void Node::become_stored(runtime::BufferPtr items) {

@@ -139,6 +139,8 @@ struct Node : std::enable_shared_from_this<Node> {
 
   void add_operand(NodePtr node, const core::Layout& layout, Type read_as);
   void add_operand(Value&& value) { add_operand(std::move(value.node), value.layout, value.type); }
+  /// Sets `constant` to the number as an item of type `as`, and `variable` if it is one.
+  void set_constant(const Scalar& number, Type as);
   void become_stored(runtime::BufferPtr items);
 
   // The fields that walks of the graph need come first, so that they share a few cache lines.
@@ -185,6 +187,8 @@ struct Node : std::enable_shared_from_this<Node> {
 
   const char* name;
   core::ItemBytes constant{};
+  /// The variable of a compiled function that gives the constant its value at each replay.
+  std::optional<std::uint32_t> variable;
   Range range;
   /// The records of all unchecked indices that a stored node was computed from.
   std::vector<std::shared_ptr<FaultRecord>> faults;

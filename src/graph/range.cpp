@@ -67,6 +67,7 @@ Range of_op(const Node& node) {
 }
 
 Range unwrapped_range(const Node& node) {
+  if (node.variable) return {};
   switch (node.kind) {
     case NodeKind::Constant: return range_of_number(node.constant, node.type);
     case NodeKind::Iota: return {0, node.size - 1};

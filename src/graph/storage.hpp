@@ -13,6 +13,8 @@ struct Storage {
   int loans = 0;
   /// How many of those loans allow writing. While any does, what reads the buffer runs at once.
   int write_loans = 0;
+  /// Whether its items may ever have changed without its getting a new node.
+  bool was_written_in_place = false;
 };
 
 } // namespace claret::graph

@@ -1,6 +1,7 @@
 #include "interop/arguments.hpp"
 
 #include "core/error.hpp"
+#include "core/variables.hpp"
 
 #include <algorithm>
 
@@ -43,9 +44,10 @@ struct Checker {
       refuse(
           fmt::format("{} {}, which is smaller than one {}", dtype, array.shape(), parameter.type));
     }
-    if (ops::state(array).engine != kernel.engine ||
+    const ops::EnginePtr& engine = ops::stand_in_for(kernel.engine);
+    if (ops::state(array).engine != engine ||
         (!parameter.is_const && !array.is_writable())) {
-      ops::check_queue(describe_parameter(kernel, index), array, kernel.engine);
+      ops::check_queue(describe_parameter(kernel, index), array, engine);
       ops::check_writable(describe_parameter(kernel, index), array);
     }
     return {.array = &array, .written = !parameter.is_const};
@@ -67,8 +69,13 @@ struct Checker {
       core::fail<OverflowError>("{}: {} is out of range", describe_parameter(kernel, index),
                                 number);
     }
-    const core::ItemBytes bytes = core::encode(kernel.name, number, type);
-    return by_value({bytes.begin(), bytes.begin() + core::size_of(type)});
+    // A tape fills in a float16 as generated kernels take it, which is as a float32.
+    const Scalar given = type == Type::Float16 ? core::fixed(number) : number;
+    const core::ItemBytes bytes = core::encode(kernel.name, core::untagged(given), type);
+    Argument argument = by_value({bytes.begin(), bytes.begin() + core::size_of(type)});
+    argument.variable = core::variable_of(given);
+    argument.type = type;
+    return argument;
   }
 
   Argument operator()(const Item& item) const {

@@ -13,6 +13,9 @@ struct Argument {
   std::size_t size = 0;
   /// Empty for local memory.
   std::vector<std::byte> bytes{};
+  /// The variable of a compiled function that those bytes are the value of, and as which type.
+  std::optional<std::size_t> variable{};
+  Type type{};
 };
 
 std::vector<Argument> check_arguments(const detail::KernelState& kernel,

@@ -8,6 +8,7 @@
 #include "interop/arguments.hpp"
 #include "runtime/device.hpp"
 #include "runtime/event.hpp"
+#include "execute/tape_writer.hpp"
 
 namespace claret {
 namespace {
@@ -57,8 +58,8 @@ bool meets_its_parent(const ops::ArrayState& view, const std::vector<Argument>& 
 class Binding {
 public:
   /// Computes the items, and packs them if the kernel cannot be given their own buffer.
-  Binding(const KernelState& kernel, const Argument& argument, const std::vector<Argument>& all)
-      : engine_(*kernel.engine), view_(ops::state(*argument.array)), written_(argument.written) {
+  Binding(detail::Engine& engine, const Argument& argument, const std::vector<Argument>& all)
+      : engine_(engine), view_(ops::state(*argument.array)), written_(argument.written) {
     const bool in_place =
         starts_its_buffer(view_) || (fits_a_sub_buffer() && !meets_its_parent(view_, all));
     if (written_ || in_place) execute::evaluate(engine_, view_.storage->value, Reason::Consumed);
@@ -75,16 +76,13 @@ public:
   }
 
   /// Valid only after every argument's prepare_write(), which may move a shared value.
-  cl::Buffer buffer() const {
-    cl::Buffer whole(node().buffer->memory, true);
-    if (packed_.node || view_.layout.offset == 0) return whole;
-    const cl_buffer_region region{
-        static_cast<std::size_t>(view_.layout.offset * view_.dtype.itemsize()),
-        static_cast<std::size_t>(view_.layout.size() * view_.dtype.itemsize())};
-    cl_int status = CL_SUCCESS;
-    cl::Buffer part = whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
-    runtime::check(status, "making a sub-buffer for a kernel's argument");
-    return part;
+  runtime::Buffer* buffer() const { return node().buffer.get(); }
+
+  /// The part of that buffer which the kernel gets. Its origin is 0 if that is all of it.
+  cl_buffer_region region() const {
+    const std::int64_t itemsize = view_.dtype.itemsize();
+    return {static_cast<std::size_t>(packed_.node ? 0 : view_.layout.offset * itemsize),
+            static_cast<std::size_t>(view_.layout.size() * itemsize)};
   }
 
   /// Returns whether there was anything to copy.
@@ -111,23 +109,110 @@ private:
   Value packed_;
 };
 
+/// A launch that lacks only its buffers and the bytes of its values, so that a tape can keep it.
+struct PreparedLaunch {
+  enum class Passed : std::uint8_t { Buffer, Null, LocalMemory, Value };
+  struct Place {
+    Passed passed;
+    cl_buffer_region region;
+  };
+
+  void enqueue(std::span<const cl_mem> buffers, std::span<const std::byte> values,
+               cl::Event* done) const {
+    std::vector<cl::Buffer> sub_buffers; // a kernel does not retain its arguments
+    std::int64_t bytes = 0;
+    for (cl_uint index = 0; index < places.size(); ++index) {
+      const auto& [passed, region] = places[index];
+      cl_mem buffer = nullptr;
+      const void* value = passed == Passed::Value ? values.data() : nullptr;
+      if (passed == Passed::Value) values = values.subspan(region.size);
+      if (passed == Passed::Buffer) {
+        buffer = std::exchange(buffers, buffers.subspan(1)).front();
+        if (region.origin != 0) buffer = sub_buffers.emplace_back(part_of(buffer, region))();
+        value = &buffer;
+        bytes += Int(region.size).value;
+      }
+      const bool is_pointer = passed == Passed::Buffer || passed == Passed::Null;
+      const cl_int status =
+          kernel->kernel.setArg(index, is_pointer ? sizeof(cl_mem) : region.size, value);
+      if (status != CL_SUCCESS)
+        runtime::throw_status(status, interop::describe_parameter(*kernel, index));
+    }
+    kernel->engine->stream().launch(
+        kernel->name, kernel->kernel, size,
+        [&] { return runtime::Activity{.name = kernel->name, .bytes = bytes}; }, done);
+  }
+
+  static cl::Buffer part_of(cl_mem whole, const cl_buffer_region& region) {
+    cl_int status = CL_SUCCESS;
+    cl::Buffer part =
+        cl::Buffer(whole, true).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    runtime::check(status, "making a sub-buffer for a kernel's argument");
+    return part;
+  }
+
+  std::shared_ptr<KernelState> kernel;
+  runtime::WorkSize size;
+  std::vector<Place> places{};
+};
+
+bool has_items(const Argument& argument) {
+  return argument.array != nullptr && argument.array->size() > 0;
+}
+
+/// Enqueues the launch and returns its event, or puts it on the engine's tape.
+cl::Event submit(detail::Engine& engine, PreparedLaunch launch,
+                 const std::vector<Argument>& arguments, const std::vector<Binding>& bindings) {
+  using Passed = PreparedLaunch::Passed;
+  const char* const name = launch.kernel->name.c_str();
+  std::vector<runtime::Buffer*> buffers;
+  std::vector<std::byte> values;
+  std::vector<execute::Tape::Blank> blanks;
+  for (const Argument& argument : arguments) {
+    if (has_items(argument)) {
+      const Binding& binding = bindings[buffers.size()];
+      launch.places.push_back({Passed::Buffer, binding.region()});
+      buffers.push_back(binding.buffer());
+      continue;
+    }
+    const Passed passed = argument.array != nullptr ? Passed::Null
+                          : argument.bytes.empty()  ? Passed::LocalMemory
+                                                    : Passed::Value;
+    launch.places.push_back({passed, {0, argument.size}});
+    if (argument.variable) blanks.push_back({values.size(), *argument.variable, argument.type, name});
+    values.insert(values.end(), argument.bytes.begin(), argument.bytes.end());
+  }
+
+  cl::Event done;
+  if (engine.tape == nullptr) {
+    std::vector<cl_mem> memory(buffers.size());
+    std::ranges::transform(buffers, memory.begin(), &runtime::Buffer::memory);
+    launch.enqueue(memory, values, &done);
+    return done;
+  }
+  const auto run = [kept = std::move(launch)](
+                       detail::Engine& /*engine*/, const char* /*name*/, std::span<const cl_mem> memory,
+                       std::span<const std::byte> bytes) { kept.enqueue(memory, bytes, nullptr); };
+  const auto command = std::make_shared<plan::Command>(plan::LibraryCall{name, {}, run});
+  engine.tape->add({command.get(), name}, command, {buffers, values}, std::move(blanks));
+  if (engine.tape->description) engine.tape->description->add_kernel(name);
+  return done;
+}
+
 } // namespace
 
 Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& arguments,
                      const EnqueueOptions& options) const {
-  KernelState& kernel = *state_;
+  const KernelState& kernel = *state_;
   const runtime::WorkSize size = interop::check_range(kernel, range);
   const std::vector<Argument> checked = interop::check_arguments(kernel, arguments);
   refuse_overlaps(kernel, checked);
 
-  const auto lock = kernel.engine->lock();
+  detail::Engine& engine = *ops::stand_in_for(kernel.engine);
+  const auto lock = engine.lock();
   runtime::Stream& stream = kernel.engine->stream();
-  const auto has_items = [](const Argument& argument) {
-    return argument.array != nullptr && argument.array->size() > 0;
-  };
   for (const Argument& argument : checked) {
-    if (!has_items(argument)) continue;
-    execute::check_now(*kernel.engine, ops::state(*argument.array).storage->value);
+    if (has_items(argument)) execute::check_now(engine, ops::state(*argument.array).storage->value);
   }
   stream.wait_for(options.wait_for);
   if (core::product(range.global) == 0) {
@@ -135,37 +220,14 @@ Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& ar
   }
   std::vector<Binding> bindings;
   for (const Argument& argument : checked) {
-    if (has_items(argument)) bindings.emplace_back(kernel, argument, checked);
+    if (has_items(argument)) bindings.emplace_back(engine, argument, checked);
   }
   for (const Binding& binding : bindings) binding.prepare_write();
 
-  std::vector<cl::Buffer> buffers; // a kernel does not retain its arguments
-  for (cl_uint index = 0; index < checked.size(); ++index) {
-    const Argument& argument = checked[index];
-    cl_int status = CL_SUCCESS;
-    if (has_items(argument)) {
-      buffers.push_back(bindings[buffers.size()].buffer());
-      status = kernel.kernel.setArg(index, buffers.back());
-    } else if (argument.array != nullptr) {
-      status = kernel.kernel.setArg(index, sizeof(cl_mem), nullptr);
-    } else {
-      status = kernel.kernel.setArg(index, argument.size,
-                                    argument.bytes.empty() ? nullptr : argument.bytes.data());
-    }
-    if (status != CL_SUCCESS)
-      runtime::throw_status(status, interop::describe_parameter(kernel, index));
-  }
-
-  cl::Event done;
-  const auto describe = [&] {
-    runtime::Activity activity{.name = kernel.name};
-    for (const Argument& argument : checked)
-      activity.bytes += has_items(argument) ? argument.array->nbytes() : 0;
-    return activity;
-  };
-  stream.launch(kernel.name, kernel.kernel, size, describe, &done);
+  cl::Event done = submit(engine, {state_, size}, checked, bindings);
   bool copied = false;
   for (Binding& binding : bindings) copied = binding.copy_back() || copied;
+  if (engine.tape != nullptr) return {};
   return copied ? runtime::to_event(stream.marker_or_wait(), std::move(done))
                 : runtime::to_event(std::move(done));
 }

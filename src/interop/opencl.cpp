@@ -35,9 +35,10 @@ void remember(detail::Engine& engine, const std::shared_ptr<Storage>& storage) {
 cl_mem lend(const char* name, const Array& array, Intent intent) {
   const ops::ArrayState& view = ops::state(array);
   const ops::Call call(name, array);
+  call.engine().require_device(name, "cannot hand a buffer to other code; do that outside it");
   Storage& storage = *view.storage;
   execute::evaluate(call.engine(), storage.value);
-  execute::raise_faults(call.engine().stream(), *storage.value);
+  execute::raise_faults(call.engine(), *storage.value);
   // The borrower gets the whole buffer, so it may write outside the view.
   const std::int64_t at_risk = intent == Intent::Write ? storage.value->bytes() : 0;
   execute::prepare_write(call.engine(), storage, core::Layout::dense(at_risk), Type::UInt8);
@@ -114,10 +115,12 @@ cl_kernel handle(const Kernel& kernel) {
   return Access::state(kernel)->kernel();
 }
 cl_context context(const Queue& queue) {
-  return ops::engine_of(queue)->stream().context()();
+  return Access::state(queue)->stream().context()();
 }
 cl_command_queue command_queue(const Queue& queue) {
-  runtime::Stream& stream = ops::engine_of(queue)->stream();
+  const ops::EnginePtr& engine = ops::engine_of(queue);
+  const auto lock = engine->lock();
+  runtime::Stream& stream = engine->stream();
   stream.backlog().lose_track();
   return stream.queue()();
 }
@@ -148,6 +151,7 @@ Array wrap(const Queue& queue, cl_mem buffer, const Shape& shape, DType dtype,
   refuse_null("wrap", buffer);
   const ops::EnginePtr& engine = ops::engine_of(queue);
   const ops::Call call("wrap", engine);
+  engine->require_device("wrap", "cannot take a buffer from other code; do that outside it");
   call.require(dtype.scalar_type());
   const cl::Buffer given(buffer, true);
   if (query<CL_MEM_TYPE>(given) != CL_MEM_OBJECT_BUFFER) {

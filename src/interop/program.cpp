@@ -15,7 +15,7 @@ namespace {
 std::shared_ptr<const detail::ProgramState> build(const runtime::Title& title,
                                                   const std::string& source,
                                                   const std::string& options, const Queue& queue) {
-  const ops::EnginePtr& engine = ops::engine_of(queue);
+  const ops::EnginePtr& engine = ops::Access::state(queue);
   const auto lock = engine->lock();
   return runtime::make_guarded<detail::ProgramState>(
       engine, engine->stream().compiler().build_user(

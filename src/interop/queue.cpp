@@ -54,6 +54,10 @@ DType Queue::default_float() const {
   return state_->traits().target.doubles ? float64 : float32;
 }
 void Queue::finish() const {
+  {
+    const auto lock = state_->lock();
+    state_->stream().release_held();
+  }
   state_->stream().finish();
 }
 
@@ -74,6 +78,7 @@ void Queue::reset_peak() const {
 
 void Queue::trim() const {
   const auto lock = state_->lock();
+  state_->stream().release_held();
   state_->stream().pool().trim();
 }
 

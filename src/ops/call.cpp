@@ -7,6 +7,7 @@
 #include "execute/loops.hpp"
 #include "execute/write.hpp"
 #include "graph/range.hpp"
+#include "core/variables.hpp"
 
 #include <algorithm>
 
@@ -103,7 +104,7 @@ Value Call::unset(const Shape& shape, Type type) const {
 
 Value Call::constant(const Scalar& value, Type type, const Shape& shape) const {
   NodePtr node = make_node(NodeKind::Constant, type, shape);
-  node->constant = core::encode(name_, value, type);
+  node->set_constant(value, type);
   return finished(std::move(node));
 }
 
@@ -150,7 +151,9 @@ Value Call::apply(Op op, std::span<Value> operands) const {
 Value Call::apply_with(Op op, const Scalar& number, std::size_t side, Value&& other) const {
   NodePtr node = make_node(NodeKind::Apply, core::info(op).result_type(other.type), other.shape());
   node->op = op;
-  node->constant = core::encode(name_, number, other.type);
+  // An integer modulus bounds indices, which spares their checks, but only if it is known.
+  const bool is_modulus = op == Op::remainder && side == 1 && core::is_integer(other.type);
+  node->set_constant(is_modulus ? core::fixed(number) : number, other.type);
   node->literal_at = static_cast<std::uint8_t>(side);
   if (node->size > 0) node->add_operand(std::move(other));
   return finished(std::move(node));

@@ -49,6 +49,10 @@ Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable
 void check_queue(std::string_view name, const Array& array, const EnginePtr& engine) {
   const EnginePtr& own = peek(array).engine;
   if (own == engine) return;
+  for (const EnginePtr& side : {own, engine}) {
+    side->require_device(std::string(name).c_str(),
+                         "cannot share its work with another thread; do it in the calling one");
+  }
   core::fail<ValueError>("{}: an array is on another queue ('{}', not this one on '{}'); move it "
                          "with .to(queue)",
                          name, own->device().name(), engine->device().name());

@@ -62,17 +62,26 @@ using EnginePtr = std::shared_ptr<detail::Engine>;
 /// Counts a selection by a mask, which waits for the device, and gives it its storage and layout.
 void count_selection(ArrayState& selection);
 
+/// How many threads are recording a compiled function.
+inline std::atomic<int> recording_threads = 0;
+
+/// What this thread uses in place of an array or an engine. That is the thing itself, unless the
+/// thread is recording (ops/compile/recorder.hpp).
+ArrayState& stand_in_for(const std::shared_ptr<ArrayState>& array);
+const EnginePtr& stand_in_for(const EnginePtr& engine);
+
 /// For reading an array's queue, dtype and rank, which need no counting. It throws if the handle is
 /// bound to nothing.
-inline const ArrayState& peek(const Array& array) {
-  if (!Access::state(array)) refuse_unbound_handle();
-  return *Access::state(array);
+inline ArrayState& peek(const Array& array) {
+  const std::shared_ptr<ArrayState>& own = Access::state(array);
+  if (!own) refuse_unbound_handle();
+  return recording_threads.load(std::memory_order_relaxed) == 0 ? *own : stand_in_for(own);
 }
 
 inline const ArrayState& state(const Array& array) {
-  if (peek(array).is_uncounted.load(std::memory_order_acquire))
-    count_selection(*Access::state(array));
-  return *Access::state(array);
+  ArrayState& own = peek(array);
+  if (own.is_uncounted.load(std::memory_order_acquire)) count_selection(own);
+  return own;
 }
 
 /// An array with a storage of its own, whose value is `node`.
@@ -86,7 +95,8 @@ inline Array view_of(const Array& base, core::Layout layout) {
 }
 
 inline const EnginePtr& engine_of(const Queue& queue) {
-  return Access::state(queue);
+  const EnginePtr& own = Access::state(queue);
+  return recording_threads.load(std::memory_order_relaxed) == 0 ? own : stand_in_for(own);
 }
 
 /// Throws unless the array is on this engine.

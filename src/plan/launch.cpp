@@ -56,6 +56,12 @@ bool Launch::pack_arguments(std::int64_t argument_bytes) {
     if (codegen::checks_indices({&spec.instructions[id], 1})) check = origins[id];
   }
 
+  bytes_written = 0;
+  for (const codegen::Store& store : spec.stores) {
+    const Walk& walk = walks[store.access];
+    bytes_written += walk.layout.distinct_size() * core::size_of(walk.type);
+  }
+
   const auto limit = static_cast<std::size_t>(argument_bytes);
   const std::size_t pointers = buffers.size() + (check ? 1 : 0);
   spec.numbers_in_memory = pointers * pointer_bytes + numbers.size() > limit;

@@ -38,8 +38,9 @@ struct Launch {
   std::vector<Blank> blanks;
   /// The first node that checks indices in it, if any does.
   std::optional<NodeId> check;
+  std::int64_t bytes_written = 0;
 
-  /// Fills in those last three once the schedule is settled. Returns false if the kernel has more
+  /// Fills in those last four once the schedule is settled. Returns false if the kernel has more
   /// buffers than fit in this many bytes of arguments.
   bool pack_arguments(std::int64_t argument_bytes);
 };

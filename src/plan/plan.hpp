@@ -38,12 +38,15 @@ struct Zero {
   Memory target;
 };
 
-/// Work that an outside library does.
+/// Work that an outside library does, or a user's kernel.
 struct LibraryCall {
   const char* library;
   std::vector<Memory> buffers;
-  /// Is given the name of the call that is to blame for errors, and the buffers.
-  std::function<void(detail::Engine&, const char*, std::span<const cl_mem>)> run;
+  /// Is given the name of the call that is to blame for errors, the buffers, and the bytes of any
+  /// arguments that are passed by value.
+  std::function<void(detail::Engine&, const char*, std::span<const cl_mem>,
+                     std::span<const std::byte>)>
+      run;
 };
 
 using Command = std::variant<Launch, HandwrittenLaunch, Copy, Zero, LibraryCall>;

@@ -46,6 +46,8 @@ inline constexpr std::int64_t bytes_per_reader = 1024;
 inline constexpr std::size_t kernels_kept = 1024;
 /// Plans that a queue keeps. Each position of a moving slice has its own, so loops need hundreds.
 inline constexpr std::size_t plans_kept = 1024;
+/// Recordings that a compiled function keeps. Each holds the arrays that the function captured.
+inline constexpr std::size_t recordings_kept = 64;
 
 // Partial writes.
 
@@ -168,6 +170,28 @@ inline constexpr std::int64_t resident_steps = 1024;
 inline constexpr std::int64_t max_resident_bytes = std::int64_t{256} << 10;
 
 } // namespace cpu
+
+namespace batches {
+
+/// A batch takes two commands, so the first launches of a run go alone, in case it ends there.
+inline constexpr int lone_launches = 2;
+/// The device starts on a batch only when it is complete, so longer ones would leave it idle.
+inline constexpr int max_steps = 64;
+inline constexpr std::size_t max_bytes = std::size_t{64} << 10;
+inline constexpr std::int64_t max_buffers = 32;
+/// Small launches are watched this many at a time. If a batch kernel could have spared half of
+/// them, one is built, once it would have spared a launch for each of its instructions.
+inline constexpr int window = 64;
+inline constexpr std::size_t max_parts = 24;
+inline constexpr std::size_t max_instructions = 1024;
+inline constexpr std::size_t kernels_kept = 16;
+/// On a GPU a step runs on one compute unit. Past this many work-items for each of the group's, or
+/// this much work in the op table's units, a launch of its own is quicker.
+inline constexpr std::int64_t gpu_group = 1024;
+inline constexpr std::int64_t gpu_rounds = 2;
+inline constexpr double gpu_work = 1 << 18;
+
+} // namespace batches
 
 namespace primitives {
 

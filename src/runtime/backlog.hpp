@@ -21,6 +21,7 @@ public:
   void add(double work);
   /// From now on outside code may enqueue anything.
   void lose_track() { shared_ = true; }
+  bool is_shared() const { return shared_; }
   bool is_brief() const { return !shared_ && added_ - done_ < brief_; }
 
   /// Waits for the queue. Unless its work is brief, an interrupt ends that with Interrupted.

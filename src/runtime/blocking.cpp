@@ -12,6 +12,7 @@ InterpreterHooks interpreter;
 
 thread_local struct {
   int stretches = 0;
+  int uninterrupted = 0;
   void* token = nullptr;
 } this_thread;
 
@@ -41,8 +42,16 @@ void Stretch::about_to_block() {
     this_thread.token = interpreter.suspend();
 }
 
+Uninterrupted::Uninterrupted() {
+  ++this_thread.uninterrupted;
+}
+
+Uninterrupted::~Uninterrupted() {
+  --this_thread.uninterrupted;
+}
+
 bool interruptible() {
-  return interpreter.interruptible && interpreter.interruptible();
+  return this_thread.uninterrupted == 0 && interpreter.interruptible && interpreter.interruptible();
 }
 
 bool interrupted() {

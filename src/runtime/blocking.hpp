@@ -38,6 +38,14 @@ private:
   std::unique_lock<std::recursive_mutex> lock_;
 };
 
+/// While any lives on a thread, that thread's waits run to their end.
+struct Uninterrupted {
+  Uninterrupted();
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted();
+};
+
 /// Whether a user can interrupt this thread's waits, and whether they have.
 bool interruptible();
 bool interrupted();

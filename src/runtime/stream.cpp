@@ -37,11 +37,31 @@ Stream::Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memo
     : context_(std::move(queue.context)), queue_(std::move(queue.queue)),
       backlog_(device.compute_units), timeline_(device.name), pool_(queue_, device, memory_limit),
       compiler_(queue_, device, timeline_), transfers_(queue_, backlog_, timeline_, staged),
-      drain_([this] { queue_.finish(); }) {}
+      drain_([this] { finish_quietly(); }) {}
+
+const cl::CommandQueue& Stream::queue() {
+  release_held();
+  return queue_;
+}
 
 const cl::CommandQueue& Stream::lend_queue() {
   backlog_.add(Backlog::unknown);
-  return queue_;
+  return queue();
+}
+
+Transfers& Stream::transfers() {
+  release_held();
+  return transfers_;
+}
+
+void Stream::release_held() {
+  HeldLaunches* const held = std::exchange(held_, nullptr);
+  try {
+    if (held != nullptr) held->release();
+  } catch (...) {
+    held_ = held;
+    throw;
+  }
 }
 
 std::int64_t Stream::work_group_limit(const cl::Kernel& kernel) const {
@@ -64,6 +84,7 @@ void Stream::enqueue(std::string_view name, const cl::Kernel& kernel, const Work
 }
 
 void Stream::flush() {
+  release_held();
   if (std::exchange(unflushed_work_, 0) > 0) queue_.flush();
 }
 
@@ -85,7 +106,7 @@ void Stream::zero(cl_mem target, std::int64_t bytes) {
   // The size must be a multiple of the pattern's.
   const cl_uint pattern = 0;
   cl::Event event;
-  check(clEnqueueFillBuffer(queue_(), target, &pattern, bytes % 4 == 0 ? sizeof pattern : 1, 0,
+  check(clEnqueueFillBuffer(queue()(), target, &pattern, bytes % 4 == 0 ? sizeof pattern : 1, 0,
                             static_cast<std::size_t>(bytes), 0, nullptr,
                             profiling() ? &event() : nullptr),
         "clearing a buffer");
@@ -113,14 +134,14 @@ void Stream::wait_for(const std::vector<Event>& events) {
 
 cl::Event Stream::marker() {
   cl::Event event;
-  check(queue_.enqueueMarkerWithWaitList(nullptr, &event), "enqueueing a marker");
+  check(queue().enqueueMarkerWithWaitList(nullptr, &event), "enqueueing a marker");
   queue_.flush();
   return event;
 }
 
 cl::Event Stream::marker_or_wait() {
   cl::Event event;
-  if (queue_.enqueueMarkerWithWaitList(nullptr, &event) != CL_SUCCESS) {
+  if (queue().enqueueMarkerWithWaitList(nullptr, &event) != CL_SUCCESS) {
     const Blocking blocking;
     queue_.finish();
   }
@@ -133,7 +154,8 @@ void Stream::finish() {
   backlog_.finish(queue_);
 }
 
-Stats Stream::stats() const {
+Stats Stream::stats() {
+  release_held();
   Stats stats{.launches = launches_, .bytes_written = bytes_written_};
   pool_.report(stats);
   compiler_.report(stats);
@@ -141,6 +163,7 @@ Stats Stream::stats() const {
 }
 
 void Stream::limit_work_in_flight() {
+  release_held();
   if (++commands_since_milestone_ < commands_per_milestone) return;
   commands_since_milestone_ = 0;
   const cl::Event previous = std::exchange(milestone_, marker());

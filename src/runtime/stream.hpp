@@ -24,19 +24,29 @@ struct WorkSize {
   double work = Backlog::unknown;
 };
 
+/// Launches that have been put off, so that they can be made together.
+class HeldLaunches {
+public:
+  /// Enqueues them. If it throws, they are still held.
+  virtual void release() = 0;
+
+protected:
+  ~HeldLaunches() = default;
+};
+
 /// Not thread-safe, except for finish(): its owner locks around it.
 class Stream {
 public:
   Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memory_limit, bool staged);
 
   /// Whoever enqueues on it must tell the backlog, which lend_queue() does.
-  const cl::CommandQueue& queue() const { return queue_; }
+  const cl::CommandQueue& queue();
   const cl::CommandQueue& lend_queue();
   Backlog& backlog() { return backlog_; }
   const cl::Context& context() const { return context_; }
   Pool& pool() { return pool_; }
   Compiler& compiler() { return compiler_; }
-  Transfers& transfers() { return transfers_; }
+  Transfers& transfers();
 
   const Timeline& timeline() const { return timeline_; }
 
@@ -63,6 +73,10 @@ public:
     if (before() != nullptr) timeline_.record(activity, marker(), before);
   }
 
+  /// From now on, whatever else goes on the queue first releases these.
+  void hold(HeldLaunches* launches) { held_ = launches; }
+  void release_held();
+
   /// Makes sure that the device starts on all launches so far. Small ones may otherwise be held
   /// back until a few more have followed, or until something waits.
   void flush();
@@ -75,10 +89,13 @@ public:
   cl::Event marker();
   /// For a call that has changed an array, and so must not fail: null if it had to wait instead.
   cl::Event marker_or_wait();
+  /// Waits for all that has been enqueued, which leaves out any held launches.
   void finish();
+  /// The same for a destructor: it neither throws nor can be interrupted.
+  void finish_quietly() const { queue_.finish(); }
 
   void count_written(std::int64_t bytes) { bytes_written_ += static_cast<std::size_t>(bytes); }
-  Stats stats() const;
+  Stats stats();
 
 private:
   void enqueue(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
@@ -92,6 +109,7 @@ private:
   Pool pool_;
   Compiler compiler_;
   Transfers transfers_;
+  HeldLaunches* held_ = nullptr;
   double unflushed_work_ = 0;
   std::size_t launches_ = 0;
   std::size_t bytes_written_ = 0;

@@ -79,6 +79,9 @@ Event download(const char* name, const Array& array, HostTarget target,
                const EnqueueOptions& options, Timing timing) {
   check_host(name, array, target);
   const Call call(name, array);
+  call.engine().require_device(
+      call.name(), "cannot read items on the host, as an `if`, a conversion or printing does; "
+                   "choose with where(), or return the array and read it outside");
   if (!options.wait_for.empty())
     execute::check_now(call.engine(), ops::state(array).storage->value);
   call.engine().stream().wait_for(options.wait_for);
@@ -91,7 +94,7 @@ Event upload(const char* name, const Array& array, HostSource source, const Enqu
   ops::check_writable(name, array);
   const ops::ArrayState& view = ops::state(array);
   const Call call(name, array);
-  call.engine().stream().wait_for(options.wait_for);
+  call.engine().real().stream().wait_for(options.wait_for);
   return execute::upload_into(call.engine(), name, *view.storage, view.scalar_layout(),
                               view.dtype.scalar_type(), source.data, timing);
 }
@@ -207,7 +210,7 @@ void Array::finish() const {
   eval(*this);
   queue().finish();
   const Call call("finish", *this);
-  execute::raise_faults(call.engine().stream(), *ops::state(*this).storage->value);
+  execute::raise_faults(call.engine(), *ops::state(*this).storage->value);
 }
 
 } // namespace claret

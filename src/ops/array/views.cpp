@@ -52,7 +52,8 @@ bool Array::is_writable() const {
   return ops::peek(*this).writable;
 }
 Queue Array::queue() const {
-  return ops::Access::make<Queue>(ops::peek(*this).engine);
+  const ops::EnginePtr& engine = ops::peek(*this).engine;
+  return ops::Access::make<Queue>(engine->original() ? engine->original() : engine);
 }
 
 Indexed Array::index(std::span<const Index> indices) const {

@@ -155,11 +155,11 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
       return {std::move(*exact), lanes};
   }
   if (const Scalar* exponent = op == Op::pow ? weak_scalar(operands[1]) : nullptr) {
-    if (core::is_integer(type) && exponent->real() < 0) {
+    if (core::is_integer(type) && core::ask(*exponent, [](const Scalar& x) { return x.real() < 0; })) {
       core::fail<ValueError>("{}: {} cannot be raised to the negative power {}; cast it to a float",
                              call.name(), type, *exponent);
     }
-    if (exponent->real() == 2 && exponent->imag() == 0) {
+    if (core::ask(*exponent, [](const Scalar& x) { return x.real() == 2 && x.imag() == 0; })) {
       return {call.apply(Op::square, call.capture(std::move(operands[0]), type, lanes)), lanes};
     }
   }
@@ -211,6 +211,7 @@ Array apply_op(const char* name, Op op, std::span<Operand> operands, std::option
 #define CLARET_OP(name, arity, ...) CLARET_FUNCTION_##arity(name)
 #define CLARET_INTERNAL_OP(...)
 #include "core/op_table.def"
+#include "core/variables.hpp"
 
 Array if_positive(Operand criterion, Operand a, Operand b) {
   constexpr const char* name = "if_positive";

@@ -48,7 +48,7 @@ std::optional<Array> apply_plain_op(const char* name, Op op, std::span<Operand> 
       const Array handle = std::move(*array);
       node->add_operand(peek(handle).storage->value, peek(handle).layout, type);
     } else {
-      node->constant = core::encode(name, std::get<Scalar>(Access::value(operands[side])), type);
+      node->set_constant(std::get<Scalar>(Access::value(operands[side])), type);
       node->literal_at = static_cast<std::uint8_t>(side);
     }
   }

@@ -23,7 +23,7 @@ bool are_equal(const Value& a, const Value& b, int depth) {
       left.kind == graph::NodeKind::Apply || left.kind == graph::NodeKind::Constant;
   if (depth == 0 || !is_pure || left.kind != right.kind || left.op != right.op ||
       left.type != right.type || left.shape != right.shape || left.literal_at != right.literal_at ||
-      left.constant != right.constant) {
+      left.constant != right.constant || left.variable != right.variable) {
     return false;
   }
   return std::ranges::equal(left.operands(), right.operands(), [&](const auto& x, const auto& y) {
@@ -96,14 +96,15 @@ Array select_by_mask(const Array& view, const Array& mask, std::size_t axis) {
 Array remask(Array items, const MaskedItems& like) {
   const EnginePtr engine = state(items).engine;
   const auto lock = engine->lock();
-  limit_uncounted(*engine);
+  const bool can_count = !engine->original();
+  if (can_count) limit_uncounted(*engine);
   const std::size_t rank = rank_of(items) - rank_of(like.mask) + 1;
   const auto selection = std::make_shared<ArrayState>(
       engine, nullptr, core::Layout::dense(core::filled(rank, 0)), items.dtype(), true);
   selection->masked =
       std::make_unique<MaskedItems>(MaskedItems{std::move(items), like.mask, like.axis});
   selection->is_uncounted = true;
-  engine->cache<Uncounted>().list.push_back(selection);
+  if (can_count) engine->cache<Uncounted>().list.push_back(selection);
   return Access::make<Array>(selection);
 }
 

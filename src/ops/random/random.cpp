@@ -1,6 +1,8 @@
 #include "ops/random/random.hpp"
 
 #include "ops/indexing/gather_scatter.hpp"
+#include "ops/compile/recorder.hpp"
+#include "ops/random/stream.hpp"
 
 #include <claret/eval.hpp>
 #include <claret/manipulation.hpp>
@@ -80,19 +82,28 @@ namespace random {
 Array Generator::words(const Shape& shape, DType word) {
   core::check_shape("draw", shape);
   const Call call("draw", engine_of(queue_));
-  const auto number = [&](std::uint64_t value) { return call.constant(value, Type::UInt64); };
+  const auto number = [&](const Scalar& value) { return call.constant(value, Type::UInt64); };
+  const auto blocks = static_cast<std::uint64_t>(
+      core::ceil_div(core::product(shape), block_bytes / word.itemsize()));
+  // A replay finds out for itself where a generator has got to, and moves it on.
+  Recorder* const recorder = Recorder::current();
+  const bool is_replayed = recorder != nullptr && !recorder->is_own(stream_);
+  const auto [seed, first_word] = is_replayed
+                                      ? recorder->draw(stream_, blocks)
+                                      : std::pair<Scalar, Scalar>(stream_->seed, stream_->first_word());
+
   const Value position = call.cast(call.iota(shape), Type::UInt64);
   const bool halves = word == uint32;
   const Value index = halves ? call.apply(Op::bitwise_right_shift, position, number(1)) : position;
   Value bits =
-      call.apply(Op::philox, call.apply(Op::add, index, number(2 * block_)), number(seed_));
+      call.apply(Op::philox, call.apply(Op::add, index, number(first_word)), number(seed));
   if (halves) {
     const Value shift =
         call.apply(Op::multiply, call.apply(Op::bitwise_and, position, number(1)), number(32));
     bits = call.apply(Op::bitwise_right_shift, std::move(bits), shift);
   }
   Array result = call.result(call.cast(std::move(bits), word.scalar_type()));
-  block_ += static_cast<std::uint64_t>(core::ceil_div(result.nbytes(), block_bytes));
+  if (!is_replayed) stream_->block += blocks;
   return result;
 }
 

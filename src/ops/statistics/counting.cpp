@@ -70,6 +70,9 @@ Array bincount(const Array& a, const CountOptions& options) {
   core::check_shape("minlength", count);
   // The length depends on the largest item, unless that is known to be below minlength.
   if (a.size() > 0 && !known_range(bins).lies_within(0, count)) {
+    peek(a).engine->require_device(
+        "bincount", "cannot make an array whose length depends on the items; give a minlength, "
+                    "and bound the items below it with % or clip()");
     const std::vector<Array> extremes{min(bins).astype(int64), max(bins).astype(int64)};
     eval(extremes);
     const auto range = stack(extremes).get<std::int64_t>();

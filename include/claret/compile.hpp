@@ -1,0 +1,76 @@
+// Recording a function once, so that later calls cost the host almost nothing. It is optional: the
+// results are those of the plain function.
+#pragma once
+
+#include <claret/detail/flat.hpp>
+
+#include <functional>
+
+namespace claret {
+
+template <class Signature>
+class Compiled;
+
+/// A function that is recorded at its first call with given shapes, strides, dtypes and aliasing,
+/// and replayed at later ones. Copies share the recordings, and threads may share a Compiled.
+///
+/// Its parameters and its result may be Arrays, Scalars, plain numbers, and vectors, tuples, pairs
+/// and std::arrays of those. A Scalar goes to the kernels as an argument, whereas each value of a
+/// plain number has a recording of its own. Arrays and Generators that the function captures are
+/// used afresh at each call, but all else that it captures is fixed when it is recorded. It may
+/// write to arrays, and may not read their items on the host.
+template <class Result, class... Parameters>
+class Compiled<Result(Parameters...)> {
+public:
+  explicit Compiled(std::function<Result(Parameters...)> function)
+      : body_([call = std::move(function)](const detail::Flat& flat) {
+          auto arguments = detail::unflatten<Arguments>(flat);
+          if constexpr (std::is_void_v<Result>) {
+            std::apply(call, arguments);
+            return detail::Flat();
+          } else {
+            return detail::flatten(std::apply(call, arguments));
+          }
+        }) {}
+
+  Result operator()(const std::decay_t<Parameters>&... arguments) const {
+    return result_of(recordings_.call(body_, detail::flatten(arguments...)));
+  }
+
+  /// Calls the function `count` times, each time with the last results as its arguments. One that
+  /// returns nothing gets the same arguments each time.
+  Result repeat(Int count, const std::decay_t<Parameters>&... state) const
+      requires(std::is_void_v<Result> || std::same_as<std::tuple<Result>, std::tuple<std::decay_t<Parameters>...>> ||
+               detail::is_tuple_of<Result, std::decay_t<Parameters>...>) {
+    return result_of(recordings_.repeat(body_, count, detail::flatten(state...)));
+  }
+
+  /// Describes the kernels that a call with these arguments would launch, and runs nothing.
+  std::string explain(const std::decay_t<Parameters>&... arguments) const {
+    return detail::Recordings::explain(body_, detail::flatten(arguments...));
+  }
+
+  /// How many times the function has been recorded.
+  std::size_t recordings() const { return recordings_.count(); }
+
+private:
+  using Arguments = std::tuple<std::decay_t<Parameters>...>;
+
+  static Result result_of([[maybe_unused]] const detail::Flat& flat) {
+    if constexpr (!std::is_void_v<Result>) return detail::unflatten<Result>(flat);
+  }
+
+  detail::Body body_;
+  detail::Recordings recordings_;
+};
+
+template <class Signature>
+Compiled(std::function<Signature>) -> Compiled<Signature>;
+
+/// Compiles a function or a lambda, whose parameters must not be `auto`.
+template <class Function>
+auto compile(Function function) {
+  return Compiled(std::function(std::move(function)));
+}
+
+} // namespace claret

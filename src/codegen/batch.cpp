@@ -1,0 +1,67 @@
+#include "codegen/batch.hpp"
+
+#include "codegen/generator.hpp"
+#include "codegen/signature.hpp"
+
+#include <fmt/ranges.h>
+
+namespace claret::codegen {
+namespace {
+
+/// Defines a part's function, and returns the statements of its case in the kernel's switch.
+std::vector<std::string> define_part(Writer& out, Library& library, const KernelSpec& spec,
+                                     std::size_t number) {
+  const std::string name = fmt::format("{}_{}", kernel_name(spec), number);
+  const std::string tag = name + "_numbers";
+  define_numbers(out, library, spec, tag);
+  const std::vector<Parameter> parameters = parameters_of(library, spec, tag);
+  out.open("static void {}({}, uint item)", name, declared(parameters));
+  write_body(out, library, spec, "item");
+  out.close();
+
+  const std::size_t buffers = parameters.size() - 1;
+  std::string call = name + '(';
+  for (std::size_t k = 0; k < buffers; ++k)
+    call += fmt::format("({})table[step[{}]], ", parameters[k].type, 2 + k);
+  call += fmt::format("*(global const struct {}*)(step + {}), item);", tag, header_words(buffers));
+  return {"for (uint item = get_local_id(0); item < step[1]; item += get_local_size(0))",
+          "  " + call,
+          fmt::format("at += {} + sizeof(struct {}) / 4;", header_words(buffers), tag)};
+}
+
+} // namespace
+
+bool can_be_part(const KernelSpec& spec) {
+  return !spec.schedule.teams && spec.snippets.empty() && !spec.numbers_in_memory;
+}
+
+std::string generate_batch(std::span<const KernelSpec* const> parts, std::size_t buffers,
+                           std::int64_t group_size) {
+  Library library(parts.front()->target, parts.front()->schedule);
+  Writer out;
+  std::vector<std::vector<std::string>> cases;
+  for (const KernelSpec* part : parts)
+    cases.push_back(define_part(out, library, *part, cases.size()));
+
+  std::vector<std::string> names;
+  while (names.size() < buffers) names.push_back(fmt::format("m{}", names.size()));
+  out.line("__attribute__((reqd_work_group_size({}, 1, 1)))", group_size);
+  out.open("kernel void {}(global const uint* list, uint length, global uchar* {})",
+           batch_kernel_name, fmt::join(names, ", global uchar* "));
+  out.line("global uchar* table[] = {{{}}};", fmt::join(names, ", "));
+  out.open("for (uint at = 0; at < length;)");
+  out.line("global const uint* step = list + at;");
+  out.open("switch (step[0])");
+  for (std::size_t number = 0; number < cases.size(); ++number) {
+    out.open("{}:", number + 1 < cases.size() ? fmt::format("case {}", number) : "default");
+    for (const std::string& statement : cases[number]) out.line("{}", statement);
+    out.line("break;");
+    out.close();
+  }
+  out.close();
+  if (group_size > 1) out.line("barrier(CLK_GLOBAL_MEM_FENCE);");
+  out.close(2);
+  return library.program(out.text());
+}
+
+} // namespace claret::codegen

@@ -1,0 +1,30 @@
+// A batch kernel does the work of many small launches. Its one work-group walks a list of steps, and
+// for each it runs the body of one of several fused kernels, which are called its parts.
+//
+// Its arguments are the list, the length of the list in words, and a table of buffers. A step is a
+// run of 32-bit words: the number of its part, its number of work-items, the place in the table of
+// each of its buffers, a word of padding if those are odd in number, and its struct of numbers.
+#pragma once
+
+#include "codegen/spec.hpp"
+
+#include <string>
+
+namespace claret::codegen {
+
+inline constexpr const char* batch_kernel_name = "batch";
+
+/// The words of a step that come before its numbers.
+constexpr std::size_t header_words(std::size_t buffers) {
+  return 2 + buffers + buffers % 2;
+}
+
+/// Whether a kernel can be a part. Its work-items must be independent, and a user's snippet might
+/// ask for their ids.
+bool can_be_part(const KernelSpec& spec);
+
+/// A whole program. The parts must agree in their target and in the width of their indices.
+std::string generate_batch(std::span<const KernelSpec* const> parts, std::size_t buffers,
+                           std::int64_t group_size);
+
+} // namespace claret::codegen

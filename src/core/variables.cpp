@@ -1,0 +1,73 @@
+#include "core/variables.hpp"
+
+#include "core/error.hpp"
+#include "core/scalar.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+
+namespace claret {
+
+void Scalar::fix_variable() const {
+  core::Variables::fix(*this);
+}
+
+namespace core {
+
+Variables*& Variables::current() {
+  thread_local Variables* variables = nullptr;
+  return variables;
+}
+
+Scalar Variables::add(const Scalar& value) {
+  static std::atomic<std::uint32_t> last_tag = 0;
+  Scalar variable = values_.emplace_back(fixed(value));
+  detail::Access::variable(variable) = tags_.emplace_back(++last_tag);
+  is_fixed_.push_back(false);
+  return variable;
+}
+
+bool Variables::admit(std::span<const Scalar> values) const {
+  for (std::size_t k = 0; k < values_.size(); ++k) {
+    if (is_fixed_[k] ? !are_identical(values[k], values_[k])
+                     : values[k].kind() != values_[k].kind())
+      return false;
+  }
+  return std::ranges::all_of(answers_, [&](const Answer& answer) {
+    return answer.question(values[answer.variable]) == answer.is_yes;
+  });
+}
+
+std::size_t Variables::index_of(const Scalar& variable) {
+  if (const Variables* const all = current()) {
+    const auto found = std::ranges::equal_range(all->tags_, detail::Access::variable(variable));
+    if (!found.empty()) return static_cast<std::size_t>(found.begin() - all->tags_.begin());
+  }
+  throw ValueError("compile: this number is out of date, since it was kept from inside a compiled "
+                   "function; return it instead");
+}
+
+void Variables::fix(const Scalar& variable) {
+  const std::size_t index = index_of(variable);
+  current()->is_fixed_[index] = true;
+}
+
+bool Variables::ask(const Scalar& variable, Question question) {
+  const std::size_t index = index_of(variable);
+  const bool is_yes = question(untagged(variable));
+  current()->answers_.push_back({index, std::move(question), is_yes});
+  return is_yes;
+}
+
+bool are_identical(const Scalar& a, const Scalar& b) {
+  const auto same = [](double x, double y) {
+    return std::bit_cast<std::uint64_t>(x) == std::bit_cast<std::uint64_t>(y);
+  };
+  // Only the nearest double of a huge integer is known.
+  return a.kind() == b.kind() && a.bits() == b.bits() && same(a.real(), b.real()) &&
+         same(a.imag(), b.imag()) && !is_huge(a);
+}
+
+} // namespace core
+} // namespace claret

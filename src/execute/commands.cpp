@@ -1,0 +1,113 @@
+#include "execute/commands.hpp"
+
+#include "core/assert.hpp"
+#include "execute/batcher.hpp"
+#include "execute/description.hpp"
+#include "execute/memory.hpp"
+
+#include <cstring>
+
+namespace claret::execute {
+namespace {
+
+/// Enqueues one command. It takes its arguments from the front of what is left of them.
+class Enqueuer {
+public:
+  Enqueuer(Engine& engine, const Command& command, const Arguments& arguments)
+      : engine_(engine), stream_(engine.stream()), command_(command), left_(arguments) {}
+
+  void operator()(const plan::Launch& launch) {
+    const auto launch_alone = [&] {
+      ArgumentSetter setter = start_launch();
+      set_arguments(setter, launch);
+      const auto group = static_cast<std::size_t>(std::max(launch.spec.schedule.group, 1));
+      stream_.launch(command_.name, command_.kernel->handle,
+                     {static_cast<std::size_t>(launch.geometry.work_items), group, cl::NullRange,
+                      work_of(*command_.kernel, launch)},
+                     [&] { return activity_of(launch, command_.reason); });
+    };
+    if (engine_.batcher().accepts(*command_.kernel, launch, left_)) {
+      engine_.batcher().add(command_, left_, launch_alone);
+    } else {
+      launch_alone();
+    }
+    stream_.count_written(launch.bytes_written);
+  }
+
+  void operator()(const plan::HandwrittenLaunch& launch) {
+    ArgumentSetter setter = start_launch();
+    for (const auto& argument : launch.arguments) {
+      if (const auto* number = std::get_if<std::int64_t>(&argument)) {
+        setter.add(launch.spec.wide ? 8 : 4, number); // a narrow one is the low half
+      } else {
+        setter.add(std::get<std::optional<plan::Memory>>(argument) ? next_buffer() : nullptr);
+      }
+    }
+    for (const plan::Launch& map : launch.maps) set_arguments(setter, map);
+    const auto group = static_cast<std::size_t>(std::max<std::int64_t>(launch.group_size, 1));
+    stream_.launch(command_.name, command_.kernel->handle,
+                   {static_cast<std::size_t>(launch.groups) * group, group, cl::NullRange},
+                   [&] { return activity_of(launch, command_.reason, command_.name); });
+  }
+
+  void operator()(const plan::Copy& copy) {
+    cl_mem source = next_buffer();
+    stream_.copy(source, next_buffer(), copy.target.bytes);
+  }
+
+  void operator()(const plan::Zero& zero) { stream_.zero(next_buffer(), zero.target.bytes); }
+
+  void operator()(const plan::LibraryCall& call) {
+    std::vector<cl_mem> buffers;
+    buffers.reserve(left_.buffers.size());
+    while (!left_.buffers.empty()) buffers.push_back(next_buffer());
+    call.run(engine_, command_.name, buffers, left_.numbers);
+  }
+
+private:
+  ArgumentSetter start_launch() {
+    stream_.release_held();
+    return ArgumentSetter(command_.kernel->handle);
+  }
+
+  cl_mem next_buffer() {
+    return std::exchange(left_.buffers, left_.buffers.subspan(1)).front()->memory;
+  }
+
+  void set_arguments(ArgumentSetter& setter, const plan::Launch& launch) {
+    for (std::size_t k = 0; k < launch.buffers.size(); ++k) setter.add(next_buffer());
+    if (launch.check) setter.add(next_buffer());
+
+    const std::span numbers = left_.numbers.first(launch.numbers.size());
+    left_.numbers = left_.numbers.subspan(numbers.size());
+    if (!launch.spec.numbers_in_memory) return setter.add(numbers.size(), numbers.data());
+    cl_mem buffer =
+        scratch_.emplace_back(allocate_scratch(engine_, std::ssize(numbers), command_.name))->memory;
+    const cl::Event sent = stream_.transfers().upload(buffer, 0, numbers);
+    CLARET_ASSERT(sent() == nullptr); // an upload this small is copied aside
+    setter.add(buffer);
+  }
+
+  Engine& engine_;
+  runtime::Stream& stream_;
+  const Command& command_;
+  Arguments left_;
+  std::vector<runtime::BufferPtr> scratch_;
+};
+
+} // namespace
+
+void enqueue(Engine& engine, const Command& command, const Arguments& arguments) {
+  std::visit(Enqueuer(engine, command, arguments), *command.what);
+}
+
+void put_constant(std::byte* place, const core::ItemBytes& constant, Type type) {
+  // A kernel computes float16 as float32, and takes such constants that way.
+  const core::ItemBytes bytes =
+      type != Type::Float16 ? constant
+                            : core::encode("", core::decode(constant.data(), type), Type::Float32);
+  std::memcpy(place, bytes.data(),
+              static_cast<std::size_t>(core::size_of(core::computed_as(type))));
+}
+
+} // namespace claret::execute

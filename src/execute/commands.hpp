@@ -1,0 +1,36 @@
+// Enqueues the commands of plans. It knows nothing of the graph, so that a tape can use it too.
+#pragma once
+
+#include "execute/engine.hpp"
+#include "execute/kernel_cache.hpp"
+
+namespace claret::execute {
+
+/// A command with all that it needs but its arguments.
+struct Command {
+  const plan::Command* what;
+  /// The call that is to blame for errors.
+  const char* name;
+  /// These two are for launches only.
+  Kernel* kernel = nullptr;
+  Reason reason = Reason::Asked;
+};
+
+struct Arguments {
+  /// In the order in which the command takes them. A launch's fault record follows its buffers.
+  std::span<runtime::Buffer* const> buffers;
+  /// The struct of numbers of a launch, or those of a primitive's maps one after another.
+  std::span<const std::byte> numbers{};
+};
+
+void enqueue(Engine& engine, const Command& command, const Arguments& arguments);
+
+/// Writes a constant of `type` into a struct of numbers.
+void put_constant(std::byte* place, const core::ItemBytes& constant, Type type);
+
+/// An estimate of a launch's work, in the op table's units.
+inline double work_of(const Kernel& kernel, const plan::Launch& launch) {
+  return kernel.cost * static_cast<double>(core::product(launch.extents));
+}
+
+} // namespace claret::execute

@@ -1,0 +1,117 @@
+#include "execute/tape_writer.hpp"
+
+#include "execute/evaluation.hpp"
+#include "execute/slot_sharing.hpp"
+
+#include <algorithm>
+
+namespace claret::execute {
+namespace {
+
+struct Placeholder : runtime::Buffer {
+  Tape::Slot slot;
+};
+
+Tape::Slot slot_of(const runtime::Buffer& buffer) {
+  return static_cast<const Placeholder&>(buffer).slot;
+}
+
+std::vector<Tape::Fault> faults_on_tape(const Faults& faults) {
+  std::vector<Tape::Fault> list;
+  for (const auto& record : faults) {
+    if (!record->clean) list.push_back({slot_of(*record->buffer), record->name});
+  }
+  return list;
+}
+
+} // namespace
+
+TapeWriter::TapeWriter(Engine& stand_in) : engine_(stand_in) {
+  engine_.tape = this;
+}
+
+TapeWriter::~TapeWriter() {
+  engine_.tape = nullptr;
+}
+
+runtime::BufferPtr TapeWriter::add_buffer(std::int64_t bytes) {
+  const auto slot = static_cast<Tape::Slot>(tape_.bytes.size());
+  tape_.bytes.push_back(std::max<std::int64_t>(bytes, 1));
+  return std::make_shared<Placeholder>(Placeholder{{.capacity = bytes}, slot});
+}
+
+NodePtr TapeWriter::add_given_node(const char* name, Type type, const Shape& shape) {
+  auto node = std::make_shared<Node>(name, NodeKind::Unset, type, shape);
+  node->become_stored(add_buffer(node->bytes()));
+  tape_.bytes.back() = 0;
+  return node;
+}
+
+std::shared_ptr<graph::Storage> TapeWriter::add_input(Type type, const Shape& shape) {
+  const NodePtr node = add_given_node("argument", type, shape);
+  tape_.inputs.push_back({slot_of(*node->buffer)});
+  inputs_.push_back({std::make_shared<graph::Storage>(graph::Storage{node}), node});
+  return inputs_.back().storage;
+}
+
+Value TapeWriter::add_constant(const Node& stored) {
+  const NodePtr node = add_given_node(stored.name, stored.type, stored.shape);
+  tape_.constants.emplace_back(slot_of(*node->buffer), stored.buffer);
+  constants_.push_back(node);
+  // Behind a copy, its buffer cannot become that of an array, which could be written.
+  return Value::of(graph::make_copy(stored.name, Value::of(node)));
+}
+
+void TapeWriter::add(const Command& command, std::shared_ptr<const void> owner,
+                     const Arguments& arguments, std::vector<Tape::Blank> blanks) {
+  std::vector<Tape::Slot> slots;
+  slots.reserve(arguments.buffers.size());
+  for (const runtime::Buffer* buffer : arguments.buffers) slots.push_back(slot_of(*buffer));
+  tape_.entries.push_back({command,
+                           std::move(owner),
+                           std::move(slots),
+                           {arguments.numbers.begin(), arguments.numbers.end()},
+                           std::move(blanks)});
+}
+
+void TapeWriter::add_check(const Faults& faults) {
+  std::vector<Tape::Fault> unseen = faults_on_tape(faults);
+  if (unseen.empty()) return;
+  Tape::Outcome so_far = outcome_of({});
+  tape_.checks.push_back({tape_.entries.size(), std::move(unseen), std::move(so_far)});
+  for (const auto& record : faults) record->clean = true;
+  if (description) description->add_note("A wait for the device, to see that indices are in range.");
+}
+
+Tape TapeWriter::finish(std::vector<NodePtr> nodes) {
+  tape_.outcome = outcome_of(std::move(nodes));
+  share_slots(tape_);
+  return std::move(tape_);
+}
+
+Tape::Outcome TapeWriter::outcome_of(std::vector<NodePtr> nodes) {
+  Tape::Outcome outcome;
+  for (std::size_t k = 0; k < inputs_.size(); ++k) {
+    if (!inputs_[k].is_written()) continue;
+    tape_.inputs[k].is_written = true;
+    const NodePtr& value = inputs_[k].storage->value;
+    const auto place = static_cast<std::size_t>(std::ranges::find(nodes, value) - nodes.begin());
+    if (place == nodes.size()) nodes.push_back(value);
+    outcome.writes.emplace_back(k, place);
+  }
+  evaluate(engine_, nodes);
+  for (const NodePtr& node : nodes) outcome.results.push_back(result_of(node));
+  return outcome;
+}
+
+Tape::Result TapeWriter::result_of(const NodePtr& node) const {
+  Tape::Result result{node->name, node->type, node->shape};
+  for (std::size_t k = 0; k < inputs_.size(); ++k) {
+    if (inputs_[k].storage->value == node && !inputs_[k].is_written()) result.input = k;
+  }
+  if (node->size > 0) result.slot = slot_of(*node->buffer);
+  result.faults = faults_on_tape(node->faults);
+  return result;
+}
+
+} // namespace claret::execute

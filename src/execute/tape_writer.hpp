@@ -1,0 +1,58 @@
+// Writes a tape. While it lives, a stand-in engine evaluates its graph as any engine does, but its
+// buffers are placeholders and its commands come here instead of going to the device.
+#pragma once
+
+#include "execute/description.hpp"
+#include "execute/faults.hpp"
+#include "execute/tape.hpp"
+
+namespace claret::execute {
+
+/// It must be made, used and destroyed under the engine's lock.
+class TapeWriter {
+public:
+  explicit TapeWriter(Engine& stand_in);
+  TapeWriter(const TapeWriter&) = delete;
+  TapeWriter& operator=(const TapeWriter&) = delete;
+  ~TapeWriter();
+
+  /// A storage that stands for the next of the inputs that each replay is given.
+  std::shared_ptr<graph::Storage> add_input(Type type, const Shape& shape);
+  /// A value that stands for the items that a real node has now.
+  Value add_constant(const Node& stored);
+  runtime::BufferPtr add_buffer(std::int64_t bytes);
+
+  void add(const Command& command, std::shared_ptr<const void> owner, const Arguments& arguments,
+           std::vector<Tape::Blank> blanks);
+  void add_check(const Faults& faults);
+
+  /// Evaluates these nodes and the inputs, and gives up the tape. The first results of its outcome
+  /// are those of the nodes, which must be distinct.
+  Tape finish(std::vector<NodePtr> nodes);
+
+  /// If there is one, each plan is added to it.
+  std::optional<Description> description;
+
+private:
+  struct Input {
+    std::shared_ptr<graph::Storage> storage;
+    /// It is not held, so that its buffer can be reused once the storage has moved on.
+    std::weak_ptr<Node> first_value;
+
+    bool is_written() const {
+      return storage->was_written_in_place || storage->value != first_value.lock();
+    }
+  };
+
+  NodePtr add_given_node(const char* name, Type type, const Shape& shape);
+  Tape::Outcome outcome_of(std::vector<NodePtr> nodes);
+  Tape::Result result_of(const NodePtr& node) const;
+
+  Engine& engine_;
+  Tape tape_;
+  std::vector<Input> inputs_;
+  /// These are held, so that nothing reuses their buffers.
+  std::vector<NodePtr> constants_;
+};
+
+} // namespace claret::execute

@@ -1,0 +1,80 @@
+// One recording of a compiled function: its tape, and how arrays and numbers get into and out of it.
+#pragma once
+
+#include "core/variables.hpp"
+#include "execute/tape.hpp"
+#include "ops/compile/inputs.hpp"
+
+namespace claret::ops {
+
+/// It does not change once it has been made, apart from its tape under the engine's lock.
+struct Recording {
+  /// An input of the tape: a span of the arguments, or all of a storage that the function captured.
+  struct Input {
+    std::optional<std::size_t> span;
+    Array captured;
+  };
+
+  /// A span of the arguments whose storage the function has captured as well. Both are then the
+  /// same input, and the recording serves only calls that pass these very items.
+  struct Alias {
+    std::size_t span;
+    std::size_t input;
+    std::int64_t begin;
+  };
+
+  /// An array that the function returns.
+  struct Output {
+    /// Its storage is that of an input, or else a new one for one of the tape's results. The new
+    /// ones are numbered in the order in which they first occur.
+    std::optional<std::size_t> input;
+    std::size_t storage;
+    std::size_t result;
+    core::Layout layout;
+    DType dtype;
+    bool writable;
+    bool is_scalar;
+  };
+
+  /// A draw from a generator that the function captured, and the variables that say where it starts.
+  struct Draw {
+    std::shared_ptr<detail::RandomStream> stream;
+    std::uint64_t blocks;
+    std::size_t seed;
+    std::size_t first_word;
+  };
+
+  explicit Recording(CallKey call) : key(std::move(call)) {}
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording(); // NOLINT(bugprone-exception-escape)
+
+  /// For a call with the same key: whether its arguments overlap the captured arrays in the same way.
+  bool fits_aliases(const Inputs& given) const;
+  /// The values of the variables for such a call, if the recording is right for its numbers.
+  std::optional<std::vector<Scalar>> values_for(const std::vector<Scalar>& arguments) const;
+
+  detail::Flat replay(const detail::Flat& arguments, const Inputs& given,
+                      std::vector<Scalar> values);
+
+  CallKey key;
+  /// It is null if the function has touched no array.
+  EnginePtr engine;
+  execute::Tape tape;
+  std::vector<Input> inputs;
+  std::vector<Alias> aliases;
+
+  /// The arguments' numbers are the first variables.
+  core::Variables variables;
+  std::vector<std::size_t> derived;
+  detail::Derivation derivation;
+  std::vector<Draw> draws;
+
+  std::vector<Output> outputs;
+  /// Each number that the function returns is a constant, or the value of a variable.
+  std::vector<std::variant<Scalar, std::size_t>> numbers;
+  std::string form;
+  std::int64_t note = 0;
+};
+
+} // namespace claret::ops
