@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
 def load_libraries(device: cr.Device, wanted: str | None) -> list[Library]:
     peers = libraries.CPU_PEERS if device.type == "cpu" else libraries.GPU_PEERS
     names = list(peers) if wanted is None else [] if wanted == "none" else wanted.split(",")
-    loaded = [libraries.claret(device)]
+    loaded = [libraries.claret(device), libraries.claret_compiled(device)]
     for name in names:
         if name not in peers:
             sys.exit(f"bench: '{name}' is none of this device's peers: {', '.join(peers)}")
@@ -124,9 +124,14 @@ def main() -> None:
     print(report.summary())
     save(report, arguments.out)
 
-    failed = [r for r in report.results if r.own_ms is None]
-    if failed:
-        sys.exit("\n".join(f"bench: {r.name}: {r.timings['Claret'].failure}" for r in failed))
+    failures = [
+        f"bench: {result.name}: {timing.failure}"
+        for result in report.results
+        for name, timing in result.timings.items()
+        if timing.failure and name in (libraries.OWN, libraries.OWN_COMPILED)
+    ]
+    if failures:
+        sys.exit("\n".join(failures))
 
 
 def save(report: Report, folder: Path) -> None:

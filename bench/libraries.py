@@ -3,7 +3,7 @@
 import os
 import types
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
@@ -12,6 +12,8 @@ import numpy as np
 import claret as cr
 
 from .workloads import Array, Formula, HostArray
+
+OWN, OWN_COMPILED = "Claret", "Claret.compile"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,12 @@ class Library:
     prepare: Callable[[Formula, list[HostArray]], Formula]
     #: Gives cached memory back, since all libraries share the device.
     trim: Callable[[], object] = lambda: None
+    #: Whether the prepared function has a repeat(), which runs a whole loop. Only loops are timed.
+    repeats: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        return self.name in (OWN, OWN_COMPILED)
 
 
 def eager(namespace: object) -> Callable[[Formula, list[HostArray]], Formula]:
@@ -33,8 +41,15 @@ def eager(namespace: object) -> Callable[[Formula, list[HostArray]], Formula]:
 
 def claret(device: cr.Device) -> Library:
     trim = cr.default_queue().trim
-    return Library(
-        "Claret", cr.__version__, cr.asarray, cr.Array.get, cr.Array.finish, eager(cr), trim
+    return Library(OWN, cr.__version__, cr.asarray, cr.Array.get, cr.Array.finish, eager(cr), trim)
+
+
+def claret_compiled(device: cr.Device) -> Library:
+    return replace(
+        claret(device),
+        name=OWN_COMPILED,
+        prepare=lambda formula, _: cr.compile(partial(formula, cr)),
+        repeats=True,
     )
 
 

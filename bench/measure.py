@@ -6,10 +6,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
-from .libraries import Library
+from .libraries import OWN, OWN_COMPILED, Library
 from .workloads import Array, Formula, HostArray, Workload
 
 #: The error allowed, as a share of the largest right item, by the bytes of a float.
@@ -39,11 +40,12 @@ class Result:
 
     @property
     def own_ms(self) -> float | None:
-        return self.timings["Claret"].median_ms
+        return self.timings[OWN].median_ms
 
     @property
     def peers_ms(self) -> dict[str, float]:
-        return {k: t.median_ms for k, t in self.timings.items() if t.median_ms and k != "Claret"}
+        timed = {name: t.median_ms for name, t in self.timings.items() if t.median_ms}
+        return {name: ms for name, ms in timed.items() if name not in (OWN, OWN_COMPILED)}
 
     @property
     def ratio(self) -> float | None:
@@ -106,7 +108,7 @@ def relative_error(got: HostArray, right: HostArray) -> float:
 def tolerance(library: Library, dtype: np.dtype) -> float:
     if dtype.kind not in "fc":
         return 0
-    return TOLERANCES[np.finfo(dtype).bits // 8] if library.name == "Claret" else PEER_TOLERANCE
+    return TOLERANCES[np.finfo(dtype).bits // 8] if library.is_own else PEER_TOLERANCE
 
 
 def measure(
@@ -118,13 +120,18 @@ def measure(
     result = Result(workload.name, workload.group)
     calls: dict[str, Callable[[], object]] = {}
     for library in libraries:
+        if library.repeats and workload.steps == 1:
+            continue
         progress(library.name)
         timing = result.timings[library.name] = Timing()
         try:
             function = library.prepare(workload.formula, inputs)
             arrays = [library.upload(host) for host in inputs]
             library.finish(arrays[-1])
-            call = partial(run, function, arrays, workload.steps, library.finish)
+            steps = workload.steps
+            if library.repeats:
+                function, steps = partial(cast(Any, function).repeat, steps), 1
+            call = partial(run, function, arrays, steps, library.finish)
             start = time.perf_counter()
             output = call()
             timing.first_ms = 1000 * (time.perf_counter() - start)

@@ -39,7 +39,7 @@ class Report:
         return (
             f"{self.device}, where a copy moves {self.copy_bytes_per_ms / 1e6:.1f} GB/s\n"
             f"{versions}\n"
-            "Median milliseconds. The ratio is the fastest peer's time over Claret's.\n\n"
+            "Median milliseconds. The ratio is the fastest peer's time over plain Claret's.\n\n"
             + columns(["", "first call", *self.versions, "ratio", "of copy"])
         )
 

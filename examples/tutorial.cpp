@@ -58,6 +58,16 @@ void fused_function() {
   std::cerr << profile;
 }
 
+void compiled_step() {
+  const cr::Compiled step = cr::compile([](const cr::Array& u, cr::Scalar rate) {
+    u(cr::slice(1, {})) += rate * u(cr::slice(-1));
+    return std::tuple{u, rate};
+  });
+  const cr::Array row = cr::to_device(std::vector{1, 0, 0, 0, 0});
+  step.repeat(4, row, 1);
+  std::cout << row << '\n'; // [1 4 6 4 1]
+}
+
 } // namespace
 
 int main() try {
@@ -66,6 +76,7 @@ int main() try {
   work_groups();
   local_memory();
   fused_function();
+  compiled_step();
 } catch (const std::exception& error) {
   std::cerr << "tutorial: " << error.what() << '\n';
   return 1;

@@ -19,3 +19,13 @@ collatz = cr.Function("T n", "int steps", "for (; n > 1; ++steps) n = n % 2 ? 3 
 with cr.Profile() as profile:
     print(cr.argmax(collatz(cr.arange(1, 1_000_000))) + 1)  # 837799
 print(profile, file=sys.stderr)
+
+
+@cr.compile
+def step(u, rate):
+    u[1:] += rate * u[:-1]
+    return u, rate
+
+
+row, _ = step.repeat(4, cr.asarray([1, 0, 0, 0, 0]), 1)
+print(row)  # [1 4 6 4 1]

@@ -66,7 +66,7 @@ check_oclgrind() {
   expect_report CL_INVALID_BUFFER_SIZE under_oclgrind "$build/tests/cpp/planted" api_misuse
   local schedule
   for schedule in cpu gpu; do
-    CLARET_TRAITS=schedule=$schedule under_oclgrind "$build/tests/cpp/api_tests" --gtest_filter='families*'
+    CLARET_TRAITS=schedule=$schedule under_oclgrind "$build/tests/cpp/api_tests" --gtest_filter='families*:compile.Small*'
   done
 }
 

@@ -40,7 +40,8 @@ public:
   /// Calls the function `count` times, each time with the last results as its arguments. One that
   /// returns nothing gets the same arguments each time.
   Result repeat(Int count, const std::decay_t<Parameters>&... state) const
-      requires(std::is_void_v<Result> || std::same_as<std::tuple<Result>, std::tuple<std::decay_t<Parameters>...>> ||
+      requires(std::is_void_v<Result> ||
+               std::same_as<std::tuple<Result>, std::tuple<std::decay_t<Parameters>...>> ||
                detail::is_tuple_of<Result, std::decay_t<Parameters>...>) {
     return result_of(recordings_.repeat(body_, count, detail::flatten(state...)));
   }

@@ -175,7 +175,9 @@ class Compiled(Generic[_P, _R]):
             result = self._function(*state)
             is_whole = len(state) == 1 and flatten(result, [], []) == flatten(state[0], [], [])
             if result is not None:
-                state = tuple(result) if _is_spread(result, len(state)) and not is_whole else (result,)
+                state = (
+                    tuple(result) if _is_spread(result, len(state)) and not is_whole else (result,)
+                )
         return result
 
 

@@ -21,14 +21,17 @@ class Arithmetic:
 
     def __init__(self, values: Sequence[Any], variables: Sequence[_core._Variable]) -> None:
         self.arguments = [
-            Number(self, place, *pair) for place, pair in enumerate(zip(values, variables, strict=True))
+            Number(self, place, *pair)
+            for place, pair in enumerate(zip(values, variables, strict=True))
         ]
         # An operand is the place of an earlier number, or else None and a constant.
         self._steps: list[tuple[Callable[..., Any], list[tuple[int | None, Any]]]] = []
         self._known: dict[tuple[Any, ...], Number] = {}
 
     def apply(self, function: Callable[..., Any], *given: Any) -> "Number":
-        operands = [(x._place_if_current(), None) if type(x) is Number else (None, x) for x in given]
+        operands = [
+            (x._place_if_current(), None) if type(x) is Number else (None, x) for x in given
+        ]
         # A formula that is written twice gives one number, so that two masks made of it are equal.
         key = (function, repr(operands))
         if key not in self._known:

@@ -74,11 +74,11 @@ void set_derivation(nb::object function) {
 void bind_compile(nb::module_& module) {
   nb::class_<Variable>(module, "_Variable")
       .def(nb::init<const Variable&>())
-      .def_static(
-          "_derived",
-          [](nb::handle value) {
-            return Variable{cr::detail::derived_number(Context{"compile"}.to<Scalar>(value))};
-          })
+      .def_static("_derived",
+                  [](nb::handle value) {
+                    return Variable{
+                        cr::detail::derived_number(Context{"compile"}.to<Scalar>(value))};
+                  })
       .def("_check", [](const Variable& self) { cr::detail::recorded_value(self.scalar); })
       .def("_fix", [](const Variable& self) { std::ignore = self.scalar.real(); });
   module.def("_is_recording", cr::detail::is_recording);
@@ -94,10 +94,9 @@ void bind_compile(nb::module_& module) {
            [](const Recordings& self, nb::handle body, std::int64_t count, const nb::tuple& state) {
              return from_flat(self.repeat(body_of(body), count, to_flat(state)));
            })
-      .def_static("explain",
-                  [](nb::handle body, const nb::tuple& arguments) {
-                    return Recordings::explain(body_of(body), to_flat(arguments));
-                  });
+      .def_static("explain", [](nb::handle body, const nb::tuple& arguments) {
+        return Recordings::explain(body_of(body), to_flat(arguments));
+      });
 }
 
 } // namespace bindings

@@ -19,9 +19,28 @@ void Coordinates::open_rows(std::string_view work_item) {
       return out_.open("for ({} band = first_row; band < end_row; band += {})", index_,
                        schedule_.band);
     }
+    if (!schedule_.tile && schedule_.row_axes > 1) return open_counted_rows();
     out_.open("for ({} row = first_row; row < end_row; ++row)", index_);
   }
   locate_row();
+}
+
+/// A division for each row would cost a CPU more than a short formula does, so this divides once
+/// and then counts the coordinates on, as an odometer does.
+void Coordinates::open_counted_rows() {
+  split("first_row", 'f', 0, schedule_.row_axes);
+  for (std::size_t axis = 0; axis < schedule_.row_axes; ++axis)
+    out_.line("{0} next{1} = f{1};", index_, axis);
+  out_.open("for ({} row = first_row; row < end_row; ++row)", index_);
+  for (std::size_t axis = 0; axis < schedule_.row_axes; ++axis)
+    out_.line("const {0} i{1} = next{1};", index_, axis);
+  for (std::size_t axis = schedule_.row_axes - 1; axis > 0; --axis) {
+    out_.open("if (++next{} == {})", axis, count_of(axis));
+    out_.line("next{} = 0;", axis);
+  }
+  out_.line("++next0;");
+  out_.close(schedule_.row_axes - 1);
+  enter_row();
 }
 
 void Coordinates::open_band() {
@@ -36,6 +55,10 @@ void Coordinates::locate_row() {
   } else {
     split("row", 'i', 0, schedule_.row_axes);
   }
+  enter_row();
+}
+
+void Coordinates::enter_row() {
   if (!schedule_.lanes_are_columns()) place_lanes();
   if (schedule_.split) {
     out_.line("const {} begin = i0 * part_steps, end = min(steps, begin + part_steps);", index_);

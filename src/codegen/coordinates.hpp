@@ -43,8 +43,10 @@ public:
   std::string place(Id id, std::string_view along) const;
 
 private:
-  /// Also finds the row's steps, from `begin` to `end`.
+  void open_counted_rows();
   void locate_row();
+  /// From the row's coordinates, finds its lanes and its steps, from `begin` to `end`.
+  void enter_row();
   void join_team();
   void locate_in_tile(const Tile& tile);
   std::string count_of(std::size_t axis) const;

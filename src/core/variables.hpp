@@ -1,5 +1,5 @@
-// Variables are the numbers that a compiled function gets afresh at each call. While it is recorded,
-// each is a Scalar with a tag, which an op passes on to its kernel as an argument.
+// Variables are the numbers that a compiled function gets afresh at each call. While it is
+// recorded, each is a Scalar with a tag, which an op passes on to its kernel as an argument.
 //
 // Code that looks at such a number's value instead could do anything with it. So Scalar's accessors
 // fix the variable: the recording then serves only the calls in which it has the same value.

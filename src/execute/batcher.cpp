@@ -71,8 +71,8 @@ void Batcher::append(std::size_t part, const Command& command, const Arguments& 
   };
   const std::size_t header = codegen::header_words(arguments.buffers.size());
   const std::size_t words = header + arguments.numbers.size() / 4;
-  const auto unlisted = static_cast<std::size_t>(
-      std::ranges::count(arguments.buffers, table_.size(), place_of));
+  const auto unlisted =
+      static_cast<std::size_t>(std::ranges::count(arguments.buffers, table_.size(), place_of));
   if (steps_ == batches::max_steps || table_.size() + unlisted > table_size_ ||
       4 * (list_.size() + words) > batches::max_bytes) {
     launch_list();
@@ -168,8 +168,8 @@ Batcher::BatchKernel Batcher::build(std::vector<std::shared_ptr<const codegen::K
         {{{codegen::batch_kernel_name, "the kernel for a batch of small launches"},
           codegen::generate_batch(specs, table_size_, group_size),
           kernels_.build_options(traits_.target)}});
-    const auto handle = runtime::create<cl::Kernel>("creating a kernel", built.front(),
-                                                    codegen::batch_kernel_name);
+    const auto handle =
+        runtime::create<cl::Kernel>("creating a kernel", built.front(), codegen::batch_kernel_name);
     const std::int64_t limit = std::max<std::int64_t>(stream_.work_group_limit(handle), 1);
     if (group_size <= limit) return {std::move(parts), handle, group_size};
     group_size = limit;

@@ -1,9 +1,9 @@
 // Lets runs of small launches share one. A loop of tiny statements would otherwise spend its time
 // in the driver.
 //
-// It watches which kernels follow each other, and builds a batch kernel (codegen/batch.hpp) of those
-// that do so often. Their launches are then held in a list until anything else goes on the queue.
-// A step computes exactly what its launch would, so batching never changes a result.
+// It watches which kernels follow each other, and builds a batch kernel (codegen/batch.hpp) of
+// those that do so often. Their launches are then held in a list until anything else goes on the
+// queue. A step computes exactly what its launch would, so batching never changes a result.
 #pragma once
 
 #include "execute/commands.hpp"

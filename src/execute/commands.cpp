@@ -82,7 +82,8 @@ private:
     left_.numbers = left_.numbers.subspan(numbers.size());
     if (!launch.spec.numbers_in_memory) return setter.add(numbers.size(), numbers.data());
     cl_mem buffer =
-        scratch_.emplace_back(allocate_scratch(engine_, std::ssize(numbers), command_.name))->memory;
+        scratch_.emplace_back(allocate_scratch(engine_, std::ssize(numbers), command_.name))
+            ->memory;
     const cl::Event sent = stream_.transfers().upload(buffer, 0, numbers);
     CLARET_ASSERT(sent() == nullptr); // an upload this small is copied aside
     setter.add(buffer);

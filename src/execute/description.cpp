@@ -125,7 +125,8 @@ public:
   }
 
   void operator()(const plan::Zero& zero) {
-    whole_.add_note(fmt::format("A fill of {} bytes with zeros, for {}.", zero.target.bytes, call()));
+    whole_.add_note(
+        fmt::format("A fill of {} bytes with zeros, for {}.", zero.target.bytes, call()));
   }
 
 private:
@@ -182,9 +183,8 @@ runtime::Activity activity_of(const Launch& launch, Reason reason) {
 
 runtime::Activity activity_of(const plan::HandwrittenLaunch& launch, Reason reason,
                               const char* call) {
-  runtime::Activity activity{.name = launch.kernel,
-                             .ops = describe_ops(launch, call),
-                             .reason = plan::describe(reason)};
+  runtime::Activity activity{
+      .name = launch.kernel, .ops = describe_ops(launch, call), .reason = plan::describe(reason)};
   for (const auto& argument : launch.arguments) {
     const auto* const memory = std::get_if<std::optional<plan::Memory>>(&argument);
     if (memory != nullptr && memory->has_value()) activity.bytes += memory->value().bytes;

@@ -1,9 +1,9 @@
 #include "execute/engine.hpp"
 
-#include "execute/plan_cache.hpp"
-#include "runtime/stream.hpp"
 #include "core/error.hpp"
 #include "execute/batcher.hpp"
+#include "execute/plan_cache.hpp"
+#include "runtime/stream.hpp"
 
 namespace claret::detail {
 
@@ -42,9 +42,10 @@ runtime::Stream& Engine::stream() {
 void Engine::require_device(const char* name, const char* problem) const {
   if (tape != nullptr) core::fail<ValueError>("{}: a compiled function {}", name, problem);
   if (!original_) return;
-  core::fail<ValueError>("{}: this array has no items, since it was made inside a compiled function "
-                         "and not returned; return it, or assign it to an array with a[...] = x",
-                         name);
+  core::fail<ValueError>(
+      "{}: this array has no items, since it was made inside a compiled function "
+      "and not returned; return it, or assign it to an array with a[...] = x",
+      name);
 }
 
 } // namespace claret::detail

@@ -2,11 +2,11 @@
 
 #include "core/error.hpp"
 #include "execute/evaluation.hpp"
-#include "runtime/stream.hpp"
-#include "runtime/wait.hpp"
 #include "execute/executor.hpp"
 #include "execute/memory.hpp"
 #include "execute/tape_writer.hpp"
+#include "runtime/stream.hpp"
+#include "runtime/wait.hpp"
 
 #include <algorithm>
 

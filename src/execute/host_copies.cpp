@@ -3,10 +3,10 @@
 #include "core/error.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
+#include "execute/tape_writer.hpp"
 #include "execute/write.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
-#include "execute/tape_writer.hpp"
 
 namespace claret::execute {
 namespace {
@@ -43,7 +43,7 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
   const NodePtr& old = storage.value;
   const bool unshared = old->kind == NodeKind::Stored && old.use_count() == 1 && !old->unchecked;
   if (engine.tape == nullptr && target.is_contiguous() &&
- (unshared || !replaces_all(storage, target, type))) {
+      (unshared || !replaces_all(storage, target, type))) {
     // A failure must not leave half of the items written. The quick way for many of them needs a
     // buffer on the side; without room for one, they go as one slower command.
     const std::size_t bytes = bytes_in(target.size(), type);

@@ -1,8 +1,8 @@
 #include "execute/kernel_cache.hpp"
 
+#include "codegen/batch.hpp"
 #include "codegen/generator.hpp"
 #include "plan/tuning.hpp"
-#include "codegen/batch.hpp"
 
 #include <fmt/format.h>
 

@@ -3,8 +3,8 @@
 #include "core/error.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/loops.hpp"
-#include "runtime/stream.hpp"
 #include "execute/tape_writer.hpp"
+#include "runtime/stream.hpp"
 
 namespace claret::execute {
 
@@ -62,7 +62,8 @@ void note_orphan(Engine& engine, const NodePtr& node) {
 
 std::int64_t pinned_allowance(Engine& engine) {
   return std::min(engine.traits().max_pinned_bytes,
-                  (engine.real().stream().pool().room() + engine.orphaned_bytes) / tuning::pinned_share);
+                  (engine.real().stream().pool().room() + engine.orphaned_bytes) /
+                      tuning::pinned_share);
 }
 
 void release_orphans(Engine& engine) {

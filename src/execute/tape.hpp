@@ -1,5 +1,5 @@
-// A tape holds the commands that a compiled function comes to, over numbered buffer slots. It can be
-// replayed on any inputs of the same sizes, with no graph and no planning.
+// A tape holds the commands that a compiled function comes to, over numbered buffer slots. It can
+// be replayed on any inputs of the same sizes, with no graph and no planning.
 #pragma once
 
 #include "execute/commands.hpp"

@@ -2,10 +2,10 @@
 
 #include "core/overlap.hpp"
 #include "execute/evaluation.hpp"
+#include "execute/executor.hpp"
 #include "execute/faults.hpp"
 #include "execute/loops.hpp"
 #include "execute/memory.hpp"
-#include "execute/executor.hpp"
 
 namespace claret::execute {
 namespace {

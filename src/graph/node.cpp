@@ -2,8 +2,8 @@
 #include "core/assert.hpp"
 #include "core/recycler.hpp"
 #include "core/region.hpp"
-#include "graph/range.hpp"
 #include "core/variables.hpp"
+#include "graph/range.hpp"
 
 #include <algorithm>
 

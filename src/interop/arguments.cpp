@@ -45,8 +45,7 @@ struct Checker {
           fmt::format("{} {}, which is smaller than one {}", dtype, array.shape(), parameter.type));
     }
     const ops::EnginePtr& engine = ops::stand_in_for(kernel.engine);
-    if (ops::state(array).engine != engine ||
-        (!parameter.is_const && !array.is_writable())) {
+    if (ops::state(array).engine != engine || (!parameter.is_const && !array.is_writable())) {
       ops::check_queue(describe_parameter(kernel, index), array, engine);
       ops::check_writable(describe_parameter(kernel, index), array);
     }

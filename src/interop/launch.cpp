@@ -4,11 +4,11 @@
 #include "core/overlap.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
+#include "execute/tape_writer.hpp"
 #include "execute/write.hpp"
 #include "interop/arguments.hpp"
 #include "runtime/device.hpp"
 #include "runtime/event.hpp"
-#include "execute/tape_writer.hpp"
 
 namespace claret {
 namespace {
@@ -179,7 +179,8 @@ cl::Event submit(detail::Engine& engine, PreparedLaunch launch,
                           : argument.bytes.empty()  ? Passed::LocalMemory
                                                     : Passed::Value;
     launch.places.push_back({passed, {0, argument.size}});
-    if (argument.variable) blanks.push_back({values.size(), *argument.variable, argument.type, name});
+    if (argument.variable)
+      blanks.push_back({values.size(), *argument.variable, argument.type, name});
     values.insert(values.end(), argument.bytes.begin(), argument.bytes.end());
   }
 
@@ -190,9 +191,11 @@ cl::Event submit(detail::Engine& engine, PreparedLaunch launch,
     launch.enqueue(memory, values, &done);
     return done;
   }
-  const auto run = [kept = std::move(launch)](
-                       detail::Engine& /*engine*/, const char* /*name*/, std::span<const cl_mem> memory,
-                       std::span<const std::byte> bytes) { kept.enqueue(memory, bytes, nullptr); };
+  const auto run = [kept = std::move(launch)](detail::Engine& /*engine*/, const char* /*name*/,
+                                              std::span<const cl_mem> memory,
+                                              std::span<const std::byte> bytes) {
+    kept.enqueue(memory, bytes, nullptr);
+  };
   const auto command = std::make_shared<plan::Command>(plan::LibraryCall{name, {}, run});
   engine.tape->add({command.get(), name}, command, {buffers, values}, std::move(blanks));
   if (engine.tape->description) engine.tape->description->add_kernel(name);

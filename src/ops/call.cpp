@@ -2,12 +2,12 @@
 
 #include "core/error.hpp"
 #include "core/recycler.hpp"
+#include "core/variables.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/host_copies.hpp"
 #include "execute/loops.hpp"
 #include "execute/write.hpp"
 #include "graph/range.hpp"
-#include "core/variables.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 # Tests that run kernels: each suite is run with the CPU schedules and with the GPU's.
 set(scheduled
-  arrays assignment bridge complex errors families functions fusion integers kernels limits random reals
+  arrays assignment bridge compile complex errors families functions fusion integers kernels limits random reals
   reductions tutorial vocabulary)
 # Those that do not depend on the schedule.
 set(unscheduled devices files host_memory huge printing processes)
@@ -70,4 +70,4 @@ add_test(NAME internal COMMAND internal_tests)
 
 get_property(all DIRECTORY PROPERTY TESTS)
 set_property(TEST ${all} APPEND PROPERTY LABELS cpp)
-set_property(TEST internal strict_driver files printing fusion.cpu families.gpu APPEND PROPERTY LABELS quick)
+set_property(TEST internal strict_driver files printing fusion.cpu families.gpu compile.cpu APPEND PROPERTY LABELS quick)

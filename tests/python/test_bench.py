@@ -11,6 +11,7 @@ import numpy as np
 import claret as cr
 from bench import costs, libraries, workloads
 from bench.measure import Result, Timing, measure
+from judge import needs_doubles
 
 ROOT = Path(__file__).parents[2]
 
@@ -28,6 +29,14 @@ def test_a_run_prints_a_table_and_writes_its_files(tmp_path):
     assert [result["name"] for result in results] == ["add", "offset/sum"]
     assert all(result["timings"]["Claret"]["error"] < 1e-6 for result in results)
     assert "<svg" in (tmp_path / "chart.svg").read_text()
+
+
+@needs_doubles
+def test_loops_are_timed_plain_and_compiled(tmp_path):
+    run = bench("pendulums", "--peers=none", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr
+    (result,) = json.loads((tmp_path / "results.json").read_text())["results"]
+    assert all(result["timings"][name]["median_ms"] for name in ("Claret", "Claret.compile"))
 
 
 def test_chunks_of_both_kinds_are_timed_on_a_cluster(tmp_path):

@@ -12,8 +12,8 @@ namespace {
 using ops::Recorder;
 using ops::Recording;
 
-/// Lets Ctrl-C end a loop that may never wait for the device. Asking the interpreter costs more than
-/// a small replay, so it is asked only now and then.
+/// Lets Ctrl-C end a loop that may never wait for the device. Asking the interpreter costs more
+/// than a small replay, so it is asked only now and then.
 class InterruptPoll {
 public:
   void check() {

@@ -41,8 +41,9 @@ CallKey::CallKey(const detail::Flat& arguments, const Inputs& inputs) : form(arg
     words.insert(words.end(),
                  {reinterpret_cast<std::intptr_t>(array.engine.get()),
                   static_cast<std::int64_t>(array.dtype.scalar_type()), array.dtype.lanes(),
-                  (array.writable ? 1 : 0) + (array.is_scalar ? 2 : 0), span ? Int(*span).value : -1,
-                  span ? layout.offset - origin : 0, std::ssize(layout.shape)});
+                  (array.writable ? 1 : 0) + (array.is_scalar ? 2 : 0),
+                  span ? Int(*span).value : -1, span ? layout.offset - origin : 0,
+                  std::ssize(layout.shape)});
     words.insert(words.end(), layout.shape.begin(), layout.shape.end());
     words.insert(words.end(), layout.strides.begin(), layout.strides.end());
   }

@@ -65,7 +65,7 @@ private:
 };
 
 std::vector<Binding> bind_inputs(const Recording& recording, std::span<const Array> arrays,
-                          const Inputs& given) {
+                                 const Inputs& given) {
   std::vector<Binding> bindings;
   bindings.reserve(recording.inputs.size());
   for (const auto& [span, captured] : recording.inputs) {
@@ -142,8 +142,8 @@ Recording::~Recording() {
 bool Recording::fits_aliases(const Inputs& given) const {
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     if (inputs[input].span) continue;
-    const auto span = std::ranges::find(given.spans, state(inputs[input].captured).storage.get(),
-                                        &Span::storage);
+    const auto span =
+        std::ranges::find(given.spans, state(inputs[input].captured).storage.get(), &Span::storage);
     const auto alias = std::ranges::find(aliases, input, &Alias::input);
     if (alias == aliases.end() ? span != given.spans.end()
                                : span == given.spans.end() || span->begin != alias->begin ||

@@ -1,4 +1,5 @@
-// One recording of a compiled function: its tape, and how arrays and numbers get into and out of it.
+// One recording of a compiled function: its tape, and how arrays and numbers get into and out of
+// it.
 #pragma once
 
 #include "core/variables.hpp"
@@ -36,7 +37,8 @@ struct Recording {
     bool is_scalar;
   };
 
-  /// A draw from a generator that the function captured, and the variables that say where it starts.
+  /// A draw from a generator that the function captured, and the variables that say where it
+  /// starts.
   struct Draw {
     std::shared_ptr<detail::RandomStream> stream;
     std::uint64_t blocks;
@@ -49,7 +51,8 @@ struct Recording {
   Recording& operator=(const Recording&) = delete;
   ~Recording(); // NOLINT(bugprone-exception-escape)
 
-  /// For a call with the same key: whether its arguments overlap the captured arrays in the same way.
+  /// For a call with the same key: whether its arguments overlap the captured arrays in the same
+  /// way.
   bool fits_aliases(const Inputs& given) const;
   /// The values of the variables for such a call, if the recording is right for its numbers.
   std::optional<std::vector<Scalar>> values_for(const std::vector<Scalar>& arguments) const;

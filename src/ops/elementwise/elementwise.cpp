@@ -155,7 +155,8 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
       return {std::move(*exact), lanes};
   }
   if (const Scalar* exponent = op == Op::pow ? weak_scalar(operands[1]) : nullptr) {
-    if (core::is_integer(type) && core::ask(*exponent, [](const Scalar& x) { return x.real() < 0; })) {
+    if (core::is_integer(type) &&
+        core::ask(*exponent, [](const Scalar& x) { return x.real() < 0; })) {
       core::fail<ValueError>("{}: {} cannot be raised to the negative power {}; cast it to a float",
                              call.name(), type, *exponent);
     }

@@ -1,7 +1,7 @@
 #include "ops/random/random.hpp"
 
-#include "ops/indexing/gather_scatter.hpp"
 #include "ops/compile/recorder.hpp"
+#include "ops/indexing/gather_scatter.hpp"
 #include "ops/random/stream.hpp"
 
 #include <claret/eval.hpp>
@@ -88,15 +88,14 @@ Array Generator::words(const Shape& shape, DType word) {
   // A replay finds out for itself where a generator has got to, and moves it on.
   Recorder* const recorder = Recorder::current();
   const bool is_replayed = recorder != nullptr && !recorder->is_own(stream_);
-  const auto [seed, first_word] = is_replayed
-                                      ? recorder->draw(stream_, blocks)
-                                      : std::pair<Scalar, Scalar>(stream_->seed, stream_->first_word());
+  const auto [seed, first_word] =
+      is_replayed ? recorder->draw(stream_, blocks)
+                  : std::pair<Scalar, Scalar>(stream_->seed, stream_->first_word());
 
   const Value position = call.cast(call.iota(shape), Type::UInt64);
   const bool halves = word == uint32;
   const Value index = halves ? call.apply(Op::bitwise_right_shift, position, number(1)) : position;
-  Value bits =
-      call.apply(Op::philox, call.apply(Op::add, index, number(first_word)), number(seed));
+  Value bits = call.apply(Op::philox, call.apply(Op::add, index, number(first_word)), number(seed));
   if (halves) {
     const Value shift =
         call.apply(Op::multiply, call.apply(Op::bitwise_and, position, number(1)), number(32));

@@ -55,7 +55,8 @@ public:
   void plan(Invocation& invocation) const override {
     const auto run = [length = length_, rows = invocation.node.size / length_,
                       type = invocation.node.type](detail::Engine& engine, const char* name,
-                                                   std::span<const cl_mem> buffers, std::span<const std::byte> /*numbers*/) {
+                                                   std::span<const cl_mem> buffers,
+                                                   std::span<const std::byte> /*numbers*/) {
       const auto fft = engine.cache<Plans>().find({engine, name}, rows, length, type);
       runtime::Stream& stream = engine.stream();
       const cl::CommandQueue& queue = stream.lend_queue();

@@ -296,7 +296,8 @@ public:
                           size(shape[0]),         size(shape[1]),
                           size(shape[2]),         size(a.layout.shape[2])};
     const auto run = [unbound](detail::Engine& engine, const char* name,
-                               std::span<const cl_mem> bound, std::span<const std::byte> /*numbers*/) {
+                               std::span<const cl_mem> bound,
+                               std::span<const std::byte> /*numbers*/) {
       Product product = unbound;
       product.a.buffer = bound[0];
       product.b.buffer = bound[1];

@@ -104,6 +104,13 @@ const Scenario scenarios[] = {
        const cr::Profile profile;
        s.stock(0) = 5;
      }},
+    {"Compiled",
+     [](Stage& s) {
+       const auto step =
+           cr::compile([&](const Array& a) { return cr::roll(a, 1) - cr::max(s.stock); });
+       s.result = evaluated(step.repeat(2, s.waiting(slice(9))));
+     }},
+    {"CompiledWrite", [](Stage& s) { cr::compile([](Array a) { a += 1; })(s.stock); }},
     {"Product",
      [](Stage& s) {
        const Array m = cr::broadcast_to(s.waiting(slice(40)), {40, 40});
@@ -170,6 +177,31 @@ TEST_P(faults, ChangeNothingAndLeakNothing) {
 
 INSTANTIATE_TEST_SUITE_P(, faults, testing::ValuesIn(scenarios),
                          [](const auto& test) { return std::string(test.param.name); });
+
+TEST(batches, ThatFailAreTriedAgain) {
+  const cr::Queue queue = queue_with("");
+  const auto step = cr::compile([](const Array& a) { a(slice(1, {})) += a(0); });
+  const Array a = stored({1, 0, 0}, cr::float32, -1, queue);
+  constexpr int run = 30;
+  step.repeat(10 * run, a);
+  double calls = 10 * run;
+  int failures = 0;
+  for (int successes = 0;; ++successes, ++failures) {
+    queue.finish();
+    step.repeat(run, a);
+    calls += run;
+    shim::arm(successes, true);
+    try {
+      queue.finish();
+    } catch (const cr::DeviceError& error) {
+      EXPECT_NE(error.code(), 0);
+    }
+    const std::string failed = shim::disarm();
+    EXPECT_TRUE(same(items(a), {1, calls, calls})) << failed;
+    if (failed.empty()) break;
+  }
+  EXPECT_GE(failures, 2); // the upload of the list, and the launch
+}
 
 TEST(transfers, ThatFailHalfwayChangeNothing) {
   const std::vector<std::uint8_t> ones(70 << 20, 1);

@@ -1,0 +1,84 @@
+#include "support.hpp"
+
+namespace {
+
+TEST(compile, RecordsOnceAndWritesItsArguments) {
+  const cr::Compiled step = cr::compile([](const Array& u, const Array& v, cr::Scalar dt) {
+    u(slice(1, {})) += dt * v(slice(-1));
+    return std::tuple{u, v * 2, dt};
+  });
+  const Array u = stored({1, 2, 3});
+  const Array before = u + 0;
+  Array v = stored({4, 8, 0});
+  v = std::get<1>(step(u, v, 0.5));
+  const auto [same_u, last_v, dt] = step.repeat(2, u, v, 0.25);
+  same_u(0) = 9;
+  EXPECT_TRUE(same(items(u), {9, 10, 19}));
+  EXPECT_TRUE(same(items(last_v), {32, 64, 0}));
+  EXPECT_TRUE(same(items(before), {1, 2, 3}));
+  EXPECT_EQ(dt.real(), 0.25);
+  EXPECT_EQ(step.recordings(), 1U);
+  EXPECT_NE(step.explain(u, v, 1.0).find("kernel void"), std::string::npos);
+}
+
+TEST(compile, TakesVectorsAndPlainNumbers) {
+  const auto heads = cr::compile([](const std::vector<Array>& arrays, int count) {
+    std::vector<Array> parts;
+    parts.reserve(arrays.size());
+    for (const Array& array : arrays) parts.push_back(array(slice(count)) + 1);
+    return std::pair(parts, count - 1);
+  });
+  const Array a = stored(ramp(4));
+  EXPECT_TRUE(same(items(heads({a, a * 2}, 3).first.at(1)), {1, 3, 5}));
+  EXPECT_TRUE(same(items(heads({a + 1, a}, 3).first.at(0)), {2, 3, 4}));
+  EXPECT_EQ(heads.recordings(), 1U);
+  EXPECT_TRUE(same(items(heads.repeat(3, {a}, 4).first.at(0)), {3, 4}));
+}
+
+TEST(compile, UsesCapturedArraysAndGeneratorsAfresh) {
+  Array total = cr::zeros(6, cr::uint32);
+  Array wanted = total.copy();
+  cr::random::Generator captured(5);
+  cr::random::Generator plain(5);
+  const auto add = cr::compile([&] { total += captured.bits(6); });
+  for (const std::uint64_t seed : {6U, 7U}) {
+    add.repeat(200);
+    for (int step = 0; step < 200; ++step) cr::eval(wanted += plain.bits(6));
+    captured = plain = cr::random::Generator(seed);
+  }
+  EXPECT_TRUE(same(items(total), items(wanted)));
+  EXPECT_EQ(add.recordings(), 1U);
+}
+
+TEST(compile, SmallStepsShareLaunches) {
+  const auto step = cr::compile([](const Array& a) { return cr::roll(a, 1) + 1; });
+  const Array warm = step.repeat(200, stored(ramp(100)));
+  const Meter meter;
+  EXPECT_TRUE(same(items(step.repeat(1000, warm)), ramp(100, 1200)));
+  EXPECT_LT(meter.launches(), 30U);
+}
+
+TEST(compile, ThreadsShareRecordings) {
+  const Array shared = stored(ramp(8)) + 1;
+  const auto add = cr::compile([&](const Array& a, cr::Scalar n) { return a * n + shared; });
+  const auto work = [&](int n) {
+    Array result;
+    for (int call = 0; call < 50; ++call) result = add(stored(ramp(8)), n);
+    return same(items(result), ramp(8, 1, n + 1));
+  };
+  auto other = std::async(std::launch::async, work, 2);
+  EXPECT_TRUE(work(3));
+  EXPECT_TRUE(other.get());
+}
+
+TEST(compile, RefusesToReadItemsAndChangesNothing) {
+  const auto step = cr::compile([](Array a) {
+    a += 1;
+    return a(0).item<float>();
+  });
+  const Array a = stored({1, 2});
+  EXPECT_THROW(step(a), cr::ValueError);
+  EXPECT_TRUE(same(items(a), {1, 2}));
+}
+
+} // namespace

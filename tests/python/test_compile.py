@@ -1,0 +1,436 @@
+"""A compiled function gives what the plain one gives, and nothing about it goes stale."""
+
+import collections
+import copy
+import gc
+import math
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+
+import claret as cr
+from bench import programs
+from judge import needs_doubles
+
+
+def ramp(*shape, first=0):
+    return np.arange(first, first + math.prod(shape), dtype="f").reshape(shape)
+
+
+def same(got, wanted):
+    np.testing.assert_array_equal(np.asarray(got), wanted, strict=True)
+
+
+def wave(u, v, dt):
+    u[1:-1] += dt * (v[2:] - v[:-2])
+    return u, v * 0.99, dt
+
+
+@cr.compile
+def doubled(x):
+    return 2 * x
+
+
+def test_calls_write_their_arguments_and_record_once():
+    step = cr.compile(wave)
+    u, v = ramp(40), ramp(40) ** 2
+    du, dv = cr.asarray(u), cr.asarray(v)
+    inner, waiting, snapshot = du[1:-1], du + 1, du.copy()
+    for dt in (0.5, 0.25, -3.0):
+        u, v, _ = wave(u, v, dt)
+        new, dv, back = step(du, dv, dt)
+        assert back == dt and type(back) is float
+    new[0] = u[0] = 7
+    for got, wanted in [(du, u), (dv, v), (inner, u[1:-1]), (snapshot, ramp(40))]:
+        same(got, wanted)
+    same(waiting, ramp(40) + 1)
+    assert step.recordings == 1
+
+
+def test_shapes_strides_dtypes_and_aliasing_each_have_a_recording():
+    def shift(a, b):
+        a += 1
+        return a + b
+
+    step = cr.compile(shift)
+    cases = [
+        lambda m, n: (m, n),
+        lambda m, n: (m, m),
+        lambda m, n: (m.T, n),
+        lambda m, n: (m[1:], m[:-1]),
+        lambda m, n: (m[:-1], m[1:]),
+        lambda m, n: (m.view("i4"), n.view("i4")),
+        lambda m, n: (m[:0], n[:0]),
+    ]
+    for pick in cases * 2:
+        host = ramp(4, 4), ramp(4, 4, first=9)
+        device = [cr.asarray(a) for a in host]
+        same(step(*pick(*device)), shift(*pick(*host)))
+        same(device[0], host[0])
+    assert step.recordings == len(cases)
+
+
+def test_views_at_any_offset_share_a_recording():
+    @cr.compile
+    def scale(line):
+        line *= 2
+        return line[1:]
+
+    host, device = ramp(5, 6), cr.asarray(ramp(5, 6))
+    for k in range(5):
+        scale(device[k])[...] += 1
+        scale(device[::-1, k])
+        host[k] *= 2
+        host[k, 1:] += 1
+        host[:, k] *= 2
+    same(device, host)
+    assert scale.recordings == 2
+
+
+def test_results_share_items_exactly_as_the_plain_ones_do():
+    @cr.compile
+    def parts(a, b):
+        new, old = a + 1, a.copy()
+        a[...] = b
+        return new, new[1:], new.copy(), old, b.copy(), cr.asarray(ramp(4)), a.sum(), cr.empty(0)
+
+    for _ in range(2):
+        a, b = cr.asarray(ramp(4)), cr.asarray(ramp(4, first=5))
+        new, tail, twin, old, other, constant, total, nothing = parts(a, b)
+        same(constant, ramp(4))
+        for target in (tail, other, constant, b[:1]):
+            target[...] = -1
+        kept = total
+        total += 1
+        same(new, np.float32([1, -1, -1, -1]))
+        same(twin, ramp(4) + 1)
+        same(old, ramp(4))
+        same(a, ramp(4, first=5))
+        assert (kept, total, nothing.shape) == (26, 27, (0,))
+
+
+def test_arguments_and_results_may_be_nested():
+    pair = collections.namedtuple("pair", "low high")
+
+    @cr.compile
+    def step(state, *, mode="add"):
+        x, (y, rate) = state["x"], state["rest"]
+        return {
+            "x": x + y if mode == "add" else x - y,
+            "rest": [y * rate, rate],
+            "p": pair(x, None),
+        }
+
+    x = cr.asarray(ramp(4))
+    for mode, wanted in [("add", 2 * ramp(4)), ("subtract", 0 * ramp(4)), ("add", 2 * ramp(4))]:
+        result = step({"x": x, "rest": [x.copy(), 3]}, mode=mode)
+        same(result["x"], wanted)
+        same(result["rest"][0], 3 * ramp(4))
+        assert result["rest"][1] == 3 and type(result["p"]) is pair and result["p"].high is None
+    assert step.recordings == 2
+
+
+def test_arithmetic_on_numbers_is_exact_and_records_nothing():
+    def step(x, t, dt, n):
+        assert isinstance(dt, float) and isinstance(n, int)
+        gain = cr.full_like(x, 0.5 * dt**2) if dt > 0 else -dt
+        x = x * gain + np.maximum(x, t) + (x.astype("i4") < n) + cr.asarray(t, "f4") / 3
+        x[x > 2 * t] = x[x > 2 * t] / (n + 1)
+        return x, t + dt, dt, (n * 2**70 + 1) % 1000
+
+    compiled, x = cr.compile(step), cr.asarray(ramp(9))
+    for numbers in [(0.1, 0.3, 5), (1.7, 1e-3, 2), (0.2, -1.0, 7), (4.0, -0.7, 0), (0.0, 2.0, 1)]:
+        got, wanted = compiled(x, *numbers), step(x, *numbers)
+        same(got[0], wanted[0].get())
+        assert got[1:] == wanted[1:]
+    assert compiled.recordings == 2  # one for each way of the branch
+    with pytest.raises(ZeroDivisionError):
+        cr.compile(lambda x, t: x * (1 / t))(x, 0.0)
+
+
+def test_a_number_whose_value_is_used_gets_a_recording_for_each_value():
+    def step(x, n, t):
+        return x[:n] * math.sqrt(t) + np.float32(2) * t + len(f"{t}") + sum(range(n))
+
+    compiled, x = cr.compile(step), cr.asarray(ramp(9))
+    for numbers in [(3, 4.0), (3, 2.25), (5, 4.0), (3, 4.0)]:
+        same(compiled(x, *numbers), step(x, *numbers).get())
+    assert compiled.recordings == 3
+
+
+def test_numbers_are_weak_and_must_fit():
+    @cr.compile
+    def add(a, n):
+        a[:2] += n
+        return a * n
+
+    a = cr.zeros(3, "u1")
+    same(add(a, 3), np.uint8([9, 9, 0]))
+    with pytest.raises(OverflowError, match="300 is out of range for uint8"):
+        add(a, 300)
+    same(a, np.uint8([3, 3, 0]))
+    assert doubled(np.float16(2)).dtype == np.float16
+
+
+def test_captured_arrays_are_read_and_written_afresh():
+    weights, calls = cr.asarray(ramp(4)), cr.zeros((), "i4")
+
+    @cr.compile
+    def step(x):
+        calls[...] += 1
+        weights[0] += 1
+        return x * weights
+
+    x = cr.ones(4, "f")
+    same(step(x), np.float32([1, 1, 2, 3]))
+    weights *= 2
+    same(step(x), np.float32([3, 2, 4, 6]))
+    assert step.recordings == 1
+    same(step(weights), np.float32([16, 4, 16, 36]))  # the argument is the captured array
+    same(step(x), np.float32([5, 2, 4, 6]))
+    same(step(weights), np.float32([36, 4, 16, 36]))
+    assert calls == 5
+
+
+def test_a_lent_buffer_keeps_its_place():
+    a = cr.asarray(ramp(8))
+    address = cr.opencl.data(a)
+    step = cr.compile(lambda x: x.__setitem__(..., cr.roll(x, 1)))
+    assert step.repeat(3, a) is None
+    same(a, np.roll(ramp(8), 3))
+    assert cr.opencl.data(a) == address
+
+
+def test_generators_go_on_drawing():
+    def draw(random):
+        return random.random(5, "f") + random.integers(0, 9, 5, "i4").astype("f")
+
+    plain, captured, passed = (cr.random.default_rng(3) for _ in range(3))
+    steps = cr.compile(lambda: draw(captured)), cr.compile(draw)
+    local = cr.compile(lambda: draw(cr.random.default_rng(3)))
+    for k in range(4):
+        if k == 2:
+            plain.position = captured.position = passed.position = 2**63 + 5
+        wanted = draw(plain).get()
+        same(steps[0](), wanted)
+        same(steps[1](passed), wanted)
+        same(local(), draw(cr.random.default_rng(3)).get())
+    assert captured.position == passed.position == plain.position
+    assert steps[0].recordings == steps[1].recordings == 1
+
+
+OUTER = cr.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x: float(x[0]), "a compiled function cannot read items on the host"),
+        (lambda x: x if x.sum() > 0 else -x, "choose with where"),
+        (lambda x: np.asarray(x), "get: a compiled function cannot read"),
+        (lambda x: x[x > 0], "shape depends on the items"),
+        (lambda x: cr.unique(x), "unique: a compiled function cannot"),
+        (lambda x: cr.bincount(x.astype("i4")), "bincount: .* give a minlength"),
+        (lambda x: cr.opencl.data(x), "cannot hand a buffer"),
+        (lambda x: x + cr.ones(4, device=cr.Queue()), "two queues"),
+        (lambda x: cr.random.default_rng().random(3), "same seed at every call"),
+        (lambda x: copy.copy(OUTER).random(3), "can only draw"),
+    ],
+)
+def test_what_cannot_be_replayed_is_refused_and_changes_nothing(function, message):
+    def step(x):
+        x += 1
+        return function(x)
+
+    x = cr.asarray(ramp(4))
+    with pytest.raises(ValueError, match=message):
+        cr.compile(step)(x)
+    same(x, ramp(4))
+
+
+def test_what_is_kept_from_a_recording_is_never_taken_for_a_result():
+    kept, x = [], cr.asarray(ramp(4))
+    cr.compile(lambda x, t: kept.extend([x + 1, t]))(x, 0.5)
+    for use in (lambda a: a.get(), lambda a: a + x, lambda a: cr.eval(a * 2), doubled):
+        with pytest.raises(ValueError, match="made inside a compiled function and not returned"):
+            use(kept[0])
+    for use in (float, lambda t: t + 1, lambda t: x * t):
+        with pytest.raises(ValueError, match="out of date"):
+            use(kept[1])
+    with pytest.raises(ValueError, match="changes a list or a dict"):
+        cr.compile(lambda state: state.update(x=state["x"] + 1))({"x": x})
+    with pytest.raises(TypeError, match="upload it with asarray"):
+        doubled(ramp(4))
+
+
+def test_a_bad_index_is_reported_as_in_plain_code():
+    @cr.compile
+    def write(a, b, places):
+        a += 1
+        b[places] = a[:2]
+        a += 1
+
+    read = cr.compile(lambda a, places: a[places] + 1)
+    a, b = cr.asarray(ramp(4)), cr.zeros(6, "f")
+    good, bad = cr.asarray([3, 0]), cr.asarray([1, 99])
+    write(a, b[1:5], good)
+    with pytest.raises(IndexError, match="index 99"):
+        write(a, b[1:5], bad)
+    same(a, ramp(4) + 3)
+    same(b, np.float32([0, 2, 0, 0, 1, 0]))
+    same(read(a, good), np.float32([7, 4]))
+    for poisoned in (read(a, bad), doubled(read(a, bad))):
+        with pytest.raises(IndexError, match="index 99"):
+            poisoned.get()
+
+
+def test_snippets_kernels_products_transforms_and_compiled_functions_work_inside():
+    cube = cr.Function("T a", "T b", "a * a * a")
+    source = "kernel void add(global float* p, float n) { p[get_global_id(0)] += n; }"
+    add = cr.Program(source).kernel("add")
+
+    def step(m, n):
+        add(m[:, 1].size, m[:, 1], n)
+        add(m.size, m, n * 2)
+        return doubled(cr.fft.fft(cube(m) @ m)), cr.sort(m.ravel()).cumsum(), doubled.repeat(2, m)
+
+    compiled = cr.compile(step)
+    a, b = (cr.asarray(ramp(40, 40) % 3) for _ in range(2))
+    for n in (1.0, -2.0):
+        for got, wanted in zip(compiled(a, n), step(b, n), strict=True):
+            same(got, wanted.get())
+    assert compiled.recordings == 1
+    assert "add" in compiled.explain(a, 0.0)
+    same(a, b.get())
+
+
+def test_repeat_feeds_the_results_back():
+    step = cr.compile(wave)
+    state = ramp(40), ramp(40) ** 2, 0.5
+    got = step.repeat(300, cr.asarray(state[0]), cr.asarray(state[1]), 0.5)
+    for _ in range(300):
+        state = wave(*state)
+    same(got[0], state[0])
+    assert step.recordings == 1 and got[2] == 0.5
+
+    x = cr.asarray(ramp(8))
+    same(doubled.repeat(3, x), 8 * ramp(8))
+    same(cr.compile(lambda a: a[1:] + a[:-1]).repeat(6, x), np.float32([192, 256]))
+    same(cr.compile(lambda s: [s[1], s[0] + s[1]]).repeat(4, [x, x])[1], 8 * ramp(8))
+    assert cr.compile(lambda t, n: (t + 0.5, n + 1)).repeat(10, 0.0, 0) == (5.0, 10)
+    assert doubled.repeat(0, x)[0] is x
+    with pytest.raises(ValueError, match="cannot make -1 calls"):
+        doubled.repeat(-1, x)
+
+
+def test_memory_grows_with_neither_the_repeats_nor_the_recordings():
+    queue = cr.Queue()
+    x = cr.zeros(100_000, "f", device=queue)
+    step = cr.compile(lambda x: cr.roll(x, 1) + 1)
+    assert step.repeat(2000, x)[0] == 2000
+    assert queue.stats().peak_bytes < 3.2 * x.nbytes
+
+    ones = cr.compile(lambda x, n: x[:n] + cr.asarray(np.ones(n, "f"), device=queue))
+    for n in range(1000, 1200):
+        ones(x, n)
+    assert queue.stats().bytes_in_use < 1.1 * x.nbytes + 65 * 5000
+    del ones
+    gc.collect()
+    assert queue.stats().bytes_in_use < 1.1 * x.nbytes
+
+
+def test_a_lack_of_memory_changes_nothing():
+    @cr.compile
+    def step(x):
+        x += 1
+        return cr.tile(x, 100)
+
+    queue = cr.Queue()
+    x = cr.asarray(ramp(10_000), device=queue)
+    queue.memory_limit = 10 * x.nbytes
+    with pytest.raises(MemoryError):
+        step(x)
+    same(x, ramp(10_000))
+
+
+def test_ctrl_c_ends_a_repeat_between_two_steps():
+    script = """if True:
+        import claret as cr
+        @cr.compile
+        def step(a, b):
+            a += 1
+            b -= 1
+        a, b = cr.zeros(4, "i4"), cr.zeros(9, "i4")
+        step.repeat(500, a, b)
+        try:
+            print(flush=True)
+            step.repeat(10**12, a, b)
+        except KeyboardInterrupt:
+            print(int(a[0] + b[0]))
+    """
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        threading.Timer(0.3, child.send_signal, [signal.SIGINT]).start()
+        assert child.communicate(timeout=100)[0].strip() == b"0"
+
+
+def test_other_threads_use_real_arrays_while_one_records():
+    shared, seen = cr.asarray(ramp(4)), []
+
+    @cr.compile
+    def step():
+        shared[...] += 1
+        reader = threading.Thread(target=lambda: seen.append(doubled(shared).get()))
+        reader.start()
+        reader.join()
+
+    step()
+    same(seen[0], 2 * ramp(4))
+    same(shared, ramp(4) + 1)
+
+
+def test_methods_and_pickles():
+    class Counter:
+        def __init__(self, first):
+            self.total = cr.full(2, first, "f")
+
+        @cr.compile
+        def add(self, n):
+            self.total += n
+
+    a, b = Counter(0), Counter(10)
+    a.add(1)
+    b.add.repeat(3, 2)
+    a.add(4)
+    assert (a.total[0], b.total[0], a.add.recordings) == (5, 16, 1)
+    assert pickle.loads(pickle.dumps(doubled)) is doubled
+    assert pickle.loads(pickle.dumps(cr.compile(wave))).__name__ == "wave"
+
+
+def test_explain_and_profiles_show_the_plan():
+    step, u = cr.compile(wave), cr.asarray(ramp(40))
+    text = step.explain(u, u + 1, 0.5)
+    assert "kernel void map_" in text
+    same(u, ramp(40))
+    v = cr.asarray(ramp(40))
+    with cr.Profile() as profile:
+        step.repeat(5, u, v, 0.5)
+    calls = sum(entry.calls for entry in profile.entries() if entry.kind == "kernel")
+    assert calls == 5 * text.count("// Kernel")
+
+
+@needs_doubles
+@pytest.mark.parametrize("row", programs.rows(False, 0.01), ids=lambda row: row.name)
+def test_whole_programs_agree_with_numpy(row):
+    wanted = row.inputs()
+    got = cr.compile(lambda *state: row.formula(cr, *state)).repeat(4, *map(cr.array, wanted))
+    with np.errstate(all="ignore"):
+        for _ in range(4):
+            wanted = row.formula(np, *wanted)
+    for a, b in zip(got, wanted, strict=True):
+        np.testing.assert_allclose(a.get(), b, 1e-9, 1e-12)
