@@ -23,18 +23,18 @@ template <class Result, class... Parameters>
 class Compiled<Result(Parameters...)> {
 public:
   explicit Compiled(std::function<Result(Parameters...)> function)
-      : body_([call = std::move(function)](const detail::Flat& flat) {
-          auto arguments = detail::unflatten<Arguments>(flat);
+      : body_([call = std::move(function)](const compiling::Flat& flat) {
+          auto arguments = compiling::unflatten<Arguments>(flat);
           if constexpr (std::is_void_v<Result>) {
             std::apply(call, arguments);
-            return detail::Flat();
+            return compiling::Flat();
           } else {
-            return detail::flatten(std::apply(call, arguments));
+            return compiling::flatten(std::apply(call, arguments));
           }
         }) {}
 
   Result operator()(const std::decay_t<Parameters>&... arguments) const {
-    return result_of(recordings_.call(body_, detail::flatten(arguments...)));
+    return result_of(recordings_.call(body_, compiling::flatten(arguments...)));
   }
 
   /// Calls the function `count` times, each time with the last results as its arguments. One that
@@ -42,13 +42,13 @@ public:
   Result repeat(Int count, const std::decay_t<Parameters>&... state) const
       requires(std::is_void_v<Result> ||
                std::same_as<std::tuple<Result>, std::tuple<std::decay_t<Parameters>...>> ||
-               detail::is_tuple_of<Result, std::decay_t<Parameters>...>) {
-    return result_of(recordings_.repeat(body_, count, detail::flatten(state...)));
+               compiling::is_tuple_of<Result, std::decay_t<Parameters>...>) {
+    return result_of(recordings_.repeat(body_, count, compiling::flatten(state...)));
   }
 
   /// Describes the kernels that a call with these arguments would launch, and runs nothing.
   std::string explain(const std::decay_t<Parameters>&... arguments) const {
-    return detail::Recordings::explain(body_, detail::flatten(arguments...));
+    return compiling::Recordings::explain(body_, compiling::flatten(arguments...));
   }
 
   /// How many times the function has been recorded.
@@ -57,12 +57,12 @@ public:
 private:
   using Arguments = std::tuple<std::decay_t<Parameters>...>;
 
-  static Result result_of([[maybe_unused]] const detail::Flat& flat) {
-    if constexpr (!std::is_void_v<Result>) return detail::unflatten<Result>(flat);
+  static Result result_of([[maybe_unused]] const compiling::Flat& flat) {
+    if constexpr (!std::is_void_v<Result>) return compiling::unflatten<Result>(flat);
   }
 
-  detail::Body body_;
-  detail::Recordings recordings_;
+  compiling::Body body_;
+  compiling::Recordings recordings_;
 };
 
 template <class Signature>

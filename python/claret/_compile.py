@@ -11,7 +11,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 from . import _core
 from ._numbers import Arithmetic
-from ._trees import Structure, entries_of, flatten, unflatten, with_scalars_uploaded
+from ._trees import Leaves, Structure, entries_of, rebuild, types_of_numbers
 
 __all__ = ["Compiled", "compile"]
 
@@ -22,7 +22,7 @@ _R = TypeVar("_R")
 _Flat = tuple[Any, ...]
 
 _MOST_STRUCTURES = 256
-_NO_KEYWORDS = flatten({}, [], [])
+_NO_KEYWORDS = Leaves().add({})
 
 
 class _Cache:
@@ -43,28 +43,23 @@ class _Cache:
         return number
 
     def flatten_arguments(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> _Flat:
-        arrays: list[Any] = []
-        numbers: list[Any] = []
-        structure = (
-            tuple,
-            flatten(arguments, arrays, numbers),
-            flatten(keywords, arrays, numbers) if keywords else _NO_KEYWORDS,
-        )
-        return with_scalars_uploaded(arrays), numbers, str(self.number_of(structure)), 0
+        leaves = Leaves()
+        form = self._form(leaves.add(arguments), leaves.add(keywords) if keywords else _NO_KEYWORDS)
+        return leaves.arrays, leaves.numbers, form, 0
 
-    def flatten_result(self, result: Any, given: Structure) -> _Flat:
-        """`given` is the structure of the positional arguments."""
-        arrays: list[Any] = []
-        numbers: list[Any] = []
-        structure = flatten(result, arrays, numbers)
-        is_spread = _is_spread(result, len(given) - 1) and (tuple, structure) != given
-        fed_back = (tuple, *structure[1:]) if is_spread else (tuple, structure)
-        form = "" if result is None else str(self.number_of((tuple, fed_back, _NO_KEYWORDS)))
-        return with_scalars_uploaded(arrays), numbers, form, self.number_of(structure)
+    def flatten_result(self, result: Any, given: tuple[Any, ...]) -> _Flat:
+        """`given` are the positional arguments that it was made from."""
+        leaves = Leaves()
+        structure = leaves.add(result)
+        form = "" if result is None else self._form(Leaves().add(_fed_back(result, given)))
+        return leaves.arrays, leaves.numbers, form, self.number_of(structure)
 
     def result_of(self, flat: _Flat) -> Any:
         arrays, numbers, _, note = flat
-        return unflatten(self.structures[note], iter(arrays), iter(numbers))
+        return rebuild(self.structures[note], arrays, iter(numbers))
+
+    def _form(self, positional: Structure, keywords: Structure = _NO_KEYWORDS) -> str:
+        return str(self.number_of((tuple, (), positional, keywords)))
 
 
 class _Shared:
@@ -75,9 +70,21 @@ class _Shared:
         self.recordings = 0
 
 
-def _is_spread(result: Any, count: int) -> bool:
-    """Whether a result has an entry for each of so many arguments."""
-    return isinstance(result, tuple | list) and len(result) == count
+def _fed_back(result: Any, given: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A result as the arguments of the next call. A single argument may come back bare."""
+    if not isinstance(result, tuple | list):
+        return (result,)
+    if len(given) == 1 and (len(result) != 1 or Leaves().add(result) == Leaves().add(given[0])):
+        return (result,)
+    return tuple(result)
+
+
+def _check_count(state: tuple[Any, ...], wanted: int) -> None:
+    if len(state) != wanted:
+        raise TypeError(
+            f"repeat: the function must return an entry for each of its {wanted} arguments, but it "
+            f"returns {len(state)}"
+        )
 
 
 class Compiled(Generic[_P, _R]):
@@ -105,14 +112,14 @@ class Compiled(Generic[_P, _R]):
         """Calls the function `count` times, each time with the last results as its arguments.
 
         A function that returns None gets the same arguments each time. The result is that of the
-        last call, or the tuple of the arguments if there is none.
+        last call, or the state itself if there is none.
         """
         count = operator.index(count)
         if count < 0:
             raise ValueError(f"repeat: cannot make {count} calls")
         if count == 0 or _core._is_recording():
             return self._repeat_plainly(count, state)
-        cache, body = self._start()
+        cache, body = self._start(len(state))
         flat = cache.flatten_arguments(state, {})
         return cache.result_of(cache.recordings.repeat(body, count, flat))
 
@@ -129,7 +136,7 @@ class Compiled(Generic[_P, _R]):
             weakref.finalize(instance, self._instances.pop, id(instance), None)
             self._instances[id(instance)] = _Shared()
         bound: Compiled[..., _R] = object.__new__(Compiled)
-        bound._function = types.MethodType(self._function, instance)
+        bound._function = vars(bound)["__wrapped__"] = types.MethodType(self._function, instance)
         bound._shared = self._instances[id(instance)]
         return bound
 
@@ -146,47 +153,52 @@ class Compiled(Generic[_P, _R]):
             found = getattr(found, part, None)
         return name if found is self else (Compiled, (self._function,))
 
-    def _start(self) -> tuple[_Cache, Callable[..., _Flat]]:
+    def _start(self, count: int | None = None) -> tuple[_Cache, Callable[..., _Flat]]:
+        """The cache, and what records the function. `count` is how many arguments it must get."""
         cache = self._shared.cache
         if len(cache.structures) > _MOST_STRUCTURES:
             cache = self._shared.cache = _Cache()
-        return cache, functools.partial(self._record, cache)
+        return cache, functools.partial(self._record, cache, count)
 
-    def _record(self, cache: _Cache, flat: _Flat, variables: list[_core._Variable]) -> _Flat:
-        arrays, values, form, _ = flat
-        self._shared.recordings += 1
+    def _record(
+        self, cache: _Cache, count: int | None, flat: _Flat, variables: list[_core._Variable]
+    ) -> _Flat:
+        arrays, numbers, form, _ = flat
         structure = cache.structures[int(form)]
+        values = [kind(x) for kind, x in zip(types_of_numbers(structure), numbers, strict=True)]
         arithmetic = Arithmetic(values, variables)
         _core._set_derivation(arithmetic)
-        given = unflatten(structure, iter(arrays), iter(arithmetic.arguments))
+        arguments, keywords = given = rebuild(structure, arrays, iter(arithmetic.arguments))
+        if count is not None:
+            _check_count(arguments, count)
+
+        self._shared.recordings += 1
         entries = entries_of(given)
-        result = self._function(*given[0], **given[1])
+        result = self._function(*arguments, **keywords)
         # The function has changed a copy, so the caller would never see the change.
         if list(map(id, entries_of(given))) != list(map(id, entries)):
             raise ValueError(
-                "compile: the function changes a list or a dict that it is given; return the new "
-                "entries instead, or write into the arrays with a[...] = x"
+                "compile: the function changes a list, a dict or an object that it is given; "
+                "return the new entries instead, or write into the arrays with a[...] = x"
             )
-        return cache.flatten_result(result, structure[1])
+        return cache.flatten_result(result, arguments)
 
     def _repeat_plainly(self, count: int, state: tuple[Any, ...]) -> Any:
-        result = state
+        result, wanted = state[0] if len(state) == 1 else state, len(state)
         for _ in range(count):
+            _check_count(state, wanted)
             result = self._function(*state)
-            is_whole = len(state) == 1 and flatten(result, [], []) == flatten(state[0], [], [])
             if result is not None:
-                state = (
-                    tuple(result) if _is_spread(result, len(state)) and not is_whole else (result,)
-                )
+                state = _fed_back(result, state)
         return result
 
 
 def compile(function: Callable[_P, _R], /) -> Compiled[_P, _R]:
     """Records a function once for each set of shapes, strides and dtypes, and then replays it.
 
-    The function takes and returns arrays and numbers, which may be nested in tuples, lists and
-    dicts. It may write to arrays and use masks, but may not read items on the host. Claret arrays
-    and Generators that it captures are used afresh at each call. All other Python values that it
-    captures are fixed when it is recorded, and its other effects happen only then.
+    The function takes and returns arrays and numbers, which may be nested in tuples, lists, dicts
+    and dataclasses. It may write to arrays and use masks, but may not read items on the host.
+    Claret arrays and Generators that it captures are used afresh at each call. All other Python
+    values that it captures are fixed when it is recorded, and its other effects happen only then.
     """
     return Compiled(function)

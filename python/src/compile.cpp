@@ -9,8 +9,8 @@ namespace bindings {
 namespace {
 
 using cr::Scalar;
-using cr::detail::Flat;
-using cr::detail::Recordings;
+using cr::compiling::Flat;
+using cr::compiling::Recordings;
 
 nb::object to_python_number(const Scalar& number) {
   switch (number.kind()) {
@@ -48,13 +48,13 @@ nb::tuple from_flat(const Flat& flat) {
 }
 
 /// The function gets a Flat's tuple, and a list of the Variable for each of its numbers.
-cr::detail::Body body_of(nb::handle function) {
+cr::compiling::Body body_of(nb::handle function) {
   return [function](const Flat& arguments) {
     nb::list variables;
     nb::list numbers;
     for (const Scalar& number : arguments.numbers) {
       variables.append(Variable{number});
-      numbers.append(to_python_number(cr::detail::recorded_value(number)));
+      numbers.append(to_python_number(cr::compiling::recorded_value(number)));
     }
     const nb::tuple flat = nb::make_tuple(arguments.arrays, numbers, arguments.form, 0);
     return to_flat(nb::cast<nb::tuple>(function(flat, variables)));
@@ -62,7 +62,7 @@ cr::detail::Body body_of(nb::handle function) {
 }
 
 void set_derivation(nb::object function) {
-  cr::detail::set_derivation(
+  cr::compiling::set_derivation(
       [kept = keep_alive(std::move(function))](const std::vector<Scalar>& arguments) {
         const nb::handle derive(static_cast<PyObject*>(kept.get()));
         return to_scalars(derive(to_python_numbers(arguments)));
@@ -73,15 +73,20 @@ void set_derivation(nb::object function) {
 
 void bind_compile(nb::module_& module) {
   nb::class_<Variable>(module, "_Variable")
-      .def(nb::init<const Variable&>())
+      .def(
+          "__init__",
+          [](Variable* self, const Variable& weak, nb::handle dtype) {
+            new (self) Variable{weak.scalar, Context{"compile"}.to<MaybeDType>(dtype)};
+          },
+          "weak"_a, "dtype"_a.none())
       .def_static("_derived",
                   [](nb::handle value) {
                     return Variable{
-                        cr::detail::derived_number(Context{"compile"}.to<Scalar>(value))};
+                        cr::compiling::derived_number(Context{"compile"}.to<Scalar>(value))};
                   })
-      .def("_check", [](const Variable& self) { cr::detail::recorded_value(self.scalar); })
+      .def("_check", [](const Variable& self) { cr::compiling::recorded_value(self.scalar); })
       .def("_fix", [](const Variable& self) { std::ignore = self.scalar.real(); });
-  module.def("_is_recording", cr::detail::is_recording);
+  module.def("_is_recording", cr::compiling::is_recording);
   module.def("_set_derivation", set_derivation);
 
   nb::class_<Recordings>(module, "_Recordings")

@@ -39,7 +39,8 @@ std::optional<cr::Scalar> weak_number(nb::handle object) {
   if (PyBool_Check(raw)) return raw == Py_True;
   if (PyLong_Check(raw)) return to_integer(object);
   if (PyFloat_CheckExact(raw)) return PyFloat_AsDouble(raw);
-  if (nb::isinstance<Variable>(object)) return nb::cast<const Variable&>(object).scalar;
+  if (const Variable* variable = as_variable(object))
+    return variable->dtype ? std::nullopt : std::optional(variable->scalar);
   if ((!PyFloat_Check(raw) && !PyComplex_Check(raw)) || is_numpy_scalar(object)) return {};
   if (PyFloat_Check(raw)) return PyFloat_AsDouble(raw);
   return std::complex(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw));
@@ -77,6 +78,10 @@ const Array* as_array(nb::handle object) {
   return is_array && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
 }
 
+const Variable* as_variable(nb::handle object) {
+  return nb::isinstance<Variable>(object) ? &nb::cast<const Variable&>(object) : nullptr;
+}
+
 nb::object to_python(Array array) {
   nb::object object = nb::inst_alloc(array_type());
   new (nb::inst_ptr<Array>(object)) Array(std::move(array));
@@ -88,7 +93,7 @@ bool is_operand(nb::handle object) {
   PyObject* const raw = object.ptr();
   return PyFloat_Check(raw) || PyLong_Check(raw) || as_array(object) != nullptr ||
          PyComplex_Check(raw) || is_sequence(object) || PyRange_Check(raw) ||
-         is_numpy_scalar(object) || is_numpy_array(object) || nb::isinstance<Variable>(object);
+         is_numpy_scalar(object) || is_numpy_array(object) || as_variable(object) != nullptr;
 }
 
 bool overrides_ufuncs(nb::handle object) {
@@ -178,6 +183,7 @@ std::vector<Array> From<std::vector<Array>>::convert(nb::handle object, const Co
 
 cr::Scalar From<cr::Scalar>::convert(nb::handle object, const Context& context) {
   if (const std::optional<cr::Scalar> number = weak_number(object)) return *number;
+  if (const Variable* variable = as_variable(object)) return variable->scalar;
   const bool has_item = nb::hasattr(object, "item");
   if (has_item && !nb::getattr(object, "size", nb::int_(1)).equal(nb::int_(1)))
     context.refuse(object, "a number");

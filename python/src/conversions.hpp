@@ -45,6 +45,8 @@ struct Context {
 /// The base of the objects that stand for numbers while a compiled function is recorded.
 struct Variable {
   cr::Scalar scalar;
+  /// That of a NumPy scalar. Python's own numbers are weak, and have none.
+  MaybeDType dtype{};
 };
 
 /// An out= argument: None, an Array, or a NumPy array that gets a download.
@@ -102,6 +104,7 @@ struct Like : Unconverted {};
 
 /// Null if the object is not an Array.
 const Array* as_array(nb::handle object);
+const Variable* as_variable(nb::handle object);
 
 /// Whether an operator should take the object, rather than leave the op to its class.
 bool is_operand(nb::handle object);

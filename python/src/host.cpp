@@ -95,9 +95,12 @@ bool NumpyArray::is_array(nb::handle object) {
 
 Array upload(const Context& context, nb::handle object, MaybeDType dtype, const cr::Queue& queue,
              std::optional<cr::Order> order) {
-  if (nb::isinstance<Variable>(object) && (!dtype || dtype->lanes() == 1)) {
-    const auto number = context.to<cr::Scalar>(object);
-    return dtype ? cr::full({}, number, *dtype, queue) : cr::full({}, number, queue);
+  const Variable* const variable = as_variable(object);
+  if (variable != nullptr && (!dtype || dtype->lanes() == 1)) {
+    const MaybeDType own = variable->dtype ? available(*variable->dtype, queue) : dtype;
+    const Array item =
+        own ? cr::full({}, variable->scalar, *own, queue) : cr::full({}, variable->scalar, queue);
+    return dtype ? item.astype(*dtype) : item;
   }
   if (is_numpy_array(object) && nb::hasattr(object, "mask")) {
     context.refuse(object, "an array without a mask");
@@ -118,6 +121,7 @@ Array upload(const Context& context, nb::handle object, MaybeDType dtype, const 
 }
 
 std::optional<cr::Item> host_item(const Context& context, nb::handle object) {
+  if (as_variable(object) != nullptr) return std::nullopt;
   const bool is_item = is_numpy_array(object) ? object.attr("ndim").equal(nb::int_(0))
                                               : nb::isinstance(object, numpy("generic"));
   if (!is_item || nb::hasattr(object, "mask")) return std::nullopt;

@@ -36,7 +36,7 @@ Array roll(const Array& a, Like<cr::Dims> given, const cr::Axes& axes) {
 }
 
 Array repeat(const Array& a, Like<Array> repeats, cr::OptionalInt axis) {
-  if (PyLong_Check(repeats.object.ptr()))
+  if (PyLong_Check(repeats.object.ptr()) || as_variable(repeats.object) != nullptr)
     return cr::repeat(a, Context{"repeat"}.to<cr::Int>(repeats.object), axis);
   return cr::repeat(a, beside("repeat", a, repeats.object), axis);
 }

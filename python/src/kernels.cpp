@@ -23,7 +23,8 @@ KernelArgument to_argument(const Context& context, nb::handle object, bool wants
   if (const Array* array = as_array(object)) return *array;
   if (nb::isinstance<cr::LocalMemory>(object)) return nb::cast<cr::LocalMemory>(object);
   if (nb::isinstance<nb::bytes>(object)) return to_bytes(nb::borrow<nb::bytes>(object));
-  if (!nb::hasattr(object, "dtype")) return context.to<cr::Scalar>(object);
+  if (!nb::hasattr(object, "dtype") || as_variable(object) != nullptr)
+    return context.to<cr::Scalar>(object);
   if (!context.to<Dims>(object.attr("shape")).empty()) {
     context.refuse(object, "a claret.Array; upload host data with asarray()");
   }

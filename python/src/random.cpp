@@ -33,7 +33,7 @@ void bind_random(nb::module_& module) {
       generator, "__init__",
       [](Generator* self, std::optional<std::uint64_t> seed, const Placement& device) {
         const auto fresh = [] {
-          if (cr::detail::is_recording()) {
+          if (cr::compiling::is_recording()) {
             throw cr::ValueError("Generator: a compiled function would get the same seed at every "
                                  "call; make the Generator outside it");
           }

@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import dataclasses
 import gc
 import math
 import pickle
@@ -174,7 +175,60 @@ def test_numbers_are_weak_and_must_fit():
     with pytest.raises(OverflowError, match="300 is out of range for uint8"):
         add(a, 300)
     same(a, np.uint8([3, 3, 0]))
-    assert doubled(np.float16(2)).dtype == np.float16
+
+
+def test_numpy_scalars_keep_their_dtype_and_record_nothing():
+    def step(x, t, n):
+        t = t + np.float16(0.25) if t >= 0 else t
+        return x * np.abs(t) + n, t, n * np.int8(2)
+
+    compiled, x = cr.compile(step), cr.asarray(np.int8([1, 2]))
+    for numbers in [(np.float16(1), np.int8(3)), (np.float16(0.5), np.int8(-4))]:
+        for got, wanted in zip(compiled(x, *numbers), step(x.get(), *numbers), strict=True):
+            same(got, wanted)
+    assert compiled.recordings == 1
+
+
+def test_numbers_act_as_themselves_in_python():
+    def step(a, t, n):
+        try:
+            rate = 1 / t
+        except ZeroDivisionError:
+            rate = 0.0
+        a = a * rate + ((t > 1) is True) + pow(n, 2, 5)
+        return cr.repeat(a, n), cr.bincount(cr.clip(a.astype("i4"), 0, n - 1), minlength=n)
+
+    compiled, a = cr.compile(step), cr.asarray(ramp(6))
+    for numbers in [(0.0, 3), (2.0, 3), (0.5, 3)]:
+        for got, wanted in zip(compiled(a, *numbers), step(a, *numbers), strict=True):
+            same(got, wanted.get())
+
+
+def test_objects_among_the_arguments_are_followed_or_refused():
+    @dataclasses.dataclass
+    class Settings:
+        u: cr.Array
+        rate: float
+
+    scale = cr.compile(lambda given: dataclasses.replace(given, u=given.u * given.rate))
+    settings = Settings(cr.asarray(ramp(4)), 2.0)
+    same(scale(settings).u, 2 * ramp(4))
+    settings.rate = 3.0
+    same(scale.repeat(2, settings).u, 9 * ramp(4))
+    assert scale.recordings == 1
+    assert cr.compile(lambda a, b: a is b)(settings.u, settings.u)
+    with pytest.raises(TypeError, match="Generator, whose changes could not be followed"):
+        scale(np.random.default_rng(0))
+
+
+def test_a_function_of_no_arrays_follows_the_default_queue():
+    fill, first, other = cr.compile(lambda x: cr.full(3, x, "f")), cr.default_queue(), cr.Queue()
+    assert fill(1.0).device == first
+    cr.set_default_queue(other)
+    try:
+        assert fill(1.0).device == other
+    finally:
+        cr.set_default_queue(first)
 
 
 def test_captured_arrays_are_read_and_written_afresh():
@@ -262,7 +316,7 @@ def test_what_is_kept_from_a_recording_is_never_taken_for_a_result():
     for use in (float, lambda t: t + 1, lambda t: x * t):
         with pytest.raises(ValueError, match="out of date"):
             use(kept[1])
-    with pytest.raises(ValueError, match="changes a list or a dict"):
+    with pytest.raises(ValueError, match="changes a list, a dict or an object"):
         cr.compile(lambda state: state.update(x=state["x"] + 1))({"x": x})
     with pytest.raises(TypeError, match="upload it with asarray"):
         doubled(ramp(4))
@@ -323,7 +377,9 @@ def test_repeat_feeds_the_results_back():
     same(cr.compile(lambda a: a[1:] + a[:-1]).repeat(6, x), np.float32([192, 256]))
     same(cr.compile(lambda s: [s[1], s[0] + s[1]]).repeat(4, [x, x])[1], 8 * ramp(8))
     assert cr.compile(lambda t, n: (t + 0.5, n + 1)).repeat(10, 0.0, 0) == (5.0, 10)
-    assert doubled.repeat(0, x)[0] is x
+    assert doubled.repeat(0, x) is x
+    with pytest.raises(TypeError, match="an entry for each of its 2 arguments"):
+        cr.compile(lambda a, dt: a * dt).repeat(3, x, 2.0)
     with pytest.raises(ValueError, match="cannot make -1 calls"):
         doubled.repeat(-1, x)
 

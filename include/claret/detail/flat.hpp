@@ -8,7 +8,7 @@
 #include <string>
 #include <tuple>
 
-namespace claret::detail {
+namespace claret::compiling {
 
 /// The arguments or the results of a function, with their nesting taken off.
 struct Flat {
@@ -34,7 +34,7 @@ public:
   std::size_t count() const;
 
 private:
-  std::shared_ptr<RecordingCache> state_;
+  std::shared_ptr<detail::RecordingCache> state_;
 };
 
 // For a binding whose language lets a function do arithmetic on its numbers.
@@ -133,4 +133,4 @@ T unflatten(const Flat& flat) {
   return FlatReader(flat).take<T>();
 }
 
-} // namespace claret::detail
+} // namespace claret::compiling

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <chrono>
 
-namespace claret::detail {
+namespace claret {
 namespace {
 
+using compiling::Body;
+using compiling::Flat;
 using ops::Recorder;
 using ops::Recording;
 
@@ -32,7 +34,7 @@ private:
 } // namespace
 
 /// Thread-safe. Its lock is never held while the function, or any other outside code, runs.
-class RecordingCache {
+class detail::RecordingCache {
 public:
   struct Match {
     std::shared_ptr<Recording> recording;
@@ -82,7 +84,9 @@ private:
   std::vector<std::shared_ptr<Recording>> recordings_;
 };
 
-Recordings::Recordings() : state_(std::make_shared<RecordingCache>()) {}
+namespace compiling {
+
+Recordings::Recordings() : state_(std::make_shared<detail::RecordingCache>()) {}
 
 Flat Recordings::call(const Body& body, const Flat& arguments) const {
   // Inside another compiled function, this one becomes part of that one's recording.
@@ -135,4 +139,5 @@ void set_derivation(Derivation derivation) {
   if (is_recording()) Recorder::current()->set_derivation(std::move(derivation));
 }
 
-} // namespace claret::detail
+} // namespace compiling
+} // namespace claret

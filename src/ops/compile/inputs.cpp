@@ -30,9 +30,12 @@ Inputs::Inputs(std::span<const Array> arrays) : span_of(arrays.size()) {
   }
 }
 
-CallKey::CallKey(const detail::Flat& arguments, const Inputs& inputs) : form(arguments.form) {
+CallKey::CallKey(const compiling::Flat& arguments, const Inputs& inputs) : form(arguments.form) {
   words.reserve(12 * arguments.arrays.size() + 1);
   words.push_back(std::ssize(arguments.numbers));
+  // Without an array to follow, the function makes its own on the default queue.
+  if (arguments.arrays.empty())
+    words.push_back(reinterpret_cast<std::intptr_t>(engine_of(default_queue()).get()));
   for (std::size_t k = 0; k < arguments.arrays.size(); ++k) {
     const ArrayState& array = state(arguments.arrays[k]);
     const core::Layout& layout = array.layout;

@@ -32,7 +32,7 @@ struct Inputs {
 
 /// All about a call that a recording depends on, apart from the values of its numbers.
 struct CallKey {
-  CallKey(const detail::Flat& arguments, const Inputs& inputs);
+  CallKey(const compiling::Flat& arguments, const Inputs& inputs);
 
   bool operator==(const CallKey&) const = default;
 

@@ -59,7 +59,8 @@ Recorder* Recorder::current() {
   return this_threads_recorder;
 }
 
-std::shared_ptr<Recording> Recorder::record(const detail::Body& body, const detail::Flat& arguments,
+std::shared_ptr<Recording> Recorder::record(const compiling::Body& body,
+                                            const compiling::Flat& arguments,
                                             std::string* explanation) {
   const RecorderScope outside(nullptr, nullptr);
   const Inputs given(arguments.arrays);
@@ -68,7 +69,7 @@ std::shared_ptr<Recording> Recorder::record(const detail::Body& body, const deta
   std::vector<bool> aliased(given.spans.size());
   while (true) {
     Recorder recorder(arguments, given, explanation != nullptr);
-    const detail::Flat stand_ins = recorder.stand_ins_for_arguments(aliased);
+    const compiling::Flat stand_ins = recorder.stand_ins_for_arguments(aliased);
     {
       const RecorderScope inside(&recorder, &recorder.recording_->variables);
       recorder.finish(body(stand_ins));
@@ -83,7 +84,7 @@ std::shared_ptr<Recording> Recorder::record(const detail::Body& body, const deta
   }
 }
 
-Recorder::Recorder(const detail::Flat& arguments, const Inputs& given, bool describes)
+Recorder::Recorder(const compiling::Flat& arguments, const Inputs& given, bool describes)
     : arguments_(arguments), given_(given), describes_(describes),
       recording_(runtime::make_guarded<Recording>(CallKey(arguments, given))) {}
 
@@ -122,8 +123,8 @@ ArrayState& Recorder::stand_in_for(const std::shared_ptr<ArrayState>& array) {
   return *(stand_ins_[array] = view_of(stand_in_for_storage(*array), array->layout, *array));
 }
 
-detail::Flat Recorder::stand_ins_for_arguments(const std::vector<bool>& aliased) {
-  detail::Flat flat{.form = arguments_.form, .note = arguments_.note};
+compiling::Flat Recorder::stand_ins_for_arguments(const std::vector<bool>& aliased) {
+  compiling::Flat flat{.form = arguments_.form, .note = arguments_.note};
   for (const Scalar& number : arguments_.numbers)
     flat.numbers.push_back(recording_->variables.add(number));
   for (const Array& array : arguments_.arrays) stand_in_for(state(array).engine);
@@ -185,7 +186,7 @@ Scalar Recorder::derive(const Scalar& value) {
   return variable;
 }
 
-void Recorder::set_derivation(detail::Derivation derivation) {
+void Recorder::set_derivation(compiling::Derivation derivation) {
   recording_->derivation = std::move(derivation);
 }
 
@@ -205,7 +206,7 @@ std::pair<Scalar, Scalar> Recorder::draw(const std::shared_ptr<detail::RandomStr
   return {variables.add(0), variables.add(0)}; // braces evaluate them in order
 }
 
-void Recorder::finish(detail::Flat results) {
+void Recorder::finish(compiling::Flat results) {
   // Whether a later call would go on with such a generator, or make another, cannot be known.
   if (!std::ranges::all_of(own_streams_, [](const auto& own) { return own.expired(); })) {
     throw ValueError("compile: the function makes a Generator that outlives the call; make it "

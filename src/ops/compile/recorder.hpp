@@ -18,7 +18,8 @@ public:
   static Recorder* current();
 
   /// If `explanation` is given, it gets the description of the tape.
-  static std::shared_ptr<Recording> record(const detail::Body& body, const detail::Flat& arguments,
+  static std::shared_ptr<Recording> record(const compiling::Body& body,
+                                           const compiling::Flat& arguments,
                                            std::string* explanation = nullptr);
 
   Recorder(const Recorder&) = delete;
@@ -29,7 +30,7 @@ public:
   ArrayState& stand_in_for(const std::shared_ptr<ArrayState>& array);
 
   Scalar derive(const Scalar& value);
-  void set_derivation(detail::Derivation derivation);
+  void set_derivation(compiling::Derivation derivation);
 
   /// Tells the recorder of a generator that the function has made, whose draws are constants.
   void note_own(const std::shared_ptr<detail::RandomStream>& stream);
@@ -41,19 +42,19 @@ public:
 private:
   using StoragePtr = std::shared_ptr<graph::Storage>;
 
-  Recorder(const detail::Flat& arguments, const Inputs& given, bool describes);
+  Recorder(const compiling::Flat& arguments, const Inputs& given, bool describes);
 
   /// The spans that are `aliased` become inputs as captured storages do.
-  detail::Flat stand_ins_for_arguments(const std::vector<bool>& aliased);
+  compiling::Flat stand_ins_for_arguments(const std::vector<bool>& aliased);
   StoragePtr stand_in_for_span(const Span& span);
   StoragePtr stand_in_for_storage(const ArrayState& array);
   std::shared_ptr<ArrayState> view_of(StoragePtr storage, core::Layout layout,
                                       const ArrayState& like) const;
   StoragePtr add_input(Recording::Input input, Type type, const Shape& shape);
 
-  void finish(detail::Flat results);
+  void finish(compiling::Flat results);
 
-  const detail::Flat& arguments_;
+  const compiling::Flat& arguments_;
   const Inputs& given_;
   bool describes_;
   std::shared_ptr<Recording> recording_;

@@ -38,7 +38,7 @@ public:
     const core::Layout target = in_copy(items);
     // Behind a copy, a lent buffer cannot end up as the value of a second storage.
     execute::write(engine, name, *copy_, target,
-                   graph::Value::of(graph::make_copy(name, std::move(items))));
+                   graph::Value::of(graph::make_copy(name, std::move(items))), urgency_for(target));
   }
 
   void copy_out(detail::Engine& engine) const {
@@ -47,11 +47,16 @@ public:
       const core::Layout target = array->scalar_layout();
       const Type type = array->dtype.scalar_type();
       execute::write(engine, name, *storage_, target,
-                     {copy_->value, in_copy({nullptr, target, type}), type});
+                     {copy_->value, in_copy({nullptr, target, type}), type}, urgency_for(target));
     }
   }
 
 private:
+  /// A pending write of scattered items, such as a column, could cost a pass over the whole span.
+  static execute::Urgency urgency_for(const core::Layout& target) {
+    return target.is_contiguous() ? execute::Urgency::MayWait : execute::Urgency::Now;
+  }
+
   core::Layout in_copy(const graph::Value& items) const {
     core::Layout layout = items.layout;
     layout.offset -= span_.begin / core::size_of(items.type);
@@ -168,16 +173,18 @@ Recording::values_for(const std::vector<Scalar>& arguments) const {
   return values;
 }
 
-detail::Flat Recording::replay(const detail::Flat& arguments, const Inputs& given,
-                               std::vector<Scalar> values) {
+compiling::Flat Recording::replay(const compiling::Flat& arguments, const Inputs& given,
+                                  std::vector<Scalar> values) {
   for (const Draw& draw : draws) {
     values[draw.seed] = draw.stream->seed;
     values[draw.first_word] = draw.stream->first_word();
     draw.stream->block += draw.blocks;
   }
-  detail::Flat results{.form = form, .note = note};
+  compiling::Flat results{.form = form, .note = note};
   try {
     if (engine) results.arrays = run(*this, arguments.arrays, given, values);
+  } catch (const IndexError&) {
+    throw; // the statements before the bad index have used their draws
   } catch (const Error&) {
     for (const Draw& draw : draws) draw.stream->block -= draw.blocks;
     throw;

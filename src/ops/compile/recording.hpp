@@ -57,8 +57,8 @@ struct Recording {
   /// The values of the variables for such a call, if the recording is right for its numbers.
   std::optional<std::vector<Scalar>> values_for(const std::vector<Scalar>& arguments) const;
 
-  detail::Flat replay(const detail::Flat& arguments, const Inputs& given,
-                      std::vector<Scalar> values);
+  compiling::Flat replay(const compiling::Flat& arguments, const Inputs& given,
+                         std::vector<Scalar> values);
 
   CallKey key;
   /// It is null if the function has touched no array.
@@ -70,7 +70,7 @@ struct Recording {
   /// The arguments' numbers are the first variables.
   core::Variables variables;
   std::vector<std::size_t> derived;
-  detail::Derivation derivation;
+  compiling::Derivation derivation;
   std::vector<Draw> draws;
 
   std::vector<Output> outputs;

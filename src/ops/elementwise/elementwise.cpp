@@ -229,6 +229,11 @@ Array clip(Array a, Operand low, Operand high) {
 }
 
 Array clip(Array a, Limits limits) {
+  // Integer limits bound indices, which spares their checks, but only if they are known.
+  for (std::optional<Operand>* limit : {&limits.min, &limits.max}) {
+    const Scalar* const number = *limit ? ops::weak_scalar(**limit) : nullptr;
+    if (number != nullptr && core::is_integer(a.dtype().kind())) *limit = core::fixed(*number);
+  }
   // An integer limit beyond the dtype's range limits nothing, rather than overflows.
   const auto binds = [type = a.dtype().scalar_type()](const std::optional<Operand>& limit,
                                                       int side) {
