@@ -13,7 +13,7 @@ import claret as cr
 
 from .workloads import Array, Formula, HostArray
 
-OWN, OWN_COMPILED = "Claret", "Claret.compile"
+OWN, OWN_COMPILED = "Claret", "cr.compile"
 
 
 @dataclass(frozen=True)

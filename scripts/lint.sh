@@ -38,7 +38,8 @@ END
 check_tidy() {
   "$1" -c 'import json, sys; print(*{unit["file"] for unit in json.load(sys.stdin)}, sep="\n")' \
     <"$2/tidy/compile_commands.json" | grep -v /nanobind/ | sort |
-    xargs -P "$(nproc)" -n 1 clang-tidy --quiet --config-file .clang-tidy -p "$2/tidy" 2>&1 |
+    xargs -P "$(nproc)" -n 1 clang-tidy --quiet --config-file .clang-tidy -p "$2/tidy" \
+      --extra-arg=-Qunused-arguments 2>&1 |
     { grep --line-buffered -v 'warnings\? generated\.$' || true; }
   clang-tidy --quiet tests/consumer/headline.cpp -- -std=c++20 -Iinclude 2>/dev/null
 }

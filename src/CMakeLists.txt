@@ -21,7 +21,8 @@ target_link_libraries(claret_objects INTERFACE claret_settings)
 
 # Compiles some sources as one unit. Most of a file's compile time goes to the templates that it
 # shares with its neighbours, and a unit instantiates those once. A COLD unit is not on the path of
-# an op or a launch, so it is optimised less, which halves its compile time.
+# an op or a launch, so it is optimised less, which halves its compile time. GCC saves a further
+# twentieth by collecting no garbage below a gigabyte.
 function(add_unit name)
   cmake_parse_arguments(PARSE_ARGV 1 unit COLD "" "FILES;EXCEPT")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${unit_FILES})
@@ -33,6 +34,7 @@ function(add_unit name)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
   target_compile_options(${target} PRIVATE
     -Wno-overlength-strings $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
+    $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>
     $<$<AND:$<BOOL:${unit_COLD}>,$<CONFIG:Release>>:-Og>)
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0

@@ -36,7 +36,7 @@ def test_loops_are_timed_plain_and_compiled(tmp_path):
     run = bench("pendulums", "--peers=none", "--out", tmp_path)
     assert run.returncode == 0, run.stderr
     (result,) = json.loads((tmp_path / "results.json").read_text())["results"]
-    assert all(result["timings"][name]["median_ms"] for name in ("Claret", "Claret.compile"))
+    assert all(result["timings"][name]["median_ms"] for name in ("Claret", "cr.compile"))
 
 
 def test_chunks_of_both_kinds_are_timed_on_a_cluster(tmp_path):
