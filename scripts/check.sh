@@ -1,6 +1,6 @@
 # The slow checks, which docs/reliability.md describes. Sourced by ./dev.
 
-checks="asan tsan oclgrind soak devices intel fetch fuzz"
+checks="long asan tsan oclgrind soak devices intel fetch fuzz"
 
 # expect_report TEXT COMMAND...: a checker must catch a fault that is planted for it.
 expect_report() {
@@ -28,6 +28,10 @@ build_sanitized() {
 # Older sanitizers fail to start at some of the addresses that newer kernels choose.
 pinned() {
   if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}
+
+check_long() {
+  "$root/dev" test --label-regex long
 }
 
 check_asan() {
@@ -79,10 +83,10 @@ check_soak() {
 
 check_devices() {
   local modest=doubles=0,max_argument_bytes=1024,max_work_group_size=64,local_memory_bytes=32768
-  CLARET_TRAITS=$modest "$root/dev" test
-  CLARET_TRAITS=wide_indices=1 "$root/dev" test
+  CLARET_TRAITS=$modest "$root/dev" test -R .
+  CLARET_TRAITS=wide_indices=1 "$root/dev" test -R .
   # PoCL 4 renamed its device.
-  POCL_DEVICES="pthread pthread cpu cpu" "$root/dev" test
+  POCL_DEVICES="pthread pthread cpu cpu" "$root/dev" test -R .
 }
 
 # Intel's runtime for CPUs is stricter than PoCL, and runs on any x86-64 processor. CLARET_INTEL_TESTS

@@ -38,3 +38,10 @@ foreach(name command_line python.arrays python.programs python.kernels)
     set_property(TEST ${name} APPEND PROPERTY LABELS quick)
   endif()
 endforeach()
+
+# A plain `./dev test` leaves these to `./dev check long`, since they build the most kernels.
+foreach(name algorithms bench dask ecosystem libraries vocabulary)
+  if(TEST python.${name})
+    set_property(TEST python.${name} APPEND PROPERTY LABELS long)
+  endif()
+endforeach()

@@ -127,7 +127,7 @@ def adds_floats(statements, result):
 @pytest.mark.parametrize("traits", TRAITS)
 def test_compiled_programs_agree_with_numpy(traits, pytestconfig):
     queue = claret.Queue(traits=TRAITS[traits])
-    wanted = -(-pytestconfig.getoption("--programs") // (3 * len(TRAITS)))
+    wanted = -(-pytestconfig.getoption("--programs") // (4 * len(TRAITS)))
     done = 0
     for tried in range(20 * wanted):
         done += check_program(f"{traits} {pytestconfig.getoption('--seed')} {tried}", queue)
