@@ -41,8 +41,10 @@ bool Variables::admit(std::span<const Scalar> values) const {
 
 std::size_t Variables::index_of(const Scalar& variable) {
   if (const Variables* const all = current()) {
-    const auto found = std::ranges::equal_range(all->tags_, detail::Access::variable(variable));
-    if (!found.empty()) return static_cast<std::size_t>(found.begin() - all->tags_.begin());
+    const std::uint32_t tag = detail::Access::variable(variable);
+    const auto found = std::ranges::lower_bound(all->tags_, tag);
+    if (found != all->tags_.end() && *found == tag)
+      return static_cast<std::size_t>(found - all->tags_.begin());
   }
   throw ValueError("compile: this number is out of date, since it was kept from inside a compiled "
                    "function; return it instead");

@@ -206,7 +206,7 @@ std::pair<Scalar, Scalar> Recorder::draw(const std::shared_ptr<detail::RandomStr
   return {variables.add(0), variables.add(0)}; // braces evaluate them in order
 }
 
-void Recorder::finish(compiling::Flat results) {
+void Recorder::finish(const compiling::Flat& results) {
   // Whether a later call would go on with such a generator, or make another, cannot be known.
   if (!std::ranges::all_of(own_streams_, [](const auto& own) { return own.expired(); })) {
     throw ValueError("compile: the function makes a Generator that outlives the call; make it "
@@ -215,7 +215,7 @@ void Recorder::finish(compiling::Flat results) {
   recording_->form = results.form;
   recording_->note = results.note;
   for (const Scalar& number : results.numbers) {
-    recording_->numbers.push_back(number);
+    recording_->numbers.emplace_back(number);
     if (const auto variable = core::variable_of(number)) recording_->numbers.back() = *variable;
   }
 

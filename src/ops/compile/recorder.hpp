@@ -52,7 +52,7 @@ private:
                                       const ArrayState& like) const;
   StoragePtr add_input(Recording::Input input, Type type, const Shape& shape);
 
-  void finish(compiling::Flat results);
+  void finish(const compiling::Flat& results);
 
   const compiling::Flat& arguments_;
   const Inputs& given_;
