@@ -43,9 +43,10 @@ T fmod_T(T a, T b) { return a % divisor_T(b); }
 
 //@ signed
 T remainder_T(T a, T b) {
-  // Periodic sizes are often powers of two, and no processor divides vectors of integers.
+  // Periodic sizes are often powers of two, and no processor divides vectors of integers. The usual
+  // test, b & below, would become a count of bits, which Oclgrind lacks.
   const T below = to_T(to_U(b) - (U)1);
-  if (!any_lane_I(b <= (T)0 || (b & below) != (T)0)) return a & below;
+  if (!any_lane_I(b <= (T)0 || (b ^ below) <= below)) return a & below;
   const T rest = fmod_T(a, b);
   return (rest != (T)0 && (rest ^ b) < (T)0) ? rest + b : rest;
 }
