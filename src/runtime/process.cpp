@@ -80,8 +80,11 @@ bool may_release() {
 }
 
 DrainAtExit::DrainAtExit(std::function<void()> drain) {
-  // These two cover a library that another thread loaded, and exit() called from another thread.
-  post_sentinel();
+  // Thread-locals are destroyed in reverse order. This one is younger than those that the driver
+  // has made so far, so draining can still use them. It also covers a library that another thread
+  // loaded.
+  thread_local const ExitSentinel sentinel;
+  // This covers exit() being called from another thread.
   [[maybe_unused]] static const int registered = std::atexit(begin_exit);
   const std::lock_guard lock(drains().mutex);
   drains().by_owner.emplace(this, std::move(drain));
