@@ -1,6 +1,7 @@
 #include "ops/elementwise/elementwise.hpp"
 
 #include "core/error.hpp"
+#include "core/variables.hpp"
 #include "ops/elementwise/plain.hpp"
 #include "ops/indexing/masks.hpp"
 
@@ -212,7 +213,6 @@ Array apply_op(const char* name, Op op, std::span<Operand> operands, std::option
 #define CLARET_OP(name, arity, ...) CLARET_FUNCTION_##arity(name)
 #define CLARET_INTERNAL_OP(...)
 #include "core/op_table.def"
-#include "core/variables.hpp"
 
 Array if_positive(Operand criterion, Operand a, Operand b) {
   constexpr const char* name = "if_positive";
