@@ -33,7 +33,7 @@ if(CLARET_BUILD_PYTHON)
 endif()
 
 # `./dev test quick` runs these, which between them touch every layer.
-foreach(name command_line python.arrays python.programs python.kernels)
+foreach(name command_line python.arrays python.compiled python.regressions python.kernels)
   if(TEST ${name})
     set_property(TEST ${name} APPEND PROPERTY LABELS quick)
   endif()
