@@ -17,7 +17,7 @@ constexpr const char* name = "compile";
 /// may swap for another, so a part of a storage or a lent one is copied in, and back if written.
 class Binding {
 public:
-  /// `arrays` are those in the span.
+  /// `first` is the first of the arrays that lie in the span.
   Binding(const Span& span, const ArrayState& first) : span_(span), storage_(first.storage) {
     if (span.begin == 0 && span.end == storage_->value->bytes() && storage_->loans == 0) return;
     const Type type = first.dtype.scalar_type();
