@@ -1,5 +1,6 @@
 #include "execute/tape_writer.hpp"
 
+#include "core/numbering.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/slot_sharing.hpp"
 
@@ -95,10 +96,7 @@ Tape::Outcome TapeWriter::outcome_of(std::vector<NodePtr> nodes) {
   for (std::size_t k = 0; k < inputs_.size(); ++k) {
     if (!inputs_[k].is_written()) continue;
     tape_.inputs[k].is_written = true;
-    const NodePtr& value = inputs_[k].storage->value;
-    const auto place = static_cast<std::size_t>(std::ranges::find(nodes, value) - nodes.begin());
-    if (place == nodes.size()) nodes.push_back(value);
-    outcome.writes.emplace_back(k, place);
+    outcome.writes.emplace_back(k, core::number_in(nodes, inputs_[k].storage->value));
   }
   evaluate(engine_, nodes);
   for (const NodePtr& node : nodes) outcome.results.push_back(result_of(node));

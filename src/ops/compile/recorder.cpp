@@ -1,6 +1,7 @@
 #include "ops/compile/recorder.hpp"
 
 #include "core/error.hpp"
+#include "core/numbering.hpp"
 #include "ops/random/stream.hpp"
 #include "runtime/process.hpp"
 
@@ -31,14 +32,6 @@ private:
   Recorder* outer_;
   core::Variables* outer_variables_;
 };
-
-/// The position of `item` in `list`, to which it is added if it is new.
-template <class T>
-std::size_t number_in(std::vector<T>& list, const T& item) {
-  const auto place = static_cast<std::size_t>(std::ranges::find(list, item) - list.begin());
-  if (place == list.size()) list.push_back(item);
-  return place;
-}
 
 std::shared_ptr<graph::Storage> empty_storage() {
   return std::make_shared<graph::Storage>(graph::Storage{
@@ -232,8 +225,8 @@ void Recorder::finish(const compiling::Flat& results) {
     if (const auto input = std::ranges::find(inputs_, view.storage); input != inputs_.end()) {
       output.input = static_cast<std::size_t>(input - inputs_.begin());
     } else {
-      output.storage = number_in<const graph::Storage*>(storages, view.storage.get());
-      output.result = number_in(nodes, view.storage->value);
+      output.storage = core::number_in<const graph::Storage*>(storages, view.storage.get());
+      output.result = core::number_in(nodes, view.storage->value);
     }
   }
   recording_->tape = writer_->finish(std::move(nodes));
