@@ -16,6 +16,9 @@ std::vector<std::string> define_part(Writer& out, Library& library, const Kernel
   define_numbers(out, library, spec, tag);
   const std::vector<Parameter> parameters = parameters_of(library, spec, tag);
   out.open("static void {}({}, uint item)", name, declared(parameters));
+  // Across work-groups, all steps must give an item the same lanes, whatever their alignment.
+  if (spec.schedule.placement == Placement::Either)
+    out.line("if (get_num_groups(0) > 1) numbers.aligned = 0;");
   write_body(out, library, spec, "item");
   out.close();
 
@@ -24,7 +27,7 @@ std::vector<std::string> define_part(Writer& out, Library& library, const Kernel
   for (std::size_t k = 0; k < buffers; ++k)
     call += fmt::format("({})table[step[{}]], ", parameters[k].type, 2 + k);
   call += fmt::format("*(global const struct {}*)(step + {}), item);", tag, header_words(buffers));
-  return {"for (uint item = get_local_id(0); item < step[1]; item += get_local_size(0))",
+  return {"for (uint item = first_item; item < step[1]; item += get_num_groups(0) * width)",
           "  " + call,
           fmt::format("at += {} + sizeof(struct {}) / 4;", header_words(buffers), tag)};
 }
@@ -46,9 +49,11 @@ std::string generate_batch(std::span<const KernelSpec* const> parts, std::size_t
   std::vector<std::string> names;
   while (names.size() < buffers) names.push_back(fmt::format("m{}", names.size()));
   out.line("__attribute__((reqd_work_group_size({}, 1, 1)))", group_size);
-  out.open("kernel void {}(global const uint* list, uint length, global uchar* {})",
+  out.open("kernel void {}(global const uint* list, uint length, uint width, global uchar* {})",
            batch_kernel_name, fmt::join(names, ", global uchar* "));
   out.line("global uchar* table[] = {{{}}};", fmt::join(names, ", "));
+  out.line("const uint self = get_local_id(0);");
+  out.line("const uint first_item = self < width ? get_group_id(0) * width + self : UINT_MAX;");
   out.open("for (uint at = 0; at < length;)");
   out.line("global const uint* step = list + at;");
   out.open("switch (step[0])");

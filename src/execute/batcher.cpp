@@ -19,24 +19,45 @@ bool contains(const Range& range, const Item& item) {
 
 Batcher::Batcher(runtime::Stream& stream, const KernelCache& kernels, const plan::Traits& traits)
     : stream_(stream), kernels_(kernels), traits_(traits),
-      // The list and its length take the room of two pointers.
+      // The list and the two numbers take the room of two pointers.
       table_size_(static_cast<std::size_t>(
           std::clamp<std::int64_t>(traits.max_argument_bytes / 8 - 2, 0, batches::max_buffers))),
       group_size_(traits.gpu_schedule ? std::min(batches::gpu_group, traits.max_work_group_size)
                                       : 1) {}
 
+bool Batcher::fits_one_group(const Kernel& kernel, const plan::Launch& launch) const {
+  if (!traits_.gpu_schedule) return launch.geometry.work_items == 1;
+  return launch.geometry.rows <= batches::gpu_rounds * group_size_ &&
+         work_of(kernel, launch) <= batches::gpu_work && launch.traffic <= batches::gpu_traffic;
+}
+
 bool Batcher::accepts(const Kernel& kernel, const plan::Launch& launch,
                       const Arguments& arguments) const {
-  const bool is_small = traits_.gpu_schedule
-                            ? launch.geometry.rows <= batches::gpu_rounds * group_size_ &&
-                                  work_of(kernel, launch) <= batches::gpu_work
-                            : launch.geometry.work_items == 1;
+  const bool is_small =
+      fits_one_group(kernel, launch) ||
+      (Footprints::can_follow(launch) && launch.geometry.rows <= batches::max_wide_rows);
   // Outside code that knows the queue or a buffer would not know to release the list, and a profile
   // times each kernel by itself.
   return is_small && kernel.part && launch.spec.schedule.wide == traits_.wide_indices &&
          arguments.buffers.size() <= table_size_ &&
          std::ranges::none_of(arguments.buffers, &runtime::Buffer::escaped) &&
          !stream_.backlog().is_shared() && !runtime::profiling();
+}
+
+void Batcher::end_run_unless_continued(const Command& command, const Arguments& arguments) {
+  const auto& launch = std::get<plan::Launch>(*command.what);
+  const std::int64_t rows = fits_one_group(*command.kernel, launch) ? 0 : launch.geometry.rows;
+  if (rows != run_.wide_rows) release();
+  if (rows == 0) return;
+
+  // Only the steps in the list can meet, but launches that go alone show whether a batch would pay.
+  if (run_.length == 0) footprints_.clear();
+  if (footprints_.buffers() > table_size_ || !footprints_.add(launch, arguments.buffers)) {
+    release();
+    footprints_.clear();
+    if (!footprints_.add(launch, arguments.buffers)) return;
+  }
+  run_.wide_rows = rows;
 }
 
 bool Batcher::try_to_hold(const Command& command, const Arguments& arguments) {
@@ -93,6 +114,16 @@ void Batcher::append(std::size_t part, const Command& command, const Arguments& 
   work_ += work_of(*command.kernel, launch);
 }
 
+Batcher::Spread Batcher::spread() const {
+  const std::int64_t group_size = batch_kernels_.front().group_size;
+  if (run_.wide_rows == 0) return {1, static_cast<cl_uint>(group_size)};
+  const std::int64_t warps =
+      core::ceil_div(run_.wide_rows, traits_.compute_units * tuning::gpu::warp);
+  const std::int64_t width = std::min(warps * tuning::gpu::warp, group_size);
+  return {static_cast<cl_uint>(std::min(core::ceil_div(run_.wide_rows, width), traits_.compute_units)),
+          static_cast<cl_uint>(width)};
+}
+
 void Batcher::launch_list() {
   if (steps_ == 0) return;
   BatchKernel& kernel = batch_kernels_.front();
@@ -103,13 +134,16 @@ void Batcher::launch_list() {
     ArgumentSetter setter(kernel.handle);
     const auto length = static_cast<cl_uint>(list_.size());
     setter.add(list_on_device_());
+    const auto [groups, width] = spread();
     setter.add(sizeof length, &length);
+    setter.add(sizeof width, &width);
     for (std::size_t k = 0; k < table_size_; ++k)
       setter.add(k < table_.size() ? table_[k]() : nullptr);
     const auto group = static_cast<std::size_t>(kernel.group_size);
-    // One compute unit does all the work.
-    const double work = work_ * static_cast<double>(traits_.compute_units);
-    stream_.launch(codegen::batch_kernel_name, kernel.handle, {group, group, cl::NullRange, work},
+    // Each group has just one of the compute units.
+    const double work = work_ * static_cast<double>(traits_.compute_units) / groups;
+    stream_.launch(codegen::batch_kernel_name, kernel.handle,
+                   {groups * group, group, cl::NullRange, work},
                    [] { return runtime::Activity{.name = codegen::batch_kernel_name}; });
   } catch (...) {
     stream_.hold(this);
@@ -142,7 +176,8 @@ void Batcher::review_window() {
     return std::ranges::all_of(window.parts,
                                [&](const auto& part) { return contains(kernel.parts, part); });
   });
-  if (found == batch_kernels_.end() && misses_ < instructions) return;
+  if (found == batch_kernels_.end() && misses_ < std::max(instructions, batches::least_misses))
+    return;
   misses_ = 0;
   launch_list();
   if (found != batch_kernels_.end()) {

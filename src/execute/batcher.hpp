@@ -4,9 +4,12 @@
 // It watches which kernels follow each other, and builds a batch kernel (codegen/batch.hpp) of
 // those that do so often. Their launches are then held in a list until anything else goes on the
 // queue. A step computes exactly what its launch would, so batching never changes a result.
+//
+// A narrow batch is one work-group, so it takes any steps that are tiny. A wide batch has many
+// groups, which cannot wait for each other. It takes larger steps, as long as they keep to their rows.
 #pragma once
 
-#include "execute/commands.hpp"
+#include "execute/footprints.hpp"
 
 namespace claret::execute {
 
@@ -17,17 +20,18 @@ public:
   Batcher& operator=(const Batcher&) = delete;
   ~Batcher() { stream_.hold(nullptr); }
 
-  /// Whether a launch is small enough for one work-group, and may be put off.
+  /// Whether a launch is small enough for a batch, and may be put off.
   bool accepts(const Kernel& kernel, const plan::Launch& launch, const Arguments& arguments) const;
 
   /// Holds a launch that it accepts, or else calls `launch_alone`.
   template <class LaunchAlone>
   void add(const Command& command, const Arguments& arguments, const LaunchAlone& launch_alone) {
+    end_run_unless_continued(command, arguments);
     const Run run = run_;
     const bool is_held = try_to_hold(command, arguments);
     const int streak = run_.streak;
     if (!is_held) launch_alone();
-    run_ = {std::min(run.length + 1, tuning::batches::window), streak};
+    run_ = {std::min(run.length + 1, tuning::batches::window), streak, run.wide_rows};
     stream_.hold(this);
   }
 
@@ -43,6 +47,8 @@ private:
     int length = 0;
     /// How many of the latest are parts of the current batch kernel.
     int streak = 0;
+    /// The work-items of each, if they are for a wide batch.
+    std::int64_t wide_rows = 0;
   };
 
   /// The latest small launches.
@@ -53,8 +59,17 @@ private:
     int misses = 0;
   };
 
+  /// The work-groups of a batch, and the work-items of each that take part.
+  struct Spread {
+    cl_uint groups;
+    cl_uint width;
+  };
+
+  bool fits_one_group(const Kernel& kernel, const plan::Launch& launch) const;
+  void end_run_unless_continued(const Command& command, const Arguments& arguments);
   bool try_to_hold(const Command& command, const Arguments& arguments);
   void append(std::size_t part, const Command& command, const Arguments& arguments);
+  Spread spread() const;
   void launch_list();
   void release() override;
 
@@ -70,6 +85,7 @@ private:
   /// The first is the current one, which the list is for.
   std::vector<BatchKernel> batch_kernels_;
   Run run_;
+  Footprints footprints_;
   Window window_;
   /// The misses of the latest windows, for as long as each has had many.
   std::size_t misses_ = 0;

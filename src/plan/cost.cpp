@@ -49,6 +49,13 @@ bool costs_more_than(const Dag& dag, NodeId id, int limit) {
   return spend(dag, id, limit) < 0;
 }
 
+bool is_too_costly_to_repeat(const Dag& dag, NodeId id) {
+  // A value that the program holds is likely to be stored in the end anyway.
+  const Node& node = dag[id];
+  return costs_more_than(
+      dag, id, node.facts.is_held ? tuning::cheap_cost : tuning::most_recomputed_cost(node.size));
+}
+
 bool is_worth_storing(const Dag& dag, NodeId id, const Traits& traits) {
   const Node& node = dag[id];
   if (node.operands.empty()) return false;

@@ -9,6 +9,9 @@ namespace claret::plan {
 /// Whether computing one item of a node from stored values costs more than `limit`.
 bool costs_more_than(const Dag& dag, NodeId id, int limit);
 
+/// Whether a node that a kernel reads through several overlapping views had better be stored first.
+bool is_too_costly_to_repeat(const Dag& dag, NodeId id);
+
 /// Whether a pending value that is needed a second time had better be stored.
 bool is_worth_storing(const Dag& dag, NodeId id, const Traits& traits);
 

@@ -1,9 +1,11 @@
 #include "plan/launch.hpp"
 
 #include "codegen/numbers.hpp"
+#include "plan/tuning.hpp"
 
 #include <bit>
 #include <cstring>
+#include <algorithm>
 
 namespace claret::plan {
 namespace {
@@ -60,6 +62,13 @@ bool Launch::pack_arguments(std::int64_t argument_bytes) {
   for (const codegen::Store& store : spec.stores) {
     const Walk& walk = walks[store.access];
     bytes_written += walk.layout.distinct_size() * core::size_of(walk.type);
+  }
+
+  traffic = 0;
+  for (const Walk& walk : walks) {
+    const std::int64_t item = core::size_of(walk.type);
+    const std::int64_t pitch = std::abs(walk.layout.strides[spec.schedule.vector_axis]) * item;
+    traffic += walk.layout.distinct_size() * std::clamp(pitch, item, tuning::gpu::sector_bytes);
   }
 
   const auto limit = static_cast<std::size_t>(argument_bytes);

@@ -39,8 +39,10 @@ struct Launch {
   /// The first node that checks indices in it, if any does.
   std::optional<NodeId> check;
   std::int64_t bytes_written = 0;
+  /// The bytes that its accesses move, where one with a stride moves whole sectors.
+  std::int64_t traffic = 0;
 
-  /// Fills in those last four once the schedule is settled. Returns false if the kernel has more
+  /// Fills in those last five once the schedule is settled. Returns false if the kernel has more
   /// buffers than fit in this many bytes of arguments.
   bool pack_arguments(std::int64_t argument_bytes);
 };

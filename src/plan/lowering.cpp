@@ -142,8 +142,7 @@ std::optional<Id> Lowering::try_inline(NodeId id, Type type, const Layout& map) 
     return fusion.add({.code = Code::Position, .type = type, .access = access});
   }
   // This is also what keeps a loop of stencils from growing exponentially.
-  if (last_visit_[id] && is_read_too_often(id, map) &&
-      costs_more_than(dag_, id, tuning::cheap_cost)) {
+  if (last_visit_[id] && is_read_too_often(id, map) && is_too_costly_to_repeat(dag_, id)) {
     return refuse(id, Reason::SeveralMaps);
   }
   if (fusion.instructions.size() > tuning::max_instructions) return refuse(id, Reason::KernelLimit);

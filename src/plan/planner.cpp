@@ -40,7 +40,7 @@ private:
     // Storing something below it may have made a value cheap enough to compute for each view.
     return progress_.is_pending(need.node) &&
            (need.reason != Reason::SeveralMaps ||
-            costs_more_than(dag_, need.node, tuning::cheap_cost));
+            is_too_costly_to_repeat(dag_, need.node));
   }
 
   bool can_share(NodeId id) const {

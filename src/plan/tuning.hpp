@@ -78,6 +78,11 @@ inline constexpr std::int64_t max_ops_under_mask = 64;
 /// Up to a * b + c is computed afresh for each index map that reads it.
 inline constexpr int cheap_cost = 5;
 inline constexpr std::int64_t cheap_ops = 2;
+/// For a small array, computing this much a second time still takes less than a launch.
+constexpr int most_recomputed_cost(std::int64_t items) {
+  return items <= std::int64_t{1} << 18 ? 12 : cheap_cost;
+}
+
 /// Under a broadcast, a value this costly is stored if that spares enough work to pay for a launch.
 inline constexpr int broadcast_cost = 11;
 inline constexpr std::int64_t broadcast_repeats = 4;
@@ -180,16 +185,22 @@ inline constexpr int max_steps = 64;
 inline constexpr std::size_t max_bytes = std::size_t{64} << 10;
 inline constexpr std::int64_t max_buffers = 32;
 /// Small launches are watched this many at a time. If a batch kernel could have spared half of
-/// them, one is built, once it would have spared a launch for each of its instructions.
+/// them, one is built, once it would have spared a launch for each of its instructions. A short loop
+/// never earns back a build, so there is a least number too.
 inline constexpr int window = 64;
+inline constexpr std::size_t least_misses = 256;
 inline constexpr std::size_t max_parts = 24;
 inline constexpr std::size_t max_instructions = 1024;
 inline constexpr std::size_t kernels_kept = 16;
-/// On a GPU a step runs on one compute unit. Past this many work-items for each of the group's, or
-/// this much work in the op table's units, a launch of its own is quicker.
+/// A step of a narrow batch runs on one of a GPU's compute units. Past this many work-items for each
+/// of the group's, this much work in the op table's units, or this many bytes to and from the cache,
+/// a launch of its own is quicker.
 inline constexpr std::int64_t gpu_group = 1024;
 inline constexpr std::int64_t gpu_rounds = 2;
 inline constexpr double gpu_work = 1 << 18;
+inline constexpr std::int64_t gpu_traffic = std::int64_t{192} << 10;
+/// With more work-items than this, a step takes longer than its launch.
+inline constexpr std::int64_t max_wide_rows = std::int64_t{1} << 15;
 
 } // namespace batches
 

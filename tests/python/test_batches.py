@@ -84,3 +84,20 @@ def test_a_profile_sees_each_launch(queue, bump):
     with cr.Profile():
         watched = launches_of(queue, lambda: [bump(m, k) for k in range(200)])
     assert watched > 10 * launches_of(queue, lambda: [bump(m, k) for k in range(200)])
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("shift", [0, 1])
+def test_larger_steps_share_a_launch_only_if_they_keep_to_their_rows(order, shift):
+    def sweep(m):
+        for k in range(1, 200):
+            m[shift:, k] += 3 * m[: len(m) - shift, k - 1]
+
+    queue = cr.Queue(traits="schedule=gpu,max_work_group_size=64,compute_units=5")
+    host = np.asarray(np.random.default_rng(0).integers(-9, 9, (3001, 200), "i4"), order=order)
+    m = cr.asarray(host, device=queue) if order == "C" else cr.asarray(host.T, device=queue).T
+    for _ in range(4):
+        count = launches_of(queue, lambda: (sweep(m), cr.eval(m)))
+        sweep(host)
+        np.testing.assert_array_equal(m.get(), host)
+    assert count > 150 if shift else count < 20
