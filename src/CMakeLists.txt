@@ -10,8 +10,14 @@ function(embed name folder)
 endfunction()
 
 embed(helpers codegen/cl memory integer real product exponential trigonometry special complex complex_functions)
-foreach(name compact count scan scatter search sort tally)
+foreach(name compact correlate count matmul scan search tally)
   embed(${name} primitives common ${name}/${name})
+endforeach()
+foreach(name scatter atomic_scatter)
+  embed(${name} primitives common scatter/entries scatter/${name})
+endforeach()
+foreach(name sort select)
+  embed(${name} primitives common sort/keys ${name}/${name})
 endforeach()
 
 # The shared library, the Python module and the tests of hidden layers all link the same objects.

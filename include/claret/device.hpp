@@ -34,6 +34,8 @@ struct DeviceInfo {
   std::size_t local_memory_bytes = 0;
   std::size_t max_work_group_size = 0;
   std::size_t max_argument_bytes = 0;
+  /// That of an NVIDIA GPU, such as 90 for 9.0, and 0 for any other device.
+  std::size_t compute_capability = 0;
 };
 
 /// A JSON object with a member for each field.

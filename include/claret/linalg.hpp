@@ -1,7 +1,7 @@
 // Products and norms.
 //
-// Large products of float matrices run at once, in CLBlast or on a CPU in OpenBLAS. All others are
-// reductions, which fuse.
+// Products of matrices run in a tiled kernel, or on a CPU in OpenBLAS. Thin and tiny ones are plain
+// reductions.
 #pragma once
 
 #include <claret/reduction.hpp>

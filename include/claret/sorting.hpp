@@ -22,6 +22,12 @@ CLARET_API Array argsort(const Array& a, Int axis = -1, const SortOptions& optio
 /// The positions that would sort by the last key, then among equals by the one before, and so on.
 CLARET_API Array lexsort(const std::vector<Array>& keys, Int axis = -1);
 
+/// Puts at each of the places `kth` the item that a sort would, with none larger before it and none
+/// smaller after it.
+CLARET_API Array partition(const Array& a, const Dims& kth, Int axis = -1);
+/// The positions that would partition an axis.
+CLARET_API Array argpartition(const Array& a, const Dims& kth, Int axis = -1);
+
 enum class Side : std::uint8_t { Left, Right };
 
 struct SearchOptions {

@@ -47,6 +47,7 @@ void bind_devices(nb::module_& module) {
   field("local_memory_bytes", &DeviceInfo::local_memory_bytes);
   field("max_work_group_size", &DeviceInfo::max_work_group_size);
   field("max_argument_bytes", &DeviceInfo::max_argument_bytes);
+  field("compute_capability", &DeviceInfo::compute_capability);
   device.def_prop_ro(
       "type",
       [](const Device& self) {

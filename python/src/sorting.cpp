@@ -20,17 +20,9 @@ Array sorted(const Array& a, cr::OptionalInt axis, const Kind& kind, std::option
   return sort(axis ? a : a.reshape(a.size()), axis.value_or(0), {descending});
 }
 
-/// A full sort is also a partition at every place.
-template <Sort sort>
+template <Array (*partition)(const Array&, const cr::Dims&, cr::Int)>
 Array partitioned(const Array& a, const cr::Dims& kth, cr::OptionalInt axis) {
-  const std::int64_t extent = axis ? a.shape(*axis) : a.size();
-  for (const std::int64_t place : kth) {
-    if (place >= -extent && place < extent) continue;
-    throw cr::ValueError(nb::str("partition: {} is out of range for an axis of extent {}")
-                             .format(place, extent)
-                             .c_str());
-  }
-  return sorted<sort>(a, axis, {}, {}, false);
+  return partition(axis ? a : a.reshape(a.size()), kth, axis.value_or(0));
 }
 
 Any unique(const Array& ar, bool index, bool inverse, bool counts, cr::OptionalInt axis,
@@ -80,9 +72,9 @@ void bind_sorting(nb::module_& module, ArrayClass& array) {
   def_both(module, array, "argsort", sorted<cr::argsort>, "a"_a, "axis"_a.none() = -1,
            optional("kind"), nb::kw_only(), optional("stable"), "descending"_a = false,
            "The positions that would stably sort an axis.");
-  def(module, "partition", partitioned<cr::sort>, "a"_a, "kth"_a, "axis"_a.none() = -1,
+  def(module, "partition", partitioned<cr::partition>, "a"_a, "kth"_a, "axis"_a.none() = -1,
       "A copy with the kth item in its place. It sorts.");
-  def_both(module, array, "argpartition", partitioned<cr::argsort>, "a"_a, "kth"_a,
+  def_both(module, array, "argpartition", partitioned<cr::argpartition>, "a"_a, "kth"_a,
            "axis"_a.none() = -1, "The positions that would partition an axis.");
   def(module, "lexsort", cr::lexsort, "keys"_a, "axis"_a = -1,
       "The positions that would sort by the last key, then by the one before.");

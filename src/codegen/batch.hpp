@@ -1,10 +1,10 @@
-// A batch kernel does the work of many small launches. Its work-groups walk a list of steps, and for
-// each they run the body of one of several fused kernels, which are called its parts.
+// A batch kernel does the work of many small launches. Its work-groups walk a list of steps, and
+// for each they run the body of one of several fused kernels, which are called its parts.
 //
-// Its arguments are the list, the length of the list in words, the number of work-items of each group
-// that take part, and a table of buffers. A step is a run of 32-bit words: the number of its part,
-// its number of work-items, the place in the table of each of its buffers, a word of padding if those
-// are odd in number, and its struct of numbers.
+// Its arguments are the list, the length of the list in words, the number of work-items of each
+// group that take part, and a table of buffers. A step is a run of 32-bit words: the number of its
+// part, its number of work-items, the place in the table of each of its buffers, a word of padding
+// if those are odd in number, and its struct of numbers.
 #pragma once
 
 #include "codegen/spec.hpp"

@@ -46,18 +46,16 @@ bool Batcher::accepts(const Kernel& kernel, const plan::Launch& launch,
 
 void Batcher::end_run_unless_continued(const Command& command, const Arguments& arguments) {
   const auto& launch = std::get<plan::Launch>(*command.what);
-  const std::int64_t rows = fits_one_group(*command.kernel, launch) ? 0 : launch.geometry.rows;
-  if (rows != run_.wide_rows) release();
-  if (rows == 0) return;
-
-  // Only the steps in the list can meet, but launches that go alone show whether a batch would pay.
-  if (run_.length == 0) footprints_.clear();
-  if (footprints_.buffers() > table_size_ || !footprints_.add(launch, arguments.buffers)) {
-    release();
-    footprints_.clear();
-    if (!footprints_.add(launch, arguments.buffers)) return;
-  }
-  run_.wide_rows = rows;
+  const auto keeps_to_rows = [&] {
+    return Footprints::can_follow(launch) && footprints_.buffers() <= table_size_ &&
+           footprints_.add(launch, arguments.buffers);
+  };
+  if (run_.wide_rows == launch.geometry.rows && keeps_to_rows()) return;
+  const bool is_narrow = fits_one_group(*command.kernel, launch);
+  if (is_narrow && run_.wide_rows == 0) return;
+  release();
+  footprints_.clear();
+  if (!is_narrow && keeps_to_rows()) run_.wide_rows = launch.geometry.rows;
 }
 
 bool Batcher::try_to_hold(const Command& command, const Arguments& arguments) {
@@ -120,8 +118,9 @@ Batcher::Spread Batcher::spread() const {
   const std::int64_t warps =
       core::ceil_div(run_.wide_rows, traits_.compute_units * tuning::gpu::warp);
   const std::int64_t width = std::min(warps * tuning::gpu::warp, group_size);
-  return {static_cast<cl_uint>(std::min(core::ceil_div(run_.wide_rows, width), traits_.compute_units)),
-          static_cast<cl_uint>(width)};
+  return {
+      static_cast<cl_uint>(std::min(core::ceil_div(run_.wide_rows, width), traits_.compute_units)),
+      static_cast<cl_uint>(width)};
 }
 
 void Batcher::launch_list() {
@@ -167,7 +166,6 @@ void Batcher::review_window() {
   for (const auto& part : window.parts) instructions += part->instructions.size();
   if (2 * window.misses < window.launches || window.parts.size() > batches::max_parts ||
       instructions > batches::max_instructions) {
-    misses_ = 0;
     return;
   }
   misses_ += static_cast<std::size_t>(window.misses);

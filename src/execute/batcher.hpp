@@ -6,7 +6,8 @@
 // queue. A step computes exactly what its launch would, so batching never changes a result.
 //
 // A narrow batch is one work-group, so it takes any steps that are tiny. A wide batch has many
-// groups, which cannot wait for each other. It takes larger steps, as long as they keep to their rows.
+// groups, which cannot wait for each other. It takes larger steps, as long as they keep to their
+// rows.
 #pragma once
 
 #include "execute/footprints.hpp"
@@ -87,7 +88,7 @@ private:
   Run run_;
   Footprints footprints_;
   Window window_;
-  /// The misses of the latest windows, for as long as each has had many.
+  /// The misses of the windows that have had many, since the last batch kernel was chosen.
   std::size_t misses_ = 0;
 
   std::vector<std::uint32_t> list_;

@@ -26,9 +26,10 @@ bool Footprints::add(const plan::Launch& launch, std::span<runtime::Buffer* cons
     const std::int64_t stride = walk.layout.strides[0] * size;
     const std::int64_t first = walk.layout.offset * size;
     const auto found = std::ranges::find(footprints_, buffer, &Footprint::buffer);
-    Footprint& print = found != footprints_.end()
-                           ? *found
-                           : footprints_.emplace_back(Footprint{buffer, size, stride, first, first});
+    Footprint& print =
+        found != footprints_.end()
+            ? *found
+            : footprints_.emplace_back(Footprint{buffer, size, stride, first, first});
 
     print.is_written = print.is_written || walk.use == Use::Store;
     print.is_regular = print.is_regular && walk.use != Use::Gather && stride != 0 &&

@@ -1,6 +1,6 @@
-// Finds out whether a run of launches keeps to its rows: whether each item that one of them writes is
-// touched only by work-items of one number. A loop over the columns of a matrix does that, and its
-// launches then need no barrier between them.
+// Finds out whether a run of launches keeps to its rows: whether each item that one of them writes
+// is touched only by work-items of one number. A loop over the columns of a matrix does that, and
+// its launches then need no barrier between them.
 #pragma once
 
 #include "execute/commands.hpp"

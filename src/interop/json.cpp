@@ -36,6 +36,7 @@ std::string to_json(const DeviceInfo& info) {
       {"local_memory_bytes", info.local_memory_bytes},
       {"max_work_group_size", info.max_work_group_size},
       {"max_argument_bytes", info.max_argument_bytes},
+      {"compute_capability", info.compute_capability},
   });
 }
 

@@ -3,9 +3,9 @@
 #include "codegen/numbers.hpp"
 #include "plan/tuning.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
-#include <algorithm>
 
 namespace claret::plan {
 namespace {

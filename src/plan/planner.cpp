@@ -39,8 +39,7 @@ private:
   bool is_due(const Need& need) const {
     // Storing something below it may have made a value cheap enough to compute for each view.
     return progress_.is_pending(need.node) &&
-           (need.reason != Reason::SeveralMaps ||
-            is_too_costly_to_repeat(dag_, need.node));
+           (need.reason != Reason::SeveralMaps || is_too_costly_to_repeat(dag_, need.node));
   }
 
   bool can_share(NodeId id) const {

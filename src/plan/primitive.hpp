@@ -9,7 +9,7 @@ namespace claret::plan {
 /// An operand of a primitive, ready to be read.
 struct Input {
   Type type;
-  /// Where its items are in `memory`. That is row-major order unless the operand is Stored.
+  /// Where its items are in `memory`, or for `load`. For a Fused operand that is row-major order.
   core::Layout layout;
   /// It has one of these two.
   std::optional<Memory> memory{};
@@ -34,6 +34,7 @@ public:
   enum class Use : std::uint8_t {
     Stored,     ///< from a buffer, at the operand's layout
     Fused,      ///< item by item, through a generated function if the operand is not in memory
+    Strided,    ///< likewise, but at any layout and in any order
     Overwritten ///< as the first contents of its output, which it changes in place
   };
 
@@ -49,6 +50,9 @@ public:
   /// A Fused operand must be contiguous from the start of its node, and all of it if that is
   /// pending.
   virtual Use use_of(std::size_t operand) const = 0;
+
+  /// About how often it reads each item of a Strided operand.
+  virtual std::int64_t reads_of_each_item(std::size_t /*operand*/) const { return 1; }
 
   /// Whether it writes each item of its result once, and can do so through a generated function.
   virtual bool fuses_store() const { return false; }

@@ -1,6 +1,7 @@
 #include "plan/primitive_steps.hpp"
 
 #include "core/assert.hpp"
+#include "plan/cost.hpp"
 #include "plan/primitive.hpp"
 #include "plan/scheduler.hpp"
 #include "plan/tuning.hpp"
@@ -75,6 +76,48 @@ void fuse_operand(const Progress& progress, NodeId id, std::optional<NodeId> ove
   if (!input.load) needs.push_back({id, Reason::Consumed});
 }
 
+/// Fills in how a Strided operand is read. Its function numbers the items in the order of the
+/// view's own strides or, if the map would then leap through memory, with the last two of those
+/// axes swapped.
+void fuse_strided_operand(const Progress& progress, NodeId id, std::int64_t reads, Input& input,
+                          Step& step, std::vector<Need>& needs) {
+  namespace costs = tuning::primitives;
+  const Node& node = progress.dag[id];
+  const Layout view = core::without_repeats(input.layout);
+  const std::int64_t limit = (costs::round_trip_cost + costs::launch_cost / view.size()) / reads;
+  const bool is_cheap = !costs_more_than(
+      progress.dag, id, static_cast<int>(std::min(limit, costs::most_repeated_cost)));
+  Dims order = core::memory_order(view);
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::int64_t axis) { return view.shape[axis] == 1; });
+  for (int tries = is_cheap ? 2 : 0; tries > 0; --tries) {
+    const Layout ordered = core::permuted(view, order);
+    // All of a node is read in its own shape, which the views of its operands are sure to follow.
+    const bool is_all =
+        input.type == node.type && ordered.size() == node.size && ordered.is_contiguous();
+    Input fused{input.type, is_all ? Layout::dense(node.shape) : ordered};
+    Step trial = step;
+    std::vector<Need> unmet;
+    fuse_operand(progress, id, std::nullopt, fused, trial, unmet);
+    if (fused.memory) {
+      input.memory = fused.memory; // the node is a plain copy of a stored one
+    } else if (fused.load) {
+      const Strides strides = Layout::dense(ordered.shape).strides;
+      for (std::size_t k = 0; k < order.size(); ++k)
+        input.layout.strides[order[k]] = ordered.shape[k] == 1 ? 0 : strides[k];
+      input.layout.offset = 0;
+      input.load = std::move(fused.load);
+    } else if (unmet.back().node == id) {
+      std::swap(order[order.size() - 2], order.back());
+      continue;
+    }
+    needs.insert(needs.end(), unmet.begin(), unmet.end());
+    step = std::move(trial);
+    return;
+  }
+  needs.push_back({id, Reason::Consumed});
+}
+
 Attempt plan_step(const Progress& progress, NodeId id, Step step, std::optional<Launch> store) {
   const Dag& dag = progress.dag;
   const Node& node = dag[id];
@@ -92,6 +135,9 @@ Attempt plan_step(const Progress& progress, NodeId id, Step step, std::optional<
       input.memory = memory_of(dag, operand.node);
     } else if (use == Use::Fused) {
       fuse_operand(progress, operand.node, overwritten, input, step, needs);
+    } else if (use == Use::Strided) {
+      const std::int64_t reads = node.primitive->reads_of_each_item(invocation.inputs.size() - 1);
+      fuse_strided_operand(progress, operand.node, reads, input, step, needs);
     } else {
       needs.push_back({operand.node, Reason::Consumed});
     }

@@ -32,7 +32,7 @@ constexpr std::string_view describe(Reason reason) {
   switch (reason) {
     case Reason::Asked: return "it was asked for";
     case Reason::Consumed:
-      return "it is the input of a kernel that does not fuse, such as a product's or your own";
+      return "it is the input of a kernel that cannot compute it, such as an FFT's or your own";
     case Reason::Assigned: return "it is written to a part of an array";
     case Reason::Reinterpreted: return "it is viewed as another dtype";
     case Reason::Reshaped:

@@ -164,6 +164,10 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
       any_runs = true;
       all_aligned = all_aligned && aligned;
     }
+    // Stores of a short stride, such as a stack's, share sectors only if the lanes are spread.
+    const std::int64_t step = std::abs(walk.layout.strides[vector_axis]);
+    if (walk.use == Walk::Use::Store && step > 1 && step < tuning::worst_stride_cost)
+      all_aligned = all_aligned && !traits.gpu_schedule;
     launch.spec.accesses.push_back(access);
   }
   launch.geometry.aligned = any_runs && all_aligned;

@@ -22,6 +22,7 @@ void override_one(Traits& traits, std::string_view source, std::string_view sett
       {"wide_indices", &traits.wide_indices},
   };
   const std::map<std::string_view, std::int64_t*> numbers = {
+      {"compute_capability", &traits.compute_capability},
       {"compute_units", &traits.compute_units},
       {"local_memory_bytes", &traits.local_memory_bytes},
       {"max_argument_bytes", &traits.max_argument_bytes},
@@ -39,6 +40,7 @@ void override_one(Traits& traits, std::string_view source, std::string_view sett
 
   if (name == "schedule" && (text == "cpu" || text == "gpu")) {
     traits.gpu_schedule = text == "gpu";
+    traits.host_blas = traits.host_blas && !traits.gpu_schedule;
   } else if (flags.contains(name) && (text == "0" || text == "1")) {
     *flags.at(name) = text == "1";
   } else if (numbers.contains(name) && is_count) {
@@ -69,6 +71,7 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
       // Mesa's llvmpipe runs work-items as SIMD lanes, and silently ends long loops.
       gpu_schedule(!target.cpu || device.name.starts_with("llvmpipe")),
       staged_transfers(!target.cpu && !device.unified_memory), host_blas(target.cpu),
+      compute_capability(Int(device.compute_capability).value),
       compute_units(Int(device.compute_units).value), memory_bytes(Int(device.memory_bytes).value),
       local_memory_bytes(Int(device.local_memory_bytes).value),
       max_work_group_size(Int(device.max_work_group_size).value),

@@ -20,6 +20,7 @@ struct Traits {
   bool staged_transfers;
   /// Whether matrix products run in the host's BLAS, on mapped buffers.
   bool host_blas;
+  std::int64_t compute_capability;
   std::int64_t compute_units;
   std::int64_t memory_bytes;
   std::int64_t local_memory_bytes;

@@ -99,6 +99,9 @@ inline constexpr int max_boxed_visits = 3;
 /// A cheap value with fewer items than this is computed again sooner than it could be launched.
 inline constexpr std::int64_t least_items_worth_a_launch = 1024;
 
+/// A shorter convolution would lose more to the launches for its ends than it gained in between.
+inline constexpr std::int64_t least_convolution_in_pieces = std::int64_t{1} << 16;
+
 /// What an access costs beside one of unit stride: its stride, up to that of a cache line per item.
 inline constexpr std::int64_t worst_stride_cost = 8;
 
@@ -185,18 +188,18 @@ inline constexpr int max_steps = 64;
 inline constexpr std::size_t max_bytes = std::size_t{64} << 10;
 inline constexpr std::int64_t max_buffers = 32;
 /// Small launches are watched this many at a time. If a batch kernel could have spared half of
-/// them, one is built, once it would have spared a launch for each of its instructions. A short loop
-/// never earns back a build, so there is a least number too.
+/// them, one is built, once it would have spared a launch for each of its instructions. A short
+/// loop never earns back a build, so there is a least number too.
 inline constexpr int window = 64;
 inline constexpr std::size_t least_misses = 256;
 inline constexpr std::size_t max_parts = 24;
 inline constexpr std::size_t max_instructions = 1024;
 inline constexpr std::size_t kernels_kept = 16;
-/// A step of a narrow batch runs on one of a GPU's compute units. Past this many work-items for each
-/// of the group's, this much work in the op table's units, or this many bytes to and from the cache,
-/// a launch of its own is quicker.
-inline constexpr std::int64_t gpu_group = 1024;
-inline constexpr std::int64_t gpu_rounds = 2;
+/// A step of a narrow batch runs on one of a GPU's compute units. Past this many work-items for
+/// each of the group's, this much work in the op table's units, or this many bytes to and from the
+/// cache, a launch of its own is quicker.
+inline constexpr std::int64_t gpu_group = 256;
+inline constexpr std::int64_t gpu_rounds = 8;
 inline constexpr double gpu_work = 1 << 18;
 inline constexpr std::int64_t gpu_traffic = std::int64_t{192} << 10;
 /// With more work-items than this, a step takes longer than its launch.
@@ -204,10 +207,53 @@ inline constexpr std::int64_t max_wide_rows = std::int64_t{1} << 15;
 
 } // namespace batches
 
+namespace products {
+
+/// Below this extent, or this many terms in all or for each matrix of a batch, a fused reduction is
+/// quicker.
+inline constexpr std::int64_t least_extent = 4;
+inline constexpr double least_terms = 1 << 15;
+inline constexpr double least_batched_terms = 1 << 12;
+/// OpenCL promises more of each to all but embedded devices.
+inline constexpr std::int64_t least_local_bytes = std::int64_t{16} << 10;
+inline constexpr std::int64_t least_argument_bytes = 512;
+/// The sides of a tile. Smaller tiles than `least_area` would spend their time on loads, even where
+/// that leaves some of the device idle.
+inline constexpr std::int64_t least_side = 16;
+inline constexpr std::int64_t most_side = 128;
+inline constexpr std::int64_t least_area = 32 * 32;
+/// A work-group is no larger than this unless its sums need the registers.
+inline constexpr std::int64_t group = 128;
+/// The registers of a work-item that hold sums, and those that hold its share of the next strips.
+/// If the two together took more, only one group of scalar cores would fit in a compute unit.
+inline constexpr std::int64_t scalar_sum_bytes = 256;
+inline constexpr std::int64_t scalar_strip_bytes = 64;
+inline constexpr std::int64_t scalar_register_bytes = 288;
+inline constexpr std::int64_t tensor_sum_bytes = 512;
+inline constexpr std::int64_t tensor_strip_bytes = 192;
+inline constexpr std::int64_t most_depth = 64;
+/// Rows of tiles that are worked on together, so that both factors are read mostly from the cache.
+inline constexpr std::int64_t band = 8;
+/// A product with fewer tiles of this side than compute units is split, if its inner dimension is
+/// long enough to pay for a second launch.
+inline constexpr std::int64_t split_side = 64;
+inline constexpr std::int64_t longest_unsplit = 1024;
+inline constexpr std::int64_t least_part_length = 256;
+inline constexpr std::int64_t parts_per_unit = 8;
+
+} // namespace products
+
 namespace primitives {
 
 /// Each map that is fused into a primitive may take one part in this many of a kernel's arguments.
 inline constexpr std::int64_t argument_share = 5;
+/// Storing an item and loading it again takes about as long as this much arithmetic, in the op
+/// table's units, and a launch as long as the second figure. A map is fused into a primitive that
+/// reads each item many times only while it costs less. Its code is repeated too, so there is a
+/// limit in any case.
+inline constexpr std::int64_t round_trip_cost = 64;
+inline constexpr std::int64_t launch_cost = std::int64_t{1} << 25;
+inline constexpr std::int64_t most_repeated_cost = 48;
 /// Parts of a scan, sort or count that fill a compute unit: a GPU's work-groups, or a CPU's tasks.
 inline constexpr std::int64_t gpu_parts_per_unit = 16;
 inline constexpr std::int64_t cpu_parts_per_unit = 4;
@@ -230,6 +276,18 @@ inline constexpr std::int64_t gpu_ranked_length = 512;
 inline constexpr std::int64_t cpu_ranked_length = 128;
 /// Entries of a scatter that one task takes. No more than this many need no sorting.
 inline constexpr std::int64_t scatter_span = 64;
+/// A scatter uses a table instead of a sort while that has no more than this many slots for each
+/// entry.
+inline constexpr std::int64_t write_slots_per_entry = 8;
+inline constexpr std::int64_t sum_slots_per_entry = 2;
+/// Atomics on one address take turns, so a small table of sums has copies, as far as a cache holds
+/// them.
+inline constexpr std::int64_t sum_copies = 64;
+inline constexpr std::int64_t most_copied_slots = std::int64_t{1} << 18;
+/// A selection counts 256 digits for each rank, so it needs rows that are much longer than that,
+/// and local memory for all the ranks.
+inline constexpr std::int64_t least_items_per_rank = 1024;
+inline constexpr std::int64_t most_selected_ranks = 15;
 /// Bins that are counted in local memory.
 inline constexpr std::int64_t local_bins = 4096;
 /// Each entry of a tally is compared with all of its group's, but smaller groups would hide too
@@ -239,11 +297,11 @@ inline constexpr std::int64_t tally_group = 128;
 /// have to take more, sorting the entries is quicker.
 inline constexpr std::int64_t least_tally_span = 1024;
 inline constexpr std::int64_t max_tally_span = 32768;
-/// Below this extent or this many products, a fused reduction beats a call of BLAS.
-inline constexpr std::int64_t least_blas_extent = 4;
-inline constexpr std::int64_t least_blas_products = std::int64_t{1} << 15;
-/// CLBlast takes a batch one product at a time, and below this size its launches would dominate.
-inline constexpr std::int64_t least_looped_products = std::int64_t{1} << 22;
+/// The results that a work-item of a correlation has, the weights that local memory is kept for,
+/// and the fewest results for which that beats a fused reduction.
+inline constexpr std::int64_t correlated_items = 9;
+inline constexpr std::int64_t most_taps = 512;
+inline constexpr std::int64_t least_correlated = std::int64_t{1} << 14;
 /// FFT plans that a queue keeps. Each may hold a buffer as large as its input, so few may be large.
 inline constexpr std::int64_t small_fft_bytes = std::int64_t{1} << 20;
 inline constexpr std::size_t small_plans_kept = 256;

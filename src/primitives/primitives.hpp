@@ -36,6 +36,13 @@ struct SortRequest {
 /// Sorts real items along the last axis, stably, with NaN as the largest.
 Value sort(const Site& site, Value items, const SortRequest& request);
 
+/// Whether select() can find so many ranks in rows of this length, and sooner than a sort would.
+bool should_select(const plan::Traits& traits, std::int64_t length, std::int64_t ranks);
+
+/// The items that a sort would put at these places along the last axis. The other axes must agree,
+/// and the ranks are of an index_type() that can count the items.
+Value select(const Site& site, Value items, Value ranks);
+
 /// For each wanted item, how many of the sorted ones are below it; or `from_right`, not above it.
 Value search(const Site& site, Value sorted, Value wanted, bool from_right);
 
@@ -74,11 +81,39 @@ struct Scatter {
 void scatter(const Site& site, graph::Storage& target, const core::Layout& region, Scatter work,
              execute::Urgency urgency);
 
-/// The products of (batch, m, k) and (batch, k, n) floats by the device's BLAS; none if that is not
-/// installed, or cannot take these sizes.
-std::optional<Value> multiply_matrices(const Site& site, Value a, Value b);
+/// Whether multiply_matrices() can make a result of shape (batch, m, n), and would do so sooner
+/// than a fused reduction.
+bool has_product_for(const plan::Traits& traits, Type type, const Shape& shape, std::int64_t inner);
 
-/// The discrete Fourier transform of complex items along the last axis, which has at least two.
-Value fourier_transform(const Site& site, Value items);
+/// The products of (batch, m, k) and (batch, k, n) items, in the type that those are computed as.
+/// The result has the shape (parts, batch, m, n), and is still to be summed along its first axis.
+Value multiply_matrices(const Site& site, Value a, Value b);
+
+/// Whether correlate() can make `count` results from so many weights of this computed type, and
+/// would do so sooner than a fused reduction.
+bool has_correlation_for(const plan::Traits& traits, Type type, std::int64_t taps,
+                         std::int64_t count);
+
+/// Result k is the sum over j of items[k + j - lead] * weights[j], without the terms that have no
+/// item.
+Value correlate(const Site& site, Value items, Value weights, std::int64_t lead,
+                std::int64_t count);
+
+/// Whether a length has only the small prime factors that transforms are made of.
+bool is_smooth(std::int64_t length);
+
+/// A discrete Fourier transform along the last few axes.
+struct Transform {
+  /// Those of the signal: up to three, each at least 2. Only a single complex one need not be
+  /// smooth.
+  Shape lengths;
+  bool inverse = false;
+  /// Whether the signal is real, and its spectrum has only the first half of the last axis.
+  bool real = false;
+  /// Whether an inverse divides by the number of items.
+  bool divides = false;
+};
+
+Value fourier_transform(const Site& site, Value items, const Transform& transform);
 
 } // namespace claret::primitives

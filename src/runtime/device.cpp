@@ -23,6 +23,13 @@ DeviceType type_of(const cl::Device& device) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::Cpu : DeviceType::Accelerator;
 }
 
+std::size_t compute_capability(const cl::Device& device) {
+  if (query<CL_DEVICE_EXTENSIONS>(device).find("cl_nv_device_attribute_query") == std::string::npos)
+    return 0;
+  return 10 * query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(device) +
+         query<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>(device);
+}
+
 /// The specification has the version start with "OpenCL <major>.<minor>".
 bool is_too_old(const Device& device) {
   const std::string& version = device.info().version;
@@ -121,6 +128,7 @@ Device describe(const cl::Device& device) {
       .local_memory_bytes = query<CL_DEVICE_LOCAL_MEM_SIZE>(device),
       .max_work_group_size = query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),
       .max_argument_bytes = query<CL_DEVICE_MAX_PARAMETER_SIZE>(device),
+      .compute_capability = compute_capability(device),
   };
   avoid_miscompilation(info);
   return detail::Access::make<Device>(make_guarded<detail::DeviceState>(device, std::move(info)));

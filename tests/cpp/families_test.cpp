@@ -179,8 +179,59 @@ TEST_F(families, SearchCompactCountAndScatter) {
   const Array sums = cr::zeros({3, 2}, cr::int32, queue);
   cr::Ufunc("add").at(sums, {a}, 1);
   EXPECT_EQ(items(sums(slice(), 1)), counts);
-  for (const char* kernel : {"count", "compact", "search", "lift"})
+  for (const char* kernel : {"count", "compact", "search", on_gpu ? "accumulate" : "lift"})
     EXPECT_TRUE(ran(profile, kernel)) << kernel;
+}
+
+TEST_F(families, ScattersOfFloats) {
+  const Array places = ready(cr::arange(300, queue) % 3);
+  const Array values = ready(cr::arange(300, queue).astype(cr::float32));
+  const Array sums = cr::zeros({3}, cr::float32, queue);
+  cr::Ufunc("add").at(sums, {places}, values);
+  EXPECT_ITEMS(sums, 14850, 14950, 15050);
+  cr::put(sums, places, values);
+  EXPECT_ITEMS(sums, 297, 298, 299);
+}
+
+TEST_F(families, Selections) {
+  const Array a = ready(numbers({2501}, cr::int16) * 7 % 11);
+  Items wanted = items(a);
+  std::ranges::sort(wanted);
+  const cr::Profile profile;
+  const Array parted = cr::partition(a, {900});
+  EXPECT_ITEMS(parted(900), wanted[900]);
+  EXPECT_LE(items(cr::max(parted(slice(900))))[0], wanted[900]);
+  EXPECT_TRUE(ran(profile, "choose")) << profile;
+}
+
+TEST_F(families, Products) {
+  for (const auto& [m, k, n] : {std::array<std::size_t, 3>{36, 28, 40}, {35, 29, 37}}) {
+    const Array a = ready(numbers({cr::Int(m).value, cr::Int(k).value}));
+    const Array b = ready(numbers({cr::Int(k).value, cr::Int(n).value}));
+    const Items left = items(a);
+    const Items right = items(b);
+    Items wanted(m * n, 1);
+    for (std::size_t at = 0; at < wanted.size(); ++at) {
+      for (std::size_t j = 0; j < k; ++j)
+        wanted[at] += left[at / n * k + j] * right[j * n + at % n];
+    }
+    const cr::Profile profile;
+    EXPECT_EQ(items(cr::matmul(a, b) + 1), wanted);
+    EXPECT_TRUE(!on_gpu || ran(profile, "matmul")) << profile;
+  }
+}
+
+TEST_F(families, Correlations) {
+  if (!on_gpu) GTEST_SKIP() << "a CPU correlates by a plain reduction";
+  const Array a = ready(numbers({16400}));
+  const Items signal = items(a);
+  Items wanted(signal.size() + 10);
+  for (std::size_t at = 0; at < signal.size(); ++at) {
+    for (std::size_t j = 0; j <= 10; ++j) wanted[at + j] += signal[at] * signal[j];
+  }
+  const cr::Profile profile;
+  EXPECT_EQ(items(cr::convolve(a, a(slice(11)))), wanted);
+  EXPECT_TRUE(ran(profile, "correlate")) << profile;
 }
 
 } // namespace

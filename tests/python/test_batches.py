@@ -38,7 +38,7 @@ def bump(queue):
 
 
 def test_dependent_steps_keep_their_order(queue):
-    host = np.random.default_rng(0).integers(-9, 9, (3, 44, 44), "i4")
+    host = np.random.default_rng(0).integers(-9, 9, (6, 44, 44), "i4")
     device = [cr.asarray(a, device=queue) for a in host]
     counts = [launches_of(queue, lambda a=a: (eliminate(cr, a), cr.eval(a))) for a in device]
     for got, wanted in zip(device, host, strict=True):

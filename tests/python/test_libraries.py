@@ -1,6 +1,5 @@
-"""What runs in other libraries: matrix products, Fourier transforms and zip archives."""
+"""What runs in other libraries: Fourier transforms and zip archives."""
 
-import ctypes.util
 import os
 import subprocess
 import sys
@@ -11,77 +10,7 @@ import pytest
 
 import claret as cr
 from differential.twins import host_data
-from judge import agree, compare, narrowed
-
-LARGE = ["a[0] @ b", "a[0].T @ a[1]", "a[1, 3:, 1:40] @ b[::-1][1:40, ::2].repeat(2, 1)", "a @ b"]
-BATCHED = ["b.T @ a.mT", "a[:, None] @ a.mT"]
-THIN = ["(a + 1)[0, :, 0] @ a", "a @ b[:, 0]", "a[..., :0] @ b[:0]"]
-ON_CPU = cr.default_device().type == "cpu"
-NO_CLBLAST = pytest.mark.skipif(not ctypes.util.find_library("clblast"), reason="needs CLBlast")
-
-
-def random_matrix(shape, dtype, seed):
-    """Floats use all their bits, so that a product in a lower precision would show."""
-    if np.dtype(dtype).kind not in "fc":
-        return host_data(shape, dtype, seed, False)
-    parts = np.random.default_rng(seed).standard_normal((2, *shape))
-    return narrowed((parts[0] + 1j * parts[1] if "complex" in dtype else parts[0]).astype(dtype))
-
-
-def check_products(sources, a, b, queue=None):
-    """Judges each item against its own terms, and returns the libraries that ran."""
-    arrays = {"a": cr.asarray(a, device=queue), "b": cr.asarray(b, device=queue)}
-    with cr.Profile() as profile:
-        results = [eval(source, arrays).get() for source in sources]
-    for source, got in zip(sources, results, strict=True):
-        if a.dtype.kind not in "fc":
-            np.testing.assert_array_equal(got, eval(source, {"a": a, "b": b}), strict=True)
-            continue
-        exact = eval(source, {"a": a.astype(np.clongdouble), "b": b.astype(np.clongdouble)})
-        terms = eval(source, {"a": abs(a).astype(float), "b": abs(b).astype(float)})
-        assert (got.dtype, got.shape) == (a.dtype, exact.shape)
-        assert (abs(got - exact) <= 4 * np.finfo(a.dtype).eps * terms).all(), source
-    return {entry.name for entry in profile.entries()} & {"OpenBLAS", "CLBlast"}
-
-
-@pytest.mark.parametrize(
-    "dtype", ["float32", "float64", "complex64", "complex128", "float16", "int8", "bool"]
-)
-def test_matrix_products(dtype):
-    a, b = random_matrix((2, 45, 70), dtype, 1), random_matrix((70, 33), dtype, 2)
-    assert check_products(THIN, a, b) == set()
-    ran = check_products(LARGE + BATCHED, a, b)
-    if ON_CPU:
-        assert ran == ({"OpenBLAS"} if a.dtype.kind in "fc" else set())
-
-
-@NO_CLBLAST
-def test_matrix_products_by_clblast():
-    queue = cr.Queue(traits="host_blas=0")
-    a, b = random_matrix((2, 45, 70), "float32", 1), random_matrix((70, 33), "float32", 2)
-    for source in LARGE:
-        assert check_products([source], a, b, queue) == {"CLBlast"}
-    assert check_products(BATCHED, a, b, queue) == set()  # small batches are reductions
-
-
-@NO_CLBLAST
-def test_clblast_never_runs_with_a_tuning_that_miscomputes():
-    queue = cr.Queue(traits="host_blas=0")
-
-    def tune(kernel, **values):
-        names = (ctypes.c_char_p * len(values))(*[name.encode() for name in values])
-        numbers = (ctypes.c_size_t * len(values))(*values.values())
-        override = ctypes.CDLL(ctypes.util.find_library("clblast")).CLBlastOverrideParameters
-        device = ctypes.c_void_p(cr.opencl.handle(queue.device))
-        assert override(device, kernel, 32, ctypes.c_size_t(len(values)), names, numbers) == 0
-
-    # Such a tuning, with GEMMK=1 and MWG != NWG, is in CLBlast's database for several GPUs.
-    tune(b"GemmRoutine", XGEMM_MIN_INDIRECT_SIZE=0)
-    tune(b"Xgemm", GEMMK=1, KREG=4, KWG=1, KWI=1, MDIMA=4, MDIMC=4, MWG=32, NDIMB=8, NDIMC=8,
-         NWG=64, SA=0, SB=0, STRM=0, STRN=0, VWM=2, VWN=2)  # fmt: skip
-    a, b = random_matrix((2, 260, 64), "float32", 1), random_matrix((2, 64, 270), "float32", 2)
-    for source in ("a[0] @ b[0]", "a @ b"):
-        assert check_products([source], a, b, queue) == {"CLBlast"}
+from judge import agree, compare
 
 
 @pytest.mark.parametrize(
@@ -90,6 +19,8 @@ def test_clblast_never_runs_with_a_tuning_that_miscomputes():
         ("np.fft.fft(z[:, :8]), np.fft.ifft(z[:, 1:9], norm='ortho'), np.fft.fft(z, 1)", 1e-6),
         ("np.fft.fft(z[0], 1000), np.fft.fft(z[1], 1009), np.fft.fft(z[:0])", 2e-6),
         ("np.fft.fft(z[0], 70_000)", 2e-6),
+        ("np.fft.fft(x[:2], 20_011)", 1e-14),
+        ("np.fft.rfft2(x.T), np.fft.irfft2(x[:, :5] * (1 + 2j), norm='ortho')", 1e-14),
         ("np.fft.rfft(x, axis=0), np.fft.irfft(x, 6, 0), np.fft.ihfft(x, axis=0)", 1e-14),
         ("np.fft.hfft(x + 1j, 7, norm='forward'), np.fft.irfft(x + 1j, 7)", 1e-14),
         ("np.fft.fft2(x), np.fft.ifftn(x), np.fft.rfftn(x)", 1e-14),
@@ -222,7 +153,7 @@ def test_a_missing_library_is_named(tmp_path):
         check=False,
     )
     assert done.stdout == "4096.0\n"
-    assert done.stderr.count("matrix products are slow without") == 1
+    assert done.stderr.count("products are slow without") == (cr.default_device().type == "cpu")
     assert "savez: needs libzip; install libzip-dev" in done.stderr
 
 

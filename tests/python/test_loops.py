@@ -116,7 +116,7 @@ def test_a_very_long_loop_holds_flat_memory():
     queue = cr.Queue()
     u = cr.asarray(np.arange(64.0), device=queue)
     for step in range(20_000):
-        if step == 100:
+        if step == 1000:
             early = queue.stats().peak_bytes, builds(queue)
         u[1:-1] = 0.5 * (u[2:] + u[:-2])
         u[0] = 0

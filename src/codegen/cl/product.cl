@@ -30,3 +30,22 @@ R from_scaled_T(T z) {
   for (int k = 0; k < 4; ++k) value *= z.im > (S)k ? step : z.im < (S)-k ? inverse : (R)1;
   return value;
 }
+
+// A term of a matrix product joins its sum. It is rounded once wherever that is the quicker way.
+//@ real
+T multiply_add_T(T a, T b, T sum) {
+#pragma OPENCL FP_CONTRACT ON
+  return a * b + sum;
+}
+
+//@ complex
+T multiply_add_T(T a, T b, T sum) {
+  return make_T(multiply_add_R(-a.im, b.im, multiply_add_R(a.re, b.re, sum.re)),
+                multiply_add_R(a.im, b.re, multiply_add_R(a.re, b.im, sum.im)));
+}
+
+//@ bool
+T multiply_add_T(T a, T b, T sum) { return sum | (a && b); }
+
+//@ integer
+T multiply_add_T(T a, T b, T sum) { return to_T(to_U(a) * to_U(b) + to_U(sum)); }

@@ -1,5 +1,5 @@
-// Every transform is made of forward complex ones along a last axis, and of ops that fuse around
-// them.
+// Fourier transforms. The primitive takes up to three axes at a time, and real signals of most
+// lengths. All else is made of that, and of ops that fuse around it.
 
 #include "ops/indexing/gather_scatter.hpp"
 
@@ -19,83 +19,145 @@ std::int64_t checked_length(std::int64_t n) {
   return n;
 }
 
-/// Complex items with `axis` last, cut or padded to `length`.
-Array signal(const Array& a, Int axis, std::int64_t length) {
+/// An axis to transform, and the length of the signal along it.
+struct Extent {
+  std::size_t axis;
+  std::int64_t length;
+};
+using Extents = std::vector<Extent>;
+
+constexpr std::size_t most_axes = 3;
+
+Type spectrum_type(const Array& a) {
   require_scalars(a);
-  const Type type = core::promote(inexact_dtype(a).scalar_type(), Type::Complex64);
-  Array rows = as(swapaxes(a, axis, -1)(ellipsis, slice(length)), DType(type));
-  if (rows.shape(-1) == length) return rows;
+  return core::promote(inexact_dtype(a).scalar_type(), Type::Complex64);
+}
+
+/// Cut or padded to the length.
+Array resized(const Array& a, const Extent& extent) {
   Dims after = core::filled(rank_of(a), 0);
-  after.back() = length - rows.shape(-1);
-  return pad(rows, 0, after);
+  after[extent.axis] = extent.length - a.shape(extent.axis);
+  return after[extent.axis] > 0 ? pad(a, 0, after) : along(a, extent.axis, slice(extent.length));
 }
 
-Array transformed(Array rows, Direction direction, Norm norm) {
-  const auto n = static_cast<double>(rows.shape(-1));
-  if (rows.size() == 0 || n == 1) return rows.copy();
+/// Part by part, since a complex division would turn an infinity into NaN.
+Array divided(const Array& a, double divisor) {
+  return (a.view(real(a).dtype()) / divisor).view(a.dtype());
+}
+
+/// One call of the primitive. If it is real, the last of the axes is the one that the spectrum
+/// halves.
+Array transformed(Array a, const Extents& extents, Direction direction, Norm norm, bool is_real) {
   const bool inverse = direction == Direction::Inverse;
-  if (inverse) rows = conj(std::move(rows));
-  {
-    Call call("fft", rows);
-    rows = call.result(primitives::fourier_transform(site_of(call), call.capture(std::move(rows))));
+  const Type type = spectrum_type(a);
+  a = as(a, DType(is_real && !inverse ? core::real_part(type) : type));
+  primitives::Transform transform{{}, inverse, is_real, inverse && norm == Norm::Backward};
+  Dims axes;
+  for (const auto& [axis, length] : extents) {
+    const bool is_half = is_real && inverse && axis == extents.back().axis;
+    a = resized(a, {axis, is_half ? length / 2 + 1 : length});
+    transform.lengths.push_back(length);
+    axes.push_back(static_cast<std::int64_t>(axis));
   }
-  if (inverse) rows = conj(std::move(rows));
-  if (norm == (inverse ? Norm::Forward : Norm::Backward)) return rows;
-  // Part by part, since a complex division would turn an infinity into NaN.
-  return (rows.view(real(rows).dtype()) / (norm == Norm::Ortho ? std::sqrt(n) : n))
-      .view(rows.dtype());
+  const auto n = static_cast<double>(core::product(transform.lengths));
+  if (a.size() == 0 || n == 1) return a.copy();
+
+  const Dims last = core::part(axes_of(a, Axes::all()), rank_of(a) - axes.size(), rank_of(a));
+  a = moveaxis(a, axes, last);
+  Call call("fft", a);
+  a = call.result(
+      primitives::fourier_transform(site_of(call), call.capture(std::move(a)), transform));
+  if (norm == Norm::Ortho) a = divided(a, std::sqrt(n));
+  if (norm == Norm::Forward && !inverse) a = divided(a, n);
+  return moveaxis(a, last, axes).copy();
 }
 
-Array complex_to_complex(const Array& a, const Options& options, Direction direction) {
-  const std::int64_t n = checked_length(options.n.value_or(a.shape(options.axis)));
-  return swapaxes(transformed(signal(a, options.axis, n), direction, options.norm), options.axis,
-                  -1)
-      .copy();
+/// Takes from the end of the list as many axes as one call of the primitive can.
+Extents take_run(Extents& list) {
+  const auto is_plain = [](const Extent& e) {
+    return e.length > 1 && primitives::is_smooth(e.length);
+  };
+  Extents run;
+  do {
+    run.insert(run.begin(), list.back());
+    list.pop_back();
+  } while (!list.empty() && run.size() < most_axes && is_plain(run.back()) &&
+           is_plain(list.back()) && std::ranges::count(run, list.back().axis, &Extent::axis) == 0);
+  return run;
 }
 
-Array real_to_half(const Array& a, const Options& options, Direction direction) {
+Array complex_to_complex(Array a, Extents list, Direction direction, Norm norm) {
+  while (!list.empty()) a = transformed(std::move(a), take_run(list), direction, norm, false);
+  return a.copy();
+}
+
+/// Whether the primitive can take the real axis, which is the last of the list.
+bool has_real_transform(const Array& a, const Extents& list) {
+  if (list.empty()) fail<ValueError>("fft: a real transform needs an axis");
+  const std::int64_t length = list.back().length;
+  return a.size() > 0 && length % 2 == 0 && primitives::is_smooth(length);
+}
+
+Array real_to_half(Array a, Extents list, Norm norm) {
   require_real(a);
-  const Array spectrum = complex_to_complex(a, options, direction);
-  return along(spectrum, axis_of(a, options.axis), slice(spectrum.shape(options.axis) / 2 + 1))
-      .copy();
+  if (has_real_transform(a, list)) {
+    a = transformed(std::move(a), take_run(list), Direction::Forward, norm, true);
+  } else {
+    const auto [axis, length] = list.back();
+    a = along(complex_to_complex(a, {list.back()}, Direction::Forward, norm), axis,
+              slice(length / 2 + 1));
+    list.pop_back();
+  }
+  return complex_to_complex(std::move(a), std::move(list), Direction::Forward, norm);
 }
 
-Array half_to_real(const Array& a, const Options& options, Direction direction) {
-  const std::int64_t n = checked_length(options.n.value_or(2 * (a.shape(options.axis) - 1)));
+Array half_to_real(Array a, Extents list, Norm norm) {
+  if (has_real_transform(a, list)) {
+    const Extents run = take_run(list);
+    a = complex_to_complex(std::move(a), std::move(list), Direction::Inverse, norm);
+    return transformed(std::move(a), run, Direction::Inverse, norm, true);
+  }
+  const auto [axis, n] = list.back();
+  list.pop_back();
+  a = complex_to_complex(as(a, DType(spectrum_type(a))), std::move(list), Direction::Inverse, norm);
   const Array k = positions(a.queue(), n);
-  const Array mirrored =
-      pick(signal(a, options.axis, n / 2 + 1), minimum(k, n - k), rank_of(a) - 1);
-  const Array whole = where(k > n / 2, conj(mirrored), mirrored);
-  return swapaxes(real(transformed(whole, direction, options.norm)), options.axis, -1).copy();
+  const Array mirrored = pick(resized(a, {axis, n / 2 + 1}), minimum(k, n - k), axis);
+  const Array whole =
+      where(positions(a.queue(), n, rank_of(a) - axis) > n / 2, conj(mirrored), mirrored);
+  return real(transformed(whole, {{axis, n}}, Direction::Inverse, norm, false)).copy();
 }
 
-/// The options for each axis in turn.
-std::vector<Options> for_each_axis(const Array& a, const OptionsN& options) {
+/// The norm that gives the opposite direction this one's scale.
+Norm opposite(Norm norm) {
+  return norm == Norm::Ortho ? norm : norm == Norm::Forward ? Norm::Backward : Norm::Forward;
+}
+
+enum class Given : std::uint8_t { Whole, HalfSpectrum };
+
+Extent extent_of(const Array& a, Int axis, OptionalInt n, Given given) {
+  const std::int64_t own = a.shape(axis);
+  return {axis_of(a, axis),
+          checked_length(n.value_or(given == Given::Whole ? own : 2 * (own - 1)))};
+}
+
+Extents extents_of(const Array& a, const Options& options, Given given = Given::Whole) {
+  return {extent_of(a, options.axis, options.n, given)};
+}
+
+Extents extents_of(const Array& a, const OptionsN& options, Given given = Given::Whole) {
   Dims axes = options.axes.is_all() ? axes_of(a, options.axes) : options.axes.list();
   if (options.s && options.axes.is_all() && options.s->size() < axes.size()) {
     axes = core::part(axes, axes.size() - options.s->size(), axes.size());
   }
   if (options.s && options.s->size() != axes.size())
     fail<ValueError>("fft: lengths {} do not match axes {}", *options.s, axes);
-  std::vector<Options> list;
+  Extents list;
   for (std::size_t k = 0; k < axes.size(); ++k) {
     OptionalInt n;
     if (options.s) n = (*options.s)[k] == -1 ? a.shape(axes[k]) : (*options.s)[k];
-    list.push_back({n, axes[k], options.norm});
+    list.push_back(extent_of(a, axes[k], n, k + 1 == axes.size() ? given : Given::Whole));
   }
   return list;
-}
-
-Array along_each(Array a, std::span<const Options> list, Direction direction) {
-  for (std::size_t k = list.size(); k-- > 0;) a = complex_to_complex(a, list[k], direction);
-  return a.copy();
-}
-
-Options take_last(std::vector<Options>& list) {
-  if (list.empty()) fail<ValueError>("fft: a real transform needs an axis");
-  const Options last = list.back();
-  list.pop_back();
-  return last;
 }
 
 Array frequencies(const Array& cycles, std::int64_t n, const FrequencyOptions& options) {
@@ -117,56 +179,53 @@ Array shifted(const Array& a, const Axes& axes, int sign) {
 
 Array fft(const Array& a, const Options& options) {
   const Caller caller("fft");
-  return complex_to_complex(a, options, Direction::Forward);
+  return complex_to_complex(a, extents_of(a, options), Direction::Forward, options.norm);
 }
 
 Array ifft(const Array& a, const Options& options) {
   const Caller caller("ifft");
-  return complex_to_complex(a, options, Direction::Inverse);
+  return complex_to_complex(a, extents_of(a, options), Direction::Inverse, options.norm);
 }
 
 Array rfft(const Array& a, const Options& options) {
   const Caller caller("rfft");
-  return real_to_half(a, options, Direction::Forward);
+  return real_to_half(a, extents_of(a, options), options.norm);
 }
 
 Array irfft(const Array& a, const Options& options) {
   const Caller caller("irfft");
-  return half_to_real(a, options, Direction::Inverse);
+  return half_to_real(a, extents_of(a, options, Given::HalfSpectrum), options.norm);
 }
 
 Array hfft(const Array& a, const Options& options) {
   const Caller caller("hfft");
-  return half_to_real(a, options, Direction::Forward);
+  return half_to_real(a.dtype().kind() == Kind::Complex ? conj(a) : a,
+                      extents_of(a, options, Given::HalfSpectrum), opposite(options.norm));
 }
 
 Array ihfft(const Array& a, const Options& options) {
   const Caller caller("ihfft");
-  return real_to_half(a, options, Direction::Inverse);
+  return conj(real_to_half(a, extents_of(a, options), opposite(options.norm)));
 }
 
 Array fftn(const Array& a, const OptionsN& options) {
   const Caller caller("fftn");
-  return along_each(a, for_each_axis(a, options), Direction::Forward);
+  return complex_to_complex(a, extents_of(a, options), Direction::Forward, options.norm);
 }
 
 Array ifftn(const Array& a, const OptionsN& options) {
   const Caller caller("ifftn");
-  return along_each(a, for_each_axis(a, options), Direction::Inverse);
+  return complex_to_complex(a, extents_of(a, options), Direction::Inverse, options.norm);
 }
 
 Array rfftn(const Array& a, const OptionsN& options) {
   const Caller caller("rfftn");
-  std::vector<Options> list = for_each_axis(a, options);
-  const Array half = rfft(a, take_last(list));
-  return along_each(half, list, Direction::Forward);
+  return real_to_half(a, extents_of(a, options), options.norm);
 }
 
 Array irfftn(const Array& a, const OptionsN& options) {
   const Caller caller("irfftn");
-  std::vector<Options> list = for_each_axis(a, options);
-  const Options last = take_last(list);
-  return irfft(along_each(a, list, Direction::Inverse), last);
+  return half_to_real(a, extents_of(a, options, Given::HalfSpectrum), options.norm);
 }
 
 Array fftfreq(Int n, const FrequencyOptions& options) {

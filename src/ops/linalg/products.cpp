@@ -1,7 +1,6 @@
 // Sums of products. All come down to matmul() or to one fused reduction.
 
 #include "ops/compose.hpp"
-#include "plan/tuning.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -30,9 +29,9 @@ Array conjugated(const Array& a) {
   return a.dtype().kind() == Kind::Complex ? conj(a) : a;
 }
 
-/// Of two stacks of matrices, whose other axes broadcast to `batch`.
-std::optional<Array> by_blas(Array a, Array b, const Shape& batch) {
-  namespace limits = plan::tuning::primitives;
+/// Of two stacks of matrices, whose other axes broadcast to `batch`. There is none if a fused
+/// reduction should make it.
+std::optional<Array> by_primitive(Array a, Array b, const Shape& batch) {
   const DType dtype = product_dtype(a, b);
   const Shape shape = core::joined(batch, {a.shape(-2), b.shape(-1)});
   core::check_shape("matmul", shape);
@@ -42,19 +41,18 @@ std::optional<Array> by_blas(Array a, Array b, const Shape& batch) {
   const bool folded = b.size() == k * n;
   const std::int64_t count = folded ? 1 : core::product(batch);
   const std::int64_t m = a.shape(-2) * (folded ? core::product(batch) : 1);
-  if (dtype.kind() < Kind::Real || dtype.lanes() > 1 || count == 0 ||
-      std::min({m, n, k}) < limits::least_blas_extent || m * n < limits::least_blas_products / k) {
+  Call call("matmul", a);
+  if (dtype.lanes() > 1 ||
+      !primitives::has_product_for(call.engine().traits(), dtype.scalar_type(), {count, m, n}, k)) {
     return std::nullopt;
   }
-  const DType working(core::computed_as(dtype.scalar_type()));
-  a = broadcast_to(as(a, working), core::joined(batch, {a.shape(-2), k})).reshape(count, m, k);
-  b = (folded ? as(b, working) : broadcast_to(as(b, working), core::joined(batch, {k, n})))
+  a = broadcast_to(as(a, dtype), core::joined(batch, {a.shape(-2), k})).reshape(count, m, k);
+  b = (folded ? as(b, dtype) : broadcast_to(as(b, dtype), core::joined(batch, {k, n})))
           .reshape(count, k, n);
-  Call call("matmul", a);
-  auto product = primitives::multiply_matrices(site_of(call), call.capture(std::move(a)),
-                                               call.capture(std::move(b)));
-  if (!product) return std::nullopt;
-  return as(call.result(std::move(*product)), dtype).reshape(shape);
+  Array parts = call.result(primitives::multiply_matrices(site_of(call), call.capture(std::move(a)),
+                                                          call.capture(std::move(b))));
+  if (parts.shape(0) > 1) parts = sum(parts, 0, {.dtype = parts.dtype()});
+  return as(parts.reshape(shape), dtype);
 }
 
 [[noreturn]] void refuse_shapes(const Array& a, const Array& b, std::int64_t left,
@@ -81,7 +79,7 @@ Array matmul(const Array& a, const Array& b) {
   if (left.shape(-1) != right.shape(-2)) refuse_shapes(a, b, left.shape(-1), right.shape(-2));
   const auto stack_of = [](const Array& x) { return core::part(x.shape(), 0, rank_of(x) - 2); };
   const std::optional<Array> fast =
-      by_blas(left, right, broadcast_shapes(stack_of(left), stack_of(right)));
+      by_primitive(left, right, broadcast_shapes(stack_of(left), stack_of(right)));
   Array result = fast ? *fast : sum_of_products(expand_dims(left, -1), expand_dims(right, -3), -2);
   if (a.ndim() == 1) result = squeeze(result, -2);
   return b.ndim() == 1 ? squeeze(result, -1) : result;

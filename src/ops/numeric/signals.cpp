@@ -1,6 +1,7 @@
 // Functions of sampled curves: interpolation, calculus and convolution.
 
 #include "ops/indexing/gather_scatter.hpp"
+#include "plan/tuning.hpp"
 
 namespace claret {
 
@@ -16,15 +17,31 @@ Array integral(const Array& y, const Operand& widths, Int axis) {
 
 /// result[k] = sum of longer[k + j - lead] * shorter[j], for `count` values of k.
 Array slide(const Array& longer, const Array& shorter, std::int64_t lead, std::int64_t count) {
+  const auto [items, weights] = promoted(longer, shorter);
+  const auto computed = DType(core::computed_as(items.dtype().scalar_type()));
+  if (Call call("correlate", items);
+      items.dtype().lanes() == 1 &&
+      primitives::has_correlation_for(call.engine().traits(), computed.scalar_type(),
+                                      shorter.size(), count)) {
+    return as(call.result(primitives::correlate(site_of(call), call.capture(as(items, computed)),
+                                                call.capture(as(weights, computed)), lead, count)),
+              items.dtype());
+  }
   const std::int64_t tail = count + shorter.size() - 1 - lead - longer.size();
   if (lead + tail == 0) return matmul(sliding_window_view(longer, shorter.size()), shorter);
   const auto windows = [&](const Array& a) {
     return sliding_window_view(pad(a, lead, tail), shorter.size());
   };
-  const auto [items, weights] = promoted(longer, shorter);
   if (items.dtype().kind() < Kind::Real) return matmul(windows(items), weights);
-  // The padding times an infinite weight would be NaN.
-  const auto computed = DType(core::computed_as(items.dtype().scalar_type()));
+  // The padding times an infinite weight would be NaN, so its terms are left out. In a long
+  // sequence, only the two ends pay for that.
+  const std::int64_t spare = shorter.size() - 1;
+  if (count >= plan::tuning::least_convolution_in_pieces && count >= 8 * spare && lead > 0 &&
+      tail > 0) {
+    return concatenate({slide(longer(slice(spare)), shorter, lead, lead),
+                        slide(longer, shorter, 0, longer.size() - spare),
+                        slide(longer(slice(-spare, {})), shorter, 0, tail)});
+  }
   const Array terms = as(windows(items), computed) * as(weights, computed);
   return as(sum(where(windows(ones(items.shape(), bool_, items.queue())), terms, 0), 1),
             items.dtype());

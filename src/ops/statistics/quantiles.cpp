@@ -1,6 +1,6 @@
-// Medians and quantiles, from a sort.
+// Medians and quantiles.
 
-#include "ops/indexing/gather_scatter.hpp"
+#include "ops/sorting/selection.hpp"
 
 #include <cmath>
 
@@ -10,7 +10,7 @@ using namespace ops;
 
 namespace {
 
-/// An array's items along some axes, sorted along a last one.
+/// An array's items along some axes, as rows.
 class Sample {
 public:
   Sample(const Array& a, const Axes& axes, const ReduceOptions& options, bool skip_nans)
@@ -20,31 +20,35 @@ public:
     const Dims kept = other_axes(a, chosen);
     const std::int64_t length = count_along(a, chosen);
     shape_ = core::permuted(state(a).layout, kept).shape;
-    const Array rows =
-        a.transpose(core::joined(kept, chosen)).reshape(core::joined(shape_, length));
-    sorted_ =
-        length > 0 ? sort(rows) : full(core::joined(shape_, 1), NAN, inexact_dtype(a), a.queue());
+    rows_ = length > 0
+                ? a.transpose(core::joined(kept, chosen)).reshape(core::joined(shape_, length))
+                : full(core::joined(shape_, 1), NAN, inexact_dtype(a), a.queue());
     const bool has_nans = a.dtype().kind() == Kind::Real || length == 0;
     if (length == 0 && dtype.kind() < Kind::Real)
       fail<IndexError>("quantile: there are no items to pick");
     skips_nans_ = skip_nans || !has_nans;
     last = skip_nans && has_nans
-               ? maximum(sum(!isnan(sorted_), -1, keepdims) - 1, 0)
-               : full(core::filled(rank_of(sorted_), 1), sorted_.shape(-1) - 1, int64, a.queue());
+               ? maximum(sum(!isnan(rows_), -1, keepdims) - 1, 0)
+               : full(core::filled(rank_of(rows_), 1), rows_.shape(-1) - 1, int64, a.queue());
     if (options.keepdims) {
       shape_ = a.shape();
       for (const std::int64_t axis : chosen) shape_[axis] = 1;
     }
   }
 
-  /// The items at these ranks, which lie along a last axis.
-  Array at(const Array& ranks) const {
-    return as(gather(index_along(sorted_, ranks, rank_of(sorted_) - 1, true)), dtype);
+  /// The items at two sets of ranks, which lie along a last axis. A row with a NaN that counts
+  /// gives NaNs.
+  std::pair<Array, Array> at(const Array& low, const Array& high) const {
+    std::vector<Array> ranks{low, high};
+    if (!skips_nans_) ranks.push_back(last);
+    Array items = as(items_of_rank(rows_, concatenate(ranks, -1)), dtype);
+    if (!skips_nans_) items = where(isnan(items(ellipsis, slice(-1, {}))), NAN, items);
+    const std::int64_t count = low.shape(-1);
+    return {items(ellipsis, slice(count)), items(ellipsis, slice(count, 2 * count))};
   }
 
   /// Moves that last axis to the front.
-  Array finish(Array values) const {
-    if (!skips_nans_) values = where(isnan(at(last)), NAN, std::move(values));
+  Array finish(const Array& values) const {
     return moveaxis(values, -1, 0).reshape(core::joined(values.shape(-1), shape_)).copy();
   }
 
@@ -54,7 +58,7 @@ public:
 
 private:
   Shape shape_;
-  Array sorted_;
+  Array rows_;
   bool skips_nans_;
 };
 
@@ -62,8 +66,7 @@ Array middle(const char* name, const Array& a, const Axes& axes, const ReduceOpt
              bool skip_nans) {
   const Caller caller(name);
   const Sample sample(a, axes, {options.keepdims}, skip_nans);
-  const Array low = sample.at(sample.last >> 1);
-  const Array high = sample.at((sample.last + 1) >> 1);
+  const auto [low, high] = sample.at(sample.last >> 1, (sample.last + 1) >> 1);
   const DType wide(core::computed_as(sample.dtype.scalar_type()));
   return sample.finish(where(low == high, low, as((as(low, wide) + high) / 2, sample.dtype)))(0);
 }
@@ -85,9 +88,8 @@ Array quantiles(const char* name, const Array& a, const std::vector<double>& q, 
                               : to_device(std::vector<float>(q.begin(), q.end()), queue);
   const Array place = sample.last * fractions;
   const Array below = minimum(place.astype(int64), sample.last);
-  const Array low = sample.at(below);
+  const auto [low, high] = sample.at(below, minimum(below + 1, sample.last));
   if (sample.dtype.kind() < Kind::Real) return sample.finish(low);
-  const Array high = sample.at(minimum(below + 1, sample.last));
   const Array share = as(place - below, sample.dtype);
   // Starting from the nearer end keeps the result between the two.
   const Array between =

@@ -3,7 +3,7 @@
 #include "runtime/signals.hpp"
 #include "runtime/stream.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 
@@ -12,87 +12,116 @@ namespace {
 
 namespace limits = tuning::primitives;
 
-/// A plan serves one number of rows. A program that varies that number gets plans for powers of
-/// two, which it pads its rows to, so that it needs few plans however many numbers it uses.
+Dims settings_of(const FftKind& kind) {
+  Dims settings{kind.doubles ? 1 : 0, kind.real ? 1 : 0, kind.inverse ? 1 : 0,
+                kind.divides ? 1 : 0};
+  for (const std::uint64_t length : kind.lengths) settings.push_back(Int(length).value);
+  return settings;
+}
+
+/// A plan serves one size of batch. A program that varies that size gets plans for powers of two,
+/// which it pads its batches to, so that it needs few plans however many sizes it uses.
 class Plans {
 public:
-  /// How many rows to transform, for this many of `length` items.
-  std::int64_t padded_rows(std::int64_t rows, std::int64_t length, Type type) {
-    const std::string kind = fmt::format("{} {}", length, core::size_of(type));
-    const bool is_exact = first_rows_.get(kind, [&] { return rows; }) == rows ||
-                          rows * length * core::size_of(type) > limits::max_padded_fft_bytes;
-    return is_exact ? rows : Int(std::bit_ceil(static_cast<std::uint64_t>(rows))).value;
+  /// How many signals to transform, for a batch that takes this many bytes.
+  std::int64_t padded_batch(const FftKind& kind, std::int64_t batch, std::int64_t bytes) {
+    const bool is_exact = first_batch_.get(key_of(kind, 0), [&] { return batch; }) == batch ||
+                          bytes > limits::max_padded_fft_bytes;
+    return is_exact ? batch : Int(std::bit_ceil(static_cast<std::uint64_t>(batch))).value;
   }
 
-  std::shared_ptr<FftPlan> find(const Site& site, std::int64_t rows, std::int64_t length,
-                                Type type) {
-    auto& cache = rows * length * core::size_of(type) <= limits::small_fft_bytes ? small_ : large_;
-    return cache.get(fmt::format("{} {} {}", rows, length, core::size_of(type)), [&] {
+  std::shared_ptr<FftPlan> find(const Site& site, const FftKind& kind, std::int64_t batch,
+                                std::int64_t bytes) {
+    return (bytes <= limits::small_fft_bytes ? small_ : large_).get(key_of(kind, batch), [&] {
       runtime::Stream& stream = site.engine.stream();
       runtime::enter_compiler();
       const runtime::Blocking blocking;
       const runtime::SignalShield shield(runtime::SignalShield::During::Build);
       const runtime::HostActivity planning(stream.timeline(), "VkFFT", "plan");
-      return std::make_shared<FftPlan>(site.name, stream.lend_queue()(), length, rows,
-                                       type == Type::Complex128);
+      return std::make_shared<FftPlan>(site.name, stream.lend_queue()(), kind, batch);
     });
   }
 
 private:
-  runtime::LruCache<std::string, std::int64_t> first_rows_{limits::small_plans_kept};
+  static std::string key_of(const FftKind& kind, std::int64_t batch) {
+    return fmt::format("{} {}", fmt::join(settings_of(kind), " "), batch);
+  }
+
+  runtime::LruCache<std::string, std::int64_t> first_batch_{limits::small_plans_kept};
   runtime::LruCache<std::string, std::shared_ptr<FftPlan>> small_{limits::small_plans_kept};
   runtime::LruCache<std::string, std::shared_ptr<FftPlan>> large_{limits::large_plans_kept};
 };
 
-/// Transforms the rows of its operand in place.
 class Fft : public plan::Primitive {
 public:
-  explicit Fft(std::int64_t length) : length_(length) {}
+  Fft(const FftKind& kind, std::int64_t batch) : kind_(kind), batch_(batch) {}
 
-  Dims settings() const override { return length_; }
-  Use use_of(std::size_t /*operand*/) const override { return Use::Overwritten; }
+  Dims settings() const override { return settings_of(kind_); }
+  Use use_of(std::size_t /*operand*/) const override { return Use::Stored; }
 
   void plan(Invocation& invocation) const override {
-    const auto run = [length = length_, rows = invocation.node.size / length_,
-                      type = invocation.node.type](detail::Engine& engine, const char* name,
-                                                   std::span<const cl_mem> buffers,
-                                                   std::span<const std::byte> /*numbers*/) {
-      const auto fft = engine.cache<Plans>().find({engine, name}, rows, length, type);
+    const plan::Input& input = invocation.inputs[0];
+    const std::int64_t bytes = invocation.node.bytes();
+    const std::int64_t moved = bytes + input.layout.size() * core::size_of(input.type);
+    const auto run = [kind = kind_, batch = batch_, bytes, moved](
+                         detail::Engine& engine, const char* name, std::span<const cl_mem> buffers,
+                         std::span<const std::byte> /*numbers*/) {
+      const auto fft = engine.cache<Plans>().find({engine, name}, kind, batch, bytes);
       runtime::Stream& stream = engine.stream();
       const cl::CommandQueue& queue = stream.lend_queue();
       const cl::Event before = stream.begin_foreign();
-      fft->run(name, buffers[0]);
-      stream.end_foreign(
-          before, {.name = "VkFFT", .ops = name, .bytes = 2 * rows * length * core::size_of(type)});
+      fft->run(name, buffers[0], buffers[1]);
+      stream.end_foreign(before, {.name = "VkFFT", .ops = name, .bytes = moved});
       queue.flush();
     };
     invocation.step.commands.emplace_back(
-        plan::LibraryCall{"VkFFT", {invocation.output.value()}, run});
+        plan::LibraryCall{"VkFFT", {input.memory.value(), invocation.output.value()}, run});
   }
 
 private:
-  std::int64_t length_;
+  FftKind kind_;
+  std::int64_t batch_;
 };
 
 } // namespace
 
-Value fourier_transform(const Site& site, Value items) {
-  FftPlan::require_library(site.name);
-  const Shape shape = items.shape();
-  const Type type = items.type;
-  const std::int64_t length = shape.back();
-  const std::int64_t size =
-      site.engine.cache<Plans>().padded_rows(items.layout.size() / length, length, type) * length;
-
-  // The transform overwrites a copy, into which whatever computes the items is fused. Rows of
-  // padding hold anything, and nobody reads their transforms.
-  items = private_copy(site, std::move(items));
-  if (items.node->size < size) {
-    auto padding = std::make_shared<graph::Node>(site.name, graph::NodeKind::Unset, type, size);
-    items = Value::of(graph::make_update(site.name, std::move(padding), core::Layout::dense(shape),
-                                         std::move(items)));
+bool is_smooth(std::int64_t length) {
+  for (const std::int64_t prime : {2, 3, 5, 7, 11, 13}) {
+    while (length % prime == 0) length /= prime;
   }
-  Value result = make_value(site, std::make_shared<Fft>(length), type, size, std::move(items));
+  return length == 1;
+}
+
+Value fourier_transform(const Site& site, Value items, const Transform& transform) {
+  FftPlan::require_library(site.name);
+  const Shape& lengths = transform.lengths;
+  FftKind kind{.doubles = core::needs_doubles(items.type),
+               .real = transform.real,
+               .inverse = transform.inverse,
+               .divides = transform.divides};
+  std::ranges::reverse_copy(lengths, kind.lengths.begin());
+  Shape shape = items.shape();
+  Type type = items.type;
+  if (kind.real) {
+    shape.back() = kind.inverse ? lengths.back() : lengths.back() / 2 + 1;
+    type = kind.inverse ? core::real_part(type) : core::promote(type, Type::Complex64);
+  }
+  const std::int64_t size = items.layout.size();
+  const std::int64_t batch = core::product(core::part(shape, 0, shape.size() - lengths.size()));
+  const std::int64_t padded =
+      site.engine.cache<Plans>().padded_batch(kind, batch, size * core::size_of(items.type));
+
+  // A real inverse spoils its source. Signals of padding hold anything, and nobody reads their
+  // transforms.
+  items = (kind.real && kind.inverse ? private_copy : dense_operand)(site, std::move(items));
+  if (padded > batch) {
+    auto padding = std::make_shared<graph::Node>(site.name, graph::NodeKind::Unset, items.type,
+                                                 size / batch * padded);
+    const auto region = core::Layout::dense(items.shape());
+    items = Value::of(graph::make_update(site.name, std::move(padding), region, std::move(items)));
+  }
+  Value result = make_value(site, std::make_shared<Fft>(kind, padded), type,
+                            core::product(shape) / batch * padded, std::move(items));
   result.layout = core::Layout::dense(shape);
   return result;
 }

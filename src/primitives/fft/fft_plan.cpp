@@ -6,12 +6,30 @@
 #include <array>
 #include <clocale>
 
+namespace {
+
+/// VkFFT fills whatever work-group and local memory a device offers. PoCL offers so much that the
+/// kernels overflow its threads' stacks, so VkFFT is told no more than a large GPU has.
+cl_int modest_device_info(cl_device_id device, cl_device_info name, std::size_t bytes, void* value,
+                          std::size_t* bytes_written) {
+  const cl_int status = clGetDeviceInfo(device, name, bytes, value, bytes_written);
+  const auto limit = []<class T>(T* number, T most) { *number = std::min(*number, most); };
+  if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE)
+    limit(static_cast<std::size_t*>(value), std::size_t{1024});
+  if (name == CL_DEVICE_LOCAL_MEM_SIZE) limit(static_cast<cl_ulong*>(value), cl_ulong{128} << 10);
+  return status;
+}
+
+} // namespace
+
+#define clGetDeviceInfo modest_device_info
 // VkFFT prints numbers into its kernels, and would change the whole process's locale to do so.
 // ClassicLocale changes this thread's alone.
 #define setlocale(category, locale) nullptr
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
 #undef setlocale
+#undef clGetDeviceInfo
 
 namespace claret::primitives {
 namespace {
@@ -45,34 +63,53 @@ void check(const char* name, VkFFTResult result) {
 /// VkFFT keeps pointers to all of these.
 struct FftPlan::State {
   cl_command_queue queue;
+  FftKind kind;
   cl_device_id device = nullptr;
   cl_context context = nullptr;
-  std::uint64_t bytes = 0;
+  std::uint64_t signal_bytes = 0;
+  std::uint64_t spectrum_bytes = 0;
   /// It notices a new buffer only if that is behind a new pointer, so runs take turns.
-  std::array<cl_mem, 2> buffers{};
+  std::array<std::array<cl_mem, 2>, 2> buffers{};
   std::size_t runs = 0;
   VkFFTApplication application{};
 };
 
 void FftPlan::require_library(const char* /*name*/) {}
 
-FftPlan::FftPlan(const char* name, cl_command_queue queue, std::uint64_t length,
-                 std::uint64_t batch, bool doubles)
-    : state_(std::make_unique<State>(State{queue})) {
+FftPlan::FftPlan(const char* name, cl_command_queue queue, const FftKind& kind, std::uint64_t batch)
+    : state_(std::make_unique<State>(State{queue, kind})) {
   clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &state_->device, nullptr);
   clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &state_->context, nullptr);
-  state_->bytes = length * batch * (doubles ? 16 : 8);
 
   VkFFTConfiguration configuration{};
-  configuration.FFTdim = 1;
-  configuration.size[0] = length;
+  std::uint64_t signal_items = 1;
+  std::uint64_t spectrum_items = 1;
+  for (std::size_t axis = 0; axis < kind.lengths.size(); ++axis) {
+    const std::uint64_t length = configuration.size[axis] = kind.lengths[axis];
+    configuration.inputBufferStride[axis] = signal_items *= length;
+    configuration.bufferStride[axis] = spectrum_items *=
+        kind.real && axis == 0 ? length / 2 + 1 : length;
+    if (length > 1) configuration.FFTdim = axis + 1;
+  }
+  const std::uint64_t complex_bytes = kind.doubles ? 16 : 8;
+  state_->signal_bytes = batch * signal_items * (kind.real ? complex_bytes / 2 : complex_bytes);
+  state_->spectrum_bytes = batch * spectrum_items * complex_bytes;
+
   configuration.numberBatches = batch;
-  configuration.doublePrecision = doubles ? 1 : 0;
-  configuration.makeForwardPlanOnly = 1;
+  configuration.doublePrecision = kind.doubles ? 1 : 0;
+  (kind.inverse ? configuration.makeInversePlanOnly : configuration.makeForwardPlanOnly) = 1;
+  configuration.normalize = kind.divides ? 1 : 0;
+  configuration.isInputFormatted = 1;
+  configuration.performR2C = kind.real ? 1 : 0;
+  configuration.inverseReturnToInputBuffer = kind.real ? 1 : 0;
+  // VkFFT would take two real rows as one complex row, so that each got the other's errors and
+  // NaNs. That is harmless only where a forward transform goes on to mix the rows anyway.
+  configuration.disableMergeSequencesR2C = kind.inverse || configuration.FFTdim == 1 ? 1 : 0;
   configuration.useLUT = 1; // its other way, native_sin, is too coarse
   configuration.device = &state_->device;
   configuration.context = &state_->context;
-  configuration.bufferSize = &state_->bytes;
+  configuration.inputBufferSize = &state_->signal_bytes;
+  configuration.bufferSize = &state_->spectrum_bytes;
   const ClassicLocale locale;
   check(name, initializeVkFFT(&state_->application, configuration)); // cleans up if it fails
   // VkFFT sets these to 2^64 - 1, which then overflows on its way through a double.
@@ -83,12 +120,15 @@ FftPlan::~FftPlan() {
   deleteVkFFT(&state_->application);
 }
 
-void FftPlan::run(const char* name, cl_mem items) {
+void FftPlan::run(const char* name, cl_mem source, cl_mem target) {
+  const FftKind& kind = state_->kind;
+  std::array<cl_mem, 2>& buffers = state_->buffers[state_->runs++ % 2];
+  buffers = kind.real && kind.inverse ? std::array{target, source} : std::array{source, target};
   VkFFTLaunchParams parameters{};
   parameters.commandQueue = &state_->queue;
-  parameters.buffer = &state_->buffers[state_->runs++ % 2];
-  *parameters.buffer = items;
-  check(name, VkFFTAppend(&state_->application, -1, &parameters));
+  parameters.inputBuffer = &buffers.front();
+  parameters.buffer = &buffers.back();
+  check(name, VkFFTAppend(&state_->application, kind.inverse ? 1 : -1, &parameters));
 }
 
 } // namespace claret::primitives

@@ -3,25 +3,37 @@
 
 #include <CL/cl.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 
 namespace claret::primitives {
 
-/// Forward transforms, in place, of `batch` rows of `length` complex items.
+struct FftKind {
+  /// Those of the signal, the fastest axis first, and 1 for the axes that it lacks.
+  std::array<std::uint64_t, 3> lengths{1, 1, 1};
+  bool doubles = false;
+  /// Whether the signal is real, and its spectrum has only the first half of the fastest axis.
+  bool real = false;
+  bool inverse = false;
+  /// Whether an inverse divides by the number of items.
+  bool divides = false;
+};
+
+/// Transforms of a batch of signals, from one buffer to another.
 class FftPlan {
 public:
   /// Throws Error if this build lacks VkFFT.
   static void require_library(const char* name);
 
   /// Builds kernels, which takes up to seconds.
-  FftPlan(const char* name, cl_command_queue queue, std::uint64_t length, std::uint64_t batch,
-          bool doubles);
+  FftPlan(const char* name, cl_command_queue queue, const FftKind& kind, std::uint64_t batch);
   FftPlan(const FftPlan&) = delete;
   FftPlan& operator=(const FftPlan&) = delete;
   ~FftPlan();
 
-  void run(const char* name, cl_mem items);
+  /// A real inverse overwrites its source too.
+  void run(const char* name, cl_mem source, cl_mem target);
 
 private:
   struct State;

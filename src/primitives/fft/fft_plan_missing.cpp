@@ -12,13 +12,13 @@ void FftPlan::require_library(const char* name) {
                     name);
 }
 
-FftPlan::FftPlan(const char* name, cl_command_queue /*queue*/, std::uint64_t /*length*/,
-                 std::uint64_t /*batch*/, bool /*doubles*/) {
+FftPlan::FftPlan(const char* name, cl_command_queue /*queue*/, const FftKind& /*kind*/,
+                 std::uint64_t /*batch*/) {
   require_library(name);
 }
 
 FftPlan::~FftPlan() = default;
 
-void FftPlan::run(const char* /*name*/, cl_mem /*items*/) {}
+void FftPlan::run(const char* /*name*/, cl_mem /*source*/, cl_mem /*target*/) {}
 
 } // namespace claret::primitives

@@ -1,6 +1,6 @@
 // Combines rows of values into the target, with no atomics and in a fixed order.
 //
-// Entry k sends row order[k] of the values to the items at places[k] + columns[j]. A task takes one
+// The entries come sorted, so entry k has row order[k] of the values. A task takes one
 // column of `span` entries. If there are several tasks, equal places must be neighbours, and a run
 // of them belongs to the task where it starts. The others' shares of it become the entries of a
 // smaller level, in `late_places` and `late_values`, so that no two tasks touch one item.
@@ -12,26 +12,7 @@
   global const M* values, global X* late_places, global M* late_values, X row_stride,             \
   X column_stride, X count, X width, X span
 
-#ifdef load0
-#define PLACE(k) load0(k)
-#else
-#define PLACE(k) places[k]
-#endif
-
-#ifdef load1
-#define HAS_COLUMNS 1
-#define COLUMN(j) load1(j)
-#else
-#define HAS_COLUMNS columns
-#define COLUMN(j) columns[j]
-#endif
-
-#define VALUE_AT(k) (order ? order[k] : (k)) * row_stride + column * column_stride
-#ifdef load2
-#define VALUE(k) load2(VALUE_AT(k))
-#else
-#define VALUE(k) read_T(values, VALUE_AT(k))
-#endif
+#define VALUE(k) VALUE_AT(order ? order[k] : (k), column)
 
 // Makes the next level.
 kernel void lift(PARAMETERS MAPS) {

@@ -1,6 +1,6 @@
-// Entries are sorted by place, so that those for one item meet in their own order. That makes the
-// last write win, as in NumPy, and sums repeat from run to run. Only the last launch writes to
-// the target, so a failure leaves that as it was.
+// Unless they can meet in a table, entries are sorted by place, so that those for one item meet in
+// their own order. That makes the last write win, as in NumPy, and sums repeat from run to run.
+// Only the last launch writes to the target, so a failure leaves that as it was.
 
 #include "primitives/sort/sort.hpp"
 
@@ -10,6 +10,7 @@ namespace claret::primitives {
 namespace {
 
 constexpr const char* scatter_source =
+#include "primitives/scatter/atomic_scatter.hpp"
 #include "scatter.cl.inc"
     ;
 
@@ -22,21 +23,9 @@ bool drop_repeats(core::Layout& layout, std::size_t first, std::size_t last) {
   return true;
 }
 
-/// Its operands are the target, the places, the columns and the values.
 class ScatterPrimitive : public plan::Primitive {
 public:
-  struct Settings {
-    core::Op combine;
-    /// Whether the entries can be applied side by side, with no sort.
-    bool any_order;
-    /// All places are below this.
-    std::int64_t bound;
-    /// Those of the values.
-    std::int64_t row_stride;
-    std::int64_t column_stride;
-  };
-
-  explicit ScatterPrimitive(const Settings& own) : own_(own) {}
+  explicit ScatterPrimitive(const ScatterJob& own) : own_(own) {}
 
   Dims settings() const override {
     return {static_cast<int>(own_.combine), own_.any_order ? 1 : 0, own_.bound, own_.row_stride,
@@ -56,6 +45,7 @@ public:
 
     std::int64_t count = places.layout.size();
     const bool sorts = !own_.any_order && count > span;
+    if (sorts && try_atomic_scatter(invocation, own_)) return;
     std::vector<Level> levels{
         {count, places.memory, no_buffer, values.memory, own_.row_stride, own_.column_stride}};
     if (sorts) {
@@ -104,7 +94,7 @@ private:
     std::int64_t column_stride = 0;
   };
 
-  Settings own_;
+  ScatterJob own_;
 };
 
 } // namespace
@@ -117,12 +107,12 @@ void scatter(const Site& site, graph::Storage& target, const core::Layout& regio
   const bool same_rows = drop_repeats(layout, 0, work.row_axes);
   const bool same_columns = drop_repeats(layout, work.row_axes, layout.rank());
   const std::int64_t row_length = same_columns ? 1 : work.columns.layout.size();
-  const ScatterPrimitive::Settings settings{
-      .combine = work.combine,
-      .any_order = work.distinct || (same_rows && work.combine == core::Op::second),
-      .bound = region.highest() + 1,
-      .row_stride = same_rows ? 0 : row_length,
-      .column_stride = same_columns ? 0 : 1};
+  const ScatterJob settings{.combine = work.combine,
+                            .any_order =
+                                work.distinct || (same_rows && work.combine == core::Op::second),
+                            .bound = region.highest() + 1,
+                            .row_stride = same_rows ? 0 : row_length,
+                            .column_stride = same_columns ? 0 : 1};
 
   // These are copies even of stored values, which may be in the very buffer that is written.
   std::array operands{Value(), private_copy(site, std::move(work.places)),

@@ -14,9 +14,6 @@ constexpr const char* sort_source =
 #include "sort.cl.inc"
     ;
 
-constexpr std::int64_t digit_bits = 8;
-constexpr std::int64_t digits = 1 << digit_bits;
-
 /// The bits of a float type's infinity, or 0 for any other type.
 std::int64_t infinity_bits(Type type) {
   if (type == Type::Float16) return 0x7C00;
@@ -41,19 +38,12 @@ std::int64_t sort_tile_items(const plan::Traits& traits, const SortJob& job, std
 }
 
 HandwrittenKernels sort_kernels(Invocation& invocation, const SortJob& job, Type type) {
-  const std::int64_t bytes = core::size_of(type);
-  return {invocation,
-          job.index,
-          {.source = sort_source,
-           .type = core::find_type(Kind::Unsigned, bytes).value(),
-           .constants = {{"BY_RANK", sorts_by_rank(invocation.traits, job.length)},
-                         {"DESCENDING", job.descending},
-                         {"INFINITE", infinity_bits(type)},
-                         {"IS_BOOL", type == Type::Bool},
-                         {"IS_SIGNED", core::kind_of(type) == Kind::Signed},
-                         {"ITEMS", sort_tile_items(invocation.traits, job, bytes)},
-                         {"WITH_ORDER", job.with_order}},
-           .bits_of = type}};
+  codegen::HandwrittenSpec spec = spec_with_keys(sort_source, type, job.descending);
+  spec.constants.insert(spec.constants.end(),
+                        {{"BY_RANK", sorts_by_rank(invocation.traits, job.length)},
+                         {"ITEMS", sort_tile_items(invocation.traits, job, core::size_of(type))},
+                         {"WITH_ORDER", job.with_order}});
+  return {invocation, job.index, std::move(spec)};
 }
 
 void plan_radix_passes(Invocation& invocation, const SortJob& job, const plan::Input& items,
@@ -135,6 +125,16 @@ private:
 };
 
 } // namespace
+
+codegen::HandwrittenSpec spec_with_keys(const char* source, Type type, bool descending) {
+  return {.source = source,
+          .type = core::find_type(Kind::Unsigned, core::size_of(type)).value(),
+          .constants = {{"DESCENDING", descending},
+                        {"INFINITE", infinity_bits(type)},
+                        {"IS_BOOL", type == Type::Bool},
+                        {"IS_SIGNED", core::kind_of(type) == Kind::Signed}},
+          .bits_of = type};
+}
 
 Type sort_index_type(const plan::Traits& traits, std::int64_t rows, std::int64_t length) {
   return index_type(traits, rows * std::max(length, sorts_by_rank(traits, length) ? 0 : digits));

@@ -1,9 +1,15 @@
-// The launches of a sort, which a scatter uses too.
+// The launches of a sort, which a scatter uses too, and its keys, which a selection does.
 #pragma once
 
 #include "primitives/handwritten.hpp"
 
 namespace claret::primitives {
+
+inline constexpr std::int64_t digit_bits = 8;
+inline constexpr std::int64_t digits = 1 << digit_bits;
+
+/// For a source that starts with keys.cl, and orders items of this type.
+codegen::HandwrittenSpec spec_with_keys(const char* source, Type type, bool descending);
 
 struct SortJob {
   std::int64_t rows;

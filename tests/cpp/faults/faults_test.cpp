@@ -25,8 +25,9 @@ struct Stage {
 struct Scenario {
   const char* name;
   void (*call)(Stage&);
-  /// Whether one queue serves all attempts, so that another library builds its kernels only once.
+  /// Whether one queue serves all attempts, so that costly kernels are built only once.
   bool warm = false;
+  const char* traits = "";
 };
 
 constexpr const char* source = R"(
@@ -117,6 +118,21 @@ const Scenario scenarios[] = {
        s.result = evaluated(cr::matmul(m, m));
      },
      true},
+    {"TiledProduct",
+     [](Stage& s) {
+       const Array m = cr::broadcast_to(s.waiting(slice(40)), {40, 40});
+       s.result = evaluated(cr::matmul(m, m) + 1);
+     },
+     true, "schedule=gpu"},
+    {"AtomicScatter", [](Stage& s) { cr::Ufunc("add").at(s.stock, {s.places}, s.waiting); }, true,
+     "schedule=gpu"},
+    {"Selection", [](Stage& s) { s.result = evaluated(cr::median(cr::tile(s.waiting, 11))); },
+     true},
+    {"Correlation",
+     [](Stage& s) {
+       s.result = evaluated(cr::convolve(cr::tile(s.waiting, 60), s.stock(slice(9))));
+     },
+     true, "schedule=gpu"},
 };
 
 /// Checks all that is promised of one attempt, and returns the name of the call that failed.
@@ -153,7 +169,7 @@ class faults : public testing::TestWithParam<Scenario> {};
 
 TEST_P(faults, ChangeNothingAndLeakNothing) {
   const Scenario& scenario = GetParam();
-  const cr::Queue first = queue_with("");
+  const cr::Queue first = queue_with(scenario.traits);
   const std::vector<Items> before = Stage(first).contents();
   const std::vector<Items> after = [&] {
     Stage stage(first);

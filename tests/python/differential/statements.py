@@ -256,6 +256,16 @@ def sorting(p):
 
 
 @kind(1)
+def selecting(p):
+    source = p.operand()
+    items = p.peek(source)
+    if items.ndim == 0 or items.size == 0 or np.iscomplexobj(items):
+        raise Unspecified
+    rank = p.integer(0, items.shape[-1] - 1)
+    p.compute(f"xp.partition({source}, {rank})[..., {rank}] + 0")
+
+
+@kind(1)
 def finding(p):
     source = p.operand()
     if np.iscomplexobj(p.peek(source)) and accuracy.has_nan(p.peek(source)):
@@ -312,6 +322,16 @@ def matrix_product(p):
         raise Unspecified
     terms = x[..., None] * y.astype(np.result_type(x, y))
     p.compute(f"{a} @ {b}", lambda r: accuracy.products(terms, r, -2))
+
+
+@kind(1)
+def correlation(p):
+    a, v = f"{p.operand()}.ravel()", p.fresh((p.pick([3, 9, 31]),))
+    x, y = p.peek(a), p.peek(v)
+    if x.size < y.size or not accuracy.is_moderate(x, y) or np.result_type(x, y).kind == "c":
+        raise Unspecified
+    terms = np.lib.stride_tricks.sliding_window_view(x, y.size) * y.astype(np.result_type(x, y))
+    p.compute(f"xp.correlate({a}, {v})", lambda r: accuracy.products(terms, r, -1))
 
 
 @kind(1)

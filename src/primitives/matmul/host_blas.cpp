@@ -1,0 +1,212 @@
+#include "primitives/matmul/host_blas.hpp"
+
+#include "core/error.hpp"
+#include "core/shared_library.hpp"
+#include "execute/faults.hpp"
+#include "primitives/handwritten.hpp"
+#include "runtime/stream.hpp"
+
+#include <complex>
+#include <cstdio>
+
+#ifdef CLARET_WITH_CBLAS
+#include <cblas.h>
+#endif
+
+namespace claret::primitives {
+namespace {
+
+/// The axis along which the matrices of a stack are contiguous, if BLAS can take them as they lie.
+std::optional<std::size_t> contiguous_axis(const core::Layout& layout) {
+  for (const std::size_t fast : {2U, 1U}) {
+    const std::int64_t leading = layout.strides[3 - fast];
+    if (layout.strides[fast] == 1 && leading >= layout.shape[fast] && leading <= INT32_MAX &&
+        layout.strides[0] >= 0) {
+      return fast;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The stack itself if BLAS can read it from its node's buffer, and else a copy.
+Value blas_operand(const Site& site, Value value) {
+  const core::Layout layout = value.layout;
+  if (contiguous_axis(layout) &&
+      (value.node->kind == graph::NodeKind::Stored || layout.distinct_size() == value.node->size)) {
+    execute::check_now(site.engine, value.node);
+    return value;
+  }
+  if (layout.strides[0] == 0) value.layout.shape[0] = 1;
+  value = private_copy(site, std::move(value));
+  value.layout = core::broadcast(value.layout, layout.shape).value();
+  return value;
+}
+
+/// A stack of matrices as BLAS takes them.
+struct Matrices {
+  Matrices(const core::Layout& view, const Memory& memory)
+      : layout(view), bytes(memory.bytes), is_transposed(contiguous_axis(view).value() == 1),
+        leading(static_cast<std::size_t>(view.strides[is_transposed ? 2 : 1])) {}
+
+  /// Where one of the matrices starts.
+  std::size_t offset(std::size_t matrix) const {
+    return static_cast<std::size_t>(layout.offset) +
+           matrix * static_cast<std::size_t>(layout.strides[0]);
+  }
+
+  core::Layout layout;
+  /// The size of the whole buffer.
+  std::int64_t bytes;
+  bool is_transposed;
+  std::size_t leading;
+  cl_mem buffer = nullptr;
+};
+
+struct Product {
+  Type type;
+  Matrices a;
+  Matrices b;
+  Matrices c;
+  std::size_t batch;
+  std::size_t m;
+  std::size_t n;
+  std::size_t k;
+};
+
+/// A whole buffer in host memory, for a scope.
+class Mapping {
+public:
+  Mapping(const cl::CommandQueue& queue, const Matrices& stack, cl_map_flags flags)
+      : queue_(queue), buffer_(stack.buffer, true) {
+    cl_int status = CL_SUCCESS;
+    memory_ =
+        queue.enqueueMapBuffer(buffer_, CL_FALSE, flags, 0, static_cast<std::size_t>(stack.bytes),
+                               nullptr, nullptr, &status);
+    runtime::check(status, "mapping a matrix");
+  }
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() { queue_.enqueueUnmapMemObject(buffer_, memory_); }
+
+  template <class T>
+  T* item(const Matrices& stack, std::size_t matrix) const {
+    return static_cast<T*>(memory_) + stack.offset(matrix);
+  }
+
+private:
+  const cl::CommandQueue& queue_;
+  cl::Buffer buffer_;
+  void* memory_;
+};
+
+#ifdef CLARET_WITH_CBLAS
+template <class T, class Gemm>
+void on_host(Gemm* gemm, runtime::Stream& stream, const Product& p) {
+  const cl::CommandQueue& queue = stream.queue();
+  using Factor = std::conditional_t<std::is_floating_point_v<T>, T, const T*>;
+  const auto form = [](const Matrices& stack) {
+    return stack.is_transposed ? CblasTrans : CblasNoTrans;
+  };
+  const auto factor = [](const T& value) -> Factor {
+    if constexpr (std::is_floating_point_v<T>)
+      return value;
+    else
+      return &value;
+  };
+  const auto narrow = [](std::size_t extent) { return static_cast<int>(extent); };
+  const Mapping a(queue, p.a, CL_MAP_READ);
+  const Mapping b(queue, p.b, CL_MAP_READ);
+  const Mapping c(queue, p.c, CL_MAP_WRITE_INVALIDATE_REGION);
+  stream.finish();
+  for (std::size_t matrix = 0; matrix < p.batch; ++matrix) {
+    gemm(CblasRowMajor, form(p.a), form(p.b), narrow(p.m), narrow(p.n), narrow(p.k), factor(1),
+         a.item<T>(p.a, matrix), narrow(p.a.leading), b.item<T>(p.b, matrix), narrow(p.b.leading),
+         factor(0), c.item<T>(p.c, matrix), narrow(p.c.leading));
+  }
+}
+
+void on_host(const core::SharedLibrary& library, runtime::Stream& stream, const Product& p) {
+  switch (p.type) {
+    case Type::Float32: return on_host<float>(CLARET_LOAD(library, cblas_sgemm), stream, p);
+    case Type::Float64: return on_host<double>(CLARET_LOAD(library, cblas_dgemm), stream, p);
+    case Type::Complex64:
+      return on_host<std::complex<float>>(CLARET_LOAD(library, cblas_cgemm), stream, p);
+    default: return on_host<std::complex<double>>(CLARET_LOAD(library, cblas_zgemm), stream, p);
+  }
+}
+#else
+void on_host(const core::SharedLibrary& /*library*/, runtime::Stream& /*stream*/,
+             const Product& /*p*/) {}
+#endif
+
+/// Null if it is missing.
+const core::SharedLibrary* load_openblas() {
+#ifdef CLARET_WITH_CBLAS
+  core::SharedLibrary library("CLARET_OPENBLAS", {"libopenblas.so.0"});
+  if (library) return new auto(std::move(library));
+  const std::string advice =
+      fmt::format("libopenblas0, or name the file in CLARET_OPENBLAS ({})", library.problem());
+#else
+  const std::string advice = "libopenblas-dev, and build Claret again";
+#endif
+  fmt::print(stderr, "claret: matrix products are slow without OpenBLAS; install {}\n", advice);
+  return nullptr;
+}
+
+const core::SharedLibrary* openblas() {
+  static const core::SharedLibrary* const library = load_openblas();
+  return library;
+}
+
+void multiply(runtime::Stream& stream, const char* name, const Product& product) {
+  const runtime::Blocking blocking;
+  const cl::Event before = stream.begin_foreign();
+  on_host(*openblas(), stream, product);
+  const std::int64_t items =
+      product.a.layout.size() + product.b.layout.size() + product.c.layout.size();
+  stream.end_foreign(
+      before, {.name = "OpenBLAS", .ops = name, .bytes = items * core::size_of(product.type)});
+}
+
+class HostProduct : public plan::Primitive {
+public:
+  Dims settings() const override { return {}; }
+  Use use_of(std::size_t /*operand*/) const override { return Use::Stored; }
+
+  void plan(Invocation& invocation) const override {
+    const plan::Input& a = invocation.inputs[0];
+    const plan::Input& b = invocation.inputs[1];
+    const std::vector buffers{a.memory.value(), b.memory.value(), invocation.output.value()};
+    const Shape shape = core::part(invocation.node.shape, 1, 4);
+    const auto size = [](std::int64_t extent) { return static_cast<std::size_t>(extent); };
+    const Product unbound{invocation.node.type,   {a.layout, buffers[0]},
+                          {b.layout, buffers[1]}, {core::Layout::dense(shape), buffers[2]},
+                          size(shape[0]),         size(shape[1]),
+                          size(shape[2]),         size(a.layout.shape[2])};
+    const auto run = [unbound](detail::Engine& engine, const char* name,
+                               std::span<const cl_mem> bound,
+                               std::span<const std::byte> /*numbers*/) {
+      Product product = unbound;
+      product.a.buffer = bound[0];
+      product.b.buffer = bound[1];
+      product.c.buffer = bound[2];
+      multiply(engine.stream(), name, product);
+    };
+    invocation.step.commands.emplace_back(plan::LibraryCall{"OpenBLAS", buffers, run});
+  }
+};
+
+} // namespace
+
+bool has_host_blas() {
+  return openblas() != nullptr;
+}
+
+Value multiply_on_host(const Site& site, Value a, Value b) {
+  const Shape shape{1, a.shape()[0], a.shape()[1], b.shape()[2]};
+  const Type type = a.type;
+  return make_value(site, std::make_shared<HostProduct>(), type, shape,
+                    blas_operand(site, std::move(a)), blas_operand(site, std::move(b)));
+}
+
+} // namespace claret::primitives

@@ -1,0 +1,140 @@
+#include "primitives/matmul/tiling.hpp"
+
+#include "primitives/handwritten.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace claret::primitives {
+namespace {
+
+namespace sizes = plan::tuning::products;
+using core::ceil_div;
+
+std::int64_t side_for(std::int64_t extent, std::int64_t most) {
+  const auto length = static_cast<std::uint64_t>(std::clamp(extent, sizes::least_side, most));
+  return static_cast<std::int64_t>(std::bit_ceil(length));
+}
+
+/// The bytes of registers that one sum takes.
+std::int64_t sum_bytes(Core core, Type type) {
+  return core >= Core::DoubleTensors ? 8 : std::max<std::int64_t>(core::size_of(type), 4);
+}
+
+} // namespace
+
+Core core_for(const plan::Traits& traits, Type type) {
+  const std::int64_t capability = traits.target.ptx ? traits.compute_capability : 0;
+  if (type == Type::Float16 && capability >= 80) return Core::HalfTensors;
+  if (!traits.target.doubles) return Core::Scalars;
+  // The other models have these instructions too, but run them at a small fraction of the speed.
+  if (capability == 80 && type == Type::Float64) return Core::DoubleTensors;
+  // Here they outrun even float32's own units, and their sums are the more accurate.
+  if (capability == 90 && (type == Type::Float64 || type == Type::Float32))
+    return Core::TallDoubleTensors;
+  return Core::Scalars;
+}
+
+std::int64_t run_length(Type type) {
+  const std::int64_t items = plan::tuning::gpu::access_bytes / core::size_of(type);
+  return type == Type::Float16 ? items : std::min<std::int64_t>(items, 4);
+}
+
+Tiling::Tiling(const plan::Traits& traits, Type item_type, const ProductShape& shape,
+               TileSide left_side, TileSide right_side)
+    : type(item_type), core(core_for(traits, type)), left(left_side), right(right_side) {
+  left.length = side_for(shape.rows, sizes::most_side);
+  right.length = side_for(shape.columns, sizes::most_side);
+  const bool is_tensor = core != Core::Scalars;
+  const std::int64_t most_sums =
+      (is_tensor ? sizes::tensor_sum_bytes : sizes::scalar_sum_bytes) / sum_bytes(core, type);
+  const std::int64_t most_group = is_tensor ? std::min(sizes::group, primitives::group_size(traits))
+                                            : primitives::group_size(traits);
+  const auto area = [&] { return left.length * right.length; };
+  while (area() > most_sums * most_group) halve();
+  while (area() > sizes::least_area && 8 * tiles(shape) < 7 * traits.compute_units) halve();
+  for (;; halve()) {
+    share_out(std::clamp(area() / std::min(sizes::group, most_group), std::int64_t{4}, most_sums));
+    if (group_size() <= most_group && fit_strips(traits, shape.inner)) return;
+  }
+}
+
+/// Chooses the deepest strips that fit in registers and local memory. Returns false if none do.
+bool Tiling::fit_strips(const plan::Traits& traits, std::int64_t inner) {
+  const std::int64_t register_bytes =
+      core != Core::Scalars
+          ? sizes::tensor_strip_bytes
+          : std::min(sizes::scalar_strip_bytes,
+                     sizes::scalar_register_bytes - left.own * right.own * sum_bytes(core, type));
+  const std::int64_t line_bytes = (left.length + right.length) * core::size_of(type);
+  const std::int64_t least_depth = core == Core::HalfTensors ? 32 : 8;
+  depth = sizes::most_depth;
+  while (depth > least_depth &&
+         (depth * line_bytes > register_bytes * group_size() || depth >= 2 * inner)) {
+    depth /= 2;
+  }
+  // Double tensors gain more from deep strips than from the barrier that a second buffer saves.
+  const bool copies_directly = core == Core::HalfTensors && left.aligned && right.aligned;
+  const std::int64_t wanted = core >= Core::DoubleTensors ? 1 : copies_directly ? 3 : 2;
+  // Drivers may keep some local memory for themselves. NVIDIA's, where halves need it all, does
+  // not.
+  const std::int64_t room = traits.local_memory_bytes - (copies_directly ? 0 : 1);
+  for (; depth >= least_depth; depth /= 2) {
+    for (buffers = wanted; buffers >= (depth == least_depth ? 1 : wanted); --buffers) {
+      if (local_bytes() <= room) return true;
+    }
+  }
+  return false;
+}
+
+void Tiling::halve() {
+  (left.length > right.length ? left : right).length /= 2;
+}
+
+/// Gives each work-item this many sums, in a shape that is as nearly square as the tile allows.
+void Tiling::share_out(std::int64_t most_sums) {
+  // A warp of tensor cores needs 8 by 4 places of the grid, with at least 2 by 2 sums at each.
+  const bool is_tensor = core != Core::Scalars;
+  left.own = right.own = 2;
+  while (left.own * right.own < most_sums) {
+    const bool has_rows = left.length / left.own > (is_tensor ? 8 : 1);
+    const bool has_columns = right.length / right.own > (is_tensor ? 4 : 1);
+    const bool wants_rows = is_tensor ? 2 * left.own <= right.own : left.own <= right.own;
+    (has_rows && (wants_rows || !has_columns) ? left : right).own *= 2;
+  }
+}
+
+std::int64_t Tiling::tiles(const ProductShape& shape) const {
+  return shape.batch * ceil_div(shape.rows, left.length) * ceil_div(shape.columns, right.length);
+}
+
+/// The padding puts the items that a warp touches at once into different banks.
+std::int64_t Tiling::pitch(const TileSide& side) const {
+  const std::int64_t line = stays_inward(side) ? depth : side.length;
+  if (core == Core::HalfTensors) return line;
+  if (core == Core::Scalars) return line + (side.inward ? run_length(type) : 0);
+  return line + (side.inward || type == Type::Float64 ? 4 : 8);
+}
+
+std::int64_t Tiling::strip_items(const TileSide& side) const {
+  return pitch(side) * (stays_inward(side) ? side.length : depth);
+}
+
+std::int64_t Tiling::result_pitch() const {
+  return right.length + (core == Core::Scalars ? 0 : 8);
+}
+
+std::int64_t Tiling::local_bytes() const {
+  return std::max(buffers * (strip_items(left) + strip_items(right)) * core::size_of(type),
+                  left.length / left.own * result_pitch() * core::size_of(core::computed_as(type)));
+}
+
+std::int64_t product_parts(const plan::Traits& traits, const ProductShape& shape) {
+  const std::int64_t tiles = shape.batch * ceil_div(shape.rows, sizes::split_side) *
+                             ceil_div(shape.columns, sizes::split_side);
+  if (tiles >= traits.compute_units || shape.inner <= sizes::longest_unsplit) return 1;
+  return std::min(traits.compute_units * sizes::parts_per_unit / tiles,
+                  shape.inner / sizes::least_part_length);
+}
+
+} // namespace claret::primitives

@@ -1,0 +1,59 @@
+// Finds the items of some ranks in each row, a byte of their keys at a time from the top. `count` makes
+// a histogram of the next digit, among the items that agree with what is known of a wanted key, and
+// `choose` finds the digit in which its rank falls. Ranks that agree so far share the first one's histogram.
+
+#define FOR_RANKS(r) UNROLLED for (uint r = 0; r < RANKS; ++r)
+#define IS_FIRST_PASS (shift == BITS - 8)
+
+static bool agree(T a, T b, X shift) { return (T)(a ^ b) >> shift < DIGITS; }
+
+static T bits_of(T key) {
+  const T of_float = key >= SIGN ? key - SIGN : (T)(SIGN - key) | SIGN;
+  return INFINITE ? of_float : IS_SIGNED ? key ^ SIGN : key;
+}
+
+kernel void count(global const T* items, global const T* keys, global uint* counts, X length,
+                  X part_length, X parts, X shift MAPS) {
+  local uint seen[RANKS * DIGITS];
+  const uint self = get_local_id(0), team = GROUP ? GROUP : 1;
+  const X row = get_group_id(0) / parts, begin = (get_group_id(0) - row * parts) * part_length;
+  for (uint k = self; k < RANKS * DIGITS; k += team) seen[k] = 0;
+  T known[RANKS];
+  FOR_RANKS(r) known[r] = IS_FIRST_PASS ? 0 : keys[row * RANKS + r];
+  SYNC();
+  _Pragma("unroll 4") for (X k = begin + self; k < min(length, begin + part_length); k += team) {
+    const T item = ITEM(row * length, k);
+    uint first = RANKS;
+    FOR_RANKS(r) if (agree(key_of(item), known[RANKS - 1 - r], shift)) first = RANKS - 1 - r;
+    if (first == RANKS) continue;
+    local uint* const counter = seen + first * DIGITS + digit_of(item, shift);
+    if (GROUP) atomic_inc(counter); else ++*counter;
+  }
+  SYNC();
+  for (uint k = self; k < RANKS * DIGITS; k += team) {
+    if (seen[k] != 0) atomic_add(counts + row * RANKS * DIGITS + k, seen[k]);
+  }
+}
+
+// `left` gets each rank among the items that still agree. The last pass turns the keys into items.
+kernel void choose(global const X* ranks, global X* left, global T* keys, global const uint* counts,
+                   X rows, X shift MAPS) {
+  FOR_TASKS(row, rows) {
+    // Later ranks look at the old keys of earlier ones, so they go first.
+    for (X own = (row + 1) * RANKS; own-- > row * RANKS;) {
+      const T known = IS_FIRST_PASS ? 0 : keys[own];
+      X first = row * RANKS;
+      while (!IS_FIRST_PASS && !agree(keys[first], known, shift)) ++first;
+
+      const X rank = IS_FIRST_PASS ? ranks[own] : left[own];
+      X digit = 0, below = 0, total = 0;
+      for (uint k = 0; k < DIGITS; ++k) {
+        total += counts[first * DIGITS + k];
+        if (total <= rank) digit = k + 1, below = total;
+      }
+      const T key = known | (T)digit << shift;
+      keys[own] = shift == 0 ? bits_of(key) : key;
+      left[own] = rank - below;
+    }
+  }
+}
