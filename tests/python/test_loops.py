@@ -80,7 +80,8 @@ def builds(queue):
         (binomial_tree, 100, 8),
         (watched_outer_product, 20, 8),
         (batches_of_any_size, 600, 12),
-        (adam, 30, 16),
+        # On a GPU its five products have kernels of their own, which OpenBLAS spares a CPU.
+        (adam, 30, 16 if cr.default_device().type == "cpu" else 32),
     ],
 )
 def test_a_loop_settles(loop, steps, most):
@@ -88,6 +89,21 @@ def test_a_loop_settles(loop, steps, most):
     got = loop(cr, lambda host: cr.array(host, device=queue), steps).get()
     np.testing.assert_allclose(got, loop(np, np.array, steps), rtol=1e-10, atol=1e-13)
     assert builds(queue) <= most
+
+
+def test_keeping_the_first_state_adds_no_kernels():
+    def count_builds(keeps_first):
+        queue = cr.Queue()
+        x, *state = [cr.asarray(np.full((64, 64), k), device=queue) for k in (0.01, 1.0, 0.0)]
+        first = list(state) if keeps_first else []
+        for _ in range(8):
+            gradient = x.T @ cr.tanh(x @ state[0])
+            state[1] = 0.9 * state[1] + 0.1 * gradient
+            state[0] = state[0] - 0.01 * state[1]
+        cr.eval(*state, *first)
+        return builds(queue)
+
+    assert count_builds(keeps_first=True) <= count_builds(keeps_first=False)
 
 
 LAUNCHES = {"maxwell": 2, "streaming": 2, "escape_times": 1, "descent": 3, "pendulums": 1}
