@@ -10,7 +10,7 @@ import numpy as np
 
 import claret as cr
 
-from . import costs, libraries, primitives, programs, workloads
+from . import costs, libraries, linalg, primitives, programs, workloads
 from .libraries import Library
 from .measure import Result, measure
 from .report import Report
@@ -23,7 +23,7 @@ def parse_arguments() -> argparse.Namespace:
         "rows",
         nargs="*",
         help="rows such as softmax or uint8/madd, families such as uint8, or "
-        "the groups fused, other, programs, primitives, sweep, transfers, costs and dask; "
+        "the groups fused, other, programs, primitives, linalg, sweep, transfers, costs and dask; "
         "all but dask by default",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
@@ -64,6 +64,7 @@ def main() -> None:
     rows = workloads.rows(on_gpu, arguments.scale)
     everything = rows + programs.rows(on_gpu, arguments.scale)
     everything += primitives.rows(on_gpu, arguments.scale)
+    everything += linalg.rows(on_gpu, arguments.scale)
     everything += workloads.sweep(on_gpu, arguments.scale)
     labels = {w.name: {w.name, w.group, w.name.partition("/")[0]} for w in everything}
     known = {"transfers", "costs"}.union(*labels.values())

@@ -15,6 +15,8 @@ from .workloads import Array, Formula, HostArray, Workload
 
 #: The error allowed, as a share of the largest right item, by the bytes of a float.
 TOLERANCES = {2: 4e-3, 4: 1e-5, 8: 1e-13}
+#: The same for a float64 decomposition. Close eigenvalues leave their vectors this uncertain.
+FACTOR_TOLERANCE = 1e-8
 #: Peers promise no accuracy, and some sum naively. They count unless they are plainly wrong.
 PEER_TOLERANCE = 1e-2
 #: The libraries take turns, so that a change in the machine's speed meets them all.
@@ -105,10 +107,12 @@ def relative_error(got: HostArray, right: HostArray) -> float:
     return float(error / scale)
 
 
-def tolerance(library: Library, dtype: np.dtype) -> float:
+def tolerance(library: Library, workload: Workload, dtype: np.dtype) -> float:
     if dtype.kind not in "fc":
         return 0
-    return TOLERANCES[np.finfo(dtype).bits // 8] if library.is_own else PEER_TOLERANCE
+    if not library.is_own:
+        return PEER_TOLERANCE
+    return FACTOR_TOLERANCE if workload.is_factor else TOLERANCES[np.finfo(dtype).bits // 8]
 
 
 def measure(
@@ -141,8 +145,9 @@ def measure(
             continue
         if workload.streams:
             result.bytes = got.nbytes + sum(host.nbytes for host in inputs)
-        timing.error = relative_error(got, right)
-        if timing.error <= tolerance(library, inputs[0].dtype):
+        compared = (abs(got), abs(right)) if workload.is_factor else (got, right)
+        timing.error = relative_error(*compared)
+        if timing.error <= tolerance(library, workload, inputs[0].dtype):
             calls[library.name] = call
         else:
             timing.failure = f"wrong: off by {timing.error:.1e}"

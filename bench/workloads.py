@@ -25,6 +25,9 @@ class Workload:
     steps: int = 1
     #: Whether each input and output crossing the memory bus once is a fair measure of its work.
     streams: bool = True
+    #: Whether its result is a factor of a matrix, whose signs are free and whose error grows with
+    #: the condition of the problem.
+    is_factor: bool = False
 
 
 def add(xp: Namespace, a: Array, b: Array) -> Array:

@@ -19,6 +19,12 @@ endforeach()
 foreach(name sort select)
   embed(${name} primitives common sort/keys ${name}/${name})
 endforeach()
+foreach(name blocks elimination reflection)
+  embed(${name} primitives common dense/items dense/${name})
+endforeach()
+foreach(name small_spectra small_systems)
+  embed(${name} primitives common dense/items dense/teams dense/${name})
+endforeach()
 
 # The shared library, the Python module and the tests of hidden layers all link the same objects.
 add_library(claret_objects INTERFACE)
@@ -69,7 +75,9 @@ add_unit(interop COLD FILES core/*.cpp interop/*.cpp io/*.cpp runtime/*.cpp
   EXCEPT ${op_path} ${launch_path} core/overlap.cpp core/region.cpp)
 add_unit(ops COLD FILES ops/*.cpp ${cold_execute} EXCEPT ${op_path} ${launch_path})
 add_unit(kernels COLD FILES codegen/*.cpp primitives/*.cpp
-  EXCEPT codegen/spec.cpp codegen/numbers.cpp primitives/fft/fft_plan.cpp primitives/fft/fft_plan_missing.cpp)
+  EXCEPT codegen/spec.cpp codegen/numbers.cpp primitives/fft/fft_plan.cpp primitives/fft/fft_plan_missing.cpp
+  primitives/dense/lapack.cpp)
+add_unit(lapack FILES primitives/dense/lapack.cpp)
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h DOC "The folder of VkFFT's header")
 if(VKFFT_INCLUDE_DIR AND CLARET_WITH_VKFFT)

@@ -26,6 +26,12 @@ public:
   using ValueError::ValueError;
 };
 
+/// A matrix that is singular, or is otherwise unfit for a function of linear algebra.
+class CLARET_API LinAlgError : public ValueError {
+public:
+  using ValueError::ValueError;
+};
+
 /// A dtype or a kind of argument that the call does not take.
 class CLARET_API TypeError : public Error {
 public:

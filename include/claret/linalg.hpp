@@ -1,11 +1,13 @@
-// Products and norms.
+// Products, and in the namespace linalg the functions of numpy.linalg and scipy.linalg.
 //
 // Products of matrices run in a tiled kernel, or on a CPU in OpenBLAS. Thin and tiny ones are plain
 // reductions.
 #pragma once
 
+#include <claret/manipulation.hpp>
 #include <claret/reduction.hpp>
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -42,4 +44,180 @@ CLARET_API Array trace(const Array& a, Int offset = 0, Int first = 0, Int second
 CLARET_API Array vector_norm(const Array& a, double order = 2, const Axes& axes = Axes::all(),
                              const ReduceOptions& options = {});
 
+/// These take the matrices in the last two axes of their arrays, and the other axes broadcast.
+/// Integers are converted to the queue's default float, and float16 is refused. A function that can
+/// find a matrix unfit waits for the device, and throws LinAlgError.
+namespace linalg {
+
+using claret::cross, claret::matmul, claret::matrix_transpose, claret::outer, claret::tensordot,
+    claret::vecdot, claret::vector_norm;
+
+/// A read-only view of a diagonal of each matrix.
+inline Array diagonal(const Array& a, Int offset = 0) {
+  return claret::diagonal(a, offset, -2, -1);
+}
+inline Array trace(const Array& a, Int offset = 0) {
+  return claret::trace(a, offset, -2, -1);
+}
+
+// Factorisations.
+
+/// The half of a matrix that is read. The other half may hold anything.
+enum class Triangle : std::uint8_t { Lower, Upper };
+
+/// The triangular factor of a Hermitian, positive definite matrix: L of L @ L^H, or U of U^H @ U.
+CLARET_API Array cholesky(const Array& a, Triangle triangle = Triangle::Lower);
+
+struct LuFactors {
+  /// U on and above the diagonal, and below it L, whose diagonal is ones.
+  Array lu;
+  /// Step k of the elimination swapped row k with this row.
+  Array pivots;
+};
+/// Gaussian elimination with partial pivoting. A singular matrix gives a zero on U's diagonal.
+CLARET_API LuFactors lu_factor(const Array& a);
+
+struct Lu {
+  Array p;
+  Array l;
+  Array u;
+};
+struct LuOptions {
+  /// Whether p is the rows of l to take, rather than a matrix to multiply it by.
+  bool indices = false;
+};
+/// The same as a permutation and two triangles, with a == p @ l @ u.
+CLARET_API Lu lu(const Array& a, const LuOptions& options = {});
+
+/// Reduced makes q no wider than `a`, Complete makes it square, and R leaves it unbound.
+enum class QrMode : std::uint8_t { Reduced, Complete, R };
+struct Qr {
+  Array q;
+  Array r;
+};
+/// Orthonormal columns and an upper triangle, with a == q @ r.
+CLARET_API Qr qr(const Array& a, QrMode mode = QrMode::Reduced);
+
+struct RawQr {
+  Array h;
+  Array tau;
+};
+/// The transpose of the matrix that LAPACK's geqrf leaves, and the factors of its reflectors.
+CLARET_API RawQr qr_raw(const Array& a);
+
+struct Eigenpairs {
+  Array values;
+  /// A column of length 1 for each value.
+  Array vectors;
+};
+/// For a Hermitian matrix. The values are real and ascend. A matrix that is not finite gives NaNs.
+CLARET_API Eigenpairs eigh(const Array& a, Triangle triangle = Triangle::Lower);
+CLARET_API Array eigvalsh(const Array& a, Triangle triangle = Triangle::Lower);
+/// For any square matrix. The results are complex, and LAPACK computes them on the host.
+CLARET_API Eigenpairs eig(const Array& a);
+CLARET_API Array eigvals(const Array& a);
+
+struct Svd {
+  Array u;
+  Array s;
+  Array vh;
+};
+struct SvdOptions {
+  /// Whether u and vh are square, rather than having one vector for each value.
+  bool full_matrices = true;
+};
+/// Descending singular values and their vectors, with a == u @ diag(s) @ vh.
+CLARET_API Svd svd(const Array& a, const SvdOptions& options = {});
+CLARET_API Array svdvals(const Array& a);
+
+// Linear systems. A right side with one axis is a vector, and any other is a stack of matrices.
+
+/// The x for which a @ x == b.
+CLARET_API Array solve(const Array& a, const Array& b);
+CLARET_API Array inv(const Array& a);
+
+/// Whether a system has the matrix itself, its transpose, or its conjugate transpose.
+enum class Form : std::uint8_t { Plain, Transposed, Adjoint };
+struct TriangularOptions {
+  Triangle triangle = Triangle::Upper;
+  Form form = Form::Plain;
+  /// Whether the diagonal is taken to be ones, and is not read.
+  bool unit_diagonal = false;
+};
+CLARET_API Array solve_triangular(const Array& a, const Array& b,
+                                  const TriangularOptions& options = {});
+/// These two solve with the result of cholesky() or lu_factor(), and do not check its diagonal.
+CLARET_API Array cho_solve(const Array& factor, const Array& b,
+                           Triangle triangle = Triangle::Lower);
+CLARET_API Array lu_solve(const LuFactors& factors, const Array& b, Form form = Form::Plain);
+/// For a matrix with so many diagonals below and above the main one. Its item (i, j) is
+/// diagonals(upper + i - j, j).
+CLARET_API Array solve_banded(Int lower, Int upper, const Array& diagonals, const Array& b);
+
+/// The x for which tensordot(a, x, x.ndim()) == b, after these axes of `a` are moved to its end.
+CLARET_API Array tensorsolve(const Array& a, const Array& b, const Dims& last_axes = {});
+/// The inverse of `a` as a matrix whose rows are its first few axes.
+CLARET_API Array tensorinv(const Array& a, Int row_axes = 2);
+
+/// Singular values count as zero up to one of these, a number or one for each matrix. By default it
+/// is relative to the largest value: the epsilon of the dtype, times the longer side of the matrix.
+struct Tolerance {
+  std::optional<Operand> absolute{};
+  std::optional<Operand> relative{};
+};
+CLARET_API Array matrix_rank(const Array& a, const Tolerance& tolerance = {});
+/// The Moore-Penrose pseudo-inverse.
+CLARET_API Array pinv(const Array& a, const Tolerance& tolerance = {});
+
+struct LeastSquares {
+  Array x;
+  /// The sum of squares for each right side. It is empty unless `a` is tall and has full rank.
+  Array residuals;
+  std::int64_t rank;
+  Array singular_values;
+};
+/// The shortest x that brings a @ x nearest to b, for one matrix. `rcond` is a relative Tolerance.
+CLARET_API LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rcond = {});
+
+// Numbers that describe a matrix.
+
+CLARET_API Array det(const Array& a);
+struct SignAndLog {
+  Array sign;
+  Array logabsdet;
+};
+/// The determinant as sign * exp(logabsdet), which cannot overflow.
+CLARET_API SignAndLog slogdet(const Array& a);
+
+enum class NamedNorm : std::uint8_t { Frobenius, Nuclear };
+/// A name or a number. For matrices, 1 gives the largest sum of a column, infinity that of a row, 2
+/// the largest singular value, and their negatives the smallest.
+struct NormOrder {
+  NormOrder(double order) : number(order) {}
+  NormOrder(NamedNorm order) : name(order) {}
+
+  double number = 0;
+  std::optional<NamedNorm> name{};
+};
+CLARET_API Array matrix_norm(const Array& a, const NormOrder& order = NamedNorm::Frobenius,
+                             const ReduceOptions& options = {});
+/// A vector norm along one axis, or a matrix norm along two. Without an order it is the square root
+/// of the sum of squares along any axes.
+CLARET_API Array norm(const Array& a, const std::optional<NormOrder>& order = {},
+                      const Axes& axes = Axes::all(), const ReduceOptions& options = {});
+/// The norm times that of the inverse, which is infinite for a singular matrix.
+CLARET_API Array cond(const Array& a, const NormOrder& order = 2);
+
+// Matrices that are built from others.
+
+/// A negative exponent gives a power of the inverse.
+CLARET_API Array matrix_power(const Array& a, Int exponent);
+/// The matrix exponential. It waits for the norms, which decide how often it squares.
+CLARET_API Array expm(const Array& a);
+/// A chain of products, in the cheapest order. The first and the last may be vectors.
+CLARET_API Array multi_dot(const std::vector<Array>& arrays);
+/// A matrix with these along its diagonal, and zeros elsewhere.
+CLARET_API Array block_diag(const std::vector<Array>& blocks);
+
+} // namespace linalg
 } // namespace claret

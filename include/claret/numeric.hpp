@@ -58,6 +58,40 @@ CLARET_API std::pair<Array, Array> modf(const Array& a);
 
 /// The polynomial with these coefficients, highest power first, at each x.
 CLARET_API Array polyval(const Array& coefficients, const Array& x);
+/// The roots of such a polynomial. They are real if they and the coefficients all are, so it waits.
+CLARET_API Array roots(const Array& coefficients);
+
+/// Scaled estimates the variance of y from the residuals, and Unscaled takes it from the weights.
+enum class Covariance : std::uint8_t { None, Scaled, Unscaled };
+
+struct FitOptions {
+  /// Singular values up to this share of the largest count as zero. By default it is the epsilon of
+  /// x, times the number of points.
+  std::optional<double> rcond{};
+  /// Each point's error is multiplied by its weight before it is squared.
+  std::optional<Array> weights{};
+  Covariance covariance = Covariance::None;
+};
+
+/// The middle three are those of linalg::lstsq(), for powers of x that are scaled to length 1.
+struct PolynomialFit {
+  Array coefficients;
+  Array residuals;
+  std::int64_t rank;
+  Array singular_values;
+  double rcond;
+  /// That of the coefficients, if it was asked for.
+  std::optional<Array> covariance{};
+};
+
+/// The polynomial of this degree that fits the points best, by least squares. Each column of a
+/// matrix y gets its own. It waits.
+CLARET_API PolynomialFit fit_polynomial(const Array& x, const Array& y, Int degree,
+                                        const FitOptions& options = {});
+/// The coefficients alone, highest power first.
+inline Array polyfit(const Array& x, const Array& y, Int degree, const FitOptions& options = {}) {
+  return fit_polynomial(x, y, degree, options).coefficients;
+}
 
 struct InterpOptions {
   /// What to give below the first point and above the last; by default their values.

@@ -9,11 +9,13 @@ from . import fft as fft
 from . import linalg as linalg
 from . import opencl as opencl
 from . import random as random
+from . import scipy as scipy
 from . import vec as vec
 from ._archives import *  # noqa: F403
 from ._compile import *  # noqa: F403
 from ._core import *  # noqa: F403
 from ._names import *  # noqa: F403
+from ._polynomials import *  # noqa: F403
 from ._snippets import *  # noqa: F403
 from ._standard import *  # noqa: F403
 

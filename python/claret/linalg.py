@@ -1,37 +1,93 @@
-"""The products and norms of numpy.linalg. Claret has no decompositions."""
+"""The functions of numpy.linalg. They take the matrices in the last two axes of their arrays."""
 
-from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from numpy.typing import ArrayLike
+from numpy.linalg import LinAlgError
+from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core, _publish
-from ._core import (
-    Array,
-    asarray,
-    cross,
-    matmul,
-    matrix_transpose,
-    outer,
-    tensordot,
-    vecdot,
-    vector_norm,
+from ._core import Array, cross, matmul, matrix_transpose, outer, tensordot, vecdot, vector_norm
+from ._core import linalg as _native
+from ._core.linalg import (
+    cholesky,
+    cond,
+    det,
+    eigvals,
+    eigvalsh,
+    inv,
+    lstsq,
+    matrix_norm,
+    matrix_power,
+    multi_dot,
+    norm,
+    solve,
+    svdvals,
+    tensorinv,
+    tensorsolve,
 )
 
 __all__ = [
+    "LinAlgError",
+    "cholesky",
+    "cond",
     "cross",
+    "det",
     "diagonal",
+    "eig",
+    "eigh",
+    "eigvals",
+    "eigvalsh",
+    "inv",
+    "lstsq",
     "matmul",
+    "matrix_norm",
+    "matrix_power",
+    "matrix_rank",
     "matrix_transpose",
+    "multi_dot",
     "norm",
     "outer",
+    "pinv",
+    "qr",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
     "tensordot",
+    "tensorinv",
+    "tensorsolve",
     "trace",
     "vecdot",
     "vector_norm",
 ]
 
-
 _publish.publish(globals())
+
+
+class EigResult(NamedTuple):
+    eigenvalues: Array
+    eigenvectors: Array
+
+
+class EighResult(NamedTuple):
+    eigenvalues: Array
+    eigenvectors: Array
+
+
+class QRResult(NamedTuple):
+    Q: Array
+    R: Array
+
+
+class SlogdetResult(NamedTuple):
+    sign: Array
+    logabsdet: Array
+
+
+class SVDResult(NamedTuple):
+    U: Array
+    S: Array
+    Vh: Array
 
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
@@ -39,22 +95,64 @@ def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
     return _core.diagonal(x, offset, -2, -1)
 
 
-def trace(x: ArrayLike, /, *, offset: int = 0) -> Array:
+def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Array:
     """The sums along a diagonal of the matrices in the last two axes."""
-    return _core.trace(x, offset, -2, -1)
+    return _core.sum(diagonal(x, offset=offset), -1, dtype=dtype)
 
 
-def norm(
-    x: ArrayLike,
-    ord: float | str | None = None,
-    axis: int | Sequence[int] | None = None,
-    keepdims: bool = False,
+def eig(a: ArrayLike) -> EigResult:
+    """The complex eigenvalues and eigenvectors of a square matrix, by LAPACK on the host."""
+    return EigResult(*_native.eig(a))
+
+
+def eigh(a: ArrayLike, UPLO: str = "L") -> EighResult:
+    """The ascending eigenvalues of a Hermitian matrix and their vectors, from one triangle."""
+    return EighResult(*_native.eigh(a, UPLO))
+
+
+def qr(a: ArrayLike, mode: str = "reduced") -> Any:
+    """Orthonormal columns Q and an upper triangle R, with a == Q @ R.
+
+    The mode "complete" makes Q square, "r" gives R alone, and "raw" gives LAPACK's reflectors.
+    """
+    parts = _native.qr(a, mode)
+    return parts[0] if mode == "r" else parts if mode == "raw" else QRResult(*parts)
+
+
+def svd(
+    a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
+) -> Any:
+    """Descending singular values S and their vectors, with a == U @ diag(S) @ Vh.
+
+    Without `compute_uv` it gives S alone. The hint `hermitian` has no effect.
+    """
+    return SVDResult(*_native.svd(a, bool(full_matrices))) if compute_uv else svdvals(a)
+
+
+def slogdet(a: ArrayLike) -> SlogdetResult:
+    """The determinant as sign * exp(logabsdet), which cannot overflow."""
+    return SlogdetResult(*_native.slogdet(a))
+
+
+def matrix_rank(
+    A: ArrayLike,
+    tol: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = None,
 ) -> Array:
-    """A vector norm along one axis, or the Frobenius norm over several."""
-    x = asarray(x)
-    count = x.ndim if axis is None else len(axis) if isinstance(axis, Sequence) else 1
-    if ord is None or (ord == "fro" and count == 2):
-        return vector_norm(x, axis=axis, keepdims=keepdims)
-    if count != 1 or isinstance(ord, str):
-        raise ValueError(f"norm: order {ord!r} over {count} axes is not implemented by Claret")
-    return vector_norm(x, axis=axis, keepdims=keepdims, ord=ord)
+    """How many singular values exceed `tol`, or `rtol` times the largest."""
+    return _native.matrix_rank(A, tol, rtol)
+
+
+def pinv(
+    a: ArrayLike,
+    rcond: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = None,
+) -> Array:
+    """The pseudo-inverse. Singular values up to `rtol` times the largest count as zero."""
+    if rcond is not None and rtol is not None:
+        raise ValueError("pinv: rcond is another name for rtol, so give only one of them")
+    return _native.pinv(a, rtol if rcond is None else rcond)

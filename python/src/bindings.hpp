@@ -20,6 +20,7 @@ void bind_reductions(nb::module_& module, ArrayClass& array);
 void bind_joining(nb::module_& module, ArrayClass& array);
 void bind_sorting(nb::module_& module, ArrayClass& array);
 void bind_linalg(nb::module_& module, ArrayClass& array);
+void bind_decompositions(nb::module_& module);
 void bind_numeric(nb::module_& module, ArrayClass& array);
 void bind_dtypes(nb::module_& module);
 void bind_files(nb::module_& module);

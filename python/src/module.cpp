@@ -91,6 +91,7 @@ NB_MODULE(_core, module) {
   bind_joining(module, array);
   bind_sorting(module, array);
   bind_linalg(module, array);
+  bind_decompositions(module);
   bind_numeric(module, array);
   bind_dtypes(module);
   bind_files(module);

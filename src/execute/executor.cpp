@@ -126,6 +126,10 @@ public:
       }
       if (launch->check && !own) own = make_fault_record(engine_, nodes_[*launch->check]->name);
     }
+    if (step_.fault_record) {
+      own = make_fault_record(engine_, nodes_[step_.subject]->name);
+      binder_.scratch[*step_.fault_record - step_.scratch.first] = own->buffer;
+    }
     if (own) faults_.push_back(own);
   }
 

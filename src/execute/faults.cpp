@@ -13,12 +13,23 @@
 namespace claret::execute {
 namespace {
 
-/// As check_index in codegen/cl/memory.cl writes it.
+using graph::Failure;
+
+/// As check_index in codegen/cl/memory.cl writes it. Other kernels write only its first word.
 struct Report {
-  std::int64_t claimed = 0;
+  Failure failure = Failure::None;
   std::int64_t index = 0;
   std::int64_t extent = 0;
 };
+
+const char* describe(Failure failure) {
+  switch (failure) {
+    case Failure::Singular: return "Singular matrix";
+    case Failure::NotPositive: return "Matrix is not positive definite";
+    case Failure::NotFinite: return "Matrix must not contain infinities or NaNs";
+    default: return "The iteration did not converge";
+  }
+}
 
 /// Leaves only the first record that is filled in, if any is, and returns what it says.
 Report settle(runtime::Stream& stream, Faults& faults) {
@@ -27,7 +38,7 @@ Report settle(runtime::Stream& stream, Faults& faults) {
     Report report;
     const auto bytes = std::as_writable_bytes(std::span(&report, 1));
     runtime::wait(stream.transfers().download(record->buffer->memory, 0, bytes));
-    if (report.claimed != 0) {
+    if (report.failure != Failure::None) {
       faults = {record};
       return report;
     }
@@ -55,10 +66,13 @@ void inherit_faults(Engine& engine, Faults& faults, const Node& input) {
 
 void raise_faults(runtime::Stream& stream, Faults& faults) {
   const Report report = settle(stream, faults);
-  if (report.claimed != 0) {
-    throw IndexError(fmt::format("{}: index {} is out of range for an axis of extent {}",
-                                 faults.front()->name, report.index, report.extent));
+  if (report.failure == Failure::None) return;
+  const char* const name = faults.front()->name;
+  if (report.failure == Failure::BadIndex) {
+    throw IndexError(fmt::format("{}: index {} is out of range for an axis of extent {}", name,
+                                 report.index, report.extent));
   }
+  throw LinAlgError(fmt::format("{}: {}", name, describe(report.failure)));
 }
 
 void raise_faults(Engine& engine, Node& node) {

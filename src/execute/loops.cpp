@@ -293,6 +293,10 @@ bool shows_loop(std::span<Node* const> nodes) {
 }
 
 std::vector<Node*> guess_first_state(Engine& engine, std::span<Node* const> nodes) {
+  const auto is_from_a_loop = [](const Node* node) {
+    return node->is_state || (node->kind == NodeKind::Stored && node->stages >= tuning::max_stages);
+  };
+  if (std::ranges::any_of(nodes, is_from_a_loop)) return {};
   const std::uint64_t walk = engine.next_serial();
   std::vector<Node*> state;
   const auto search_from = [&](const Node& node) {

@@ -62,6 +62,9 @@ public:
       } catch (const IndexError&) {
         conclude(check.if_failed);
         throw;
+      } catch (const LinAlgError&) {
+        conclude(check.if_failed);
+        throw;
       }
     }
     while (position < tape_.entries.size()) run(tape_.entries[position++]);

@@ -82,7 +82,8 @@ void TapeWriter::add_check(const Faults& faults) {
   tape_.checks.push_back({tape_.entries.size(), std::move(unseen), std::move(so_far)});
   for (const auto& record : faults) record->clean = true;
   if (description)
-    description->add_note("A wait for the device, to see that indices are in range.");
+    description->add_note(
+        "A wait for the device, to see that indices are in range and matrices can be decomposed.");
 }
 
 Tape TapeWriter::finish(std::vector<NodePtr> nodes) {

@@ -111,7 +111,17 @@ struct Range {
   }
 };
 
-/// Where a kernel reports an index out of range.
+/// What the first word of a fault record can say. Each but the first two is about a matrix.
+enum class Failure : std::uint8_t {
+  None,
+  BadIndex,
+  Singular,
+  NotPositive,
+  NotConverged,
+  NotFinite
+};
+
+/// Where a kernel reports a failure, such as an index out of range.
 struct FaultRecord {
   runtime::BufferPtr buffer;
   /// The call that got the indices.

@@ -71,6 +71,8 @@ struct Step {
   std::vector<Command> commands{};
   /// The nodes that the step computes, but leaves pending.
   std::vector<NodeId> computed{};
+  /// The scratch slot in which a primitive reports a graph::Failure, if it can have one.
+  std::optional<Slot> fault_record{};
 };
 
 using Plan = std::vector<Step>;

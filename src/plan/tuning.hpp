@@ -245,6 +245,40 @@ inline constexpr std::int64_t parts_per_unit = 8;
 
 } // namespace products
 
+namespace dense {
+
+/// A matrix of up to this many rows and columns is decomposed in local memory. It is also the width
+/// of a panel of reflectors, and of the blocks at which a recursion ends.
+inline constexpr std::int64_t most_side = 32;
+inline constexpr std::int64_t least_side = 4;
+/// Smaller matrices share a work-group up to this much local memory, which leaves a compute unit
+/// room for several groups.
+inline constexpr std::int64_t team_room = std::int64_t{20} << 10;
+/// Jacobi's method needs about ten sweeps, and twice that for graded matrices.
+inline constexpr std::int64_t most_sweeps = 60;
+/// Each column of an LU panel has a work-group, so a wide panel costs no more launches.
+inline constexpr std::int64_t lu_panel = 64;
+/// A work-item loads this many items of a column before it stores any.
+inline constexpr std::int64_t loads_in_flight = 4;
+/// The work-group for columns that are too short to keep a full one busy.
+inline constexpr std::int64_t short_group = 64;
+/// Cutting the columns of a reflection into parts costs a second launch.
+inline constexpr std::int64_t least_reflected_part = 4096;
+/// The blocked algorithms use only these two sides for the tiles of their products, to build few
+/// kernels.
+inline constexpr std::int64_t small_tile = 32;
+inline constexpr std::int64_t large_tile = 64;
+/// The side of the tiles in which matrices are copied.
+inline constexpr std::int64_t copied_side = 32;
+/// An SVD starts with a QR if the matrix is this many times as tall as it is wide.
+inline constexpr std::int64_t tall_ratio = 2;
+/// LAPACK counts the workspace of an SVD, which is 5 n^2 items, in 32 bits.
+inline constexpr std::int64_t most_spectral_order = 20000;
+/// The results that share a buffer start at multiples of this many bytes, as a vector may.
+inline constexpr std::int64_t alignment = 128;
+
+} // namespace dense
+
 namespace primitives {
 
 /// Each map that is fused into a primitive may take one part in this many of a kernel's arguments.

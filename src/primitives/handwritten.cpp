@@ -35,16 +35,16 @@ void HandwrittenKernels::fuse(const char* name, const std::optional<plan::Launch
 
 void HandwrittenKernels::launch_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps,
                                       Arguments arguments) const {
-  if (group_ > 0) return launch_groups(kernel, core::ceil_div(tasks, group_), arguments);
+  if (group_ > 0) return launch_groups(kernel, core::ceil_div(tasks, group_), std::move(arguments));
   const std::int64_t full = invocation_.traits.compute_units * tuning::cpu::items_per_core;
   const std::int64_t least_tasks = core::ceil_div(tuning::cpu::least_items, steps);
-  launch_groups(kernel, std::min(full, core::ceil_div(tasks, least_tasks)), arguments);
+  launch_groups(kernel, std::min(full, core::ceil_div(tasks, least_tasks)), std::move(arguments));
 }
 
 void HandwrittenKernels::launch_groups(const char* kernel, std::int64_t groups,
                                        Arguments arguments) const {
   invocation_.step.commands.emplace_back(
-      plan::HandwrittenLaunch{spec_, kernel, arguments, maps_, groups, group_});
+      plan::HandwrittenLaunch{spec_, kernel, std::move(arguments), maps_, groups, group_});
 }
 
 } // namespace claret::primitives

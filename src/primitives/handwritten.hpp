@@ -26,7 +26,7 @@ inline Memory scratch(Invocation& invocation, std::int64_t items, Type type) {
 /// One .cl file, for some types and with some maps fused into it.
 class HandwrittenKernels {
 public:
-  using Arguments = std::initializer_list<plan::HandwrittenLaunch::Argument>;
+  using Arguments = std::vector<plan::HandwrittenLaunch::Argument>;
 
   /// On a GPU, a group has no more than `largest_group` work-items.
   HandwrittenKernels(Invocation& invocation, Type index, codegen::HandwrittenSpec spec,

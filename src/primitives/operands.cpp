@@ -37,4 +37,21 @@ Value dense_operand(const Site& site, Value value) {
   return value;
 }
 
+bool is_worth_storing_whole(const Value& value) {
+  return value.node->kind == graph::NodeKind::Stored ||
+         value.layout.distinct_size() == value.node->size;
+}
+
+Value strided_operand(const Site& site, Value value) {
+  if (is_worth_storing_whole(value)) {
+    execute::check_now(site.engine, value.node);
+    return value;
+  }
+  const Shape shape = value.shape();
+  value.layout = core::without_repeats(value.layout);
+  value = private_copy(site, std::move(value));
+  value.layout = core::broadcast(value.layout, shape).value();
+  return value;
+}
+
 } // namespace claret::primitives

@@ -15,6 +15,12 @@ Value fused_operand(const Site& site, Value value);
 /// An operand that will be in row-major order at the start of a buffer once its node is stored.
 Value dense_operand(const Site& site, Value value);
 
+/// Whether a value's node is stored already, or has no items but the value's.
+bool is_worth_storing_whole(const Value& value);
+
+/// An operand that will be in a buffer once its node is stored, at any layout.
+Value strided_operand(const Site& site, Value value);
+
 template <class... Operands>
 Value make_value(const Site& site, const std::shared_ptr<const plan::Primitive>& primitive,
                  Type type, const Shape& shape, Operands... given) {

@@ -91,19 +91,25 @@ def test_a_loop_settles(loop, steps, most):
     assert builds(queue) <= most
 
 
-def test_keeping_the_first_state_adds_no_kernels():
-    def count_builds(keeps_first):
-        queue = cr.Queue()
-        x, *state = [cr.asarray(np.full((64, 64), k), device=queue) for k in (0.01, 1.0, 0.0)]
-        first = list(state) if keeps_first else []
-        for _ in range(8):
-            gradient = x.T @ cr.tanh(x @ state[0])
-            state[1] = 0.9 * state[1] + 0.1 * gradient
-            state[0] = state[0] - 0.01 * state[1]
-        cr.eval(*state, *first)
-        return builds(queue)
+def test_a_loop_settles_at_once_although_its_first_state_is_kept():
+    def step(x, y, *state):
+        hidden = cr.tanh(x @ state[0] + state[1])
+        scores = cr.exp(hidden @ state[2])
+        error = scores / scores.sum(1, keepdims=True) - y
+        back = (error @ state[2].T) * (1 - hidden * hidden)
+        gradients = x.T @ back, back.sum(0), hidden.T @ error
+        momenta = [0.9 * m + 0.1 * g for m, g in zip(state[3:], gradients, strict=True)]
+        return x, y, *[w - 0.01 * m for w, m in zip(state[:3], momenta, strict=True)], *momenta
 
-    assert count_builds(keeps_first=True) <= count_builds(keeps_first=False)
+    queue = cr.Queue()
+    shapes = [(256, 32), (256, 16), *[(32, 64), 64, (64, 16)] * 2]
+    state = first = [cr.asarray(np.full(shape, 0.01), device=queue) for shape in shapes]
+    counts = []
+    for _ in range(8):
+        state = step(*state)
+        counts.append(builds(queue))
+    assert counts[2] == counts[-1]
+    assert first[-1][0, 0] == 0.01
 
 
 LAUNCHES = {"maxwell": 2, "streaming": 2, "escape_times": 1, "descent": 3, "pendulums": 1}

@@ -49,3 +49,11 @@ T multiply_add_T(T a, T b, T sum) { return sum | (a && b); }
 
 //@ integer
 T multiply_add_T(T a, T b, T sum) { return to_T(to_U(a) * to_U(b) + to_U(sum)); }
+
+//@ complex
+T with_signs_T(T a, bool negates_real, bool negates_imaginary) {
+  return make_T(negates_real ? -a.re : a.re, negates_imaginary ? -a.im : a.im);
+}
+
+//@
+T with_signs_T(T a, bool negates_real, bool negates_imaginary) { return negates_real ? -a : a; }

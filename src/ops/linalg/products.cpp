@@ -1,6 +1,6 @@
 // Sums of products. All come down to matmul() or to one fused reduction.
 
-#include "ops/compose.hpp"
+#include "ops/linalg/stacks.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,10 +23,6 @@ Array sum_of_products(Array a, Array b, const Axes& axes) {
   const DType working = computed_as(dtype);
   if (working != dtype) a = a.astype(working);
   return as(sum(multiply(std::move(a), std::move(b)), axes, {.dtype = working}), dtype);
-}
-
-Array conjugated(const Array& a) {
-  return a.dtype().kind() == Kind::Complex ? conj(a) : a;
 }
 
 /// Of two stacks of matrices, whose other axes broadcast to `batch`. There is none if a fused
@@ -77,9 +73,8 @@ Array matmul(const Array& a, const Array& b) {
   const Array left = atleast_nd(a, 2);
   const Array right = b.ndim() == 1 ? expand_dims(b, 1) : b;
   if (left.shape(-1) != right.shape(-2)) refuse_shapes(a, b, left.shape(-1), right.shape(-2));
-  const auto stack_of = [](const Array& x) { return core::part(x.shape(), 0, rank_of(x) - 2); };
   const std::optional<Array> fast =
-      by_primitive(left, right, broadcast_shapes(stack_of(left), stack_of(right)));
+      by_primitive(left, right, broadcast_shapes(batch_of(left), batch_of(right)));
   Array result = fast ? *fast : sum_of_products(expand_dims(left, -1), expand_dims(right, -3), -2);
   if (a.ndim() == 1) result = squeeze(result, -2);
   return b.ndim() == 1 ? squeeze(result, -1) : result;

@@ -1,9 +1,9 @@
 #include "primitives/matmul/host_blas.hpp"
 
 #include "core/error.hpp"
-#include "core/shared_library.hpp"
 #include "execute/faults.hpp"
 #include "primitives/handwritten.hpp"
+#include "primitives/host_library.hpp"
 #include "runtime/stream.hpp"
 
 #include <complex>
@@ -31,11 +31,8 @@ std::optional<std::size_t> contiguous_axis(const core::Layout& layout) {
 /// The stack itself if BLAS can read it from its node's buffer, and else a copy.
 Value blas_operand(const Site& site, Value value) {
   const core::Layout layout = value.layout;
-  if (contiguous_axis(layout) &&
-      (value.node->kind == graph::NodeKind::Stored || layout.distinct_size() == value.node->size)) {
-    execute::check_now(site.engine, value.node);
-    return value;
-  }
+  if (contiguous_axis(layout) && is_worth_storing_whole(value))
+    return strided_operand(site, std::move(value));
   if (layout.strides[0] == 0) value.layout.shape[0] = 1;
   value = private_copy(site, std::move(value));
   value.layout = core::broadcast(value.layout, layout.shape).value();
@@ -73,32 +70,6 @@ struct Product {
   std::size_t k;
 };
 
-/// A whole buffer in host memory, for a scope.
-class Mapping {
-public:
-  Mapping(const cl::CommandQueue& queue, const Matrices& stack, cl_map_flags flags)
-      : queue_(queue), buffer_(stack.buffer, true) {
-    cl_int status = CL_SUCCESS;
-    memory_ =
-        queue.enqueueMapBuffer(buffer_, CL_FALSE, flags, 0, static_cast<std::size_t>(stack.bytes),
-                               nullptr, nullptr, &status);
-    runtime::check(status, "mapping a matrix");
-  }
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() { queue_.enqueueUnmapMemObject(buffer_, memory_); }
-
-  template <class T>
-  T* item(const Matrices& stack, std::size_t matrix) const {
-    return static_cast<T*>(memory_) + stack.offset(matrix);
-  }
-
-private:
-  const cl::CommandQueue& queue_;
-  cl::Buffer buffer_;
-  void* memory_;
-};
-
 #ifdef CLARET_WITH_CBLAS
 template <class T, class Gemm>
 void on_host(Gemm* gemm, runtime::Stream& stream, const Product& p) {
@@ -114,14 +85,14 @@ void on_host(Gemm* gemm, runtime::Stream& stream, const Product& p) {
       return &value;
   };
   const auto narrow = [](std::size_t extent) { return static_cast<int>(extent); };
-  const Mapping a(queue, p.a, CL_MAP_READ);
-  const Mapping b(queue, p.b, CL_MAP_READ);
-  const Mapping c(queue, p.c, CL_MAP_WRITE_INVALIDATE_REGION);
+  const Mapping a(queue, p.a.buffer, p.a.bytes, CL_MAP_READ);
+  const Mapping b(queue, p.b.buffer, p.b.bytes, CL_MAP_READ);
+  const Mapping c(queue, p.c.buffer, p.c.bytes, CL_MAP_WRITE_INVALIDATE_REGION);
   stream.finish();
   for (std::size_t matrix = 0; matrix < p.batch; ++matrix) {
     gemm(CblasRowMajor, form(p.a), form(p.b), narrow(p.m), narrow(p.n), narrow(p.k), factor(1),
-         a.item<T>(p.a, matrix), narrow(p.a.leading), b.item<T>(p.b, matrix), narrow(p.b.leading),
-         factor(0), c.item<T>(p.c, matrix), narrow(p.c.leading));
+         a.items<T>() + p.a.offset(matrix), narrow(p.a.leading), b.items<T>() + p.b.offset(matrix),
+         narrow(p.b.leading), factor(0), c.items<T>() + p.c.offset(matrix), narrow(p.c.leading));
   }
 }
 
@@ -139,29 +110,23 @@ void on_host(const core::SharedLibrary& /*library*/, runtime::Stream& /*stream*/
              const Product& /*p*/) {}
 #endif
 
-/// Null if it is missing.
-const core::SharedLibrary* load_openblas() {
+/// Says what to install if it is missing.
+bool find_blas() {
 #ifdef CLARET_WITH_CBLAS
-  core::SharedLibrary library("CLARET_OPENBLAS", {"libopenblas.so.0"});
-  if (library) return new auto(std::move(library));
+  if (openblas()) return true;
   const std::string advice =
-      fmt::format("libopenblas0, or name the file in CLARET_OPENBLAS ({})", library.problem());
+      fmt::format("libopenblas0, or name the file in CLARET_OPENBLAS ({})", openblas().problem());
 #else
   const std::string advice = "libopenblas-dev, and build Claret again";
 #endif
   fmt::print(stderr, "claret: matrix products are slow without OpenBLAS; install {}\n", advice);
-  return nullptr;
-}
-
-const core::SharedLibrary* openblas() {
-  static const core::SharedLibrary* const library = load_openblas();
-  return library;
+  return false;
 }
 
 void multiply(runtime::Stream& stream, const char* name, const Product& product) {
   const runtime::Blocking blocking;
   const cl::Event before = stream.begin_foreign();
-  on_host(*openblas(), stream, product);
+  on_host(openblas(), stream, product);
   const std::int64_t items =
       product.a.layout.size() + product.b.layout.size() + product.c.layout.size();
   stream.end_foreign(
@@ -199,7 +164,8 @@ public:
 } // namespace
 
 bool has_host_blas() {
-  return openblas() != nullptr;
+  static const bool found = find_blas();
+  return found;
 }
 
 Value multiply_on_host(const Site& site, Value a, Value b) {

@@ -36,12 +36,16 @@ typedef union {
 
 #ifdef load0
 #define LEFT_ITEM(at) item_of(load0(at))
+#elif SUBTRACTS || LEFT_CONJUGATED
+#define LEFT_ITEM(at) with_signs_T(left[at], SUBTRACTS, SUBTRACTS != LEFT_CONJUGATED)
 #else
 #define LEFT_ITEM(at) left[at]
 #endif
 
 #ifdef load1
 #define RIGHT_ITEM(at) item_of(load1(at))
+#elif RIGHT_CONJUGATED
+#define RIGHT_ITEM(at) with_signs_T(right[at], false, true)
 #else
 #define RIGHT_ITEM(at) right[at]
 #endif
@@ -253,8 +257,12 @@ INLINE void multiply(CORE_PARAMETERS) {
   global const Item *name, X name##_offset, X name##_batch_stride, X name##_stride,               \
   X name##_inner_stride, X name##_count
 
+#define PRODUCT_AT(row, column)                                                                   \
+  (product_offset + result * product_batch_stride + (row) * product_row_stride + (column) * product_column_stride)
+
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X batch, X inner, X part_length MAPS) {
+kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_offset, X product_batch_stride,
+                   X product_row_stride, X product_column_stride, X batch, X inner, X part_length MAPS) {
   local Bits room[LOCAL_BYTES / RUN_BYTES];
   const uint self = get_local_id(0);
   const uint y = self / PATCH % DOWN, x = self / (PATCH * DOWN) * PATCH + self % PATCH;
@@ -277,6 +285,12 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X batch, X in
   Sum sums[OWN_ROWS][OWN_COLUMNS];
   const Sum zero = {0};
   FOR_EACH(i, OWN_ROWS) FOR_EACH(j, OWN_COLUMNS) sums[i][j] = zero;
+#if SUBTRACTS
+  FOR_EACH(i, OWN_ROWS) FOR_EACH(j, OWN_COLUMNS) {
+    const X row = left_first + ROW(i, y), column = right_first + COLUMN(j, x);
+    if (row < left_count && column < right_count) sums[i][j] = product[PRODUCT_AT(row, column)];
+  }
+#endif
 
   // The first strip takes what does not fill a whole one, so that the loop has nothing to test.
   Run left_runs[RUNS(LEFT)], right_runs[RUNS(RIGHT)];
@@ -311,7 +325,7 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X batch, X in
   // coalesce whatever the core, and a fused map is compiled a few times rather than for every sum.
   local T* const rows = (local T*)room;
   _Pragma("unroll 1") for (uint i = 0; i < OWN_ROWS; ++i) {
-    SYNC();
+    barrier(CLK_LOCAL_MEM_FENCE | (SUBTRACTS ? CLK_GLOBAL_MEM_FENCE : 0));
     FOR_EACH(own, OWN_ROWS) {
       if (own == i) FOR_EACH(j, OWN_COLUMNS) rows[y * RESULT_PITCH + COLUMN(j, x)] = sums[own][j];
     }
@@ -320,7 +334,7 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X batch, X in
       const uint from_y = (self + n * GROUP) / RIGHT_SIDE, from_x = (self + n * GROUP) % RIGHT_SIDE;
       const X row = left_first + ROW(i, from_y), column = right_first + from_x;
       if (row < left_count && column < right_count)
-        store((result * left_count + row) * right_count + column, rows[from_y * RESULT_PITCH + from_x]);
+        store(PRODUCT_AT(row, column), rows[from_y * RESULT_PITCH + from_x]);
     }
   }
 }

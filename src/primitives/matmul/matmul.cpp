@@ -1,9 +1,9 @@
 // Matrix products by the tiled kernel in matmul.cl.
 
+#include "primitives/matmul/matmul.hpp"
+
 #include "execute/faults.hpp"
-#include "primitives/handwritten.hpp"
 #include "primitives/matmul/host_blas.hpp"
-#include "primitives/matmul/tiling.hpp"
 
 namespace claret::primitives {
 namespace {
@@ -49,52 +49,14 @@ public:
   bool fuses_store() const override { return true; }
 
   void plan(Invocation& invocation) const override {
-    const Factor left(invocation.inputs[0], {0, 1, 2});
-    const Factor right(invocation.inputs[1], {0, 2, 1});
-    const Type type = left.input.type;
-    const ProductShape parts{invocation.node.shape[0] * shape_.batch, shape_.rows, part_length_,
-                             shape_.columns};
-    const Tiling tiling(invocation.traits, type, parts, {left.is_inward(), left.is_aligned()},
-                        {right.is_inward(), right.is_aligned()});
-    const std::int64_t most = std::max(
-        {left.layout.highest(), right.layout.highest(), invocation.node.size, shape_.inner});
-
-    HandwrittenKernels kernels(invocation, index_type(invocation.traits, most),
-                               {.source = matmul_source,
-                                .type = type,
-                                .constants = {{"SCALARS", int(Core::Scalars)},
-                                              {"HALF_TENSORS", int(Core::HalfTensors)},
-                                              {"TALL_DOUBLE_TENSORS", int(Core::TallDoubleTensors)},
-                                              {"CORE", int(tiling.core)},
-                                              {"RUN_BYTES", run_length(type) * core::size_of(type)},
-                                              {"DEPTH", tiling.depth},
-                                              {"BUFFERS", tiling.buffers},
-                                              {"BAND", tuning::products::band},
-                                              {"LOCAL_BYTES", tiling.local_bytes()},
-                                              {"RESULT_PITCH", tiling.result_pitch()},
-                                              {"OWN_ROWS", tiling.left.own},
-                                              {"OWN_COLUMNS", tiling.right.own},
-                                              {"LEFT_SIDE", tiling.left.length},
-                                              {"LEFT_PITCH", tiling.pitch(tiling.left)},
-                                              {"LEFT_ITEMS", tiling.strip_items(tiling.left)},
-                                              {"LEFT_INWARD", tiling.left.inward},
-                                              {"LEFT_ALIGNED", tiling.left.aligned},
-                                              {"RIGHT_SIDE", tiling.right.length},
-                                              {"RIGHT_PITCH", tiling.pitch(tiling.right)},
-                                              {"RIGHT_ITEMS", tiling.strip_items(tiling.right)},
-                                              {"RIGHT_INWARD", tiling.right.inward},
-                                              {"RIGHT_ALIGNED", tiling.right.aligned}}},
-                               tiling.group_size());
-    kernels.fuse("load0", left.input.load);
-    kernels.fuse("load1", right.input.load);
-    kernels.fuse("store", invocation.store);
-    const core::Layout& a = left.layout;
-    const core::Layout& b = right.layout;
-    kernels.launch_groups("matmul", tiling.tiles(parts),
-                          {left.input.memory, a.offset, a.strides[0], a.strides[1], a.strides[2],
-                           shape_.rows, right.input.memory, b.offset, b.strides[0], b.strides[1],
-                           b.strides[2], shape_.columns, invocation.output, shape_.batch,
-                           shape_.inner, part_length_});
+    const Shape& shape = invocation.node.shape;
+    launch_product(invocation,
+                   {.left = invocation.inputs[0],
+                    .right = invocation.inputs[1],
+                    .memory = invocation.output,
+                    .store = invocation.store,
+                    .layout = core::Layout::dense({shape[0] * shape[1], shape[2], shape[3]}),
+                    .part_length = part_length_});
   }
 
 private:
@@ -114,6 +76,59 @@ Value widened(const Site& site, Value value) {
 }
 
 } // namespace
+
+void launch_product(Invocation& invocation, const ProductLaunch& product) {
+  const Factor left(product.left, {0, 1, 2});
+  const Factor right(product.right, {0, 2, 1});
+  const core::Layout& a = left.layout;
+  const core::Layout& b = right.layout;
+  const core::Layout& c = product.layout;
+  const Type type = left.input.type;
+  const ProductShape parts{c.shape[0], c.shape[1], product.part_length, c.shape[2]};
+  const Tiling tiling(invocation.traits, type, product.tiled_as.value_or(parts),
+                      {left.is_inward(), left.is_aligned()},
+                      {right.is_inward(), right.is_aligned()});
+  const std::int64_t most = std::max({a.highest(), b.highest(), c.highest(), a.shape[2]});
+
+  HandwrittenKernels kernels(invocation, index_type(invocation.traits, most),
+                             {.source = matmul_source,
+                              .type = type,
+                              .constants = {{"SCALARS", int(Core::Scalars)},
+                                            {"HALF_TENSORS", int(Core::HalfTensors)},
+                                            {"TALL_DOUBLE_TENSORS", int(Core::TallDoubleTensors)},
+                                            {"CORE", int(tiling.core)},
+                                            {"RUN_BYTES", run_length(type) * core::size_of(type)},
+                                            {"DEPTH", tiling.depth},
+                                            {"BUFFERS", tiling.buffers},
+                                            {"BAND", tuning::products::band},
+                                            {"LOCAL_BYTES", tiling.local_bytes()},
+                                            {"RESULT_PITCH", tiling.result_pitch()},
+                                            {"OWN_ROWS", tiling.left.own},
+                                            {"OWN_COLUMNS", tiling.right.own},
+                                            {"LEFT_SIDE", tiling.left.length},
+                                            {"LEFT_PITCH", tiling.pitch(tiling.left)},
+                                            {"LEFT_ITEMS", tiling.strip_items(tiling.left)},
+                                            {"LEFT_INWARD", tiling.left.inward},
+                                            {"LEFT_ALIGNED", tiling.left.aligned},
+                                            {"RIGHT_SIDE", tiling.right.length},
+                                            {"RIGHT_PITCH", tiling.pitch(tiling.right)},
+                                            {"RIGHT_ITEMS", tiling.strip_items(tiling.right)},
+                                            {"RIGHT_INWARD", tiling.right.inward},
+                                            {"RIGHT_ALIGNED", tiling.right.aligned},
+                                            {"SUBTRACTS", product.subtracts},
+                                            {"LEFT_CONJUGATED", product.conjugates_left},
+                                            {"RIGHT_CONJUGATED", product.conjugates_right}}},
+                             tiling.group_size());
+  kernels.fuse("load0", left.input.load);
+  kernels.fuse("load1", right.input.load);
+  kernels.fuse("store", product.store);
+  kernels.launch_groups("matmul", tiling.tiles(parts),
+                        {left.input.memory, a.offset,     a.strides[0],       a.strides[1],
+                         a.strides[2],      a.shape[1],   right.input.memory, b.offset,
+                         b.strides[0],      b.strides[1], b.strides[2],       b.shape[1],
+                         product.memory,    c.offset,     c.strides[0],       c.strides[1],
+                         c.strides[2],      a.shape[0],   a.shape[2],         product.part_length});
+}
 
 bool has_product_for(const plan::Traits& traits, Type type, const Shape& shape,
                      std::int64_t inner) {

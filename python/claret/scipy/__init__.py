@@ -1,0 +1,3 @@
+"""Parts of SciPy that run on the device, under SciPy's names. They do not need SciPy."""
+
+from . import linalg as linalg

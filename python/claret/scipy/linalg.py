@@ -1,0 +1,116 @@
+"""Functions of scipy.linalg. They take stacks of matrices too.
+
+No function overwrites its arguments or looks for NaNs first, so SciPy's flags for those are accepted
+and have no effect.
+"""
+
+from numpy.linalg import LinAlgError
+from numpy.typing import ArrayLike
+
+from .. import _core, _publish
+from .._core import Array
+from .._core import linalg as _native
+from .._core.linalg import block_diag, expm
+
+__all__ = [
+    "LinAlgError",
+    "block_diag",
+    "cho_factor",
+    "cho_solve",
+    "expm",
+    "lu",
+    "lu_factor",
+    "lu_solve",
+    "solve_banded",
+    "solve_triangular",
+]
+
+_publish.publish(globals())
+block_diag.__module__ = expm.__module__ = __name__
+
+
+def _form(trans: int | str) -> str:
+    return {"0": "N", "1": "T", "2": "C"}.get(str(trans), str(trans))
+
+
+def solve_triangular(
+    a: ArrayLike,
+    b: ArrayLike,
+    trans: int | str = 0,
+    lower: bool = False,
+    unit_diagonal: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Array:
+    """Solves with one triangle of `a`, or by `trans` 1 or 2 with its transpose or its adjoint."""
+    return _native.solve_triangular(a, b, _form(trans), bool(lower), bool(unit_diagonal))
+
+
+def cho_factor(
+    a: ArrayLike, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
+) -> tuple[Array, bool]:
+    """The Cholesky factor from one triangle of `a`, in the form that cho_solve takes."""
+    return _native.cholesky(a, upper=not lower), lower
+
+
+def cho_solve(
+    c_and_lower: tuple[ArrayLike, bool],
+    b: ArrayLike,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Array:
+    """Solves with the result of cho_factor."""
+    factor, lower = c_and_lower
+    return _native.cho_solve(factor, b, bool(lower))
+
+
+def lu(
+    a: ArrayLike,
+    permute_l: bool = False,
+    overwrite_a: bool = False,
+    check_finite: bool = True,
+    p_indices: bool = False,
+) -> tuple[Array, ...]:
+    """P, L and U with a == P @ L @ U.
+
+    With `p_indices`, P lists the rows of L to take. With `permute_l`, the result is P @ L and U.
+    """
+    rows, lower, upper = _native.lu(a, bool(p_indices or permute_l))
+    if permute_l:
+        return _core.take_along_axis(lower, rows[..., None], axis=-2), upper
+    return rows, lower, upper
+
+
+def lu_factor(
+    a: ArrayLike, overwrite_a: bool = False, check_finite: bool = True
+) -> tuple[Array, Array]:
+    """L and U in one matrix, and the row that each step of the elimination swapped with."""
+    return _native.lu_factor(a)
+
+
+def lu_solve(
+    lu_and_piv: tuple[ArrayLike, ArrayLike],
+    b: ArrayLike,
+    trans: int | str = 0,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Array:
+    """Solves with the result of lu_factor, or by `trans` 1 or 2 with its transpose or its adjoint."""
+    factors, pivots = lu_and_piv
+    return _native.lu_solve(factors, pivots, b, _form(trans))
+
+
+def solve_banded(
+    l_and_u: tuple[int, int],
+    ab: ArrayLike,
+    b: ArrayLike,
+    overwrite_ab: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Array:
+    """Solves with a matrix of l diagonals below the main one and u above it.
+
+    Its item (i, j) is ab[u + i - j, j].
+    """
+    lower, upper = l_and_u
+    return _native.solve_banded(lower, upper, ab, b)

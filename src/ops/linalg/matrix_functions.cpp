@@ -1,0 +1,150 @@
+// Matrices that are built from others: powers, exponentials, chains of products and block
+// diagonals.
+
+#include "ops/linalg/stacks.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace claret::linalg {
+
+using namespace ops;
+
+namespace {
+
+/// Finds the order of a chain of products that needs the fewest multiplications.
+class Chain {
+public:
+  explicit Chain(const std::vector<Array>& matrices)
+      : matrices_(matrices), best_(matrices.size(), std::vector<Choice>(matrices.size())) {
+    for (std::size_t last = 1; last < matrices.size(); ++last) {
+      for (std::size_t first = last; first-- > 0;) choose(first, last);
+    }
+  }
+
+  Array product(std::size_t first, std::size_t last) const {
+    if (first == last) return matrices_[first];
+    const std::size_t split = best_[first][last].split;
+    return matmul(product(first, split), product(split + 1, last));
+  }
+
+private:
+  struct Choice {
+    double cost = 0;
+    /// The last matrix of the left factor.
+    std::size_t split = 0;
+  };
+
+  void choose(std::size_t first, std::size_t last) {
+    const auto extent = [&](std::size_t k, int axis) {
+      return static_cast<double>(matrices_[k].shape(axis));
+    };
+    for (std::size_t split = first; split < last; ++split) {
+      const double cost = best_[first][split].cost + best_[split + 1][last].cost +
+                          extent(first, 0) * extent(split, 1) * extent(last, 1);
+      if (split == first || cost < best_[first][last].cost) best_[first][last] = {cost, split};
+    }
+  }
+
+  const std::vector<Array>& matrices_;
+  std::vector<std::vector<Choice>> best_;
+};
+
+/// Up to this 1-norm, the approximant of degree 13 is right to the last bit of a float64. See N. J.
+/// Higham, "The scaling and squaring method for the matrix exponential revisited", 2005.
+constexpr double pade_reach = 5.37;
+constexpr int pade_degree = 13;
+
+Array pade_exponential(const Array& a) {
+  std::array<double, pade_degree + 1> c{1};
+  for (int j = 1; j <= pade_degree; ++j)
+    c.at(j) = c.at(j - 1) * (pade_degree - j + 1) / (j * (2 * pade_degree - j + 1));
+  const Array identity = identity_like(a, a.shape(-1), a.shape(-1));
+  const Array a2 = matmul(a, a);
+  const Array a4 = matmul(a2, a2);
+  const Array a6 = matmul(a4, a2);
+  // The polynomial in a2 whose coefficients are every second one of c.
+  const auto terms_from = [&](std::size_t j) {
+    return matmul(a6, c[j + 12] * a6 + c[j + 10] * a4 + c[j + 8] * a2) + c[j + 6] * a6 +
+           c[j + 4] * a4 + c[j + 2] * a2 + c[j] * identity;
+  };
+  const Array even = terms_from(0);
+  const Array odd = matmul(a, terms_from(1));
+  return solve(even - odd, even + odd);
+}
+
+} // namespace
+
+Array matrix_power(const Array& a, Int exponent) {
+  const Caller caller("matrix_power");
+  require_squares(a);
+  if (exponent.value == 0)
+    return broadcast_to(identity_like(a, a.shape(-1), a.shape(-1)), a.shape()).copy();
+  Array power = exponent.value < 0 ? inv(a) : a.copy();
+  std::optional<Array> result;
+  for (std::int64_t left = exponent.value;; power = matmul(power, power)) {
+    if (left % 2 != 0) result = result ? matmul(*result, power) : power;
+    left /= 2;
+    if (left == 0) return result.value();
+  }
+}
+
+Array expm(const Array& a) {
+  const Caller caller("expm");
+  require_squares(a);
+  const Array x = as_decomposable(a);
+  if (x.size() == 0) return x.copy();
+  const Array size = matrix_norm(x, 1, keepdims);
+  const Array halvings = where(isfinite(size), maximum(ceil(log2(size / pade_reach)), 0), 0);
+  const auto most = max(halvings).astype(int32).item<std::int32_t>();
+  Array result = pade_exponential(x * ldexp(ones_like(size), -halvings.astype(int32)));
+  for (int k = 0; k < most; ++k) result = where(halvings > k, matmul(result, result), result);
+  return result;
+}
+
+Array multi_dot(const std::vector<Array>& arrays) {
+  const Caller caller("multi_dot");
+  if (arrays.size() < 2) fail<ValueError>("multi_dot: needs at least 2 arrays");
+  if (arrays.size() == 2) return dot(arrays[0], arrays[1]);
+  std::vector<Array> matrices = arrays;
+  const bool starts_with_row = arrays.front().ndim() == 1;
+  const bool ends_with_column = arrays.back().ndim() == 1;
+  if (starts_with_row) matrices.front() = expand_dims(arrays.front(), 0);
+  if (ends_with_column) matrices.back() = expand_dims(arrays.back(), 1);
+  for (const Array& matrix : matrices) {
+    if (matrix.ndim() != 2)
+      fail<LinAlgError>("multi_dot: needs matrices, not shape {}", matrix.shape());
+  }
+  Array result = Chain(matrices).product(0, matrices.size() - 1);
+  if (starts_with_row) result = squeeze(result, 0);
+  return ends_with_column ? squeeze(result, -1) : result;
+}
+
+Array block_diag(const std::vector<Array>& blocks) {
+  const Caller caller("block_diag");
+  if (blocks.empty()) return zeros({1, 0});
+  DType dtype = blocks.front().dtype();
+  Shape batch;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  for (const Array& given : blocks) {
+    const Array block = atleast_nd(given, 2);
+    dtype = promote_types(dtype, block.dtype());
+    batch = broadcast_shapes(batch, batch_of(block));
+    rows += block.shape(-2);
+    columns += block.shape(-1);
+  }
+  Array result = zeros(core::joined(batch, {rows, columns}),
+                       available(blocks.front(), dtype.scalar_type()), blocks.front().queue());
+  rows = columns = 0;
+  for (const Array& given : blocks) {
+    const Array block = atleast_nd(given, 2);
+    result(ellipsis, slice(rows, rows + block.shape(-2)),
+           slice(columns, columns + block.shape(-1))) = block;
+    rows += block.shape(-2);
+    columns += block.shape(-1);
+  }
+  return result;
+}
+
+} // namespace claret::linalg

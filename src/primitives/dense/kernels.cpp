@@ -1,0 +1,45 @@
+#include "primitives/dense/kernels.hpp"
+
+#include <bit>
+
+namespace claret::primitives::dense {
+
+Kernels::Kernels(Invocation& invocation, const char* source, Type type, std::int64_t group,
+                 Constants constants)
+    : invocation_(invocation),
+      group_(std::min(group, group_size(invocation.traits))), spec_{.source = source,
+                                                                    .type = core::real_part(type),
+                                                                    .constants =
+                                                                        std::move(constants)} {
+  using graph::Failure;
+  spec_.constants.insert(spec_.constants.end(), {{"COMPLEX", core::is_complex(type)},
+                                                 {"ITEMS", tuning::dense::loads_in_flight},
+                                                 {"SINGULAR", int(Failure::Singular)},
+                                                 {"NOT_POSITIVE", int(Failure::NotPositive)},
+                                                 {"NOT_CONVERGED", int(Failure::NotConverged)},
+                                                 {"NOT_FINITE", int(Failure::NotFinite)}});
+}
+
+void Kernels::submit(const char* kernel, std::int64_t groups, Arguments arguments) const {
+  std::int64_t most = groups * group_;
+  for (const auto& argument : arguments) {
+    const auto* const memory = std::get_if<std::optional<Memory>>(&argument);
+    if (memory != nullptr && memory->has_value())
+      most = std::max(most, memory->value().bytes / core::size_of(Type::Int32));
+  }
+  HandwrittenKernels(invocation_, index_type(invocation_.traits, most), spec_, group_)
+      .launch_groups(kernel, groups, std::move(arguments));
+}
+
+std::int64_t power_of_two(std::int64_t count, std::int64_t least, std::int64_t most) {
+  const auto bounded = static_cast<std::uint64_t>(std::min(std::max(count, least), most));
+  return static_cast<std::int64_t>(std::bit_ceil(bounded));
+}
+
+std::int64_t group_for_columns(std::int64_t length) {
+  namespace sizes = tuning::dense;
+  return length <= sizes::short_group * sizes::loads_in_flight ? sizes::short_group
+                                                               : tuning::gpu::group;
+}
+
+} // namespace claret::primitives::dense

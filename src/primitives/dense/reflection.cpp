@@ -1,0 +1,201 @@
+// QR, eigenvalues and singular values of large matrices, by Householder's reflectors. The last two
+// reduce a matrix to two diagonals, which LAPACK solves on the host, and transform its vectors
+// back.
+
+#include "primitives/dense/blocks.hpp"
+
+namespace claret::primitives::dense {
+namespace {
+
+constexpr const char* reflection_source =
+#include "reflection.cl.inc"
+    ;
+
+/// A unitary matrix Q, kept as a product of reflectors. Number k leaves the first k rows alone.
+class Reflectors {
+public:
+  Reflectors(Invocation& invocation, Blocks& blocks, std::int64_t rows, std::int64_t count)
+      : invocation_(invocation), blocks_(blocks), vectors_(blocks.zeros(rows, count)),
+        notes_(blocks.allocate(count, 2)),
+        kernels_(invocation, reflection_source, vectors_.type, group_for_columns(rows),
+                 {{"SUMS", sums}, {"APPLIES", applies}}) {}
+
+  const Matrices& vectors() const { return vectors_; }
+  Matrices taus() const { return notes_.column(0); }
+  /// The one item that is left of each column that was cleared.
+  Matrices betas() const { return notes_.column(1); }
+
+  /// Makes reflector k from the first column of a block, and applies its adjoint to the others. The
+  /// first column keeps its old items.
+  void clear_column(std::int64_t k, const Matrices& block) {
+    reflect(block.column(0), block.from(0, 1), vectors_.from(k, k), notes_.from(k, 0));
+  }
+
+  /// After clear_column(), this applies the same reflector to the other columns from the right.
+  void reflect_rows(const Matrices& block) {
+    reflect(block.column(0).conjugated(), block.from(0, 1).transposed(), {}, {});
+  }
+
+  /// Overwrites the upper triangle of `a` with R.
+  void triangularise(const Matrices& a) {
+    for (std::int64_t first = 0; first < count(); first += blocks_.side()) {
+      const std::int64_t end = std::min(first + blocks_.side(), count());
+      for (std::int64_t k = first; k < end; ++k) clear_column(k, a.first_columns(end).from(k, k));
+      apply_panel(first, a.from(first, end), true);
+    }
+    blocks_.copy(betas(), a.diagonal());
+  }
+
+  /// Overwrites `a` with Q @ a. Less work is needed if `a` is the identity.
+  void apply(const Matrices& a, bool is_identity = false) {
+    const std::int64_t side = blocks_.side();
+    for (std::int64_t panel = core::ceil_div(count(), side); panel-- > 0;)
+      apply_panel(panel * side, a.from(panel * side, is_identity ? panel * side : 0), false);
+  }
+
+private:
+  static constexpr std::int64_t sums = 1;
+  static constexpr std::int64_t applies = 2;
+
+  std::int64_t count() const { return vectors_.columns; }
+
+  void reflect(const Matrices& x, const Matrices& a, const Matrices& vector,
+               const Matrices& notes) {
+    namespace sizes = tuning::dense;
+    const std::int64_t group = kernels_.group();
+    const std::int64_t sector = tuning::gpu::sector_bytes / core::size_of(a.type);
+    const std::int64_t across = power_of_two(group * sizes::loads_in_flight / x.rows,
+                                             a.is_column_major() ? 1 : sector, group);
+    const std::int64_t bundles = std::max<std::int64_t>(core::ceil_div(a.columns, across), 1);
+    const std::int64_t wanted =
+        invocation_.traits.compute_units * tuning::products::parts_per_unit / (a.batch * bundles);
+    const std::int64_t parts =
+        std::max<std::int64_t>(std::min(wanted, x.rows / sizes::least_reflected_part), 1);
+    const auto launch = [&](std::optional<Memory> partials, std::int64_t phases) {
+      kernels_.launch("reflect", a.batch * bundles * parts, x, a, vector, notes, partials, x.rows,
+                      a.columns, across, parts, phases, x.is_conjugated);
+    };
+    if (parts == 1) return launch(no_buffer, sums | applies);
+    const Memory partials = blocks_.temporary(a.batch * bundles * across * (parts + 1) * 2);
+    launch(partials, sums);
+    launch(partials, applies);
+  }
+
+  /// Applies a panel of reflectors, or their adjoint, as a - V @ W. Each row of W is what its
+  /// reflector takes after those before it have acted, so W solves a triangular system in V^H @ V.
+  void apply_panel(std::int64_t first, const Matrices& a, bool is_adjoint) {
+    if (a.is_empty()) return;
+    const std::int64_t width = std::min(blocks_.side(), count() - first);
+    const Matrices v = vectors_.from(first, first).first_columns(width);
+    const Matrices own_taus = taus().from(first, 0).first_rows(width);
+    const Matrices gram =
+        blocks_.product(v.adjoint(), v, blocks_.reserve(gram_room_, a.batch * width * width));
+    const Matrices w =
+        blocks_.product(v.adjoint(), a, blocks_.reserve(share_room_, a.batch * width * a.columns));
+    if (is_adjoint) {
+      blocks_.substitute(gram.adjoint(), own_taus, Diagonal::Multiply, w);
+    } else {
+      blocks_.substitute(gram.reversed(), own_taus.upside_down(), Diagonal::Multiply,
+                         w.upside_down());
+    }
+    blocks_.subtract_product(a, v, w);
+  }
+
+  Invocation& invocation_;
+  Blocks& blocks_;
+  Matrices vectors_;
+  Matrices notes_;
+  Kernels kernels_;
+  std::optional<Memory> gram_room_;
+  std::optional<Memory> share_room_;
+};
+
+/// Solves the problem of two diagonals on the host, and copies its results into the corners of the
+/// problem's own. Those are otherwise the identity.
+void solve_core(Invocation& invocation, const Blocks& blocks, const Problem& problem,
+                const Matrices& diagonal, const Matrices& beside, const Matrices& marks) {
+  const bool is_eigh = problem.request.routine == Routine::Eigh;
+  const std::int64_t order = diagonal.rows;
+  Problem core{{is_eigh ? Routine::TridiagonalEigh : Routine::BidiagonalSvd},
+               {diagonal, beside},
+               {blocks.allocate(order, 1, problem.results[0].type)},
+               problem.record};
+  for (const std::size_t k : {1U, 2U}) {
+    if (problem.results[k].memory) core.results[k] = blocks.allocate(order, order);
+  }
+  plan_on_host(invocation, core);
+  blocks.restore_values(core.results[0], problem.results[0], marks);
+  for (const std::size_t k : {1U, 2U}) {
+    const Matrices& vectors = problem.results[k];
+    if (!vectors.memory) continue;
+    if (vectors.rows > order) blocks.set_identity(vectors);
+    blocks.copy(core.results[k], vectors.corner(order, order));
+  }
+}
+
+} // namespace
+
+void plan_qr(Invocation& invocation, const Problem& problem) {
+  Blocks blocks(invocation, problem);
+  const Matrices& a = problem.operands[0];
+  const auto& [r, second, taus] = problem.results;
+  const Matrices work = blocks.allocate(a.rows, a.columns);
+  const Matrices marks = blocks.copy_scaled(a, work, Form::Full, Blocks::Scaling::ByColumn);
+  Reflectors q(invocation, blocks, a.rows, std::min(a.rows, a.columns));
+  q.triangularise(work);
+  blocks.restore(work, r, Form::Upper, marks);
+  if (problem.request.routine == Routine::Reflectors) {
+    blocks.copy(q.vectors(), second);
+    blocks.copy(q.taus(), taus);
+  } else if (second.memory) {
+    blocks.set_identity(second);
+    q.apply(second, true);
+  }
+}
+
+void plan_eigh(Invocation& invocation, const Problem& problem) {
+  Blocks blocks(invocation, problem);
+  const std::int64_t order = problem.operands[0].rows;
+  const Matrices work = blocks.allocate(order, order);
+  const Matrices marks =
+      blocks.copy_scaled(problem.operands[0], work, Form::Hermitian, Blocks::Scaling::ByMatrix);
+  Reflectors q(invocation, blocks, order - 1, order - 1);
+  for (std::int64_t k = 0; k + 1 < order; ++k) {
+    q.clear_column(k, work.from(k + 1, k));
+    q.reflect_rows(work.from(k + 1, k));
+  }
+  // The host maps whole buffers, so the diagonal gets one of its own.
+  const Matrices diagonal = blocks.allocate(order, 1);
+  blocks.copy(work.diagonal(), diagonal);
+  solve_core(invocation, blocks, problem, diagonal, q.betas(), marks);
+  if (problem.results[1].memory) q.apply(problem.results[1].from(1, 0));
+}
+
+void plan_svd(Invocation& invocation, const Problem& problem) {
+  Blocks blocks(invocation, problem);
+  const Matrices& a = problem.operands[0];
+  const std::int64_t order = a.columns;
+  Matrices work = blocks.allocate(a.rows, order);
+  const Matrices marks = blocks.copy_scaled(a, work, Form::Full, Blocks::Scaling::ByMatrix);
+  std::optional<Reflectors> tall;
+  if (a.rows >= tuning::dense::tall_ratio * order) {
+    tall.emplace(invocation, blocks, a.rows, order).triangularise(work);
+    work = work.first_rows(order);
+    blocks.copy(work, work, Form::Upper);
+  }
+  Reflectors left(invocation, blocks, work.rows, order);
+  Reflectors right(invocation, blocks, order - 1, order - 1);
+  for (std::int64_t k = 0; k < order; ++k) {
+    left.clear_column(k, work.from(k, k));
+    if (k + 1 < order) right.clear_column(k, work.from(k, k + 1).transposed());
+  }
+  solve_core(invocation, blocks, problem, left.betas(), right.betas(), marks);
+
+  const auto& [values, u, vh] = problem.results;
+  if (!u.memory) return;
+  left.apply(u.corner(work.rows, std::min(work.rows, u.columns)));
+  if (tall) tall->apply(u);
+  right.apply(vh.transposed().from(1, 0));
+}
+
+} // namespace claret::primitives::dense

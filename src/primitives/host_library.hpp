@@ -1,0 +1,31 @@
+// What the primitives that call OpenBLAS on the host share.
+#pragma once
+
+#include "core/shared_library.hpp"
+#include "runtime/cl.hpp"
+
+namespace claret::primitives {
+
+/// It is loaded by the first call, and may be missing.
+const core::SharedLibrary& openblas();
+
+/// The start of a buffer in host memory, for a scope. It can be used once the queue has finished.
+class Mapping {
+public:
+  Mapping(const cl::CommandQueue& queue, cl_mem buffer, std::int64_t bytes, cl_map_flags flags);
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() { queue_.enqueueUnmapMemObject(buffer_, memory_); }
+
+  template <class T>
+  T* items() const {
+    return static_cast<T*>(memory_);
+  }
+
+private:
+  const cl::CommandQueue& queue_;
+  cl::Buffer buffer_;
+  void* memory_;
+};
+
+} // namespace claret::primitives
