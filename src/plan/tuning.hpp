@@ -272,6 +272,8 @@ inline constexpr std::int64_t large_tile = 64;
 inline constexpr std::int64_t copied_side = 32;
 /// An SVD starts with a QR if the matrix is this many times as tall as it is wide.
 inline constexpr std::int64_t tall_ratio = 2;
+/// OpenBLAS wakes its threads for matrices that are far too small to repay that.
+inline constexpr std::int64_t most_serial_items = 128 * 128;
 /// LAPACK counts the workspace of an SVD, which is 5 n^2 items, in 32 bits.
 inline constexpr std::int64_t most_spectral_order = 20000;
 /// The results that share a buffer start at multiples of this many bytes, as a vector may.

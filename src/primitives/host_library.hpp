@@ -4,10 +4,27 @@
 #include "core/shared_library.hpp"
 #include "runtime/cl.hpp"
 
+#include <mutex>
+
 namespace claret::primitives {
 
 /// It is loaded by the first call, and may be missing.
 const core::SharedLibrary& openblas();
+
+/// Keeps OpenBLAS to the thread that calls it, for a scope. That setting belongs to the whole
+/// process, so these scopes take turns.
+class SerialBlas {
+public:
+  SerialBlas();
+  SerialBlas(const SerialBlas&) = delete;
+  SerialBlas& operator=(const SerialBlas&) = delete;
+  ~SerialBlas() { set_threads_(threads_); }
+
+private:
+  std::lock_guard<std::mutex> turn_;
+  void (*set_threads_)(int);
+  int threads_;
+};
 
 /// The start of a buffer in host memory, for a scope. It can be used once the queue has finished.
 class Mapping {

@@ -139,10 +139,10 @@ def test_bad_arguments_are_named(source, error, message):
 
 def test_a_missing_lapack_is_named():
     done = subprocess.run(
-        [sys.executable, "-c", "import claret as cr; cr.linalg.eigh(cr.eye(40))"],
+        [sys.executable, "-c", "import claret as cr; cr.linalg.svd(cr.eye(40))"],
         env=os.environ | {"CLARET_OPENBLAS": "no-such.so"},
         capture_output=True,
         text=True,
         check=False,
     )
-    assert "eigh: needs LAPACK; install libopenblas0" in done.stderr
+    assert "svd: needs LAPACK; install libopenblas0" in done.stderr

@@ -36,7 +36,9 @@ public:
   void restore(const Matrices& from, const Matrices& to, Form form, const Matrices& marks) const;
   void restore_values(const Matrices& from, const Matrices& to, const Matrices& marks) const;
 
-  /// target -= left @ right.
+  /// target = left @ right, and target -= left @ right.
+  void assign_product(const Matrices& target, const Matrices& left, const Matrices& right) const {
+ multiply(target, left, right, left.columns, false); }
   void subtract_product(const Matrices& target, const Matrices& left, const Matrices& right) const;
   /// left @ right, where the inner dimension may be very long. The result is row-major, at the
   /// start of `room`.

@@ -19,7 +19,6 @@ enum class Routine : std::uint8_t {
   Eigh,            ///< a -> ascending values, [vectors], from the lower triangle
   Svd,             ///< a -> descending values, [u, vh]
   Eig,             ///< a -> complex values, [vectors]
-  TridiagonalEigh, ///< the diagonal, and the one below it -> as Eigh
   BidiagonalSvd,   ///< the diagonal, and the one above it -> as Svd
 };
 

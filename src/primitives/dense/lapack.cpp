@@ -46,7 +46,6 @@ public:
       case Routine::Eigh: eigh(); break;
       case Routine::Svd: svd(); break;
       case Routine::Eig: eig(); break;
-      case Routine::TridiagonalEigh: tridiagonal_eigh(); break;
       case Routine::BidiagonalSvd: bidiagonal_svd(); break;
     }
     return failure_;
@@ -288,28 +287,6 @@ private:
     }
   }
 
-  void tridiagonal_eigh() {
-    const auto stedc = routine<Real>("stedc");
-    const char job = second_.memory ? 'I' : 'N';
-    Workspace<Real> work;
-    Workspace<int> ints;
-    for (const HostMatrix<Real> values(input_), beside(sides_), vectors(second_); next();) {
-      const auto call = [&] {
-        return stedc(job, m_, values, beside, vectors, m_, work, work.length, ints, ints.length);
-      };
-      load(values, input_);
-      load(beside, sides_);
-      if (values.is_finite() && beside.is_finite()) {
-        require(with_workspaces(call, work, ints) == 0, Failure::NotConverged);
-      } else {
-        values.fill_with_nan();
-        vectors.fill_with_nan();
-      }
-      store<Real>(first_, values);
-      store(second_, vectors);
-    }
-  }
-
   void bidiagonal_svd() {
     const auto bdsdc = routine<Real>("bdsdc");
     const char job = second_.memory ? 'I' : 'N';
@@ -384,6 +361,9 @@ void plan_on_host(Invocation& invocation, const Problem& problem) {
       bytes += buffers[k].bytes;
     }
     stream.finish();
+    const Matrices& a = problem.operands[0];
+    std::optional<SerialBlas> serial;
+    if (a.rows * a.columns <= tuning::dense::most_serial_items) serial.emplace();
     *mappings.at(problem.record.slot).items<int>() = int(solve_on_host(problem, mappings));
     mappings.clear();
     stream.end_foreign(before, {.name = "LAPACK", .ops = name, .bytes = bytes});

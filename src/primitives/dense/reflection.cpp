@@ -1,8 +1,7 @@
 // QR, eigenvalues and singular values of large matrices, by Householder's reflectors. The last two
-// reduce a matrix to two diagonals, which LAPACK solves on the host, and transform its vectors
-// back.
+// reduce a matrix to two diagonals, solve that problem, and transform its vectors back.
 
-#include "primitives/dense/blocks.hpp"
+#include "primitives/dense/tridiagonal.hpp"
 
 namespace claret::primitives::dense {
 namespace {
@@ -110,13 +109,12 @@ private:
   std::optional<Memory> share_room_;
 };
 
-/// Solves the problem of two diagonals on the host, and copies its results into the corners of the
-/// problem's own. Those are otherwise the identity.
-void solve_core(Invocation& invocation, const Blocks& blocks, const Problem& problem,
+/// Has LAPACK find the SVD of two diagonals, and copies its results into the corners of the problem's
+/// own. Those are otherwise the identity.
+void solve_bidiagonal(Invocation& invocation, const Blocks& blocks, const Problem& problem,
                 const Matrices& diagonal, const Matrices& beside, const Matrices& marks) {
-  const bool is_eigh = problem.request.routine == Routine::Eigh;
   const std::int64_t order = diagonal.rows;
-  Problem core{{is_eigh ? Routine::TridiagonalEigh : Routine::BidiagonalSvd},
+  Problem core{{Routine::BidiagonalSvd},
                {diagonal, beside},
                {blocks.allocate(order, 1, problem.results[0].type)},
                problem.record};
@@ -164,11 +162,11 @@ void plan_eigh(Invocation& invocation, const Problem& problem) {
     q.clear_column(k, work.from(k + 1, k));
     q.reflect_rows(work.from(k + 1, k));
   }
-  // The host maps whole buffers, so the diagonal gets one of its own.
-  const Matrices diagonal = blocks.allocate(order, 1);
-  blocks.copy(work.diagonal(), diagonal);
-  solve_core(invocation, blocks, problem, diagonal, q.betas(), marks);
-  if (problem.results[1].memory) q.apply(problem.results[1].from(1, 0));
+  const Matrices& values = problem.results[0];
+  const Matrices& vectors = problem.results[1];
+  solve_tridiagonal(invocation, blocks, {work.diagonal(), q.betas(), work.memory.value()}, values, vectors);
+  blocks.restore_values(values, values, marks);
+  if (vectors.memory) q.apply(vectors.from(1, 0));
 }
 
 void plan_svd(Invocation& invocation, const Problem& problem) {
@@ -189,7 +187,7 @@ void plan_svd(Invocation& invocation, const Problem& problem) {
     left.clear_column(k, work.from(k, k));
     if (k + 1 < order) right.clear_column(k, work.from(k, k + 1).transposed());
   }
-  solve_core(invocation, blocks, problem, left.betas(), right.betas(), marks);
+  solve_bidiagonal(invocation, blocks, problem, left.betas(), right.betas(), marks);
 
   const auto& [values, u, vh] = problem.results;
   if (!u.memory) return;

@@ -129,21 +129,6 @@ INLINE uint2 run_start(bool inward, uint side, uint self, uint r) {
     }                                                                                             \
   }
 
-// Starts to copy a whole strip of an aligned factor, without passing it through registers.
-#define COPY(f, name, depth, turn)                                                                \
-  FOR_RUNS(f, r) {                                                                                \
-    const X i = name##_first + START(f, r).x, k = (depth) + START(f, r).y;                        \
-    local Item* const first = f##_STRIP(turn) + PLACE(f, START(f, r).x, START(f, r).y);           \
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"                                      \
-                 :: "r"((uint)(size_t)first), "l"(RUN_ADDRESS(f, name, i, k)) : "memory");        \
-  }
-#define COPY_STRIPS(depth, turn)                                                                  \
-  if ((depth) < end) {                                                                            \
-    COPY(LEFT, left, depth, turn)                                                                 \
-    COPY(RIGHT, right, depth, turn)                                                               \
-  }                                                                                               \
-  asm volatile("cp.async.commit_group;" ::: "memory");
-
 // Each core defines Sum, and multiply(), which adds the product of two strips to a work-item's sums.
 #define CORE_PARAMETERS                                                                           \
   Sum sums[OWN_ROWS][OWN_COLUMNS], local const Item *left, local const Item *right, uint y, uint x
@@ -297,17 +282,6 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_off
   const X first_end = begin + (end - begin - 1) % DEPTH + 1;
   FETCH(LEFT, left, begin, first_end, false)
   FETCH(RIGHT, right, begin, first_end, false)
-#if BUFFERS == 3
-  COPY_STRIPS(first_end, 1)
-  DEPOSIT(LEFT, left, 0)
-  DEPOSIT(RIGHT, right, 0)
-  for (X next = first_end, turn = 0; next <= end; next += DEPTH, turn = turn == 2 ? 0 : turn + 1) {
-    asm volatile("cp.async.wait_group 1;" ::: "memory");
-    SYNC();
-    COPY_STRIPS(next + DEPTH, turn == 0 ? 2 : turn - 1)
-    multiply(sums, LEFT_STRIP(turn), RIGHT_STRIP(turn), y, x);
-  }
-#else
   for (X next = first_end, turn = 0; next <= end; next += DEPTH, turn = BUFFERS - 1 - turn) {
     DEPOSIT(LEFT, left, turn)
     DEPOSIT(RIGHT, right, turn)
@@ -319,7 +293,6 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_off
     multiply(sums, LEFT_STRIP(turn), RIGHT_STRIP(turn), y, x);
     if (BUFFERS == 1) SYNC();
   }
-#endif
 
   // The sums leave through local memory, one of each work-item's rows at a time. So the stores
   // coalesce whatever the core, and a fused map is compiled a few times rather than for every sum.

@@ -48,8 +48,9 @@ Tiling::Tiling(const plan::Traits& traits, Type item_type, const ProductShape& s
   const bool is_tensor = core != Core::Scalars;
   const std::int64_t most_sums =
       (is_tensor ? sizes::tensor_sum_bytes : sizes::scalar_sum_bytes) / sum_bytes(core, type);
-  const std::int64_t most_group = is_tensor ? std::min(sizes::group, primitives::group_size(traits))
-                                            : primitives::group_size(traits);
+  // These were measured to be quicker as two small groups on a compute unit than as one large group.
+  const bool wants_small_group = is_tensor ? type != Type::Float64 : type == Type::Complex64;
+  const std::int64_t most_group = std::min(wants_small_group ? sizes::group : tuning::gpu::group, primitives::group_size(traits));
   const auto area = [&] { return left.length * right.length; };
   while (area() > most_sums * most_group) halve();
   while (area() > sizes::least_area && 8 * tiles(shape) < 7 * traits.compute_units) halve();
@@ -74,14 +75,11 @@ bool Tiling::fit_strips(const plan::Traits& traits, std::int64_t inner) {
     depth /= 2;
   }
   // Double tensors gain more from deep strips than from the barrier that a second buffer saves.
-  const bool copies_directly = core == Core::HalfTensors && left.aligned && right.aligned;
-  const std::int64_t wanted = core >= Core::DoubleTensors ? 1 : copies_directly ? 3 : 2;
-  // Drivers may keep some local memory for themselves. NVIDIA's, where halves need it all, does
-  // not.
-  const std::int64_t room = traits.local_memory_bytes - (copies_directly ? 0 : 1);
+  const std::int64_t wanted = core >= Core::DoubleTensors ? 1 : 2;
   for (; depth >= least_depth; depth /= 2) {
     for (buffers = wanted; buffers >= (depth == least_depth ? 1 : wanted); --buffers) {
-      if (local_bytes() <= room) return true;
+      // Drivers may keep some local memory for themselves.
+      if (local_bytes() < traits.local_memory_bytes) return true;
     }
   }
   return false;

@@ -58,8 +58,7 @@ struct Tiling {
   TileSide right;
   /// The length of a strip along the inner dimension.
   std::int64_t depth = 0;
-  /// The pairs of strips in local memory. With two, a step needs one barrier rather than two. With
-  /// three, half tensors copy straight from global memory, two steps ahead.
+  /// The pairs of strips in local memory. With two, a step needs one barrier rather than two.
   std::int64_t buffers = 2;
 
 private:
