@@ -221,6 +221,43 @@ TEST_F(families, Products) {
   }
 }
 
+/// Its work-groups are so small that a matrix of more than 8 rows takes the blocked algorithms.
+class families_of_matrices : public families, public testing::WithParamInterface<int> {
+protected:
+  const int order = GetParam();
+  const cr::Queue narrow =
+      on_gpu ? queue_with("compute_units=1,max_work_group_size=8,host_blas=0") : queue;
+  const Array identity = cr::eye(order, {.dtype = cr::float32, .queue = narrow});
+  const Array a = ready(numbers({2, order, order}).to(narrow) + 50 * identity);
+
+  static Array gram(const Array& m) { return cr::matmul(m, cr::matrix_transpose(m)); }
+
+  static bool is_near(const Array& got, const Array& wanted) {
+    return (cr::max(cr::abs(got - wanted)) <= 1e-5 * cr::max(cr::abs(wanted))).item<bool>();
+  }
+};
+
+TEST_P(families_of_matrices, Systems) {
+  const Array lower = cr::linalg::cholesky(gram(a));
+  EXPECT_TRUE(is_near(gram(lower), gram(a)));
+  EXPECT_TRUE(is_near(cr::matmul(a, cr::linalg::inv(a)), identity));
+  const Array swapped = cr::flip(a, 1);
+  EXPECT_TRUE(is_near(cr::linalg::lu_solve(cr::linalg::lu_factor(swapped), swapped), identity));
+  const Array x = cr::linalg::solve_banded(1, 0, cr::ones({2, order}, cr::float32, narrow), a);
+  EXPECT_TRUE(is_near(x + cr::matmul(cr::tril(cr::roll(identity, 1, 0)), x), a));
+}
+
+TEST_P(families_of_matrices, Spectra) {
+  const auto [q, r] = cr::linalg::qr(a);
+  EXPECT_TRUE(is_near(cr::matmul(q, r), a));
+  const auto [values, vectors] = cr::linalg::eigh(gram(a));
+  EXPECT_TRUE(is_near(gram(vectors * cr::expand_dims(cr::sqrt(values), 1)), gram(a)));
+  const auto [u, s, vh] = cr::linalg::svd(a);
+  EXPECT_TRUE(is_near(cr::matmul(u * cr::expand_dims(s, 1), vh), a));
+}
+
+INSTANTIATE_TEST_SUITE_P(families, families_of_matrices, testing::Values(3, 11));
+
 TEST_F(families, Correlations) {
   if (!on_gpu) GTEST_SKIP() << "a CPU correlates by a plain reduction";
   const Array a = ready(numbers({16400}));

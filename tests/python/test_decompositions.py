@@ -336,7 +336,7 @@ def test_eigh_of_tridiagonal_matrices_that_defeat_simple_methods(route):
     """Wilkinson's has pairs of values that agree to many digits, and gluing copies of it adds more."""
     steps = np.arange(105)
     glue = np.where(steps[1:] % 21, 1, route.limits.eps**0.5)
-    pairs = [(abs(steps - 52), 1), (abs(steps % 21 - 10), glue), (2, -1), (0, 0.5**steps[1:])]
+    pairs = [(abs(steps - 52), 1), (abs(steps % 21 - 10), glue), (2, -1), (0, 0.5 ** steps[1:])]
     lower = [np.diag(d + 0 * steps) / 2 + np.diag(e + 0 * steps[1:], -1) for d, e in pairs]
     a = np.stack([half + half.T for half in lower]).astype(route.dtype)
     values, vectors = route.get(*linalg.eigh(route.put(a)))

@@ -5,11 +5,16 @@ import pytest
 import sklearn
 from scipy import fft, special, stats
 from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
 from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import claret as cr
+from judge import needs_doubles
 
 DIGITS = load_digits().data.astype(np.float32)
 CALLS = {
@@ -31,6 +36,30 @@ def test_agrees_with_numpy(name, launches):
     assert isinstance(got, cr.Array)
     np.testing.assert_allclose(got.get(), wanted, 1e-5, 1e-6 * abs(wanted).max(), strict=True)
     assert launches() > 0
+
+
+ESTIMATORS = {
+    "PCA": lambda x, y: PCA(10, svd_solver="full").fit_transform(x),
+    "PCA by eigh": lambda x, y: PCA(10, svd_solver="covariance_eigh").fit_transform(x),
+    "Ridge": lambda x, y: Ridge(solver="svd").fit(x, y).predict(x),
+    "LDA": lambda x, y: LinearDiscriminantAnalysis().fit(x, y).predict_proba(x),
+    "GaussianMixture": lambda x, y: (
+        GaussianMixture(3, reg_covar=0.1, init_params="random", random_state=0, tol=0.1)
+        .fit(x)
+        .score_samples(x)
+    ),
+}
+
+
+@needs_doubles
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_an_estimator_agrees_with_numpy(name):
+    x, y = load_digits(return_X_y=True)
+    wanted = ESTIMATORS[name](x, y)
+    with sklearn.config_context(array_api_dispatch=True):
+        got = ESTIMATORS[name](cr.asarray(x), cr.asarray(y))
+    assert isinstance(got, cr.Array)
+    np.testing.assert_allclose(got.get(), wanted, 1e-7, 1e-9 * abs(wanted).max(), strict=True)
 
 
 def test_k_means_holds_no_temporary_of_points_times_centres():

@@ -1,4 +1,4 @@
-"""The tutorial and the Mandelbrot set. The other examples are run by products.sh."""
+"""The tutorial, the regression and the Mandelbrot set. The other examples are run by products.sh."""
 
 import re
 import subprocess
@@ -35,6 +35,13 @@ def test_the_tutorial_is_cut_from_the_examples():
     blocks = re.findall(r"```(?:cpp|c|python)\n(.*?)```", page, re.DOTALL)
     assert len(blocks) >= 7
     assert [block for block in blocks if squeezed(block) not in sources] == []
+
+
+def test_the_regression_knows_its_own_error(built):
+    said = output_of(built("examples/regression"))
+    assert output_of(sys.executable, EXAMPLES / "regression.py") == said
+    _, expected, actual = (float(line.split()[-1]) for line in said.splitlines())
+    assert expected / 2 < actual < expected * 2 < 0.05
 
 
 def test_the_mandelbrot_set_is_numpys(built, tmp_path):

@@ -38,7 +38,8 @@ public:
 
   /// target = left @ right, and target -= left @ right.
   void assign_product(const Matrices& target, const Matrices& left, const Matrices& right) const {
- multiply(target, left, right, left.columns, false); }
+    multiply(target, left, right, left.columns, false);
+  }
   void subtract_product(const Matrices& target, const Matrices& left, const Matrices& right) const;
   /// left @ right, where the inner dimension may be very long. The result is row-major, at the
   /// start of `room`.

@@ -114,8 +114,9 @@ void check_host_needs(const Site& site, Routine routine, const Value& a,
   const std::int64_t columns = a.shape()[2];
   const bool is_spectral = routine == Routine::Eigh || routine == Routine::Svd;
   const bool is_all_on_host = runs_on_host(traits, routine);
-  const bool has_core_on_host = routine == Routine::Svd && std::max(rows, columns) > small_side(traits, a.type);
-  if (is_all_on_host || has_core_on_host)   require_lapack(site.name);
+  const bool has_core_on_host =
+      routine == Routine::Svd && std::max(rows, columns) > small_side(traits, a.type);
+  if (is_all_on_host || has_core_on_host) require_lapack(site.name);
   if (is_spectral && std::min(rows, columns) > tuning::dense::most_spectral_order) {
     core::fail<ValueError>("{}: a matrix of shape ({}, {}) has more than the limit of {} values",
                            site.name, rows, columns, tuning::dense::most_spectral_order);

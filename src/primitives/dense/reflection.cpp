@@ -109,10 +109,10 @@ private:
   std::optional<Memory> share_room_;
 };
 
-/// Has LAPACK find the SVD of two diagonals, and copies its results into the corners of the problem's
-/// own. Those are otherwise the identity.
+/// Has LAPACK find the SVD of two diagonals, and copies its results into the corners of the
+/// problem's own. Those are otherwise the identity.
 void solve_bidiagonal(Invocation& invocation, const Blocks& blocks, const Problem& problem,
-                const Matrices& diagonal, const Matrices& beside, const Matrices& marks) {
+                      const Matrices& diagonal, const Matrices& beside, const Matrices& marks) {
   const std::int64_t order = diagonal.rows;
   Problem core{{Routine::BidiagonalSvd},
                {diagonal, beside},
@@ -164,7 +164,8 @@ void plan_eigh(Invocation& invocation, const Problem& problem) {
   }
   const Matrices& values = problem.results[0];
   const Matrices& vectors = problem.results[1];
-  solve_tridiagonal(invocation, blocks, {work.diagonal(), q.betas(), work.memory.value()}, values, vectors);
+  solve_tridiagonal(invocation, blocks, {work.diagonal(), q.betas(), work.memory.value()}, values,
+                    vectors);
   blocks.restore_values(values, values, marks);
   if (vectors.memory) q.apply(vectors.from(1, 0));
 }

@@ -11,8 +11,8 @@ constexpr const char* tridiagonal_source =
 constexpr std::int64_t number_columns = 8;
 constexpr std::int64_t count_columns = 7;
 
-/// Multiplies the blocks of this width along the diagonals. A launch has one batch, which runs either
-/// through the matrices or along one diagonal, whichever leaves fewer launches.
+/// Multiplies the blocks of this width along the diagonals. A launch has one batch, which runs
+/// either through the matrices or along one diagonal, whichever leaves fewer launches.
 void multiply_blocks(const Blocks& blocks, const Matrices& target, const Matrices& left,
                      const Matrices& right, std::int64_t width) {
   const auto multiply = [&](const auto& view) {
@@ -51,7 +51,8 @@ void solve_tridiagonal(Invocation& invocation, const Blocks& blocks, const Tridi
   Matrices basis = blocks.zeros(order, order, values.type).transposed();
   Matrices next = blocks.zeros(order, order, values.type).transposed();
   const Matrices mixture = Matrices::of(matrix.spare, values.type, basis.layout());
-  kernels.launch("tear", groups, matrix.diagonal, matrix.beside, basis, numbers, counts, batch, order);
+  kernels.launch("tear", groups, matrix.diagonal, matrix.beside, basis, numbers, counts, batch,
+                 order);
   for (std::int64_t width = 2; width < 2 * order; width *= 2) {
     kernels.launch("sort_poles", groups, basis, numbers, counts, batch, order, width);
     for (const char* kernel : {"deflate", "find_roots", "refit_weights"})

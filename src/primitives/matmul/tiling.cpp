@@ -48,9 +48,11 @@ Tiling::Tiling(const plan::Traits& traits, Type item_type, const ProductShape& s
   const bool is_tensor = core != Core::Scalars;
   const std::int64_t most_sums =
       (is_tensor ? sizes::tensor_sum_bytes : sizes::scalar_sum_bytes) / sum_bytes(core, type);
-  // These were measured to be quicker as two small groups on a compute unit than as one large group.
+  // These were measured to be quicker as two small groups on a compute unit than as one large
+  // group.
   const bool wants_small_group = is_tensor ? type != Type::Float64 : type == Type::Complex64;
-  const std::int64_t most_group = std::min(wants_small_group ? sizes::group : tuning::gpu::group, primitives::group_size(traits));
+  const std::int64_t most_group = std::min(wants_small_group ? sizes::group : tuning::gpu::group,
+                                           primitives::group_size(traits));
   const auto area = [&] { return left.length * right.length; };
   while (area() > most_sums * most_group) halve();
   while (area() > sizes::least_area && 8 * tiles(shape) < 7 * traits.compute_units) halve();

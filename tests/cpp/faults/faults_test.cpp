@@ -124,6 +124,15 @@ const Scenario scenarios[] = {
        s.result = evaluated(cr::matmul(m, m) + 1);
      },
      true, "schedule=gpu"},
+    {"Solve",
+     [](Stage& s) {
+       const Array m = cr::diag(cr::abs(s.waiting(slice(5))) + 1);
+       s.result = evaluated(cr::linalg::solve(m, s.stock(slice(5))));
+     },
+     true},
+    {"BlockedSvd",
+     [](Stage& s) { s.result = evaluated(cr::linalg::svd(s.waiting(slice(66)).reshape(33, 2)).u); },
+     true, "schedule=gpu,host_blas=0"},
     {"AtomicScatter", [](Stage& s) { cr::Ufunc("add").at(s.stock, {s.places}, s.waiting); }, true,
      "schedule=gpu"},
     {"Selection", [](Stage& s) { s.result = evaluated(cr::median(cr::tile(s.waiting, 11))); },

@@ -325,6 +325,19 @@ def matrix_product(p):
 
 
 @kind(1)
+def decomposition(p):
+    """Of any view. Both kinds of value move by no more than the matrix does, so they can be judged."""
+    a = p.operand()
+    x = p.peek(a)
+    if x.ndim < 2 or x.size == 0 or x.dtype == np.float16 or not accuracy.is_moderate(x):
+        raise Unspecified
+    side = min(x.shape[-2:])
+    call = p.pick([f"svdvals({a})", f"eigvalsh({a}[..., :{side}, -{side}:], {p.pick('LU')!r})"])
+    size = max(x.shape[-2:]) * abs(x.astype(np.complex128)).sum((-2, -1))[..., None]
+    p.compute(f"xp.linalg.{call}", lambda r: 30 * float(np.finfo(r.dtype).eps) * size)
+
+
+@kind(1)
 def correlation(p):
     a, v = f"{p.operand()}.ravel()", p.fresh((p.pick([3, 9, 31]),))
     x, y = p.peek(a), p.peek(v)
