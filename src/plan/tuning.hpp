@@ -262,6 +262,9 @@ inline constexpr std::int64_t lu_panel = 64;
 inline constexpr std::int64_t loads_in_flight = 4;
 /// The work-group for columns that are too short to keep a full one busy.
 inline constexpr std::int64_t short_group = 64;
+/// The work-items that share one root of a secular equation, whose divisions are slow one after
+/// another.
+inline constexpr std::int64_t root_team = 16;
 /// Cutting the columns of a reflection into parts costs a second launch.
 inline constexpr std::int64_t least_reflected_part = 4096;
 /// The blocked algorithms use only these two sides for the tiles of their products, to build few

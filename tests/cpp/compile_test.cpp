@@ -52,9 +52,10 @@ TEST(compile, UsesCapturedArraysAndGeneratorsAfresh) {
 
 TEST(compile, SmallStepsShareLaunches) {
   const auto step = cr::compile([](const Array& a) { return cr::roll(a, 1) + 1; });
-  const Array warm = step.repeat(200, stored(ramp(100)));
+  // A batch kernel is built only once a loop has run for a few hundred launches.
+  const Array warm = step.repeat(400, stored(ramp(100)));
   const Meter meter;
-  EXPECT_TRUE(same(items(step.repeat(1000, warm)), ramp(100, 1200)));
+  EXPECT_TRUE(same(items(step.repeat(1000, warm)), ramp(100, 1400)));
   EXPECT_LT(meter.launches(), 30U);
 }
 

@@ -23,10 +23,12 @@
 #define ROTATIONS AT(counts, start, 5)
 #define IS_SPOILED AT(counts, 0, 6)
 
-// A work-item has row j of the block of `size` rows at `start`.
+// A task is row j of the block of `size` rows at `start`. In most kernels each work-item has one.
+#define LOCATE(task, width)                                                                       \
+  const X matrix = (task) / order, row = (task) - matrix * order;                                 \
+  const X start = row / (width) * (width), j = row - start, size = min(width, order - start)
 #define FIND_ROW(width)                                                                           \
-  const X matrix = get_global_id(0) / order, row = get_global_id(0) - matrix * order;             \
-  const X start = row / (width) * (width), j = row - start, size = min(width, order - start);     \
+  LOCATE(get_global_id(0), width);                                                                \
   if (matrix >= batch) return
 
 // A block at the end may have no second half.
@@ -103,27 +105,38 @@ kernel void deflate(STATE, X width) {
 
 // Root j lies above pole j and below the next. It is kept as an offset from the nearer of the two, so
 // that its distances from all poles are accurate. Bisection on the offset's bits always ends.
+// A team of TEAM work-items shares the terms of each sum.
 kernel void find_roots(STATE, X width) {
-  FIND_ROW(width);
-  const X roots = ROOTS;
-  if (j >= roots) return;
-  const T rho = RHO, reach = j + 1 < roots ? 0.5 * (POLE(j + 1) - POLE(j)) : 2.0 * rho;
+  local T sums[GROUP];
+  const uint self = get_local_id(0), lane = self % TEAM;
+  const X task = min((X)(get_global_id(0) / TEAM), batch * order - 1);
+  LOCATE(task, width);
+  const X roots = task == get_global_id(0) / TEAM && j < ROOTS ? ROOTS : 0;
+  const bool is_last = j + 1 >= roots;
+  const T rho = RHO, reach = is_last ? 2.0 * rho : 0.5 * (POLE(j + 1) - POLE(j));
   T anchor = POLE(j), direction = 1.0;
   I near = 0, far = as_I(reach);
-  for (bool is_first = true; far - near > 1; is_first = false) {
-    const I middle = is_first ? far : near + (far - near) / 2;
+  for (uint round = 0; round < BITS; ++round) {
+    // The first round looks halfway to the next pole, to see which of the two is nearer.
+    const I middle = round == 0 ? far : far - (far - near) / 2;
     const T offset = direction * as_T(middle);
-    T sum = 1.0 / rho;
-    _Pragma("unroll 4") for (X i = 0; i < roots; ++i) sum += WEIGHT(i) * WEIGHT(i) / (POLE(i) - anchor - offset);
+    T sum = 0.0;
+    for (X i = lane; i < roots; i += TEAM) sum += WEIGHT(i) * WEIGHT(i) / (POLE(i) - anchor - offset);
+    sums[self] = sum;
+    SYNC();
+    sum = 1.0 / rho;
+    for (uint k = 0; k < TEAM; ++k) sum += sums[self - lane + k];
+    SYNC();
     if (direction * sum >= 0.0) {
       far = middle;
-    } else if (!is_first) {
+    } else if (round > 0) {
       near = middle;
-    } else if (j + 1 < roots) {
+    } else if (!is_last) {
       anchor = POLE(j + 1);
       direction = -1.0;
     }
   }
+  if (roots == 0 || lane > 0) return;
   ANCHOR(j) = anchor;
   OFFSET(j) = direction * as_T(far);
   VALUE(j) = anchor + OFFSET(j);

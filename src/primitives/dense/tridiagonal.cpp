@@ -42,8 +42,9 @@ void solve_tridiagonal(Invocation& invocation, const Blocks& blocks, const Tridi
   const std::int64_t order = values.rows;
   const Matrices numbers = blocks.allocate(order, number_columns, values.type);
   const Matrices counts = blocks.zeros(order, count_columns, Type::Int32);
+  const std::int64_t team = std::min(tuning::dense::root_team, group_size(invocation.traits));
   const Kernels kernels(invocation, tridiagonal_source, matrix.diagonal.type,
-                        tuning::dense::short_group);
+                        tuning::dense::short_group, {{"TEAM", team}});
   const std::int64_t groups = core::ceil_div(values.batch * order, kernels.group());
   const std::int64_t batch = values.batch;
 
@@ -55,8 +56,9 @@ void solve_tridiagonal(Invocation& invocation, const Blocks& blocks, const Tridi
                  order);
   for (std::int64_t width = 2; width < 2 * order; width *= 2) {
     kernels.launch("sort_poles", groups, basis, numbers, counts, batch, order, width);
-    for (const char* kernel : {"deflate", "find_roots", "refit_weights"})
-      kernels.launch(kernel, groups, numbers, counts, batch, order, width);
+    kernels.launch("deflate", groups, numbers, counts, batch, order, width);
+    kernels.launch("find_roots", groups * team, numbers, counts, batch, order, width);
+    kernels.launch("refit_weights", groups, numbers, counts, batch, order, width);
     kernels.launch("make_mixture", groups, mixture, numbers, counts, batch, order, width);
     multiply_blocks(blocks, next, basis, mixture, width);
     std::swap(basis, next);
