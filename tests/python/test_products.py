@@ -1,5 +1,9 @@
 """Matrix products: by the tiled kernel, by fused reductions, and on a CPU by OpenBLAS."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -154,3 +158,12 @@ def test_long_correlations_have_a_kernel_of_their_own(dtype):
     weights[0] = np.inf
     got = cr.convolve(cr.asarray(signal, device=queue), cr.asarray(weights, device=queue)).get()
     assert np.isfinite(got).tolist() == [False] * signal.size + [True] * 511
+
+
+def test_no_kernel_mentions_doubles_on_a_device_without_them(tmp_path):
+    source = "import claret as cr; a = cr.ones((40, 40)); cr.eval(a @ a, cr.linalg.qr(a, 'r'))"
+    settings = {"CLARET_TRAITS": "schedule=gpu,host_blas=0,doubles=0", "CLARET_DUMP_DIR": tmp_path}
+    subprocess.run([sys.executable, "-c", source], env=os.environ | settings, check=True)
+    texts = [path.read_text() for path in tmp_path.iterdir()]
+    assert any("kernel void matmul" in text for text in texts)
+    assert not any("double" in text for text in texts)

@@ -8,8 +8,11 @@
 namespace claret::primitives {
 namespace {
 
-constexpr const char* matmul_source =
-#include "matmul.cl.inc"
+constexpr const char* scalar_core_source =
+#include "scalar_core.cl.inc"
+    ;
+constexpr const char* tensor_cores_source =
+#include "tensor_cores.cl.inc"
     ;
 
 /// An input as the kernel takes it, with the axes of the batch, the tile and the inner dimension.
@@ -90,35 +93,36 @@ void launch_product(Invocation& invocation, const ProductLaunch& product) {
                       {right.is_inward(), right.is_aligned()});
   const std::int64_t most = std::max({a.highest(), b.highest(), c.highest(), a.shape[2]});
 
-  HandwrittenKernels kernels(invocation, index_type(invocation.traits, most),
-                             {.source = matmul_source,
-                              .type = type,
-                              .constants = {{"SCALARS", int(Core::Scalars)},
-                                            {"HALF_TENSORS", int(Core::HalfTensors)},
-                                            {"TALL_DOUBLE_TENSORS", int(Core::TallDoubleTensors)},
-                                            {"CORE", int(tiling.core)},
-                                            {"RUN_BYTES", run_length(type) * core::size_of(type)},
-                                            {"DEPTH", tiling.depth},
-                                            {"BUFFERS", tiling.buffers},
-                                            {"BAND", tuning::products::band},
-                                            {"LOCAL_BYTES", tiling.local_bytes()},
-                                            {"RESULT_PITCH", tiling.result_pitch()},
-                                            {"OWN_ROWS", tiling.left.own},
-                                            {"OWN_COLUMNS", tiling.right.own},
-                                            {"LEFT_SIDE", tiling.left.length},
-                                            {"LEFT_PITCH", tiling.pitch(tiling.left)},
-                                            {"LEFT_ITEMS", tiling.strip_items(tiling.left)},
-                                            {"LEFT_INWARD", tiling.left.inward},
-                                            {"LEFT_ALIGNED", tiling.left.aligned},
-                                            {"RIGHT_SIDE", tiling.right.length},
-                                            {"RIGHT_PITCH", tiling.pitch(tiling.right)},
-                                            {"RIGHT_ITEMS", tiling.strip_items(tiling.right)},
-                                            {"RIGHT_INWARD", tiling.right.inward},
-                                            {"RIGHT_ALIGNED", tiling.right.aligned},
-                                            {"SUBTRACTS", product.subtracts},
-                                            {"LEFT_CONJUGATED", product.conjugates_left},
-                                            {"RIGHT_CONJUGATED", product.conjugates_right}}},
-                             tiling.group_size());
+  HandwrittenKernels kernels(
+      invocation, index_type(invocation.traits, most),
+      {.source = tiling.core == Core::Scalars ? scalar_core_source : tensor_cores_source,
+       .type = type,
+       .constants = {{"SCALARS", int(Core::Scalars)},
+                     {"HALF_TENSORS", int(Core::HalfTensors)},
+                     {"TALL_DOUBLE_TENSORS", int(Core::TallDoubleTensors)},
+                     {"CORE", int(tiling.core)},
+                     {"RUN_BYTES", run_length(type) * core::size_of(type)},
+                     {"DEPTH", tiling.depth},
+                     {"BUFFERS", tiling.buffers},
+                     {"BAND", tuning::products::band},
+                     {"LOCAL_BYTES", tiling.local_bytes()},
+                     {"RESULT_PITCH", tiling.result_pitch()},
+                     {"OWN_ROWS", tiling.left.own},
+                     {"OWN_COLUMNS", tiling.right.own},
+                     {"LEFT_SIDE", tiling.left.length},
+                     {"LEFT_PITCH", tiling.pitch(tiling.left)},
+                     {"LEFT_ITEMS", tiling.strip_items(tiling.left)},
+                     {"LEFT_INWARD", tiling.left.inward},
+                     {"LEFT_ALIGNED", tiling.left.aligned},
+                     {"RIGHT_SIDE", tiling.right.length},
+                     {"RIGHT_PITCH", tiling.pitch(tiling.right)},
+                     {"RIGHT_ITEMS", tiling.strip_items(tiling.right)},
+                     {"RIGHT_INWARD", tiling.right.inward},
+                     {"RIGHT_ALIGNED", tiling.right.aligned},
+                     {"SUBTRACTS", product.subtracts},
+                     {"LEFT_CONJUGATED", product.conjugates_left},
+                     {"RIGHT_CONJUGATED", product.conjugates_right}}},
+      tiling.group_size());
   kernels.fuse("load0", left.input.load);
   kernels.fuse("load1", right.input.load);
   kernels.fuse("store", product.store);
