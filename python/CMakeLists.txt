@@ -37,6 +37,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/runtime.cpp
   src/snippets.cpp
   src/sorting.cpp
+  src/statistics.cpp
   src/ufuncs.cpp
 )
 # The library is linked in, so that a wheel is one binary that needs only the system's OpenCL loader.

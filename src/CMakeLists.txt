@@ -10,6 +10,7 @@ function(embed name folder)
 endfunction()
 
 embed(helpers codegen/cl memory integer real product exponential trigonometry special complex complex_functions)
+embed(samplers ops/random samplers)
 foreach(name compact correlate count scan search tally)
   embed(${name} primitives common ${name}/${name})
 endforeach()

@@ -9,6 +9,7 @@
 #include <claret/scalar.hpp>
 #include <claret/shape.hpp>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <span>
@@ -17,10 +18,15 @@
 
 namespace claret {
 
+class Array;
 class Indexed;
 class Operand;
+class RowIterator;
 class Selection;
-class Array;
+struct ReduceOptions;
+
+#define CLARET_REDUCTION_METHODS(X)                                                                \
+  X(sum) X(prod) X(mean) X(var) X(std) X(min) X(max) X(argmin) X(argmax) X(any) X(all)
 
 /// An entry of an index list that may also be an array of integers or a mask.
 using AnyIndex = std::variant<Int, Slice, NewAxis, Ellipsis, Array, IndexList>;
@@ -47,6 +53,13 @@ public:
   const Shape& shape() const;
   /// The extent of one axis; a negative axis counts from the last.
   std::int64_t shape(Int axis) const;
+  /// The extents of an array that must have this rank: `auto [rows, columns] = a.shape<2>()`.
+  template <std::size_t Rank>
+  std::array<std::int64_t, Rank> shape() const {
+    std::array<std::int64_t, Rank> extents{};
+    std::copy_n(shape_of_rank(Rank).begin(), Rank, extents.begin());
+    return extents;
+  }
   int ndim() const;
   DType dtype() const;
   std::int64_t size() const;
@@ -101,6 +114,19 @@ public:
   /// This array if it is on `queue`, else a copy there.
   Array to(const Queue& queue) const;
 
+  // Reductions, as the functions of the same names in <claret/reduction.hpp>.
+
+#define CLARET_METHOD(name)                                                                        \
+  Array name(const Axes& axes = Axes::all()) const;                                                \
+  Array name(const Axes& axes, const ReduceOptions& options) const;
+  CLARET_REDUCTION_METHODS(CLARET_METHOD)
+#undef CLARET_METHOD
+
+  // A range-for gets the views a(0), a(1), ... along the first axis.
+
+  RowIterator begin() const;
+  RowIterator end() const;
+
   // Writes. The source is read before the target changes, even if the two overlap.
 
   /// a[...] = source, which is broadcast and cast.
@@ -125,7 +151,8 @@ public:
   template <HostItem T>
   std::vector<T> get() const;
   void get(HostTarget target) const;
-  /// The value of an array that has one item.
+  /// The value of an array that has one item. A conversion to T may round a float, but throws
+  /// ValueError rather than change the value in any other way.
   template <HostItem T>
   T item() const;
   /// Whether the one item of an array is nonzero.
@@ -150,6 +177,7 @@ private:
   explicit Array(std::shared_ptr<detail::ArrayState> state) : state_(std::move(state)) {}
 
   /// The number of items that get<T>() would download, once T is known to be right.
+  const Shape& shape_of_rank(std::size_t rank) const;
   std::size_t prepare_get(DType host) const;
   void get_item(void* target, DType host) const;
 
@@ -199,6 +227,14 @@ public:
   ~Selection() = default;
 
   operator Array() &&;
+  /// This only explains the mistake, where the compiler would list every overload that failed.
+  template <class To>
+  requires std::same_as<To, Array> || std::same_as<To, Operand>
+  operator To() const& {
+    static_assert(sizeof(To) == 0,
+                  "a(indices) is a temporary; declare its result as Array, not auto");
+    return Array();
+  }
   template <HostItem T>
   std::vector<T> get() && {
     return Array(std::move(*this)).get<T>();
@@ -225,6 +261,29 @@ private:
   Array base_;
   std::vector<AnyIndex> indices_;
 };
+
+class RowIterator {
+public:
+  RowIterator(Array array, std::int64_t row) : array_(std::move(array)), row_(row) {}
+
+  Array operator*() const { return array_(row_); }
+  RowIterator& operator++() {
+    ++row_;
+    return *this;
+  }
+  bool operator==(const RowIterator& other) const { return row_ == other.row_; }
+
+private:
+  Array array_;
+  std::int64_t row_;
+};
+
+inline RowIterator Array::begin() const {
+  return {*this, 0};
+}
+inline RowIterator Array::end() const {
+  return {*this, shape(0)};
+}
 
 inline Operand::Operand(Selection&& selection) : value_(Array(std::move(selection))) {}
 

@@ -21,6 +21,39 @@ Array to_device(std::initializer_list<T> items, const CreateOptions& options = {
   return to_device(HostSource(items), options);
 }
 
+namespace detail {
+
+template <class T, class Rows>
+Array rows_to_device(const Rows& rows, std::size_t width, const CreateOptions& options) {
+  // std::vector<bool> has no data(), so bools go through bytes.
+  std::vector<std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>> items;
+  items.reserve(rows.size() * width);
+  for (const auto& row : rows) {
+    if (row.size() != width) throw ValueError("to_device: the rows differ in length");
+    items.insert(items.end(), row.begin(), row.end());
+  }
+  const Array matrix = to_device(HostSource(items.data(), items.size(), dtype_of<T>()),
+                                 {rows.size(), width}, {Order::C, options.queue});
+  return matrix.copy(options.order);
+}
+
+} // namespace detail
+
+/// A matrix from its rows, such as to_device({{1, 2}, {3, 4}}).
+template <HostItem T>
+Array to_device(std::initializer_list<std::initializer_list<T>> rows,
+                const CreateOptions& options = {}) {
+  return detail::rows_to_device<T>(rows, rows.begin()->size(), options);
+}
+template <HostItem T, std::size_t N>
+Array to_device(const std::vector<std::array<T, N>>& rows, const CreateOptions& options = {}) {
+  return detail::rows_to_device<T>(rows, N, options);
+}
+template <HostItem T>
+Array to_device(const std::vector<std::vector<T>>& rows, const CreateOptions& options = {}) {
+  return detail::rows_to_device<T>(rows, rows.empty() ? 0 : rows[0].size(), options);
+}
+
 // Without a dtype, the next three give the queue's default_float().
 
 /// An array whose items are unspecified until they are written.
@@ -73,6 +106,11 @@ CLARET_API Array linspace(const Array& start, const Array& stop, Int count,
                           const SpaceOptions& options = {});
 CLARET_API Array logspace(const Array& start, const Array& stop, Int count, Operand base = 10.0,
                           const SpaceOptions& options = {});
+
+/// Numbers with equal ratios, from `start` to `stop`, neither of which may be zero. It waits to see
+/// that.
+CLARET_API Array geomspace(const Array& start, const Array& stop, Int count,
+                           const SpaceOptions& options = {});
 
 struct DiagonalOptions {
   /// As many as the rows if not given.

@@ -42,6 +42,19 @@ CLARET_API Array ifftn(const Array& a, const OptionsN& options = {});
 CLARET_API Array rfftn(const Array& a, const OptionsN& options = {});
 CLARET_API Array irfftn(const Array& a, const OptionsN& options = {});
 
+// The same along the last two axes, unless the options name others.
+
+#define CLARET_FFT_2D(name, general)                                                               \
+  inline Array name(const Array& a, OptionsN options = {}) {                                       \
+    if (options.axes.is_all()) options.axes = {-2, -1};                                            \
+    return general(a, options);                                                                    \
+  }
+CLARET_FFT_2D(fft2, fftn)
+CLARET_FFT_2D(ifft2, ifftn)
+CLARET_FFT_2D(rfft2, rfftn)
+CLARET_FFT_2D(irfft2, irfftn)
+#undef CLARET_FFT_2D
+
 struct FrequencyOptions {
   /// The time between samples.
   double d = 1;

@@ -13,6 +13,8 @@ namespace claret {
 
 /// The text that NumPy's print() gives. Past 1000 items, only the edges are computed and shown.
 CLARET_API std::string to_string(const Array& array);
+/// The same. A stream's precision, unless it is the default of 6, limits the digits after the
+/// point.
 CLARET_API std::ostream& operator<<(std::ostream& out, const Array& array);
 
 /// The text that NumPy's repr() gives, but for its capital: Array([1., 2.], dtype=float32).

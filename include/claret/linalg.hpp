@@ -26,6 +26,9 @@ CLARET_API Array tensordot(const Array& a, const Array& b, Int count = 2);
 CLARET_API Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& b_axes);
 /// The sum of conj(a) * b along an axis; the others broadcast.
 CLARET_API Array vecdot(const Array& a, const Array& b, Int axis = -1);
+/// Stacks of matrices times stacks of vectors, and the conjugates of vectors times matrices.
+CLARET_API Array matvec(const Array& matrices, const Array& vectors);
+CLARET_API Array vecmat(const Array& vectors, const Array& matrices);
 /// The sum of conj(a) * b, with both flattened.
 CLARET_API Array vdot(Array a, Array b);
 /// Sums products by Einstein's convention, such as "ij,jk->ik". It chooses the order of the
@@ -176,7 +179,8 @@ struct LeastSquares {
   std::int64_t rank;
   Array singular_values;
 };
-/// The shortest x that brings a @ x nearest to b, for one matrix. `rcond` is a relative Tolerance.
+/// The shortest x that brings a @ x nearest to b, for one matrix. `rcond` is a relative Tolerance,
+/// and one that is not between 0 and 1 stands for the dtype's precision.
 CLARET_API LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rcond = {});
 
 // Numbers that describe a matrix.

@@ -4,6 +4,7 @@
 #include <claret/array.hpp>
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace claret {
@@ -60,7 +61,44 @@ CLARET_API std::vector<Array> array_split(const Array& a, Int parts, Int axis = 
 /// The parts before, between and after these positions.
 CLARET_API std::vector<Array> split_at(const Array& a, const Dims& positions, Int axis = 0);
 
+/// A view with at least three axes: a vector becomes (1, n, 1), and a matrix (m, n, 1).
+CLARET_API Array atleast_3d(const Array& a);
+/// A view at any strides, in bytes, from the first item of `a`. It must stay within the array that
+/// `a` is a view of, and is read-only if it repeats items.
+CLARET_API Array as_strided(const Array& a, const Shape& shape, const Strides& strides,
+                            bool writable = true);
+
 // New arrays.
+
+/// Joins along the third axis.
+CLARET_API Array dstack(const std::vector<Array>& arrays);
+/// The items in row-major order, repeated or cut to fill a shape.
+CLARET_API Array resize(const Array& a, const Shape& shape);
+/// A matrix with the flattened items on diagonal k.
+CLARET_API Array diagflat(const Array& a, Int k = 0);
+
+/// NumPy's delete: all but one slice along an axis, or of the flattened array.
+CLARET_API Array erase(const Array& a, Int position, OptionalInt axis = {});
+/// The same for several positions, or a mask of them. It waits.
+CLARET_API Array erase(const Array& a, const Array& positions, OptionalInt axis = {});
+/// Puts the values before a position. Their first axis, once they have the rank of `a`, runs along
+/// `axis`.
+CLARET_API Array insert(const Array& a, Int position, const Array& values, OptionalInt axis = {});
+/// Puts one slice of the values before each of the positions. It waits.
+CLARET_API Array insert(const Array& a, const Array& positions, const Array& values,
+                        OptionalInt axis = {});
+/// A view without the slices of zeros at the ends of these axes. It waits.
+CLARET_API Array trim_zeros(const Array& a, bool front = true, bool back = true,
+                            const Axes& axes = Axes::all());
+
+enum class BitOrder : std::uint8_t { Big, Little };
+/// Whether each item is nonzero, as the bits of uint8s along an axis or of the flattened array.
+CLARET_API Array packbits(const Array& a, OptionalInt axis = {}, BitOrder order = BitOrder::Big);
+/// The reverse. It gives `count` bits, or leaves out that many if the count is negative.
+CLARET_API Array unpackbits(const Array& a, OptionalInt axis = {}, OptionalInt count = {},
+                            BitOrder order = BitOrder::Big);
+/// The items with their bytes in reverse order.
+CLARET_API Array byteswap(const Array& a);
 
 /// Joins arrays along an axis that they already have.
 CLARET_API Array concatenate(const std::vector<Array>& arrays, Int axis = 0);
@@ -89,11 +127,29 @@ CLARET_API Array repeat(const Array& a, const Array& repeats, OptionalInt axis =
 CLARET_API Array roll(const Array& a, const Dims& shifts, const Axes& axes = Axes::all());
 
 /// What continues 1 2 3: a value, 3 3, 2 1, 3 2, or 1 2.
-enum class PadMode : std::uint8_t { Constant, Edge, Reflect, Symmetric, Wrap };
+enum class PadMode : std::uint8_t {
+  Constant,
+  Edge,
+  Reflect,
+  Symmetric,
+  Wrap,
+  Maximum,
+  Minimum,
+  Mean,
+  Median,
+  LinearRamp
+};
 
 struct PadOptions {
   PadMode mode = PadMode::Constant;
   Scalar value = 0;
+  /// In place of `value`, a number before and one after each axis. A LinearRamp ends at them.
+  std::vector<std::pair<Scalar, Scalar>> values{};
+  /// For the four statistics, how many items at the start and at the end of each axis they cover.
+  /// By default that is all.
+  std::optional<std::pair<Dims, Dims>> stat_lengths{};
+  /// Whether Reflect and Symmetric also turn the values about the one at the edge.
+  bool odd = false;
 };
 
 /// Adds items before and after along each axis. A single width serves all axes.

@@ -3,6 +3,7 @@
 
 #include <claret/array.hpp>
 
+#include <numbers>
 #include <optional>
 #include <utility>
 
@@ -58,45 +59,13 @@ CLARET_API std::pair<Array, Array> modf(const Array& a);
 
 /// The polynomial with these coefficients, highest power first, at each x.
 CLARET_API Array polyval(const Array& coefficients, const Array& x);
-/// The roots of such a polynomial. They are real if they and the coefficients all are, so it waits.
-CLARET_API Array roots(const Array& coefficients);
-
-/// Scaled estimates the variance of y from the residuals, and Unscaled takes it from the weights.
-enum class Covariance : std::uint8_t { None, Scaled, Unscaled };
-
-struct FitOptions {
-  /// Singular values up to this share of the largest count as zero. By default it is the epsilon of
-  /// x, times the number of points.
-  std::optional<double> rcond{};
-  /// Each point's error is multiplied by its weight before it is squared.
-  std::optional<Array> weights{};
-  Covariance covariance = Covariance::None;
-};
-
-/// The middle three are those of linalg::lstsq(), for powers of x that are scaled to length 1.
-struct PolynomialFit {
-  Array coefficients;
-  Array residuals;
-  std::int64_t rank;
-  Array singular_values;
-  double rcond;
-  /// That of the coefficients, if it was asked for.
-  std::optional<Array> covariance{};
-};
-
-/// The polynomial of this degree that fits the points best, by least squares. Each column of a
-/// matrix y gets its own. It waits.
-CLARET_API PolynomialFit fit_polynomial(const Array& x, const Array& y, Int degree,
-                                        const FitOptions& options = {});
-/// The coefficients alone, highest power first.
-inline Array polyfit(const Array& x, const Array& y, Int degree, const FitOptions& options = {}) {
-  return fit_polynomial(x, y, degree, options).coefficients;
-}
 
 struct InterpOptions {
   /// What to give below the first point and above the last; by default their values.
   std::optional<Scalar> left{};
   std::optional<Scalar> right{};
+  /// Makes x an angle of this period. The points may then come in any order, and have no ends.
+  std::optional<double> period{};
 };
 
 /// Interpolates linearly between the points (xp, fp), where xp rises.
@@ -109,6 +78,31 @@ CLARET_API Array trapezoid(const Array& y, const Array& x, Int axis = -1);
 /// The derivative along an axis: central differences, and one-sided ones of order 1 or 2 at the
 /// ends.
 CLARET_API Array gradient(const Array& y, double dx = 1, Int axis = -1, Int edge_order = 1);
+
+/// The same for samples at the uneven places `x`.
+CLARET_API Array gradient(const Array& y, const Array& x, Int axis = -1, Int edge_order = 1);
+
+struct UnwrapOptions {
+  /// Smaller jumps than this stay, and so do all those up to half the period.
+  std::optional<double> discontinuity{};
+  Int axis = -1;
+  Scalar period = 2 * std::numbers::pi;
+};
+/// Adds multiples of the period, so that the jumps between neighbours become small.
+CLARET_API Array unwrap(const Array& phases, const UnwrapOptions& options = {});
+
+/// The distance from each item to the next float away from zero.
+CLARET_API Array spacing(const Array& a);
+/// The modified Bessel function of the first kind and order 0.
+CLARET_API Array i0(const Array& a);
+
+// Windows, which taper to the two ends of `count` points.
+
+CLARET_API Array bartlett(Int count, const Queue& queue = default_queue());
+CLARET_API Array blackman(Int count, const Queue& queue = default_queue());
+CLARET_API Array hamming(Int count, const Queue& queue = default_queue());
+CLARET_API Array hanning(Int count, const Queue& queue = default_queue());
+CLARET_API Array kaiser(Int count, double beta, const Queue& queue = default_queue());
 
 /// Where a sliding product is kept: at any overlap, at the longer input's items, or at full
 /// overlap.

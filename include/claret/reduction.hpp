@@ -17,11 +17,17 @@ struct ReduceOptions {
   std::optional<Scalar> initial{};
   /// For variances: what to take from the count before dividing by it, NumPy's ddof.
   double correction = 0;
+  /// Points at a mask of the items that count, which broadcasts. An extreme then needs `initial`.
+  const Array* where = nullptr;
+  /// For variances: points at the mean, if that is known already, with the reduced axes kept.
+  const Array* mean = nullptr;
 };
 
 inline constexpr ReduceOptions keepdims{.keepdims = true};
 
 // The overload without axes is a template only so that it loses a tie: f(a, {}) means no axes.
+// GCC 12 also takes f(a, {.initial = 0}) for a list of axes, so give Axes::all() before those
+// options.
 #define CLARET_REDUCTION(name)                                                                     \
   CLARET_API Array name(Array a, const Axes& axes = Axes::all(),                                   \
                         const ReduceOptions& options = {});                                        \

@@ -79,5 +79,7 @@ CLARET_API Unique unique_all(const Array& a);
 CLARET_API Array union1d(const Array& a, const Array& b);
 CLARET_API Array intersect1d(const Array& a, const Array& b);
 CLARET_API Array setdiff1d(const Array& a, const Array& b);
+/// The distinct items that are in exactly one of the two.
+CLARET_API Array setxor1d(const Array& a, const Array& b);
 
 } // namespace claret

@@ -9,18 +9,43 @@
 
 namespace claret {
 
-/// The values that a fraction q of the items lie below, interpolated linearly. A list of fractions
+/// NumPy's ways to estimate a quantile. The first five pick an item, and so keep its dtype.
+enum class QuantileMethod : std::uint8_t {
+  InvertedCdf,
+  ClosestObservation,
+  Lower,
+  Higher,
+  Nearest,
+  Midpoint,
+  AveragedInvertedCdf,
+  InterpolatedInvertedCdf,
+  Hazen,
+  Weibull,
+  Linear,
+  MedianUnbiased,
+  NormalUnbiased
+};
+
+struct QuantileRule {
+  QuantileMethod method = QuantileMethod::Linear;
+  /// For InvertedCdf alone. They have the array's shape, or the extents of the axes.
+  std::optional<Array> weights{};
+};
+
+/// The values that a fraction q of the items lie below. A list of fractions
 /// adds a first axis. The options take keepdims and the dtype of the result. For the fractions
 /// 0 and 1, that may be an integer dtype, which keeps large items exact.
 CLARET_API Array quantile(const Array& a, double q, const Axes& axes = Axes::all(),
-                          const ReduceOptions& options = {});
+                          const ReduceOptions& options = {}, const QuantileRule& rule = {});
 CLARET_API Array quantile(const Array& a, const std::vector<double>& q,
-                          const Axes& axes = Axes::all(), const ReduceOptions& options = {});
+                          const Axes& axes = Axes::all(), const ReduceOptions& options = {},
+                          const QuantileRule& rule = {});
 /// The same, leaving NaNs out.
 CLARET_API Array nanquantile(const Array& a, double q, const Axes& axes = Axes::all(),
-                             const ReduceOptions& options = {});
+                             const ReduceOptions& options = {}, const QuantileRule& rule = {});
 CLARET_API Array nanquantile(const Array& a, const std::vector<double>& q,
-                             const Axes& axes = Axes::all(), const ReduceOptions& options = {});
+                             const Axes& axes = Axes::all(), const ReduceOptions& options = {},
+                             const QuantileRule& rule = {});
 
 /// A weighted mean. The weights have the array's shape, or the extents of `axes`.
 CLARET_API Array average(const Array& a, const Array& weights, const Axes& axes = Axes::all(),
@@ -29,6 +54,14 @@ CLARET_API Array average(const Array& a, const Array& weights, const Axes& axes 
 /// The covariances, or the correlation coefficients, between the rows of a matrix.
 CLARET_API Array cov(const Array& rows, double correction = 1);
 CLARET_API Array corrcoef(const Array& rows);
+
+struct CovarianceOptions {
+  double correction = 1;
+  /// How often each column was observed, and how much it is trusted. They are checked, which waits.
+  std::optional<Array> frequencies{};
+  std::optional<Array> weights{};
+};
+CLARET_API Array weighted_cov(const Array& rows, const CovarianceOptions& options);
 
 struct CountOptions {
   /// What each item adds to its bin, in place of 1.
@@ -60,5 +93,20 @@ struct Histogram {
 CLARET_API Histogram histogram(const Array& a, Int bins = 10, const HistogramOptions& options = {});
 CLARET_API Histogram histogram(const Array& a, const Array& edges,
                                const HistogramOptions& options = {});
+
+/// The edges that histogram() would use.
+CLARET_API Array histogram_bin_edges(const Array& a, Int bins = 10,
+                                     const HistogramOptions& options = {});
+
+/// NumPy's rules for choosing the width of bins. Fd is that of Freedman and Diaconis.
+enum class BinRule : std::uint8_t { Auto, Doane, Fd, Rice, Scott, Sqrt, Stone, Sturges };
+/// How many equal bins a rule asks for. It waits.
+CLARET_API std::int64_t count_bins(const Array& a, BinRule rule,
+                                   const HistogramOptions& options = {});
+
+/// Counts the rows of a matrix in a grid that has edges for each of its columns. The options' range
+/// is not used.
+CLARET_API Array histogramdd(const Array& points, const std::vector<Array>& edges,
+                             const HistogramOptions& options = {});
 
 } // namespace claret

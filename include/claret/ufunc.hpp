@@ -39,12 +39,16 @@ public:
   /// The function of every item of `a` with every item of `b`.
   Array outer(const Array& a, const Array& b) const;
 
-  // These three need a function that can combine items in any order: add, multiply, the extremes,
+  // These four need a function that can combine items in any order: add, multiply, the extremes,
   // logaddexp, and the logical and bitwise and, or and xor.
 
   Array reduce(Array a, const Axes& axes = 0, const ReduceOptions& options = {}) const;
   /// The running results along an axis.
   Array accumulate(const Array& a, Int axis = 0, std::optional<DType> dtype = {}) const;
+  /// Reduces from each start up to the next, and from the last to the end. A start that is not
+  /// below the next gives its own slice. It waits.
+  Array reduceat(const Array& a, const Array& starts, Int axis = 0,
+                 std::optional<DType> dtype = {}) const;
   /// a(indices) = f(a(indices), values), where an index that repeats counts each time. With add it
   /// is a scatter-add. It takes subtract too.
   void at(const Array& a, const std::vector<AnyIndex>& indices, Operand values) const;

@@ -4,24 +4,32 @@ Operations on an Array are recorded, and run as a few fused kernels when a resul
 NumPy's own functions do the same when they are handed Claret arrays.
 """
 
-from . import _core, _processes, _protocols, _publish
+from . import _core, _processes, _protocols, _publish, _subscripts, _text
 from . import fft as fft
+from . import lib as lib
 from . import linalg as linalg
 from . import opencl as opencl
 from . import random as random
 from . import scipy as scipy
 from . import vec as vec
 from ._archives import *  # noqa: F403
+from ._callbacks import *  # noqa: F403
 from ._compile import *  # noqa: F403
 from ._core import *  # noqa: F403
 from ._names import *  # noqa: F403
+from ._padding import *  # noqa: F403
 from ._polynomials import *  # noqa: F403
 from ._snippets import *  # noqa: F403
+from ._spellings import *  # noqa: F403
 from ._standard import *  # noqa: F403
+from ._subscripts import *  # noqa: F403
+from ._text import *  # noqa: F403
 
 __version__ = _core.version()
 
 _protocols.install()
 _processes.install()
+_subscripts.install()
+_text.install()
 _publish.publish(globals())
 _publish.publish_methods(_core.Array)

@@ -1,9 +1,9 @@
-"""NumPy's load and savez, and the open archive that load returns for a .npz file."""
+"""NumPy's load, save and savez, and the open archive that load returns for a .npz file."""
 
 import io
 import os
-from collections.abc import Iterator, MutableMapping
-from typing import Any, Self, cast
+from collections.abc import Iterator, Mapping, MutableMapping
+from typing import IO, Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._core import Array, Device, Queue
 
-__all__ = ["NpzFile", "load", "savez", "savez_compressed"]
+__all__ = ["NpzFile", "load", "save", "savez", "savez_compressed"]
 
 Path = str | os.PathLike[str]
 _UNREAD = object()
@@ -89,7 +89,7 @@ class NpzFile(MutableMapping[str, Any], _Dict):  # type: ignore[misc]
 
 
 def load(
-    file: Path,
+    file: Path | IO[bytes],
     mmap_mode: None = None,
     allow_pickle: bool = False,
     *,
@@ -102,6 +102,13 @@ def load(
     if mmap_mode is not None:
         raise ValueError("load: a file cannot be mapped to a device, so mmap_mode must be None")
     queue = _core.default_queue(device)
+    if not isinstance(file, str | bytes | os.PathLike):
+        loaded = np.load(file, allow_pickle=allow_pickle)
+        return (
+            _upload_members(loaded, queue)
+            if isinstance(loaded, Mapping)
+            else _core.asarray(loaded, device=queue)
+        )
     if os.path.isfile(file):
         with open(file, "rb") as opened:
             if opened.read(1) == b"P":
@@ -109,7 +116,25 @@ def load(
     return _core._load_npy(file, queue)
 
 
-def _save(file: Path, unnamed: tuple[Any, ...], named: dict[str, Any], compressed: bool) -> None:
+def _upload_members(archive: Mapping[str, Any], queue: Queue) -> NpzFile:
+    """An archive that NumPy has opened from a file object. Its members are all read at once."""
+    result = NpzFile.__new__(NpzFile)
+    for name, value in archive.items():
+        result[name] = _core.asarray(value, device=queue) if _has_device_dtype(value) else value
+    return result
+
+
+def save(file: Path | IO[bytes], arr: ArrayLike, allow_pickle: bool = True) -> None:
+    """Writes a .npy file, adding that extension to a path that lacks it. It never holds a pickle."""
+    if isinstance(file, str | bytes | os.PathLike):
+        _core._save_npy(file, arr)
+    else:
+        np.save(file, _core.asarray(arr).get())
+
+
+def _save(
+    file: Path | IO[bytes], unnamed: tuple[Any, ...], named: dict[str, Any], compressed: bool
+) -> None:
     # An array that is called allow_pickle is no option.
     is_option = isinstance(named.get("allow_pickle"), bool | np.bool)
     allow_pickle = bool(named.pop("allow_pickle")) if is_option else True
@@ -117,6 +142,11 @@ def _save(file: Path, unnamed: tuple[Any, ...], named: dict[str, Any], compresse
         if f"arr_{number}" in named:
             raise ValueError(f"savez: cannot add an array named 'arr_{number}' twice")
         named[f"arr_{number}"] = value
+
+    if not isinstance(file, str | bytes | os.PathLike):
+        write = np.savez_compressed if compressed else np.savez
+        write(file, allow_pickle=allow_pickle, **{k: np.asarray(v) for k, v in named.items()})
+        return
 
     arrays, others = {}, {}
     for name, value in named.items():
@@ -136,7 +166,7 @@ def _has_device_dtype(value: ArrayLike) -> bool:
     return True
 
 
-def savez(file: Path, *args: ArrayLike, **kwds: ArrayLike) -> None:
+def savez(file: Path | IO[bytes], *args: ArrayLike, **kwds: ArrayLike) -> None:
     """Writes a .npz file. Unnamed arrays become arr_0, arr_1, ...
 
     Values of a dtype that Claret lacks are saved by NumPy, which allow_pickle=False keeps from
@@ -145,10 +175,10 @@ def savez(file: Path, *args: ArrayLike, **kwds: ArrayLike) -> None:
     _save(file, args, kwds, compressed=False)
 
 
-def savez_compressed(file: Path, *args: ArrayLike, **kwds: ArrayLike) -> None:
+def savez_compressed(file: Path | IO[bytes], *args: ArrayLike, **kwds: ArrayLike) -> None:
     """As savez, compressed."""
     _save(file, args, kwds, compressed=True)
 
 
-for _public in (NpzFile, load, savez, savez_compressed):
+for _public in (NpzFile, load, save, savez, savez_compressed):
     _public.__module__ = "claret"

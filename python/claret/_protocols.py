@@ -13,7 +13,7 @@ _SCIPY_TWINS = {"cbrt", "erf", "erfc", "exp10", "exp2", "expm1", "gamma", "log1p
 
 def _twin(module: str, name: str) -> Any:
     """Claret's function of the same name, in the submodule of the same name."""
-    package, *path = module.removesuffix(".lib.stride_tricks").split(".")
+    package, *path = module.split(".")
     found: Any = sys.modules["claret"] if package == "numpy" else None
     for part in (*path, *name.split(".")):
         found = getattr(found, part, None)

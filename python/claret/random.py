@@ -1,9 +1,126 @@
-"""Random numbers that are computed inside the kernels that use them."""
+"""Random numbers that are computed inside the kernels that use them.
+
+The functions of this module share one RandomState, on the default queue. Its stream is not NumPy's.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import SeedSequence
+from numpy.typing import ArrayLike, DTypeLike
 
 from . import _publish
+from ._core import Array, Device, Queue
 from ._core.random import Generator
 
-__all__ = ["Generator", "default_rng"]
-
-default_rng = Generator
 _publish.publish(globals())
+_publish.publish_methods(Generator)
+
+#: The methods that RandomState has from Generator.
+_SHARED = [
+    "beta", "binomial", "bytes", "chisquare", "choice", "dirichlet", "exponential",
+    "f", "gamma", "geometric", "gumbel", "hypergeometric", "laplace",
+    "logistic", "lognormal", "logseries", "multinomial", "multivariate_normal",
+    "negative_binomial", "noncentral_chisquare", "noncentral_f", "normal", "pareto",
+    "permutation", "poisson", "power", "random", "rayleigh", "shuffle", "standard_cauchy",
+    "standard_exponential", "standard_gamma", "standard_normal", "standard_t", "triangular",
+    "uniform", "vonmises", "wald", "weibull", "zipf",
+]  # fmt: skip
+Size = int | tuple[int, ...] | None
+
+
+def default_rng(seed: Any = None, *, device: Queue | Device | str | None = None) -> Generator:
+    """A Generator. A seed other than an integer of up to 64 bits goes through a SeedSequence."""
+    if isinstance(seed, Generator):
+        return seed
+    if isinstance(seed, RandomState):
+        return seed.generator
+    if seed is not None and not (isinstance(seed, int | np.integer) and 0 <= seed < 2**64):
+        entropy = seed.tolist() if isinstance(seed, Array) else seed
+        sequence = seed if isinstance(seed, SeedSequence) else SeedSequence(entropy)
+        seed = sequence.generate_state(1, np.uint64)[0]
+    return Generator(None if seed is None else int(seed), device=device)
+
+
+class RandomState:
+    """NumPy's older interface, on a Generator."""
+
+    def __init__(self, seed: Any = None, *, device: Queue | Device | str | None = None) -> None:
+        self._device = device
+        self.seed(seed)
+
+    def seed(self, seed: Any = None) -> None:
+        """Starts the stream again."""
+        self.generator = default_rng(seed, device=self._device)
+
+    def get_state(self, legacy: bool = True) -> dict[str, Any]:
+        """What set_state needs to go on from here."""
+        state = {"key": self.generator.seed, "counter": self.generator.position}
+        return {"bit_generator": "Philox4x32-10", "state": state}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Goes on from a result of get_state."""
+        if not isinstance(state, dict) or state.get("bit_generator") != "Philox4x32-10":
+            raise ValueError("set_state: needs a result of Claret's own get_state")
+        self.seed(state["state"]["key"])
+        self.generator.position = state["state"]["counter"]
+
+    def rand(self, *shape: int) -> Array:
+        """Uniform in [0, 1)."""
+        return self.generator.random(shape)
+
+    def randn(self, *shape: int) -> Array:
+        """Normal, with mean 0 and standard deviation 1."""
+        return self.generator.standard_normal(shape)
+
+    def random_sample(self, size: Size = None) -> Array:
+        """Uniform in [0, 1)."""
+        return self.generator.random(size)
+
+    def randint(
+        self,
+        low: ArrayLike,
+        high: ArrayLike | None = None,
+        size: Size = None,
+        dtype: DTypeLike = int,
+    ) -> Array:
+        """Uniform integers in [low, high), or in [0, low)."""
+        return self.generator.integers(low, high, size, dtype)
+
+    def random_integers(self, low: int, high: int | None = None, size: Size = None) -> Array:
+        """Uniform integers in [low, high], or in [1, low]."""
+        first, last = (1, low) if high is None else (low, high)
+        return self.generator.integers(first, last, size, endpoint=True)
+
+
+def _forwarding(name: str, owner: type, call: Callable[..., Any]) -> Callable[..., Any]:
+    """`call`, with the name and the docstring of that method."""
+    call.__name__ = call.__qualname__ = name
+    call.__doc__ = getattr(owner, name).__doc__
+    return call
+
+
+def _method(name: str) -> Callable[..., Any]:
+    return _forwarding(
+        name, Generator, lambda self, *a, **k: getattr(self.generator, name)(*a, **k)
+    )
+
+
+def _function(name: str) -> Callable[..., Any]:
+    return _forwarding(name, RandomState, lambda *a, **k: getattr(_shared_state(), name)(*a, **k))
+
+
+@functools.cache
+def _shared_state() -> RandomState:
+    return RandomState()
+
+
+for _name in _SHARED:
+    setattr(RandomState, _name, _method(_name))
+_FUNCTIONS = {name: _function(name) for name in vars(RandomState) if not name.startswith("_")}
+_FUNCTIONS |= dict.fromkeys(["ranf", "sample"], _FUNCTIONS["random_sample"])
+globals().update(_FUNCTIONS)
+
+__all__ = ["Generator", "RandomState", "SeedSequence", "default_rng", *_FUNCTIONS]

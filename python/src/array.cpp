@@ -24,7 +24,7 @@ void bind_attributes(nb::module_& module, ArrayClass& array) {
         return nb::cast<bool>(self.attr(name.attr("lower")()));
       });
 
-  array.def_prop_ro("shape", nb::overload_cast<>(&Array::shape, nb::const_))
+  array.def_prop_ro("shape", [](const Array& self) -> const cr::Shape& { return self.shape(); })
       .def_prop_ro("ndim", &Array::ndim)
       .def_prop_ro("dtype", &Array::dtype)
       .def_prop_ro("size", &Array::size)
@@ -213,6 +213,7 @@ ArrayClass bind_array(nb::module_& module) {
   bind_transfers(array);
   bind_scalars(array);
   bind_evaluation(module);
+  module.def("_is_scalar", cr::is_scalar);
   return array;
 }
 

@@ -17,6 +17,7 @@ void bind_indexing(nb::module_& module, ArrayClass& array);
 void bind_creation(nb::module_& module);
 void bind_manipulation(nb::module_& module, ArrayClass& array);
 void bind_reductions(nb::module_& module, ArrayClass& array);
+void bind_statistics(nb::module_& module);
 void bind_joining(nb::module_& module, ArrayClass& array);
 void bind_sorting(nb::module_& module, ArrayClass& array);
 void bind_linalg(nb::module_& module, ArrayClass& array);
@@ -172,6 +173,17 @@ Enum choose(const char* parameter, std::string_view text,
   }
   throw cr::ValueError(
       nb::str("{} must be one of {}, not '{}'").format(parameter, known, text).c_str());
+}
+
+/// A where= argument, which is True for no mask.
+inline std::optional<Array> to_mask(const char* name, const Array& a, Like<Array> where) {
+  return where.object.is(Py_True) || where.object.is_none()
+             ? std::nullopt
+             : std::optional(beside(name, a, where.object));
+}
+
+inline const Array* pointer_to(const std::optional<Array>& array) {
+  return array ? &*array : nullptr;
 }
 
 /// The entries of a[key], with host data uploaded beside `a`.

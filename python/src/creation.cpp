@@ -37,19 +37,29 @@ nb::object convert(const char* name, nb::handle object, MaybeDType dtype, nb::ha
       given->astype(dtype.value_or(given->dtype())).to(queue).copy(order.value_or(Order::C)));
 }
 
+/// Most makers need not look at like=, since a call's queue is that of any array among its
+/// arguments.
+nb::object queue_of(Like<Array> like) {
+  const Array* const array = as_array(like.object);
+  return array != nullptr ? nb::cast(array->queue()) : nb::none();
+}
+
 void bind_conversions(nb::module_& module) {
   for (const auto& [name, copies] : {std::pair{"asarray", false}, {"array", true}}) {
     module.def(
         name,
         [name = name](Like<Array> obj, Like<DType> dtype, Like<Order> order, Like<Placement> device,
-                      std::optional<bool> copy, int ndmin) {
+                      std::optional<bool> copy, int ndmin, bool /*subok*/, Like<Array> like) {
           const MaybeDType wanted = Context{name}.to<MaybeDType>(dtype.object);
-          nb::object made = convert(name, obj.object, wanted, order.object, device.object, copy);
+          nb::object made =
+              convert(name, obj.object, wanted, order.object,
+                      device.object.is_none() ? queue_of(like) : nb::borrow(device.object), copy);
           const auto& array = nb::cast<const Array&>(made);
           return Result(array.ndim() < ndmin ? nb::cast(cr::atleast_nd(array, ndmin)) : made);
         },
         "obj"_a, optional("dtype"), optional("order"), nb::kw_only(), optional("device"),
         "copy"_a.none() = copies ? nb::object(nb::bool_(true)) : nb::none(), "ndmin"_a = 0,
+        "subok"_a = false, optional("like"),
         copies
             ? "A new array from a list, a number, a NumPy array or an Array."
             : "Uploads a list, a number or a NumPy array. An Array is copied only if it must be.");
@@ -67,18 +77,19 @@ void def_maker(nb::module_& module, const char* name, const char* like_name,
                const std::string& doc) {
   def<ZeroD::Array>(
       module, name,
-      [](const Shape& shape, MaybeDType dtype, Order order, const Placement& device) {
+      [](const Shape& shape, MaybeDType dtype, Order order, const Placement& device,
+         Like<Array> /*like*/) {
         return make(shape, dtype.value_or(device.queue.default_float()), {order, device.queue});
       },
       "shape"_a, optional("dtype"), "order"_a = "C", nb::kw_only(), optional("device"),
-      (doc + ".").c_str());
+      optional("like"), (doc + ".").c_str());
   def<ZeroD::Array>(
       module, like_name,
-      [](const Array& a, MaybeDType dtype, Order order, const std::optional<Shape>& shape,
-         const Placement& device) {
+      [](const Array& a, MaybeDType dtype, Order order, bool /*subok*/,
+         const std::optional<Shape>& shape, const Placement& device) {
         return make(shape.value_or(a.shape()), dtype.value_or(a.dtype()), {order, device.queue});
       },
-      "a"_a, optional("dtype"), "order"_a = "K", nb::kw_only(), optional("shape"),
+      "a"_a, optional("dtype"), "order"_a = "K", "subok"_a = true, optional("shape"), nb::kw_only(),
       optional("device"), (doc + ", with the shape, dtype and device of `a`.").c_str());
 }
 
@@ -91,8 +102,8 @@ cr::Operand placed(nb::handle value, const Placement& device) {
 
 template <Array (*pattern)(cr::Int, const cr::DiagonalOptions&)>
 Array diagonal_pattern(cr::Int rows, cr::OptionalInt columns, cr::Int k, MaybeDType dtype,
-                       const Placement& device) {
-  return pattern(rows, {columns, k, dtype, device.queue});
+                       Order order, const Placement& device, Like<Array> /*like*/) {
+  return pattern(rows, {columns, k, dtype, device.queue}).copy(order);
 }
 
 /// The ends of a linspace, in the floating dtype that NumPy computes it in.
@@ -111,55 +122,82 @@ std::pair<Array, Array> ends_of(const char* name, nb::handle start, nb::handle s
   return {convert(start), convert(stop)};
 }
 
+Array along_axis(const Array& points, cr::Int axis) {
+  return axis.value == 0 ? points : cr::moveaxis(points, 0, axis.value).copy();
+}
+
 void bind_grids(nb::module_& module) {
   def(
       module, "linspace",
-      [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, MaybeDType dtype,
-         const Placement& device) {
+      [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, bool retstep,
+         MaybeDType dtype, cr::Int axis, const Placement& device) -> Any {
         const auto [first, last] = ends_of("linspace", start.object, stop.object, device.queue);
-        return cr::linspace(first, last, num, {endpoint, dtype});
+        const Array points = along_axis(cr::linspace(first, last, num, {endpoint, dtype}), axis);
+        if (!retstep) return nb::cast(points);
+        const std::int64_t steps = num.value - (endpoint ? 1 : 0);
+        return nb::make_tuple(
+            points, as_result((last - first) / (steps > 0 ? static_cast<double>(steps) : NAN)));
       },
-      "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, nb::kw_only(), optional("dtype"),
-      optional("device"), "`num` evenly spaced numbers.");
+      "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, "retstep"_a = false,
+      optional("dtype"), "axis"_a = 0, nb::kw_only(), optional("device"),
+      "`num` evenly spaced numbers, and with `retstep` the step between them.");
   def(
       module, "logspace",
-      [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, double base,
-         MaybeDType dtype, const Placement& device) {
-        const auto [first, last] = ends_of("logspace", start.object, stop.object, device.queue);
-        return cr::logspace(first, last, num, base, {endpoint, dtype});
+      [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, Like<cr::Operand> base,
+         MaybeDType dtype, cr::Int axis, const Placement& device) {
+        auto [first, last] = ends_of("logspace", start.object, stop.object, device.queue);
+        const cr::Operand bases = placed(base.object, device);
+        if (!has_no_axes(base.object))
+          first = first + cr::zeros_like(beside("logspace", first, base.object));
+        return along_axis(cr::logspace(first, last, num, bases, {endpoint, dtype}), axis);
       },
       "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, "base"_a = 10.0, optional("dtype"),
-      nb::kw_only(), optional("device"), "`base` to the powers linspace(start, stop, num).");
+      "axis"_a = 0, nb::kw_only(), optional("device"),
+      "`base` to the powers linspace(start, stop, num).");
+  def(
+      module, "geomspace",
+      [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, MaybeDType dtype,
+         cr::Int axis, const Placement& device) {
+        const auto [first, last] = ends_of("geomspace", start.object, stop.object, device.queue);
+        return along_axis(cr::geomspace(first, last, num, {endpoint, dtype}), axis);
+      },
+      "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, optional("dtype"), "axis"_a = 0,
+      nb::kw_only(), optional("device"), "`num` numbers with equal ratios.");
+  def(module, "diagflat", cr::diagflat, "v"_a, "k"_a = 0,
+      "A matrix with the flattened items on diagonal k.");
   def(module, "eye", diagonal_pattern<cr::eye>, "N"_a, optional("M"), "k"_a = 0, optional("dtype"),
-      nb::kw_only(), optional("device"), "Ones on diagonal k, and zeros elsewhere.");
+      "order"_a = "C", nb::kw_only(), optional("device"), optional("like"),
+      "Ones on diagonal k, and zeros elsewhere.");
   def(module, "tri", diagonal_pattern<cr::tri>, "N"_a, optional("M"), "k"_a = 0, optional("dtype"),
-      nb::kw_only(), optional("device"), "Ones on and below diagonal k, and zeros above it.");
+      "order"_a = "C", nb::kw_only(), optional("device"), optional("like"),
+      "Ones on and below diagonal k, and zeros above it.");
   def(
       module, "identity",
-      [](cr::Int n, MaybeDType dtype, const Placement& device) {
+      [](cr::Int n, MaybeDType dtype, const Placement& device, Like<Array> /*like*/) {
         return cr::eye(n, {.dtype = dtype, .queue = device.queue});
       },
-      "n"_a, optional("dtype"), nb::kw_only(), optional("device"), "eye(n).");
+      "n"_a, optional("dtype"), nb::kw_only(), optional("device"), optional("like"), "eye(n).");
   def(module, "tril", cr::tril, "m"_a, "k"_a = 0, "The matrices with zeros above diagonal k.");
   def(module, "triu", cr::triu, "m"_a, "k"_a = 0, "The matrices with zeros below diagonal k.");
   def(module, "diag", cr::diag, "v"_a, "k"_a = 0,
       "A matrix with a 1-d array on diagonal k, or that diagonal of a matrix.");
   module.def(
       "meshgrid",
-      [](const nb::args& arrays, std::string_view indexing, bool sparse) {
+      [](const nb::args& arrays, bool /*copy*/, bool sparse, std::string_view indexing) {
         const bool cartesian = choose<bool>("meshgrid: indexing", indexing, {"ij", "xy"});
         return to_tuple(cr::meshgrid(arrays_of("meshgrid", arrays), {cartesian, sparse}));
       },
-      "arrays"_a, "indexing"_a = "xy", "sparse"_a = false,
+      "arrays"_a, "copy"_a = true, "sparse"_a = false, "indexing"_a = "xy",
       "For each 1-d array, its items along its own axis of a grid.");
   for (const auto& [name, order] : {std::pair{"ascontiguousarray", "C"}, {"asfortranarray", "F"}}) {
     module.def(
         name,
-        [call = name, wanted = order](Like<Array> a, Like<DType> dtype) {
+        [call = name, wanted = order](Like<Array> a, Like<DType> dtype, Like<Array> like) {
           return Result(convert(call, a.object, Context{call}.to<MaybeDType>(dtype.object),
-                                nb::str(wanted), nb::none(), {}));
+                                nb::str(wanted), queue_of(like), {}));
         },
-        "a"_a, optional("dtype"), "asarray(a, dtype) in that order.");
+        "a"_a, optional("dtype"), nb::kw_only(), optional("like"),
+        "asarray(a, dtype) in that order.");
   }
 }
 
@@ -174,33 +212,34 @@ void bind_creation(nb::module_& module) {
   def<ZeroD::Array>(
       module, "full",
       [](const Shape& shape, Like<cr::Operand> value, MaybeDType dtype, Order order,
-         const Placement& device) {
+         const Placement& device, Like<Array> /*like*/) {
         const cr::CreateOptions options{order, device.queue};
         return dtype ? cr::full(shape, placed(value.object, device), *dtype, options)
                      : cr::full(shape, placed(value.object, device), options);
       },
       "shape"_a, "fill_value"_a, optional("dtype"), "order"_a = "C", nb::kw_only(),
-      optional("device"), "`fill_value`, broadcast to a shape.");
+      optional("device"), optional("like"), "`fill_value`, broadcast to a shape.");
   def<ZeroD::Array>(
       module, "full_like",
-      [](const Array& a, Like<cr::Operand> value, MaybeDType dtype, Order order,
+      [](const Array& a, Like<cr::Operand> value, MaybeDType dtype, Order order, bool /*subok*/,
          const std::optional<Shape>& shape, const Placement& device) {
         return cr::full(shape.value_or(a.shape()), placed(value.object, device),
                         dtype.value_or(a.dtype()), {order, device.queue});
       },
-      "a"_a, "fill_value"_a, optional("dtype"), "order"_a = "K", nb::kw_only(), optional("shape"),
-      optional("device"), "`fill_value`, with the shape, dtype and device of `a`.");
+      "a"_a, "fill_value"_a, optional("dtype"), "order"_a = "K", "subok"_a = true,
+      optional("shape"), nb::kw_only(), optional("device"),
+      "`fill_value`, with the shape, dtype and device of `a`.");
   def(
       module, "arange",
       [](cr::Scalar start, std::optional<cr::Scalar> stop, std::optional<cr::Scalar> step,
-         MaybeDType dtype, const Placement& device) {
+         MaybeDType dtype, const Placement& device, Like<Array> /*like*/) {
         const cr::Scalar from = stop ? start : 0;
         const cr::Scalar to = stop.value_or(start);
         return dtype ? cr::arange(from, to, step.value_or(1), *dtype, device.queue)
                      : cr::arange(from, to, step.value_or(1), device.queue);
       },
       "start"_a, optional("stop"), "step"_a.none() = 1, optional("dtype"), nb::kw_only(),
-      optional("device"),
+      optional("device"), optional("like"),
       "start, start + step, ... up to but not including stop. With one number, it starts at 0.");
 }
 

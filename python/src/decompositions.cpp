@@ -213,8 +213,6 @@ void bind_decompositions(nb::module_& module) {
   bind_factors(m);
   bind_systems(m);
   bind_matrix_functions(m);
-  def(module, "roots", cr::roots, "p"_a,
-      "The roots of the polynomial with these coefficients, highest power first.");
 }
 
 } // namespace bindings

@@ -17,22 +17,23 @@ template <Array (*transform)(const Array&, const fft::Options&)>
 void def_one(nb::module_& module, const char* name, const char* doc) {
   def(
       module, name,
-      [](const Array& a, cr::OptionalInt n, cr::Int axis, const NormName& norm) {
-        return transform(a, {n, axis, to_norm(norm)});
+      [](const Array& a, cr::OptionalInt n, cr::Int axis, const NormName& norm, Out out) {
+        return deliver("fft", transform(a, {n, axis, to_norm(norm)}), out);
       },
-      "a"_a, optional("n"), "axis"_a = -1, optional("norm"), doc);
+      "a"_a, optional("n"), "axis"_a = -1, optional("norm"), optional("out"), doc);
 }
 
 /// The two functions differ only in their default axes.
 template <Array (*transform)(const Array&, const fft::OptionsN&)>
 void def_several(nb::module_& module, const char* name_n, const char* name_2, const char* doc) {
   const auto call = [](const Array& a, const std::optional<cr::Shape>& s, const cr::Axes& axes,
-                       const NormName& norm) {
-    return transform(a, {s, axes, to_norm(norm)});
+                       const NormName& norm, Out out) {
+    return deliver("fftn", transform(a, {s, axes, to_norm(norm)}), out);
   };
-  def(module, name_n, call, "a"_a, optional("s"), optional("axes"), optional("norm"), doc);
+  def(module, name_n, call, "a"_a, optional("s"), optional("axes"), optional("norm"),
+      optional("out"), doc);
   def(module, name_2, call, "a"_a, optional("s"), "axes"_a = nb::make_tuple(-2, -1),
-      optional("norm"), doc);
+      optional("norm"), optional("out"), doc);
 }
 
 template <Array (*frequencies)(cr::Int, const fft::FrequencyOptions&)>

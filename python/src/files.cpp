@@ -30,15 +30,10 @@ void save_archive(const Path& file, const nb::dict& arrays, const nb::dict& othe
 } // namespace
 
 void bind_files(nb::module_& module) {
-  def(
-      module, "save",
-      [](const Path& file, const Array& arr, bool /*allow_pickle*/) {
-        cr::save(with_extension(file, ".npy"), arr);
-      },
-      "file"_a, "arr"_a, "allow_pickle"_a = true,
-      "Writes a .npy file, adding that extension if the name lacks it. It never holds a pickle.");
-
   // claret/_archives.py gives these their public form.
+  module.def("_save_npy", [](const Path& file, Like<Array> arr) {
+    cr::save(with_extension(file, ".npy"), Context{"save"}.to<Array>(arr.object));
+  });
   module.def("_save_npz", save_archive);
   module.def("_load_npy", cr::load);
   nb::class_<cr::NpzFile>(module, "_NpzFile")

@@ -22,10 +22,20 @@ nb::object product(nb::handle_t<Array> self, nb::handle other) {
   return as_result(reflected ? cr::matmul(operand, own) : cr::matmul(own, operand));
 }
 
-Array einsum(std::string_view subscripts, const nb::args& operands, nb::handle optimize) {
+Result einsum(std::string_view subscripts, const nb::args& operands, Like<Out> out,
+              Like<DType> dtype, nb::handle optimize) {
   if (nb::isinstance<nb::str>(optimize))
     choose<int>("einsum: optimize", nb::cast<std::string_view>(optimize), {"greedy", "optimal"});
-  return cr::as_scalar(cr::einsum(subscripts, arrays_of("einsum", operands)));
+  const Context context{"einsum"};
+  std::vector<Array> arrays = arrays_of("einsum", operands);
+  if (const auto wanted = context.to<MaybeDType>(dtype.object)) {
+    for (Array& operand : arrays) {
+      if (!cr::can_cast(operand.dtype(), *wanted, cr::Casting::Safe))
+        context.refuse(dtype.object, "a dtype that holds all the operands");
+      operand = operand.astype(*wanted);
+    }
+  }
+  return deliver("einsum", cr::einsum(subscripts, arrays), context.to<Out>(out.object));
 }
 
 } // namespace
@@ -56,15 +66,42 @@ void bind_linalg(nb::module_& module, ArrayClass& array) {
   def(module, "vecdot", cr::vecdot, "x1"_a, "x2"_a, nb::kw_only(), "axis"_a = -1,
       "The sum of conj(x1) * x2 along an axis.");
   def(module, "vdot", cr::vdot, "a"_a, "b"_a, "The sum of conj(a) * b, with both flattened.");
-  module.def("einsum", einsum, "subscripts"_a, "operands"_a, "optimize"_a = false,
+  module.def("einsum", einsum, "subscripts"_a, "operands"_a, optional("out"), optional("dtype"),
+             "optimize"_a = false,
              "Sums products by Einstein's convention. It always chooses the order of the products "
              "itself.");
-  def(module, "outer", cr::outer, "a"_a, "b"_a, "The products of all pairs, with both flattened.");
+  def(module, "matvec", cr::matvec, "x1"_a, "x2"_a, "Stacks of matrices times stacks of vectors.");
+  def(module, "vecmat", cr::vecmat, "x1"_a, "x2"_a,
+      "The conjugates of stacks of vectors times stacks of matrices.");
+  def(
+      module, "outer",
+      [](const Array& a, const Array& b, Out out) {
+        return deliver("outer", cr::outer(a, b), out);
+      },
+      "a"_a, "b"_a, optional("out"), "The products of all pairs, with both flattened.");
   def(module, "kron", cr::kron, "a"_a, "b"_a, "The Kronecker product.");
-  def(module, "cross", cr::cross, "a"_a, "b"_a, nb::kw_only(), "axis"_a = -1,
+  def(
+      module, "cross",
+      [](const Array& a, const Array& b, cr::Int axisa, cr::Int axisb, cr::Int axisc,
+         cr::OptionalInt axis) {
+        if (axis) return cr::cross(a, b, *axis);
+        return cr::moveaxis(
+                   cr::cross(cr::moveaxis(a, axisa.value, -1), cr::moveaxis(b, axisb.value, -1)),
+                   -1, axisc.value)
+            .copy();
+      },
+      "a"_a, "b"_a, "axisa"_a = -1, "axisb"_a = -1, "axisc"_a = -1, optional("axis"),
       "Cross products along an axis of extent 3.");
-  def_both(module, array, "trace", cr::trace, "a"_a, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1,
-           "The sum along a diagonal.");
+  def_both(
+      module, array, "trace",
+      [](const Array& a, cr::Int offset, cr::Int axis1, cr::Int axis2, MaybeDType dtype, Out out) {
+        return deliver("trace",
+                       dtype ? cr::sum(cr::diagonal(a, offset, axis1, axis2), -1, {.dtype = dtype})
+                             : cr::trace(a, offset, axis1, axis2),
+                       out);
+      },
+      "a"_a, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1, optional("dtype"), optional("out"),
+      "The sum along a diagonal.");
   def(
       module, "vector_norm",
       [](const Array& x, const cr::Axes& axis, bool keepdims, double ord) {

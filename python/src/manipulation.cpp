@@ -114,8 +114,11 @@ void bind_views(nb::module_& module, ArrayClass& array) {
                     "The same bytes as another dtype.");
   def(module, "lanes", cr::lanes, "vectors"_a,
       "A view of vectors as scalars, with the lanes as a last axis.");
-  def<ZeroD::Array>(module, "broadcast_to", cr::broadcast_to, "array"_a, "shape"_a,
-                    "A read-only view that repeats the array to fill a shape.");
+  def<ZeroD::Array>(
+      module, "broadcast_to",
+      [](const Array& a, const Dims& shape, bool /*subok*/) { return cr::broadcast_to(a, shape); },
+      "array"_a, "shape"_a, "subok"_a = false,
+      "A read-only view that repeats the array to fill a shape.");
   module.def(
       "broadcast_shapes",
       [](const nb::args& shapes) {
@@ -125,7 +128,12 @@ void bind_views(nb::module_& module, ArrayClass& array) {
         return result;
       },
       "shapes"_a, "The shape that arrays of these shapes broadcast to.");
-  def(module, "may_share_memory", cr::may_share_memory, "a"_a, "b"_a,
+  def(
+      module, "may_share_memory",
+      [](const Array& a, const Array& b, nb::handle /*max_work*/) {
+        return cr::may_share_memory(a, b);
+      },
+      "a"_a, "b"_a, optional("max_work"),
       "Whether a write to one may show in the other. It errs only towards True.");
   def(
       module, "shape", [](const Array& a) { return a.shape(); }, "a"_a, "The extent of each axis.");
@@ -140,10 +148,11 @@ void bind_views(nb::module_& module, ArrayClass& array) {
 void bind_copies(nb::module_& module, ArrayClass& array) {
   def_both<ZeroD::Array>(
       module, array, "copy",
-      [](const Array& a, Like<Order> order) {
+      [](const Array& a, Like<Order> order, bool /*subok*/) {
         return like(a, a.copy(reading_order("copy", a, order.object)));
       },
-      "a"_a, "order"_a = "C", "A copy. It takes no memory until it or the original is written to.");
+      "a"_a, "order"_a = "C", "subok"_a = false,
+      "A copy. It takes no memory until it or the original is written to.");
   array.def("__copy__", [](const Array& self) { return like(self, self.copy()); });
   array.def(
       "__deepcopy__",
@@ -151,7 +160,7 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
       "memo"_a.none());
   def_both<ZeroD::Array>(
       module, array, "astype",
-      [](Like<Array> x, DType dtype, Order order, cr::Casting casting, bool copy,
+      [](Like<Array> x, DType dtype, Order order, cr::Casting casting, bool /*subok*/, bool copy,
          const Placement& device) -> Result {
         const auto a = Context{"astype"}.to<Array>(x.object);
         const bool fits = dtype == a.dtype() && device.queue == a.queue() &&
@@ -165,8 +174,8 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
         }
         return nb::cast(like(a, a.astype(dtype).to(device.queue).copy(order)));
       },
-      "x"_a, "dtype"_a, "order"_a = "K", "casting"_a = "unsafe", nb::kw_only(), "copy"_a = true,
-      optional("device"), "A copy with each item cast to a dtype.");
+      "x"_a, "dtype"_a, "order"_a = "K", "casting"_a = "unsafe", "subok"_a = true, nb::kw_only(),
+      "copy"_a = true, optional("device"), "A copy with each item cast to a dtype.");
   def(
       module, "copyto",
       [](Array* dst, cr::Operand src, cr::Casting casting, const std::optional<Array>& where) {
@@ -176,23 +185,64 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
       "dst[...] = src, optionally under a mask.");
 }
 
+template <int rank>
+void def_atleast(nb::module_& module, const char* name) {
+  static constexpr auto widened = [](const Array& a) {
+    return rank == 3 ? cr::atleast_3d(a) : cr::atleast_nd(a, rank);
+  };
+  def(module, name, widened, "a"_a, "A view with at least that many axes.");
+  module.def(
+      name,
+      [name](const nb::args& given) {
+        std::vector<Array> arrays = arrays_of(name, given);
+        std::ranges::transform(arrays, arrays.begin(), widened);
+        return to_tuple(arrays);
+      },
+      "arys"_a, "Such a view of each of several arrays.");
+}
+
+void bind_bits(nb::module_& module, ArrayClass& array) {
+  static constexpr auto bit_order = [](std::string_view name) {
+    return choose<cr::BitOrder>("bitorder", name, {"big", "little"});
+  };
+  def(
+      module, "packbits",
+      [](const Array& a, cr::OptionalInt axis, std::string_view bitorder) {
+        return cr::packbits(a, axis, bit_order(bitorder));
+      },
+      "a"_a, optional("axis"), "bitorder"_a = "big",
+      "Whether each item is nonzero, as the bits of uint8s.");
+  def(
+      module, "unpackbits",
+      [](const Array& a, cr::OptionalInt axis, cr::OptionalInt count, std::string_view bitorder) {
+        return cr::unpackbits(a, axis, count, bit_order(bitorder));
+      },
+      "a"_a, optional("axis"), optional("count"), "bitorder"_a = "big",
+      "The bits of uint8s, as zeros and ones.");
+  def<ZeroD::Array>(
+      array, "byteswap",
+      [](Array self, bool inplace) {
+        if (!inplace) return cr::byteswap(self);
+        self.assign(cr::byteswap(self));
+        return self;
+      },
+      "inplace"_a = false, "The items with their bytes in reverse order.");
+}
+
 void bind_axes(nb::module_& module, ArrayClass& array) {
   module.def(
       "broadcast_arrays",
-      [](const nb::args& arrays) {
+      [](const nb::args& arrays, bool /*subok*/) {
         return to_tuple(cr::broadcast_arrays(arrays_of("broadcast_arrays", arrays)));
       },
-      "arrays"_a, "Views of the arrays in their common shape.");
+      "arrays"_a, "subok"_a = false, "Views of the arrays in their common shape.");
   def(module, "expand_dims", cr::expand_dims, "a"_a, "axis"_a = 0,
       "A view with new axes of extent 1.");
   def_both<ZeroD::Array>(module, array, "squeeze", cr::squeeze, "a"_a, optional("axis"),
                          "A view without some or all axes of extent 1.");
-  def(
-      module, "atleast_1d", [](const Array& a) { return cr::atleast_nd(a, 1); }, "a"_a,
-      "A view with at least one axis.");
-  def(
-      module, "atleast_2d", [](const Array& a) { return cr::atleast_nd(a, 2); }, "a"_a,
-      "A view with at least two axes.");
+  def_atleast<1>(module, "atleast_1d");
+  def_atleast<2>(module, "atleast_2d");
+  def_atleast<3>(module, "atleast_3d");
   def(module, "flip", cr::flip, "m"_a, optional("axis"),
       "A view with some or all axes running backwards.");
   def(
@@ -216,8 +266,18 @@ void bind_axes(nb::module_& module, ArrayClass& array) {
   array.def_prop_ro("mT", cr::matrix_transpose, "A view with the last two axes swapped.");
   def_both(module, array, "diagonal", cr::diagonal, "a"_a, "offset"_a = 0, "axis1"_a = 0,
            "axis2"_a = 1, "A read-only view of a diagonal.");
-  def(module, "sliding_window_view", cr::sliding_window_view, "x"_a, "window_shape"_a,
-      optional("axis"), "A read-only view of every window.");
+  def(
+      module, "sliding_window_view",
+      [](const Array& x, const Dims& window_shape, const cr::Axes& axis, bool /*subok*/,
+         bool writeable) {
+        if (writeable)
+          throw cr::ValueError("sliding_window_view: windows overlap, so they cannot be writeable");
+        return cr::sliding_window_view(x, window_shape, axis);
+      },
+      "x"_a, "window_shape"_a, optional("axis"), nb::kw_only(), "subok"_a = false,
+      "writeable"_a = false, "A read-only view of every window.");
+  def<ZeroD::Array>(module, "_as_strided", cr::as_strided, "x"_a, "shape"_a, "strides"_a,
+                    "writeable"_a);
   def(module, "unstack", cr::unstack, "x"_a, nb::kw_only(), "axis"_a = 0,
       "The slices at each position of an axis.");
   def(module, "split", split<cr::split>, "ary"_a, "indices_or_sections"_a, "axis"_a = 0,
@@ -246,6 +306,7 @@ void bind_manipulation(nb::module_& module, ArrayClass& array) {
   bind_views(module, array);
   bind_copies(module, array);
   bind_axes(module, array);
+  bind_bits(module, array);
 }
 
 } // namespace bindings

@@ -88,6 +88,7 @@ NB_MODULE(_core, module) {
   bind_creation(module);
   bind_manipulation(module, array);
   bind_reductions(module, array);
+  bind_statistics(module);
   bind_joining(module, array);
   bind_sorting(module, array);
   bind_linalg(module, array);

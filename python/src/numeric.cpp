@@ -37,6 +37,12 @@ Any gradient(const Array& f, const nb::args& spacings, const cr::Axes& axis, cr:
     throw cr::TypeError("gradient: takes one spacing, or one for each axis");
   std::vector<Array> slopes;
   for (std::size_t k = 0; k < axes.size(); ++k) {
+    if (!spacings.empty() && !has_no_axes(spacings[k % spacings.size()])) {
+      if (spacings.size() != axes.size())
+        throw cr::TypeError("gradient: takes places for each axis");
+      slopes.push_back(cr::gradient(f, beside("gradient", f, spacings[k]), axes[k], edge_order));
+      continue;
+    }
     const cr::Scalar dx =
         spacings.empty() ? 1 : Context{"gradient"}.to<cr::Scalar>(spacings[k % spacings.size()]);
     if (dx.kind() == cr::Kind::Complex) throw cr::TypeError("gradient: a spacing must be real");
@@ -53,8 +59,14 @@ void bind_floats(nb::module_& module, ArrayClass& array) {
       "equal_nan"_a = false, "Whether all items are close.");
   def(module, "array_equal", cr::array_equal, "a1"_a, "a2"_a, "equal_nan"_a = false,
       "Whether the shapes and all items are equal.");
-  def(module, "isposinf", cr::isposinf, "x"_a, "Whether each item is +inf.");
-  def(module, "isneginf", cr::isneginf, "x"_a, "Whether each item is -inf.");
+  def(
+      module, "isposinf",
+      [](const Array& x, Out out) { return deliver("isposinf", cr::isposinf(x), out); }, "x"_a,
+      optional("out"), "Whether each item is +inf.");
+  def(
+      module, "isneginf",
+      [](const Array& x, Out out) { return deliver("isneginf", cr::isneginf(x), out); }, "x"_a,
+      optional("out"), "Whether each item is -inf.");
   def(
       module, "nan_to_num",
       [](Array x, bool copy, const Operand& nan, const std::optional<Operand>& posinf,
@@ -93,23 +105,76 @@ void bind_floats(nb::module_& module, ArrayClass& array) {
   });
 }
 
+void bind_polynomials(nb::module_& module) {
+  def(module, "polyval", cr::polyval, "p"_a, "x"_a,
+      "The polynomial with these coefficients, highest power first, at each x.");
+  def(module, "polyadd", cr::polyadd, "a1"_a, "a2"_a, "The sum of two polynomials.");
+  def(module, "polysub", cr::polysub, "a1"_a, "a2"_a, "The difference of two polynomials.");
+  def(module, "polymul", cr::polymul, "a1"_a, "a2"_a, "The product of two polynomials.");
+  def(module, "polydiv", cr::polydiv, "u"_a, "v"_a,
+      "The quotient and the remainder of two polynomials.");
+  def(module, "polyder", cr::polyder, "p"_a, "m"_a = 1,
+      "The derivative of order m of a polynomial.");
+  def(module, "polyint", cr::polyint, "p"_a, "m"_a = 1, optional("k"),
+      "The integral of order m of a polynomial, with the constants k.");
+  def(module, "poly", cr::poly, "seq_of_zeros"_a,
+      "The polynomial with these roots, or the characteristic one of a matrix.");
+  def(module, "roots", cr::roots, "p"_a, "The roots of a polynomial.");
+  def(module, "vander", cr::vander, "x"_a, optional("N"), "increasing"_a = false,
+      "A row of N powers for each x.");
+}
+
+template <Array (*window)(cr::Int, const cr::Queue&)>
+void def_window(nb::module_& module, const char* name, const char* doc) {
+  def(
+      module, name,
+      [](cr::Int count, const Placement& device) { return window(count, device.queue); }, "M"_a,
+      nb::kw_only(), optional("device"), doc);
+}
+
+void bind_windows(nb::module_& module) {
+  def_window<cr::bartlett>(module, "bartlett", "The triangular window of M points.");
+  def_window<cr::blackman>(module, "blackman", "Blackman's window of M points.");
+  def_window<cr::hamming>(module, "hamming", "Hamming's window of M points.");
+  def_window<cr::hanning>(module, "hanning", "Hann's window of M points.");
+  def(
+      module, "kaiser",
+      [](cr::Int count, double beta, const Placement& device) {
+        return cr::kaiser(count, beta, device.queue);
+      },
+      "M"_a, "beta"_a, nb::kw_only(), optional("device"), "Kaiser's window of M points.");
+  def<ZeroD::Array>(module, "i0", cr::i0, "x"_a,
+                    "The modified Bessel function of the first kind and order 0.");
+}
+
 } // namespace
 
 void bind_numeric(nb::module_& module, ArrayClass& array) {
   bind_floats(module, array);
-  def(module, "polyval", cr::polyval, "p"_a, "x"_a,
-      "The polynomial with these coefficients, highest power first, at each x.");
+  bind_polynomials(module);
+  bind_windows(module);
+  def(module, "spacing", cr::spacing, "x"_a,
+      "The distance from each item to the next float away from zero.");
+  def(
+      module, "unwrap",
+      [](const Array& p, std::optional<double> discont, cr::Int axis, cr::Scalar period) {
+        return cr::unwrap(p, {discont, axis, period});
+      },
+      "p"_a, optional("discont"), "axis"_a = -1, nb::kw_only(), "period"_a = 2 * std::numbers::pi,
+      "Adds multiples of the period, so that the jumps between neighbours become small.");
   def(
       module, "interp",
-      [](const Array& x, const Array& xp, const Array& fp, MaybeScalar left, MaybeScalar right) {
-        return cr::interp(x, xp, fp, {left, right});
+      [](const Array& x, const Array& xp, const Array& fp, MaybeScalar left, MaybeScalar right,
+         std::optional<double> period) {
+        return cr::interp(x, xp, fp, {left, right, period});
       },
-      "x"_a, "xp"_a, "fp"_a, optional("left"), optional("right"),
+      "x"_a, "xp"_a, "fp"_a, optional("left"), optional("right"), optional("period"),
       "Interpolates linearly between points whose xp rises.");
   def(module, "trapezoid", trapezoid, "y"_a, optional("x"), "dx"_a = 1.0, "axis"_a = -1,
       "The integral along an axis by the trapezoidal rule.");
   def(module, "gradient", gradient, "f"_a, "spacings"_a, optional("axis"), "edge_order"_a = 1,
-      "The derivatives along some axes, or all, of evenly spaced samples.");
+      "The derivatives along some axes, or all, for samples with these spacings or at these "
+      "places.");
   def(module, "convolve", sliding<cr::convolve>, "a"_a, "v"_a, "mode"_a = "full",
       "The convolution of two 1-d arrays, by direct sums.");
   def(module, "correlate", sliding<cr::correlate>, "a"_a, "v"_a, "mode"_a = "valid",

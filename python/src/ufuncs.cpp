@@ -10,7 +10,8 @@ using cr::Operand;
 using cr::Ufunc;
 
 nb::object call(const Ufunc& ufunc, const nb::args& arguments, Like<Out> out_keyword,
-                Like<Array> where, Like<DType> dtype, Like<cr::Casting> casting) {
+                Like<Array> where, Like<DType> dtype, Like<cr::Casting> casting,
+                Like<cr::Order> order, bool /*subok*/) {
   std::vector<nb::handle> handles(arguments.begin(), arguments.end());
   nb::handle given_out = out_keyword.object;
   if (handles.size() == ufunc.nin() + 1 && given_out.is_none()) {
@@ -29,14 +30,23 @@ nb::object call(const Ufunc& ufunc, const nb::args& arguments, Like<Out> out_key
                            .casting = context.to<cr::Casting>(casting.object)};
   if (!where.object.is(Py_True)) options.where = context.to<Array>(where.object);
   Array result = ufunc(operands, options);
-  if (out.is_none()) return as_result(std::move(result));
+  const bool is_fortran = context.to<cr::Order>(order.object) == cr::Order::F;
+  if (out.is_none()) return as_result(is_fortran ? result.copy(cr::Order::F) : std::move(result));
   if (is_numpy_array(out)) get(result, nb::borrow<NumpyArray>(out));
   return nb::borrow(out);
 }
 
 Result reduce(const Ufunc& self, Array a, const cr::Axes& axis, MaybeDType dtype, Out out,
-              bool keepdims, std::optional<cr::Scalar> initial) {
-  return deliver("reduce", self.reduce(std::move(a), axis, {keepdims, dtype, initial}), out);
+              bool keepdims, std::optional<cr::Scalar> initial, Like<Array> where) {
+  const std::optional<Array> mask = to_mask("reduce", a, where);
+  return deliver("reduce",
+                 self.reduce(std::move(a), axis, {keepdims, dtype, initial, 0, pointer_to(mask)}),
+                 out);
+}
+
+Result reduceat(const Ufunc& self, const Array& a, const Array& indices, cr::Int axis,
+                MaybeDType dtype, Out out) {
+  return deliver("reduceat", self.reduceat(a, indices, axis, dtype), out);
 }
 
 Result accumulate(const Ufunc& self, const Array& a, cr::Int axis, MaybeDType dtype, Out out) {
@@ -56,19 +66,23 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
                     "An elementwise function. Operands broadcast and promote as in NumPy.")
       .def_prop_ro("nin", &Ufunc::nin, "The number of operands.")
       .def("__call__", call, "operands"_a, optional("out"), "where"_a = true, optional("dtype"),
-           "casting"_a = "same_kind",
+           "casting"_a = "same_kind", "order"_a = "K", "subok"_a = true,
            nb::sig(
                "def __call__(self, *operands: numpy.typing.ArrayLike, out: Array | None = None, "
                "where: numpy.typing.ArrayLike = True, dtype: numpy.typing.DTypeLike | None = None, "
-               "casting: str = 'same_kind') -> Array"))
+               "casting: str = 'same_kind', order: str = 'K', subok: bool = True) -> Array"))
       .def("outer",
            lifted(
                "outer",
                +[](const Ufunc& self, const Array& a, const Array& b) { return self.outer(a, b); }),
            "a"_a, "b"_a, "The function of every item of `a` with every item of `b`.")
       .def("reduce", lifted("reduce", reduce), "array"_a, "axis"_a.none() = 0, optional("dtype"),
-           optional("out"), "keepdims"_a = false, optional("initial"),
+           optional("out"), "keepdims"_a = false, optional("initial"), "where"_a = true,
            "Combines the items along some axes, or for None all.")
+      .def("reduceat", lifted("reduceat", reduceat), "array"_a, "indices"_a, "axis"_a = 0,
+           optional("dtype"), optional("out"), "Combines the items from each index up to the next.")
+      .def_prop_ro("nout", [](const Ufunc& /*self*/) { return 1; })
+      .def_prop_ro("nargs", [](const Ufunc& self) { return self.nin() + 1; })
       .def("accumulate", lifted("accumulate", accumulate), "array"_a, "axis"_a = 0,
            optional("dtype"), optional("out"), "The running results along an axis.")
       .def("at", at, "a"_a, "indices"_a, "b"_a,

@@ -11,8 +11,6 @@ namespace {
 
 using std::chars_format;
 
-/// The most digits after the point that an array's items show.
-constexpr int max_fraction_digits = 8;
 constexpr double least_positional = 1e-4;
 /// Items that differ by more than this factor are shown with exponents.
 constexpr double widest_positional_range = 1e3;
@@ -79,12 +77,13 @@ chars_format notation_for(const std::vector<double>& values, Type type) {
   return spread ? chars_format::scientific : chars_format::fixed;
 }
 
-std::vector<std::string> format_reals(const std::vector<double>& values, Type type, bool plus) {
+std::vector<std::string> format_reals(const std::vector<double>& values, Type type, bool plus,
+                                      int precision) {
   const chars_format notation = notation_for(values, type);
   const auto digits_of = [&](double value) {
     Digits digits(with_plus(shortest(value, type, notation), plus));
-    if (digits.fraction.size() > max_fraction_digits) {
-      digits = Digits(with_plus(to_chars(value, notation, max_fraction_digits), plus));
+    if (std::ssize(digits.fraction) > precision) {
+      digits = Digits(with_plus(to_chars(value, notation, precision), plus));
       digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
     }
     return digits;
@@ -140,7 +139,7 @@ std::string format_real(double value, Type type, std::string_view suffix) {
 
 } // namespace
 
-std::vector<std::string> format_items(const std::vector<Scalar>& items, Type type) {
+std::vector<std::string> format_items(const std::vector<Scalar>& items, Type type, int precision) {
   std::vector<std::string> texts;
   if (!core::is_inexact(type)) {
     std::size_t width = type == Type::Bool ? 5 : 0;
@@ -151,10 +150,10 @@ std::vector<std::string> format_items(const std::vector<Scalar>& items, Type typ
   }
   std::vector<double> parts(items.size());
   std::ranges::transform(items, parts.begin(), &Scalar::real);
-  texts = format_reals(parts, core::real_part(type), false);
+  texts = format_reals(parts, core::real_part(type), false, precision);
   if (!core::is_complex(type)) return texts;
   std::ranges::transform(items, parts.begin(), &Scalar::imag);
-  std::vector<std::string> imaginary = format_reals(parts, core::real_part(type), true);
+  std::vector<std::string> imaginary = format_reals(parts, core::real_part(type), true, precision);
   for (std::size_t k = 0; k < texts.size(); ++k) {
     texts[k] += imaginary[k].insert(imaginary[k].find_last_not_of(' ') + 1, 1, 'j');
   }

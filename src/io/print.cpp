@@ -18,7 +18,8 @@ constexpr std::size_t line_width = 75;
 constexpr std::string_view repr_prefix = "Array(";
 
 /// The text of each item in row-major order. A vector is a tuple, as a NumPy record is.
-std::vector<std::string> item_texts(const Array& array, bool as_repr) {
+std::vector<std::string> item_texts(const Array& array, bool as_repr,
+                                    std::optional<int> precision) {
   const DType dtype = array.dtype();
   const Type type = dtype.scalar_type();
   const auto count = static_cast<std::size_t>(array.size());
@@ -33,9 +34,10 @@ std::vector<std::string> item_texts(const Array& array, bool as_repr) {
       values.push_back(
           core::decode(bytes.data() + k * dtype.itemsize() + lane * core::size_of(type), type));
     }
-    const bool alone = array.ndim() == 0 && !(as_repr && core::is_inexact(type));
+    const bool alone = array.ndim() == 0 && !((as_repr || precision) && core::is_inexact(type));
     const auto column =
-        alone ? std::vector{io::format_scalar(values[0], type)} : io::format_items(values, type);
+        alone ? std::vector{io::format_scalar(values[0], type)}
+              : io::format_items(values, type, precision.value_or(io::default_precision));
     const char* const after = !is_vector ? "" : lane + 1 < dtype.lanes() ? ", " : ")";
     for (std::size_t k = 0; k < count; ++k) texts[k] += column[k] + after;
   }
@@ -44,7 +46,7 @@ std::vector<std::string> item_texts(const Array& array, bool as_repr) {
 
 class Printer {
 public:
-  Printer(const Array& array, bool as_repr)
+  Printer(const Array& array, bool as_repr, std::optional<int> precision = {})
       : shape_(array.shape()), abridged_(array.size() > most_items_shown), as_repr_(as_repr) {
     // One view picks both edges of every long axis, by splitting it into two runs.
     const core::Layout& whole = ops::state(array).layout;
@@ -53,7 +55,7 @@ public:
       if (is_cut(axis)) shown.push_axis(2, (shape_[axis] - edge_items) * whole.strides[axis]);
       shown.push_axis(is_cut(axis) ? edge_items : shape_[axis], whole.strides[axis]);
     }
-    items_ = item_texts(ops::view_of(array, std::move(shown)), as_repr);
+    items_ = item_texts(ops::view_of(array, std::move(shown)), as_repr, precision);
   }
 
   /// The next block of items that starts at `axis`.
@@ -122,7 +124,10 @@ std::string repr(const Array& array) {
 }
 
 std::ostream& operator<<(std::ostream& out, const Array& array) {
-  return out << to_string(array);
+  // A stream does not say whether its precision was set, so its default of 6 stands for NumPy's.
+  const auto precision = static_cast<int>(std::clamp<std::streamsize>(out.precision(), 0, 17));
+  if (precision == 6 || array.size() == 0) return out << to_string(array);
+  return out << Printer(array, false, precision).block(0);
 }
 
 } // namespace claret

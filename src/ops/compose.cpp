@@ -47,6 +47,18 @@ std::pair<Array, Array> promoted(Operand a, Operand b) {
   return {convert(operands[0]), convert(operands[1])};
 }
 
+Array spread_weights(const Array& a, const Array& weights, const Axes& axes) {
+  if (weights.shape() == a.shape()) return weights;
+  const Dims chosen = axes_of(a, axes);
+  if (weights.shape() != core::permuted(state(a).layout, chosen).shape) {
+    fail<ValueError>("weights: weights of shape {} do not match axes {} of shape {}",
+                     weights.shape(), chosen, a.shape());
+  }
+  return moveaxis(atleast_nd(weights, a.ndim()),
+                  core::part(axes_of(a, Axes::all()), rank_of(a) - chosen.size(), rank_of(a)),
+                  chosen);
+}
+
 Scalar scalar_of(const Array& a) {
   core::ItemBytes bytes{};
   a.get(HostTarget(bytes.data(), 1, a.dtype()));

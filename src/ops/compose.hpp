@@ -58,6 +58,15 @@ Array positions(const Queue& queue, std::int64_t count, std::size_t rank = 1);
 /// Both operands as arrays of their common dtype, on the queue of the first that is an array.
 std::pair<Array, Array> promoted(Operand a, Operand b);
 
+/// Weights that have the shape of `a` or the extents of these axes, as a view that broadcasts to
+/// `a`.
+Array spread_weights(const Array& a, const Array& weights, const Axes& axes);
+
+/// The array itself, or its items along one axis if no axis is given.
+inline Array flat_unless(const OptionalInt& axis, const Array& a) {
+  return axis ? a : a.reshape(a.size());
+}
+
 /// A one-item array's value. It waits.
 Scalar scalar_of(const Array& a);
 

@@ -146,3 +146,25 @@ def test_a_missing_lapack_is_named():
         check=False,
     )
     assert "svd: needs LAPACK; install libopenblas0" in done.stderr
+
+
+def test_extreme_scales_and_tolerances():
+    ones, huge = np.ones((100, 1), "f"), np.full((100, 1), 1e38, "f")
+    np.testing.assert_allclose(cr.linalg.lstsq(ones, huge)[0].get(), 1e38, 1e-5)
+    np.testing.assert_allclose(cr.linalg.lstsq(huge, ones * 1e3)[0].get(), 1e-35, 1e-5)
+    assert [cr.linalg.lstsq(np.eye(2, dtype="f"), ones[:2], rcond)[2] for rcond in (0, 1)] == [2, 2]
+    rates = np.float32([-1e8, -1, -30])
+    np.testing.assert_allclose(
+        cr.scipy.linalg.expm(np.diag(rates)).get(), np.diag(np.exp(rates)), 1e-4
+    )
+
+
+def test_matrices_that_serve_many_right_sides_are_not_repeated():
+    queue = cr.Queue()
+    a, b = (
+        narrowed(np.stack([ARRAYS["big"], ARRAYS["big"].T])),
+        narrowed(RANDOM.random((50, 1, 40, 2))),
+    )
+    x = cr.linalg.solve(cr.asarray(a, device=queue), b)
+    compare(x, np.linalg.solve(a, b), rtol=1e-11, size=10)
+    assert queue.stats().peak_bytes <= 5 * (a.nbytes + b.nbytes + x.nbytes)

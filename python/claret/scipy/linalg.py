@@ -30,7 +30,7 @@ block_diag.__module__ = expm.__module__ = __name__
 
 
 def _form(trans: int | str) -> str:
-    return {"0": "N", "1": "T", "2": "C"}.get(str(trans), str(trans))
+    return trans if isinstance(trans, str) else {0: "N", 1: "T", 2: "C"}.get(trans, str(trans))
 
 
 def solve_triangular(

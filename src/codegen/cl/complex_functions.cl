@@ -43,7 +43,7 @@ T expm1_T(T z) {
   const T far = exp_T(z);
   const R sine = sin_R(0.5 * z.im);
   const R near = expm1_R(z.re) * cos_R(z.im) - 2.0 * sine * sine;
-  return make_T(fabs(z.re) < 1.0 ? near : far.re - 1.0, far.im);
+  return make_T(fabs(z.re) < 1.0 ? near + 0.0 : far.re - 1.0, far.im);
 }
 
 //@ complex
@@ -112,7 +112,7 @@ T tanh_T(T z) {
   const R divisor = 1.0 + secant2 * s * s;
   const T near = make_T(secant2 * sqrt(1.0 + s * s) * s / divisor, t / divisor);
   const R fading = 4.0 * t / secant2 * exp_R(-2.0 * fabs(z.re));
-  const T far = make_T(copysign((R)1, z.re), (isinf_R(z.re) && t != t) ? (R)0 : fading);
+  const T far = make_T(copysign((R)1, z.re), isinf_R(z.re) ? (t != t ? (R)0 : copysign((R)0, z.im)) : fading);
   const T value = choose_T(fabs(z.re) > 20.0 && (t == t || isinf_R(z.re)), far, near);
   return make_T(z.re == 0.0 ? z.re : value.re, z.im == 0.0 ? z.im : value.im);
 }

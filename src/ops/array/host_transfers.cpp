@@ -15,6 +15,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <cmath>
+#include <cstring>
+
 namespace claret {
 namespace {
 
@@ -113,6 +116,21 @@ void check_one_item(const char* name, const Array& array) {
                          name, array.shape());
 }
 
+/// A float may round, but no other change to the value is allowed.
+core::ItemBytes converted_item(const Scalar& value, Type type) {
+  const bool has_fraction = std::trunc(value.real()) != value.real();
+  const bool is_truth = value.real() == 0 || value.real() == 1;
+  if ((value.imag() != 0 && !core::is_complex(type)) || (has_fraction && !core::is_inexact(type)) ||
+      (type == Type::Bool && !is_truth))
+    core::fail<ValueError>("item: {} cannot be held as {}", value, type);
+  const bool drops_zero = value.kind() == Kind::Complex && !core::is_complex(type);
+  const core::ItemBytes bytes =
+      core::encode("item", drops_zero ? Scalar(value.real()) : value, type);
+  if (std::isinf(core::decode(bytes.data(), type).real()) && !std::isinf(value.real()))
+    core::fail<OverflowError>("item: {} is too large for {}", value, type);
+  return bytes;
+}
+
 } // namespace
 
 Array to_device(HostSource items, const Shape& shape, const CreateOptions& options) {
@@ -174,6 +192,13 @@ Event Array::get_async(HostTarget target, const EnqueueOptions& options) const {
 
 void Array::get_item(void* target, DType host) const {
   check_one_item("item", *this);
+  if (host != dtype() && host.lanes() == 1 && dtype().lanes() == 1) {
+    core::ItemBytes bytes{};
+    get_item(bytes.data(), dtype());
+    bytes = converted_item(core::decode(bytes.data(), dtype().scalar_type()), host.scalar_type());
+    std::memcpy(target, bytes.data(), static_cast<std::size_t>(host.itemsize()));
+    return;
+  }
   complete_transfer(download("item", *this, {target, 1, host}, {}, Timing::Blocking));
   normalize_bools({target, 1, host});
 }

@@ -20,6 +20,11 @@ const Shape& Array::shape() const {
 std::int64_t Array::shape(Int axis) const {
   return shape()[core::normalize_axis("shape", axis.value, shape().size())];
 }
+const Shape& Array::shape_of_rank(std::size_t rank) const {
+  if (shape().size() != rank)
+    core::fail<ValueError>("shape: {} does not have {} axes", shape(), rank);
+  return shape();
+}
 int Array::ndim() const {
   return static_cast<int>(ops::peek(*this).rank);
 }

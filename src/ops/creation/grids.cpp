@@ -133,4 +133,26 @@ std::vector<Array> meshgrid(const std::vector<Array>& arrays, const GridOptions&
   return grids;
 }
 
+Array diagflat(const Array& a, Int k) {
+  const Caller caller("diagflat");
+  return diag(a.reshape(a.size()), k);
+}
+
+Array geomspace(const Array& start, const Array& stop, Int count, const SpaceOptions& options) {
+  const Caller caller("geomspace");
+  if (any(start == 0 || stop == 0)) fail<ValueError>("geomspace: an end is zero");
+  const DType dtype =
+      promote_types(promote_types(start.dtype(), stop.dtype()),
+                    promote_types(options.dtype.value_or(bool_), start.queue().default_float()));
+  const Array first = as(start, dtype);
+  const Array last = as(stop, dtype);
+  // Turning the start onto the positive axis keeps real results real, whatever their sign.
+  const Array turn = sign(first);
+  const Array points =
+      turn * logspace(log10(first / turn), log10(last / turn), count, 10.0, {options.endpoint});
+  if (count.value > 1 && options.endpoint) points(-1) = last;
+  if (count.value > 0) points(0) = first;
+  return as(points, options.dtype.value_or(dtype));
+}
+
 } // namespace claret

@@ -74,6 +74,26 @@ Array Ufunc::accumulate(const Array& a, Int axis, std::optional<DType> dtype) co
   return ops::scan(core::info(Op(row_)).name, combiner(row_, "accumulate"), a, axis, dtype);
 }
 
+Array Ufunc::reduceat(const Array& a, const Array& starts, Int axis,
+                      std::optional<DType> dtype) const {
+  const core::Caller caller(core::info(Op(row_)).name);
+  ops::require_rank(starts, 1, "starts");
+  if (starts.size() > 0) ops::require_integers(starts, "the starts");
+  const Array first = starts.astype(int64);
+  const Array rows = moveaxis(reduce(a, {}, {.dtype = dtype}), axis.value, 0);
+  if (any(first < 0 || first >= rows.shape(0))) {
+    core::fail<IndexError>("reduceat: the starts {} are out of range for an axis of extent {}",
+                           to_string(starts), rows.shape(0));
+  }
+  // Each result begins as the first slice of its run, and a scatter brings it the others.
+  const Array results = ops::pick(rows, first);
+  const Array others = maximum(diff(pad(first, 0, 1, {.value = rows.shape(0)})) - 1, 0);
+  const Array runs = repeat(arange(first.size(), a.queue()), others);
+  const Array shifts = first + 1 + others - cumsum(others);
+  at(results, {runs}, ops::pick(rows, arange(runs.size(), a.queue()) + ops::pick(shifts, runs)));
+  return moveaxis(results, 0, axis.value).copy();
+}
+
 void Ufunc::at(const Array& a, const std::vector<AnyIndex>& indices, Operand values) const {
   const bool subtracts = Op(row_) == Op::subtract;
   const Op combine = subtracts ? Op::add : combiner(row_, "at");

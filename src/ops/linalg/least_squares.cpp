@@ -28,6 +28,17 @@ Array divide_rows(const Array& rows, const Array& values, const Array& counts) {
   return where(expand_dims(counts, -1), rows / expand_dims(values, -1), 0);
 }
 
+/// The exponent of the largest item, kept to those whose powers of two have a finite inverse.
+Array exponent_of(const Array& a) {
+  const int most = std::ilogb(finfo(a.dtype()).max) - 1;
+  return clip(frexp(max(maximum(abs(real(a)), abs(imag(a))), Axes::all(), {.initial = 0})).second,
+              -most, most);
+}
+
+Array scaled(const Array& a, const Array& exponent) {
+  return a * ldexp(ones({}, real_dtype(a), a.queue()), exponent);
+}
+
 } // namespace
 
 Array matrix_rank(const Array& a, const Tolerance& tolerance) {
@@ -53,25 +64,30 @@ LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rcond) 
   const Array sides = as(b.ndim() == 1 ? expand_dims(b, 1) : b, dtype);
   const std::int64_t unknowns = a.shape(1);
   const bool is_tall = a.shape(0) > unknowns;
-  Array matrix = as(a, dtype);
-  Array targets = sides;
+  // With items near 1, the lengths of the columns cannot overflow.
+  const Array a_exponent = exponent_of(as(a, dtype));
+  const Array b_exponent = exponent_of(sides);
+  Array matrix = scaled(as(a, dtype), -a_exponent);
+  Array targets = scaled(sides, -b_exponent);
   if (is_tall && sides.shape(1) <= unknowns) {
     // The R of both together holds a square problem with the same solution, and no Q is needed.
-    const Array r = qr(concatenate({matrix, sides}, 1), QrMode::R).r;
+    const Array r = qr(concatenate({std::move(matrix), std::move(targets)}, 1), QrMode::R).r;
     matrix = r(slice(0, unknowns), slice(0, unknowns));
     targets = r(slice(0, unknowns), slice(unknowns, r.shape(1)));
   }
   const auto [u, values, vh] = svd(matrix, {.full_matrices = false});
   Tolerance tolerance;
-  if (rcond) tolerance.relative = *rcond < 0 ? finfo(values.dtype()).eps / 2 : *rcond;
+  if (rcond) tolerance.relative = *rcond > 0 && *rcond < 1 ? *rcond : finfo(values.dtype()).eps / 2;
   const Array counts = is_significant(a, values, tolerance);
-  const Array x = matmul(adjoint(vh), divide_rows(matmul(adjoint(u), targets), values, counts));
+  const Array found = matmul(adjoint(vh), divide_rows(matmul(adjoint(u), targets), values, counts));
+  const Array shift = b_exponent - a_exponent;
+  const Array x = scaled(scaled(found, shift >> 1), shift - (shift >> 1));
   eval(x);
   const auto rank = count_nonzero(counts).item<std::int64_t>();
   return {b.ndim() == 1 ? squeeze(x, 1) : x,
           is_tall && rank == unknowns ? sum(square(abs(sides - matmul(a, x))), 0)
                                       : zeros(0, values.dtype(), a.queue()),
-          rank, values};
+          rank, scaled(values, a_exponent)};
 }
 
 } // namespace claret::linalg

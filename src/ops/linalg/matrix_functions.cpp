@@ -55,7 +55,22 @@ private:
 constexpr double pade_reach = 5.37;
 constexpr int pade_degree = 13;
 
-Array pade_exponential(const Array& a) {
+/// The matrix rest + diag(ones), where `ones` is a row of bools. An item of the diagonal that is
+/// near 1 is kept as its difference from 1, whose small digits many squarings would otherwise lose.
+struct NearIdentity {
+  NearIdentity squared() const {
+    const Array next = matmul(rest, rest) + rest * ones + rest * matrix_transpose(ones);
+    const Array stays = ones && abs(1 + expand_dims(linalg::diagonal(next), -2)) >= 0.5;
+    return {NearIdentity{next, ones && !stays}.whole(), stays};
+  }
+
+  Array whole() const { return rest + identity_like(rest, rest.shape(-1), rest.shape(-1)) * ones; }
+
+  Array rest;
+  Array ones;
+};
+
+NearIdentity pade_exponential(const Array& a) {
   std::array<double, pade_degree + 1> c{1};
   for (int j = 1; j <= pade_degree; ++j)
     c.at(j) = c.at(j - 1) * (pade_degree - j + 1) / (j * (2 * pade_degree - j + 1));
@@ -70,7 +85,9 @@ Array pade_exponential(const Array& a) {
   };
   const Array even = terms_from(0);
   const Array odd = matmul(a, terms_from(1));
-  return solve(even - odd, even + odd);
+  const Array whole = solve(even - odd, even + odd);
+  const Array ones = abs(expand_dims(linalg::diagonal(whole), -2)) >= 0.5;
+  return {where(ones, solve(even - odd, 2 * odd), whole), ones};
 }
 
 } // namespace
@@ -91,15 +108,20 @@ Array matrix_power(const Array& a, Int exponent) {
 
 Array expm(const Array& a) {
   const Caller caller("expm");
-  require_squares(a);
-  const Array x = as_decomposable(a);
+  const Array x = as_decomposable(a.size() == 1 ? atleast_nd(a, 2) : a);
+  require_squares(x);
   if (x.size() == 0) return x.copy();
   const Array size = matrix_norm(x, 1, keepdims);
   const Array halvings = where(isfinite(size), maximum(ceil(log2(size / pade_reach)), 0), 0);
   const auto most = max(halvings).astype(int32).item<std::int32_t>();
-  Array result = pade_exponential(x * ldexp(ones_like(size), -halvings.astype(int32)));
-  for (int k = 0; k < most; ++k) result = where(halvings > k, matmul(result, result), result);
-  return result;
+  NearIdentity result = pade_exponential(x * ldexp(ones_like(size), -halvings.astype(int32)));
+  for (int k = 0; k < most; ++k) {
+    const NearIdentity next = result.squared();
+    result = {where(halvings > k, next.rest, result.rest),
+              where(halvings > k, next.ones, result.ones)};
+    eval(result.rest, result.ones);
+  }
+  return result.whole();
 }
 
 Array multi_dot(const std::vector<Array>& arrays) {

@@ -126,6 +126,18 @@ Array vecdot(const Array& a, const Array& b, Int axis) {
   return sum_of_products(conjugated(moveaxis(a, axis.value, -1)), moveaxis(b, axis.value, -1), -1);
 }
 
+Array matvec(const Array& matrices, const Array& vectors) {
+  const Caller caller("matvec");
+  require_matrices(matrices);
+  return squeeze(matmul(matrices, expand_dims(vectors, -1)), -1);
+}
+
+Array vecmat(const Array& vectors, const Array& matrices) {
+  const Caller caller("vecmat");
+  require_matrices(matrices);
+  return squeeze(matmul(expand_dims(conjugated(vectors), -2), matrices), -2);
+}
+
 Array vdot(Array a, Array b) {
   const Caller caller("vdot");
   if (a.size() != b.size())

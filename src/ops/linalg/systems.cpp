@@ -30,13 +30,28 @@ Array solve_columns(const Request& request, Array a, Array b) {
   a = as(a, dtype);
   b = as(b, dtype);
   const std::int64_t order = b.shape(-2);
-  // One large matrix with a batch of right sides is factored once, with all of them side by side.
-  const bool folds = order > plan::tuning::dense::most_side && b.size() > order * b.shape(-1) &&
-                     core::product(batch_of(a)) == 1;
-  if (!folds) return run_routine(request, {a, b}, {{dtype, {order, b.shape(-1)}}})[0];
-  const Array rows = moveaxis(atleast_nd(b, a.ndim()), -2, 0);
-  const Array x = solve_columns(request, a.reshape(a.shape(-2), order), rows.reshape(order, -1));
-  return moveaxis(x.reshape(rows.shape()), 0, -2).copy();
+  const int rank = std::max(a.ndim(), b.ndim());
+  a = atleast_nd(a, rank);
+  b = atleast_nd(b, rank);
+  Dims shared;
+  for (int axis = 0; axis < rank - 2; ++axis) {
+    if (a.shape(axis) == 1 && b.shape(axis) > 1) shared.push_back(axis);
+  }
+  const bool is_one_small =
+      core::product(batch_of(a)) == 1 && order <= plan::tuning::dense::most_side;
+  if (shared.empty() || is_one_small || b.size() == 0)
+    return run_routine(request, {a, b}, {{dtype, {order, b.shape(-1)}}})[0];
+
+  // A matrix that serves several right sides is factored once, with all of them side by side.
+  Dims places;
+  for (std::int64_t k = std::ssize(shared); k > 0; --k) places.push_back(-k);
+  const Array wide = moveaxis(b, shared, places);
+  const std::size_t kept = rank_of(b) - 2 - shared.size();
+  const Array columns = wide.reshape(core::joined(core::part(wide.shape(), 0, kept + 1), -1));
+  const Array x =
+      run_routine(request, {squeeze(a, shared), columns}, {{dtype, {order, columns.shape(-1)}}})[0];
+  const Shape shape = core::joined(batch_of(x), core::part(wide.shape(), kept, rank_of(b)));
+  return moveaxis(x.reshape(shape), places, shared).copy();
 }
 
 /// A zero on the diagonal is an error unless it is `tolerated`.

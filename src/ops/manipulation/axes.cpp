@@ -1,5 +1,6 @@
 // Views that add, drop, reorder and cut up axes.
 
+#include "core/overlap.hpp"
 #include "ops/compose.hpp"
 
 #include <algorithm>
@@ -181,6 +182,33 @@ std::vector<Array> split(const Array& a, Int parts, Int axis) {
                      a.shape(), parts.value);
   }
   return array_split(a, parts, axis);
+}
+
+Array atleast_3d(const Array& a) {
+  return a.ndim() >= 3 ? a : expand_dims(atleast_nd(a, 2), -1);
+}
+
+Array as_strided(const Array& a, const Shape& shape, const Strides& strides, bool writable) {
+  core::check_shape("as_strided", shape);
+  if (strides.size() != shape.size())
+    fail<ValueError>("as_strided: strides {} do not match shape {}", strides, shape);
+  const std::int64_t room = Call("as_strided", a).capture(a).node->bytes() / a.itemsize();
+  core::Layout layout{.shape = {}, .strides = {}, .offset = state(a).layout.offset};
+  bool is_inside = true;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (strides[axis] % a.itemsize() != 0)
+      fail<ValueError>("as_strided: strides {} are not whole items of {}", strides, a.dtype());
+    const std::int64_t stride = shape[axis] > 1 ? strides[axis] / a.itemsize() : 0;
+    const std::int64_t longest = room / std::max<std::int64_t>(shape[axis] - 1, 1);
+    is_inside = is_inside && stride <= longest && stride >= -longest;
+    layout.push_axis(shape[axis], stride);
+  }
+  if (layout.size() == 0) return empty(shape, a.dtype(), a.queue());
+  if (!is_inside || layout.lowest() < 0 || layout.highest() >= room)
+    fail<ValueError>("as_strided: shape {} with strides {} reaches outside the array", shape,
+                     strides);
+  const bool repeats = core::may_repeat_items(layout);
+  return view_of(a, std::move(layout), a.dtype(), writable && !repeats);
 }
 
 } // namespace claret

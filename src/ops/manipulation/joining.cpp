@@ -89,6 +89,11 @@ Array vstack(const std::vector<Array>& arrays) {
   return concatenate(each(arrays, [](const Array& a) { return atleast_nd(a, 2); }));
 }
 
+Array dstack(const std::vector<Array>& arrays) {
+  const Caller caller("dstack");
+  return concatenate(each(arrays, atleast_3d), 2);
+}
+
 Array column_stack(const std::vector<Array>& arrays) {
   const Caller caller("column_stack");
   return concatenate(

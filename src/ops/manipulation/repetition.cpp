@@ -26,17 +26,6 @@ Array repeated(const Array& a, const Dims& counts, bool each_item) {
   return view_of(a, std::move(layout)).copy().reshape(shape);
 }
 
-/// Reads each axis through the indices that source(axis, i) gives for the result's positions i.
-template <class Source>
-Array remapped(const Array& a, const Shape& shape, const Source& source) {
-  AdvancedIndex picks{a, {}, 0};
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    picks.list.push_back(
-        {axis, source(axis, positions(a.queue(), shape[axis], shape.size() - axis)), true});
-  }
-  return gather(std::move(picks));
-}
-
 /// Each axis is shifted by an amount from 0 up to its extent. Every shifted axis cuts the array in
 /// two, and each of the resulting blocks moves as a whole.
 Array rolled(const Array& a, const Dims& shifts) {
@@ -58,16 +47,6 @@ Array rolled(const Array& a, const Dims& shifts) {
   for (const auto& [from, to] : blocks)
     result = call.overlay(std::move(result), to, {source.node, from, source.type});
   return call.result(std::move(result), a.dtype().lanes());
-}
-
-/// The item that stands at position i, which may lie outside an axis of `extent`.
-Array continued(const Array& i, std::int64_t extent, PadMode mode) {
-  if (mode == PadMode::Edge || extent == 1) return clip(i, 0, extent - 1);
-  if (mode == PadMode::Wrap) return i % extent;
-  const bool doubles_ends = mode == PadMode::Symmetric;
-  const std::int64_t period = doubles_ends ? 2 * extent : 2 * extent - 2;
-  const Array phase = i % period;
-  return minimum(phase, period - (doubles_ends ? 1 : 0) - phase);
 }
 
 } // namespace
@@ -131,33 +110,14 @@ Array roll(const Array& a, const Dims& shifts, const Axes& axes) {
   return rolled(result, some);
 }
 
-Array pad(const Array& a, const Dims& before, const Dims& after, const PadOptions& options) {
-  const Caller caller("pad");
-  const auto for_each_axis = [&](const Dims& widths) {
-    core::check_shape("pad", widths);
-    if (widths.size() != 1 && widths.size() != rank_of(a)) {
-      fail<ValueError>("pad: widths {} do not match shape {}", widths, a.shape());
-    }
-    return widths.size() == 1 ? core::filled(rank_of(a), widths[0]) : widths;
-  };
-  const Dims low = for_each_axis(before);
-  Shape shape = for_each_axis(after);
-  std::vector<Index> inside;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    inside.emplace_back(slice(low[axis], low[axis] + a.shape(axis)));
-    shape[axis] += low[axis] + a.shape(axis);
-  }
-  if (options.mode != PadMode::Constant) {
-    return remapped(a, shape, [&](std::size_t axis, const Array& i) {
-      return shape[axis] == a.shape(axis) ? i
-                                          : continued(i - low[axis], a.shape(axis), options.mode);
-    });
-  }
-  const Array border = full(shape, options.value, a.dtype(), a.queue());
-  const core::Layout region = state(border.index(inside)).scalar_layout();
-  Call call("pad", a);
-  return call.result(call.overlay(call.capture(border), region, call.capture(a)),
-                     a.dtype().lanes());
+Array resize(const Array& a, const Shape& shape) {
+  const Caller caller("resize");
+  core::check_shape("resize", shape);
+  if (a.size() == 0) return zeros(shape, a.dtype(), a.queue());
+  const std::int64_t count = core::product(shape);
+  const Array items = a.reshape(a.size());
+  if (count <= a.size()) return items(slice(count)).copy().reshape(shape);
+  return pick(items, positions(a.queue(), count) % a.size()).reshape(shape);
 }
 
 } // namespace claret

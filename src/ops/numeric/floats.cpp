@@ -157,4 +157,10 @@ std::pair<Array, Array> modf(const Array& a) {
   return {copysign(where(isinf(x), 0, x - whole), x), whole};
 }
 
+Array spacing(const Array& a) {
+  const Caller caller("spacing");
+  const Array x = as(a, available(a, core::inexact_type(a.dtype().scalar_type())));
+  return where(x < 0, nextafter(x, -HUGE_VAL), nextafter(x, HUGE_VAL)) - x;
+}
+
 } // namespace claret

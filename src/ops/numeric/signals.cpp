@@ -55,6 +55,14 @@ Array slide(const Array& a, const Array& v, Overlap mode) {
                                : slide(a, v, spare, a.size() + spare);
 }
 
+void check_edge_order(const Array& y, Int axis, std::int64_t order) {
+  if (order != 1 && order != 2) fail<ValueError>("gradient: edge_order is {}, not 1 or 2", order);
+  if (y.shape(axis) <= order) {
+    fail<ValueError>("gradient: axis {} of shape {} has fewer than {} items", axis.value, y.shape(),
+                     order + 1);
+  }
+}
+
 Array sequence(const Array& a) {
   Array items = atleast_nd(a, 1);
   require_rank(items, 1);
@@ -81,6 +89,15 @@ Array interp(const Array& x, const Array& xp, const Array& fp, const InterpOptio
   if (sequence(xp).shape() != fp.shape())
     fail<ValueError>("interp: xp of shape {} and fp of shape {} differ", xp.shape(), fp.shape());
   const DType wide = x.queue().default_float();
+  if (options.period) {
+    const double period = std::abs(*options.period);
+    if (period == 0) fail<ValueError>("interp: the period is zero");
+    // The points are put in order, with one from each of the neighbouring periods.
+    const Array angles = as(xp, wide) % period;
+    const Array order = pad(argsort(angles), 1, 1, {PadMode::Wrap});
+    const Array turns = pad(zeros_like(angles), 1, 1, {.values = {{-period, period}}});
+    return interp(as(x, wide) % period, pick(angles, order) + turns, pick(fp, order));
+  }
   const Array at = as(x, wide);
   const Array places = as(xp, wide);
   const Array above = searchsorted(places, at, {.side = Side::Right});
@@ -132,11 +149,7 @@ Array gradient(const Array& y, double dx, Int axis, Int edge_order) {
   const Caller caller("gradient");
   const std::int64_t count = y.shape(axis);
   const std::int64_t order = edge_order.value;
-  if (order != 1 && order != 2) fail<ValueError>("gradient: edge_order is {}, not 1 or 2", order);
-  if (count <= order) {
-    fail<ValueError>("gradient: axis {} of shape {} has fewer than {} items", axis.value, y.shape(),
-                     order + 1);
-  }
+  check_edge_order(y, axis, order);
   const std::size_t over = axis_of(y, axis);
   const DType dtype = inexact_dtype(y);
   const Array i = positions(y.queue(), count);
@@ -149,6 +162,52 @@ Array gradient(const Array& y, double dx, Int axis, Int edge_order) {
   if (order == 1) return slope;
   // An end's slope holds half a step in, and the next a whole step in: extrapolate from those.
   return where(run == 1, 2 * slope - pick(slope, clip(i, 1, count - 2), over), slope);
+}
+
+Array gradient(const Array& y, const Array& x, Int axis, Int edge_order) {
+  const Caller caller("gradient");
+  const std::int64_t count = y.shape(axis);
+  check_edge_order(y, axis, edge_order.value);
+  if (x.shape() != Shape{count})
+    fail<ValueError>("gradient: places of shape {} do not match axis {} of shape {}", x.shape(),
+                     axis.value, y.shape());
+  const Array rows = moveaxis(as(y, inexact_dtype(y)), axis.value, -1);
+  const Array steps = diff(as(x, inexact_dtype(x)));
+  const Array slopes = diff(rows) / steps;
+  // A parabola through three neighbours has this slope at `where`, counted from the middle one.
+  const auto between = [&](const Slice& first, const Slice& second, const Operand& where) {
+    const Array left = slopes(ellipsis, first);
+    const Array bend = (slopes(ellipsis, second) - left) / (steps(first) + steps(second));
+    return left + bend * (steps(first) + multiply(2, where));
+  };
+  const bool is_curved = edge_order.value == 2;
+  const Array start =
+      is_curved ? between(slice(1), slice(1, 2), -steps(0)) : slopes(ellipsis, slice(1));
+  const Array end = is_curved ? between(slice(-2, -1), slice(-1, {}), steps(-1))
+                              : slopes(ellipsis, slice(-1, {}));
+  const Array all_slopes = concatenate(
+      {start, between(slice(-1), slice(1, {}), zeros({}, steps.dtype(), y.queue())), end}, -1);
+  return moveaxis(all_slopes, -1, axis.value).astype(rows.dtype());
+}
+
+Array unwrap(const Array& phases, const UnwrapOptions& options) {
+  const Caller caller("unwrap");
+  require_real(phases);
+  const std::size_t axis = axis_of(phases, options.axis);
+  const Array items = promoted(phases, options.period).first;
+  const Array jumps = diff(items, 1, axis);
+  const double period = options.period.real();
+  const Scalar half = items.dtype().kind() < Kind::Real
+                          ? Scalar(static_cast<std::int64_t>(period / 2))
+                          : period / 2;
+  Array wrapped = (jumps + half) % options.period - half;
+  // A jump of exactly half the period keeps its direction.
+  if (2 * half.real() == period) wrapped = where(-wrapped == half && jumps > 0, half, wrapped);
+  const Array corrections =
+      where(abs(jumps) < options.discontinuity.value_or(period / 2), 0, wrapped - jumps);
+  const Array total =
+      cumulative_sum(corrections, axis, {.dtype = items.dtype(), .include_initial = true});
+  return items + along(total, axis, slice(items.shape(axis)));
 }
 
 Array convolve(const Array& a, const Array& v, Overlap mode) {

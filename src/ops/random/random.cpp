@@ -28,13 +28,6 @@ double just_below(double bound, DType dtype) {
   return below;
 }
 
-/// The upper 64 bits of each uint64 times `factor`.
-Array multiply_high(const Array& words, std::uint64_t factor) {
-  Call call("integers", words);
-  return call.result(
-      call.apply(Op::multiply_high, call.capture(words), call.constant(factor, Type::UInt64)));
-}
-
 /// Up to this count, a sample is the start of a permutation. No device could sort more keys.
 constexpr std::int64_t most_permuted = std::int64_t{1} << 33;
 /// A small sample's keys are searched in pieces of this many, to bound the memory.
@@ -63,6 +56,12 @@ void check_scale(double scale) {
 }
 
 } // namespace
+
+Array ops::multiply_high(const Array& words, Operand factor) {
+  Call call("integers", words);
+  return call.result(call.apply(Op::multiply_high, call.capture(words),
+                                call.capture(std::move(factor), Type::UInt64, 1)));
+}
 
 Array ops::to_unit_interval(Array words, DType dtype) {
   const int precision = dtype == float64 ? 53 : dtype == float32 ? 24 : 11;
@@ -200,6 +199,23 @@ Array Generator::permutation(const Array& a, Int axis) {
   const Caller caller("permutation");
   check_queue("permutation", a, engine_of(queue_));
   return pick(a, permutation(a.shape(axis)), axis_of(a, axis));
+}
+
+Array Generator::permuted(const Array& a, OptionalInt axis) {
+  const Caller caller("permuted");
+  check_queue("permuted", a, engine_of(queue_));
+  const Array items = flat_unless(axis, a);
+  const std::size_t over = axis_of(items, axis.value_or(0));
+  return gather(index_along(items, argsort(words(items.shape(), uint64), over), over, true))
+      .reshape(a.shape());
+}
+
+std::vector<Generator> Generator::spawn(Int count) {
+  const Caller caller("spawn");
+  std::vector<Generator> children;
+  for (const std::uint64_t seed : words(count.value, uint64).get<std::uint64_t>())
+    children.emplace_back(seed, queue_);
+  return children;
 }
 
 Array Generator::sample(std::int64_t count, std::int64_t wanted) {

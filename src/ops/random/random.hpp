@@ -12,4 +12,7 @@ Array to_unit_interval(Array words, DType dtype);
 /// Maps two uint64 words to a finite standard normal float32 or float64.
 Array to_normal(Array first, Array second, DType dtype);
 
+/// The upper 64 bits of each uint64 times `factor`.
+Array multiply_high(const Array& words, Operand factor);
+
 } // namespace claret::ops

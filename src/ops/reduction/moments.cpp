@@ -28,14 +28,19 @@ Array variance(const Array& a, const Axes& axes, const ReduceOptions& options, b
     fail<TypeError>("var: {} would drop the imaginary parts of {}", dtype, a.dtype());
   }
   const Array x = as(a, computed_as(dtype));
-  Array squares =
-      squared_magnitude(x - (skip_nans ? nanmean(x, axes, keepdims) : mean(x, axes, keepdims)));
-  const ReduceOptions kept{options.keepdims};
+  const ReduceOptions centring{.keepdims = true, .where = options.where};
+  Array squares = squared_magnitude(x - (options.mean != nullptr ? as(*options.mean, x.dtype())
+                                         : skip_nans             ? nanmean(x, axes, centring)
+                                                                 : mean(x, axes, centring)));
+  const ReduceOptions kept{.keepdims = options.keepdims, .where = options.where};
   Array result;
   if (skip_nans) {
     const Array freedom = sum(!isnan(x), axes, kept).astype(squares.dtype()) - options.correction;
     result =
         where(freedom > 0, sum(where(isnan(x), 0, std::move(squares)), axes, kept) / freedom, NAN);
+  } else if (options.where != nullptr) {
+    const Array freedom = sum(ones_like(squares), axes, kept) - options.correction;
+    result = sum(std::move(squares), axes, kept) / maximum(freedom, 0);
   } else {
     const auto count = static_cast<double>(count_along(a, axes_of(a, axes)));
     result = sum(std::move(squares), axes, kept) / std::max(count - options.correction, 0.0);
@@ -99,8 +104,11 @@ Array nanprod(Array a, const Axes& axes, const ReduceOptions& options) {
 Array nanmean(Array a, const Axes& axes, const ReduceOptions& options) {
   const Caller caller("nanmean");
   const DType dtype = inexact_result(a, options);
-  const Array total = nansum(a, axes, {options.keepdims, computed_as(dtype)});
-  return as(total / sum(!isnan(a), axes, {options.keepdims}).astype(real(total).dtype()), dtype);
+  ReduceOptions kept{.keepdims = options.keepdims, .where = options.where};
+  const Array count = sum(!isnan(a), axes, kept);
+  kept.dtype = computed_as(dtype);
+  const Array total = nansum(a, axes, kept);
+  return as(total / count.astype(real(total).dtype()), dtype);
 }
 
 Array nanargmin(Array a, const Axes& axes, const ReduceOptions& options) {
@@ -126,17 +134,7 @@ Array nanmax(Array a, const Axes& axes, const ReduceOptions& options) {
 Array average(const Array& a, const Array& weights, const Axes& axes,
               const ReduceOptions& options) {
   const Caller caller("average");
-  Array spread = weights;
-  if (weights.shape() != a.shape()) {
-    const Dims chosen = axes_of(a, axes);
-    if (weights.shape() != core::permuted(state(a).layout, chosen).shape) {
-      fail<ValueError>("average: weights of shape {} do not match axes {} of shape {}",
-                       weights.shape(), chosen, a.shape());
-    }
-    spread = moveaxis(atleast_nd(weights, a.ndim()),
-                      core::part(axes_of(a, Axes::all()), rank_of(a) - chosen.size(), rank_of(a)),
-                      chosen);
-  }
+  Array spread = spread_weights(a, weights, axes);
   const Type type = promote_types(inexact_dtype(a), weights.dtype()).scalar_type();
   spread = as(spread, available(weights, type));
   return sum(a * spread, axes, options) / sum(spread, axes, options);
@@ -150,6 +148,29 @@ Array cov(const Array& rows, double correction) {
   x = x - mean(x, 1, keepdims);
   const double freedom = std::max(static_cast<double>(x.shape(1)) - correction, 0.0);
   return squeeze(matmul(x, (core::is_complex(type) ? conj(x) : x).transpose()) / freedom);
+}
+
+Array weighted_cov(const Array& rows, const CovarianceOptions& options) {
+  const Caller caller("cov");
+  if (!options.frequencies && !options.weights) return cov(rows, options.correction);
+  const Array x = atleast_nd(rows, 2);
+  require_rank(x, 2);
+  const auto checked = [&](const std::optional<Array>& given) {
+    const DType dtype = x.queue().default_float();
+    if (!given) return ones(x.shape(1), dtype, x.queue());
+    if (given->shape() != Shape{x.shape(1)} || any(*given < 0))
+      fail<ValueError>("cov: needs {} weights from 0 up, not {}", x.shape(1), to_string(*given));
+    return as(*given, dtype);
+  };
+  const Array frequencies = checked(options.frequencies);
+  if (options.frequencies && any(frequencies != rint(frequencies)))
+    fail<TypeError>("cov: the frequencies must be whole numbers");
+  const Array trust = checked(options.weights);
+  const Array weights = frequencies * trust;
+  const Array total = sum(weights);
+  const Array centred = x - sum(x * weights, 1, keepdims) / total;
+  const Array freedom = maximum(total - options.correction * sum(weights * trust) / total, 0);
+  return squeeze(matmul(centred, conj(centred * weights).transpose()) / freedom);
 }
 
 Array corrcoef(const Array& rows) {

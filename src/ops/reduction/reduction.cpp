@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <claret/elementwise.hpp>
+#include <claret/manipulation.hpp>
 #include <claret/operators.hpp>
 #include <cmath>
 
@@ -30,6 +31,7 @@ public:
     if (core::info(combine).spelling(type).empty()) {
       core::fail<TypeError>("{}: not defined for {}", call_.name(), type);
     }
+    if (options_.where != nullptr) leave_out_masked(combine, type);
     Value result =
         combined(combine, type, options_.initial ? *options_.initial : if_empty(combine, type));
     if (options_.initial && count_ > 0) {
@@ -40,6 +42,7 @@ public:
   }
 
   Array total(const core::SnippetPtr& combine) {
+    ops::refuse_mask(call_.name(), options_);
     const Type type = chosen_type(items_.type);
     Value result = combined(combine, type, 0);
     if (options_.initial) {
@@ -59,14 +62,19 @@ public:
   Array mean() {
     const Type inexact = call_.available(Type::Float64);
     const Type type = chosen_type(core::is_inexact(items_.type) ? items_.type : inexact);
+    if (options_.where != nullptr) leave_out_masked(Op::add, type);
     Value sum = combined(Op::add, type, 0);
     const Type working = core::is_inexact(type) ? sum.type : inexact;
-    return finish(call_.apply(Op::divide, call_.cast(std::move(sum), working),
-                              call_.constant(count_, working)),
+    Value count =
+        options_.where == nullptr || count_ == 0
+            ? call_.constant(count_, working)
+            : call_.cast(call_.reduce(Op::add, call_.cast(mask(), Type::Int64), axes_), working);
+    return finish(call_.apply(Op::divide, call_.cast(std::move(sum), working), std::move(count)),
                   type);
   }
 
   Array position(Op beats) {
+    ops::refuse_mask(call_.name(), options_);
     if (options_.dtype || options_.initial) {
       core::fail<TypeError>("{}: takes no dtype and no initial value", call_.name());
     }
@@ -75,20 +83,42 @@ public:
   }
 
 private:
-  /// An extreme of no items is an error.
-  Scalar if_empty(Op combine, Type type) const {
-    if (count_ > 0) return 0;
+  Value mask() {
+    if (options_.where->dtype() != bool_)
+      core::fail<TypeError>("{}: where must be bools, not {}", call_.name(),
+                            options_.where->dtype());
+    const core::Caller caller(call_.name());
+    return call_.capture(broadcast_to(*options_.where, shape_), Type::Bool, dtype_.lanes());
+  }
+
+  /// Replaces the items that do not count by a value that changes no result.
+  void leave_out_masked(Op combine, Type type) {
+    const std::optional<Scalar> neutral = identity(combine, type);
+    if (!neutral && !options_.initial)
+      core::fail<ValueError>("{}: has no identity, so a where mask needs an initial value",
+                             call_.name());
+    Value others = call_.constant(neutral ? *neutral : options_.initial.value(), type);
+    items_ = call_.apply(Op::where, mask(), call_.cast(std::move(items_), type), std::move(others));
+  }
+
+  /// The extremes have none.
+  static std::optional<Scalar> identity(Op combine, Type type) {
     if (combine == Op::logaddexp) return -HUGE_VAL;
     switch (core::identity_of(combine).value()) {
       case core::Identity::Zero: return 0;
       case core::Identity::One: return 1;
       case core::Identity::AllBits: return core::decode(core::bytes_of(UINT64_MAX).data(), type);
-      default:
-        // Dask knows this error by NumPy's words.
-        core::fail<ValueError>("{}: shape {} has no items along axes {} (zero-size array to "
-                               "reduction operation with no identity)",
-                               call_.name(), shape_, axes_);
+      default: return std::nullopt;
     }
+  }
+
+  Scalar if_empty(Op combine, Type type) const {
+    if (count_ > 0) return 0;
+    if (const std::optional<Scalar> neutral = identity(combine, type)) return *neutral;
+    // Dask knows this error by NumPy's words.
+    core::fail<ValueError>("{}: shape {} has no items along axes {} (zero-size array to "
+                           "reduction operation with no identity)",
+                           call_.name(), shape_, axes_);
   }
 
   Type chosen_type(Type fallback) const {
@@ -139,7 +169,8 @@ private:
 /// The uncounted selection that is reduced to one item, if that is what is asked for.
 std::optional<ops::MaskedItems> whole_selection(const Array& a, const Axes& axes,
                                                 const ReduceOptions& options) {
-  return axes.is_all() && !options.keepdims ? ops::masked_items(a) : std::nullopt;
+  return axes.is_all() && !options.keepdims && options.where == nullptr ? ops::masked_items(a)
+                                                                        : std::nullopt;
 }
 
 /// A total that is not changed by items of the value `neutral`. These take the place of the items
@@ -176,6 +207,10 @@ Value ops::combine_safely(const Call& call, const core::Combiner& combine, Value
   const Value is_lost = call.apply(Op::logical_and, call.apply(Op::isfinite, size),
                                    call.apply(Op::logical_not, is_close));
   return call.apply(Op::where, is_lost, polar, plain);
+}
+
+void ops::refuse_mask(const char* name, const ReduceOptions& options) {
+  if (options.where != nullptr) core::fail<TypeError>("{}: takes no where mask", name);
 }
 
 Type ops::accumulated_type(const Call& call, Op combine, Type items) {

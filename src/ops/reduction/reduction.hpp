@@ -10,6 +10,9 @@
 
 namespace claret::ops {
 
+/// For the reductions that cannot leave items out.
+void refuse_mask(const char* name, const ReduceOptions& options);
+
 /// The type that a reduction or scan by `combine` works in unless it is given one.
 Type accumulated_type(const Call& call, Op combine, Type items);
 

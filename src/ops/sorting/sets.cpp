@@ -99,6 +99,12 @@ Array intersect1d(const Array& a, const Array& b) {
   return values(isin(values, b));
 }
 
+Array setxor1d(const Array& a, const Array& b) {
+  const Caller caller("setxor1d");
+  const Array values = union1d(a, b);
+  return values(!(isin(values, a) && isin(values, b)));
+}
+
 Array setdiff1d(const Array& a, const Array& b) {
   const Caller caller("setdiff1d");
   const Array values = unique(a).values;

@@ -1,9 +1,9 @@
 // Counting items into bins.
 
+#include "ops/statistics/counting.hpp"
+
 #include "graph/range.hpp"
 #include "ops/indexing/gather_scatter.hpp"
-
-#include <cmath>
 
 namespace claret {
 
@@ -39,27 +39,15 @@ Array add_weights(const Array& bins, std::int64_t count, const Array& weights) {
   return sum(call.result(sums), 0, {.dtype = weights.dtype()});
 }
 
-/// The same, with weights of 1 if there are none.
-Array tally(const Array& bins, std::int64_t count, const std::optional<Array>& weights) {
+} // namespace
+
+Array ops::tally(const Array& bins, std::int64_t count, const std::optional<Array>& weights) {
   core::check_shape("bins", count);
   if (weights) return add_weights(bins, count, *weights);
   if (bins.size() == 0 || count == 0) return zeros(count, int64, bins.queue());
   Call call("count", bins);
   return call.result(primitives::count(site_of(call), call.capture(bins), count));
 }
-
-Histogram between(const Array& a, const Array& edges, const HistogramOptions& options) {
-  const std::int64_t count = edges.size() - 1;
-  const Array above = searchsorted(edges, a, {.side = Side::Right});
-  const Array bins = where(a == edges(-1), count - 1, where(above == 0, count, above - 1));
-  std::optional<Array> weights = options.weights;
-  if (weights && weights->dtype() == bool_) weights = weights->astype(int64);
-  Array counts = tally(as(bins, count < INT32_MAX ? int32 : int64), count, weights);
-  if (options.density) counts = counts / as(diff(edges), a.queue().default_float()) / sum(counts);
-  return {counts, edges};
-}
-
-} // namespace
 
 Array bincount(const Array& a, const CountOptions& options) {
   const Caller caller("bincount");
@@ -86,49 +74,6 @@ Array bincount(const Array& a, const CountOptions& options) {
   return tally(bins, count,
                options.weights ? std::optional(as(*options.weights, a.queue().default_float()))
                                : std::nullopt);
-}
-
-Histogram histogram(const Array& a, Int bins, const HistogramOptions& options) {
-  const Caller caller("histogram");
-  require_real(a);
-  require_scalars(a);
-  if (bins.value < 1 || bins.value == INT64_MAX)
-    fail<ValueError>("histogram: cannot make {} bins", bins.value);
-  auto [low, high] = options.range.value_or(std::pair(0.0, 1.0));
-  if (!options.range && a.size() > 0) {
-    const std::vector<Array> extremes{min(a), max(a)};
-    eval(extremes);
-    low = scalar_of(extremes[0]).real();
-    high = scalar_of(extremes[1]).real();
-  }
-  if (!(low <= high) || !std::isfinite(low) || !std::isfinite(high)) {
-    fail<ValueError>("histogram: [{}, {}] is not a finite range", low, high);
-  }
-  const double margin = low == high ? 0.5 : 0;
-  // As in NumPy, the edges are computed in the precision of their ends, and then cast.
-  const Queue queue = a.queue();
-  const DType given = options.range  ? options.range_dtype.value_or(int64)
-                      : a.size() > 0 ? a.dtype()
-                                     : int64;
-  const DType working = given.kind() == Kind::Real ? given : queue.default_float();
-  DType dtype = options.range && options.range_dtype ? promote_types(given, a.dtype()) : a.dtype();
-  dtype = dtype.kind() == Kind::Real ? available(a, dtype.scalar_type()) : queue.default_float();
-  const auto end = [&](double value) {
-    return full({}, value, available(a, working.scalar_type()), queue);
-  };
-  return between(a,
-                 linspace(end(low - margin), end(high + margin), bins.value + 1, {.dtype = dtype}),
-                 options);
-}
-
-Histogram histogram(const Array& a, const Array& edges, const HistogramOptions& options) {
-  const Caller caller("histogram");
-  require_real(a);
-  require_rank(edges, 1, "edges");
-  if (edges.size() < 2 || any(edges(slice(1, {})) < edges(slice(-1)))) {
-    fail<ValueError>("histogram: the edges {} are not two or more that rise", to_string(edges));
-  }
-  return between(a, edges.copy(), options);
 }
 
 } // namespace claret

@@ -1,5 +1,6 @@
 // Medians and quantiles.
 
+#include "ops/reduction/reduction.hpp"
 #include "ops/sorting/selection.hpp"
 
 #include <cmath>
@@ -19,10 +20,10 @@ public:
     const Dims chosen = axes_of(a, axes);
     const Dims kept = other_axes(a, chosen);
     const std::int64_t length = count_along(a, chosen);
+    order_ = core::joined(kept, chosen);
     shape_ = core::permuted(state(a).layout, kept).shape;
-    rows_ = length > 0
-                ? a.transpose(core::joined(kept, chosen)).reshape(core::joined(shape_, length))
-                : full(core::joined(shape_, 1), NAN, inexact_dtype(a), a.queue());
+    rows_ = length > 0 ? a.transpose(order_).reshape(core::joined(shape_, length))
+                       : full(core::joined(shape_, 1), NAN, inexact_dtype(a), a.queue());
     const bool has_nans = a.dtype().kind() == Kind::Real || length == 0;
     if (length == 0 && dtype.kind() < Kind::Real)
       fail<IndexError>("quantile: there are no items to pick");
@@ -47,6 +48,20 @@ public:
     return {items(ellipsis, slice(count)), items(ellipsis, slice(count, 2 * count))};
   }
 
+  /// The first items at which the running share of the weights reaches each of the fractions.
+  Array at_weight(const Array& weights, const Array& fractions) const {
+    if (any(!(weights >= 0) || isinf(weights)))
+      fail<ValueError>("quantile: the weights must be finite numbers from 0 up");
+    const Array order = argsort(rows_);
+    const Array sorted = take_along_axis(rows_, order);
+    const Array ordered = take_along_axis(weights.transpose(order_).reshape(rows_.shape()), order);
+    const Array sums = cumsum(where(isnan(sorted), 0, as(ordered, fractions.dtype())), -1);
+    const Array shares = expand_dims(sums / sums(ellipsis, slice(-1, {})), -2);
+    const Array ranks = count_nonzero(shares < expand_dims(fractions, -1) || shares == 0, -1);
+    const Array items = as(take_along_axis(sorted, minimum(ranks, last)), dtype);
+    return skips_nans_ ? items : where(isnan(sorted(ellipsis, slice(-1, {}))), NAN, items);
+  }
+
   /// Moves that last axis to the front.
   Array finish(const Array& values) const {
     return moveaxis(values, -1, 0).reshape(core::joined(values.shape(-1), shape_)).copy();
@@ -58,6 +73,8 @@ public:
 
 private:
   Shape shape_;
+  /// The axes of the array, with those of the rows last.
+  Dims order_;
   Array rows_;
   bool skips_nans_;
 };
@@ -65,19 +82,51 @@ private:
 Array middle(const char* name, const Array& a, const Axes& axes, const ReduceOptions& options,
              bool skip_nans) {
   const Caller caller(name);
+  refuse_mask(name, options);
   const Sample sample(a, axes, {options.keepdims}, skip_nans);
   const auto [low, high] = sample.at(sample.last >> 1, (sample.last + 1) >> 1);
   const DType wide(core::computed_as(sample.dtype.scalar_type()));
   return sample.finish(where(low == high, low, as((as(low, wide) + high) / 2, sample.dtype)))(0);
 }
 
+/// Where the quantiles lie among sorted items whose last rank is `last`. They may fall outside
+/// those.
+Array places_of(const Array& q, const Array& last, QuantileMethod method) {
+  const Array count = last + 1;
+  // The family of Hyndman and Fan, "Sample quantiles in statistical packages", 1996.
+  const auto continuous = [&](double alpha, double beta) {
+    return count * q + (alpha + q * (1 - alpha - beta)) - 1;
+  };
+  switch (method) {
+    case QuantileMethod::InvertedCdf: return ceil(count * q - 1);
+    case QuantileMethod::ClosestObservation: return rint(count * q) - 1;
+    case QuantileMethod::Lower: return floor(last * q);
+    case QuantileMethod::Higher: return ceil(last * q);
+    case QuantileMethod::Nearest: return rint(last * q);
+    case QuantileMethod::Midpoint: return (floor(last * q) + ceil(last * q)) / 2;
+    case QuantileMethod::AveragedInvertedCdf: return (floor(count * q) + ceil(count * q - 1)) / 2;
+    case QuantileMethod::InterpolatedInvertedCdf: return continuous(0, 1);
+    case QuantileMethod::Hazen: return continuous(0.5, 0.5);
+    case QuantileMethod::Weibull: return continuous(0, 0);
+    case QuantileMethod::MedianUnbiased: return continuous(1.0 / 3, 1.0 / 3);
+    case QuantileMethod::NormalUnbiased: return continuous(0.375, 0.375);
+    default: return last * q;
+  }
+}
+
 Array quantiles(const char* name, const Array& a, const std::vector<double>& q, const Axes& axes,
-                const ReduceOptions& options, bool skip_nans) {
+                ReduceOptions options, const QuantileRule& rule, bool skip_nans) {
   const Caller caller(name);
+  refuse_mask(name, options);
+  if (rule.weights && rule.method != QuantileMethod::InvertedCdf)
+    fail<ValueError>("quantile: only the method inverted_cdf takes weights");
+  const bool picks = rule.method <= QuantileMethod::Nearest;
+  if (picks && !options.dtype) options.dtype = a.dtype();
   for (const double fraction : q) {
     if (!(fraction >= 0 && fraction <= 1))
       fail<ValueError>("quantile: the fraction {} is not from 0 to 1", fraction);
-    if (options.dtype && options.dtype->kind() < Kind::Real && fraction != 0 && fraction != 1)
+    if (!picks && options.dtype && options.dtype->kind() < Kind::Real && fraction != 0 &&
+        fraction != 1)
       fail<TypeError>("quantile: the fraction {} needs a floating dtype, not {}", fraction,
                       *options.dtype);
   }
@@ -86,10 +135,14 @@ Array quantiles(const char* name, const Array& a, const std::vector<double>& q, 
   const Array fractions = queue.default_float() == float64
                               ? to_device(q, queue)
                               : to_device(std::vector<float>(q.begin(), q.end()), queue);
-  const Array place = sample.last * fractions;
+  if (rule.weights) {
+    const Array weights = broadcast_to(spread_weights(a, *rule.weights, axes), a.shape());
+    return sample.finish(sample.at_weight(weights, fractions));
+  }
+  const Array place = maximum(places_of(fractions, sample.last, rule.method), 0);
   const Array below = minimum(place.astype(int64), sample.last);
   const auto [low, high] = sample.at(below, minimum(below + 1, sample.last));
-  if (sample.dtype.kind() < Kind::Real) return sample.finish(low);
+  if (picks || sample.dtype.kind() < Kind::Real) return sample.finish(low);
   const Array share = as(place - below, sample.dtype);
   // Starting from the nearer end keeps the result between the two.
   const Array between =
@@ -109,18 +162,20 @@ Array nanmedian(Array a, const Axes& axes, const ReduceOptions& options) {
 // NOLINTEND(performance-unnecessary-value-param)
 
 Array quantile(const Array& a, const std::vector<double>& q, const Axes& axes,
-               const ReduceOptions& options) {
-  return quantiles("quantile", a, q, axes, options, false);
+               const ReduceOptions& options, const QuantileRule& rule) {
+  return quantiles("quantile", a, q, axes, options, rule, false);
 }
-Array quantile(const Array& a, double q, const Axes& axes, const ReduceOptions& options) {
-  return quantile(a, std::vector{q}, axes, options)(0);
+Array quantile(const Array& a, double q, const Axes& axes, const ReduceOptions& options,
+               const QuantileRule& rule) {
+  return quantile(a, std::vector{q}, axes, options, rule)(0);
 }
 Array nanquantile(const Array& a, const std::vector<double>& q, const Axes& axes,
-                  const ReduceOptions& options) {
-  return quantiles("nanquantile", a, q, axes, options, true);
+                  const ReduceOptions& options, const QuantileRule& rule) {
+  return quantiles("nanquantile", a, q, axes, options, rule, true);
 }
-Array nanquantile(const Array& a, double q, const Axes& axes, const ReduceOptions& options) {
-  return nanquantile(a, std::vector{q}, axes, options)(0);
+Array nanquantile(const Array& a, double q, const Axes& axes, const ReduceOptions& options,
+                  const QuantileRule& rule) {
+  return nanquantile(a, std::vector{q}, axes, options, rule)(0);
 }
 
 } // namespace claret

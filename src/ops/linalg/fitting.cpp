@@ -27,8 +27,7 @@ PolynomialFit fit_polynomial(const Array& x, const Array& y, Int degree,
   const double rcond =
       options.rcond.value_or(static_cast<double>(x.size()) * finfo(inexact_dtype(x)).eps);
   const DType dtype = promote_types(inexact_dtype(x), available(x, Type::Float64));
-  const Array exponents = arange(degree.value, -1, -1, available(x, Type::Float64), x.queue());
-  Array powers = pow(expand_dims(as(x, dtype), 1), exponents);
+  Array powers = vander(as(x, dtype), count);
   Array targets = as(y, promote_types(inexact_dtype(y), dtype));
   if (y.ndim() == 1) targets = expand_dims(targets, 1);
   if (options.weights) {

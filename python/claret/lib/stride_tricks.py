@@ -1,0 +1,32 @@
+"""Views at strides of your own."""
+
+from collections.abc import Sequence
+
+from numpy.typing import ArrayLike
+
+from .. import _core, _publish
+from .._core import Array, sliding_window_view
+
+__all__ = ["as_strided", "sliding_window_view"]
+
+_publish.publish(globals())
+
+
+def as_strided(
+    x: ArrayLike,
+    shape: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+    subok: bool = False,
+    writeable: bool = True,
+) -> Array:
+    """A view with this shape and these strides, in bytes.
+
+    It must stay within the array that `x` is a view of, and is read-only if it repeats items.
+    """
+    a = _core.asarray(x)
+    shape = a.shape if shape is None else shape
+    if strides is None:
+        strides = (
+            _core.empty(shape, a.dtype, device=a.device) if a.flags.c_contiguous else a
+        ).strides
+    return _core._as_strided(a, shape, strides, writeable)

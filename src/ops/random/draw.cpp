@@ -1,0 +1,114 @@
+#include "ops/random/draw.hpp"
+
+namespace claret::ops {
+namespace {
+
+constexpr const char* samplers_source =
+#include "samplers.cl.inc"
+    ;
+
+/// It is never destroyed, so that it can be used while statics are.
+const Function& sampler(const char* name, const std::string& parameters, const char* result,
+                        const char* call) {
+  return *new Function("ulong seed, " + parameters, result, call, {name, samplers_source});
+}
+
+/// It works on a number and on an array alike.
+auto lies_in(const auto& x, const Domain& domain) {
+  return (domain.has_low ? x >= domain.low : x > domain.low) &&
+         (domain.has_high ? x <= domain.high : x < domain.high);
+}
+
+} // namespace
+
+Draw::Draw(const char* name, random::Generator& generator, const random::Size& size,
+           std::optional<DType> dtype)
+    : caller_(name), generator_(generator), has_size_(size.has_value()),
+      shape_(size.value_or(Shape())), dtype_(dtype.value_or(generator.queue().default_float())),
+      working_(computed_as(dtype_)) {
+  core::check_shape(name, shape_);
+  if (dtype_.kind() != Kind::Real || dtype_.lanes() > 1)
+    fail<TypeError>("draw: draws float16, float32 or float64, not {}", dtype_);
+}
+
+Array Draw::checked(const char* name, const Operand& given, const Domain& domain, DType dtype) {
+  const auto refuse = [&](const std::string& text) {
+    fail<ValueError>("draw: {} must be {}, not {}", name, domain.description, text);
+  };
+  const bool is_free = domain.has_nan && domain.low == -HUGE_VAL;
+  if (const auto* const number = std::get_if<Scalar>(&Access::value(given))) {
+    if (number->kind() == Kind::Complex) fail<TypeError>("draw: {} must be real", name);
+    if (!is_free && !lies_in(number->real(), domain) &&
+        !(domain.has_nan && std::isnan(number->real())))
+      refuse(core::to_text(*number));
+    return full({}, given, dtype, generator_.queue());
+  }
+  const Array items = full(shape_of(given), given, strong_dtype(given).value(), generator_.queue());
+  require_real(items);
+  const Shape joint = broadcast_shapes(shape_, items.shape());
+  if (has_size_ && joint != shape_)
+    fail<ValueError>("draw: {} of shape {} does not broadcast to the size {}", name, items.shape(),
+                     shape_);
+  shape_ = joint;
+  if (!is_free && !all(lies_in(items, domain) || (isnan(items) && domain.has_nan)))
+    refuse(to_string(items));
+  return as(items, dtype);
+}
+
+Array Draw::parameter(const char* name, const Operand& given, const Domain& domain) {
+  return checked(name, given, domain, working_);
+}
+
+Array Draw::count(const char* name, const Operand& given) {
+  return checked(name, given, countable, int64);
+}
+
+Array Draw::open_uniform() {
+  const double half_step = finfo(working_).eps / 2;
+  return floor(uniform() / (2 * half_step)) * (2 * half_step) + half_step;
+}
+
+Array Draw::seeds() {
+  return generator_.integers(0, UINT64_MAX, shape_, uint64, true);
+}
+
+Array Draw::log_gamma(const Array& shape) {
+  static const Function& draw =
+      sampler("gamma", "T shape", "T drawn", "draw_log_gamma(seed, shape)");
+  return draw(seeds(), shape);
+}
+
+Array Draw::poisson(const Array& mean) {
+  static const Function& draw =
+      sampler("poisson", "T mean", "long drawn", "draw_poisson(seed, mean)");
+  return draw(seeds(), mean);
+}
+
+Array Draw::binomial(const Array& trials, const Array& chance) {
+  static const Function& draw = sampler("binomial", "long trials, T chance", "long drawn",
+                                        "draw_binomial(seed, trials, chance)");
+  return draw(seeds(), trials, chance);
+}
+
+Array Draw::hypergeometric(const Array& good, const Array& bad, const Array& sample) {
+  // The last input only settles the type that the sampler computes in.
+  static const Function& draw =
+      sampler("hypergeometric", "long good, long bad, long sample, T unused", "long drawn",
+              "draw_hypergeometric(seed, good, bad, sample)");
+  return draw(seeds(), good, bad, sample, zeros({}, working_, generator_.queue()));
+}
+
+Array Draw::zipf(const Array& exponent) {
+  static const Function& draw =
+      sampler("zipf", "T exponent", "long drawn", "draw_zipf(seed, exponent)");
+  // Past this, any count but 1 is rarer than the smallest float.
+  return draw(seeds(), minimum(exponent, 1e4));
+}
+
+Array Draw::von_mises(const Array& concentration) {
+  static const Function& draw =
+      sampler("vonmises", "T concentration", "T drawn", "draw_von_mises(seed, concentration)");
+  return draw(seeds(), concentration);
+}
+
+} // namespace claret::ops
