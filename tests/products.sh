@@ -22,7 +22,7 @@ expect() {
 
 check_misuse() {
   compiles() {
-    "$1" -std=c++20 -fsyntax-only -Wall -Wextra -Werror -I "$2" -x c++ - 2>/dev/null <<<"
+    "$1" -std=c++20 -fsyntax-only -Wall -Wextra -Werror -I "$2" -x c++ - 2>"$scratch/errors" <<<"
       #include <claret/claret.hpp>
       #ifdef CL_VERSION_1_0
       #error claret.hpp must not need the OpenCL headers
@@ -37,6 +37,9 @@ check_misuse() {
     'a.get_async(std::array<float, 3>())'; do
     ! compiles "$1" "$2" "$misuse" || fail "'$misuse' compiles"
   done
+  compiles "$1" "$2" 'auto picked = a(b); b = picked + 1' || true
+  [[ $(grep -c error: "$scratch/errors") == 1 ]] && grep -q "as Array, not auto" "$scratch/errors" ||
+    fail "misusing an indexing result should give one error that says what to do"
 }
 
 # run_consumer CMAKE COMPILER OPTIONS...

@@ -89,6 +89,10 @@ def _array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **opti
     return _twin("numpy", name)(*inputs, **options)
 
 
+def _is_numeric(x: Any) -> bool:
+    return isinstance(x, Array) or np.asarray(x).dtype.kind not in "OSU"
+
+
 def _array_function(
     self: Array,
     function: Callable[..., Any],
@@ -106,6 +110,10 @@ def _array_function(
         )
         if answer is not NotImplemented:
             return answer
+    if function is np.broadcast_arrays and not all(map(_is_numeric, arguments)):
+        # Matplotlib broadcasts its styles with its data. Each stays where it is.
+        shape = np.broadcast_shapes(*map(np.shape, arguments))
+        return tuple(np.broadcast_to(x, shape) for x in arguments)
     return _twin(function.__module__, function.__name__)(*arguments, **options)
 
 

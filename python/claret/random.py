@@ -3,7 +3,9 @@
 The functions of this module share one RandomState, on the default queue. Its stream is not NumPy's.
 """
 
+import contextlib
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -37,7 +39,9 @@ def default_rng(seed: Any = None, *, device: Queue | Device | str | None = None)
         return seed
     if isinstance(seed, RandomState):
         return seed.generator
-    if seed is not None and not (isinstance(seed, int | np.integer) and 0 <= seed < 2**64):
+    with contextlib.suppress(TypeError):
+        seed = operator.index(seed)
+    if seed is not None and not (isinstance(seed, int) and 0 <= seed < 2**64):
         entropy = seed.tolist() if isinstance(seed, Array) else seed
         sequence = seed if isinstance(seed, SeedSequence) else SeedSequence(entropy)
         seed = sequence.generate_state(1, np.uint64)[0]

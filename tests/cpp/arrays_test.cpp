@@ -2,6 +2,9 @@
 
 #include "support.hpp"
 
+#include <iomanip>
+#include <sstream>
+
 namespace {
 
 TEST(arrays, Attributes) {
@@ -190,3 +193,30 @@ TEST(arrays, MoveToAnotherQueue) {
 }
 
 } // namespace
+
+TEST(arrays, FromRowsAndThroughThem) {
+  const Array m = cr::to_device({{1, 2, 3}, {4, 5, 6}});
+  const auto [rows, columns] = m.shape<2>();
+  EXPECT_EQ(rows * 10 + columns, 23);
+  EXPECT_ERROR(ValueError, "does not have 1 axes", m.shape<1>());
+  for (Array row : m) row *= row.max();
+  EXPECT_ITEMS(m.sum(0), 27, 36, 45);
+  const Array is_even = m % 2 == 0;
+  EXPECT_ITEMS(m.sum(1, {.where = &is_even}), 6, 90);
+  EXPECT_SHAPE(cr::to_device(std::vector<std::array<float, 3>>(5)), 5, 3);
+  EXPECT_ERROR(ValueError, "the rows differ in length", cr::to_device({{1, 2}, {3}}));
+}
+
+TEST(arrays, ItemConvertsButChangesNoValue) {
+  const Array a = stored({300, 0.5});
+  EXPECT_EQ(a(0).item<int>(), 300);
+  EXPECT_EQ(a(1).item<double>(), 0.5);
+  EXPECT_ERROR(ValueError, "item: 0.5 cannot be held as int32", a(1).item<int>());
+  EXPECT_THROW(a(0).item<std::uint8_t>(), cr::OverflowError);
+}
+
+TEST(arrays, PrintWithTheStreamsPrecision) {
+  std::ostringstream out;
+  out << std::setprecision(2) << stored({0.125, 1.987}) << ' ' << stored({1.987})(0);
+  EXPECT_EQ(out.str(), "[0.12 1.99] 1.99");
+}

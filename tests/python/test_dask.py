@@ -336,3 +336,25 @@ def test_bad_input_is_refused():
 def test_the_example():
     example = Path(__file__).parents[2] / "examples" / "cluster.py"
     assert subprocess.check_output([sys.executable, example], text=True) == "pi is about 3.14\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "da.linalg.svd(tall)[1]",
+        "da.linalg.lstsq(tall, tall[:, 0] + tall[:, 1])[0][:2]",
+        "da.linalg.cholesky(square, lower=True).diagonal()",
+        "da.linalg.solve(square, square[0] + 9)",
+        "da.insert(da.select([tall > 0.5], [tall], 2), [1, 2], 1, axis=0)",
+    ],
+)
+def test_linear_algebra_and_editing(client, source):
+    def compute(put):
+        square = A[:8] @ A[:8].T + 40 * np.eye(8, dtype=A.dtype)
+        return eval(
+            source, {"da": da, "tall": put(A[:, :6], (24, 6)), "square": put(square, 4)}
+        ).compute()
+
+    got = compute(chunked)
+    assert isinstance(got, cr.Array)
+    assert_allclose(got.get(), compute(da.from_array), rtol=1e-4)

@@ -1,9 +1,16 @@
-"""SciPy and scikit-learn, through the Array API standard."""
+"""Other libraries on Claret's arrays, through the Array API standard or NumPy's dispatch."""
 
+import io
+import subprocess
+import sys
+
+import einops.array_api
 import numpy as np
 import pytest
 import sklearn
-from scipy import fft, special, stats
+import xarray
+from matplotlib.figure import Figure
+from scipy import fft, signal, special, stats
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -17,6 +24,12 @@ import claret as cr
 from judge import needs_doubles
 
 DIGITS = load_digits().data.astype(np.float32)
+
+
+def labelled(x):
+    return xarray.DataArray(x, dims=["n", "t"], coords={"t": np.arange(64.0) ** 1.5})
+
+
 CALLS = {
     "StandardScaler": lambda x: StandardScaler().fit_transform(x),
     "MinMaxScaler": lambda x: MinMaxScaler().fit_transform(x),
@@ -25,6 +38,11 @@ CALLS = {
     "softmax": lambda x: special.softmax(x, axis=1),
     "zscore": lambda x: stats.zscore(x, axis=1),
     "rfft": fft.rfft,
+    "rearrange": lambda x: einops.rearrange(x, "n (h w) -> (w n) h", h=8),
+    "einops by the standard": lambda x: einops.array_api.reduce(x, "n (h w) -> n w", "max", h=8),
+    "rolling": lambda x: labelled(x).rolling(t=3).mean().data[:, 2:],
+    "differentiate": lambda x: labelled(x).differentiate("t").data,
+    "polyfit": lambda x: labelled(x[:9]).polyfit("t", 2).polyfit_coefficients.data,
 }
 
 
@@ -74,3 +92,23 @@ def test_k_means_holds_no_temporary_of_points_times_centres():
     assert cr.bincount(labels).tolist() == [179, 120, 89, 178, 163, 370, 181, 199, 164, 154]
     assert float(distances.min(1).sum(dtype=cr.float64)) == pytest.approx(1167859.4, 1e-6)
     assert points.device.stats().peak_bytes < 2 * points.nbytes
+
+
+def test_matplotlib_draws_them():
+    axes = Figure().subplots()
+    x = cr.arange(1, 4, dtype=cr.float32)
+    assert [float(bar.get_height()) for bar in axes.bar(x, x * x)] == [1, 4, 9]
+    assert axes.quiver(*cr.meshgrid(x, x), *cr.meshgrid(-x, x)).U.tolist() == [-1, -2, -3] * 3
+    axes.figure.savefig(picture := io.BytesIO())
+    assert picture.getvalue().startswith(b"\x89PNG")
+
+
+def test_welch_takes_them_and_works_on_the_host():
+    got = signal.welch(cr.asarray(DIGITS), nperseg=32)[1]
+    np.testing.assert_array_equal(got, signal.welch(DIGITS, nperseg=32)[1])
+
+
+def test_einops_may_be_imported_before_or_after():
+    for modules in ("einops, claret", "claret, einops"):
+        check = "assert einops.repeat(claret.ones(2), 'n -> n 3').device"
+        subprocess.run([sys.executable, "-c", f"import {modules}; {check}"], check=True)

@@ -7,9 +7,13 @@ import sys
 
 import numpy as np
 import pyopencl as cl
+import pyopencl.algorithm
 import pyopencl.array
+import pyopencl.characterize
 import pyopencl.clmath
 import pyopencl.elementwise
+import pyopencl.reduction
+import pyopencl.scan
 import pyopencl.tools
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -243,6 +247,49 @@ def test_pyopencls_elementwise_kernel_takes_them(queue):
     a = cl_array.to_device(queue, T) + 1
     double(a[5:])
     same(a, [2, 3, 4, 5, 6, 14, 16, 18, 20, 22])
+
+
+def test_pyopencls_algorithms_take_them(queue):
+    a = cl_array.arange(queue, 10, dtype=np.int32) + 1
+    total = pyopencl.reduction.ReductionKernel(
+        queue.context, np.int32, "0", "a+b", "x[i]", "int *x"
+    )
+    assert total(a).get() == 55
+    kept, count, _ = pyopencl.algorithm.copy_if(a, "ary[i] > 7")
+    assert kept.get()[: count.get()].tolist() == [8, 9, 10]
+    pyopencl.scan.InclusiveScanKernel(queue.context, np.int32, "a+b", "0")(a)
+    assert (a - 1).get()[:3].tolist() == [0, 2, 5]
+
+
+def test_structs_are_left_to_pyopencl(queue):
+    pair = np.dtype([("low", np.int32), ("high", np.int32)])
+    pair, _ = pyopencl.tools.match_dtype_to_c_struct(queue.device, "pair", pair)
+    pair = pyopencl.tools.get_or_register_dtype("pair", pair)
+    given = cl_array.to_device(queue, np.array([(1, 2), (3, 4)], pair))
+    target = cl_array.zeros(queue, 3, pair)
+    cl_array.multi_put([given], cl_array.arange(queue, 2, dtype=np.int32) * 2, out=[target])
+    assert target.copy().get().tolist() == [(1, 2), (0, 0), (3, 4)]
+
+
+def test_a_queue_out_of_order_and_shared_virtual_memory(queue):
+    loose = cl.CommandQueue(
+        queue.context, properties=cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+    )
+    assert (cl_array.to_device(loose, T) * 2).get(loose).tolist() == (T * 2).tolist()
+    if not cl.characterize.has_coarse_grain_buffer_svm(queue.device):
+        pytest.skip("the device has no shared virtual memory")
+    doubled = (
+        cl_array.to_device(queue, T, pyopencl.tools.SVMAllocator(queue.context, queue=queue)) * 2
+    )
+    assert isinstance(doubled.data, cl.SVMPointer)
+    cl.enqueue_copy(queue, host := np.empty_like(T), doubled.data)
+    assert host.tolist() == (T * 2).tolist()
+
+
+def test_a_seeded_generator_repeats_and_moves_on(queue):
+    first, second = (cl_array.clrandom.PhiloxGenerator(queue.context, seed=7) for _ in range(2))
+    drawn = [g.normal(queue, 5, np.float32).get().tolist() for g in (first, second, first)]
+    assert drawn[0] == drawn[1] != drawn[2]
 
 
 def test_a_second_queue(queue):

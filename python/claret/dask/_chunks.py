@@ -7,7 +7,7 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask.array import dispatch
+from dask.array import dispatch, utils
 from dask.sizeof import sizeof
 from dask.tokenize import normalize_token
 
@@ -42,7 +42,18 @@ def _einsum(subscripts: str, *operands: Any, dtype: Any = None, **hints: Any) ->
     return cr.einsum(subscripts, *(cr.asarray(operand, dtype) for operand in operands))
 
 
+_on_other_chunks = utils.scipy_linalg_safe
+
+
+def _scipy_linalg(name: str, *operands: Any, **options: Any) -> Any:
+    """Dask's hook for SciPy's functions has no registry, and knows only NumPy's chunks and CuPy's."""
+    if any(isinstance(x, cr.Array) for x in operands):
+        return getattr(cr.scipy.linalg, name)(*operands, **options)
+    return _on_other_chunks(name, *operands, **options)
+
+
 def register() -> None:
+    utils.scipy_linalg_safe = _scipy_linalg
     da.register_chunk_type(cr.Array)
     sizeof.register(cr.Array, lambda a: a.nbytes)
     normalize_token.register(cr.Array, token)

@@ -14,6 +14,7 @@ from . import clmath as clmath
 from . import clrandom as clrandom
 from ._array import Array as Array
 from ._array import ArrayHasOffsetError as ArrayHasOffsetError
+from ._array import InconsistentOpenCLQueueWarning as InconsistentOpenCLQueueWarning
 from ._array import from_pyopencl as from_pyopencl
 from ._array import to_pyopencl as to_pyopencl
 from ._functions import *  # noqa: F403

@@ -1,5 +1,6 @@
 """pyopencl.array.Array, as a claret.Array that follows PyOpenCL where that differs from NumPy."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, cast
 
@@ -8,6 +9,7 @@ import pyopencl as cl
 import pyopencl.array
 from numpy.typing import DTypeLike, NDArray
 from pyopencl.array import ArrayHasOffsetError as ArrayHasOffsetError
+from pyopencl.array import InconsistentOpenCLQueueWarning as InconsistentOpenCLQueueWarning
 
 import claret
 
@@ -19,14 +21,44 @@ Events = Iterable[cl.Event] | None
 Queue = cl.CommandQueue | None
 
 
+def is_struct(dtype: DTypeLike) -> bool:
+    """Whether it is a record other than one of OpenCL's vectors."""
+    return np.dtype(dtype).names is not None and np.dtype(dtype) not in _VECTORS
+
+
+_VECTORS = set(cl.cltypes.vec_types.values())
+
+
+def is_pyopencls(array: object) -> bool:
+    """isinstance() would say so of this module's arrays too."""
+    return issubclass(type(array), pyopencl.array.Array)
+
+
+class _Disguise(pyopencl.array.Array):
+    """The __class__ of this module's arrays, by which PyOpenCL's algorithms take them for their own."""
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+        return Array(*arguments, **options)
+
+
 class Array(claret.Array):
     """An array with PyOpenCL's interface. Every function of `claret` takes it too.
 
     A fresh one reads as zeros. One over `data`, or from an `allocator`, is a buffer that you may
-    change at any time, so ops on it run at once instead of fusing.
+    change at any time, so ops on it run at once instead of fusing. Structs have no arithmetic
+    to fuse, so for their dtypes the result is PyOpenCL's own array.
     """
 
     allocator: Allocator | None = None
+    #: The shared virtual memory that the items are in, if they are.
+    _svm: Any = None
+
+    __class__ = property(lambda self: _Disguise)  # type: ignore[assignment]
+
+    def __new__(cls, queue: Any, shape: Shape, dtype: DTypeLike, *more: Any, **options: Any) -> Any:
+        if is_struct(dtype):
+            return pyopencl.array.Array(queue, shape, dtype, *more, **options)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -56,12 +88,40 @@ class Array(claret.Array):
             items = _wrap(device, data, shape, dtype, offset=offset, strides=strides)
         super().__init__(items)
         self.allocator = allocator
+        if isinstance(data, cl.SVMPointer):
+            self._svm = data
+            self._check_svm_queue(queue)
+
+    def _check_svm_queue(self, queue: cl.CommandQueue) -> None:
+        if getattr(self._svm, "_queue", None) not in (None, queue):
+            message = "Array: its shared virtual memory will be freed on another queue"
+            warnings.warn(message, InconsistentOpenCLQueueWarning, 3)
 
     @classmethod
     def _of(cls, items: claret.Array) -> Self:
-        array = cls.__new__(cls)
+        array = claret.Array.__new__(cls)
         claret.Array.__init__(array, items)
         return array
+
+    def _view(self, items: claret.Array) -> Self:
+        view = self._of(items)
+        view.allocator, view._svm = self.allocator, self._svm
+        return view
+
+    def _new_with_changes(
+        self,
+        data: Any,
+        offset: int,
+        queue: Any = None,
+        allocator: Allocator | None = None,
+        **changes: Any,
+    ) -> "Array":
+        """PyOpenCL's empty_like and its algorithms make their results with this."""
+        layout = {"shape": self.shape, "dtype": self.dtype, "strides": self.strides} | changes
+        queue = queue if isinstance(queue, cl.CommandQueue) else self.queue
+        return Array(
+            queue, allocator=allocator or self.allocator, data=data, offset=offset, **layout
+        )
 
     def _result(self, items: claret.Array, queue: Queue = None) -> Self:
         """An op's result as PyOpenCL gives it: in this array's order, and with int8 for bool."""
@@ -69,11 +129,18 @@ class Array(claret.Array):
             items = items.astype(np.int8)
         if items.shape == self.shape and self.flags.f_contiguous and not self.flags.c_contiguous:
             items = items.copy("F")
-        return self._of(items).with_queue(queue)
+        result = self._view(items)
+        if (
+            self._svm is not None
+        ):  # kernels that take this array will expect the same of its results
+            order = "C" if items.flags.c_contiguous else "F"
+            result = type(self)(self.queue, items.shape, items.dtype, order, self.allocator)
+            result[...] = items
+        return result.with_queue(queue)
 
     def _operand(self, other: Any) -> Any:
         """Another argument of an op, with any array moved to this one's queue."""
-        if isinstance(other, pyopencl.array.Array):
+        if is_pyopencls(other):
             other = from_pyopencl(other, other.queue or self.queue)
         if isinstance(other, claret.Array) and other.device != self.device:
             return Array._of(other).with_queue(self.queue)
@@ -104,6 +171,8 @@ class Array(claret.Array):
     def base_data(self) -> cl.Buffer | None:
         """The buffer, with the items at `offset`. From now on, ops on this array run at once."""
         handle = claret.opencl.data(self)
+        if self._svm is not None:
+            return cast(cl.Buffer, self._svm)
         return cast(cl.Buffer, cl.Buffer.from_int_ptr(handle)) if handle else None
 
     @property
@@ -117,16 +186,20 @@ class Array(claret.Array):
     def events(self) -> list[cl.Event]:
         """What a command on another queue must wait for before it uses the items."""
         claret.eval(self)
-        return [cl.enqueue_marker(self.queue)]
+        marker = cl.enqueue_marker(self.queue)
+        self.queue.flush()  # or a command on another queue could wait for it for ever
+        return [marker]
 
     def add_event(self, evt: cl.Event) -> None:
         hold_back(self.device, [evt])
 
     def with_queue(self, queue: Queue) -> Self:
         """The same items, for ops on another queue of the context."""
-        if queue is None or queue == self.queue:
-            return self._of(self)
-        return self._of(from_pyopencl(to_pyopencl(self), queue))
+        if queue is None or queue == self.queue or adopt(queue) == self.device:
+            return self._view(self)
+        moved = from_pyopencl(to_pyopencl(self), queue)
+        moved.allocator = self.allocator
+        return cast(Self, moved)
 
     def map_to_host(self, *arguments: Any, **options: Any) -> Any:
         return to_pyopencl(self).map_to_host(*arguments, **options)
@@ -179,18 +252,18 @@ class Array(claret.Array):
         entries = index if isinstance(index, tuple) else (index,)
         if not any(entry is ... for entry in entries):
             entries = (*entries, ...)
-        return self._of(super().__getitem__(entries))
+        return self._view(super().__getitem__(entries))
 
     # Views.
 
     def reshape(self, *shape: Any, order: str = "C") -> Self:
-        return self._of(super().reshape(*shape, order=order))
+        return self._view(super().reshape(*shape, order=order))
 
     def ravel(self, order: str = "C") -> Self:
-        return self._of(super().ravel(order))
+        return self._view(super().ravel(order))
 
     def transpose(self, axes: Sequence[int] | None = None) -> Self:
-        return self._of(claret.transpose(self, axes))
+        return self._view(claret.transpose(self, axes))
 
     @property
     def T(self) -> Self:
@@ -199,7 +272,7 @@ class Array(claret.Array):
     def view(self, dtype: DTypeLike | None = None) -> Self:
         if self.flags.f_contiguous and not self.flags.c_contiguous:
             return self.T.view(dtype).T
-        return self._of(super().view(dtype))
+        return self._view(super().view(dtype))
 
     def squeeze(self) -> Self:
         return self.reshape([extent for extent in self.shape if extent != 1])
@@ -292,9 +365,12 @@ def _plain_allocator(queue: cl.CommandQueue) -> Allocator:
 
 
 def _wrap(device: claret.Queue, data: Any, shape: Shape, dtype: Any, **layout: Any) -> claret.Array:
+    owner = data
+    if isinstance(data, cl.SVMPointer):
+        data = data.as_buffer(command_queue(device).context)
     if not isinstance(data, cl.MemoryObjectHolder):
         raise TypeError(f"Array: needs an OpenCL buffer, but got {type(data).__name__}")
-    return claret.opencl.wrap(device, data.int_ptr, shape, dtype, owner=data, **layout)
+    return claret.opencl.wrap(device, data.int_ptr, shape, dtype, owner=(data, owner), **layout)
 
 
 def from_pyopencl(array: pyopencl.array.Array, queue: Queue = None) -> Array:
@@ -319,7 +395,7 @@ def to_pyopencl(array: claret.Array) -> pyopencl.array.Array:
     """The items of any Claret array, without a copy. From now on, ops on them run at once."""
     if not array.flags.writeable:
         raise ValueError("to_pyopencl: a broadcast view is read-only; pass a copy()")
-    ours = Array._of(array)
+    ours = array if isinstance(array, Array) else Array._of(array)
     return pyopencl.array.Array(
         ours.queue,
         ours.shape,

@@ -1,7 +1,9 @@
 """The functions of pyopencl.array."""
 
+import builtins
+import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 import pyopencl as cl
@@ -10,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 import claret
 
-from ._array import Allocator, Array, Events, Queue, Shape, from_pyopencl
+from ._array import Allocator, Array, Events, Queue, Shape, from_pyopencl, is_pyopencls, is_struct
 from ._queues import adopt
 
 __all__ = [
@@ -21,10 +23,13 @@ __all__ = [
     "transpose", "vdot", "zeros", "zeros_like",
 ]  # fmt: skip
 
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
 
 def ours(array: Any) -> Array:
     """Any device array as one of this module's."""
-    if isinstance(array, pyopencl.array.Array):
+    if is_pyopencls(array):
         return from_pyopencl(array)
     if not isinstance(array, claret.Array):
         raise TypeError(f"expected an array on a device, but got {type(array).__name__}")
@@ -52,6 +57,31 @@ def apply(
     return target
 
 
+def _also_for_structs(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Leaves arrays of structs to PyOpenCL's function of the same name."""
+
+    def has_structs(given: Any) -> bool:
+        if isinstance(given, list | tuple):
+            return builtins.any(map(has_structs, given))
+        return isinstance(given, np.ndarray | pyopencl.array.Array) and is_struct(given.dtype)
+
+    @functools.wraps(function)
+    def call(*arguments: _P.args, **options: _P.kwargs) -> _R:
+        is_theirs = has_structs([*arguments, *options.values()])
+        chosen = getattr(pyopencl.array, function.__name__) if is_theirs else function
+        return cast(_R, chosen(*arguments, **options))
+
+    return call
+
+
+def named(namespace: dict[str, Any]) -> None:
+    """Gives the functions that a module made with a factory the names that it exports them under."""
+    for name in namespace["__all__"]:
+        if namespace[name].__name__ == "call":
+            namespace[name].__name__ = namespace[name].__qualname__ = name
+            namespace[name].__module__ = namespace["__name__"]
+
+
 def _placed(array: Array, allocator: Allocator | None) -> Array:
     """The array, in memory from the allocator if there is one."""
     if allocator is None:
@@ -74,9 +104,12 @@ def zeros(
     order: str = "C",
     allocator: Allocator | None = None,
 ) -> Array:
+    if is_struct(dtype):
+        return cast(Array, pyopencl.array.zeros(queue, shape, dtype, order, allocator))
     return Array(queue, shape, dtype, order, allocator)
 
 
+@_also_for_structs
 def to_device(
     queue: cl.CommandQueue,
     ary: NDArray[Any],
@@ -89,11 +122,19 @@ def to_device(
     return _placed(uploaded, allocator).with_queue(array_queue)
 
 
+@_also_for_structs
 def empty_like(ary: Any, queue: Queue = None, allocator: Allocator | None = None) -> Array:
     order = "F" if ary.flags.f_contiguous and not ary.flags.c_contiguous else "C"
-    return Array(queue or ours(ary).queue, ary.shape, ary.dtype, order, allocator)
+    return Array(
+        queue or ours(ary).queue,
+        ary.shape,
+        ary.dtype,
+        order,
+        allocator or getattr(ary, "allocator", None),
+    )
 
 
+@_also_for_structs
 def zeros_like(ary: Any) -> Array:
     return empty_like(ary)
 
@@ -120,6 +161,7 @@ def arange(
 # Rearranging items.
 
 
+@_also_for_structs
 def as_strided(ary: Any, shape: Shape | None = None, strides: Sequence[int] | None = None) -> Array:
     return Array(
         ours(ary).queue,
@@ -131,20 +173,24 @@ def as_strided(ary: Any, shape: Shape | None = None, strides: Sequence[int] | No
     )
 
 
+@_also_for_structs
 def reshape(a: Any, shape: Shape) -> Array:
     return ours(a).reshape(shape)
 
 
+@_also_for_structs
 def transpose(a: Any, axes: Sequence[int] | None = None) -> Array:
     return ours(a).transpose(axes)
 
 
+@_also_for_structs
 def take(
     a: Any, indices: Any, out: Any = None, queue: Queue = None, wait_for: Events = None
 ) -> Array:
     return apply(claret.take, a, indices, out=out, queue=queue, wait_for=wait_for)
 
 
+@_also_for_structs
 def multi_take(
     arrays: Sequence[Any], indices: Any, out: Sequence[Any] | None = None, queue: Queue = None
 ) -> list[Array]:
@@ -152,6 +198,7 @@ def multi_take(
     return [take(a, indices, target, queue) for a, target in zip(arrays, targets, strict=True)]
 
 
+@_also_for_structs
 def multi_put(
     arrays: Sequence[Any],
     dest_indices: Any,
@@ -176,6 +223,7 @@ def multi_put(
     return targets
 
 
+@_also_for_structs
 def multi_take_put(
     arrays: Sequence[Any],
     dest_indices: Any,
@@ -191,18 +239,21 @@ def multi_take_put(
     return multi_put(picked, dest_indices, dest_shape, out, queue)
 
 
+@_also_for_structs
 def stack(arrays: Sequence[Any], axis: int = 0, queue: Queue = None) -> Array:
     """The result is in Fortran order unless the new axis is the first."""
     order = "C" if axis == 0 else "F"
     return apply(lambda *all: claret.stack(all, axis).copy(order), *arrays, queue=queue)
 
 
+@_also_for_structs
 def concatenate(
     arrays: Sequence[Any], axis: int = 0, queue: Queue = None, allocator: Allocator | None = None
 ) -> Array:
     return _placed(apply(lambda *all: claret.concat(all, axis), *arrays, queue=queue), allocator)
 
 
+@_also_for_structs
 def hstack(arrays: Sequence[Any], queue: Queue = None) -> Array:
     """Joins arrays along their last axis."""
     return concatenate(arrays, -1, queue)
@@ -215,14 +266,23 @@ def diff(array: Any, queue: Queue = None, allocator: Allocator | None = None) ->
 # Item by item.
 
 
+def _are_on_host(*arguments: Any) -> bool:
+    """With numbers alone there is no device to use, and the result is a number too."""
+    return builtins.all(x is None or np.isscalar(x) for x in arguments)
+
+
 def if_positive(
     criterion: Any, then_: Any, else_: Any, out: Any = None, queue: Queue = None
-) -> Array:
+) -> Any:
+    if _are_on_host(criterion, then_, else_, out, queue):
+        return then_ if criterion > 0 else else_
     return apply(claret.if_positive, criterion, then_, else_, out=out, queue=queue)
 
 
 def _binary(function: claret.ufunc) -> Callable[..., Array]:
-    def call(a: Any, b: Any, out: Any = None, queue: Queue = None) -> Array:
+    def call(a: Any, b: Any, out: Any = None, queue: Queue = None) -> Any:
+        if _are_on_host(a, b, out, queue):
+            return getattr(np, function.__name__)(a, b)  # type: ignore[attr-defined]
         return apply(function, a, b, out=out, queue=queue)
 
     return call
@@ -332,3 +392,5 @@ def _of_subset(reduce: Callable[..., Array]) -> Callable[..., Array]:
 subset_max = _of_subset(max)
 subset_min = _of_subset(min)
 subset_sum = _of_subset(sum)
+
+named(globals())

@@ -6,7 +6,7 @@ from typing import Any
 import claret
 
 from ._array import Array, Queue
-from ._functions import apply, ours
+from ._functions import apply, named, ours
 
 __all__ = [
     "acos", "acosh", "acospi", "asin", "asinh", "asinpi", "atan", "atan2", "atan2pi", "atanh",
@@ -117,3 +117,6 @@ def hankel_01(x: Any, queue: Queue = None) -> tuple[Array, Array]:
     """Hankel's functions of the first kind and orders 0 and 1, of real numbers."""
     first, second = (bessel_jn(n, x, queue) + bessel_yn(n, x, queue) * 1j for n in (0, 1))
     return ours(first), ours(second)
+
+
+named(globals())

@@ -348,6 +348,23 @@ def correlation(p):
 
 
 @kind(1)
+def editing(p):
+    a = p.operand()
+    shape = p.peek(a).shape
+    if not shape or 0 in shape:
+        raise Unspecified
+    axis = p.integer(0, len(shape) - 1)
+    places = p.pick([-1, [0, shape[axis] - 1, 0]])
+    calls = [
+        f"delete({a}, {places}, {axis})",
+        f"insert({a}, {places}, 1, {axis})",
+        f"resize({a}, {shape[::-1] + (2,)})",
+        f"select([{a} != 0, {a} == 0], [{a}, 1])",
+    ]
+    p.compute(f"xp.{p.pick(calls)}")
+
+
+@kind(1)
 def joining(p):
     source = p.operand()
     shape = p.peek(source).shape
