@@ -22,6 +22,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/errors.cpp
   src/fft.cpp
   src/files.cpp
+  src/filters.cpp
   src/host.cpp
   src/indexing.cpp
   src/joining.cpp
@@ -37,6 +38,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/runtime.cpp
   src/snippets.cpp
   src/sorting.cpp
+  src/sparse.cpp
   src/statistics.cpp
   src/ufuncs.cpp
 )

@@ -11,7 +11,9 @@ endfunction()
 
 embed(helpers codegen/cl memory integer real product exponential trigonometry special complex complex_functions)
 embed(samplers ops/random samplers)
-foreach(name compact correlate count scan search tally)
+embed(special ops/special special)
+embed(recurrence primitives common dense/items recurrence/recurrence)
+foreach(name compact components correlate count scan search segments tally)
   embed(${name} primitives common ${name}/${name})
 endforeach()
 foreach(name scalar_core tensor_cores)
@@ -77,7 +79,10 @@ add_unit(plan COLD FILES plan/*.cpp codegen/spec.cpp codegen/numbers.cpp core/ov
   EXCEPT ${launch_path})
 add_unit(interop COLD FILES core/*.cpp interop/*.cpp io/*.cpp runtime/*.cpp
   EXCEPT ${op_path} ${launch_path} core/overlap.cpp core/region.cpp)
-add_unit(ops COLD FILES ops/*.cpp ${cold_execute} EXCEPT ${op_path} ${launch_path})
+file(GLOB science RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+  ops/ndimage/*.cpp ops/signal/*.cpp ops/sparse/*.cpp ops/special/*.cpp)
+add_unit(science COLD FILES ${science})
+add_unit(ops COLD FILES ops/*.cpp ${cold_execute} EXCEPT ${op_path} ${launch_path} ${science})
 add_unit(kernels COLD FILES codegen/*.cpp primitives/*.cpp
   EXCEPT codegen/spec.cpp codegen/numbers.cpp primitives/fft/fft_plan.cpp primitives/fft/fft_plan_missing.cpp
   primitives/dense/lapack.cpp)

@@ -22,6 +22,8 @@ void bind_joining(nb::module_& module, ArrayClass& array);
 void bind_sorting(nb::module_& module, ArrayClass& array);
 void bind_linalg(nb::module_& module, ArrayClass& array);
 void bind_decompositions(nb::module_& module);
+void bind_filters(nb::module_& module);
+void bind_sparse(nb::module_& module);
 void bind_numeric(nb::module_& module, ArrayClass& array);
 void bind_dtypes(nb::module_& module);
 void bind_files(nb::module_& module);

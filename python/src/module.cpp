@@ -94,6 +94,8 @@ NB_MODULE(_core, module) {
   bind_linalg(module, array);
   bind_decompositions(module);
   bind_numeric(module, array);
+  bind_filters(module);
+  bind_sparse(module);
   bind_dtypes(module);
   bind_files(module);
   bind_fft(module);

@@ -284,6 +284,17 @@ inline constexpr std::int64_t alignment = 128;
 
 } // namespace dense
 
+/// A rank filter sorts up to this many neighbours in registers, and counts larger windows.
+inline constexpr std::int64_t most_sorted_neighbours = 49;
+/// A resampled item is a map of up to this many taps, and a reduction of more.
+inline constexpr std::int64_t most_written_taps = 16;
+/// The steps that an iteration takes before it waits to see whether it has converged.
+inline constexpr std::int64_t steps_between_waits = 16;
+/// A long convolution is transformed in blocks of at least this many items.
+inline constexpr std::int64_t least_convolved_block = 4096;
+/// A convolution by Fourier transforms costs about as much for each item as this many direct terms.
+inline constexpr double terms_per_transformed_item = 128;
+
 namespace primitives {
 
 /// Each map that is fused into a primitive may take one part in this many of a kernel's arguments.
@@ -343,6 +354,17 @@ inline constexpr std::int64_t max_tally_span = 32768;
 inline constexpr std::int64_t correlated_items = 9;
 inline constexpr std::int64_t most_taps = 512;
 inline constexpr std::int64_t least_correlated = std::int64_t{1} << 14;
+/// The terms of a sum of runs that a work-item of a GPU takes, and those that a task of a CPU takes.
+/// The first is odd, so that neighbours read different banks of local memory.
+inline constexpr std::int64_t run_items = 7;
+inline constexpr std::int64_t run_tile = 8192;
+/// A recurrence is parallel along a line up to this order, whose state still fits in registers.
+inline constexpr std::int64_t most_parallel_order = 32;
+/// The items of a recurrence that one task takes, and the states that one task joins.
+inline constexpr std::int64_t recurrence_chunk = 256;
+inline constexpr std::int64_t recurrence_radix = 16;
+/// A recurrence has few tasks, which small work-groups spread over more of a GPU.
+inline constexpr std::int64_t recurrence_group = 64;
 /// FFT plans that a queue keeps. Each may hold a buffer as large as its input, so few may be large.
 inline constexpr std::int64_t small_fft_bytes = std::int64_t{1} << 20;
 inline constexpr std::size_t small_plans_kept = 256;

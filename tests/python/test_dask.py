@@ -343,7 +343,7 @@ def test_the_example():
     [
         "da.linalg.svd(tall)[1]",
         "da.linalg.lstsq(tall, tall[:, 0] + tall[:, 1])[0][:2]",
-        "da.linalg.cholesky(square, lower=True).diagonal()",
+        "da.diagonal(da.linalg.cholesky(square, lower=True))",
         "da.linalg.solve(square, square[0] + 9)",
         "da.insert(da.select([tall > 0.5], [tall], 2), [1, 2], 1, axis=0)",
     ],

@@ -55,7 +55,7 @@ def test_profiles_nest_and_see_libraries():
         pending.get()
     assert empty.entries() == [] and "Nothing" in empty.table()
     kernels = {e.ops: e for e in inner.entries() if e.kind == "kernel"}
-    assert "does not fuse" in kernels["add"].reason
+    assert "cannot compute it" in kernels["add"].reason
     assert kernels["matmul"].bytes == 3 * m.nbytes
     assert sum(e.calls for e in outer.entries()) == sum(e.calls for e in inner.entries()) + 1
 

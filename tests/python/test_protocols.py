@@ -64,10 +64,9 @@ def test_out_may_be_on_either_side():
 @pytest.mark.parametrize(
     ("expression", "name"),
     [
-        ("np.linalg.svd(x)", "numpy.linalg.svd"),
+        ("np.is_busday(x)", "numpy.is_busday"),
         ("np.busday_count(x, x)", "numpy.busday_count"),
         ("np.isnat(x)", "numpy.isnat"),
-        ("np.add.reduceat(x, [0])", "numpy.add.reduceat"),
     ],
 )
 def test_a_missing_function_is_named_and_does_not_run_on_the_host(expression, name):
@@ -114,7 +113,7 @@ def test_a_generator_goes_on_from_a_checkpoint():
 
 
 def test_functions_have_signatures():
-    assert str(inspect.signature(cr.take)) == "(a, indices, axis=None, out=None)"
+    assert str(inspect.signature(cr.take)) == "(a, indices, axis=None, out=None, mode='raise')"
     for name in cr._core.__all__:
         if not isinstance(getattr(cr, name), (type, cr.ufunc)):
             assert isinstance(inspect.signature(getattr(cr, name)), inspect.Signature)

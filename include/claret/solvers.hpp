@@ -1,0 +1,105 @@
+// Iterative solvers and norms, as in scipy.sparse.linalg.
+//
+// A solver keeps its numbers on the device, and waits to see whether it has converged only once in
+// several iterations. Those after convergence change nothing.
+#pragma once
+
+#include <claret/linalg.hpp>
+#include <claret/sparse.hpp>
+
+#include <functional>
+
+namespace claret::sparse {
+
+/// A matrix that is known by its products with vectors.
+struct CLARET_API Operator {
+  using Product = std::function<Array(const Array&)>;
+
+  Operator(const Matrix& a);
+  Operator(const Array& a);
+  Operator(Shape extents, DType type, Product product, Product adjoint_product = {})
+      : shape(std::move(extents)), dtype(type), matvec(std::move(product)), rmatvec(std::move(adjoint_product)) {}
+
+  Shape shape;
+  DType dtype;
+  Product matvec;
+  /// The product of the conjugate transpose, which only lsqr() needs.
+  Product rmatvec;
+};
+
+struct SolveOptions {
+  std::optional<Array> x0{};
+  /// A solution is good once its residual is no longer than either of these, the first times that of b.
+  double rtol = 1e-5;
+  double atol = 0;
+  /// By default it is ten times the number of unknowns. For gmres() it counts cycles.
+  OptionalInt maxiter{};
+  /// An approximate inverse.
+  std::optional<Operator> preconditioner{};
+  /// It gets the solution after each iteration, or cycle, and makes each of those wait.
+  std::function<void(const Array&)> callback{};
+  /// The iterations in a cycle of gmres().
+  Int restart = 20;
+};
+
+struct Solution {
+  Array x;
+  /// It is 0 for success, the iterations if they ran out, and negative if the method broke down.
+  std::int64_t info;
+};
+
+/// Conjugate gradients, for a Hermitian, positive definite matrix.
+CLARET_API Solution cg(const Operator& a, const Array& b, const SolveOptions& options = {});
+/// These two take any square matrix.
+CLARET_API Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options = {});
+CLARET_API Solution gmres(const Operator& a, const Array& b, const SolveOptions& options = {});
+
+struct LsqrOptions {
+  /// It adds the squared length of damp * (x - x0) to what is minimised.
+  double damp = 0;
+  /// The relative errors that the matrix and b are taken to have, and the largest condition to accept.
+  double atol = 1e-6;
+  double btol = 1e-6;
+  double conlim = 1e8;
+  /// By default it is twice the number of unknowns.
+  OptionalInt maxiter{};
+  std::optional<Array> x0{};
+};
+
+/// The fields have SciPy's names and meanings.
+struct LsqrSolution {
+  Array x;
+  int istop;
+  std::int64_t itn;
+  double r1norm, r2norm, anorm, acond, arnorm, xnorm;
+  Array var;
+};
+
+/// Least squares, by the method of Paige and Saunders.
+CLARET_API LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options = {});
+
+/// The values of the largest or the smallest magnitude, the largest, the smallest, or half from each end.
+enum class Which : std::uint8_t { LargestMagnitude, SmallestMagnitude, Largest, Smallest, BothEnds };
+
+struct EigshOptions {
+  Which which = Which::LargestMagnitude;
+  /// The start of the search. By default it is a fixed random vector.
+  std::optional<Array> v0{};
+  /// The vectors in the search space, by default 2 k + 1 and at least 20.
+  OptionalInt ncv{};
+  /// The restarts, by default ten times the order. If they run out, it throws LinAlgError.
+  OptionalInt maxiter{};
+  /// The relative accuracy, where 0 stands for the dtype's.
+  double tol = 0;
+  std::optional<Queue> queue{};
+};
+
+/// k eigenvalues of a Hermitian matrix in ascending order, and their vectors, by Lanczos' method.
+CLARET_API linalg::Eigenpairs eigsh(const Operator& a, Int k = 6, const EigshOptions& options = {});
+
+/// The Frobenius norm, or the norm of order 1, infinity or their negatives.
+CLARET_API Array norm(const Matrix& a, const linalg::NormOrder& order = linalg::NamedNorm::Frobenius);
+/// The vector norm of each column for axis 0, or of each row for axis 1.
+CLARET_API Array vector_norm(const Matrix& a, double order, Int axis);
+
+} // namespace claret::sparse

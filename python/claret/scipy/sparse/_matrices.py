@@ -1,0 +1,357 @@
+"""SciPy's sparse classes, around the extension's one."""
+
+import importlib
+import operator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from ... import _core
+from ..._core import Array
+from ..._core import sparse as native
+
+_Shape = tuple[int, int]
+
+
+def _extent_for(coordinates: Array) -> int:
+    if coordinates.size == 0:
+        raise ValueError("sparse: a matrix with no entries needs a shape")
+    return max(int(coordinates.max()) + 1, 0)
+
+
+def _from_parts(parts: tuple[Any, ...], format: str, shape: _Shape | None, device: Any) -> native.Matrix:
+    """From a shape, from (data, (rows, columns)), or from (data, indices, indptr)."""
+    if len(parts) == 2 and all(isinstance(part, (int, np.integer)) for part in parts):
+        return native.from_coordinates(_core.zeros(0, device=device), [], [], parts).to_format(format)
+    if len(parts) != 2 and (len(parts) != 3 or format == "coo"):
+        raise TypeError(f"sparse: a tuple of {len(parts)} parts makes no {format} matrix")
+    data = _core.asarray(parts[0], device=device)
+    first, second = (_core.asarray(part, device=data.device) for part in (parts[1] if len(parts) == 2 else parts[1:]))
+    if len(parts) == 2:
+        return native.from_coordinates(data, first, second, shape or (_extent_for(first), _extent_for(second))).to_format(format)
+    extents = shape or (second.size - 1, _extent_for(first))[:: 1 if format == "csr" else -1]
+    return native.from_compressed(data, first, second, extents, format)
+
+
+def _is_scipys(given: object) -> bool:
+    return not isinstance(given, Sparse) and hasattr(given, "tocoo")
+
+
+class Sparse:
+    """A matrix with two axes, whose structure is checked when it is made and is then read-only."""
+
+    format: ClassVar[str]
+    ndim = 2
+    __array_ufunc__ = None
+
+    def __init__(self, arg1: Any, shape: _Shape | None = None, dtype: DTypeLike | None = None, copy: bool = False, *, device: Any = None) -> None:
+        """Takes a dense or a sparse matrix, SciPy's too, or one of SciPy's tuples."""
+        if _is_scipys(arg1):
+            given = arg1 if arg1.format == self.format else arg1.asformat(self.format)
+            parts = (given.data, given.coords) if self.format == "coo" else (given.data, given.indices, given.indptr)
+            matrix = _from_parts(parts, self.format, given.shape, device)
+        elif isinstance(arg1, tuple):
+            matrix = _from_parts(arg1, self.format, shape, device)
+        elif isinstance(arg1, Sparse):
+            matrix = arg1._matrix.to_format(self.format) if device is None else _from_parts((arg1.data, arg1.coords), self.format, arg1.shape, device)
+        else:
+            dense = _core.asarray(arg1, dtype=dtype, device=device)
+            matrix = native.from_dense(dense[None] if dense.ndim == 1 and isinstance(self, spmatrix) else dense).to_format(self.format)
+        if shape is not None and tuple(shape) != matrix.shape:
+            raise ValueError(f"sparse: the shape {shape} does not match the matrix's {matrix.shape}")
+        self._matrix = matrix.with_data(matrix.data.astype(dtype or matrix.data.dtype, copy=copy))
+
+    def _like(self, matrix: native.Matrix, format: str | None = None) -> Any:
+        return wrap(matrix, format or self.format, isinstance(self, spmatrix))
+
+    def _with(self, data: Array) -> Self:
+        result: Self = self._like(self._matrix.with_data(data))
+        return result
+
+    def _dense(self, other: Any) -> Array:
+        return _core.asarray(other, device=self.data.device)
+
+    def _sparse(self, other: Any) -> native.Matrix:
+        return other._matrix if isinstance(other, Sparse) else csr_array(other, device=self.data.device)._matrix
+
+    @property
+    def shape(self) -> _Shape:
+        rows, columns = self._matrix.shape
+        return rows, columns
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.data.dtype
+
+    @property
+    def nnz(self) -> int:
+        """The number of stored entries."""
+        return self.data.size
+
+    size = nnz
+
+    @property
+    def data(self) -> Array:
+        """The values of the entries, which may be written to."""
+        return self._matrix.data
+
+    @data.setter
+    def data(self, values: ArrayLike) -> None:
+        self._matrix = self._matrix.with_data(self._dense(values))
+
+    @property
+    def coords(self) -> tuple[Array, Array]:
+        """The row and the column of each entry."""
+        return self._matrix.rows(), self._matrix.columns()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.dtype} with shape {self.shape} and {self.nnz} stored entries>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._parts(), self.shape)
+
+    def _parts(self) -> tuple[Any, ...]:
+        return self.data, self.coords
+
+    # Conversion.
+
+    def asformat(self, format: str | None, copy: bool = False) -> Any:
+        """The matrix as "csr", "csc" or "coo"."""
+        result = self if format in (None, self.format) else self._like(self._matrix, format)
+        return result.copy() if copy else result
+
+    def tocsr(self, copy: bool = False) -> Any:
+        return self.asformat("csr", copy)
+
+    def tocsc(self, copy: bool = False) -> Any:
+        return self.asformat("csc", copy)
+
+    def tocoo(self, copy: bool = False) -> Any:
+        return self.asformat("coo", copy)
+
+    def toarray(self) -> Array:
+        """The dense array, in which the entries of one place add up."""
+        return self._matrix.to_dense()
+
+    todense = toarray
+
+    def get(self) -> Any:
+        """Downloads it as SciPy's class of the same name."""
+        kind = getattr(importlib.import_module("scipy.sparse"), f"{self.format}_{'matrix' if isinstance(self, spmatrix) else 'array'}")
+        data, *indices = self._parts()
+        return kind((data.get(), *map(np.array, indices)), self.shape)
+
+    def astype(self, dtype: DTypeLike, casting: str = "unsafe", copy: bool = True) -> Self:
+        return self._with(self.data.astype(dtype, casting=casting, copy=copy))
+
+    def copy(self) -> Self:
+        return self._with(self.data.copy())
+
+    def sum_duplicates(self) -> None:
+        """Sorts the entries, and adds up those of each place."""
+        self._matrix = self._matrix.sum_duplicates()
+
+    def eliminate_zeros(self) -> None:
+        self._matrix = self._matrix.eliminate_zeros()
+
+    def transpose(self, axes: _Shape | None = None, copy: bool = False) -> Any:
+        """It shares the values. CSR becomes CSC, and the other way round."""
+        if axes not in (None, (1, 0)):
+            raise ValueError(f"transpose: axes must be (1, 0), not {axes}")
+        result = self._like(self._matrix.transpose(), {"csr": "csc", "csc": "csr"}.get(self.format))
+        return result.copy() if copy else result
+
+    T = property(transpose)
+
+    def __getitem__(self, key: Any) -> Any:
+        """Selects by an integer, a slice, positions or a mask along each axis, but one list at most."""
+        keys = key if isinstance(key, tuple) else (key,)
+        if len(keys) > 2 or sum(not isinstance(own, slice) and np.ndim(own) > 0 for own in keys) > 1:
+            raise IndexError("sparse: needs one or two indices, and only one of them may be an array")
+        matrix, dropped = self._matrix, []
+        for axis, own in enumerate((*keys, slice(None))[:2]):
+            if not (isinstance(own, slice) and own == slice(None)):
+                positions = _core.arange(matrix.shape[0], device=self.data.device)[own]
+                dropped += [axis] if positions.ndim == 0 else []
+                matrix = native.take_rows(matrix, _core.atleast_1d(positions))
+            matrix = matrix.transpose()
+        if len(dropped) == 2:
+            return native.sum(matrix).astype(self.dtype)
+        # There is no sparse array of one axis.
+        return matrix.to_dense().ravel() if dropped and isinstance(self, sparray) else self._like(matrix.with_data(matrix.data.copy()))
+
+    # Arithmetic.
+
+    def sum(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+        total = native.sum(self._matrix if dtype is None else self.astype(dtype)._matrix, axis)
+        total = total if dtype is None else total.astype(dtype)
+        return _core.expand_dims(total, axis) if axis is not None and isinstance(self, spmatrix) else total
+
+    def mean(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+        return self.sum(axis, dtype) / (self.shape[0] * self.shape[1] if axis is None else self.shape[axis])
+
+    def diagonal(self, k: int = 0) -> Array:
+        return native.diagonal(self._matrix, k)
+
+    def trace(self, offset: int = 0) -> Array:
+        return self.diagonal(offset).sum()
+
+    def conjugate(self) -> Self:
+        return self._with(_core.conj(self.data))
+
+    conj = conjugate
+
+    def __neg__(self) -> Self:
+        return self._with(-self.data)
+
+    def __abs__(self) -> Self:
+        single: Self = self._like(self._matrix.sum_duplicates())
+        return single._with(abs(single.data))
+
+    def multiply(self, other: Any) -> Self:
+        """Scales by a number, or item by item by a dense array that broadcasts to the matrix."""
+        if issparse(other) or _is_scipys(other):
+            raise TypeError("multiply: other must be a number or a dense array; use @ for a matrix product")
+        if np.ndim(other) == 0:
+            return self._with(self.data * other)
+        return self._with(native.multiply(self._matrix, self._dense(other)).data)
+
+    def __truediv__(self, other: Any) -> Self:
+        return self._with(self.data / other) if np.ndim(other) == 0 else self.multiply(1 / self._dense(other))
+
+    def __add__(self, other: Any) -> Any:
+        if issparse(other) or _is_scipys(other):
+            return self._like(native.add(self._matrix, self._sparse(other)), self._compressed())
+        if np.ndim(other) > 0:
+            return self.toarray() + other
+        if other != 0:
+            raise TypeError("sparse: adding a number would fill the matrix; call toarray() first")
+        return self.copy()
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -(other if hasattr(other, "__neg__") else self._dense(other))
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def _compressed(self) -> str:
+        return "csc" if self.format == "csc" else "csr"
+
+    def __matmul__(self, other: Any) -> Any:
+        if issparse(other) or _is_scipys(other):
+            return self._like(native.times_sparse(self._matrix, self._sparse(other)), self._compressed())
+        if hasattr(other, "rmatvec"):
+            return NotImplemented
+        return native.times_dense(self._matrix, self._dense(other))
+
+    def __rmatmul__(self, other: Any) -> Any:
+        return native.dense_times(self._dense(other), self._matrix)
+
+    def dot(self, other: Any) -> Any:
+        return self.multiply(other) if np.ndim(other) == 0 else self @ other
+
+
+class sparray(Sparse):
+    """The base of the sparse arrays, for which * works item by item."""
+
+    def __mul__(self, other: Any) -> Self:
+        return self.multiply(other)
+
+    __rmul__ = __mul__
+
+
+class spmatrix(Sparse):
+    """The base of the sparse matrices, for which * is the matrix product."""
+
+    def __mul__(self, other: Any) -> Any:
+        return self.dot(other)
+
+    def __rmul__(self, other: Any) -> Any:
+        return self.multiply(other) if np.ndim(other) == 0 else self.__rmatmul__(other)
+
+    def getrow(self, i: int) -> Any:
+        return self[operator.index(i)]
+
+
+class _Compressed(Sparse):
+    @property
+    def indices(self) -> Array:
+        """The column of each entry of a CSR matrix, or the row of each of a CSC one."""
+        return self.coords[self.format == "csr"]
+
+    @property
+    def indptr(self) -> Array:
+        """Where the entries of each row or column start, and then their number."""
+        return self._matrix.starts()
+
+    def _parts(self) -> tuple[Any, ...]:
+        return self.data, self.indices, self.indptr
+
+
+class _Coordinates(Sparse):
+    format = "coo"
+
+    @property
+    def row(self) -> Array:
+        return self._matrix.rows()
+
+    @property
+    def col(self) -> Array:
+        return self._matrix.columns()
+
+
+class csr_array(_Compressed, sparray):
+    """A sparse array whose entries are in the order of their rows."""
+
+    format = "csr"
+
+
+class csc_array(_Compressed, sparray):
+    """A sparse array whose entries are in the order of their columns."""
+
+    format = "csc"
+
+
+class coo_array(_Coordinates, sparray):
+    """A sparse array whose entries are in any order."""
+
+
+class csr_matrix(_Compressed, spmatrix):
+    """A sparse matrix whose entries are in the order of their rows."""
+
+    format = "csr"
+
+
+class csc_matrix(_Compressed, spmatrix):
+    """A sparse matrix whose entries are in the order of their columns."""
+
+    format = "csc"
+
+
+class coo_matrix(_Coordinates, spmatrix):
+    """A sparse matrix whose entries are in any order."""
+
+
+_CLASSES: dict[str, tuple[type[Sparse], type[Sparse]]] = {"csr": (csr_array, csr_matrix), "csc": (csc_array, csc_matrix), "coo": (coo_array, coo_matrix)}
+for _pair in _CLASSES.values():
+    _pair[0].__module__ = _pair[1].__module__ = __name__.rpartition(".")[0]
+
+
+def wrap(matrix: native.Matrix, format: str, is_matrix: bool) -> Any:
+    converted = matrix.to_format(format)
+    result = object.__new__(_CLASSES[format][is_matrix])
+    result._matrix = converted
+    return result
+
+
+def issparse(x: object) -> bool:
+    """Whether it is one of Claret's sparse arrays or matrices."""
+    return isinstance(x, Sparse)
+
+
+def isspmatrix(x: object) -> bool:
+    """Whether it is one of Claret's sparse matrices."""
+    return isinstance(x, spmatrix)

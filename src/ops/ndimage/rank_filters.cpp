@@ -1,0 +1,231 @@
+// Filters that pick one of the neighbours, and the morphology that is built on them.
+
+#include "ops/ndimage/windows.hpp"
+#include "plan/tuning.hpp"
+
+#include <cmath>
+
+namespace claret::ndimage {
+
+using namespace ops;
+
+namespace {
+
+/// An image, and the neighbours that a footprint chooses around each of its items.
+struct Neighbourhood {
+  Neighbourhood(const Array& image, const Footprint& footprint, const FilterOptions& options)
+      : a(image), window(Window::centred(image, footprint.shape, options)), mask(footprint.mask),
+        count(mask.empty() ? core::product(window.size) : std::ranges::count(mask, true)), dtype(image.dtype()) {
+    require_real(a);
+    if ((!mask.empty() && std::ssize(mask) != core::product(window.size)) || count == 0)
+      fail<ValueError>("filter: the footprint must have its shape {}, and choose an item", window.size);
+    if (count == std::ssize(mask)) mask.clear();
+    if (dtype.kind() == Kind::Real) return;
+    // A constant that the items cannot hold must still be compared with them.
+    const IntegerInfo range = dtype == bool_ ? IntegerInfo{1, 1, 0, bool_} : iinfo(dtype);
+    const double cval = options.cval;
+    if (cval == std::trunc(cval) && cval >= static_cast<double>(range.min) && cval < static_cast<double>(range.max) + 1) return;
+    if (std::ranges::any_of(window.modes, is_constant)) dtype = a.queue().default_float();
+  }
+
+  /// Replaces the neighbours that the footprint leaves out.
+  Array masked(const Neighbours& neighbours, Array values, const Operand& others) const {
+    if (mask.empty()) return values;
+    return where(neighbours.spread(to_device(mask, a.queue()).reshape(window.size)), std::move(values), others);
+  }
+
+  Array a;
+  Window window;
+  std::vector<bool> mask;
+  std::int64_t count;
+  /// What the neighbours are compared as.
+  DType dtype;
+};
+
+enum class End : std::uint8_t { Least, Greatest };
+
+/// A value that loses every comparison.
+Scalar loser(DType dtype, End end) {
+  if (dtype == bool_) return end == End::Least;
+  if (dtype.kind() == Kind::Real) return end == End::Least ? HUGE_VAL : -HUGE_VAL;
+  return end == End::Least ? Scalar(iinfo(dtype).max) : Scalar(iinfo(dtype).min);
+}
+
+Array extreme(const Neighbourhood& around, End end, const std::optional<Array>& heights = {}) {
+  const auto reduce = [&](Array items, const Dims& axes) {
+    return end == End::Least ? min(std::move(items), axes) : max(std::move(items), axes);
+  };
+  if (around.mask.empty() && !heights) {
+    Array result = around.a.copy();
+    for (std::size_t axis = 0; axis < rank_of(result); ++axis) {
+      if (around.window.size[axis] == 1) continue;
+      Neighbours line(result, around.window.along(axis), around.dtype);
+      result = reduce(std::move(line.items), line.axes);
+    }
+    return result;
+  }
+  const DType dtype = heights ? filtered_as(around.a, around.dtype) : around.dtype;
+  Neighbours neighbours(around.a, around.window, dtype);
+  Array values = neighbours.items;
+  if (heights) {
+    if (heights->shape() != around.window.size)
+      fail<ValueError>("filter: a structure of shape {} does not match the footprint's {}", heights->shape(), around.window.size);
+    const Array offsets = neighbours.spread(as(*heights, dtype));
+    values = end == End::Least ? values - offsets : values + offsets;
+  }
+  return reduce(around.masked(neighbours, std::move(values), loser(dtype, end)), neighbours.axes);
+}
+
+/// Batcher's odd-even merge sort of `count` variables. The compiler drops what the result does not need.
+Function sorting_network(std::int64_t count, std::int64_t rank, bool are_floats) {
+  std::string inputs;
+  std::string body = "T low;\n";
+  for (std::int64_t k = 0; k < count; ++k) {
+    inputs += fmt::format("{}T given{}", k == 0 ? "" : ", ", k);
+    body += fmt::format("T item{0} = given{0};\n", k);
+  }
+  for (std::int64_t run = 1; run < count; run *= 2) {
+    for (std::int64_t gap = run; gap > 0; gap /= 2) {
+      for (std::int64_t low = gap % run; low + gap < count; ++low) {
+        const bool is_lower_half = (low - gap % run) / gap % 2 == 0;
+        if (!is_lower_half || low / (2 * run) != (low + gap) / (2 * run)) continue;
+        body += fmt::format("low = {2}min(item{0}, item{1}); item{1} = {2}max(item{0}, item{1}); item{0} = low;\n", low, low + gap, are_floats ? "f" : "");
+      }
+    }
+  }
+  return {inputs, "T picked", body + fmt::format("picked = item{};", rank), {.name = "rank_filter"}};
+}
+
+Array rank_by_network(const Neighbourhood& around, std::int64_t rank) {
+  const DType dtype = around.dtype == bool_ ? uint8 : computed_as(around.dtype);
+  std::vector<Operand> items;
+  for (std::int64_t k = 0; k < core::product(around.window.size); ++k) {
+    if (around.mask.empty() || around.mask[static_cast<std::size_t>(k)])
+      items.emplace_back(neighbour(around.a, around.window, core::unravel(k, around.window.size), dtype));
+  }
+  return sorting_network(around.count, rank, dtype.kind() == Kind::Real).apply(std::move(items))[0];
+}
+
+/// Finds the result a bit at a time from the top, by counting the neighbours below a candidate. So a
+/// large window needs no more memory than a small one.
+Array rank_by_counting(const Neighbourhood& around, std::int64_t rank) {
+  const DType dtype = around.dtype == bool_ ? uint8 : around.dtype;
+  const DType word(core::find_type(Kind::Unsigned, dtype.itemsize()).value());
+  const std::uint64_t sign = std::uint64_t{1} << (8 * dtype.itemsize() - 1);
+  // Keys are unsigned integers in the order of the values that they stand for.
+  const auto value_of = [&](const Array& keys) {
+    const Array bits = dtype.kind() == Kind::Unsigned ? keys
+                       : dtype.kind() == Kind::Signed ? keys ^ sign
+                                                      : where(keys >= sign, keys ^ sign, ~keys);
+    return bits.view(dtype);
+  };
+  Array keys = zeros(around.a.shape(), word, around.a.queue());
+  for (std::uint64_t bit = sign; bit != 0; bit /= 2) {
+    const Neighbours neighbours(around.a, around.window, dtype);
+    const Array candidate = expand_dims(value_of(keys | bit), neighbours.axes);
+    // A candidate that is a NaN lies below all numbers or above them, as its sign says.
+    const Array is_below = neighbours.items < candidate || (isnan(candidate) && !signbit(candidate));
+    const Array below = sum(around.masked(neighbours, is_below, false), neighbours.axes, {.dtype = int32});
+    keys = where(below <= rank, keys | bit, keys);
+    eval(keys);
+  }
+  return value_of(keys);
+}
+
+Array ranked(const Neighbourhood& around, std::int64_t rank) {
+  if (rank < -around.count || rank >= around.count)
+    fail<ValueError>("filter: the rank {} is out of range for {} neighbours", rank, around.count);
+  if (rank < 0) rank += around.count;
+  if (rank == 0 || rank == around.count - 1) return extreme(around, rank == 0 ? End::Least : End::Greatest);
+  return around.count <= plan::tuning::most_sorted_neighbours ? rank_by_network(around, rank) : rank_by_counting(around, rank);
+}
+
+Array finished(const Array& result, const Array& a, const FilterOptions& options) {
+  return as(result, options.dtype.value_or(a.dtype()));
+}
+
+Footprint reversed(Footprint footprint) {
+  std::reverse(footprint.mask.begin(), footprint.mask.end());
+  return footprint;
+}
+
+Array repeat_binary(const Array& a, const BinaryOptions& options, End end) {
+  const Footprint structure = options.structure.value_or(generate_binary_structure(a.ndim()));
+  const FilterOptions edges{{Mode::Constant}, options.border_value ? 1.0 : 0.0, options.origin};
+  const auto step = [&](const Array& image) {
+    const Array next = end == End::Least ? grey_erosion(image, structure, {}, edges) : grey_dilation(image, structure, {}, edges);
+    return options.mask ? where(broadcast_to(*options.mask, a.shape()), next, image) : next;
+  };
+  Array image = a != 0;
+  if (options.iterations.value >= 1) {
+    for (std::int64_t k = 0; k < options.iterations.value; ++k) image = step(image);
+    return image;
+  }
+  // Without its centre, a structure could move a pattern to and fro for ever.
+  const Window window = Window::centred(a, structure.shape, edges);
+  std::int64_t centre = 0;
+  for (std::size_t axis = 0; axis < rank_of(a); ++axis) centre = centre * window.size[axis] + window.lead[axis];
+  if (!structure.mask.empty() && !structure.mask.at(static_cast<std::size_t>(centre)))
+    fail<ValueError>("filter: iterations below 1 need a structure that has its own centre");
+  for (;;) {
+    const Array before = image;
+    for (int k = 0; k < plan::tuning::steps_between_waits; ++k) image = step(image);
+    if (array_equal(image, before)) return image;
+  }
+}
+
+} // namespace
+
+Array minimum_filter(const Array& a, const Footprint& footprint, const FilterOptions& options) {
+  const Caller caller("minimum_filter");
+  return finished(extreme({a, footprint, options}, End::Least), a, options);
+}
+
+Array maximum_filter(const Array& a, const Footprint& footprint, const FilterOptions& options) {
+  const Caller caller("maximum_filter");
+  return finished(extreme({a, footprint, options}, End::Greatest), a, options);
+}
+
+Array rank_filter(const Array& a, Int rank, const Footprint& footprint, const FilterOptions& options) {
+  const Caller caller("rank_filter");
+  return finished(ranked({a, footprint, options}, rank.value), a, options);
+}
+
+Array median_filter(const Array& a, const Footprint& footprint, const FilterOptions& options) {
+  const Caller caller("median_filter");
+  const Neighbourhood around(a, footprint, options);
+  return finished(ranked(around, around.count / 2), a, options);
+}
+
+Array grey_erosion(const Array& a, const Footprint& footprint, const std::optional<Array>& heights, const FilterOptions& options) {
+  const Caller caller("grey_erosion");
+  return finished(extreme({a, footprint, options}, End::Least, heights), a, options);
+}
+
+Array grey_dilation(const Array& a, const Footprint& footprint, const std::optional<Array>& heights, const FilterOptions& options) {
+  const Caller caller("grey_dilation");
+  const Neighbourhood around(a, reversed(footprint), mirrored(a, footprint.shape, options));
+  return finished(extreme(around, End::Greatest, heights ? std::optional(flip(*heights)) : std::nullopt), a, options);
+}
+
+Footprint generate_binary_structure(Int rank, Int connectivity) {
+  if (rank.value < 0 || rank.value > 12) fail<ValueError>("generate_binary_structure: the rank must be from 0 to 12, not {}", rank.value);
+  Footprint box(core::filled(static_cast<std::size_t>(rank.value), 3));
+  for (std::int64_t k = 0; k < core::product(box.shape); ++k) {
+    const std::int64_t away = rank.value - std::ranges::count(core::unravel(k, box.shape), 1);
+    box.mask.push_back(away <= std::max<std::int64_t>(connectivity.value, 1));
+  }
+  return box;
+}
+
+Array binary_erosion(const Array& a, const BinaryOptions& options) {
+  const Caller caller("binary_erosion");
+  return repeat_binary(a, options, End::Least);
+}
+
+Array binary_dilation(const Array& a, const BinaryOptions& options) {
+  const Caller caller("binary_dilation");
+  return repeat_binary(a, options, End::Greatest);
+}
+
+} // namespace claret::ndimage

@@ -1,0 +1,142 @@
+#include "ops/ndimage/windows.hpp"
+
+#include "ops/indexing/gather_scatter.hpp"
+#include "ops/manipulation/padding.hpp"
+
+namespace claret::ops {
+namespace {
+
+/// The range of axes outside which the window is just the result's own item.
+std::pair<std::size_t, std::size_t> moving_axes(const Array& a, const Window& window) {
+  const auto stays = [&](std::size_t axis) {
+    return window.size[axis] == 1 && window.lead[axis] == 0 && window.result[axis] == a.shape(axis);
+  };
+  std::size_t first = 0;
+  std::size_t end = rank_of(a);
+  while (first < end && stays(first)) ++first;
+  while (first < end && stays(end - 1)) --end;
+  return {first, end};
+}
+
+/// Gathers the items at place(axis) in each window. That is a number, or an array whose axes come
+/// before the moving ones.
+template <class Place>
+Array gather_windows(const Array& a, const Window& window, DType dtype, const Place& place) {
+  const auto [first, end] = moving_axes(a, window);
+  if (first == end) return a.astype(dtype);
+  AdvancedIndex picks{a, {}, first};
+  std::optional<Array> is_outside;
+  for (std::size_t axis = first; axis < end; ++axis) {
+    const std::int64_t extent = a.shape(axis);
+    const std::int64_t lead = window.lead[axis];
+    const std::int64_t reach = std::max(lead, window.result[axis] + window.size[axis] - 1 - lead - extent);
+    const Array i = positions(a.queue(), window.result[axis], end - axis) + (place(axis) - lead);
+    picks.list.push_back({axis, reach > 0 ? folded(i, extent, window.modes[axis], reach) : i, true});
+    if (reach <= 0 || !is_constant(window.modes[axis])) continue;
+    is_outside = is_outside ? *is_outside || i < 0 || i >= extent : i < 0 || i >= extent;
+  }
+  Array items = as(gather(std::move(picks)), dtype);
+  if (!is_outside) return items;
+  const Shape shape = core::joined(is_outside->shape(), core::filled(rank_of(a) - end, 1));
+  return where(is_outside->reshape(shape), full({}, window.cval, dtype, a.queue()), std::move(items));
+}
+
+} // namespace
+
+Mode mode_of(const PadOptions& padding) {
+  if (!padding.odd) {
+    switch (padding.mode) {
+      case PadMode::Constant: return Mode::Constant;
+      case PadMode::Edge: return Mode::Nearest;
+      case PadMode::Reflect: return Mode::Mirror;
+      case PadMode::Symmetric: return Mode::Reflect;
+      case PadMode::Wrap: return Mode::Wrap;
+      default: break;
+    }
+  }
+  fail<ValueError>("filter: the boundary must be a constant, or repeat items");
+}
+
+Array folded(const Array& i, std::int64_t extent, Mode mode, std::int64_t reach) {
+  // Within one extent of the edges no division is needed.
+  const bool is_near = reach < extent;
+  switch (mode) {
+    case Mode::Reflect:
+      return is_near ? minimum(maximum(i, -1 - i), 2 * extent - 1 - i) : continued(i, extent, PadMode::Symmetric);
+    case Mode::Mirror:
+      return is_near ? minimum(abs(i), 2 * extent - 2 - i) : continued(i, extent, PadMode::Reflect);
+    case Mode::Wrap:
+    case Mode::GridWrap:
+      return is_near ? where(i < 0, i + extent, where(i < extent, i, i - extent)) : i % extent;
+    default: return clip(i, 0, extent - 1);
+  }
+}
+
+Window Window::centred(const Array& a, const Dims& size, const ndimage::FilterOptions& options) {
+  require_scalars(a);
+  Window window{for_each_axis(size, a, "the size"), for_each_axis(options.origin, a, "the origin"), a.shape(),
+                for_each_axis(options.modes, a, "the mode"), options.cval};
+  core::check_shape(Caller::name_or("filter"), window.size);
+  for (std::size_t axis = 0; axis < rank_of(a); ++axis) {
+    const std::int64_t side = window.size[axis];
+    std::int64_t& lead = window.lead[axis];
+    if (side == 1) lead = 0;
+    if (lead < -(side / 2) || lead >= side - side / 2)
+      fail<ValueError>("filter: the origin {} lies outside a window of size {}", options.origin, size);
+    lead += side / 2;
+  }
+  return window;
+}
+
+Window Window::along(std::size_t axis) const {
+  Window own{core::filled(size.size(), 1), core::filled(size.size(), 0), result, modes, cval};
+  own.size[axis] = size[axis];
+  own.lead[axis] = lead[axis];
+  return own;
+}
+
+ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::FilterOptions options) {
+  const Dims sides = for_each_axis(size, a, "the size");
+  options.origin = for_each_axis(options.origin, a, "the origin");
+  for (std::size_t axis = 0; axis < sides.size(); ++axis)
+    options.origin[axis] = sides[axis] % 2 - 1 - options.origin[axis];
+  return options;
+}
+
+Array neighbour(const Array& a, const Window& window, const Dims& place, DType dtype) {
+  return gather_windows(a, window, dtype, [&](std::size_t axis) { return place[axis]; });
+}
+
+Neighbours::Neighbours(const Array& a, const Window& window, DType dtype) {
+  const auto range = moving_axes(a, window);
+  for (std::size_t axis = range.first; axis < range.second; ++axis) axes.push_back(Int(axis).value);
+  items = gather_windows(a, window, dtype, [&](std::size_t axis) {
+    return positions(a.queue(), window.size[axis], range.second - axis + axes.size());
+  });
+}
+
+Array Neighbours::spread(const Array& per_place) const {
+  Shape shape = core::filled(rank_of(items), 1);
+  for (const std::int64_t axis : axes) shape[axis] = per_place.shape(axis);
+  return per_place.reshape(shape);
+}
+
+Array weighted_sums(const Array& a, const Window& window, const Array& weights) {
+  Neighbours neighbours(a, window, weights.dtype());
+  const Array factors = neighbours.spread(weights);
+  return sum(std::move(neighbours.items) * factors, neighbours.axes, {.dtype = weights.dtype()});
+}
+
+Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue) {
+  return as(core::needs_doubles(dtype.scalar_type()) ? to_device(numbers, queue)
+                                                     : to_device(std::vector<float>(numbers.begin(), numbers.end()), queue),
+            dtype);
+}
+
+DType filtered_as(const Array& a, DType result) {
+  const DType wide = a.queue().default_float();
+  const DType of_result = result.kind() < Kind::Real ? wide : computed_as(result);
+  return available(a, promote_types(a.dtype(), of_result).scalar_type());
+}
+
+} // namespace claret::ops

@@ -1,0 +1,78 @@
+// Reading the neighbours of each item of an image, past its edges too. They are gathered, so that no
+// padded copy is stored.
+#pragma once
+
+#include "ops/compose.hpp"
+
+#include <claret/ndimage.hpp>
+
+namespace claret::ops {
+
+using ndimage::Mode;
+
+/// A list with one entry, or one for each axis, as the latter.
+template <class List>
+List for_each_axis(List list, const Array& a, const char* what) {
+  if (list.size() == 1) {
+    const auto only = list[0];
+    list.resize(rank_of(a), only);
+  }
+  if (list.size() != rank_of(a))
+    fail<ValueError>("list: {} has {} entries, but the input has {} axes", what, list.size(), a.ndim());
+  return list;
+}
+
+inline bool is_constant(Mode mode) {
+  return mode == Mode::Constant || mode == Mode::GridConstant;
+}
+
+/// The mode that continues an image as this padding does, which must be a constant or repeat items.
+Mode mode_of(const PadOptions& padding);
+
+/// The item that stands at position i, which is at most `reach` outside the axis. For a constant mode
+/// it is the nearest.
+Array folded(const Array& i, std::int64_t extent, Mode mode, std::int64_t reach = INT64_MAX);
+
+/// Where the window of each result lies. Each list has an entry for each axis.
+struct Window {
+  /// A window that is centred as SciPy's filters centre theirs. Its result has the image's shape.
+  static Window centred(const Array& a, const Dims& size, const ndimage::FilterOptions& options);
+  /// The same window along one axis alone.
+  Window along(std::size_t axis) const;
+
+  Dims size;
+  /// How many of its items lie before the result's own position.
+  Dims lead;
+  Shape result;
+  std::vector<Mode> modes;
+  Scalar cval = 0;
+};
+
+/// The options with the origin that a reversed window of this size needs.
+ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::FilterOptions options);
+
+/// The neighbour at one place in each window, as `dtype`.
+Array neighbour(const Array& a, const Window& window, const Dims& place, DType dtype);
+
+/// All the neighbours, ready to be reduced.
+struct Neighbours {
+  Neighbours(const Array& a, const Window& window, DType dtype);
+
+  /// An array of the window's size as a view that broadcasts with the items.
+  Array spread(const Array& per_place) const;
+
+  Array items;
+  /// The axes of the items that run through the window. The others are those of the result.
+  Dims axes;
+};
+
+/// The sum over each window of its items times weights of its size, whose dtype it is computed in.
+Array weighted_sums(const Array& a, const Window& window, const Array& weights);
+
+/// Numbers from the host as an array of an inexact dtype.
+Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue);
+
+/// The float that a filter computes in, for an image and a result of these dtypes.
+DType filtered_as(const Array& a, DType result);
+
+} // namespace claret::ops

@@ -1,0 +1,127 @@
+// Recursive filters. The numerator is a convolution, and the denominator a recurrence from rest.
+
+#include "ops/ndimage/windows.hpp"
+
+#include <claret/signal.hpp>
+
+namespace claret::signal {
+
+using namespace ops;
+
+namespace {
+
+/// Zeros after the last axis up to this length, or else its start.
+Array with_length(const Array& a, std::int64_t length) {
+  Dims after = core::filled(rank_of(a), 0);
+  after.back() = std::max<std::int64_t>(length - a.shape(-1), 0);
+  return pad(a(ellipsis, slice(length)), 0, after);
+}
+
+/// Items `first` to first + count of the full convolution along the last axis.
+Array convolved(const Array& x, const Array& taps, std::int64_t first, std::int64_t count) {
+  Window window{core::filled(rank_of(x), 1), core::filled(rank_of(x), 0), x.shape(), {rank_of(x), Mode::Constant}};
+  window.size.back() = taps.size();
+  window.lead.back() = taps.size() - 1 - first;
+  window.result.back() = count;
+  if (x.size() == 0) return zeros(window.result, taps.dtype(), x.queue());
+  return weighted_sums(x, window, flip(taps).reshape(window.size));
+}
+
+Array recurred(const Array& x, const Array& factors) {
+  if (factors.size() == 0 || x.size() == 0) return x;
+  Call call("lfilter", x);
+  return call.result(primitives::recur(site_of(call), call.capture(x.reshape(-1, x.shape(-1))), call.capture(factors))).reshape(x.shape());
+}
+
+DType filtered_dtype(const Array& x, std::initializer_list<std::optional<Array>> others) {
+  require_scalars(x);
+  DType dtype = x.dtype();
+  for (const std::optional<Array>& other : others) dtype = other ? promote_types(dtype, other->dtype()) : dtype;
+  return dtype.kind() < Kind::Real ? x.queue().default_float() : available(x, computed_as(dtype).scalar_type());
+}
+
+void require_sections(const Array& sections) {
+  if (sections.ndim() != 2 || sections.shape(0) == 0 || sections.shape(1) != 6)
+    fail<ValueError>("sections: needs a row of 6 numbers for each section, not shape {}", sections.shape());
+}
+
+/// The states in which a constant input of 1 leaves the sections, as rows.
+Array steady_states(const Array& sections) {
+  const Array b = sections(slice(), slice(3)) / sections(slice(), slice(3, 4));
+  const Array a = sections(slice(), slice(3, 6)) / sections(slice(), slice(3, 4));
+  const Array gains = sum(b, 1, keepdims) / sum(a, 1, keepdims);
+  const Array excess = b - a * gains;
+  const Array inputs = cumulative_prod(gains, 0, {.include_initial = true})(slice(-1));
+  return inputs * stack({excess(slice(), 1) + excess(slice(), 2), excess(slice(), 2)}, 1);
+}
+
+} // namespace
+
+Filtered lfilter(const Array& b, const Array& a, const Array& x, const RecursionOptions& options) {
+  const Caller caller("lfilter");
+  for (const Array& coefficients : {b, a}) {
+    if (coefficients.ndim() > 1 || coefficients.size() == 0)
+      fail<ValueError>("lfilter: needs one axis of coefficients, not shape {}", coefficients.shape());
+  }
+  const DType dtype = filtered_dtype(x, {b, a, options.state});
+  const Array denominator = as(atleast_nd(a, 1), dtype);
+  const Array taps = as(atleast_nd(b, 1), dtype) / denominator(0);
+  const Array factors = denominator(slice(1, {})) / denominator(0);
+  const std::int64_t order = std::max(a.size(), b.size()) - 1;
+  const Array lines = moveaxis(x, options.axis.value, -1);
+  const std::int64_t length = lines.shape(-1);
+
+  // A state is what the past adds to the next few inputs of the recurrence.
+  Array input = convolved(lines, taps, 0, length);
+  Array state = convolved(lines, taps, length, order);
+  if (options.state) {
+    Shape shape = x.shape();
+    shape[axis_of(x, options.axis)] = order;
+    if (options.state->ndim() != x.ndim() || options.state->shape(options.axis) != order)
+      fail<ValueError>("lfilter: needs a state of shape {}, not {}", shape, options.state->shape());
+    const Array past = moveaxis(broadcast_to(*options.state, shape), options.axis.value, -1);
+    input = input + with_length(past, length);
+    state = state + with_length(past(ellipsis, slice(length, {})), order);
+  }
+  const Array y = recurred(input, factors);
+  if (factors.size() > 0) state = state - convolved(y, factors, length - 1, order);
+  return {moveaxis(y, -1, options.axis.value).copy(), moveaxis(state, -1, options.axis.value).copy()};
+}
+
+Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& options) {
+  const Caller caller("sosfilt");
+  require_sections(sections);
+  if (options.state && (options.state->ndim() == 0 || options.state->shape(0) != sections.shape(0)))
+    fail<ValueError>("sosfilt: needs a state for each of {} sections, not shape {}", sections.shape(0), options.state->shape());
+  Array y = x;
+  std::vector<Array> states;
+  for (const Array& section : sections) {
+    RecursionOptions own{options.axis};
+    if (options.state) own.state = (*options.state)(states.size());
+    const Filtered filtered = lfilter(section(slice(3)), section(slice(3, 6)), y, own);
+    y = filtered.y;
+    // A pending state would keep this section's whole input and output alive.
+    eval(y, filtered.state);
+    states.push_back(filtered.state);
+  }
+  return {y, stack(states)};
+}
+
+Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis, const PadOptions& extension) {
+  const Caller caller("sosfiltfilt");
+  require_sections(sections);
+  if (margin.value < 0 || margin.value >= x.shape(axis))
+    fail<ValueError>("sosfiltfilt: the padding of {} items must be from 0 up, and shorter than the signal's {}", margin.value, x.shape(axis));
+  const DType dtype = filtered_dtype(x, {sections});
+  Dims margins = core::filled(rank_of(x), 0);
+  margins.back() = margin.value;
+  Array y = pad(moveaxis(as(x, dtype), axis.value, -1), margins, margins, extension);
+  Shape shape = core::filled(rank_of(x) + 1, 1);
+  shape[0] = sections.shape(0);
+  shape.back() = 2;
+  const Array steady = steady_states(as(sections, dtype)).reshape(shape);
+  for (int pass = 0; pass < 2; ++pass) y = flip(sosfilt(sections, y, {.state = steady * y(ellipsis, slice(1))}).y, -1);
+  return moveaxis(y(ellipsis, slice(margin.value, margin.value + x.shape(axis))), -1, axis.value).copy();
+}
+
+} // namespace claret::signal

@@ -1,0 +1,135 @@
+// Iterative methods for square systems.
+
+#include "ops/sparse/iteration.hpp"
+#include "plan/tuning.hpp"
+
+namespace claret::sparse {
+
+using namespace ops;
+
+namespace {
+
+/// A system, its approximate solution, and the residual of that.
+class System {
+public:
+  System(const Operator& a, const Array& given, const SolveOptions& options) : a_(a), options_(options) {
+    require_square(a);
+    if (options.preconditioner && options.preconditioner->shape != a.shape)
+      fail<ValueError>("solver: a preconditioner of shape {} does not match shape {}", options.preconditioner->shape, a.shape);
+    if (!(options.rtol >= 0 && options.atol >= 0)) fail<ValueError>("solver: rtol and atol must be from 0 up");
+    b = as_vector(given, a.shape[0], solved_as(a, given), "b");
+    const Array size = claret::vector_norm(b);
+    tolerance = maximum(size * options.rtol, options.atol);
+    x = options.x0 ? where(size == 0, 0, as_vector(*options.x0, b.size(), b.dtype(), "x0")) : zeros_like(b);
+    r = options.x0 ? b - times(x) : b;
+    eval(b, tolerance, x, r);
+  }
+
+  Array times(const Array& v) const { return apply(a_.matvec, v, b.size()); }
+  Array preconditioned(const Array& v) const {
+    return options_.preconditioner ? apply(options_.preconditioner->matvec, v, b.size()) : v;
+  }
+
+  /// Calls step(is_active) until the residual is short. A step must leave x and r alone unless that 0-d
+  /// array is true, and returns whether the method can go on.
+  template <class Step>
+  Solution iterate(std::int64_t steps_between_waits, const Step& step) {
+    const std::int64_t most = options_.maxiter.value_or(10 * b.size());
+    Array is_sound = ones({}, bool_, b.queue());
+    for (std::int64_t k = 0;; ++k) {
+      const Array size = claret::vector_norm(r);
+      const Array is_active = size > tolerance && is_sound;
+      if (k >= most || ((options_.callback || k % steps_between_waits == 0) && !is_active.item<bool>())) {
+        const bool is_stuck = !is_sound.item<bool>() || isnan(size).item<bool>();
+        return {x, size <= tolerance ? 0 : is_stuck ? -10 : most};
+      }
+      is_sound = is_sound && (step(is_active) || !is_active);
+      eval(x, r, is_sound);
+      if (options_.callback) options_.callback(x.copy());
+    }
+  }
+
+  Array b;
+  Array tolerance;
+  Array x;
+  Array r;
+
+private:
+  const Operator& a_;
+  const SolveOptions& options_;
+};
+
+} // namespace
+
+Solution cg(const Operator& a, const Array& b, const SolveOptions& options) {
+  const Caller caller("cg");
+  System system(a, b, options);
+  Array direction = zeros_like(system.b);
+  Array last_rho = zeros({}, system.b.dtype(), b.queue());
+  return system.iterate(plan::tuning::steps_between_waits, [&](const Array& is_active) {
+    const Array z = system.preconditioned(system.r);
+    const Array rho = vdot(system.r, z);
+    direction = where(is_active, z + quotient(rho, last_rho) * direction, 0);
+    last_rho = rho;
+    eval(direction, last_rho);
+    const Array image = system.times(direction);
+    const Array alpha = quotient(rho, vdot(direction, image));
+    system.x = system.x + alpha * direction;
+    system.r = system.r - alpha * image;
+    return alpha != 0;
+  });
+}
+
+Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options) {
+  const Caller caller("bicgstab");
+  System system(a, b, options);
+  const Array shadow = system.r;
+  // What the last step leaves for the next direction, before that is multiplied by rho.
+  Array carried = zeros_like(system.b);
+  return system.iterate(plan::tuning::steps_between_waits, [&](const Array& is_active) {
+    const Array rho = vdot(shadow, system.r);
+    const Array direction = where(is_active, system.r + rho * carried, 0);
+    eval(direction, rho);
+    const Array first_step = system.preconditioned(direction);
+    const Array first_image = system.times(first_step);
+    const Array alpha = quotient(rho, vdot(shadow, first_image));
+    const Array halfway = system.r - alpha * first_image;
+    eval(halfway, alpha);
+    const Array second_step = system.preconditioned(halfway);
+    const Array second_image = system.times(second_step);
+    const Array omega = where(is_active, quotient(vdot(second_image, halfway), vdot(second_image, second_image)), 0);
+    system.x = system.x + alpha * first_step + omega * second_step;
+    system.r = halfway - omega * second_image;
+    carried = quotient(alpha, rho * omega) * (direction - omega * first_image);
+    eval(system.x, system.r, carried, omega);
+    return alpha != 0 && omega != 0;
+  });
+}
+
+Solution gmres(const Operator& a, const Array& b, const SolveOptions& options) {
+  const Caller caller("gmres");
+  System system(a, b, options);
+  if (options.restart.value < 1) fail<ValueError>("gmres: restart must be from 1 up, not {}", options.restart.value);
+  const std::int64_t steps = std::min(options.restart.value, system.b.size());
+  const DType dtype = system.b.dtype();
+  // The preconditioner acts on the right, so that each cycle minimises the true residual.
+  return system.iterate(1, [&](const Array& /*is_active*/) {
+    const Array basis = zeros({steps + 1, system.b.size()}, dtype, b.queue());
+    const Array hessenberg = zeros({steps + 1, steps}, dtype, b.queue());
+    const Array size = claret::vector_norm(system.r);
+    basis(0) = system.r / size;
+    for (std::int64_t k = 0; k < steps; ++k) {
+      const Orthogonalised next(basis(slice(k + 1)), system.times(system.preconditioned(basis(k))));
+      hessenberg(slice(k + 2), k) = next.parts;
+      basis(k + 1) = next.direction;
+      eval(basis, hessenberg);
+    }
+    const Array is_finite = all(isfinite(hessenberg));
+    const Array shares = linalg::lstsq(where(is_finite, hessenberg, 0), pad(expand_dims(size, 0), 0, steps), 0).x;
+    system.x = system.x + system.preconditioned(claret::matmul(shares, basis(slice(steps))));
+    system.r = system.b - system.times(system.x);
+    return is_finite && any(shares);
+  });
+}
+
+} // namespace claret::sparse

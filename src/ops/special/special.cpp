@@ -1,0 +1,113 @@
+#include "ops/compose.hpp"
+
+#include <claret/special.hpp>
+
+#include <cmath>
+
+namespace claret::special {
+
+using namespace ops;
+
+namespace {
+
+constexpr const char* special_source =
+#include "special.cl.inc"
+    ;
+
+/// Calls `formula` on the items as a float of at least 32 bits.
+template <class Formula>
+Array of_floats(const char* name, const Array& a, const Formula& formula) {
+  const Caller caller(name);
+  require_real(a);
+  return as(formula(as(a, computed_as(inexact_dtype(a)))), inexact_dtype(a));
+}
+
+Array inverse_of_erf(const Array& value, const Array& rest) {
+  static const auto& function = *new Function("T value, T rest", "T x", "inverse_of_erf(value, rest)", {"erfinv", special_source});
+  return function(value, rest);
+}
+
+/// What is subtracted before exp(): the largest item, unless that is not finite.
+Array offset_for(const Array& a, const Axes& axes) {
+  const Array largest = max(a, axes, {.keepdims = true, .initial = -HUGE_VAL});
+  return where(isfinite(largest), largest, 0);
+}
+
+Array squeezed(const Array& kept, const Array& a, const Axes& axes, const ReduceOptions& options) {
+  return options.keepdims ? kept : squeeze(kept, axes_of(a, axes));
+}
+
+} // namespace
+
+Array expit(const Array& x) {
+  return of_floats("expit", x, [](const Array& a) { return 1 / (1 + exp(-a)); });
+}
+
+Array logit(const Array& p) {
+  return of_floats("logit", p, [](const Array& a) {
+    return where(abs(a - 0.5) < 0.25, 2 * atanh(2 * a - 1), log(a / (1 - a)));
+  });
+}
+
+Array erfinv(const Array& y) {
+  return of_floats("erfinv", y, [](const Array& a) { return copysign(inverse_of_erf(abs(a), 1 - abs(a)), a); });
+}
+
+Array erfcinv(const Array& y) {
+  return of_floats("erfcinv", y, [](const Array& a) { return copysign(inverse_of_erf(abs(1 - a), minimum(a, 2 - a)), 1 - a); });
+}
+
+Array ndtr(const Array& x) {
+  return of_floats("ndtr", x, [](const Array& a) { return erfc(a * -std::sqrt(0.5)) / 2; });
+}
+
+Array ndtri(const Array& p) {
+  return of_floats("ndtri", p, [](const Array& a) { return 0 - erfcinv(2 * a) * std::numbers::sqrt2; });
+}
+
+Array digamma(const Array& x) {
+  static const auto& function = *new Function("T x", "T y", "digamma_of(x)", {"digamma", special_source});
+  return of_floats("digamma", x, function);
+}
+
+Array xlogy(Operand x, Operand y) {
+  const Caller caller("xlogy");
+  const auto [factor, argument] = promoted(std::move(x), std::move(y));
+  return where(factor == 0 && !isnan(argument), 0, factor * log(as(argument, inexact_dtype(argument))));
+}
+
+Array logsumexp(const Array& a, const Axes& axes, const ReduceOptions& options) {
+  return of_floats("logsumexp", a, [&](const Array& x) {
+    // The largest terms are exactly 1. Counting them apart keeps the digits of a small rest.
+    const Array offset = offset_for(x, axes);
+    const Array rest = sum(where(x == offset, 0, exp(x - offset)), axes, keepdims);
+    const Array ones = sum(x == offset, axes, {.keepdims = true, .dtype = x.dtype()});
+    return squeezed(where(ones == 0, log(rest), log1p(rest + (ones - 1))) + offset, x, axes, options);
+  });
+}
+
+SignedLog weighted_logsumexp(const Array& a, const Array& factors, const Axes& axes, const ReduceOptions& options) {
+  const Caller caller("logsumexp");
+  require_real(a);
+  require_real(factors);
+  const Array x = where(factors == 0, -HUGE_VAL, as(a, promote_types(inexact_dtype(a), factors.dtype())));
+  const Array offset = offset_for(x, axes);
+  const Array total = sum(factors * exp(x - offset), axes, keepdims);
+  return {squeezed(log(abs(total)) + offset, x, axes, options), squeezed(sign(total), x, axes, options)};
+}
+
+Array softmax(const Array& a, const Axes& axes) {
+  return of_floats("softmax", a, [&](const Array& x) {
+    const Array terms = exp(x - max(x, axes, keepdims));
+    return terms / sum(terms, axes, keepdims);
+  });
+}
+
+Array log_softmax(const Array& a, const Axes& axes) {
+  return of_floats("log_softmax", a, [&](const Array& x) {
+    const Array shifted = x - offset_for(x, axes);
+    return shifted - log(sum(exp(shifted), axes, keepdims));
+  });
+}
+
+} // namespace claret::special

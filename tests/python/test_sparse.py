@@ -1,0 +1,184 @@
+"""claret.scipy.sparse and its solvers, against SciPy's."""
+
+import pickle
+
+import numpy as np
+import pytest
+import scipy.sparse
+import scipy.sparse.linalg
+from numpy.testing import assert_allclose, assert_array_equal
+
+import claret as cr
+from claret.scipy import sparse
+from claret.scipy.sparse import linalg
+from judge import needs_doubles
+
+pytestmark = needs_doubles
+
+EXPRESSIONS = [
+    "a", "a.T", "a.tocsr()", "a.tocsc()", "a.tocoo()", "a + b", "a - 2 * b", "a / 4", "-a", "abs(a)", "a.conj()",
+    "a @ b.T", "a @ v", "a.T @ m", "m.T @ a", "a.multiply(v)", "a + (m[:, :1] * v)",
+    "a.sum()", "a.sum(0)", "a.sum(-1)", "a.mean(1)", "a.diagonal()", "a.diagonal(-2)",
+    "a.tocsr()[[3, 0, 3, -1]]", "a.tocsr()[1::2, :3]", "a.tocsr()[2]", "a.tocsc()[:, v.real > 0]", "a.tocsr()[1, 2]",
+    "sp.kron(a, b)", "sp.linalg.norm(a.tocsr())", "sp.linalg.norm(a.tocsr(), 1)", "sp.linalg.norm(a.tocsr(), axis=1)",
+]  # fmt: skip
+
+
+def dense(result):
+    return np.asarray(result.toarray() if hasattr(result, "toarray") else result)
+
+
+@pytest.mark.parametrize(("kind", "dtype"), [("csr_array", "float64"), ("csc_matrix", "int32"), ("coo_array", "complex64")])
+def test_generated_matrices_agree_with_scipy(kind, dtype, request):
+    random = np.random.default_rng([request.config.option.seed, *kind.encode()])
+
+    def numbers(*shape):
+        real, imaginary = random.integers(-4, 5, (2, *shape))
+        return (real + 1j * imaginary if "complex" in dtype else real).astype(dtype)
+
+    for _ in range(request.config.option.programs // 16):
+        shape, count = tuple(random.integers(4, 30, 2).tolist()), random.integers(20, 200)
+        parts = [(numbers(count), tuple(random.integers(0, extent, count) for extent in shape)) for _ in "ab"]
+        operands = {"v": numbers(shape[1]), "m": numbers(shape[0], 3)}
+        ours, theirs = ({"sp": sp, "a": getattr(sp, kind)(parts[0], shape), "b": getattr(sp, kind)(parts[1], shape)} for sp in (sparse, scipy.sparse))
+        ours |= {name: cr.asarray(array) for name, array in operands.items()}
+        for expression in EXPRESSIONS:
+            got, wanted = dense(eval(expression, ours)), dense(eval(expression, theirs | operands))
+            assert_allclose(got, wanted, rtol=1e-6, strict=True, err_msg=expression)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "sp.diags([-1.0, 2, -1], [-1, 0, 1], (4, 5))",
+        "sp.diags([[1.0, 2, 3], [4, 5]], [0, -1], format='csc')",
+        "sp.diags_array([1.0, 2], offsets=2)",
+        "sp.eye(3, 4, 1, 'int8')",
+        "sp.kronsum(sp.eye_array(2), [[1, 2], [3, 4]])",
+        "sp.csr_array(([1, 2, 3, 4], [2, 0, 2, 1], [0, 3, 4]))",
+        "sp.csc_matrix([[0, 1.5], [2, 0]]) * [[1, 2], [3, 4]]",
+        "sp.coo_array([[True, False], [True, True]]) @ sp.csr_array([[True], [True]])",
+        "sp.csr_array((3, 0)) @ np.ones((0, 2))",
+        "sp.csr_array((3, 3)) @ sp.eye(3) + sp.csc_array((3, 3))",
+        "np.arange(3) @ sp.eye(3)",
+    ],
+)
+def test_construction_and_edges_agree_with_scipy(expression):
+    got, wanted = (dense(eval(expression, {"sp": sp, "np": np})) for sp in (sparse, scipy.sparse))
+    assert_array_equal(got, wanted, strict=True)
+
+
+def test_round_trips_through_scipy_and_pickle():
+    for kind in ("csr_matrix", "csc_array", "coo_array"):
+        host = getattr(scipy.sparse, kind)(scipy.sparse.random_array((9, 7), density=0.3, rng=0))
+        back = pickle.loads(pickle.dumps(getattr(sparse, kind)(host))).get()
+        assert type(back) is type(host)
+        assert_array_equal(back.data, host.data)
+        assert_array_equal(back.toarray(), host.toarray())
+
+
+def test_values_may_be_written_but_the_structure_may_not():
+    columns = cr.asarray([1, 0], "int32")
+    a = sparse.coo_array(([1.0, 2.0], ([0, 1], columns)))
+    columns[:] = 99
+    a.data *= 10
+    assert (a @ cr.asarray([1.0, 3.0])).tolist() == [30, 20]
+    with pytest.raises(ValueError, match="read-only"):
+        a.col[0] = 99
+
+
+def test_a_product_with_uneven_rows_is_right_and_repeats(scheduled):
+    random, order = np.random.default_rng(0), 20_000
+    rows = (order * random.random(300_000) ** 8).astype(int)
+    host = scipy.sparse.csr_array((random.random(rows.size), (rows, random.integers(0, order, rows.size))), (order, order))
+    a, x = sparse.csr_array(host, device=scheduled), random.random(order)
+    first = (a @ x).get()
+    assert_allclose(first, host @ x, rtol=1e-12)
+    assert_array_equal(a @ x, first)
+    assert_array_equal(cr.compile(lambda v: a @ v)(cr.asarray(x, device=scheduled)), first)
+
+
+@pytest.mark.parametrize(
+    ("expression", "error", "message"),
+    [
+        ("csr_array(([1, 2], [0, 3], [0, 1, 2]), (2, 3))", ValueError, "do not fit an axis of extent 3"),
+        ("csr_array(([1, 2], [0, -1], [0, 1, 2]), (2, 3))", ValueError, "from -1 to 0"),
+        ("csr_array(([1, 2], [0, 1], [0, 3, 2]), (2, 3))", ValueError, "rise from 0 to 2"),
+        ("csc_array(([1, 2], [0, 1], [0, 2]), (2, 3))", ValueError, "must be 4 numbers"),
+        ("coo_array(([1, 2], ([0], [1, 1])))", ValueError, "do not match"),
+        ("coo_array(([1], ([0.5], [1])), (2, 2))", TypeError, "integers"),
+        ("eye(3) @ [1, 2]", ValueError, "do not align"),
+        ("eye(3)[[3]]", IndexError, "3"),
+        ("eye(3) + 1", TypeError, "would fill"),
+        ("eye(3).asformat('lil')", ValueError, "format must be one of"),
+        ("linalg.eigsh(eye(9), sigma=1)", ValueError, "sigma is not supported"),
+        ("linalg.cg(eye(3), [1, 2])", ValueError, "b must have 3 items"),
+    ],
+)
+def test_bad_arguments_are_named(expression, error, message):
+    with pytest.raises(error, match=message):
+        dense(eval(expression, dict(vars(sparse))))
+
+
+LINE = scipy.sparse.diags_array([-1.0, 2, -1], offsets=[-1, 0, 1], shape=(20, 20))
+POISSON = scipy.sparse.kronsum(LINE, LINE).tocsr()
+DRIFT = (POISSON + scipy.sparse.eye_array(400, k=1) * 0.4).tocsr()
+B = np.random.default_rng(0).standard_normal(400)
+
+
+@pytest.mark.parametrize(("name", "host"), [("cg", POISSON), ("bicgstab", DRIFT), ("gmres", DRIFT * (1 + 0.5j))])
+def test_solvers_converge_and_report_when_they_do_not(name, host):
+    solve, a = getattr(linalg, name), sparse.csr_array(host)
+    jacobi = linalg.LinearOperator(a.shape, lambda r: r / 4, dtype=a.dtype)
+    for options in ({}, {"M": jacobi, "x0": B}):
+        x, info = solve(a, B, rtol=1e-9, **options)
+        assert info == 0
+        assert np.linalg.norm(host @ x.get() - B) <= 2e-9 * np.linalg.norm(B)
+    assert solve(a, B, rtol=1e-14, maxiter=2)[1] == 2
+    assert solve(a, B * np.nan)[1] < 0
+    x, info = solve(a, B * 0)
+    assert (info, bool(x.any())) == (0, False)
+
+
+def test_cg_takes_scipys_steps_and_seldom_waits():
+    a, ours, theirs = sparse.csr_array(POISSON), [], []
+    linalg.cg(a, B, callback=ours.append)
+    scipy.sparse.linalg.cg(POISSON, B, callback=lambda x: theirs.append(x.copy()))
+    assert_allclose([x.get() for x in ours], theirs, atol=1e-9)
+    with cr.Profile() as profile:
+        x, _ = linalg.cg(a, B)
+    assert 0 < sum(entry.calls for entry in profile.entries() if entry.name == "download") < len(ours) / 4
+    assert_allclose(x, theirs[-1], atol=1e-9)
+
+
+@pytest.mark.parametrize("damp", [0, 0.5])
+def test_lsqr_agrees_with_scipy(damp):
+    host = (DRIFT + 3 * scipy.sparse.eye_array(400)).tocsr()[:, :150]
+    got = linalg.lsqr(sparse.csr_array(host), B, damp, calc_var=True)
+    for own, theirs in zip(got, scipy.sparse.linalg.lsqr(host, B, damp, calc_var=True), strict=True):
+        assert_allclose(own, theirs, rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize("which", ["LM", "SA", "BE"])
+def test_eigsh_agrees_with_scipy(which):
+    host = (POISSON + scipy.sparse.diags_array(B)).tocsr()
+    values, vectors = (part.get() for part in linalg.eigsh(sparse.csr_array(host), 4, which=which))
+    assert_allclose(values, scipy.sparse.linalg.eigsh(host, 4, which=which)[0], rtol=1e-10)
+    assert_allclose(host @ vectors, vectors * values, atol=1e-10)
+    assert_allclose(vectors.T @ vectors, np.eye(4), atol=1e-12)
+
+
+def test_operators_combine_and_can_be_subclassed():
+    class Reversal(linalg.LinearOperator):
+        def __init__(self):
+            super().__init__(dtype=float, shape=(400, 400))
+
+        def _matvec(self, x):
+            return x[::-1]
+
+        _rmatvec = _matvec
+
+    combined = 2 * Reversal() @ linalg.aslinearoperator(DRIFT) - Reversal()
+    wanted = 2 * DRIFT.toarray()[::-1] - np.eye(400)[::-1]
+    assert_allclose(combined @ B, wanted @ B, atol=1e-12)
+    assert_allclose(combined.T @ B.reshape(400, 1), wanted.T @ B.reshape(400, 1), atol=1e-12)
