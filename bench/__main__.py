@@ -10,7 +10,7 @@ import numpy as np
 
 import claret as cr
 
-from . import costs, libraries, linalg, primitives, programs, workloads
+from . import costs, libraries, linalg, primitives, programs, science, workloads
 from .libraries import Library
 from .measure import Result, measure
 from .report import Report
@@ -23,8 +23,8 @@ def parse_arguments() -> argparse.Namespace:
         "rows",
         nargs="*",
         help="rows such as softmax or uint8/madd, families such as uint8, or "
-        "the groups fused, other, programs, primitives, linalg, sweep, transfers, costs and dask; "
-        "all but dask by default",
+        "the groups fused, other, programs, primitives, linalg, science, sweep, transfers, costs "
+        "and dask; all but dask by default",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
     option("--seconds", type=float, default=0.3, help="spent timing each library on each row")
@@ -65,6 +65,7 @@ def main() -> None:
     everything = rows + programs.rows(on_gpu, arguments.scale)
     everything += primitives.rows(on_gpu, arguments.scale)
     everything += linalg.rows(on_gpu, arguments.scale)
+    everything += science.rows(on_gpu, arguments.scale)
     everything += workloads.sweep(on_gpu, arguments.scale)
     labels = {w.name: {w.name, w.group, w.name.partition("/")[0]} for w in everything}
     known = {"transfers", "costs"}.union(*labels.values())

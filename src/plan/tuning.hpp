@@ -284,13 +284,14 @@ inline constexpr std::int64_t alignment = 128;
 
 } // namespace dense
 
-/// A rank filter sorts up to this many neighbours in registers, and counts larger windows.
-inline constexpr std::int64_t most_sorted_neighbours = 49;
+/// A filter writes out a window of up to this many items, and a rank filter sorts it in registers.
+inline constexpr std::int64_t most_written_neighbours = 64;
 /// A resampled item is a map of up to this many taps, and a reduction of more.
 inline constexpr std::int64_t most_written_taps = 16;
 /// The steps that an iteration takes before it waits to see whether it has converged.
 inline constexpr std::int64_t steps_between_waits = 16;
-/// A long convolution is transformed in blocks of at least this many items.
+/// A long convolution is transformed in blocks of at least this many items. On a CPU, larger ones are
+/// slower than one transform of everything.
 inline constexpr std::int64_t least_convolved_block = 4096;
 /// A convolution by Fourier transforms costs about as much for each item as this many direct terms.
 inline constexpr double terms_per_transformed_item = 128;

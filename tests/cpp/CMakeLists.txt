@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 # Tests that run kernels: each suite is run with the CPU schedules and with the GPU's.
 set(scheduled
   arrays assignment bridge compile complex errors families functions fusion integers kernels limits random reals
-  reductions tutorial vocabulary)
+  reductions science tutorial vocabulary)
 # Those that do not depend on the schedule.
 set(unscheduled devices files host_memory huge printing processes)
 

@@ -4,6 +4,10 @@
 
 #include "support.hpp"
 
+#include <claret/ndimage.hpp>
+#include <claret/signal.hpp>
+#include <claret/sparse.hpp>
+
 namespace {
 
 class families : public testing::Test {
@@ -257,6 +261,34 @@ TEST_P(families_of_matrices, Spectra) {
 }
 
 INSTANTIATE_TEST_SUITE_P(families, families_of_matrices, testing::Values(3, 11));
+
+TEST_F(families, SparseProducts) {
+  // The first row covers several tiles, and most of the others are short or empty.
+  const Array k = cr::arange(9000, queue);
+  const Array rows = cr::floor_divide(cr::square(cr::maximum(k - 8500, 0)), 1000);
+  const Array x = ready(numbers({7}));
+  const auto a = cr::sparse::from_coordinates(cr::ones(9000, cr::float32, queue), rows, k % 7, {260, 7});
+  const Items factors = items(x);
+  const Items places = items(rows);
+  Items wanted(260);
+  for (std::size_t at = 0; at < places.size(); ++at) wanted[static_cast<std::size_t>(places[at])] += factors[at % 7];
+  EXPECT_EQ(items(cr::sparse::matmul(a, x)), wanted);
+}
+
+TEST_F(families, Recurrences) {
+  const Array x = ready(numbers({4500}));
+  const Array differences = stored({1, -1}, cr::float32, -1, queue);
+  Items wanted = items(x);
+  for (std::size_t at = 1; at < wanted.size(); ++at) wanted[at] += wanted[at - 1];
+  EXPECT_EQ(items(cr::signal::lfilter(differences(0), differences, x).y), wanted);
+}
+
+TEST_F(families, Regions) {
+  const Array image = stored({1, 0, 1, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1}, cr::uint8, -1, queue);
+  const auto [labels, count] = cr::ndimage::label(image.reshape(3, 5));
+  EXPECT_EQ(items(labels), (Items{1, 0, 1, 0, 2, 1, 1, 1, 0, 0, 0, 0, 0, 3, 3}));
+  EXPECT_EQ(count.item<int>(), 3);
+}
 
 TEST_F(families, Correlations) {
   if (!on_gpu) GTEST_SKIP() << "a CPU correlates by a plain reduction";

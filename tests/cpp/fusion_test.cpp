@@ -132,10 +132,11 @@ TEST(fusion, ALongLoopStopsCompilingAndHoldsFlatMemory) {
     }
   };
   const Meter warm_up;
-  run(0, 1000);
+  // The last kernel to be built is the one that lets small steps share a launch.
+  run(0, 10'000);
   const std::size_t early_peak = warm_up.peak();
   const Meter meter;
-  run(1000, 10'000);
+  run(10'000, 30'000);
   EXPECT_GT(meter.launches(), 0U);
   EXPECT_EQ(meter.builds(), 0U);
   EXPECT_LE(meter.peak(), early_peak);

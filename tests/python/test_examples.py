@@ -1,4 +1,4 @@
-"""The tutorial, the regression and the Mandelbrot set. The other examples are run by products.sh."""
+"""The examples whose results can be judged. The others are run by products.sh."""
 
 import re
 import subprocess
@@ -7,6 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib import cbook, image
+from scipy import ndimage
+
+from judge import needs_doubles
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
@@ -42,6 +46,27 @@ def test_the_regression_knows_its_own_error(built):
     assert output_of(sys.executable, EXAMPLES / "regression.py") == said
     _, expected, actual = (float(line.split()[-1]) for line in said.splitlines())
     assert expected / 2 < actual < expected * 2 < 0.05
+
+
+def test_the_photograph_has_scipys_edges(tmp_path):
+    photo = image.imread(cbook.get_sample_data("grace_hopper.jpg"))
+    smooth = ndimage.gaussian_filter(ndimage.median_filter(photo.mean(-1), 3), 1.5)
+    slope = np.hypot(ndimage.sobel(smooth, 0), ndimage.sobel(smooth, 1))
+    labels, _ = ndimage.label(ndimage.binary_closing(slope > 3 * slope.mean()))
+    wanted = (np.bincount(labels.ravel()) >= 200)[labels] & (labels > 0)
+    output_of(sys.executable, EXAMPLES / "photo.py", tmp_path / "edges.png")
+    drawn = image.imread(tmp_path / "edges.png")[..., 0] == 0
+    # A slope that is within rounding of the threshold may fall on either side.
+    assert np.sum(drawn != wanted) < wanted.sum() / 1000
+
+
+@needs_doubles
+def test_the_poisson_solve_recovers_the_landscape(tmp_path):
+    said = output_of(sys.executable, EXAMPLES / "poisson.py", tmp_path / "plot.png")
+    errors = re.findall(r"status 0, .* largest error (.*) m", said)
+    assert len(errors) == 2
+    assert max(map(float, errors)) < 1
+    assert image.imread(tmp_path / "plot.png").shape[:2] == (400, 1000)
 
 
 def test_the_mandelbrot_set_is_numpys(built, tmp_path):

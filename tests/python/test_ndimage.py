@@ -170,7 +170,13 @@ def test_an_output_may_be_the_input_a_host_array_or_a_dtype():
 @pytest.mark.parametrize("dtype", ["float32", "int8"])
 def test_a_median_of_a_large_window(dtype):
     image = ((IMAGE - 0.5) * 200).astype(dtype)
-    assert_array_equal(ndimage.median_filter(image, (9, 7)), scipy.ndimage.median_filter(image, (9, 7)))
+    assert_array_equal(ndimage.median_filter(image, (9, 8)), scipy.ndimage.median_filter(image, (9, 8)))
+
+
+def test_large_windows_agree_with_scipy():
+    disc = np.hypot(*np.ogrid[-5:6, -5:6]) < 5
+    for name, options in [("correlate", {"weights": disc / 70}), ("gaussian_filter", {"sigma": 9}), ("minimum_filter", {"size": (2, 70)}), ("maximum_filter", {"footprint": disc, "mode": "constant"})]:
+        assert_allclose(getattr(ndimage, name)(IMAGE, **options), getattr(scipy.ndimage, name)(IMAGE, **options), rtol=1e-5)
 
 
 def test_filters_work_along_some_axes():

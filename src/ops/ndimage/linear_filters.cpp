@@ -22,12 +22,7 @@ Array filter(const Array& a, const Array& weights, const FilterOptions& options,
     fail<ValueError>("filter: weights of shape {} do not suit an input of shape {}", weights.shape(), a.shape());
   const DType dtype = result_dtype(a, options, weights.dtype());
   const Array factors = as(weights, filtered_as(a, dtype));
-  const Window window = Window::centred(a, weights.shape(), options);
-  if (!skips_zeros) return as(weighted_sums(a, window, factors), dtype);
-  // As in SciPy, a weight of zero hides even an item that is not finite.
-  Neighbours neighbours(a, window, factors.dtype());
-  const Array spread = neighbours.spread(factors);
-  return as(sum(where(spread == 0, 0, std::move(neighbours.items) * spread), neighbours.axes), dtype);
+  return as(weighted_sums(a, Window::centred(a, weights.shape(), options), factors, skips_zeros), dtype);
 }
 
 Array on_axis(const Array& a, const Array& weights, Int axis) {
@@ -149,8 +144,8 @@ Array uniform_filter(const Array& a, const Dims& size, const FilterOptions& opti
   for (std::size_t axis = 0; axis < rank_of(a); ++axis) {
     if (box.size[axis] == 1) continue;
     // Dividing last keeps the mean of equal integers exact.
-    Neighbours neighbours(result, box.along(axis), filtered_as(result, dtype));
-    result = as(sum(std::move(neighbours.items), neighbours.axes) / box.size[axis], dtype);
+    const Window line = box.along(axis);
+    result = as(weighted_sums(result, line, ones(line.size, filtered_as(result, dtype), a.queue())) / box.size[axis], dtype);
   }
   return result.astype(dtype);
 }

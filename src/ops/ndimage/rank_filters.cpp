@@ -34,6 +34,16 @@ struct Neighbourhood {
     return where(neighbours.spread(to_device(mask, a.queue()).reshape(window.size)), std::move(values), others);
   }
 
+  /// The neighbours that the footprint chooses, one by one.
+  std::vector<Array> chosen() const {
+    const std::vector<Array> all = listed_neighbours(a, window, dtype);
+    std::vector<Array> items;
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (mask.empty() || mask[k]) items.push_back(all[k]);
+    }
+    return items;
+  }
+
   Array a;
   Window window;
   std::vector<bool> mask;
@@ -51,6 +61,12 @@ Scalar loser(DType dtype, End end) {
   return end == End::Least ? Scalar(iinfo(dtype).max) : Scalar(iinfo(dtype).min);
 }
 
+Array extreme_of(const std::vector<Array>& items, End end) {
+  Array result = items.at(0).copy();
+  for (std::size_t k = 1; k < items.size(); ++k) result = end == End::Least ? minimum(std::move(result), items[k]) : maximum(std::move(result), items[k]);
+  return result;
+}
+
 Array extreme(const Neighbourhood& around, End end, const std::optional<Array>& heights = {}) {
   const auto reduce = [&](Array items, const Dims& axes) {
     return end == End::Least ? min(std::move(items), axes) : max(std::move(items), axes);
@@ -58,12 +74,17 @@ Array extreme(const Neighbourhood& around, End end, const std::optional<Array>& 
   if (around.mask.empty() && !heights) {
     Array result = around.a.copy();
     for (std::size_t axis = 0; axis < rank_of(result); ++axis) {
-      if (around.window.size[axis] == 1) continue;
-      Neighbours line(result, around.window.along(axis), around.dtype);
-      result = reduce(std::move(line.items), line.axes);
+      const Window line = around.window.along(axis);
+      if (line.is_small()) {
+        result = extreme_of(listed_neighbours(result, line, around.dtype), end);
+      } else {
+        Neighbours neighbours(result, line, around.dtype);
+        result = reduce(std::move(neighbours.items), neighbours.axes);
+      }
     }
     return result;
   }
+  if (around.window.is_small() && !heights) return extreme_of(around.chosen(), end);
   const DType dtype = heights ? filtered_as(around.a, around.dtype) : around.dtype;
   Neighbours neighbours(around.a, around.window, dtype);
   Array values = neighbours.items;
@@ -76,34 +97,21 @@ Array extreme(const Neighbourhood& around, End end, const std::optional<Array>& 
   return reduce(around.masked(neighbours, std::move(values), loser(dtype, end)), neighbours.axes);
 }
 
-/// Batcher's odd-even merge sort of `count` variables. The compiler drops what the result does not need.
-Function sorting_network(std::int64_t count, std::int64_t rank, bool are_floats) {
-  std::string inputs;
-  std::string body = "T low;\n";
-  for (std::int64_t k = 0; k < count; ++k) {
-    inputs += fmt::format("{}T given{}", k == 0 ? "" : ", ", k);
-    body += fmt::format("T item{0} = given{0};\n", k);
-  }
-  for (std::int64_t run = 1; run < count; run *= 2) {
-    for (std::int64_t gap = run; gap > 0; gap /= 2) {
-      for (std::int64_t low = gap % run; low + gap < count; ++low) {
+/// Batcher's odd-even merge sort. The comparisons that the result does not need are never computed.
+Array rank_by_network(const Neighbourhood& around, std::int64_t rank) {
+  std::vector<Array> items = around.chosen();
+  for (std::size_t run = 1; run < items.size(); run *= 2) {
+    for (std::size_t gap = run; gap > 0; gap /= 2) {
+      for (std::size_t low = gap % run; low + gap < items.size(); ++low) {
         const bool is_lower_half = (low - gap % run) / gap % 2 == 0;
         if (!is_lower_half || low / (2 * run) != (low + gap) / (2 * run)) continue;
-        body += fmt::format("low = {2}min(item{0}, item{1}); item{1} = {2}max(item{0}, item{1}); item{0} = low;\n", low, low + gap, are_floats ? "f" : "");
+        const Array least = fmin(items[low], items[low + gap]);
+        items[low + gap] = fmax(items[low], items[low + gap]);
+        items[low] = least;
       }
     }
   }
-  return {inputs, "T picked", body + fmt::format("picked = item{};", rank), {.name = "rank_filter"}};
-}
-
-Array rank_by_network(const Neighbourhood& around, std::int64_t rank) {
-  const DType dtype = around.dtype == bool_ ? uint8 : computed_as(around.dtype);
-  std::vector<Operand> items;
-  for (std::int64_t k = 0; k < core::product(around.window.size); ++k) {
-    if (around.mask.empty() || around.mask[static_cast<std::size_t>(k)])
-      items.emplace_back(neighbour(around.a, around.window, core::unravel(k, around.window.size), dtype));
-  }
-  return sorting_network(around.count, rank, dtype.kind() == Kind::Real).apply(std::move(items))[0];
+  return items.at(static_cast<std::size_t>(rank));
 }
 
 /// Finds the result a bit at a time from the top, by counting the neighbours below a candidate. So a
@@ -137,7 +145,7 @@ Array ranked(const Neighbourhood& around, std::int64_t rank) {
     fail<ValueError>("filter: the rank {} is out of range for {} neighbours", rank, around.count);
   if (rank < 0) rank += around.count;
   if (rank == 0 || rank == around.count - 1) return extreme(around, rank == 0 ? End::Least : End::Greatest);
-  return around.count <= plan::tuning::most_sorted_neighbours ? rank_by_network(around, rank) : rank_by_counting(around, rank);
+  return around.window.is_small() ? rank_by_network(around, rank) : rank_by_counting(around, rank);
 }
 
 Array finished(const Array& result, const Array& a, const FilterOptions& options) {

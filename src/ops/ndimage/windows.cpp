@@ -2,6 +2,7 @@
 
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/manipulation/padding.hpp"
+#include "plan/tuning.hpp"
 
 namespace claret::ops {
 namespace {
@@ -95,6 +96,10 @@ Window Window::along(std::size_t axis) const {
   return own;
 }
 
+bool Window::is_small() const {
+  return core::product(size) <= plan::tuning::most_written_neighbours;
+}
+
 ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::FilterOptions options) {
   const Dims sides = for_each_axis(size, a, "the size");
   options.origin = for_each_axis(options.origin, a, "the origin");
@@ -105,6 +110,20 @@ ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::Filte
 
 Array neighbour(const Array& a, const Window& window, const Dims& place, DType dtype) {
   return gather_windows(a, window, dtype, [&](std::size_t axis) { return place[axis]; });
+}
+
+std::vector<Array> listed_neighbours(const Array& a, const Window& window, DType dtype) {
+  const std::size_t rank = rank_of(a);
+  Window covered{core::filled(rank, 1), window.lead, window.result, window.modes, window.cval};
+  for (std::size_t axis = 0; axis < rank; ++axis) covered.result[axis] += window.size[axis] - 1;
+  const Array padded = neighbour(a, covered, core::filled(rank, 0), dtype);
+  std::vector<Array> neighbours;
+  for (std::int64_t k = 0; k < core::product(window.size); ++k) {
+    std::vector<Index> part;
+    for (const std::int64_t first : core::unravel(k, window.size)) part.emplace_back(slice(first, first + window.result[part.size()]));
+    neighbours.push_back(padded.index(part));
+  }
+  return neighbours;
 }
 
 Neighbours::Neighbours(const Array& a, const Window& window, DType dtype) {
@@ -121,10 +140,19 @@ Array Neighbours::spread(const Array& per_place) const {
   return per_place.reshape(shape);
 }
 
-Array weighted_sums(const Array& a, const Window& window, const Array& weights) {
-  Neighbours neighbours(a, window, weights.dtype());
-  const Array factors = neighbours.spread(weights);
-  return sum(std::move(neighbours.items) * factors, neighbours.axes, {.dtype = weights.dtype()});
+Array weighted_sums(const Array& a, const Window& window, const Array& weights, bool skips_zeros) {
+  const auto term = [&](const Array& items, const Array& factors) {
+    return skips_zeros ? where(factors == 0, 0, items * factors) : items * factors;
+  };
+  if (!window.is_small()) {
+    const Neighbours neighbours(a, window, weights.dtype());
+    return sum(term(neighbours.items, neighbours.spread(weights)), neighbours.axes, {.dtype = weights.dtype()});
+  }
+  const Array factors = weights.ravel();
+  const std::vector<Array> items = listed_neighbours(a, window, weights.dtype());
+  Array total = term(items[0], factors(0));
+  for (std::size_t k = 1; k < items.size(); ++k) total = std::move(total) + term(items[k], factors(k));
+  return total;
 }
 
 Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue) {

@@ -1,5 +1,5 @@
-// Reading the neighbours of each item of an image, past its edges too. They are gathered, so that no
-// padded copy is stored.
+// Reading the neighbours of each item of an image, past its edges too. A small window is
+// written out term by term, which makes a vectorised map. A large one is a reduction of a gather.
 #pragma once
 
 #include "ops/compose.hpp"
@@ -39,6 +39,8 @@ struct Window {
   static Window centred(const Array& a, const Dims& size, const ndimage::FilterOptions& options);
   /// The same window along one axis alone.
   Window along(std::size_t axis) const;
+  /// Whether it has so few items that they should be written out.
+  bool is_small() const;
 
   Dims size;
   /// How many of its items lie before the result's own position.
@@ -51,8 +53,11 @@ struct Window {
 /// The options with the origin that a reversed window of this size needs.
 ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::FilterOptions options);
 
-/// The neighbour at one place in each window, as `dtype`.
+/// The neighbour at one place in each window, as `dtype`. It needs no padded copy of the image.
 Array neighbour(const Array& a, const Window& window, const Dims& place, DType dtype);
+
+/// The neighbours at each place in row-major order, as views of one padded copy.
+std::vector<Array> listed_neighbours(const Array& a, const Window& window, DType dtype);
 
 /// All the neighbours, ready to be reduced.
 struct Neighbours {
@@ -67,7 +72,8 @@ struct Neighbours {
 };
 
 /// The sum over each window of its items times weights of its size, whose dtype it is computed in.
-Array weighted_sums(const Array& a, const Window& window, const Array& weights);
+/// With `skips_zeros`, a weight of zero hides even an item that is not finite.
+Array weighted_sums(const Array& a, const Window& window, const Array& weights, bool skips_zeros = false);
 
 /// Numbers from the host as an array of an inexact dtype.
 Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue);

@@ -3,7 +3,10 @@
 #include "shim.hpp"
 #include "support.hpp"
 
+#include <claret/ndimage.hpp>
 #include <claret/opencl.hpp>
+#include <claret/signal.hpp>
+#include <claret/sparse.hpp>
 
 namespace {
 
@@ -133,6 +136,19 @@ const Scenario scenarios[] = {
     {"BlockedSvd",
      [](Stage& s) { s.result = evaluated(cr::linalg::svd(s.waiting(slice(66)).reshape(33, 2)).u); },
      true, "schedule=gpu,host_blas=0"},
+    {"SparseProduct",
+     [](Stage& s) {
+       const auto a = cr::sparse::from_coordinates(s.waiting, s.places, s.places, {8, length});
+       s.result = evaluated(cr::sparse::matmul(a, s.stock));
+     },
+     true},
+    {"Regions", [](Stage& s) { s.result = evaluated(cr::ndimage::label(s.waiting > 3).labels); }, true},
+    {"Recurrence",
+     [](Stage& s) {
+       const Array a = cr::ones(2, cr::float32, s.queue);
+       s.result = evaluated(cr::signal::lfilter(a, a, s.waiting).y);
+     },
+     true},
     {"AtomicScatter", [](Stage& s) { cr::Ufunc("add").at(s.stock, {s.places}, s.waiting); }, true,
      "schedule=gpu"},
     {"Selection", [](Stage& s) { s.result = evaluated(cr::median(cr::tile(s.waiting, 11))); },

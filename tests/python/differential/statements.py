@@ -338,6 +338,23 @@ def decomposition(p):
 
 
 @kind(1)
+def scientific(p):
+    """A filter, a labelling, a recurrence or a sparse product of any view. Each result is exact."""
+    a = p.operand()
+    x = p.peek(a)
+    if not 1 <= x.ndim <= 3 or x.size == 0 or x.dtype.kind == "c":
+        raise Unspecified
+    signs = f"({a} > 0)"
+    calls = [
+        f"ndimage.{p.pick(['median', 'maximum'])}_filter({signs}.astype('int8'), 2, mode='wrap')",
+        f"ndimage.label({signs})[0]",
+        f"signal.lfilter(np.float32([1, 2]), np.float32([1, -1]), {signs}.astype('float32'))",
+        f"sparse.eye_array({x.size}, k=-1, dtype='int32') @ {signs}.ravel()",
+    ]
+    p.compute(f"xp.asarray(sp.{p.pick(calls)})")
+
+
+@kind(1)
 def correlation(p):
     a, v = f"{p.operand()}.ravel()", p.fresh((p.pick([3, 9, 31]),))
     x, y = p.peek(a), p.peek(v)

@@ -4,6 +4,7 @@ import re
 import warnings
 
 import numpy as np
+import scipy
 
 import claret
 
@@ -56,6 +57,7 @@ class Twins:
         shared = {"np": np, "nan": np.nan, "inf": np.inf, "host_data": host_data}
         self.numpy = shared | {
             "xp": np,
+            "sp": scipy,
             "data": host_data,
             "put": np.array,
             "new": lambda a: np.array(a, order="C"),
@@ -66,6 +68,7 @@ class Twins:
         }
         self.claret = shared | {
             "xp": claret,
+            "sp": claret.scipy,
             "data": lambda *recipe: upload(host_data(*recipe)),
             "put": upload,
             "new": claret.asarray,
