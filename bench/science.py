@@ -67,15 +67,30 @@ def rows(on_gpu: bool, scale: float = 1) -> list[Workload]:
     items = side * side
     image = uniform("f4", (side, side))
     cases: list[tuple[str, Formula, Inputs]] = [
-        ("spmv_poisson", product_with(lambda: grid(side // 2), items // 4), uniform("f8", (items // 4,))),
-        ("spmv_skewed", product_with(lambda: skewed(items // 16), items // 16), uniform("f8", (items // 16,))),
+        (
+            "spmv_poisson",
+            product_with(lambda: grid(side // 2), items // 4),
+            uniform("f8", (items // 4,)),
+        ),
+        (
+            "spmv_skewed",
+            product_with(lambda: skewed(items // 16), items // 16),
+            uniform("f8", (items // 16,)),
+        ),
         ("gaussian", filtered("gaussian_filter", 3), image),
         ("convolve_7", filtered("convolve"), uniform("f4", (side, side), (7, 7))),
         ("median_5", filtered("median_filter", 5), image),
         ("sobel", edges, image),
         ("zoom", filtered("zoom", 1.5, order=1, mode="nearest"), image),
         ("label", regions, image),
-        ("fftconvolve", lambda xp, x, taps: scipy(xp, "signal").fftconvolve(x, taps), uniform("f4", (items,), (4097,))),
+        (
+            "fftconvolve",
+            lambda xp, x, taps: scipy(xp, "signal").fftconvolve(x, taps),
+            uniform("f4", (items,), (4097,)),
+        ),
         ("lfilter", recursive, uniform("f4", (items,))),
     ]
-    return [Workload(f"science/{name}", "science", formula, inputs, streams=False) for name, formula, inputs in cases]
+    return [
+        Workload(f"science/{name}", "science", formula, inputs, streams=False)
+        for name, formula, inputs in cases
+    ]

@@ -17,7 +17,9 @@ from claret.scipy.sparse import linalg
 survey: Any = cbook.get_sample_data("jacksboro_fault_dem.npz")
 heights = cr.asarray(survey["elevation"][::2, ::2], dtype=cr.default_queue().default_float)
 
-down, across = (sparse.diags_array([-1, 2, -1], offsets=[-1, 0, 1], shape=(n, n)) for n in heights.shape)
+down, across = (
+    sparse.diags_array([-1, 2, -1], offsets=[-1, 0, 1], shape=(n, n)) for n in heights.shape
+)
 laplacian = sparse.kronsum(across, down)
 curvature = laplacian @ heights.ravel()
 
@@ -33,10 +35,14 @@ for solve in (linalg.cg, linalg.bicgstab):
 
     x, info = solve(laplacian, curvature, rtol=1e-6, callback=watch)
     error = float(abs(x - heights.ravel()).max())
-    print(f"{solve.__name__}: status {info}, {len(residuals)} iterations, largest error {error:.2f} m")
+    print(
+        f"{solve.__name__}: status {info}, {len(residuals)} iterations, largest error {error:.2f} m"
+    )
     progress.semilogy((cr.stack(residuals) / cr.linalg.norm(curvature)).get(), label=solve.__name__)
 
 progress.set(xlabel="iteration", ylabel="relative residual")
 progress.legend()
-figure.colorbar(landscape.imshow(x.reshape(heights.shape).get(), cmap="terrain"), label="height in metres")
+figure.colorbar(
+    landscape.imshow(x.reshape(heights.shape).get(), cmap="terrain"), label="height in metres"
+)
 figure.savefig(result)

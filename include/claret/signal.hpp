@@ -13,21 +13,27 @@ namespace claret::signal {
 /// Auto takes Fourier transforms for floats, where they need less work than direct sums.
 enum class Method : std::uint8_t { Auto, Direct, Fft };
 
-CLARET_API Array convolve(const Array& a, const Array& b, Overlap mode = Overlap::Full, Method method = Method::Auto);
-CLARET_API Array correlate(const Array& a, const Array& b, Overlap mode = Overlap::Full, Method method = Method::Auto);
+CLARET_API Array convolve(const Array& a, const Array& b, Overlap mode = Overlap::Full,
+                          Method method = Method::Auto);
+CLARET_API Array correlate(const Array& a, const Array& b, Overlap mode = Overlap::Full,
+                           Method method = Method::Auto);
 /// By Fourier transforms along some axes. The others broadcast.
-CLARET_API Array fftconvolve(const Array& a, const Array& b, Overlap mode = Overlap::Full, const Axes& axes = Axes::all());
+CLARET_API Array fftconvolve(const Array& a, const Array& b, Overlap mode = Overlap::Full,
+                             const Axes& axes = Axes::all());
 
-/// Of matrices, by direct sums. Past its edges the first goes on as the boundary says, which must be
-/// Constant, Wrap or Symmetric.
-CLARET_API Array convolve2d(const Array& a, const Array& b, Overlap mode = Overlap::Full, const PadOptions& boundary = {});
-CLARET_API Array correlate2d(const Array& a, const Array& b, Overlap mode = Overlap::Full, const PadOptions& boundary = {});
+/// Of matrices, by direct sums. Past its edges the first goes on as the boundary says, which must
+/// be Constant, Wrap or Symmetric.
+CLARET_API Array convolve2d(const Array& a, const Array& b, Overlap mode = Overlap::Full,
+                            const PadOptions& boundary = {});
+CLARET_API Array correlate2d(const Array& a, const Array& b, Overlap mode = Overlap::Full,
+                             const PadOptions& boundary = {});
 
 // Recursive filters. They are parallel along the signal up to order 32.
 
 struct RecursionOptions {
   Int axis = -1;
-  /// The delays of the transposed direct form II, along that axis. By default the filter is at rest.
+  /// The delays of the transposed direct form II, along that axis. By default the filter is at
+  /// rest.
   std::optional<Array> state{};
 };
 
@@ -38,10 +44,12 @@ struct Filtered {
 };
 
 /// The y for which convolve(a, y) == convolve(b, x). The first of `a` must not be zero.
-CLARET_API Filtered lfilter(const Array& b, const Array& a, const Array& x, const RecursionOptions& options = {});
-/// One filter after another. Each row of the sections holds three of b and three of a, and the states
-/// have a first axis for the sections.
-CLARET_API Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& options = {});
+CLARET_API Filtered lfilter(const Array& b, const Array& a, const Array& x,
+                            const RecursionOptions& options = {});
+/// One filter after another. Each row of the sections holds three of b and three of a, and the
+/// states have a first axis for the sections.
+CLARET_API Filtered sosfilt(const Array& sections, const Array& x,
+                            const RecursionOptions& options = {});
 /// Filters forwards and then backwards, so that nothing is delayed. Each end is first extended by
 /// `margin` items.
 CLARET_API Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis = -1,
@@ -57,11 +65,13 @@ struct ResampleOptions {
   PadOptions boundary{};
 };
 /// The signal at up / down times its rate.
-CLARET_API Array resample_poly(const Array& x, Int up, Int down, const ResampleOptions& options = {});
+CLARET_API Array resample_poly(const Array& x, Int up, Int down,
+                               const ResampleOptions& options = {});
 /// A windowed sinc of gain 1, whose cutoff is this share of the highest frequency.
 CLARET_API Array lowpass(const Array& window, double cutoff);
 
-/// The analytic signal, whose imaginary part is the Hilbert transform of x, cut or padded to `count` items.
+/// The analytic signal, whose imaginary part is the Hilbert transform of x, cut or padded to
+/// `count` items.
 CLARET_API Array hilbert(const Array& x, OptionalInt count = {}, Int axis = -1);
 
 enum class Trend : std::uint8_t { None, Constant, Linear };
@@ -81,8 +91,8 @@ struct StftOptions {
   bool padded = true;
   Int axis = -1;
 };
-/// The spectra of windowed segments, with no scaling. Frequency takes the place of the axis, and time is
-/// a new last one.
+/// The spectra of windowed segments, with no scaling. Frequency takes the place of the axis, and
+/// time is a new last one.
 CLARET_API Array stft(const Array& x, const Array& window, const StftOptions& options = {});
 
 } // namespace claret::signal

@@ -18,7 +18,8 @@ struct CLARET_API Operator {
   Operator(const Matrix& a);
   Operator(const Array& a);
   Operator(Shape extents, DType type, Product product, Product adjoint_product = {})
-      : shape(std::move(extents)), dtype(type), matvec(std::move(product)), rmatvec(std::move(adjoint_product)) {}
+      : shape(std::move(extents)), dtype(type), matvec(std::move(product)),
+        rmatvec(std::move(adjoint_product)) {}
 
   Shape shape;
   DType dtype;
@@ -29,7 +30,8 @@ struct CLARET_API Operator {
 
 struct SolveOptions {
   std::optional<Array> x0{};
-  /// A solution is good once its residual is no longer than either of these, the first times that of b.
+  /// A solution is good once its residual is no longer than either of these, the first times that
+  /// of b.
   double rtol = 1e-5;
   double atol = 0;
   /// By default it is ten times the number of unknowns. For gmres() it counts cycles.
@@ -57,7 +59,8 @@ CLARET_API Solution gmres(const Operator& a, const Array& b, const SolveOptions&
 struct LsqrOptions {
   /// It adds the squared length of damp * (x - x0) to what is minimised.
   double damp = 0;
-  /// The relative errors that the matrix and b are taken to have, and the largest condition to accept.
+  /// The relative errors that the matrix and b are taken to have, and the largest condition to
+  /// accept.
   double atol = 1e-6;
   double btol = 1e-6;
   double conlim = 1e8;
@@ -78,8 +81,15 @@ struct LsqrSolution {
 /// Least squares, by the method of Paige and Saunders.
 CLARET_API LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options = {});
 
-/// The values of the largest or the smallest magnitude, the largest, the smallest, or half from each end.
-enum class Which : std::uint8_t { LargestMagnitude, SmallestMagnitude, Largest, Smallest, BothEnds };
+/// The values of the largest or the smallest magnitude, the largest, the smallest, or half from
+/// each end.
+enum class Which : std::uint8_t {
+  LargestMagnitude,
+  SmallestMagnitude,
+  Largest,
+  Smallest,
+  BothEnds
+};
 
 struct EigshOptions {
   Which which = Which::LargestMagnitude;
@@ -98,7 +108,8 @@ struct EigshOptions {
 CLARET_API linalg::Eigenpairs eigsh(const Operator& a, Int k = 6, const EigshOptions& options = {});
 
 /// The Frobenius norm, or the norm of order 1, infinity or their negatives.
-CLARET_API Array norm(const Matrix& a, const linalg::NormOrder& order = linalg::NamedNorm::Frobenius);
+CLARET_API Array norm(const Matrix& a,
+                      const linalg::NormOrder& order = linalg::NamedNorm::Frobenius);
 /// The vector norm of each column for axis 0, or of each row for axis 1.
 CLARET_API Array vector_norm(const Matrix& a, double order, Int axis);
 

@@ -1,7 +1,8 @@
 // Sparse matrices, as in scipy.sparse.
 //
-// A matrix's structure is checked when it is made, which waits for the device, and never changes. Products
-// with dense arrays, transposes and scaling stay pending. Whatever makes a new structure waits for its size.
+// A matrix's structure is checked when it is made, which waits for the device, and never changes.
+// Products with dense arrays, transposes and scaling stay pending. Whatever makes a new structure
+// waits for its size.
 #pragma once
 
 #include <claret/array.hpp>
@@ -23,8 +24,8 @@ public:
   /// The row and the column of each entry, as read-only views.
   Array rows() const;
   Array columns() const;
-  /// Where the entries of each row of a Csr matrix start, or those of each column of a Csc one, and then
-  /// their number.
+  /// Where the entries of each row of a Csr matrix start, or those of each column of a Csc one, and
+  /// then their number.
   Array starts() const;
 
   /// The same structure with other values.
@@ -60,13 +61,16 @@ private:
   Sorted by_column_;
 };
 
-CLARET_API Matrix from_coordinates(const Array& values, const Array& rows, const Array& columns, const Shape& shape);
+CLARET_API Matrix from_coordinates(const Array& values, const Array& rows, const Array& columns,
+                                   const Shape& shape);
 /// From the other coordinate of each entry, and the starts() of a Csr or a Csc matrix.
-CLARET_API Matrix from_compressed(const Array& values, const Array& indices, const Array& starts, const Shape& shape, Format format = Format::Csr);
+CLARET_API Matrix from_compressed(const Array& values, const Array& indices, const Array& starts,
+                                  const Shape& shape, Format format = Format::Csr);
 /// The nonzero items of a matrix, as Csr.
 CLARET_API Matrix from_dense(const Array& a);
 /// A Csr matrix with these diagonals, each of which is long enough or is one number.
-CLARET_API Matrix diags(const std::vector<Array>& diagonals, const Dims& offsets, const Shape& shape);
+CLARET_API Matrix diags(const std::vector<Array>& diagonals, const Dims& offsets,
+                        const Shape& shape);
 
 // The results of these are Csr.
 
@@ -77,7 +81,8 @@ CLARET_API Matrix matmul(const Matrix& a, const Matrix& b);
 /// The rows at these positions.
 CLARET_API Matrix take_rows(const Matrix& a, const Array& positions);
 
-/// The product with a vector or a dense matrix. It is as quick for uneven rows, and repeats bit for bit.
+/// The product with a vector or a dense matrix. It is as quick for uneven rows, and repeats bit for
+/// bit.
 CLARET_API Array matmul(const Matrix& a, const Array& b);
 CLARET_API Array matmul(const Array& a, const Matrix& b);
 /// Scales each entry by the item of an array that broadcasts to the matrix.

@@ -1,4 +1,5 @@
-// Functions of scipy.special beyond those in <claret/elementwise.hpp>. They take real numbers, and fuse.
+// Functions of scipy.special beyond those in <claret/elementwise.hpp>. They take real numbers, and
+// fuse.
 #pragma once
 
 #include <claret/reduction.hpp>
@@ -24,9 +25,12 @@ struct SignedLog {
   Array sign;
 };
 /// log(sum(exp(a))) without overflow. The options take keepdims.
-CLARET_API Array logsumexp(const Array& a, const Axes& axes = Axes::all(), const ReduceOptions& options = {});
+CLARET_API Array logsumexp(const Array& a, const Axes& axes = Axes::all(),
+                           const ReduceOptions& options = {});
 /// The same for the magnitude of sum(factors * exp(a)), with the sign of that sum.
-CLARET_API SignedLog weighted_logsumexp(const Array& a, const Array& factors, const Axes& axes = Axes::all(), const ReduceOptions& options = {});
+CLARET_API SignedLog weighted_logsumexp(const Array& a, const Array& factors,
+                                        const Axes& axes = Axes::all(),
+                                        const ReduceOptions& options = {});
 /// exp(a) / sum(exp(a)) without overflow, and its logarithm.
 CLARET_API Array softmax(const Array& a, const Axes& axes = Axes::all());
 CLARET_API Array log_softmax(const Array& a, const Axes& axes = Axes::all());

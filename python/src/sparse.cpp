@@ -26,14 +26,17 @@ void bind_matrices(nb::module_& m) {
       .def("starts", &Matrix::starts)
       .def("with_data", &Matrix::with_data)
       .def("transpose", &Matrix::transpose)
-      .def("to_format", [](const Matrix& a, std::string_view format) { return a.to_format(format_named(format)); })
+      .def("to_format", [](const Matrix& a,
+                           std::string_view format) { return a.to_format(format_named(format)); })
       .def("sum_duplicates", &Matrix::sum_duplicates)
       .def("eliminate_zeros", &Matrix::eliminate_zeros)
       .def("to_dense", &Matrix::to_dense);
   def(m, "from_coordinates", sparse::from_coordinates);
-  def(m, "from_compressed", [](const Array& values, const Array& indices, const Array& starts, const cr::Shape& shape, std::string_view format) {
-    return sparse::from_compressed(values, indices, starts, shape, format_named(format));
-  });
+  def(m, "from_compressed",
+      [](const Array& values, const Array& indices, const Array& starts, const cr::Shape& shape,
+         std::string_view format) {
+        return sparse::from_compressed(values, indices, starts, shape, format_named(format));
+      });
   def(m, "from_dense", sparse::from_dense);
   def(m, "diags", sparse::diags);
   def(m, "add", sparse::add);
@@ -51,29 +54,47 @@ void bind_matrices(nb::module_& m) {
 }
 
 template <auto solver>
-std::pair<Array, std::int64_t> solve_square(const Operator& a, const Array& b, const std::optional<Array>& x0, double rtol, double atol, cr::OptionalInt maxiter,
-                                     const std::optional<Operator>& preconditioner, const std::function<void(const Array&)>& callback, cr::Int restart) {
+std::pair<Array, std::int64_t>
+solve_square(const Operator& a, const Array& b, const std::optional<Array>& x0, double rtol,
+             double atol, cr::OptionalInt maxiter, const std::optional<Operator>& preconditioner,
+             const std::function<void(const Array&)>& callback, cr::Int restart) {
   const auto [x, info] = solver(a, b, {x0, rtol, atol, maxiter, preconditioner, callback, restart});
   return {x, info};
 }
 
 void bind_solvers(nb::module_& m) {
   nb::class_<Operator>(m, "Operator");
-  def(m, "operator", [](const cr::Shape& shape, DType dtype, const Operator::Product& matvec, const Operator::Product& rmatvec) {
-    return Operator(shape, dtype, matvec, rmatvec);
-  });
-  for (const auto& [name, solver] : {std::pair{"cg", &solve_square<sparse::cg>}, {"bicgstab", &solve_square<sparse::bicgstab>}, {"gmres", &solve_square<sparse::gmres>}}) {
-    def(m, name, solver, "a"_a, "b"_a, "x0"_a.none(), "rtol"_a, "atol"_a, "maxiter"_a.none(), "preconditioner"_a.none(), "callback"_a.none(), "restart"_a = 20);
+  def(m, "operator",
+      [](const cr::Shape& shape, DType dtype, const Operator::Product& matvec,
+         const Operator::Product& rmatvec) { return Operator(shape, dtype, matvec, rmatvec); });
+  for (const auto& [name, solver] : {std::pair{"cg", &solve_square<sparse::cg>},
+                                     {"bicgstab", &solve_square<sparse::bicgstab>},
+                                     {"gmres", &solve_square<sparse::gmres>}}) {
+    def(m, name, solver, "a"_a, "b"_a, "x0"_a.none(), "rtol"_a, "atol"_a, "maxiter"_a.none(),
+        "preconditioner"_a.none(), "callback"_a.none(), "restart"_a = 20);
   }
-  def(m, "lsqr", [](const Operator& a, const Array& b, double damp, double atol, double btol, double conlim, cr::OptionalInt maxiter, const std::optional<Array>& x0) {
-    const sparse::LsqrSolution found = sparse::lsqr(a, b, {damp, atol, btol, conlim, maxiter, x0});
-    return Any(nb::make_tuple(found.x, found.istop, found.itn, found.r1norm, found.r2norm, found.anorm, found.acond, found.arnorm, found.xnorm, found.var));
-  }, "a"_a, "b"_a, "damp"_a, "atol"_a, "btol"_a, "conlim"_a, "maxiter"_a.none(), "x0"_a.none());
-  def(m, "eigsh", [](const Operator& a, cr::Int k, std::string_view which, const std::optional<Array>& v0, cr::OptionalInt ncv, cr::OptionalInt maxiter, double tol, Placement place) {
-    const auto wanted = choose<sparse::Which>("eigsh: which", which, {"LM", "SM", "LA", "SA", "BE"});
-    const auto [values, vectors] = sparse::eigsh(a, k, {wanted, v0, ncv, maxiter, tol, place.queue});
-    return std::pair{values, vectors};
-  }, "a"_a, "k"_a, "which"_a, "v0"_a.none(), "ncv"_a.none(), "maxiter"_a.none(), "tol"_a, "device"_a.none());
+  def(
+      m, "lsqr",
+      [](const Operator& a, const Array& b, double damp, double atol, double btol, double conlim,
+         cr::OptionalInt maxiter, const std::optional<Array>& x0) {
+        const sparse::LsqrSolution found =
+            sparse::lsqr(a, b, {damp, atol, btol, conlim, maxiter, x0});
+        return Any(nb::make_tuple(found.x, found.istop, found.itn, found.r1norm, found.r2norm,
+                                  found.anorm, found.acond, found.arnorm, found.xnorm, found.var));
+      },
+      "a"_a, "b"_a, "damp"_a, "atol"_a, "btol"_a, "conlim"_a, "maxiter"_a.none(), "x0"_a.none());
+  def(
+      m, "eigsh",
+      [](const Operator& a, cr::Int k, std::string_view which, const std::optional<Array>& v0,
+         cr::OptionalInt ncv, cr::OptionalInt maxiter, double tol, Placement place) {
+        const auto wanted =
+            choose<sparse::Which>("eigsh: which", which, {"LM", "SM", "LA", "SA", "BE"});
+        const auto [values, vectors] =
+            sparse::eigsh(a, k, {wanted, v0, ncv, maxiter, tol, place.queue});
+        return std::pair{values, vectors};
+      },
+      "a"_a, "k"_a, "which"_a, "v0"_a.none(), "ncv"_a.none(), "maxiter"_a.none(), "tol"_a,
+      "device"_a.none());
 }
 
 } // namespace

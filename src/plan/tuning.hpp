@@ -290,8 +290,8 @@ inline constexpr std::int64_t most_written_neighbours = 64;
 inline constexpr std::int64_t most_written_taps = 16;
 /// The steps that an iteration takes before it waits to see whether it has converged.
 inline constexpr std::int64_t steps_between_waits = 16;
-/// A long convolution is transformed in blocks of at least this many items. On a CPU, larger ones are
-/// slower than one transform of everything.
+/// A long convolution is transformed in blocks of at least this many items. On a CPU, larger ones
+/// are slower than one transform of everything.
 inline constexpr std::int64_t least_convolved_block = 4096;
 /// A convolution by Fourier transforms costs about as much for each item as this many direct terms.
 inline constexpr double terms_per_transformed_item = 128;
@@ -355,8 +355,8 @@ inline constexpr std::int64_t max_tally_span = 32768;
 inline constexpr std::int64_t correlated_items = 9;
 inline constexpr std::int64_t most_taps = 512;
 inline constexpr std::int64_t least_correlated = std::int64_t{1} << 14;
-/// The terms of a sum of runs that a work-item of a GPU takes, and those that a task of a CPU takes.
-/// The first is odd, so that neighbours read different banks of local memory.
+/// The terms of a sum of runs that a work-item of a GPU takes, and those that a task of a CPU
+/// takes. The first is odd, so that neighbours read different banks of local memory.
 inline constexpr std::int64_t run_items = 7;
 inline constexpr std::int64_t run_tile = 8192;
 /// A recurrence is parallel along a line up to this order, whose state still fits in registers.

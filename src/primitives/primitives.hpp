@@ -99,16 +99,17 @@ bool has_correlation_for(const plan::Traits& traits, Type type, std::int64_t tap
 Value correlate(const Site& site, Value items, Value weights, std::int64_t lead,
                 std::int64_t count);
 
-/// For each true item of a mask, as int32, the position of the first item of its connected region, and
-/// -1 for the others. Items are neighbours if they lie one of the int32 distances apart, the first of
-/// which is 0.
+/// For each true item of a mask, as int32, the position of the first item of its connected region,
+/// and -1 for the others. Items are neighbours if they lie one of the int32 distances apart, the
+/// first of which is 0.
 Value find_roots(const Site& site, Value mask, Value distances);
 
-/// For each line of a matrix of terms and each number below `runs`, the sum of the terms that have it
-/// as their key. The keys are int32 or int64, and ascend.
+/// For each line of a matrix of terms and each number below `runs`, the sum of the terms that have
+/// it as their key. The keys are int32 or int64, and ascend.
 Value sum_runs(const Site& site, Value terms, Value keys, std::int64_t runs);
 
-/// Along each line of a matrix, y[i] = items[i] - factors[0] y[i - 1] - factors[1] y[i - 2] and so on.
+/// Along each line of a matrix, y[i] = items[i] - factors[0] y[i - 1] - factors[1] y[i - 2] and so
+/// on.
 Value recur(const Site& site, Value items, Value factors);
 
 /// Whether a length has only the small prime factors that transforms are made of.

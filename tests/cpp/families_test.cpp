@@ -267,11 +267,13 @@ TEST_F(families, SparseProducts) {
   const Array k = cr::arange(9000, queue);
   const Array rows = cr::floor_divide(cr::square(cr::maximum(k - 8500, 0)), 1000);
   const Array x = ready(numbers({7}));
-  const auto a = cr::sparse::from_coordinates(cr::ones(9000, cr::float32, queue), rows, k % 7, {260, 7});
+  const auto a =
+      cr::sparse::from_coordinates(cr::ones(9000, cr::float32, queue), rows, k % 7, {260, 7});
   const Items factors = items(x);
   const Items places = items(rows);
   Items wanted(260);
-  for (std::size_t at = 0; at < places.size(); ++at) wanted[static_cast<std::size_t>(places[at])] += factors[at % 7];
+  for (std::size_t at = 0; at < places.size(); ++at)
+    wanted[static_cast<std::size_t>(places[at])] += factors[at % 7];
   EXPECT_EQ(items(cr::sparse::matmul(a, x)), wanted);
 }
 

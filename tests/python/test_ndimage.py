@@ -23,9 +23,18 @@ class Case:
     def __init__(self, seed, dtypes, least_rank):
         self.random = np.random.default_rng(seed)
         self.rank = self.pick([max(rank, least_rank) for rank in (1, 2, 2, 3, 4)])
-        self.shape = tuple(self.random.integers(1, [0, 40, 14, 8, 5][self.rank], self.rank).tolist())
+        self.shape = tuple(
+            self.random.integers(1, [0, 40, 14, 8, 5][self.rank], self.rank).tolist()
+        )
         self.dtype = np.dtype(self.pick(dtypes))
-        self.view = self.pick([lambda a: a, lambda a: a[::-1], lambda a: a.T.copy().T, lambda a: a.repeat(2, -1)[..., ::2]])
+        self.view = self.pick(
+            [
+                lambda a: a,
+                lambda a: a[::-1],
+                lambda a: a.T.copy().T,
+                lambda a: a.repeat(2, -1)[..., ::2],
+            ]
+        )
         self.image = self.random.uniform(0, 15, self.shape)
         if self.dtype.kind == "c":
             self.image = self.image + 1j * self.image[::-1]
@@ -44,17 +53,29 @@ class Case:
         return self.pick(range(-self.rank, self.rank))
 
     def edges(self, sizes=None):
-        origin = {} if sizes is None else {"origin": [self.pick(range(-(n // 2), (n + 1) // 2)) for n in sizes]}
+        origin = (
+            {}
+            if sizes is None
+            else {"origin": [self.pick(range(-(n // 2), (n + 1) // 2)) for n in sizes]}
+        )
         return {"mode": self.pick(MODES), "cval": self.pick([0, 3]), **origin}
 
     def weights(self):
         sizes = self.sizes()
-        return {"weights": self.random.integers(0, 2, sizes) * self.random.integers(1, 3, sizes) / 8, **self.edges(sizes)}
+        return {
+            "weights": self.random.integers(0, 2, sizes) * self.random.integers(1, 3, sizes) / 8,
+            **self.edges(sizes),
+        }
 
     def line(self):
         size = self.pick(range(1, 12))
         origin = self.pick(range(-(size // 2), (size + 1) // 2))
-        return {"weights": self.random.integers(0, 3, size) / 4, "axis": self.axis(), **self.edges(), "origin": origin}
+        return {
+            "weights": self.random.integers(0, 3, size) / 4,
+            "axis": self.axis(),
+            **self.edges(),
+            "origin": origin,
+        }
 
     def box(self):
         sizes = self.sizes()
@@ -71,22 +92,49 @@ class Case:
 
     def relief(self):
         sizes = self.sizes()
-        return self.pick([self.window(), {"structure": self.random.integers(0, 3, sizes), "footprint": self.mask(sizes), **self.edges(sizes)}])
+        return self.pick(
+            [
+                self.window(),
+                {
+                    "structure": self.random.integers(0, 3, sizes),
+                    "footprint": self.mask(sizes),
+                    **self.edges(sizes),
+                },
+            ]
+        )
 
     def binary(self):
         sizes = self.sizes()
-        structure = self.pick([{}, {"structure": self.mask(sizes), "origin": self.edges(sizes)["origin"]}])
+        structure = self.pick(
+            [{}, {"structure": self.mask(sizes), "origin": self.edges(sizes)["origin"]}]
+        )
         iterations = self.pick([1, 2] if structure else [1, 3, 0])
-        return {"iterations": iterations, "border_value": self.pick([0, 1]), "mask": self.pick([None, self.mask(self.shape)]), "brute_force": True, **structure}
+        return {
+            "iterations": iterations,
+            "border_value": self.pick([0, 1]),
+            "mask": self.pick([None, self.mask(self.shape)]),
+            "brute_force": True,
+            **structure,
+        }
 
     def spline(self):
-        return {"order": self.pick([0, 1, 3]), "mode": self.pick([*MODES, "grid-wrap", "grid-constant"]), "cval": self.pick([0, 3]), "prefilter": self.pick([True, True, False])}
+        return {
+            "order": self.pick([0, 1, 3]),
+            "mode": self.pick([*MODES, "grid-wrap", "grid-constant"]),
+            "cval": self.pick([0, 3]),
+            "prefilter": self.pick([True, True, False]),
+        }
 
     def connectivity(self):
-        return scipy.ndimage.generate_binary_structure(self.rank, self.pick(range(1, self.rank + 1)))
+        return scipy.ndimage.generate_binary_structure(
+            self.rank, self.pick(range(1, self.rank + 1))
+        )
 
     def regions(self):
-        return {"labels": self.random.integers(0, 5, self.shape), "index": self.pick([None, 2, [4, 1, 1, 9]])}
+        return {
+            "labels": self.random.integers(0, 5, self.shape),
+            "index": self.pick([None, 2, [4, 1, 1, 9]]),
+        }
 
 
 INEXACT = [*FLOATS, "complex64"]
@@ -96,8 +144,14 @@ CALLS = {
     "convolve": ([*REALS, "complex64"], Case.weights),
     "correlate1d": (REALS, Case.line),
     "convolve1d": (REALS, Case.line),
-    "gaussian_filter": (INEXACT, lambda c: {"sigma": c.each(0.4, 2), "order": c.pick([0, 0, 1, 2]), **c.edges()}),
-    "gaussian_filter1d": (FLOATS, lambda c: {"sigma": 1.5, "axis": c.axis(), "radius": c.pick([None, 2]), **c.edges()}),
+    "gaussian_filter": (
+        INEXACT,
+        lambda c: {"sigma": c.each(0.4, 2), "order": c.pick([0, 0, 1, 2]), **c.edges()},
+    ),
+    "gaussian_filter1d": (
+        FLOATS,
+        lambda c: {"sigma": 1.5, "axis": c.axis(), "radius": c.pick([None, 2]), **c.edges()},
+    ),
     "uniform_filter": (INEXACT, Case.box),
     "sobel": (SIGNED, lambda c: {"axis": c.axis(), **c.edges()}),
     "prewitt": (SIGNED, lambda c: {"axis": c.axis(), "mode": [c.pick(MODES) for _ in c.shape]}),
@@ -113,11 +167,41 @@ CALLS = {
     "binary_dilation": (["bool", "uint8"], Case.binary),
     "binary_closing": (["bool"], Case.binary),
     "binary_fill_holes": (["bool"], lambda c: {"structure": c.connectivity()}),
-    "map_coordinates": ([*INEXACT, "int16"], lambda c: {"coordinates": c.random.uniform(-20, 30, (c.rank, 9, 7)) / c.pick([1, 5]), **c.spline()}),
+    "map_coordinates": (
+        [*INEXACT, "int16"],
+        lambda c: {
+            "coordinates": c.random.uniform(-20, 30, (c.rank, 9, 7)) / c.pick([1, 5]),
+            **c.spline(),
+        },
+    ),
     "shift": (INEXACT, lambda c: {"shift": c.each(-4, 4), **c.spline()}),
-    "zoom": (FLOATS, lambda c: {"zoom": c.each(0.7, 2), **c.spline(), "order": c.pick([1, 3]), "mode": c.pick(["mirror", "nearest", "grid-wrap"]), "grid_mode": c.pick([False, True])}),
-    "rotate": (FLOATS, lambda c: {"angle": c.random.uniform(-400, 400), "axes": c.random.permutation(c.rank)[:2].tolist(), "reshape": c.pick([False, True]), **c.spline()}),
-    "affine_transform": (FLOATS, lambda c: {"matrix": c.random.uniform(-1, 1, (c.rank, c.rank + c.pick([0, 1]))), "offset": c.each(0, 3), **c.spline()}),
+    "zoom": (
+        FLOATS,
+        lambda c: {
+            "zoom": c.each(0.7, 2),
+            **c.spline(),
+            "order": c.pick([1, 3]),
+            "mode": c.pick(["mirror", "nearest", "grid-wrap"]),
+            "grid_mode": c.pick([False, True]),
+        },
+    ),
+    "rotate": (
+        FLOATS,
+        lambda c: {
+            "angle": c.random.uniform(-400, 400),
+            "axes": c.random.permutation(c.rank)[:2].tolist(),
+            "reshape": c.pick([False, True]),
+            **c.spline(),
+        },
+    ),
+    "affine_transform": (
+        FLOATS,
+        lambda c: {
+            "matrix": c.random.uniform(-1, 1, (c.rank, c.rank + c.pick([0, 1]))),
+            "offset": c.each(0, 3),
+            **c.spline(),
+        },
+    ),
     "label": (["bool"], lambda c: {"structure": c.pick([None, c.connectivity()])}),
     "sum_labels": (REALS, Case.regions),
     "center_of_mass": (FLOATS, Case.regions),
@@ -136,7 +220,9 @@ def test_generated_calls_agree_with_scipy(name, request):
         case = Case([request.config.option.seed, k, *name.encode()], dtypes, least_rank)
         arguments = make_arguments(case)
         wanted = getattr(scipy.ndimage, name)(case.view(case.image), **arguments)
-        got = getattr(ndimage, name)(case.view(cr.asarray(case.image, device=queues[k % 2])), **arguments)
+        got = getattr(ndimage, name)(
+            case.view(cr.asarray(case.image, device=queues[k % 2])), **arguments
+        )
         story = f"case {k}: {case.dtype} {case.shape} {arguments}"
         if name == "label":
             assert got[1] == wanted[1], story
@@ -164,24 +250,43 @@ def test_an_output_may_be_the_input_a_host_array_or_a_dtype():
     assert ndimage.median_filter(image, 3, output=image) is image
     assert_array_equal([image.get(), host], [wanted, wanted])
     bytes_ = (IMAGE * 255).astype("uint8")
-    assert_array_equal(ndimage.sobel(bytes_, output="float32"), scipy.ndimage.sobel(bytes_, output="float32"), strict=True)
+    assert_array_equal(
+        ndimage.sobel(bytes_, output="float32"),
+        scipy.ndimage.sobel(bytes_, output="float32"),
+        strict=True,
+    )
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int8"])
 def test_a_median_of_a_large_window(dtype):
     image = ((IMAGE - 0.5) * 200).astype(dtype)
-    assert_array_equal(ndimage.median_filter(image, (9, 8)), scipy.ndimage.median_filter(image, (9, 8)))
+    assert_array_equal(
+        ndimage.median_filter(image, (9, 8)), scipy.ndimage.median_filter(image, (9, 8))
+    )
 
 
 def test_large_windows_agree_with_scipy():
     disc = np.hypot(*np.ogrid[-5:6, -5:6]) < 5
-    for name, options in [("correlate", {"weights": disc / 70}), ("gaussian_filter", {"sigma": 9}), ("minimum_filter", {"size": (2, 70)}), ("maximum_filter", {"footprint": disc, "mode": "constant"})]:
-        assert_allclose(getattr(ndimage, name)(IMAGE, **options), getattr(scipy.ndimage, name)(IMAGE, **options), rtol=1e-5)
+    for name, options in [
+        ("correlate", {"weights": disc / 70}),
+        ("gaussian_filter", {"sigma": 9}),
+        ("minimum_filter", {"size": (2, 70)}),
+        ("maximum_filter", {"footprint": disc, "mode": "constant"}),
+    ]:
+        assert_allclose(
+            getattr(ndimage, name)(IMAGE, **options),
+            getattr(scipy.ndimage, name)(IMAGE, **options),
+            rtol=1e-5,
+        )
 
 
 def test_filters_work_along_some_axes():
     stack = IMAGE.reshape(37, 5, 10)
-    for name, argument in [("convolve", IMAGE[:3, :2]), ("gaussian_filter", (1, 2)), ("median_filter", (3, 2))]:
+    for name, argument in [
+        ("convolve", IMAGE[:3, :2]),
+        ("gaussian_filter", (1, 2)),
+        ("median_filter", (3, 2)),
+    ]:
         wanted = getattr(scipy.ndimage, name)(stack, argument, axes=(0, 2))
         assert_allclose(getattr(ndimage, name)(stack, argument, axes=(0, 2)), wanted, rtol=1e-5)
 
@@ -202,7 +307,9 @@ def test_filters_fuse_with_the_code_around_them(launches):
     launches()
     edges = cr.hypot(ndimage.sobel(image, 0), ndimage.sobel(image, 1)).get()
     assert launches() == 1
-    assert_allclose(edges, np.hypot(scipy.ndimage.sobel(IMAGE, 0), scipy.ndimage.sobel(IMAGE, 1)), atol=1e-5)
+    assert_allclose(
+        edges, np.hypot(scipy.ndimage.sobel(IMAGE, 0), scipy.ndimage.sobel(IMAGE, 1)), atol=1e-5
+    )
 
 
 def test_a_pipeline_compiles():
@@ -212,11 +319,21 @@ def test_a_pipeline_compiles():
 
     compiled = cr.compile(lambda image: pipeline(ndimage, image))
     for image in (IMAGE, 1 - IMAGE):
-        for got, wanted in zip(compiled(cr.asarray(image)), pipeline(scipy.ndimage, image), strict=True):
+        for got, wanted in zip(
+            compiled(cr.asarray(image)), pipeline(scipy.ndimage, image), strict=True
+        ):
             assert_allclose(got, wanted, atol=1e-5)
 
 
-@pytest.mark.parametrize("call", ["gaussian_filter(a, 3)", "convolve(a, a[:7, :7])", "median_filter(a, 5)", "minimum_filter(a, 15)"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "gaussian_filter(a, 3)",
+        "convolve(a, a[:7, :7])",
+        "median_filter(a, 5)",
+        "minimum_filter(a, 15)",
+    ],
+)
 def test_a_filter_holds_at_most_three_images(call):
     queue = cr.Queue()
     image = cr.asarray(np.tile(IMAGE, (20, 20)), device=queue)

@@ -29,7 +29,11 @@ FILTERS = {"b": B, "a": A, "sos": scipy.signal.ellip(5, 1, 40, 0.1, output="sos"
 @pytest.mark.parametrize(
     "call",
     [
-        *(f"{name}(m, m[:4, 7:2:-1], '{mode}', '{method}')" for name, method in [("convolve", "direct"), ("correlate", "fft")] for mode in ("full", "same", "valid")),
+        *(
+            f"{name}(m, m[:4, 7:2:-1], '{mode}', '{method}')"
+            for name, method in [("convolve", "direct"), ("correlate", "fft")]
+            for mode in ("full", "same", "valid")
+        ),
         "convolve(x[:5], x, 'same')",
         "correlate(z[:20], z, 'valid')",
         "convolve(counts, counts[:3].T[:4])",
@@ -72,7 +76,9 @@ def test_calls_agree_with_scipy(call):
     wanted = eval(call, vars(scipy.signal) | ARRAYS | FILTERS)
     on_device = {name: cr.asarray(array) for name, array in ARRAYS.items()}
     got = eval(call, vars(signal) | on_device | FILTERS)
-    for own, theirs in zip(got, wanted, strict=True) if isinstance(wanted, tuple) else [(got, wanted)]:
+    for own, theirs in (
+        zip(got, wanted, strict=True) if isinstance(wanted, tuple) else [(got, wanted)]
+    ):
         # The error of a long sum follows its largest results.
         rtol = 0 if theirs.dtype.kind == "i" else 300 * np.finfo(theirs.dtype).eps
         compare(own, theirs, rtol, abs(theirs).max())
@@ -95,7 +101,9 @@ def test_a_filter_goes_on_from_block_to_block_in_a_compiled_function():
     for block in cr.asarray(ARRAYS["x"]).reshape(2, -1):
         piece, state = step(block, state)
         pieces.append(piece.get())
-    assert_allclose(np.concatenate(pieces), scipy.signal.sosfilt(FILTERS["sos"], ARRAYS["x"]), atol=1e-12)
+    assert_allclose(
+        np.concatenate(pieces), scipy.signal.sosfilt(FILTERS["sos"], ARRAYS["x"]), atol=1e-12
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,7 +136,9 @@ def test_special_functions_agree_with_scipy(dtype):
         compare(getattr(special, name)(shares), getattr(scipy.special, name)(shares), 16 * eps)
     # The tail of ndtr magnifies the rounding of its argument, and the others have zeros.
     for name, ulps, size in [("expit", 8, 0), ("ndtr", 128, 0), ("digamma", 16, 1)]:
-        compare(getattr(special, name)(numbers), getattr(scipy.special, name)(numbers), ulps * eps, size)
+        compare(
+            getattr(special, name)(numbers), getattr(scipy.special, name)(numbers), ulps * eps, size
+        )
     x, y = numbers[-8:, None], numbers[-8:]
     compare(special.xlogy(x, y), scipy.special.xlogy(x, y), 4 * eps)
 

@@ -28,7 +28,10 @@ def dense(result):
     return np.asarray(result.toarray() if hasattr(result, "toarray") else result)
 
 
-@pytest.mark.parametrize(("kind", "dtype"), [("csr_array", "float64"), ("csc_matrix", "int32"), ("coo_array", "complex64")])
+@pytest.mark.parametrize(
+    ("kind", "dtype"),
+    [("csr_array", "float64"), ("csc_matrix", "int32"), ("coo_array", "complex64")],
+)
 def test_generated_matrices_agree_with_scipy(kind, dtype, request):
     random = np.random.default_rng([request.config.option.seed, *kind.encode()])
 
@@ -38,9 +41,19 @@ def test_generated_matrices_agree_with_scipy(kind, dtype, request):
 
     for _ in range(request.config.option.programs // 16):
         shape, count = tuple(random.integers(4, 30, 2).tolist()), random.integers(20, 200)
-        parts = [(numbers(count), tuple(random.integers(0, extent, count) for extent in shape)) for _ in "ab"]
+        parts = [
+            (numbers(count), tuple(random.integers(0, extent, count) for extent in shape))
+            for _ in "ab"
+        ]
         operands = {"v": numbers(shape[1]), "m": numbers(shape[0], 3)}
-        ours, theirs = ({"sp": sp, "a": getattr(sp, kind)(parts[0], shape), "b": getattr(sp, kind)(parts[1], shape)} for sp in (sparse, scipy.sparse))
+        ours, theirs = (
+            {
+                "sp": sp,
+                "a": getattr(sp, kind)(parts[0], shape),
+                "b": getattr(sp, kind)(parts[1], shape),
+            }
+            for sp in (sparse, scipy.sparse)
+        )
         ours |= {name: cr.asarray(array) for name, array in operands.items()}
         for expression in EXPRESSIONS:
             got, wanted = dense(eval(expression, ours)), dense(eval(expression, theirs | operands))
@@ -90,7 +103,9 @@ def test_values_may_be_written_but_the_structure_may_not():
 def test_a_product_with_uneven_rows_is_right_and_repeats(scheduled):
     random, order = np.random.default_rng(0), 20_000
     rows = (order * random.random(300_000) ** 8).astype(int)
-    host = scipy.sparse.csr_array((random.random(rows.size), (rows, random.integers(0, order, rows.size))), (order, order))
+    host = scipy.sparse.csr_array(
+        (random.random(rows.size), (rows, random.integers(0, order, rows.size))), (order, order)
+    )
     a, x = sparse.csr_array(host, device=scheduled), random.random(order)
     first = (a @ x).get()
     assert_allclose(first, host @ x, rtol=1e-12)
@@ -101,7 +116,11 @@ def test_a_product_with_uneven_rows_is_right_and_repeats(scheduled):
 @pytest.mark.parametrize(
     ("expression", "error", "message"),
     [
-        ("csr_array(([1, 2], [0, 3], [0, 1, 2]), (2, 3))", ValueError, "do not fit an axis of extent 3"),
+        (
+            "csr_array(([1, 2], [0, 3], [0, 1, 2]), (2, 3))",
+            ValueError,
+            "do not fit an axis of extent 3",
+        ),
         ("csr_array(([1, 2], [0, -1], [0, 1, 2]), (2, 3))", ValueError, "from -1 to 0"),
         ("csr_array(([1, 2], [0, 1], [0, 3, 2]), (2, 3))", ValueError, "rise from 0 to 2"),
         ("csc_array(([1, 2], [0, 1], [0, 2]), (2, 3))", ValueError, "must be 4 numbers"),
@@ -126,7 +145,9 @@ DRIFT = (POISSON + scipy.sparse.eye_array(400, k=1) * 0.4).tocsr()
 B = np.random.default_rng(0).standard_normal(400)
 
 
-@pytest.mark.parametrize(("name", "host"), [("cg", POISSON), ("bicgstab", DRIFT), ("gmres", DRIFT * (1 + 0.5j))])
+@pytest.mark.parametrize(
+    ("name", "host"), [("cg", POISSON), ("bicgstab", DRIFT), ("gmres", DRIFT * (1 + 0.5j))]
+)
 def test_solvers_converge_and_report_when_they_do_not(name, host):
     solve, a = getattr(linalg, name), sparse.csr_array(host)
     jacobi = linalg.LinearOperator(a.shape, lambda r: r / 4, dtype=a.dtype)
@@ -147,7 +168,11 @@ def test_cg_takes_scipys_steps_and_seldom_waits():
     assert_allclose([x.get() for x in ours], theirs, atol=1e-9)
     with cr.Profile() as profile:
         x, _ = linalg.cg(a, B)
-    assert 0 < sum(entry.calls for entry in profile.entries() if entry.name == "download") < len(ours) / 4
+    assert (
+        0
+        < sum(entry.calls for entry in profile.entries() if entry.name == "download")
+        < len(ours) / 4
+    )
     assert_allclose(x, theirs[-1], atol=1e-9)
 
 
@@ -155,7 +180,9 @@ def test_cg_takes_scipys_steps_and_seldom_waits():
 def test_lsqr_agrees_with_scipy(damp):
     host = (DRIFT + 3 * scipy.sparse.eye_array(400)).tocsr()[:, :150]
     got = linalg.lsqr(sparse.csr_array(host), B, damp, calc_var=True)
-    for own, theirs in zip(got, scipy.sparse.linalg.lsqr(host, B, damp, calc_var=True), strict=True):
+    for own, theirs in zip(
+        got, scipy.sparse.linalg.lsqr(host, B, damp, calc_var=True), strict=True
+    ):
         assert_allclose(own, theirs, rtol=1e-6, atol=1e-9)
 
 

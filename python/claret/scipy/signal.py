@@ -13,7 +13,20 @@ from .._core import Array
 from .._core import signal as _native
 from .._core.signal import fftconvolve, hilbert
 
-__all__ = ["convolve", "convolve2d", "correlate", "correlate2d", "fftconvolve", "get_window", "hilbert", "lfilter", "resample_poly", "sosfilt", "sosfiltfilt", "stft"]
+__all__ = [
+    "convolve",
+    "convolve2d",
+    "correlate",
+    "correlate2d",
+    "fftconvolve",
+    "get_window",
+    "hilbert",
+    "lfilter",
+    "resample_poly",
+    "sosfilt",
+    "sosfiltfilt",
+    "stft",
+]
 
 _publish.publish(globals())
 fftconvolve.__module__ = hilbert.__module__ = __name__
@@ -38,7 +51,9 @@ _EXTENSIONS = {
 
 def _chosen(parameter: str, given: Any, choices: Mapping[Any, _T]) -> _T:
     if given not in choices:
-        raise ValueError(f"{parameter} must be one of {', '.join(map(repr, choices))}, not {given!r}")
+        raise ValueError(
+            f"{parameter} must be one of {', '.join(map(repr, choices))}, not {given!r}"
+        )
     return choices[given]
 
 
@@ -68,21 +83,42 @@ def correlate(in1: ArrayLike, in2: ArrayLike, mode: str = "full", method: str = 
 
 
 def _boundary(boundary: str, fillvalue: complex) -> _native.Boundary:
-    modes = {"fill": "constant", "pad": "constant", "wrap": "wrap", "circular": "wrap", "symm": "symmetric", "symmetric": "symmetric"}
+    modes = {
+        "fill": "constant",
+        "pad": "constant",
+        "wrap": "wrap",
+        "circular": "wrap",
+        "symm": "symmetric",
+        "symmetric": "symmetric",
+    }
     return _native.boundary(_chosen("boundary", boundary, modes), fillvalue)
 
 
-def convolve2d(in1: ArrayLike, in2: ArrayLike, mode: str = "full", boundary: str = "fill", fillvalue: complex = 0) -> Array:
+def convolve2d(
+    in1: ArrayLike,
+    in2: ArrayLike,
+    mode: str = "full",
+    boundary: str = "fill",
+    fillvalue: complex = 0,
+) -> Array:
     """Convolves two matrices. Past its edges, the first goes on as `boundary` says."""
     return _native.convolve2d(in1, in2, mode, _boundary(boundary, fillvalue))
 
 
-def correlate2d(in1: ArrayLike, in2: ArrayLike, mode: str = "full", boundary: str = "fill", fillvalue: complex = 0) -> Array:
+def correlate2d(
+    in1: ArrayLike,
+    in2: ArrayLike,
+    mode: str = "full",
+    boundary: str = "fill",
+    fillvalue: complex = 0,
+) -> Array:
     """Correlates two matrices. Past its edges, the first goes on as `boundary` says."""
     return _native.correlate2d(in1, in2, mode, _boundary(boundary, fillvalue))
 
 
-def lfilter(b: ArrayLike, a: ArrayLike, x: ArrayLike, axis: int = -1, zi: ArrayLike | None = None) -> Any:
+def lfilter(
+    b: ArrayLike, a: ArrayLike, x: ArrayLike, axis: int = -1, zi: ArrayLike | None = None
+) -> Any:
     """Runs a recursive filter. With a first state `zi`, it returns the last state too."""
     y, state = _native.lfilter(b, a, x, axis, zi)
     return y if zi is None else (y, state)
@@ -94,7 +130,13 @@ def sosfilt(sos: ArrayLike, x: ArrayLike, axis: int = -1, zi: ArrayLike | None =
     return y if zi is None else (y, state)
 
 
-def sosfiltfilt(sos: ArrayLike, x: ArrayLike, axis: int = -1, padtype: str | None = "odd", padlen: int | None = None) -> Array:
+def sosfiltfilt(
+    sos: ArrayLike,
+    x: ArrayLike,
+    axis: int = -1,
+    padtype: str | None = "odd",
+    padlen: int | None = None,
+) -> Array:
     """Runs second-order sections forwards and then backwards, so that nothing is delayed."""
     if padtype is None:
         padtype, padlen = "even", 0
@@ -104,26 +146,59 @@ def sosfiltfilt(sos: ArrayLike, x: ArrayLike, axis: int = -1, padtype: str | Non
     return _native.sosfiltfilt(sos, x, padlen, axis, _chosen("padtype", padtype, _EXTENSIONS))
 
 
-def resample_poly(x: ArrayLike, up: int, down: int, axis: int = 0, window: _Window | ArrayLike = ("kaiser", 5.0), padtype: str = "constant", cval: float | None = None) -> Array:
+def resample_poly(
+    x: ArrayLike,
+    up: int,
+    down: int,
+    axis: int = 0,
+    window: _Window | ArrayLike = ("kaiser", 5.0),
+    padtype: str = "constant",
+    cval: float | None = None,
+) -> Array:
     """The signal at up / down times its rate. `window` names a window, or is the filter itself."""
     signal = _core.asarray(x)
     taps: Any = window
     if _names_a_window(window):
         slower = max(up, down, 1) // max(math.gcd(up, down), 1)
-        taps = _native.lowpass(get_window(taps, 20 * slower + 1, False, device=signal.device), 1 / slower)
+        taps = _native.lowpass(
+            get_window(taps, 20 * slower + 1, False, device=signal.device), 1 / slower
+        )
         taps = taps.astype(signal.real.dtype) if signal.dtype.kind in "fc" else taps
     if cval is not None and padtype != "constant":
         raise ValueError(f"resample_poly: cval needs the padtype 'constant', not {padtype!r}")
-    statistics: dict[str, Any] = {"mean": _core.mean, "median": _core.median, "minimum": _core.min, "maximum": _core.max}
+    statistics: dict[str, Any] = {
+        "mean": _core.mean,
+        "median": _core.median,
+        "minimum": _core.min,
+        "maximum": _core.max,
+    }
     repeats = dict.fromkeys(["constant", "edge", "reflect", "symmetric", "wrap"])
     statistic = _chosen("padtype", padtype, repeats | statistics)
     if statistic is None:
-        return _native.resample_poly(signal, up, down, axis, taps, _native.boundary(padtype, cval or 0))
+        return _native.resample_poly(
+            signal, up, down, axis, taps, _native.boundary(padtype, cval or 0)
+        )
     level: Array = statistic(signal, axis=axis, keepdims=True)
-    return _native.resample_poly(signal - level, up, down, axis, taps, _native.boundary("constant")) + level
+    return (
+        _native.resample_poly(signal - level, up, down, axis, taps, _native.boundary("constant"))
+        + level
+    )
 
 
-def stft(x: ArrayLike, fs: float = 1.0, window: _Window | ArrayLike = "hann", nperseg: int | None = 256, noverlap: int | None = None, nfft: int | None = None, detrend: str | bool = False, return_onesided: bool = True, boundary: str | None = "zeros", padded: bool = True, axis: int = -1, scaling: str = "spectrum") -> tuple[Array, Array, Array]:
+def stft(
+    x: ArrayLike,
+    fs: float = 1.0,
+    window: _Window | ArrayLike = "hann",
+    nperseg: int | None = 256,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: str | bool = False,
+    return_onesided: bool = True,
+    boundary: str | None = "zeros",
+    padded: bool = True,
+    axis: int = -1,
+    scaling: str = "spectrum",
+) -> tuple[Array, Array, Array]:
     """The frequencies, the times and the spectra of overlapping segments."""
     signal = _core.asarray(x)
     queue = signal.device
@@ -138,12 +213,18 @@ def stft(x: ArrayLike, fs: float = 1.0, window: _Window | ArrayLike = "hann", np
     length = taper.size
     hop = length - (length // 2 if noverlap is None else operator.index(noverlap))
     nfft = length if nfft is None else nfft
-    ends = _chosen("boundary", boundary, {**_EXTENSIONS, "zeros": _native.boundary("constant"), None: None})
+    ends = _chosen(
+        "boundary", boundary, {**_EXTENSIONS, "zeros": _native.boundary("constant"), None: None}
+    )
     trend = _chosen("detrend", detrend, {False: "none", "constant": "constant", "linear": "linear"})
     is_density = _chosen("scaling", scaling, {"spectrum": False, "psd": True})
     scale = _core.sqrt(fs * (taper * taper).sum()) if is_density else taper.sum()
-    spectra = _native.stft(signal, taper / scale, hop, nfft, trend, bool(return_onesided), ends, bool(padded), axis)
+    spectra = _native.stft(
+        signal, taper / scale, hop, nfft, trend, bool(return_onesided), ends, bool(padded), axis
+    )
     is_half = return_onesided and signal.dtype.kind != "c"
-    frequencies = (_core.fft.rfftfreq if is_half else _core.fft.fftfreq)(nfft, d=1 / fs, device=queue)
+    frequencies = (_core.fft.rfftfreq if is_half else _core.fft.fftfreq)(
+        nfft, d=1 / fs, device=queue
+    )
     starts = _core.arange(spectra.shape[-1], device=queue) * hop
     return frequencies, (starts + (length / 2 if ends is None else 0)) / fs, spectra

@@ -3,12 +3,65 @@
 from numpy.typing import ArrayLike
 
 from .. import _core, _publish
-from .._core import Array, cbrt, erf, erfc, exp2, exp10, expm1, gamma, i0, jn, log1p, round, sinc, yn
+from .._core import (
+    Array,
+    cbrt,
+    erf,
+    erfc,
+    exp2,
+    exp10,
+    expm1,
+    gamma,
+    i0,
+    jn,
+    log1p,
+    round,
+    sinc,
+    yn,
+)
 from .._core import lgamma as gammaln
 from .._core import special as _native
-from .._core.special import digamma, erfcinv, erfinv, expit, log_softmax, logit, ndtr, ndtri, softmax, xlogy
+from .._core.special import (
+    digamma,
+    erfcinv,
+    erfinv,
+    expit,
+    log_softmax,
+    logit,
+    ndtr,
+    ndtri,
+    softmax,
+    xlogy,
+)
 
-__all__ = ["cbrt", "digamma", "erf", "erfc", "erfcinv", "erfinv", "exp2", "exp10", "expit", "expm1", "gamma", "gammaln", "i0", "jn", "log1p", "log_softmax", "logit", "logsumexp", "ndtr", "ndtri", "psi", "round", "sinc", "softmax", "xlogy", "yn"]
+__all__ = [
+    "cbrt",
+    "digamma",
+    "erf",
+    "erfc",
+    "erfcinv",
+    "erfinv",
+    "exp2",
+    "exp10",
+    "expit",
+    "expm1",
+    "gamma",
+    "gammaln",
+    "i0",
+    "jn",
+    "log1p",
+    "log_softmax",
+    "logit",
+    "logsumexp",
+    "ndtr",
+    "ndtri",
+    "psi",
+    "round",
+    "sinc",
+    "softmax",
+    "xlogy",
+    "yn",
+]
 
 psi = digamma
 
@@ -18,7 +71,13 @@ for _name in dir(_native):
         globals()[_name].__module__ = __name__
 
 
-def logsumexp(a: ArrayLike, axis: int | tuple[int, ...] | None = None, b: ArrayLike | None = None, keepdims: bool = False, return_sign: bool = False) -> Array | tuple[Array, Array]:
+def logsumexp(
+    a: ArrayLike,
+    axis: int | tuple[int, ...] | None = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
+) -> Array | tuple[Array, Array]:
     """log(sum(b * exp(a))) without overflow, or with `return_sign` that of its magnitude and its sign."""
     if b is None and not return_sign:
         return _native.logsumexp(a, axis, keepdims)

@@ -12,17 +12,21 @@ namespace {
 
 DType result_dtype(const Array& a, const FilterOptions& options, DType weights = bool_) {
   const bool is_complex = a.dtype().kind() == Kind::Complex || weights.kind() == Kind::Complex;
-  const DType dtype = options.dtype.value_or(is_complex ? available(a, promote_types(a.dtype(), complex64).scalar_type()) : a.dtype());
-  if (is_complex && dtype.kind() != Kind::Complex) fail<TypeError>("filter: a complex result cannot become {}", dtype);
+  const DType dtype = options.dtype.value_or(
+      is_complex ? available(a, promote_types(a.dtype(), complex64).scalar_type()) : a.dtype());
+  if (is_complex && dtype.kind() != Kind::Complex)
+    fail<TypeError>("filter: a complex result cannot become {}", dtype);
   return dtype;
 }
 
 Array filter(const Array& a, const Array& weights, const FilterOptions& options, bool skips_zeros) {
   if (weights.ndim() != a.ndim() || weights.size() == 0)
-    fail<ValueError>("filter: weights of shape {} do not suit an input of shape {}", weights.shape(), a.shape());
+    fail<ValueError>("filter: weights of shape {} do not suit an input of shape {}",
+                     weights.shape(), a.shape());
   const DType dtype = result_dtype(a, options, weights.dtype());
   const Array factors = as(weights, filtered_as(a, dtype));
-  return as(weighted_sums(a, Window::centred(a, weights.shape(), options), factors, skips_zeros), dtype);
+  return as(weighted_sums(a, Window::centred(a, weights.shape(), options), factors, skips_zeros),
+            dtype);
 }
 
 Array on_axis(const Array& a, const Array& weights, Int axis) {
@@ -42,7 +46,8 @@ std::vector<double> gaussian_weights(double sigma, std::int64_t order, std::int6
     double earlier = 0;
     double hermite = 1;
     for (std::int64_t n = 0; n < order; ++n)
-      earlier = std::exchange(hermite, -(x * hermite + static_cast<double>(n) * earlier / sigma) / sigma);
+      earlier =
+          std::exchange(hermite, -(x * hermite + static_cast<double>(n) * earlier / sigma) / sigma);
     total += std::exp(-x * x / 2);
     weights.push_back(hermite * std::exp(-x * x / 2));
   }
@@ -50,8 +55,8 @@ std::vector<double> gaussian_weights(double sigma, std::int64_t order, std::int6
   return weights;
 }
 
-/// Three weights along each axis, where a weight of 0 reads nothing. The terms are written out, so that
-/// the result is a map, which fuses with whatever reads it.
+/// Three weights along each axis, where a weight of 0 reads nothing. The terms are written out, so
+/// that the result is a map, which fuses with whatever reads it.
 using Triple = std::array<double, 3>;
 constexpr Triple unchanged{0, 1, 0};
 
@@ -73,7 +78,8 @@ Array stencil(const Array& a, const std::vector<Triple>& triples, const FilterOp
   return as(total.value(), dtype);
 }
 
-Array stencil_along(const Array& a, std::size_t axis, const Triple& triple, const FilterOptions& options) {
+Array stencil_along(const Array& a, std::size_t axis, const Triple& triple,
+                    const FilterOptions& options) {
   std::vector<Triple> triples(rank_of(a), unchanged);
   triples[axis] = triple;
   return stencil(a, triples, options);
@@ -82,15 +88,16 @@ Array stencil_along(const Array& a, std::size_t axis, const Triple& triple, cons
 Array edges(const Array& a, Int axis, const Triple& smoothing, const FilterOptions& options) {
   constexpr Triple difference{-1, 0, 1};
   const std::size_t over = axis_of(a, axis);
-  // SciPy takes one axis at a time. One pass gives the same, unless those passes round to integers or
-  // each meet a constant.
+  // SciPy takes one axis at a time. One pass gives the same, unless those passes round to integers
+  // or each meet a constant.
   if (a.ndim() <= 3 && options.cval == 0 && result_dtype(a, options).kind() >= Kind::Real) {
     std::vector<Triple> triples(rank_of(a), smoothing);
     triples[over] = difference;
     return stencil(a, triples, options);
   }
   Array result = stencil_along(a, over, difference, options);
-  for (const std::int64_t other : other_axes(a, over)) result = stencil_along(result, axis_of(a, other), smoothing, options);
+  for (const std::int64_t other : other_axes(a, over))
+    result = stencil_along(result, axis_of(a, other), smoothing, options);
   return result;
 }
 
@@ -98,7 +105,8 @@ Array edges(const Array& a, Int axis, const Triple& smoothing, const FilterOptio
 
 Array correlate(const Array& a, const Array& weights, const FilterOptions& options) {
   const Caller caller("correlate");
-  return filter(a, weights.dtype().kind() == Kind::Complex ? conj(weights) : weights, options, true);
+  return filter(a, weights.dtype().kind() == Kind::Complex ? conj(weights) : weights, options,
+                true);
 }
 
 Array convolve(const Array& a, const Array& weights, const FilterOptions& options) {
@@ -108,7 +116,9 @@ Array convolve(const Array& a, const Array& weights, const FilterOptions& option
 
 Array correlate1d(const Array& a, const Array& weights, Int axis, const FilterOptions& options) {
   const Caller caller("correlate1d");
-  return filter(a, on_axis(a, weights.dtype().kind() == Kind::Complex ? conj(weights) : weights, axis), options, false);
+  return filter(a,
+                on_axis(a, weights.dtype().kind() == Kind::Complex ? conj(weights) : weights, axis),
+                options, false);
 }
 
 Array convolve1d(const Array& a, const Array& weights, Int axis, const FilterOptions& options) {
@@ -125,13 +135,18 @@ Array gaussian_filter(const Array& a, const Gaussian& bell, const FilterOptions&
   const DType dtype = result_dtype(a, options);
   Array result = a;
   for (std::size_t axis = 0; axis < sigmas.size(); ++axis) {
-    const double radius = radii[axis] >= 0 ? static_cast<double>(radii[axis]) : bell.truncate * sigmas[axis] + 0.5;
+    const double radius =
+        radii[axis] >= 0 ? static_cast<double>(radii[axis]) : bell.truncate * sigmas[axis] + 0.5;
     if (!(sigmas[axis] >= 0 && radius >= 0 && radius < 1e8) || orders[axis] < 0) {
-      fail<ValueError>("filter: needs sigma, an order and a radius from 0 up, and a radius below 1e8, not {}, {} and {}", sigmas[axis], orders[axis], std::floor(radius));
+      fail<ValueError>("filter: needs sigma, an order and a radius from 0 up, and a radius below "
+                       "1e8, not {}, {} and {}",
+                       sigmas[axis], orders[axis], std::floor(radius));
     }
     if (sigmas[axis] <= 1e-15) continue;
-    const auto weights = gaussian_weights(sigmas[axis], orders[axis], static_cast<std::int64_t>(radius));
-    result = correlate1d(result, upload(weights, filtered_as(result, dtype), a.queue()), axis, options);
+    const auto weights =
+        gaussian_weights(sigmas[axis], orders[axis], static_cast<std::int64_t>(radius));
+    result =
+        correlate1d(result, upload(weights, filtered_as(result, dtype), a.queue()), axis, options);
   }
   return result.astype(dtype);
 }
@@ -145,7 +160,10 @@ Array uniform_filter(const Array& a, const Dims& size, const FilterOptions& opti
     if (box.size[axis] == 1) continue;
     // Dividing last keeps the mean of equal integers exact.
     const Window line = box.along(axis);
-    result = as(weighted_sums(result, line, ones(line.size, filtered_as(result, dtype), a.queue())) / box.size[axis], dtype);
+    result =
+        as(weighted_sums(result, line, ones(line.size, filtered_as(result, dtype), a.queue())) /
+               box.size[axis],
+           dtype);
   }
   return result.astype(dtype);
 }

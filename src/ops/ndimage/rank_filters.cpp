@@ -15,23 +15,28 @@ namespace {
 struct Neighbourhood {
   Neighbourhood(const Array& image, const Footprint& footprint, const FilterOptions& options)
       : a(image), window(Window::centred(image, footprint.shape, options)), mask(footprint.mask),
-        count(mask.empty() ? core::product(window.size) : std::ranges::count(mask, true)), dtype(image.dtype()) {
+        count(mask.empty() ? core::product(window.size) : std::ranges::count(mask, true)),
+        dtype(image.dtype()) {
     require_real(a);
     if ((!mask.empty() && std::ssize(mask) != core::product(window.size)) || count == 0)
-      fail<ValueError>("filter: the footprint must have its shape {}, and choose an item", window.size);
+      fail<ValueError>("filter: the footprint must have its shape {}, and choose an item",
+                       window.size);
     if (count == std::ssize(mask)) mask.clear();
     if (dtype.kind() == Kind::Real) return;
     // A constant that the items cannot hold must still be compared with them.
     const IntegerInfo range = dtype == bool_ ? IntegerInfo{1, 1, 0, bool_} : iinfo(dtype);
     const double cval = options.cval;
-    if (cval == std::trunc(cval) && cval >= static_cast<double>(range.min) && cval < static_cast<double>(range.max) + 1) return;
+    if (cval == std::trunc(cval) && cval >= static_cast<double>(range.min) &&
+        cval < static_cast<double>(range.max) + 1)
+      return;
     if (std::ranges::any_of(window.modes, is_constant)) dtype = a.queue().default_float();
   }
 
   /// Replaces the neighbours that the footprint leaves out.
   Array masked(const Neighbours& neighbours, Array values, const Operand& others) const {
     if (mask.empty()) return values;
-    return where(neighbours.spread(to_device(mask, a.queue()).reshape(window.size)), std::move(values), others);
+    return where(neighbours.spread(to_device(mask, a.queue()).reshape(window.size)),
+                 std::move(values), others);
   }
 
   /// The neighbours that the footprint chooses, one by one.
@@ -63,7 +68,9 @@ Scalar loser(DType dtype, End end) {
 
 Array extreme_of(const std::vector<Array>& items, End end) {
   Array result = items.at(0).copy();
-  for (std::size_t k = 1; k < items.size(); ++k) result = end == End::Least ? minimum(std::move(result), items[k]) : maximum(std::move(result), items[k]);
+  for (std::size_t k = 1; k < items.size(); ++k)
+    result = end == End::Least ? minimum(std::move(result), items[k])
+                               : maximum(std::move(result), items[k]);
   return result;
 }
 
@@ -90,7 +97,8 @@ Array extreme(const Neighbourhood& around, End end, const std::optional<Array>& 
   Array values = neighbours.items;
   if (heights) {
     if (heights->shape() != around.window.size)
-      fail<ValueError>("filter: a structure of shape {} does not match the footprint's {}", heights->shape(), around.window.size);
+      fail<ValueError>("filter: a structure of shape {} does not match the footprint's {}",
+                       heights->shape(), around.window.size);
     const Array offsets = neighbours.spread(as(*heights, dtype));
     values = end == End::Least ? values - offsets : values + offsets;
   }
@@ -114,8 +122,8 @@ Array rank_by_network(const Neighbourhood& around, std::int64_t rank) {
   return items.at(static_cast<std::size_t>(rank));
 }
 
-/// Finds the result a bit at a time from the top, by counting the neighbours below a candidate. So a
-/// large window needs no more memory than a small one.
+/// Finds the result a bit at a time from the top, by counting the neighbours below a candidate. So
+/// a large window needs no more memory than a small one.
 Array rank_by_counting(const Neighbourhood& around, std::int64_t rank) {
   const DType dtype = around.dtype == bool_ ? uint8 : around.dtype;
   const DType word(core::find_type(Kind::Unsigned, dtype.itemsize()).value());
@@ -132,8 +140,10 @@ Array rank_by_counting(const Neighbourhood& around, std::int64_t rank) {
     const Neighbours neighbours(around.a, around.window, dtype);
     const Array candidate = expand_dims(value_of(keys | bit), neighbours.axes);
     // A candidate that is a NaN lies below all numbers or above them, as its sign says.
-    const Array is_below = neighbours.items < candidate || (isnan(candidate) && !signbit(candidate));
-    const Array below = sum(around.masked(neighbours, is_below, false), neighbours.axes, {.dtype = int32});
+    const Array is_below =
+        neighbours.items < candidate || (isnan(candidate) && !signbit(candidate));
+    const Array below =
+        sum(around.masked(neighbours, is_below, false), neighbours.axes, {.dtype = int32});
     keys = where(below <= rank, keys | bit, keys);
     eval(keys);
   }
@@ -144,7 +154,8 @@ Array ranked(const Neighbourhood& around, std::int64_t rank) {
   if (rank < -around.count || rank >= around.count)
     fail<ValueError>("filter: the rank {} is out of range for {} neighbours", rank, around.count);
   if (rank < 0) rank += around.count;
-  if (rank == 0 || rank == around.count - 1) return extreme(around, rank == 0 ? End::Least : End::Greatest);
+  if (rank == 0 || rank == around.count - 1)
+    return extreme(around, rank == 0 ? End::Least : End::Greatest);
   return around.window.is_small() ? rank_by_network(around, rank) : rank_by_counting(around, rank);
 }
 
@@ -161,7 +172,8 @@ Array repeat_binary(const Array& a, const BinaryOptions& options, End end) {
   const Footprint structure = options.structure.value_or(generate_binary_structure(a.ndim()));
   const FilterOptions edges{{Mode::Constant}, options.border_value ? 1.0 : 0.0, options.origin};
   const auto step = [&](const Array& image) {
-    const Array next = end == End::Least ? grey_erosion(image, structure, {}, edges) : grey_dilation(image, structure, {}, edges);
+    const Array next = end == End::Least ? grey_erosion(image, structure, {}, edges)
+                                         : grey_dilation(image, structure, {}, edges);
     return options.mask ? where(broadcast_to(*options.mask, a.shape()), next, image) : next;
   };
   Array image = a != 0;
@@ -172,7 +184,8 @@ Array repeat_binary(const Array& a, const BinaryOptions& options, End end) {
   // Without its centre, a structure could move a pattern to and fro for ever.
   const Window window = Window::centred(a, structure.shape, edges);
   std::int64_t centre = 0;
-  for (std::size_t axis = 0; axis < rank_of(a); ++axis) centre = centre * window.size[axis] + window.lead[axis];
+  for (std::size_t axis = 0; axis < rank_of(a); ++axis)
+    centre = centre * window.size[axis] + window.lead[axis];
   if (!structure.mask.empty() && !structure.mask.at(static_cast<std::size_t>(centre)))
     fail<ValueError>("filter: iterations below 1 need a structure that has its own centre");
   for (;;) {
@@ -194,7 +207,8 @@ Array maximum_filter(const Array& a, const Footprint& footprint, const FilterOpt
   return finished(extreme({a, footprint, options}, End::Greatest), a, options);
 }
 
-Array rank_filter(const Array& a, Int rank, const Footprint& footprint, const FilterOptions& options) {
+Array rank_filter(const Array& a, Int rank, const Footprint& footprint,
+                  const FilterOptions& options) {
   const Caller caller("rank_filter");
   return finished(ranked({a, footprint, options}, rank.value), a, options);
 }
@@ -205,19 +219,25 @@ Array median_filter(const Array& a, const Footprint& footprint, const FilterOpti
   return finished(ranked(around, around.count / 2), a, options);
 }
 
-Array grey_erosion(const Array& a, const Footprint& footprint, const std::optional<Array>& heights, const FilterOptions& options) {
+Array grey_erosion(const Array& a, const Footprint& footprint, const std::optional<Array>& heights,
+                   const FilterOptions& options) {
   const Caller caller("grey_erosion");
   return finished(extreme({a, footprint, options}, End::Least, heights), a, options);
 }
 
-Array grey_dilation(const Array& a, const Footprint& footprint, const std::optional<Array>& heights, const FilterOptions& options) {
+Array grey_dilation(const Array& a, const Footprint& footprint, const std::optional<Array>& heights,
+                    const FilterOptions& options) {
   const Caller caller("grey_dilation");
   const Neighbourhood around(a, reversed(footprint), mirrored(a, footprint.shape, options));
-  return finished(extreme(around, End::Greatest, heights ? std::optional(flip(*heights)) : std::nullopt), a, options);
+  return finished(
+      extreme(around, End::Greatest, heights ? std::optional(flip(*heights)) : std::nullopt), a,
+      options);
 }
 
 Footprint generate_binary_structure(Int rank, Int connectivity) {
-  if (rank.value < 0 || rank.value > 12) fail<ValueError>("generate_binary_structure: the rank must be from 0 to 12, not {}", rank.value);
+  if (rank.value < 0 || rank.value > 12)
+    fail<ValueError>("generate_binary_structure: the rank must be from 0 to 12, not {}",
+                     rank.value);
   Footprint box(core::filled(static_cast<std::size_t>(rank.value), 3));
   for (std::int64_t k = 0; k < core::product(box.shape); ++k) {
     const std::int64_t away = rank.value - std::ranges::count(core::unravel(k, box.shape), 1);

@@ -12,11 +12,12 @@ using namespace ops;
 
 namespace {
 
-/// For each axis of the image, the coordinates of the result's items along it. An axis without any is
-/// also that axis of the result, and is not interpolated.
+/// For each axis of the image, the coordinates of the result's items along it. An axis without any
+/// is also that axis of the result, and is not interpolated.
 using Coordinates = std::vector<std::optional<Array>>;
 
-/// SciPy adds this many items before it filters, in the modes for which its filter has no exact end.
+/// SciPy adds this many items before it filters, in the modes for which its filter has no exact
+/// end.
 constexpr std::int64_t prefilter_margin = 12;
 
 /// How the coefficients of a spline go on past the ends of an axis.
@@ -24,14 +25,17 @@ Mode mode_of_coefficients(Mode mode) {
   return mode == Mode::Constant || mode == Mode::Wrap ? Mode::Mirror : mode;
 }
 
-/// The filter that turns samples into the coefficients of a cubic spline through them. Its weights fall
-/// by a constant ratio, so those that matter make a short window.
+/// The filter that turns samples into the coefficients of a cubic spline through them. Its weights
+/// fall by a constant ratio, so those that matter make a short window.
 Array prefilter_along(const Array& a, std::size_t axis, Mode mode) {
   const double ratio = std::numbers::sqrt3 - 2;
   const auto radius = static_cast<int>(std::log(finfo(a.dtype()).eps) / std::log(-ratio)) + 1;
   std::vector<double> weights;
-  for (int k = -radius; k <= radius; ++k) weights.push_back(std::numbers::sqrt3 * std::pow(ratio, std::abs(k)));
-  const Mode own = mode == Mode::Nearest ? Mode::Reflect : mode == Mode::GridConstant ? Mode::Mirror : mode_of_coefficients(mode);
+  for (int k = -radius; k <= radius; ++k)
+    weights.push_back(std::numbers::sqrt3 * std::pow(ratio, std::abs(k)));
+  const Mode own = mode == Mode::Nearest        ? Mode::Reflect
+                   : mode == Mode::GridConstant ? Mode::Mirror
+                                                : mode_of_coefficients(mode);
   return correlate1d(a, upload(weights, a.dtype(), a.queue()), axis, {{own}});
 }
 
@@ -49,7 +53,9 @@ Array folded_coordinates(const Array& x, std::int64_t extent, Mode mode) {
       // Only a tie between two items shows this: just past the end, it goes outwards.
       return where(x > 0 && phase < extent, phase, minimum(phase, 2 * last - phase));
     }
-    case Mode::Wrap: return where(is_inside, x, last == 0 ? zeros_like(x) : where(x < 0, last - -x % last, x % last));
+    case Mode::Wrap:
+      return where(is_inside, x,
+                   last == 0 ? zeros_like(x) : where(x < 0, last - -x % last, x % last));
     case Mode::GridWrap: return x % extent;
     default: return clip(x, -3, last + 3);
   }
@@ -75,7 +81,8 @@ public:
       : options_(options), order_(options.order.value), result_(options.dtype.value_or(a.dtype())),
         working_(filtered_as(a, result_)), image_(a) {
     require_scalars(a);
-    if (order_ != 0 && order_ != 1 && order_ != 3) fail<ValueError>("spline: the order must be 0, 1 or 3, not {}", order_);
+    if (order_ != 0 && order_ != 1 && order_ != 3)
+      fail<ValueError>("spline: the order must be 0, 1 or 3, not {}", order_);
     if (a.ndim() == 0) fail<ValueError>("spline: the input needs at least one axis");
     if (a.dtype().kind() == Kind::Complex && result_.kind() != Kind::Complex)
       fail<TypeError>("spline: a complex result cannot become {}", result_);
@@ -96,12 +103,16 @@ public:
         continue;
       }
       const Array x = as(*coordinates[axis], image_.queue().default_float());
-      const Array is_off = options_.mode == Mode::Constant ? !(x >= 0 && x <= image_.shape(axis) - 1) : isnan(x);
+      const Array is_off =
+          options_.mode == Mode::Constant ? !(x >= 0 && x <= image_.shape(axis) - 1) : isnan(x);
       is_beyond = is_beyond ? *is_beyond || is_off : is_off;
       if (are_summed) summed.push_back(std::ssize(summed));
-      const auto new_axis = [&] { return positions(x.queue(), order_ + 1, shape.size() + summed.size()); };
+      const auto new_axis = [&] {
+        return positions(x.queue(), order_ + 1, shape.size() + summed.size());
+      };
       for (std::int64_t k = 0; k <= (are_summed ? 0 : order_); ++k)
-        taps.push_back(tap_of(x, image_.shape(axis), are_summed ? Operand(new_axis()) : Operand(k)));
+        taps.push_back(
+            tap_of(x, image_.shape(axis), are_summed ? Operand(new_axis()) : Operand(k)));
     }
     Array values = blend({}, std::nullopt);
     if (are_summed) values = sum(std::move(values), summed);
@@ -119,7 +130,10 @@ private:
       margins[axis] = prefilter_margin;
       coordinates[axis] = as(*coordinates[axis], image_.queue().default_float()) + prefilter_margin;
     }
-    if (pads) image_ = pad(image_, margins, margins, {options_.mode == Mode::Nearest ? PadMode::Edge : PadMode::Constant, options_.cval});
+    if (pads)
+      image_ =
+          pad(image_, margins, margins,
+              {options_.mode == Mode::Nearest ? PadMode::Edge : PadMode::Constant, options_.cval});
     for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
       if (coordinates[axis]) image_ = prefilter_along(image_, axis, options_.mode);
     }
@@ -127,7 +141,9 @@ private:
 
   Tap tap_of(const Array& coordinates, std::int64_t extent, const Operand& k) const {
     // A NaN becomes an index that is in range, and its result is replaced.
-    const Array x = folded_coordinates(where(isfinite(coordinates), coordinates, clip(coordinates, -1e9, 1e9)), extent, options_.mode);
+    const Array x =
+        folded_coordinates(where(isfinite(coordinates), coordinates, clip(coordinates, -1e9, 1e9)),
+                           extent, options_.mode);
     const Array start = floor(order_ == 0 ? x + 0.5 : x) - order_ / 2;
     const Array i = start.astype(extent < INT32_MAX / 4 ? int32 : int64) + k;
     Tap tap{folded(i, extent, mode_of_coefficients(options_.mode), 6)};
@@ -147,7 +163,9 @@ private:
     indices.push_back({indices.size(), {}, true});
     for (const Tap& tap : taps_[indices.size() - 1]) {
       indices.back().indices = tap.index;
-      const auto either = is_outside && tap.is_outside ? *is_outside || *tap.is_outside : is_outside ? is_outside : tap.is_outside;
+      const auto either = is_outside && tap.is_outside ? *is_outside || *tap.is_outside
+                          : is_outside                 ? is_outside
+                                                       : tap.is_outside;
       Array term = blend(indices, either);
       if (tap.weight) term = term * *tap.weight;
       total = total ? *total + term : term;
@@ -182,7 +200,8 @@ std::pair<double, double> cosine_and_sine(double degrees) {
 }
 
 std::int64_t extent_of(double length) {
-  if (!(length >= 0 && length < 0x1p62)) fail<ValueError>("spline: an axis of the result cannot be {} long", length);
+  if (!(length >= 0 && length < 0x1p62))
+    fail<ValueError>("spline: an axis of the result cannot be {} long", length);
   return static_cast<std::int64_t>(length);
 }
 
@@ -192,16 +211,20 @@ Array map_coordinates(const Array& a, const Array& coordinates, const SplineOpti
   const Caller caller("map_coordinates");
   require_real(coordinates);
   if (coordinates.ndim() < 2 || coordinates.shape(0) != a.ndim())
-    fail<ValueError>("map_coordinates: needs coordinates for each of {} axes, not shape {}", a.ndim(), coordinates.shape());
+    fail<ValueError>("map_coordinates: needs coordinates for each of {} axes, not shape {}",
+                     a.ndim(), coordinates.shape());
   const std::vector<Array> axes = unstack(coordinates);
   return Resampler(a, options).at({axes.begin(), axes.end()}, axes[0].shape());
 }
 
-Array affine_transform(const Array& a, const std::vector<double>& matrix, const std::vector<double>& offset, const Shape& shape, const SplineOptions& options) {
+Array affine_transform(const Array& a, const std::vector<double>& matrix,
+                       const std::vector<double>& offset, const Shape& shape,
+                       const SplineOptions& options) {
   const Caller caller("affine_transform");
   core::check_shape("affine_transform", shape);
   if (matrix.size() != rank_of(a) * shape.size())
-    fail<ValueError>("affine_transform: needs a matrix of {} by {} numbers, not {}", a.ndim(), shape.size(), matrix.size());
+    fail<ValueError>("affine_transform: needs a matrix of {} by {} numbers, not {}", a.ndim(),
+                     shape.size(), matrix.size());
   Coordinates coordinates;
   auto factor = matrix.begin();
   for (const double start : for_each_axis(offset, a, "the offset")) {
@@ -222,7 +245,8 @@ Array shift(const Array& a, const std::vector<double>& distances, const SplineOp
   return Resampler(a, options).at(coordinates, a.shape());
 }
 
-Array zoom(const Array& a, const std::vector<double>& factors, bool grid_mode, const SplineOptions& options) {
+Array zoom(const Array& a, const std::vector<double>& factors, bool grid_mode,
+           const SplineOptions& options) {
   const Caller caller("zoom");
   Shape shape;
   for (const double factor : for_each_axis(factors, a, "the zoom"))
@@ -234,12 +258,15 @@ Array zoom(const Array& a, const std::vector<double>& factors, bool grid_mode, c
     const auto to = static_cast<double>(shape[axis]);
     const Array i = steps_along(a, shape, axis);
     // Rounding must not push the last point outside the image.
-    coordinates.emplace_back(grid_mode ? (i + 0.5) * (from / to) - 0.5 : minimum(i * ((from - 1) / std::max(to - 1, 1.0)), from - 1));
+    coordinates.emplace_back(grid_mode
+                                 ? (i + 0.5) * (from / to) - 0.5
+                                 : minimum(i * ((from - 1) / std::max(to - 1, 1.0)), from - 1));
   }
   return Resampler(a, options).at(coordinates, shape);
 }
 
-Array rotate(const Array& a, double degrees, const Dims& axes, bool reshape, const SplineOptions& options) {
+Array rotate(const Array& a, double degrees, const Dims& axes, bool reshape,
+             const SplineOptions& options) {
   const Caller caller("rotate");
   const Dims plane = axes_of(a, axes);
   if (plane.size() != 2) fail<ValueError>("rotate: needs two axes, not {}", axes);

@@ -30,16 +30,19 @@ Array gather_windows(const Array& a, const Window& window, DType dtype, const Pl
   for (std::size_t axis = first; axis < end; ++axis) {
     const std::int64_t extent = a.shape(axis);
     const std::int64_t lead = window.lead[axis];
-    const std::int64_t reach = std::max(lead, window.result[axis] + window.size[axis] - 1 - lead - extent);
+    const std::int64_t reach =
+        std::max(lead, window.result[axis] + window.size[axis] - 1 - lead - extent);
     const Array i = positions(a.queue(), window.result[axis], end - axis) + (place(axis) - lead);
-    picks.list.push_back({axis, reach > 0 ? folded(i, extent, window.modes[axis], reach) : i, true});
+    picks.list.push_back(
+        {axis, reach > 0 ? folded(i, extent, window.modes[axis], reach) : i, true});
     if (reach <= 0 || !is_constant(window.modes[axis])) continue;
     is_outside = is_outside ? *is_outside || i < 0 || i >= extent : i < 0 || i >= extent;
   }
   Array items = as(gather(std::move(picks)), dtype);
   if (!is_outside) return items;
   const Shape shape = core::joined(is_outside->shape(), core::filled(rank_of(a) - end, 1));
-  return where(is_outside->reshape(shape), full({}, window.cval, dtype, a.queue()), std::move(items));
+  return where(is_outside->reshape(shape), full({}, window.cval, dtype, a.queue()),
+               std::move(items));
 }
 
 } // namespace
@@ -63,7 +66,8 @@ Array folded(const Array& i, std::int64_t extent, Mode mode, std::int64_t reach)
   const bool is_near = reach < extent;
   switch (mode) {
     case Mode::Reflect:
-      return is_near ? minimum(maximum(i, -1 - i), 2 * extent - 1 - i) : continued(i, extent, PadMode::Symmetric);
+      return is_near ? minimum(maximum(i, -1 - i), 2 * extent - 1 - i)
+                     : continued(i, extent, PadMode::Symmetric);
     case Mode::Mirror:
       return is_near ? minimum(abs(i), 2 * extent - 2 - i) : continued(i, extent, PadMode::Reflect);
     case Mode::Wrap:
@@ -75,15 +79,16 @@ Array folded(const Array& i, std::int64_t extent, Mode mode, std::int64_t reach)
 
 Window Window::centred(const Array& a, const Dims& size, const ndimage::FilterOptions& options) {
   require_scalars(a);
-  Window window{for_each_axis(size, a, "the size"), for_each_axis(options.origin, a, "the origin"), a.shape(),
-                for_each_axis(options.modes, a, "the mode"), options.cval};
+  Window window{for_each_axis(size, a, "the size"), for_each_axis(options.origin, a, "the origin"),
+                a.shape(), for_each_axis(options.modes, a, "the mode"), options.cval};
   core::check_shape(Caller::name_or("filter"), window.size);
   for (std::size_t axis = 0; axis < rank_of(a); ++axis) {
     const std::int64_t side = window.size[axis];
     std::int64_t& lead = window.lead[axis];
     if (side == 1) lead = 0;
     if (lead < -(side / 2) || lead >= side - side / 2)
-      fail<ValueError>("filter: the origin {} lies outside a window of size {}", options.origin, size);
+      fail<ValueError>("filter: the origin {} lies outside a window of size {}", options.origin,
+                       size);
     lead += side / 2;
   }
   return window;
@@ -120,7 +125,8 @@ std::vector<Array> listed_neighbours(const Array& a, const Window& window, DType
   std::vector<Array> neighbours;
   for (std::int64_t k = 0; k < core::product(window.size); ++k) {
     std::vector<Index> part;
-    for (const std::int64_t first : core::unravel(k, window.size)) part.emplace_back(slice(first, first + window.result[part.size()]));
+    for (const std::int64_t first : core::unravel(k, window.size))
+      part.emplace_back(slice(first, first + window.result[part.size()]));
     neighbours.push_back(padded.index(part));
   }
   return neighbours;
@@ -146,18 +152,21 @@ Array weighted_sums(const Array& a, const Window& window, const Array& weights, 
   };
   if (!window.is_small()) {
     const Neighbours neighbours(a, window, weights.dtype());
-    return sum(term(neighbours.items, neighbours.spread(weights)), neighbours.axes, {.dtype = weights.dtype()});
+    return sum(term(neighbours.items, neighbours.spread(weights)), neighbours.axes,
+               {.dtype = weights.dtype()});
   }
   const Array factors = weights.ravel();
   const std::vector<Array> items = listed_neighbours(a, window, weights.dtype());
   Array total = term(items[0], factors(0));
-  for (std::size_t k = 1; k < items.size(); ++k) total = std::move(total) + term(items[k], factors(k));
+  for (std::size_t k = 1; k < items.size(); ++k)
+    total = std::move(total) + term(items[k], factors(k));
   return total;
 }
 
 Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue) {
-  return as(core::needs_doubles(dtype.scalar_type()) ? to_device(numbers, queue)
-                                                     : to_device(std::vector<float>(numbers.begin(), numbers.end()), queue),
+  return as(core::needs_doubles(dtype.scalar_type())
+                ? to_device(numbers, queue)
+                : to_device(std::vector<float>(numbers.begin(), numbers.end()), queue),
             dtype);
 }
 

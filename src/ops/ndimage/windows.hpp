@@ -18,7 +18,8 @@ List for_each_axis(List list, const Array& a, const char* what) {
     list.resize(rank_of(a), only);
   }
   if (list.size() != rank_of(a))
-    fail<ValueError>("list: {} has {} entries, but the input has {} axes", what, list.size(), a.ndim());
+    fail<ValueError>("list: {} has {} entries, but the input has {} axes", what, list.size(),
+                     a.ndim());
   return list;
 }
 
@@ -29,8 +30,8 @@ inline bool is_constant(Mode mode) {
 /// The mode that continues an image as this padding does, which must be a constant or repeat items.
 Mode mode_of(const PadOptions& padding);
 
-/// The item that stands at position i, which is at most `reach` outside the axis. For a constant mode
-/// it is the nearest.
+/// The item that stands at position i, which is at most `reach` outside the axis. For a constant
+/// mode it is the nearest.
 Array folded(const Array& i, std::int64_t extent, Mode mode, std::int64_t reach = INT64_MAX);
 
 /// Where the window of each result lies. Each list has an entry for each axis.
@@ -73,7 +74,8 @@ struct Neighbours {
 
 /// The sum over each window of its items times weights of its size, whose dtype it is computed in.
 /// With `skips_zeros`, a weight of zero hides even an item that is not finite.
-Array weighted_sums(const Array& a, const Window& window, const Array& weights, bool skips_zeros = false);
+Array weighted_sums(const Array& a, const Window& window, const Array& weights,
+                    bool skips_zeros = false);
 
 /// Numbers from the host as an array of an inexact dtype.
 Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue);

@@ -17,24 +17,29 @@ namespace {
 
 /// The part of the full convolution that a mode keeps.
 struct Kept {
-  Kept(const Array& a, const Array& b, Overlap mode, const Dims& axes) : first(core::filled(rank_of(a), 0)), shape(a.shape()) {
+  Kept(const Array& a, const Array& b, Overlap mode, const Dims& axes)
+      : first(core::filled(rank_of(a), 0)), shape(a.shape()) {
     bool is_longer = false;
     bool is_shorter = false;
-    for (const std::int64_t axis : other_axes(a, axes)) shape[axis] = broadcast_shapes(a.shape(axis), b.shape(axis))[0];
+    for (const std::int64_t axis : other_axes(a, axes))
+      shape[axis] = broadcast_shapes(a.shape(axis), b.shape(axis))[0];
     for (const std::int64_t axis : axes) {
       const auto [least, most] = std::minmax({a.shape(axis), b.shape(axis)});
-      if (mode != Overlap::Same) shape[axis] = mode == Overlap::Full ? most + least - 1 : most - least + 1;
+      if (mode != Overlap::Same)
+        shape[axis] = mode == Overlap::Full ? most + least - 1 : most - least + 1;
       first[axis] = (most + least - 1 - shape[axis]) / 2;
       is_longer = is_longer || b.shape(axis) < most;
       is_shorter = is_shorter || a.shape(axis) < most;
     }
     if (mode == Overlap::Valid && is_longer && is_shorter)
-      fail<ValueError>("convolve: the mode valid needs one of shapes {} and {} to cover the other", a.shape(), b.shape());
+      fail<ValueError>("convolve: the mode valid needs one of shapes {} and {} to cover the other",
+                       a.shape(), b.shape());
   }
 
   Array of(const Array& full) const {
     std::vector<Index> indices;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) indices.emplace_back(slice(first[axis], first[axis] + shape[axis]));
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+      indices.emplace_back(slice(first[axis], first[axis] + shape[axis]));
     return full.index(indices).copy();
   }
 
@@ -44,7 +49,8 @@ struct Kept {
 
 void require_one_rank(const Array& a, const Array& b) {
   require_scalars(a);
-  if (a.ndim() != b.ndim()) fail<ValueError>("convolve: shapes {} and {} differ in rank", a.shape(), b.shape());
+  if (a.ndim() != b.ndim())
+    fail<ValueError>("convolve: shapes {} and {} differ in rank", a.shape(), b.shape());
 }
 
 /// Slides `b` over `a`.
@@ -57,11 +63,13 @@ Array by_sums(const Array& a, const Array& b, const Kept& kept, const PadOptions
 
 Array circular(const Array& a, const Array& b, const Shape& lengths, const Dims& axes) {
   const fft::OptionsN options{lengths, axes};
-  if (a.dtype().kind() == Kind::Complex) return fft::ifftn(fft::fftn(a, options) * fft::fftn(b, options), options);
+  if (a.dtype().kind() == Kind::Complex)
+    return fft::ifftn(fft::fftn(a, options) * fft::fftn(b, options), options);
   return fft::irfftn(fft::rfftn(a, options) * fft::rfftn(b, options), options);
 }
 
-/// The full convolution of a long last axis with a short one, in overlapping blocks that fit in a cache.
+/// The full convolution of a long last axis with a short one, in overlapping blocks that fit in a
+/// cache.
 Array in_blocks(const Array& a, const Array& b, std::int64_t block) {
   const std::int64_t spare = b.shape(-1) - 1;
   const std::int64_t step = block - spare;
@@ -70,7 +78,8 @@ Array in_blocks(const Array& a, const Array& b, std::int64_t block) {
   Dims after = before;
   before.back() = spare;
   after.back() = blocks * step - a.shape(-1);
-  const Array windows = sliding_window_view(pad(a, before, after), block, -1)(ellipsis, slice({}, {}, step), slice());
+  const Array windows =
+      sliding_window_view(pad(a, before, after), block, -1)(ellipsis, slice({}, {}, step), slice());
   const Array pieces = circular(windows, expand_dims(b, -2), block, -1)(ellipsis, slice(spare, {}));
   return pieces.reshape(core::joined(core::part(pieces.shape(), 0, rank_of(a) - 1), blocks * step));
 }
@@ -81,7 +90,8 @@ Array by_transforms(const Array& a, const Array& b, const Dims& axes) {
   if (axes.size() == 1 && a.shape(axis) < b.shape(axis)) return by_transforms(b, a, axes);
   const std::int64_t least = std::max(plan::tuning::least_convolved_block, 3 * b.shape(axis));
   const std::int64_t block = Int(std::bit_ceil(static_cast<std::uint64_t>(least))).value;
-  const bool blocks_pay = state(a).engine->traits().gpu_schedule || block == plan::tuning::least_convolved_block;
+  const bool blocks_pay =
+      state(a).engine->traits().gpu_schedule || block == plan::tuning::least_convolved_block;
   if (axes.size() == 1 && a.shape(axis) >= 4 * block && blocks_pay)
     return moveaxis(in_blocks(moveaxis(a, axis, -1), moveaxis(b, axis, -1), block), -1, axis);
   Shape lengths;
@@ -95,18 +105,23 @@ Array by_transforms(const Array& a, const Array& b, const Dims& axes) {
 
 bool transforms_pay(const Array& a, const Array& b, const Kept& kept) {
   double padded = 1;
-  for (std::size_t axis = 0; axis < rank_of(a); ++axis) padded *= static_cast<double>(a.shape(axis) + b.shape(axis) - 1);
-  const double terms = static_cast<double>(core::product(kept.shape)) * static_cast<double>(std::min(a.size(), b.size()));
+  for (std::size_t axis = 0; axis < rank_of(a); ++axis)
+    padded *= static_cast<double>(a.shape(axis) + b.shape(axis) - 1);
+  const double terms = static_cast<double>(core::product(kept.shape)) *
+                       static_cast<double>(std::min(a.size(), b.size()));
   return terms > plan::tuning::terms_per_transformed_item * std::max(padded, 0x1p16);
 }
 
-Array of_matrices(const Array& a, const Array& b, Overlap mode, const PadOptions& boundary, bool is_correlation) {
+Array of_matrices(const Array& a, const Array& b, Overlap mode, const PadOptions& boundary,
+                  bool is_correlation) {
   require_rank(a, 2);
   require_one_rank(a, b);
   Kept kept(a, b, mode, {0, 1});
   // SciPy centres an even window of a correlation one item later.
-  for (const int axis : {0, 1}) kept.first[axis] += is_correlation && mode == Overlap::Same ? 1 - b.shape(axis) % 2 : 0;
-  return mode == Overlap::Valid && a.size() < b.size() ? by_sums(b, a, kept) : by_sums(a, b, kept, boundary);
+  for (const int axis : {0, 1})
+    kept.first[axis] += is_correlation && mode == Overlap::Same ? 1 - b.shape(axis) % 2 : 0;
+  return mode == Overlap::Valid && a.size() < b.size() ? by_sums(b, a, kept)
+                                                       : by_sums(a, b, kept, boundary);
 }
 
 } // namespace
@@ -124,7 +139,8 @@ Array fftconvolve(const Array& a, const Array& b, Overlap mode, const Axes& axes
   const Kept kept(a, b, mode, mode == Overlap::Same ? axes_of(a, Axes::all()) : transformed);
   const Array full = by_transforms(as(a, dtype), as(b, dtype), transformed);
   Kept centred = kept;
-  for (std::size_t axis = 0; axis < rank_of(a); ++axis) centred.first[axis] = std::min(kept.first[axis], full.shape(axis) - kept.shape[axis]);
+  for (std::size_t axis = 0; axis < rank_of(a); ++axis)
+    centred.first[axis] = std::min(kept.first[axis], full.shape(axis) - kept.shape[axis]);
   return centred.of(full);
 }
 
@@ -139,7 +155,8 @@ Array convolve(const Array& a, const Array& b, Overlap mode, Method method) {
     const Array result = fftconvolve(a, b, mode);
     return as(is_float ? result : rint(result), dtype);
   }
-  if (a.ndim() == 1 && (mode != Overlap::Same || a.size() >= b.size())) return claret::convolve(a, b, mode);
+  if (a.ndim() == 1 && (mode != Overlap::Same || a.size() >= b.size()))
+    return claret::convolve(a, b, mode);
   return a.size() < b.size() ? by_sums(b, a, kept) : by_sums(a, b, kept);
 }
 

@@ -19,7 +19,10 @@ Array with_length(const Array& a, std::int64_t length) {
 
 /// Items `first` to first + count of the full convolution along the last axis.
 Array convolved(const Array& x, const Array& taps, std::int64_t first, std::int64_t count) {
-  Window window{core::filled(rank_of(x), 1), core::filled(rank_of(x), 0), x.shape(), {rank_of(x), Mode::Constant}};
+  Window window{core::filled(rank_of(x), 1),
+                core::filled(rank_of(x), 0),
+                x.shape(),
+                {rank_of(x), Mode::Constant}};
   window.size.back() = taps.size();
   window.lead.back() = taps.size() - 1 - first;
   window.result.back() = count;
@@ -30,19 +33,25 @@ Array convolved(const Array& x, const Array& taps, std::int64_t first, std::int6
 Array recurred(const Array& x, const Array& factors) {
   if (factors.size() == 0 || x.size() == 0) return x;
   Call call("lfilter", x);
-  return call.result(primitives::recur(site_of(call), call.capture(x.reshape(-1, x.shape(-1))), call.capture(factors))).reshape(x.shape());
+  return call
+      .result(primitives::recur(site_of(call), call.capture(x.reshape(-1, x.shape(-1))),
+                                call.capture(factors)))
+      .reshape(x.shape());
 }
 
 DType filtered_dtype(const Array& x, std::initializer_list<std::optional<Array>> others) {
   require_scalars(x);
   DType dtype = x.dtype();
-  for (const std::optional<Array>& other : others) dtype = other ? promote_types(dtype, other->dtype()) : dtype;
-  return dtype.kind() < Kind::Real ? x.queue().default_float() : available(x, computed_as(dtype).scalar_type());
+  for (const std::optional<Array>& other : others)
+    dtype = other ? promote_types(dtype, other->dtype()) : dtype;
+  return dtype.kind() < Kind::Real ? x.queue().default_float()
+                                   : available(x, computed_as(dtype).scalar_type());
 }
 
 void require_sections(const Array& sections) {
   if (sections.ndim() != 2 || sections.shape(0) == 0 || sections.shape(1) != 6)
-    fail<ValueError>("sections: needs a row of 6 numbers for each section, not shape {}", sections.shape());
+    fail<ValueError>("sections: needs a row of 6 numbers for each section, not shape {}",
+                     sections.shape());
 }
 
 /// The states in which a constant input of 1 leaves the sections, as rows.
@@ -61,7 +70,8 @@ Filtered lfilter(const Array& b, const Array& a, const Array& x, const Recursion
   const Caller caller("lfilter");
   for (const Array& coefficients : {b, a}) {
     if (coefficients.ndim() > 1 || coefficients.size() == 0)
-      fail<ValueError>("lfilter: needs one axis of coefficients, not shape {}", coefficients.shape());
+      fail<ValueError>("lfilter: needs one axis of coefficients, not shape {}",
+                       coefficients.shape());
   }
   const DType dtype = filtered_dtype(x, {b, a, options.state});
   const Array denominator = as(atleast_nd(a, 1), dtype);
@@ -85,14 +95,16 @@ Filtered lfilter(const Array& b, const Array& a, const Array& x, const Recursion
   }
   const Array y = recurred(input, factors);
   if (factors.size() > 0) state = state - convolved(y, factors, length - 1, order);
-  return {moveaxis(y, -1, options.axis.value).copy(), moveaxis(state, -1, options.axis.value).copy()};
+  return {moveaxis(y, -1, options.axis.value).copy(),
+          moveaxis(state, -1, options.axis.value).copy()};
 }
 
 Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& options) {
   const Caller caller("sosfilt");
   require_sections(sections);
   if (options.state && (options.state->ndim() == 0 || options.state->shape(0) != sections.shape(0)))
-    fail<ValueError>("sosfilt: needs a state for each of {} sections, not shape {}", sections.shape(0), options.state->shape());
+    fail<ValueError>("sosfilt: needs a state for each of {} sections, not shape {}",
+                     sections.shape(0), options.state->shape());
   Array y = x;
   std::vector<Array> states;
   for (const Array& section : sections) {
@@ -107,11 +119,14 @@ Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& 
   return {y, stack(states)};
 }
 
-Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis, const PadOptions& extension) {
+Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis,
+                  const PadOptions& extension) {
   const Caller caller("sosfiltfilt");
   require_sections(sections);
   if (margin.value < 0 || margin.value >= x.shape(axis))
-    fail<ValueError>("sosfiltfilt: the padding of {} items must be from 0 up, and shorter than the signal's {}", margin.value, x.shape(axis));
+    fail<ValueError>(
+        "sosfiltfilt: the padding of {} items must be from 0 up, and shorter than the signal's {}",
+        margin.value, x.shape(axis));
   const DType dtype = filtered_dtype(x, {sections});
   Dims margins = core::filled(rank_of(x), 0);
   margins.back() = margin.value;
@@ -120,8 +135,10 @@ Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis, c
   shape[0] = sections.shape(0);
   shape.back() = 2;
   const Array steady = steady_states(as(sections, dtype)).reshape(shape);
-  for (int pass = 0; pass < 2; ++pass) y = flip(sosfilt(sections, y, {.state = steady * y(ellipsis, slice(1))}).y, -1);
-  return moveaxis(y(ellipsis, slice(margin.value, margin.value + x.shape(axis))), -1, axis.value).copy();
+  for (int pass = 0; pass < 2; ++pass)
+    y = flip(sosfilt(sections, y, {.state = steady * y(ellipsis, slice(1))}).y, -1);
+  return moveaxis(y(ellipsis, slice(margin.value, margin.value + x.shape(axis))), -1, axis.value)
+      .copy();
 }
 
 } // namespace claret::signal

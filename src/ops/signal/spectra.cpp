@@ -13,7 +13,8 @@ using namespace ops;
 
 namespace {
 
-Array padded_end(const Array& a, std::int64_t before, std::int64_t after, const PadOptions& options = {}) {
+Array padded_end(const Array& a, std::int64_t before, std::int64_t after,
+                 const PadOptions& options = {}) {
   Dims first = core::filled(rank_of(a), 0);
   Dims last = first;
   first.back() = before;
@@ -35,7 +36,8 @@ Array detrended(const Array& segments, Trend trend) {
 Array lowpass(const Array& window, double cutoff) {
   const Caller caller("lowpass");
   require_rank(window, 1, "a window");
-  const Array times = arange(1 - window.size(), window.size(), 2, inexact_dtype(window), window.queue()) / 2;
+  const Array times =
+      arange(1 - window.size(), window.size(), 2, inexact_dtype(window), window.queue()) / 2;
   const Array taps = sinc(cutoff * times) * window;
   return taps / sum(taps);
 }
@@ -43,14 +45,19 @@ Array lowpass(const Array& window, double cutoff) {
 Array resample_poly(const Array& x, Int up, Int down, const ResampleOptions& options) {
   const Caller caller("resample_poly");
   if (std::min(up.value, down.value) < 1 || std::max(up.value, down.value) > INT32_MAX)
-    fail<ValueError>("resample_poly: up and down must be from 1 up and below 2^31, not {} and {}", up.value, down.value);
+    fail<ValueError>("resample_poly: up and down must be from 1 up and below 2^31, not {} and {}",
+                     up.value, down.value);
   const std::int64_t raised = up.value / std::gcd(up.value, down.value);
   const std::int64_t lowered = down.value / std::gcd(up.value, down.value);
   const std::int64_t slower = std::max(raised, lowered);
   const std::size_t axis = axis_of(x, options.axis);
   if (slower == 1) return x.copy();
   const Queue queue = x.queue();
-  const Array filter = options.filter ? *options.filter : as(lowpass(kaiser(20 * slower + 1, 5, queue), 1 / static_cast<double>(slower)), real(as(x, inexact_dtype(x))).dtype());
+  const Array filter =
+      options.filter
+          ? *options.filter
+          : as(lowpass(kaiser(20 * slower + 1, 5, queue), 1 / static_cast<double>(slower)),
+               real(as(x, inexact_dtype(x))).dtype());
   require_rank(filter, 1, "a filter");
   const DType dtype = computed_as(promote_types(inexact_dtype(x), filter.dtype()));
   const std::int64_t length = x.shape(axis);
@@ -59,7 +66,8 @@ Array resample_poly(const Array& x, Int up, Int down, const ResampleOptions& opt
   // Only one in `raised` of the filter's taps meets an item, and those make one phase of it.
   const std::int64_t taps = core::ceil_div(filter.size(), raised);
   const Array phases = pad(as(filter, dtype) * raised, 0, taps * raised - filter.size());
-  const Array times = arange(core::ceil_div(length * raised, lowered), queue) * lowered + (filter.size() - 1) / 2;
+  const Array times =
+      arange(core::ceil_div(length * raised, lowered), queue) * lowered + (filter.size() - 1) / 2;
   const Array k = arange(taps, queue).reshape(taps, 1);
   const Array i = floor_divide(times, raised) - k;
   const Mode mode = mode_of(options.boundary);
@@ -85,12 +93,18 @@ Array stft(const Array& x, const Array& window, const StftOptions& options) {
   const std::int64_t hop = options.hop.value_or(length - length / 2);
   const std::int64_t nfft = options.nfft.value_or(length);
   if (length == 0 || hop < 1 || nfft < length)
-    fail<ValueError>("stft: needs segments with items, a hop from 1 up and an nfft that holds a segment, not {}, {} and {}", length, hop, nfft);
+    fail<ValueError>("stft: needs segments with items, a hop from 1 up and an nfft that holds a "
+                     "segment, not {}, {} and {}",
+                     length, hop, nfft);
   Array lines = moveaxis(as(x, computed_as(inexact_dtype(x))), options.axis.value, -1);
   if (options.boundary) lines = padded_end(lines, length / 2, length / 2, *options.boundary);
-  if (options.padded) lines = padded_end(lines, 0, (hop - (lines.shape(-1) - length) % hop) % hop % length);
-  const Array segments = sliding_window_view(lines, length, -1)(ellipsis, slice({}, {}, hop), slice());
-  const Array tapered = detrended(segments, options.detrend) * as(window, window.dtype().kind() == Kind::Complex ? window.dtype() : real(lines).dtype());
+  if (options.padded)
+    lines = padded_end(lines, 0, (hop - (lines.shape(-1) - length) % hop) % hop % length);
+  const Array segments =
+      sliding_window_view(lines, length, -1)(ellipsis, slice({}, {}, hop), slice());
+  const Array tapered =
+      detrended(segments, options.detrend) *
+      as(window, window.dtype().kind() == Kind::Complex ? window.dtype() : real(lines).dtype());
   const bool is_real = options.one_sided && tapered.dtype().kind() == Kind::Real;
   const Array spectra = is_real ? fft::rfft(tapered, {nfft}) : fft::fft(tapered, {nfft});
   return moveaxis(spectra, -1, axis_of(x, options.axis)).copy();

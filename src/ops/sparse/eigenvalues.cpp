@@ -42,8 +42,11 @@ linalg::Eigenpairs eigsh(const Operator& a, Int k, const EigshOptions& options) 
   const Caller caller("eigsh");
   require_square(a);
   const std::int64_t order = a.shape[0];
-  const std::int64_t width = std::min(options.ncv.value_or(std::max<std::int64_t>(2 * std::min(k.value, order) + 1, 20)), order);
-  if (k.value < 1 || k.value >= width) fail<ValueError>("eigsh: k must be from 1 up and below both ncv and the order {}, not {}", order, k.value);
+  const std::int64_t width = std::min(
+      options.ncv.value_or(std::max<std::int64_t>(2 * std::min(k.value, order) + 1, 20)), order);
+  if (k.value < 1 || k.value >= width)
+    fail<ValueError>("eigsh: k must be from 1 up and below both ncv and the order {}, not {}",
+                     order, k.value);
   const Queue queue = options.v0 ? options.v0->queue() : options.queue.value_or(default_queue());
   const DType dtype = solved_as(a, zeros({}, bool_, queue));
   random::Generator generator(0, queue);
@@ -60,19 +63,23 @@ linalg::Eigenpairs eigsh(const Operator& a, Int k, const EigshOptions& options) 
       const Orthogonalised next(basis(slice(j + 1)), apply(a.matvec, basis(j), order));
       projected(slice(j + 2), j) = next.parts;
       // Once the matrix keeps the space to itself, the search goes on in a new direction.
-      basis(j + 1) = Orthogonalised(basis(slice(j + 1)), where(next.parts(-1) == 0, fresh(), next.direction)).direction;
+      basis(j + 1) =
+          Orthogonalised(basis(slice(j + 1)), where(next.parts(-1) == 0, fresh(), next.direction))
+              .direction;
       eval(basis, projected);
     }
     const auto [values, vectors] = linalg::eigh(projected(slice(width)), linalg::Triangle::Upper);
     const std::vector<double> estimates = numbers_of(values);
     const std::vector<double> errors = numbers_of(abs(projected(width, width - 1) * vectors(-1)));
-    if (std::isnan(estimates[0])) fail<LinAlgError>("eigsh: the start is zero, or a product is not finite");
+    if (std::isnan(estimates[0]))
+      fail<LinAlgError>("eigsh: the start is zero, or a product is not finite");
     std::vector<std::int64_t> best = by_preference(estimates, options.which);
     const double floor = epsilon * std::max(-estimates.front(), estimates.back());
-    const bool has_converged = std::all_of(best.begin(), best.begin() + k.value, [&](std::int64_t place) {
-      const auto at = static_cast<std::size_t>(place);
-      return errors[at] <= std::max(options.tol * std::abs(estimates[at]), floor);
-    });
+    const bool has_converged =
+        std::all_of(best.begin(), best.begin() + k.value, [&](std::int64_t place) {
+          const auto at = static_cast<std::size_t>(place);
+          return errors[at] <= std::max(options.tol * std::abs(estimates[at]), floor);
+        });
 
     kept = has_converged ? k.value : (k.value + width) / 2;
     best.resize(static_cast<std::size_t>(kept));

@@ -9,7 +9,8 @@ namespace claret::sparse {
 
 struct Internals {
   /// The coordinates must be in range, and in the order that the format says.
-  static Matrix make(const Shape& shape, Format format, const Array& data, const Array& rows, const Array& columns);
+  static Matrix make(const Shape& shape, Format format, const Array& data, const Array& rows,
+                     const Array& columns);
 
   /// The entries in the order of their rows.
   struct Entries {
@@ -20,8 +21,8 @@ struct Internals {
   static Entries by_row(const Matrix& a);
 };
 
-/// For each line of terms and each number below `runs`, the sum of the terms that have it as their key. The
-/// keys ascend.
+/// For each line of terms and each number below `runs`, the sum of the terms that have it as their
+/// key. The keys ascend.
 Array sum_runs(const Array& terms, const Array& keys, std::int64_t runs);
 
 /// Where the run of each number up to `runs` starts among ascending keys.

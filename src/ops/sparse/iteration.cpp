@@ -5,12 +5,14 @@ namespace claret::sparse {
 using namespace ops;
 
 Operator::Operator(const Matrix& a)
-    : Operator(a.shape(), a.data().dtype(), [a](const Array& x) { return matmul(a, x); },
-               [a](const Array& x) { return conjugated(matmul(a.transpose(), conjugated(x))); }) {}
+    : Operator(
+          a.shape(), a.data().dtype(), [a](const Array& x) { return matmul(a, x); },
+          [a](const Array& x) { return conjugated(matmul(a.transpose(), conjugated(x))); }) {}
 
 Operator::Operator(const Array& a)
-    : Operator(a.shape(), a.dtype(), [a](const Array& x) { return claret::matmul(a, x); },
-               [a](const Array& x) { return claret::matmul(adjoint(a), x); }) {}
+    : Operator(
+          a.shape(), a.dtype(), [a](const Array& x) { return claret::matmul(a, x); },
+          [a](const Array& x) { return claret::matmul(adjoint(a), x); }) {}
 
 Array apply(const Operator::Product& product, const Array& x, std::int64_t length) {
   if (!product) fail<ValueError>("operator: the operator lacks a product that this method needs");
@@ -20,18 +22,21 @@ Array apply(const Operator::Product& product, const Array& x, std::int64_t lengt
 Array as_vector(const Array& given, std::int64_t length, DType dtype, const char* what) {
   if (given.shape() != Shape{length} && given.shape() != Shape{length, 1})
     fail<ValueError>("operator: {} must have {} items, not shape {}", what, length, given.shape());
-  if (given.dtype().kind() > dtype.kind()) fail<TypeError>("operator: {} is {}, but the problem is {}", what, given.dtype(), dtype);
+  if (given.dtype().kind() > dtype.kind())
+    fail<TypeError>("operator: {} is {}, but the problem is {}", what, given.dtype(), dtype);
   return given.reshape(length).astype(dtype);
 }
 
 DType solved_as(const Operator& a, const Array& b) {
   if (a.shape.size() != 2) fail<ValueError>("operator: needs a matrix, not shape {}", a.shape);
   const DType dtype = promote_types(a.dtype, b.dtype());
-  return dtype.kind() < Kind::Real ? b.queue().default_float() : available(b, computed_as(dtype).scalar_type());
+  return dtype.kind() < Kind::Real ? b.queue().default_float()
+                                   : available(b, computed_as(dtype).scalar_type());
 }
 
 void require_square(const Operator& a) {
-  if (a.shape.size() != 2 || a.shape[0] != a.shape[1]) fail<ValueError>("operator: needs a square matrix, not shape {}", a.shape);
+  if (a.shape.size() != 2 || a.shape[0] != a.shape[1])
+    fail<ValueError>("operator: needs a square matrix, not shape {}", a.shape);
 }
 
 Orthogonalised::Orthogonalised(const Array& rows, const Array& vector) {

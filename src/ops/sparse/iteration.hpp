@@ -24,8 +24,8 @@ inline Array quotient(const Array& above, const Array& below) {
   return where(isfinite(ratio), ratio, 0);
 }
 
-/// Takes from a vector its parts along some orthonormal rows, twice, since once leaves rounding errors
-/// that grow.
+/// Takes from a vector its parts along some orthonormal rows, twice, since once leaves rounding
+/// errors that grow.
 struct Orthogonalised {
   Orthogonalised(const Array& rows, const Array& vector);
 

@@ -12,15 +12,19 @@ namespace {
 /// A system, its approximate solution, and the residual of that.
 class System {
 public:
-  System(const Operator& a, const Array& given, const SolveOptions& options) : a_(a), options_(options) {
+  System(const Operator& a, const Array& given, const SolveOptions& options)
+      : a_(a), options_(options) {
     require_square(a);
     if (options.preconditioner && options.preconditioner->shape != a.shape)
-      fail<ValueError>("solver: a preconditioner of shape {} does not match shape {}", options.preconditioner->shape, a.shape);
-    if (!(options.rtol >= 0 && options.atol >= 0)) fail<ValueError>("solver: rtol and atol must be from 0 up");
+      fail<ValueError>("solver: a preconditioner of shape {} does not match shape {}",
+                       options.preconditioner->shape, a.shape);
+    if (!(options.rtol >= 0 && options.atol >= 0))
+      fail<ValueError>("solver: rtol and atol must be from 0 up");
     b = as_vector(given, a.shape[0], solved_as(a, given), "b");
     const Array size = claret::vector_norm(b);
     tolerance = maximum(size * options.rtol, options.atol);
-    x = options.x0 ? where(size == 0, 0, as_vector(*options.x0, b.size(), b.dtype(), "x0")) : zeros_like(b);
+    x = options.x0 ? where(size == 0, 0, as_vector(*options.x0, b.size(), b.dtype(), "x0"))
+                   : zeros_like(b);
     r = options.x0 ? b - times(x) : b;
     eval(b, tolerance, x, r);
   }
@@ -30,8 +34,8 @@ public:
     return options_.preconditioner ? apply(options_.preconditioner->matvec, v, b.size()) : v;
   }
 
-  /// Calls step(is_active) until the residual is short. A step must leave x and r alone unless that 0-d
-  /// array is true, and returns whether the method can go on.
+  /// Calls step(is_active) until the residual is short. A step must leave x and r alone unless that
+  /// 0-d array is true, and returns whether the method can go on.
   template <class Step>
   Solution iterate(std::int64_t steps_between_waits, const Step& step) {
     const std::int64_t most = options_.maxiter.value_or(10 * b.size());
@@ -39,7 +43,8 @@ public:
     for (std::int64_t k = 0;; ++k) {
       const Array size = claret::vector_norm(r);
       const Array is_active = size > tolerance && is_sound;
-      if (k >= most || ((options_.callback || k % steps_between_waits == 0) && !is_active.item<bool>())) {
+      if (k >= most ||
+          ((options_.callback || k % steps_between_waits == 0) && !is_active.item<bool>())) {
         const bool is_stuck = !is_sound.item<bool>() || isnan(size).item<bool>();
         return {x, size <= tolerance ? 0 : is_stuck ? -10 : most};
       }
@@ -97,7 +102,8 @@ Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options
     eval(halfway, alpha);
     const Array second_step = system.preconditioned(halfway);
     const Array second_image = system.times(second_step);
-    const Array omega = where(is_active, quotient(vdot(second_image, halfway), vdot(second_image, second_image)), 0);
+    const Array omega = where(
+        is_active, quotient(vdot(second_image, halfway), vdot(second_image, second_image)), 0);
     system.x = system.x + alpha * first_step + omega * second_step;
     system.r = halfway - omega * second_image;
     carried = quotient(alpha, rho * omega) * (direction - omega * first_image);
@@ -109,7 +115,8 @@ Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options
 Solution gmres(const Operator& a, const Array& b, const SolveOptions& options) {
   const Caller caller("gmres");
   System system(a, b, options);
-  if (options.restart.value < 1) fail<ValueError>("gmres: restart must be from 1 up, not {}", options.restart.value);
+  if (options.restart.value < 1)
+    fail<ValueError>("gmres: restart must be from 1 up, not {}", options.restart.value);
   const std::int64_t steps = std::min(options.restart.value, system.b.size());
   const DType dtype = system.b.dtype();
   // The preconditioner acts on the right, so that each cycle minimises the true residual.
@@ -125,7 +132,8 @@ Solution gmres(const Operator& a, const Array& b, const SolveOptions& options) {
       eval(basis, hessenberg);
     }
     const Array is_finite = all(isfinite(hessenberg));
-    const Array shares = linalg::lstsq(where(is_finite, hessenberg, 0), pad(expand_dims(size, 0), 0, steps), 0).x;
+    const Array shares =
+        linalg::lstsq(where(is_finite, hessenberg, 0), pad(expand_dims(size, 0), 0, steps), 0).x;
     system.x = system.x + system.preconditioned(claret::matmul(shares, basis(slice(steps))));
     system.r = system.b - system.times(system.x);
     return is_finite && any(shares);

@@ -1,5 +1,5 @@
-// Least squares by bidiagonalisation. The names are those of C. C. Paige and M. A. Saunders, "LSQR: an
-// algorithm for sparse linear equations and sparse least squares", 1982.
+// Least squares by bidiagonalisation. The names are those of C. C. Paige and M. A. Saunders, "LSQR:
+// an algorithm for sparse linear equations and sparse least squares", 1982.
 
 #include "ops/sparse/iteration.hpp"
 #include "plan/tuning.hpp"
@@ -22,7 +22,8 @@ Array normalise(Array& vector) {
 }
 
 /// One array holds the estimates that the method reports, at these places.
-constexpr int stop_at = 0, iterations_at = 1, residual_at = 2, damping_at = 3, size_at = 4, condition_at = 5, gradient_at = 6, length_at = 7;
+constexpr int stop_at = 0, iterations_at = 1, residual_at = 2, damping_at = 3, size_at = 4,
+              condition_at = 5, gradient_at = 6, length_at = 7;
 
 } // namespace
 
@@ -32,7 +33,8 @@ LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options)
   const std::int64_t rows = a.shape[0];
   const std::int64_t unknowns = a.shape[1];
   const std::int64_t most = options.maxiter.value_or(2 * unknowns);
-  const Array start = options.x0 ? as_vector(*options.x0, unknowns, dtype, "x0") : zeros(unknowns, dtype, b.queue());
+  const Array start = options.x0 ? as_vector(*options.x0, unknowns, dtype, "x0")
+                                 : zeros(unknowns, dtype, b.queue());
   Array u = as_vector(b, rows, dtype, "b");
   const Array b_norm = claret::vector_norm(u);
   if (options.x0) u = u - apply(a.matvec, start, rows);
@@ -48,7 +50,8 @@ LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options)
 
   // The estimates stay as they are from the iteration that stops.
   const auto is_active = [&] { return known(stop_at) == 0 && known(gradient_at) != 0; };
-  for (std::int64_t k = 0; k < most && (k % plan::tuning::steps_between_waits != 0 || is_active()); ++k) {
+  for (std::int64_t k = 0; k < most && (k % plan::tuning::steps_between_waits != 0 || is_active());
+       ++k) {
     u = apply(a.matvec, v, rows) - alpha * u;
     const Array beta = normalise(u);
     const Array a_norm = hypot(hypot(known(size_at), alpha), hypot(beta, options.damp));
@@ -75,18 +78,31 @@ LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options)
     const Array misfit = r_norm / b_norm;
     const Array slope = quotient(gradient, a_norm * r_norm);
     const Array reach = a_norm * x_norm / b_norm;
-    const Array stop = select({misfit <= options.btol + options.atol * reach, slope <= options.atol, condition >= options.conlim && options.conlim > 0,
-                               1 + misfit / (1 + reach) <= 1, 1 + slope <= 1, 1 + 1 / condition <= 1},
-                              {1, 2, 3, 4, 5, 6}, zero + (k + 1 == most ? 7 : 0));
-    known = where(is_active(), stack({stop, known(iterations_at) + 1, r_norm, damping, a_norm, condition, gradient, x_norm}), known);
+    const Array stop =
+        select({misfit <= options.btol + options.atol * reach, slope <= options.atol,
+                condition >= options.conlim && options.conlim > 0, 1 + misfit / (1 + reach) <= 1,
+                1 + slope <= 1, 1 + 1 / condition <= 1},
+               {1, 2, 3, 4, 5, 6}, zero + (k + 1 == most ? 7 : 0));
+    known = where(is_active(),
+                  stack({stop, known(iterations_at) + 1, r_norm, damping, a_norm, condition,
+                         gradient, x_norm}),
+                  known);
     eval(known);
   }
 
   const auto number = [&](int which) { return known(which).item<double>(); };
   const double damping = options.damp * number(length_at);
   const double plain = number(residual_at) * number(residual_at) - damping * damping;
-  return {start + step, static_cast<int>(number(stop_at)), static_cast<std::int64_t>(number(iterations_at)),
-          std::copysign(std::sqrt(std::abs(plain)), plain), number(residual_at), number(size_at), number(condition_at), number(gradient_at), number(length_at), variances};
+  return {start + step,
+          static_cast<int>(number(stop_at)),
+          static_cast<std::int64_t>(number(iterations_at)),
+          std::copysign(std::sqrt(std::abs(plain)), plain),
+          number(residual_at),
+          number(size_at),
+          number(condition_at),
+          number(gradient_at),
+          number(length_at),
+          variances};
 }
 
 } // namespace claret::sparse

@@ -9,7 +9,8 @@ using namespace ops;
 namespace {
 
 void check_matrix_shape(const Shape& shape) {
-  if (shape.size() != 2 || std::min(shape[0], shape[1]) < 0 || std::max(shape[0], shape[1]) == INT64_MAX)
+  if (shape.size() != 2 || std::min(shape[0], shape[1]) < 0 ||
+      std::max(shape[0], shape[1]) == INT64_MAX)
     fail<ValueError>("sparse: needs a shape of two extents from 0 up, not {}", shape);
 }
 
@@ -19,14 +20,17 @@ void check_values(const Array& values) {
   if (values.dtype() == float16) fail<TypeError>("sparse: not defined for float16");
 }
 
-void check_coordinates(const Array& coordinates, const Array& values, std::int64_t extent, const char* what) {
+void check_coordinates(const Array& coordinates, const Array& values, std::int64_t extent,
+                       const char* what) {
   check_queue(Caller::name_or("sparse"), coordinates, state(values).engine);
   if (coordinates.shape() != values.shape())
-    fail<ValueError>("sparse: {} of shape {} do not match values of shape {}", what, coordinates.shape(), values.shape());
+    fail<ValueError>("sparse: {} of shape {} do not match values of shape {}", what,
+                     coordinates.shape(), values.shape());
   if (values.size() == 0) return;
   require_integers(coordinates, what);
   if (any(coordinates < 0 || coordinates >= extent)) {
-    fail<ValueError>("sparse: {} from {} to {} do not fit an axis of extent {}", what, scalar_of(min(coordinates)), scalar_of(max(coordinates)), extent);
+    fail<ValueError>("sparse: {} from {} to {} do not fit an axis of extent {}", what,
+                     scalar_of(min(coordinates)), scalar_of(max(coordinates)), extent);
   }
 }
 
@@ -36,7 +40,8 @@ Array read_only(const Array& a) {
 
 } // namespace
 
-Matrix Internals::make(const Shape& shape, Format format, const Array& data, const Array& rows, const Array& columns) {
+Matrix Internals::make(const Shape& shape, Format format, const Array& data, const Array& rows,
+                       const Array& columns) {
   const DType index = std::max({shape[0], shape[1], data.size()}) < INT32_MAX ? int32 : int64;
   Matrix a;
   a.shape_ = shape;
@@ -45,7 +50,8 @@ Matrix Internals::make(const Shape& shape, Format format, const Array& data, con
   a.rows_ = rows.astype(index);
   a.columns_ = columns.astype(index);
   eval(a.data_, a.rows_, a.columns_);
-  const auto sorted = [&](const Array& keys, const Array& others, bool is_in_order) -> Matrix::Sorted {
+  const auto sorted = [&](const Array& keys, const Array& others,
+                          bool is_in_order) -> Matrix::Sorted {
     if (is_in_order) return {keys, others};
     const Array order = argsort(keys).astype(index);
     return {pick(keys, order), pick(others, order), order};
@@ -65,7 +71,8 @@ Internals::Entries Internals::by_row(const Matrix& a) {
 Array sum_runs(const Array& terms, const Array& keys, std::int64_t runs) {
   if (terms.size() == 0) return zeros({terms.shape(0), runs}, terms.dtype(), terms.queue());
   Call call("sum", terms);
-  return call.result(primitives::sum_runs(site_of(call), call.capture(terms), call.capture(keys), runs));
+  return call.result(
+      primitives::sum_runs(site_of(call), call.capture(terms), call.capture(keys), runs));
 }
 
 Array Matrix::rows() const {
@@ -78,14 +85,16 @@ Array Matrix::columns() const {
 
 Array Matrix::starts() const {
   if (format_ == Format::Coo) fail<ValueError>("starts: a Coo matrix has none; convert it first");
-  return read_only(format_ == Format::Csr ? starts_of(rows_, shape_[0]) : starts_of(columns_, shape_[1]));
+  return read_only(format_ == Format::Csr ? starts_of(rows_, shape_[0])
+                                          : starts_of(columns_, shape_[1]));
 }
 
 Matrix Matrix::with_data(const Array& values) const {
   const Caller caller("with_data");
   check_values(values);
   check_queue("with_data", values, state(data_).engine);
-  if (values.size() != data_.size()) fail<ValueError>("with_data: needs {} values, not {}", data_.size(), values.size());
+  if (values.size() != data_.size())
+    fail<ValueError>("with_data: needs {} values, not {}", data_.size(), values.size());
   Matrix a = *this;
   a.data_ = values;
   return a;
@@ -125,17 +134,20 @@ Matrix Matrix::sum_duplicates() const {
 Matrix Matrix::eliminate_zeros() const {
   const Caller caller("eliminate_zeros");
   const Array kept = true_positions(data_);
-  return Internals::make(shape_, format_, pick(data_, kept), pick(rows_, kept), pick(columns_, kept));
+  return Internals::make(shape_, format_, pick(data_, kept), pick(rows_, kept),
+                         pick(columns_, kept));
 }
 
 Array Matrix::to_dense() const {
   const Caller caller("to_dense");
   Array dense = zeros(shape_, data_.dtype(), data_.queue());
-  if (data_.size() > 0) scatter({dense, {{0, rows_, true}, {1, columns_, true}}, 0}, data_, Op::add);
+  if (data_.size() > 0)
+    scatter({dense, {{0, rows_, true}, {1, columns_, true}}, 0}, data_, Op::add);
   return dense;
 }
 
-Matrix from_coordinates(const Array& values, const Array& rows, const Array& columns, const Shape& shape) {
+Matrix from_coordinates(const Array& values, const Array& rows, const Array& columns,
+                        const Shape& shape) {
   const Caller caller("from_coordinates");
   check_matrix_shape(shape);
   check_values(values);
@@ -144,18 +156,24 @@ Matrix from_coordinates(const Array& values, const Array& rows, const Array& col
   return Internals::make(shape, Format::Coo, values, rows, columns);
 }
 
-Matrix from_compressed(const Array& values, const Array& indices, const Array& starts, const Shape& shape, Format format) {
+Matrix from_compressed(const Array& values, const Array& indices, const Array& starts,
+                       const Shape& shape, Format format) {
   const Caller caller("from_compressed");
   check_matrix_shape(shape);
   if (format == Format::Coo) fail<ValueError>("from_compressed: the format must be Csr or Csc");
-  if (format == Format::Csc) return from_compressed(values, indices, starts, core::reversed(shape)).transpose();
+  if (format == Format::Csc)
+    return from_compressed(values, indices, starts, core::reversed(shape)).transpose();
   check_values(values);
   check_coordinates(indices, values, shape[1], "indices");
   require_integers(starts, "the index pointers");
-  if (starts.shape() != Shape{shape[0] + 1} || starts(0) != 0 || starts(-1) != values.size() || any(starts(slice(1, {})) < starts(slice(-1)))) {
-    fail<ValueError>("sparse: the index pointers must be {} numbers that rise from 0 to {}, not {}", shape[0] + 1, values.size(), to_string(starts));
+  if (starts.shape() != Shape{shape[0] + 1} || starts(0) != 0 || starts(-1) != values.size() ||
+      any(starts(slice(1, {})) < starts(slice(-1)))) {
+    fail<ValueError>("sparse: the index pointers must be {} numbers that rise from 0 to {}, not {}",
+                     shape[0] + 1, values.size(), to_string(starts));
   }
-  const Array rows = searchsorted(starts.astype(int64), arange(values.size(), values.queue()), {.side = Side::Right}) - 1;
+  const Array rows = searchsorted(starts.astype(int64), arange(values.size(), values.queue()),
+                                  {.side = Side::Right}) -
+                     1;
   return Internals::make(shape, format, values, rows, indices);
 }
 
@@ -172,7 +190,8 @@ Matrix diags(const std::vector<Array>& diagonals, const Dims& offsets, const Sha
   const Caller caller("diags");
   check_matrix_shape(shape);
   if (diagonals.empty() || diagonals.size() != offsets.size())
-    fail<ValueError>("diags: needs an offset for each of one or more diagonals, not {} for {}", offsets.size(), diagonals.size());
+    fail<ValueError>("diags: needs an offset for each of one or more diagonals, not {} for {}",
+                     offsets.size(), diagonals.size());
   std::vector<Array> values;
   std::vector<Array> rows;
   std::vector<Array> columns;
@@ -183,12 +202,15 @@ Matrix diags(const std::vector<Array>& diagonals, const Dims& offsets, const Sha
     const std::int64_t first = std::max<std::int64_t>(-k, 0);
     const std::int64_t length = std::min(shape[0] - first, shape[1] - first - k);
     if (diagonal.ndim() > 1 || (diagonal.size() != 1 && diagonal.size() < length))
-      fail<ValueError>("diags: the diagonal at {} needs 1 or {} items, not shape {}", k, length, diagonal.shape());
+      fail<ValueError>("diags: the diagonal at {} needs 1 or {} items, not shape {}", k, length,
+                       diagonal.shape());
     values.push_back(broadcast_to(atleast_nd(diagonal, 1)(slice(length)), length));
     rows.push_back(arange(first, first + length, diagonal.queue()));
     columns.push_back(rows.back() + k);
   }
-  return from_coordinates(concatenate(values), concatenate(rows), concatenate(columns), shape).to_format(Format::Csr).eliminate_zeros();
+  return from_coordinates(concatenate(values), concatenate(rows), concatenate(columns), shape)
+      .to_format(Format::Csr)
+      .eliminate_zeros();
 }
 
 } // namespace claret::sparse

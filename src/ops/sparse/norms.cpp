@@ -22,16 +22,21 @@ Matrix magnitudes(const Matrix& a) {
 
 Array norm(const Matrix& a, const linalg::NormOrder& order) {
   const Caller caller("norm");
-  if (order.name == linalg::NamedNorm::Frobenius) return claret::vector_norm(a.sum_duplicates().data());
+  if (order.name == linalg::NamedNorm::Frobenius)
+    return claret::vector_norm(a.sum_duplicates().data());
   const double size = std::abs(order.number);
-  if (size != 1 && size != HUGE_VAL) fail<ValueError>("norm: the ord of a sparse matrix must be Frobenius, 1, infinity or one of their negatives");
+  if (size != 1 && size != HUGE_VAL)
+    fail<ValueError>("norm: the ord of a sparse matrix must be Frobenius, 1, infinity or one of "
+                     "their negatives");
   const Array sums = sum(magnitudes(a), size == 1 ? 0 : 1);
   return order.number > 0 ? max(sums) : min(sums);
 }
 
 Array vector_norm(const Matrix& a, double order, Int axis) {
   const Caller caller("norm");
-  if (!(order >= 0)) fail<ValueError>("norm: the ord along an axis of a sparse matrix must be from 0 up, not {}", order);
+  if (!(order >= 0))
+    fail<ValueError>("norm: the ord along an axis of a sparse matrix must be from 0 up, not {}",
+                     order);
   if (core::normalize_axis("norm", axis.value, 2) == 0) return vector_norm(a.transpose(), order, 1);
   const Matrix sizes = magnitudes(a);
   if (order == 0) return sum(sizes.with_data(sizes.data() != 0), 1);

@@ -23,7 +23,8 @@ Array of_floats(const char* name, const Array& a, const Formula& formula) {
 }
 
 Array inverse_of_erf(const Array& value, const Array& rest) {
-  static const auto& function = *new Function("T value, T rest", "T x", "inverse_of_erf(value, rest)", {"erfinv", special_source});
+  static const auto& function = *new Function(
+      "T value, T rest", "T x", "inverse_of_erf(value, rest)", {"erfinv", special_source});
   return function(value, rest);
 }
 
@@ -50,11 +51,14 @@ Array logit(const Array& p) {
 }
 
 Array erfinv(const Array& y) {
-  return of_floats("erfinv", y, [](const Array& a) { return copysign(inverse_of_erf(abs(a), 1 - abs(a)), a); });
+  return of_floats("erfinv", y,
+                   [](const Array& a) { return copysign(inverse_of_erf(abs(a), 1 - abs(a)), a); });
 }
 
 Array erfcinv(const Array& y) {
-  return of_floats("erfcinv", y, [](const Array& a) { return copysign(inverse_of_erf(abs(1 - a), minimum(a, 2 - a)), 1 - a); });
+  return of_floats("erfcinv", y, [](const Array& a) {
+    return copysign(inverse_of_erf(abs(1 - a), minimum(a, 2 - a)), 1 - a);
+  });
 }
 
 Array ndtr(const Array& x) {
@@ -62,18 +66,21 @@ Array ndtr(const Array& x) {
 }
 
 Array ndtri(const Array& p) {
-  return of_floats("ndtri", p, [](const Array& a) { return 0 - erfcinv(2 * a) * std::numbers::sqrt2; });
+  return of_floats("ndtri", p,
+                   [](const Array& a) { return 0 - erfcinv(2 * a) * std::numbers::sqrt2; });
 }
 
 Array digamma(const Array& x) {
-  static const auto& function = *new Function("T x", "T y", "digamma_of(x)", {"digamma", special_source});
+  static const auto& function =
+      *new Function("T x", "T y", "digamma_of(x)", {"digamma", special_source});
   return of_floats("digamma", x, function);
 }
 
 Array xlogy(Operand x, Operand y) {
   const Caller caller("xlogy");
   const auto [factor, argument] = promoted(std::move(x), std::move(y));
-  return where(factor == 0 && !isnan(argument), 0, factor * log(as(argument, inexact_dtype(argument))));
+  return where(factor == 0 && !isnan(argument), 0,
+               factor * log(as(argument, inexact_dtype(argument))));
 }
 
 Array logsumexp(const Array& a, const Axes& axes, const ReduceOptions& options) {
@@ -82,18 +89,22 @@ Array logsumexp(const Array& a, const Axes& axes, const ReduceOptions& options) 
     const Array offset = offset_for(x, axes);
     const Array rest = sum(where(x == offset, 0, exp(x - offset)), axes, keepdims);
     const Array ones = sum(x == offset, axes, {.keepdims = true, .dtype = x.dtype()});
-    return squeezed(where(ones == 0, log(rest), log1p(rest + (ones - 1))) + offset, x, axes, options);
+    return squeezed(where(ones == 0, log(rest), log1p(rest + (ones - 1))) + offset, x, axes,
+                    options);
   });
 }
 
-SignedLog weighted_logsumexp(const Array& a, const Array& factors, const Axes& axes, const ReduceOptions& options) {
+SignedLog weighted_logsumexp(const Array& a, const Array& factors, const Axes& axes,
+                             const ReduceOptions& options) {
   const Caller caller("logsumexp");
   require_real(a);
   require_real(factors);
-  const Array x = where(factors == 0, -HUGE_VAL, as(a, promote_types(inexact_dtype(a), factors.dtype())));
+  const Array x =
+      where(factors == 0, -HUGE_VAL, as(a, promote_types(inexact_dtype(a), factors.dtype())));
   const Array offset = offset_for(x, axes);
   const Array total = sum(factors * exp(x - offset), axes, keepdims);
-  return {squeezed(log(abs(total)) + offset, x, axes, options), squeezed(sign(total), x, axes, options)};
+  return {squeezed(log(abs(total)) + offset, x, axes, options),
+          squeezed(sign(total), x, axes, options)};
 }
 
 Array softmax(const Array& a, const Axes& axes) {

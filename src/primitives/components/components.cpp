@@ -24,7 +24,8 @@ public:
     planting.launch_tasks("plant", count, 1, {mask.memory, invocation.output, count});
     const HandwrittenKernels kernels(invocation, index, {components_source, Type::Int32});
     const std::int64_t neighbours = distances.layout.size();
-    kernels.launch_tasks("unite", count, neighbours, {invocation.output, distances.memory, count, neighbours});
+    kernels.launch_tasks("unite", count, neighbours,
+                         {invocation.output, distances.memory, count, neighbours});
     kernels.launch_tasks("flatten", count, 1, {invocation.output, count});
   }
 };
@@ -34,7 +35,8 @@ public:
 Value find_roots(const Site& site, Value mask, Value distances) {
   const Shape shape = mask.shape();
   return make_value(site, std::make_shared<Components>(), Type::Int32, shape,
-                    fused_operand(site, std::move(mask)), dense_operand(site, std::move(distances)));
+                    fused_operand(site, std::move(mask)),
+                    dense_operand(site, std::move(distances)));
 }
 
 } // namespace claret::primitives

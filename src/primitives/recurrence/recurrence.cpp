@@ -22,7 +22,8 @@ public:
     const std::int64_t length = invocation.node.shape[1];
     const std::int64_t order = a.layout.size();
     const bool is_parallel = order <= sizes::most_parallel_order;
-    const HandwrittenKernels kernels(invocation, index_type(invocation.traits, invocation.node.size * 2),
+    const HandwrittenKernels kernels(invocation,
+                                     index_type(invocation.traits, invocation.node.size * 2),
                                      {.source = recurrence_source,
                                       .type = core::real_part(x.type),
                                       .constants = {{"COMPLEX", core::is_complex(x.type)},
@@ -30,11 +31,14 @@ public:
                                                     {"CHUNK", sizes::recurrence_chunk},
                                                     {"RADIX", sizes::recurrence_radix}}},
                                      sizes::recurrence_group);
-    if (!is_parallel) return kernels.launch_tasks("recur_in_turn", lines, length * order, {x.memory, a.memory, invocation.output, lines, length, order});
+    if (!is_parallel)
+      return kernels.launch_tasks("recur_in_turn", lines, length * order,
+                                  {x.memory, a.memory, invocation.output, lines, length, order});
 
     const std::int64_t chunks = core::ceil_div(length, sizes::recurrence_chunk);
     const auto recur = [&](std::optional<Memory> y, std::optional<Memory> states) {
-      kernels.launch_tasks("recur", lines * chunks, sizes::recurrence_chunk, {x.memory, a.memory, y, states, lines, length, chunks});
+      kernels.launch_tasks("recur", lines * chunks, sizes::recurrence_chunk,
+                           {x.memory, a.memory, y, states, lines, length, chunks});
     };
     if (chunks == 1) return recur(invocation.output, no_buffer);
     const Level level{invocation, kernels, x.type, lines, order};
@@ -50,7 +54,9 @@ private:
   /// The recurrence of the states between chunks.
   struct Level {
     /// Each item of a state has two parts.
-    Memory room_for(std::int64_t states) const { return scratch(invocation, states * order * 2, type); }
+    Memory room_for(std::int64_t states) const {
+      return scratch(invocation, states * order * 2, type);
+    }
 
     void find_starts(const Memory& states, const Memory& matrix, std::int64_t chunks) const {
       const std::int64_t joints = core::ceil_div(chunks, tuning::primitives::recurrence_radix);
@@ -59,10 +65,12 @@ private:
       if (joints > 1) {
         joint_states = room_for(lines * joints);
         const Memory joint_matrix = room_for(order);
-        kernels.launch_tasks("join_states", lines * joints + order, steps, {states, matrix, joint_states, joint_matrix, lines, chunks, joints});
+        kernels.launch_tasks("join_states", lines * joints + order, steps,
+                             {states, matrix, joint_states, joint_matrix, lines, chunks, joints});
         find_starts(*joint_states, joint_matrix, joints);
       }
-      kernels.launch_tasks("start_states", lines * joints, steps, {states, matrix, joint_states, lines, chunks, joints});
+      kernels.launch_tasks("start_states", lines * joints, steps,
+                           {states, matrix, joint_states, lines, chunks, joints});
     }
 
     Invocation& invocation;
@@ -78,7 +86,8 @@ private:
 Value recur(const Site& site, Value items, Value factors) {
   const Shape shape = items.shape();
   const Type type = items.type;
-  return make_value(site, std::make_shared<Recurrence>(), type, shape, dense_operand(site, std::move(items)), dense_operand(site, std::move(factors)));
+  return make_value(site, std::make_shared<Recurrence>(), type, shape,
+                    dense_operand(site, std::move(items)), dense_operand(site, std::move(factors)));
 }
 
 } // namespace claret::primitives

@@ -142,7 +142,8 @@ const Scenario scenarios[] = {
        s.result = evaluated(cr::sparse::matmul(a, s.stock));
      },
      true},
-    {"Regions", [](Stage& s) { s.result = evaluated(cr::ndimage::label(s.waiting > 3).labels); }, true},
+    {"Regions", [](Stage& s) { s.result = evaluated(cr::ndimage::label(s.waiting > 3).labels); },
+     true},
     {"Recurrence",
      [](Stage& s) {
        const Array a = cr::ones(2, cr::float32, s.queue);

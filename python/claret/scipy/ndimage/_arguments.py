@@ -37,11 +37,17 @@ class Image:
     def __init__(self, input: ArrayLike, axes: Ints | None = None) -> None:
         self.array = _core.asarray(input)
         self.rank = self.array.ndim
-        self.axes = normalize_axis_tuple(range(self.rank) if axes is None else axes, self.rank, "axes")
+        self.axes = normalize_axis_tuple(
+            range(self.rank) if axes is None else axes, self.rank, "axes"
+        )
 
     def listed(self, name: str, given: Any) -> list[Any]:
         """One value for all of those axes, or one for each, as the latter."""
-        values = list(given) if isinstance(given, (list, tuple)) or np.ndim(given) else [given] * len(self.axes)
+        values = (
+            list(given)
+            if isinstance(given, (list, tuple)) or np.ndim(given)
+            else [given] * len(self.axes)
+        )
         if len(values) != len(self.axes):
             raise ValueError(f"{name} has {len(values)} entries for {len(self.axes)} axes")
         return values
@@ -70,5 +76,12 @@ class Image:
             raise ValueError("a filter needs a size or a footprint")
         return native.footprint(self.spread("size", size, 1), [])
 
-    def options(self, output: Output, mode: Modes, cval: float, origin: Ints = 0) -> native.FilterOptions:
-        return native.filter_options(self.spread("mode", mode, "nearest"), float(cval), self.spread("origin", origin, 0), dtype_of(output))
+    def options(
+        self, output: Output, mode: Modes, cval: float, origin: Ints = 0
+    ) -> native.FilterOptions:
+        return native.filter_options(
+            self.spread("mode", mode, "nearest"),
+            float(cval),
+            self.spread("origin", origin, 0),
+            dtype_of(output),
+        )

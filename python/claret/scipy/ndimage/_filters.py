@@ -9,35 +9,82 @@ from ..._core import ndimage as native
 from ._arguments import Floats, Image, Ints, Modes, Output, deliver
 
 
-def correlate(input: ArrayLike, weights: ArrayLike, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def correlate(
+    input: ArrayLike,
+    weights: ArrayLike,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """Sums the neighbours of each item, times the conjugates of the weights."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
-    return deliver(native.correlate(image.array, image.weights("weights", weights), options), output)
+    return deliver(
+        native.correlate(image.array, image.weights("weights", weights), options), output
+    )
 
 
-def correlate1d(input: ArrayLike, weights: ArrayLike, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0) -> Array:
+def correlate1d(
+    input: ArrayLike,
+    weights: ArrayLike,
+    axis: int = -1,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+) -> Array:
     """Correlates along one axis."""
     image = Image(input, axis)
     options = image.options(output, mode, cval, origin)
     return deliver(native.correlate1d(image.array, weights, axis, options), output)
 
 
-def convolve(input: ArrayLike, weights: ArrayLike, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def convolve(
+    input: ArrayLike,
+    weights: ArrayLike,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """Sums the neighbours of each item, times the reversed weights."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(native.convolve(image.array, image.weights("weights", weights), options), output)
 
 
-def convolve1d(input: ArrayLike, weights: ArrayLike, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0) -> Array:
+def convolve1d(
+    input: ArrayLike,
+    weights: ArrayLike,
+    axis: int = -1,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+) -> Array:
     """Convolves along one axis."""
     image = Image(input, axis)
     options = image.options(output, mode, cval, origin)
     return deliver(native.convolve1d(image.array, weights, axis, options), output)
 
 
-def gaussian_filter(input: ArrayLike, sigma: Floats, order: Ints = 0, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, truncate: float = 4.0, *, radius: Ints | None = None, axes: Ints | None = None) -> Array:
+def gaussian_filter(
+    input: ArrayLike,
+    sigma: Floats,
+    order: Ints = 0,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: Ints | None = None,
+    axes: Ints | None = None,
+) -> Array:
     """Smooths with a Gaussian bell, or with its derivative of some order along each axis."""
     image = Image(input, axes)
     sigmas = [float(deviation) for deviation in image.spread("sigma", sigma, 0)]
@@ -47,83 +94,214 @@ def gaussian_filter(input: ArrayLike, sigma: Floats, order: Ints = 0, output: Ou
     radii = [-1 if own is None else own for own in radii]
     orders = image.spread("order", order, 0)
     options = image.options(output, mode, cval)
-    return deliver(native.gaussian_filter(image.array, sigmas, orders, truncate, radii, options), output)
+    return deliver(
+        native.gaussian_filter(image.array, sigmas, orders, truncate, radii, options), output
+    )
 
 
-def gaussian_filter1d(input: ArrayLike, sigma: float, axis: int = -1, order: int = 0, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, truncate: float = 4.0, *, radius: int | None = None) -> Array:
+def gaussian_filter1d(
+    input: ArrayLike,
+    sigma: float,
+    axis: int = -1,
+    order: int = 0,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: int | None = None,
+) -> Array:
     """Smooths with a Gaussian bell along one axis."""
-    return gaussian_filter(input, sigma, order, output, mode, cval, truncate, radius=radius, axes=axis)
+    return gaussian_filter(
+        input, sigma, order, output, mode, cval, truncate, radius=radius, axes=axis
+    )
 
 
-def uniform_filter(input: ArrayLike, size: Ints = 3, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def uniform_filter(
+    input: ArrayLike,
+    size: Ints = 3,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The mean of a box around each item."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
-    return deliver(native.uniform_filter(image.array, image.spread("size", size, 1), options), output)
+    return deliver(
+        native.uniform_filter(image.array, image.spread("size", size, 1), options), output
+    )
 
 
-def uniform_filter1d(input: ArrayLike, size: int, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0) -> Array:
+def uniform_filter1d(
+    input: ArrayLike,
+    size: int,
+    axis: int = -1,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+) -> Array:
     """The mean of a window along one axis."""
     return uniform_filter(input, size, output, mode, cval, origin, axes=axis)
 
 
-def sobel(input: ArrayLike, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: float = 0.0) -> Array:
+def sobel(
+    input: ArrayLike,
+    axis: int = -1,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+) -> Array:
     """A difference along one axis, smoothed along the others by 1 2 1."""
     image = Image(input)
     return deliver(native.sobel(image.array, axis, image.options(output, mode, cval)), output)
 
 
-def prewitt(input: ArrayLike, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: float = 0.0) -> Array:
+def prewitt(
+    input: ArrayLike,
+    axis: int = -1,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+) -> Array:
     """A difference along one axis, smoothed along the others by 1 1 1."""
     image = Image(input)
     return deliver(native.prewitt(image.array, axis, image.options(output, mode, cval)), output)
 
 
-def laplace(input: ArrayLike, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, *, axes: Ints | None = None) -> Array:
+def laplace(
+    input: ArrayLike,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The sum of the second differences along the axes."""
     image = Image(input, axes)
-    return deliver(native.laplace(image.array, image.axes, image.options(output, mode, cval)), output)
+    return deliver(
+        native.laplace(image.array, image.axes, image.options(output, mode, cval)), output
+    )
 
 
-def minimum_filter(input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def minimum_filter(
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The least of the neighbours of each item."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
-    return deliver(native.minimum_filter(image.array, image.footprint(size, footprint), options), output)
+    return deliver(
+        native.minimum_filter(image.array, image.footprint(size, footprint), options), output
+    )
 
 
-def minimum_filter1d(input: ArrayLike, size: int, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0) -> Array:
+def minimum_filter1d(
+    input: ArrayLike,
+    size: int,
+    axis: int = -1,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+) -> Array:
     """The least of a window along one axis."""
     return minimum_filter(input, size, None, output, mode, cval, origin, axes=axis)
 
 
-def maximum_filter(input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def maximum_filter(
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The greatest of the neighbours of each item."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
-    return deliver(native.maximum_filter(image.array, image.footprint(size, footprint), options), output)
+    return deliver(
+        native.maximum_filter(image.array, image.footprint(size, footprint), options), output
+    )
 
 
-def maximum_filter1d(input: ArrayLike, size: int, axis: int = -1, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0) -> Array:
+def maximum_filter1d(
+    input: ArrayLike,
+    size: int,
+    axis: int = -1,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+) -> Array:
     """The greatest of a window along one axis."""
     return maximum_filter(input, size, None, output, mode, cval, origin, axes=axis)
 
 
-def median_filter(input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def median_filter(
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The median of the neighbours of each item."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
-    return deliver(native.median_filter(image.array, image.footprint(size, footprint), options), output)
+    return deliver(
+        native.median_filter(image.array, image.footprint(size, footprint), options), output
+    )
 
 
-def rank_filter(input: ArrayLike, rank: int, size: Ints | None = None, footprint: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def rank_filter(
+    input: ArrayLike,
+    rank: int,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The neighbour of this rank in ascending order. A negative rank counts from the greatest."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
-    return deliver(native.rank_filter(image.array, rank, image.footprint(size, footprint), options), output)
+    return deliver(
+        native.rank_filter(image.array, rank, image.footprint(size, footprint), options), output
+    )
 
 
-def percentile_filter(input: ArrayLike, percentile: float, size: Ints | None = None, footprint: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def percentile_filter(
+    input: ArrayLike,
+    percentile: float,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The neighbour that this percentage of the neighbours lie below."""
     if not -100 <= percentile <= 100:
         raise ValueError(f"percentile_filter: the percentile {percentile} is not within 100 of 0")

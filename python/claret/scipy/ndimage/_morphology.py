@@ -16,45 +16,136 @@ def generate_binary_structure(rank: int, connectivity: int) -> NDArray[np.bool_]
     return np.reshape(native.generate_binary_structure(rank, connectivity).mask, (3,) * rank)
 
 
-def _binary(operation: Any, image: Image, structure: ArrayLike | None, iterations: int, mask: ArrayLike | None, border_value: int, origin: Ints) -> Array:
+def _binary(
+    operation: Any,
+    image: Image,
+    structure: ArrayLike | None,
+    iterations: int,
+    mask: ArrayLike | None,
+    border_value: int,
+    origin: Ints,
+) -> Array:
     if structure is None:
         structure = generate_binary_structure(len(image.axes), 1)
-    result: Array = operation(image.array, image.footprint(None, structure), iterations, mask, bool(border_value), image.spread("origin", origin, 0))
+    result: Array = operation(
+        image.array,
+        image.footprint(None, structure),
+        iterations,
+        mask,
+        bool(border_value),
+        image.spread("origin", origin, 0),
+    )
     return result
 
 
-def _grey(operation: Any, image: Image, size: Ints | None, footprint: ArrayLike | None, structure: ArrayLike | None, options: native.FilterOptions) -> Array:
+def _grey(
+    operation: Any,
+    image: Image,
+    size: Ints | None,
+    footprint: ArrayLike | None,
+    structure: ArrayLike | None,
+    options: native.FilterOptions,
+) -> Array:
     heights = None if structure is None else image.weights("the structure", structure)
-    window = native.footprint(heights.shape, []) if heights is not None and footprint is None else image.footprint(size, footprint)
+    window = (
+        native.footprint(heights.shape, [])
+        if heights is not None and footprint is None
+        else image.footprint(size, footprint)
+    )
     result: Array = operation(image.array, window, heights, options)
     return result
 
 
-def binary_erosion(input: ArrayLike, structure: ArrayLike | None = None, iterations: int = 1, mask: ArrayLike | None = None, output: Output = None, border_value: int = 0, origin: Ints = 0, brute_force: bool = False, *, axes: Ints | None = None) -> Array:
+def binary_erosion(
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    iterations: int = 1,
+    mask: ArrayLike | None = None,
+    output: Output = None,
+    border_value: int = 0,
+    origin: Ints = 0,
+    brute_force: bool = False,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """Whether all the neighbours are nonzero. `brute_force` changes no result, and has no effect."""
     image = Image(input, axes)
-    return deliver(_binary(native.binary_erosion, image, structure, iterations, mask, border_value, origin), output)
+    return deliver(
+        _binary(native.binary_erosion, image, structure, iterations, mask, border_value, origin),
+        output,
+    )
 
 
-def binary_dilation(input: ArrayLike, structure: ArrayLike | None = None, iterations: int = 1, mask: ArrayLike | None = None, output: Output = None, border_value: int = 0, origin: Ints = 0, brute_force: bool = False, *, axes: Ints | None = None) -> Array:
+def binary_dilation(
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    iterations: int = 1,
+    mask: ArrayLike | None = None,
+    output: Output = None,
+    border_value: int = 0,
+    origin: Ints = 0,
+    brute_force: bool = False,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """Whether any neighbour is nonzero. `brute_force` changes no result, and has no effect."""
     image = Image(input, axes)
-    return deliver(_binary(native.binary_dilation, image, structure, iterations, mask, border_value, origin), output)
+    return deliver(
+        _binary(native.binary_dilation, image, structure, iterations, mask, border_value, origin),
+        output,
+    )
 
 
-def binary_opening(input: ArrayLike, structure: ArrayLike | None = None, iterations: int = 1, output: Output = None, origin: Ints = 0, mask: ArrayLike | None = None, border_value: int = 0, brute_force: bool = False, *, axes: Ints | None = None) -> Array:
+def binary_opening(
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    iterations: int = 1,
+    output: Output = None,
+    origin: Ints = 0,
+    mask: ArrayLike | None = None,
+    border_value: int = 0,
+    brute_force: bool = False,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """An erosion, and then a dilation."""
-    first = binary_erosion(input, structure, iterations, mask, None, border_value, origin, axes=axes)
-    return binary_dilation(first, structure, iterations, mask, output, border_value, origin, axes=axes)
+    first = binary_erosion(
+        input, structure, iterations, mask, None, border_value, origin, axes=axes
+    )
+    return binary_dilation(
+        first, structure, iterations, mask, output, border_value, origin, axes=axes
+    )
 
 
-def binary_closing(input: ArrayLike, structure: ArrayLike | None = None, iterations: int = 1, output: Output = None, origin: Ints = 0, mask: ArrayLike | None = None, border_value: int = 0, brute_force: bool = False, *, axes: Ints | None = None) -> Array:
+def binary_closing(
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    iterations: int = 1,
+    output: Output = None,
+    origin: Ints = 0,
+    mask: ArrayLike | None = None,
+    border_value: int = 0,
+    brute_force: bool = False,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """A dilation, and then an erosion."""
-    first = binary_dilation(input, structure, iterations, mask, None, border_value, origin, axes=axes)
-    return binary_erosion(first, structure, iterations, mask, output, border_value, origin, axes=axes)
+    first = binary_dilation(
+        input, structure, iterations, mask, None, border_value, origin, axes=axes
+    )
+    return binary_erosion(
+        first, structure, iterations, mask, output, border_value, origin, axes=axes
+    )
 
 
-def binary_fill_holes(input: ArrayLike, structure: ArrayLike | None = None, output: Output = None, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def binary_fill_holes(
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    output: Output = None,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """Sets the zeros that cannot be reached from outside the image. It waits for the device."""
     background = _core.asarray(input) == 0
     nothing = _core.zeros_like(background)
@@ -62,27 +153,71 @@ def binary_fill_holes(input: ArrayLike, structure: ArrayLike | None = None, outp
     return deliver(~outside, output)
 
 
-def grey_erosion(input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, structure: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def grey_erosion(
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    structure: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The least neighbour, after the heights of the structure are subtracted."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(_grey(native.grey_erosion, image, size, footprint, structure, options), output)
 
 
-def grey_dilation(input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, structure: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def grey_dilation(
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    structure: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """The greatest neighbour, with the footprint reversed and the heights added."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(_grey(native.grey_dilation, image, size, footprint, structure, options), output)
 
 
-def grey_opening(input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, structure: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def grey_opening(
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    structure: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """An erosion, and then a dilation."""
     first = grey_erosion(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
     return grey_dilation(first, size, footprint, structure, output, mode, cval, origin, axes=axes)
 
 
-def grey_closing(input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, structure: ArrayLike | None = None, output: Output = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Ints | None = None) -> Array:
+def grey_closing(
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    structure: ArrayLike | None = None,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Ints | None = None,
+) -> Array:
     """A dilation, and then an erosion."""
     first = grey_dilation(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
     return grey_erosion(first, size, footprint, structure, output, mode, cval, origin, axes=axes)

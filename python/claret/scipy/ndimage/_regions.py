@@ -18,7 +18,9 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output =
     compiled function it is a 0-d array.
     """
     image = Image(input)
-    labels, counted = native.label(image.array, None if structure is None else image.footprint(None, structure))
+    labels, counted = native.label(
+        image.array, None if structure is None else image.footprint(None, structure)
+    )
     _core.eval(labels, counted)
     count = counted if _core._is_recording() else int(counted)
     dtype = np.dtype(dtype_of(output) or labels.dtype)
@@ -28,14 +30,20 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output =
     return count if labels is output else (labels, count)
 
 
-def _regions(image: Array, labels: ArrayLike | None, index: ArrayLike | None) -> tuple[ArrayLike, ArrayLike]:
+def _regions(
+    image: Array, labels: ArrayLike | None, index: ArrayLike | None
+) -> tuple[ArrayLike, ArrayLike]:
     """Without an index, all that has a positive label is one region. Without labels, everything is."""
     if labels is None:
         return True, True
-    return (_core.asarray(labels, device=image.device) > 0, True) if index is None else (labels, index)
+    return (
+        (_core.asarray(labels, device=image.device) > 0, True) if index is None else (labels, index)
+    )
 
 
-def sum_labels(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None) -> Array:
+def sum_labels(
+    input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
+) -> Array:
     """For each label in `index`, the sum of the items that have it."""
     image = _core.asarray(input)
     return native.sum_labels(image, *_regions(image, labels, index))
@@ -44,12 +52,16 @@ def sum_labels(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLi
 sum = sum_labels
 
 
-def mean(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None) -> Array:
+def mean(
+    input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
+) -> Array:
     """For each label in `index`, the mean of the items that have it."""
     return sum_labels(input, labels, index) / sum_labels(_core.ones_like(input), labels, index)
 
 
-def center_of_mass(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None) -> Array:
+def center_of_mass(
+    input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
+) -> Array:
     """For each label in `index`, the mean coordinates of its items as a row, with their values as weights."""
     image = _core.asarray(input)
     return native.center_of_mass(image, *_regions(image, labels, index))

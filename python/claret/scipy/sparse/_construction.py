@@ -11,11 +11,27 @@ from ..._core import sparse as native
 from ._matrices import Sparse, coo_array, sparray, wrap
 
 
-def diags_array(diagonals: Any, /, *, offsets: int | Sequence[int] = 0, shape: tuple[int, int] | None = None, format: str | None = None, dtype: DTypeLike | None = None, device: Any = None) -> Any:
+def diags_array(
+    diagonals: Any,
+    /,
+    *,
+    offsets: int | Sequence[int] = 0,
+    shape: tuple[int, int] | None = None,
+    format: str | None = None,
+    dtype: DTypeLike | None = None,
+    device: Any = None,
+) -> Any:
     """A sparse array with these diagonals, each of which may be one number."""
-    is_single = np.ndim(offsets) == 0 and (not isinstance(diagonals, (list, tuple)) or np.ndim(diagonals[:1]) < 2) and getattr(diagonals, "ndim", 1) < 2
+    is_single = (
+        np.ndim(offsets) == 0
+        and (not isinstance(diagonals, (list, tuple)) or np.ndim(diagonals[:1]) < 2)
+        and getattr(diagonals, "ndim", 1) < 2
+    )
     places = np.atleast_1d(offsets).tolist()
-    lines = [_core.asarray(line, dtype=dtype, device=device) for line in ([diagonals] if is_single else diagonals)]
+    lines = [
+        _core.asarray(line, dtype=dtype, device=device)
+        for line in ([diagonals] if is_single else diagonals)
+    ]
     if shape is None:
         shape = (lines[0].size + abs(places[0]),) * 2 if lines and places else (0, 0)
     result = wrap(native.diags(lines, places, shape), format or "csr", False)
@@ -27,23 +43,55 @@ def _as_matrix(array: Sparse) -> Any:
     return wrap(array._matrix, array.format, True)
 
 
-def diags(diagonals: Any, offsets: int | Sequence[int] = 0, shape: tuple[int, int] | None = None, format: str | None = None, dtype: DTypeLike | None = None, *, device: Any = None) -> Any:
+def diags(
+    diagonals: Any,
+    offsets: int | Sequence[int] = 0,
+    shape: tuple[int, int] | None = None,
+    format: str | None = None,
+    dtype: DTypeLike | None = None,
+    *,
+    device: Any = None,
+) -> Any:
     """A sparse matrix with these diagonals, each of which may be one number."""
-    return _as_matrix(diags_array(diagonals, offsets=offsets, shape=shape, format=format, dtype=dtype, device=device))
+    return _as_matrix(
+        diags_array(
+            diagonals, offsets=offsets, shape=shape, format=format, dtype=dtype, device=device
+        )
+    )
 
 
-def eye_array(m: int, n: int | None = None, *, k: int = 0, dtype: DTypeLike | None = None, format: str | None = None, device: Any = None) -> Any:
+def eye_array(
+    m: int,
+    n: int | None = None,
+    *,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    format: str | None = None,
+    device: Any = None,
+) -> Any:
     """A sparse array with ones on its k-th diagonal."""
     one = _core.ones((), dtype, device=device)
-    return diags_array(one, offsets=k, shape=(m, m if n is None else n), format=format, dtype=one.dtype)
+    return diags_array(
+        one, offsets=k, shape=(m, m if n is None else n), format=format, dtype=one.dtype
+    )
 
 
-def eye(m: int, n: int | None = None, k: int = 0, dtype: DTypeLike | None = None, format: str | None = None, *, device: Any = None) -> Any:
+def eye(
+    m: int,
+    n: int | None = None,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    format: str | None = None,
+    *,
+    device: Any = None,
+) -> Any:
     """A sparse matrix with ones on its k-th diagonal."""
     return _as_matrix(eye_array(m, n, k=k, dtype=dtype, format=format, device=device))
 
 
-def identity(n: int, dtype: DTypeLike | None = None, format: str | None = None, *, device: Any = None) -> Any:
+def identity(
+    n: int, dtype: DTypeLike | None = None, format: str | None = None, *, device: Any = None
+) -> Any:
     """The sparse identity matrix."""
     return eye(n, dtype=dtype, format=format, device=device)
 

@@ -20,16 +20,25 @@ def _extent_for(coordinates: Array) -> int:
     return max(int(coordinates.max()) + 1, 0)
 
 
-def _from_parts(parts: tuple[Any, ...], format: str, shape: _Shape | None, device: Any) -> native.Matrix:
+def _from_parts(
+    parts: tuple[Any, ...], format: str, shape: _Shape | None, device: Any
+) -> native.Matrix:
     """From a shape, from (data, (rows, columns)), or from (data, indices, indptr)."""
     if len(parts) == 2 and all(isinstance(part, (int, np.integer)) for part in parts):
-        return native.from_coordinates(_core.zeros(0, device=device), [], [], parts).to_format(format)
+        return native.from_coordinates(_core.zeros(0, device=device), [], [], parts).to_format(
+            format
+        )
     if len(parts) != 2 and (len(parts) != 3 or format == "coo"):
         raise TypeError(f"sparse: a tuple of {len(parts)} parts makes no {format} matrix")
     data = _core.asarray(parts[0], device=device)
-    first, second = (_core.asarray(part, device=data.device) for part in (parts[1] if len(parts) == 2 else parts[1:]))
+    first, second = (
+        _core.asarray(part, device=data.device)
+        for part in (parts[1] if len(parts) == 2 else parts[1:])
+    )
     if len(parts) == 2:
-        return native.from_coordinates(data, first, second, shape or (_extent_for(first), _extent_for(second))).to_format(format)
+        return native.from_coordinates(
+            data, first, second, shape or (_extent_for(first), _extent_for(second))
+        ).to_format(format)
     extents = shape or (second.size - 1, _extent_for(first))[:: 1 if format == "csr" else -1]
     return native.from_compressed(data, first, second, extents, format)
 
@@ -45,21 +54,41 @@ class Sparse:
     ndim = 2
     __array_ufunc__ = None
 
-    def __init__(self, arg1: Any, shape: _Shape | None = None, dtype: DTypeLike | None = None, copy: bool = False, *, device: Any = None) -> None:
+    def __init__(
+        self,
+        arg1: Any,
+        shape: _Shape | None = None,
+        dtype: DTypeLike | None = None,
+        copy: bool = False,
+        *,
+        device: Any = None,
+    ) -> None:
         """Takes a dense or a sparse matrix, SciPy's too, or one of SciPy's tuples."""
         if _is_scipys(arg1):
             given = arg1 if arg1.format == self.format else arg1.asformat(self.format)
-            parts = (given.data, given.coords) if self.format == "coo" else (given.data, given.indices, given.indptr)
+            parts = (
+                (given.data, given.coords)
+                if self.format == "coo"
+                else (given.data, given.indices, given.indptr)
+            )
             matrix = _from_parts(parts, self.format, given.shape, device)
         elif isinstance(arg1, tuple):
             matrix = _from_parts(arg1, self.format, shape, device)
         elif isinstance(arg1, Sparse):
-            matrix = arg1._matrix.to_format(self.format) if device is None else _from_parts((arg1.data, arg1.coords), self.format, arg1.shape, device)
+            matrix = (
+                arg1._matrix.to_format(self.format)
+                if device is None
+                else _from_parts((arg1.data, arg1.coords), self.format, arg1.shape, device)
+            )
         else:
             dense = _core.asarray(arg1, dtype=dtype, device=device)
-            matrix = native.from_dense(dense[None] if dense.ndim == 1 and isinstance(self, spmatrix) else dense).to_format(self.format)
+            matrix = native.from_dense(
+                dense[None] if dense.ndim == 1 and isinstance(self, spmatrix) else dense
+            ).to_format(self.format)
         if shape is not None and tuple(shape) != matrix.shape:
-            raise ValueError(f"sparse: the shape {shape} does not match the matrix's {matrix.shape}")
+            raise ValueError(
+                f"sparse: the shape {shape} does not match the matrix's {matrix.shape}"
+            )
         self._matrix = matrix.with_data(matrix.data.astype(dtype or matrix.data.dtype, copy=copy))
 
     def _like(self, matrix: native.Matrix, format: str | None = None) -> Any:
@@ -73,7 +102,11 @@ class Sparse:
         return _core.asarray(other, device=self.data.device)
 
     def _sparse(self, other: Any) -> native.Matrix:
-        return other._matrix if isinstance(other, Sparse) else csr_array(other, device=self.data.device)._matrix
+        return (
+            other._matrix
+            if isinstance(other, Sparse)
+            else csr_array(other, device=self.data.device)._matrix
+        )
 
     @property
     def shape(self) -> _Shape:
@@ -138,7 +171,10 @@ class Sparse:
 
     def get(self) -> Any:
         """Downloads it as SciPy's class of the same name."""
-        kind = getattr(importlib.import_module("scipy.sparse"), f"{self.format}_{'matrix' if isinstance(self, spmatrix) else 'array'}")
+        kind = getattr(
+            importlib.import_module("scipy.sparse"),
+            f"{self.format}_{'matrix' if isinstance(self, spmatrix) else 'array'}",
+        )
         data, *indices = self._parts()
         return kind((data.get(), *map(np.array, indices)), self.shape)
 
@@ -167,8 +203,13 @@ class Sparse:
     def __getitem__(self, key: Any) -> Any:
         """Selects by an integer, a slice, positions or a mask along each axis, but one list at most."""
         keys = key if isinstance(key, tuple) else (key,)
-        if len(keys) > 2 or sum(not isinstance(own, slice) and np.ndim(own) > 0 for own in keys) > 1:
-            raise IndexError("sparse: needs one or two indices, and only one of them may be an array")
+        if (
+            len(keys) > 2
+            or sum(not isinstance(own, slice) and np.ndim(own) > 0 for own in keys) > 1
+        ):
+            raise IndexError(
+                "sparse: needs one or two indices, and only one of them may be an array"
+            )
         matrix, dropped = self._matrix, []
         for axis, own in enumerate((*keys, slice(None))[:2]):
             if not (isinstance(own, slice) and own == slice(None)):
@@ -179,17 +220,27 @@ class Sparse:
         if len(dropped) == 2:
             return native.sum(matrix).astype(self.dtype)
         # There is no sparse array of one axis.
-        return matrix.to_dense().ravel() if dropped and isinstance(self, sparray) else self._like(matrix.with_data(matrix.data.copy()))
+        return (
+            matrix.to_dense().ravel()
+            if dropped and isinstance(self, sparray)
+            else self._like(matrix.with_data(matrix.data.copy()))
+        )
 
     # Arithmetic.
 
     def sum(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
         total = native.sum(self._matrix if dtype is None else self.astype(dtype)._matrix, axis)
         total = total if dtype is None else total.astype(dtype)
-        return _core.expand_dims(total, axis) if axis is not None and isinstance(self, spmatrix) else total
+        return (
+            _core.expand_dims(total, axis)
+            if axis is not None and isinstance(self, spmatrix)
+            else total
+        )
 
     def mean(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
-        return self.sum(axis, dtype) / (self.shape[0] * self.shape[1] if axis is None else self.shape[axis])
+        return self.sum(axis, dtype) / (
+            self.shape[0] * self.shape[1] if axis is None else self.shape[axis]
+        )
 
     def diagonal(self, k: int = 0) -> Array:
         return native.diagonal(self._matrix, k)
@@ -212,13 +263,19 @@ class Sparse:
     def multiply(self, other: Any) -> Self:
         """Scales by a number, or item by item by a dense array that broadcasts to the matrix."""
         if issparse(other) or _is_scipys(other):
-            raise TypeError("multiply: other must be a number or a dense array; use @ for a matrix product")
+            raise TypeError(
+                "multiply: other must be a number or a dense array; use @ for a matrix product"
+            )
         if np.ndim(other) == 0:
             return self._with(self.data * other)
         return self._with(native.multiply(self._matrix, self._dense(other)).data)
 
     def __truediv__(self, other: Any) -> Self:
-        return self._with(self.data / other) if np.ndim(other) == 0 else self.multiply(1 / self._dense(other))
+        return (
+            self._with(self.data / other)
+            if np.ndim(other) == 0
+            else self.multiply(1 / self._dense(other))
+        )
 
     def __add__(self, other: Any) -> Any:
         if issparse(other) or _is_scipys(other):
@@ -242,7 +299,9 @@ class Sparse:
 
     def __matmul__(self, other: Any) -> Any:
         if issparse(other) or _is_scipys(other):
-            return self._like(native.times_sparse(self._matrix, self._sparse(other)), self._compressed())
+            return self._like(
+                native.times_sparse(self._matrix, self._sparse(other)), self._compressed()
+            )
         if hasattr(other, "rmatvec"):
             return NotImplemented
         return native.times_dense(self._matrix, self._dense(other))
@@ -335,7 +394,11 @@ class coo_matrix(_Coordinates, spmatrix):
     """A sparse matrix whose entries are in any order."""
 
 
-_CLASSES: dict[str, tuple[type[Sparse], type[Sparse]]] = {"csr": (csr_array, csr_matrix), "csc": (csc_array, csc_matrix), "coo": (coo_array, coo_matrix)}
+_CLASSES: dict[str, tuple[type[Sparse], type[Sparse]]] = {
+    "csr": (csr_array, csr_matrix),
+    "csc": (csc_array, csc_matrix),
+    "coo": (coo_array, coo_matrix),
+}
 for _pair in _CLASSES.values():
     _pair[0].__module__ = _pair[1].__module__ = __name__.rpartition(".")[0]
 

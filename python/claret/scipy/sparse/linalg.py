@@ -39,13 +39,23 @@ class LinearOperator:
             given = dict(zip(("dtype", "shape"), arguments, strict=False)) | options
             self._define(**given)
 
-    def _define(self, shape: tuple[int, int], matvec: _Product | None = None, rmatvec: _Product | None = None, matmat: _Product | None = None, dtype: DTypeLike | None = None, rmatmat: _Product | None = None) -> None:
+    def _define(
+        self,
+        shape: tuple[int, int],
+        matvec: _Product | None = None,
+        rmatvec: _Product | None = None,
+        matmat: _Product | None = None,
+        dtype: DTypeLike | None = None,
+        rmatmat: _Product | None = None,
+    ) -> None:
         if len(shape) != 2:
             raise ValueError(f"LinearOperator: the shape must have two extents, not {shape}")
         self.shape = tuple(shape)
         products = {"_matvec": matvec, "_rmatvec": rmatvec, "_matmat": matmat, "_rmatmat": rmatmat}
         vars(self).update({name: product for name, product in products.items() if product})
-        self.dtype = self.matvec(_core.zeros(shape[1], np.int8)).dtype if dtype is None else np.dtype(dtype)
+        self.dtype = (
+            self.matvec(_core.zeros(shape[1], np.int8)).dtype if dtype is None else np.dtype(dtype)
+        )
 
     def _matvec(self, x: Array) -> ArrayLike:
         raise NotImplementedError("LinearOperator: it has no matvec")
@@ -63,7 +73,9 @@ class LinearOperator:
         operand = _core.asarray(x, device=self._queue)
         if operand.ndim not in (1, 2) or len(operand) != shape[1]:
             raise ValueError(f"LinearOperator: shapes {shape} and {operand.shape} do not align")
-        return _core.asarray(product(operand), device=operand.device).reshape(shape[0], *operand.shape[1:])
+        return _core.asarray(product(operand), device=operand.device).reshape(
+            shape[0], *operand.shape[1:]
+        )
 
     def matvec(self, x: ArrayLike) -> Array:
         return self._apply(self._matvec, x, self.shape)
@@ -78,8 +90,12 @@ class LinearOperator:
     def rmatmat(self, X: ArrayLike) -> Array:
         return self._apply(self._rmatmat, X, self.shape[::-1])
 
-    def _derived(self, shape: tuple[int, ...], matvec: _Product, rmatvec: _Product, other: Any = False) -> "LinearOperator":
-        result = LinearOperator(shape, matvec, rmatvec, dtype=np.result_type(self.dtype, getattr(other, "dtype", other)))
+    def _derived(
+        self, shape: tuple[int, ...], matvec: _Product, rmatvec: _Product, other: Any = False
+    ) -> "LinearOperator":
+        result = LinearOperator(
+            shape, matvec, rmatvec, dtype=np.result_type(self.dtype, getattr(other, "dtype", other))
+        )
         result._queue = self._queue
         return result
 
@@ -87,7 +103,11 @@ class LinearOperator:
         return self._derived(self.shape[::-1], self.rmatvec, self.matvec)
 
     def transpose(self) -> "LinearOperator":
-        return self._derived(self.shape[::-1], lambda x: self.rmatvec(x.conj()).conj(), lambda x: self.matvec(x.conj()).conj())
+        return self._derived(
+            self.shape[::-1],
+            lambda x: self.rmatvec(x.conj()).conj(),
+            lambda x: self.matvec(x.conj()).conj(),
+        )
 
     H = property(adjoint)
     T = property(transpose)
@@ -96,9 +116,16 @@ class LinearOperator:
         """The product with a number, a vector, a matrix or another operator."""
         if isinstance(x, (LinearOperator, Sparse)):
             other = aslinearoperator(x)
-            return self._derived((self.shape[0], x.shape[1]), lambda v: self @ (other @ v), lambda v: other.rmatvec(self.rmatvec(v)), other)
+            return self._derived(
+                (self.shape[0], x.shape[1]),
+                lambda v: self @ (other @ v),
+                lambda v: other.rmatvec(self.rmatvec(v)),
+                other,
+            )
         if np.ndim(x) == 0:
-            return self._derived(self.shape, lambda v: x * self.matvec(v), lambda v: np.conj(x) * self.rmatvec(v), x)
+            return self._derived(
+                self.shape, lambda v: x * self.matvec(v), lambda v: np.conj(x) * self.rmatvec(v), x
+            )
         return self.matvec(x) if np.ndim(x) == 1 else self.matmat(x)
 
     __matmul__ = __mul__ = __call__ = dot
@@ -110,7 +137,12 @@ class LinearOperator:
 
     def __add__(self, x: Any) -> "LinearOperator":
         other = aslinearoperator(x)
-        return self._derived(self.shape, lambda v: self @ v + other @ v, lambda v: self.rmatvec(v) + other.rmatvec(v), other)
+        return self._derived(
+            self.shape,
+            lambda v: self @ v + other @ v,
+            lambda v: self.rmatvec(v) + other.rmatvec(v),
+            other,
+        )
 
     def __neg__(self) -> Any:
         return self.dot(-1)
@@ -124,13 +156,23 @@ def aslinearoperator(A: Any) -> LinearOperator:
     if isinstance(A, LinearOperator):
         return A
     if hasattr(A, "matvec"):
-        return LinearOperator(A.shape, A.matvec, getattr(A, "rmatvec", None), dtype=getattr(A, "dtype", None))
-    matrix: Any = A if isinstance(A, Sparse) else coo_array(A).tocsr() if hasattr(A, "tocoo") else _core.asarray(A)
+        return LinearOperator(
+            A.shape, A.matvec, getattr(A, "rmatvec", None), dtype=getattr(A, "dtype", None)
+        )
+    matrix: Any = (
+        A
+        if isinstance(A, Sparse)
+        else coo_array(A).tocsr()
+        if hasattr(A, "tocoo")
+        else _core.asarray(A)
+    )
 
     def adjoint(x: Array) -> Any:
         return (matrix.T @ x.conj()).conj()
 
-    result = LinearOperator(matrix.shape, matrix.__matmul__, adjoint, matrix.__matmul__, matrix.dtype, adjoint)
+    result = LinearOperator(
+        matrix.shape, matrix.__matmul__, adjoint, matrix.__matmul__, matrix.dtype, adjoint
+    )
     result._queue = (matrix.data if isinstance(matrix, Sparse) else matrix).device
     return result
 
@@ -139,14 +181,43 @@ def _lowered(operator: LinearOperator) -> _native.Operator:
     return _native.operator(operator.shape, operator.dtype, operator.matvec, operator.rmatvec)
 
 
-def _solve(solver: Any, A: Any, b: ArrayLike, x0: ArrayLike | None, rtol: float, atol: float, maxiter: int | None, M: Any, *rest: Any) -> tuple[Array, int]:
+def _solve(
+    solver: Any,
+    A: Any,
+    b: ArrayLike,
+    x0: ArrayLike | None,
+    rtol: float,
+    atol: float,
+    maxiter: int | None,
+    M: Any,
+    *rest: Any,
+) -> tuple[Array, int]:
     operator = aslinearoperator(A)
     preconditioner = None if M is None else _lowered(aslinearoperator(M))
-    x, info = solver(_lowered(operator), _core.asarray(b, device=operator._queue), x0, rtol, atol, maxiter, preconditioner, *rest)
+    x, info = solver(
+        _lowered(operator),
+        _core.asarray(b, device=operator._queue),
+        x0,
+        rtol,
+        atol,
+        maxiter,
+        preconditioner,
+        *rest,
+    )
     return x, info
 
 
-def cg(A: Any, b: ArrayLike, x0: ArrayLike | None = None, *, rtol: float = 1e-5, atol: float = 0.0, maxiter: int | None = None, M: Any = None, callback: _Callback | None = None) -> tuple[Array, int]:
+def cg(
+    A: Any,
+    b: ArrayLike,
+    x0: ArrayLike | None = None,
+    *,
+    rtol: float = 1e-5,
+    atol: float = 0.0,
+    maxiter: int | None = None,
+    M: Any = None,
+    callback: _Callback | None = None,
+) -> tuple[Array, int]:
     """Solves a Hermitian, positive definite system by conjugate gradients.
 
     The second result is 0 for success, the iterations if they ran out, and negative for a breakdown.
@@ -154,37 +225,105 @@ def cg(A: Any, b: ArrayLike, x0: ArrayLike | None = None, *, rtol: float = 1e-5,
     return _solve(_native.cg, A, b, x0, rtol, atol, maxiter, M, callback)
 
 
-def bicgstab(A: Any, b: ArrayLike, x0: ArrayLike | None = None, *, rtol: float = 1e-5, atol: float = 0.0, maxiter: int | None = None, M: Any = None, callback: _Callback | None = None) -> tuple[Array, int]:
+def bicgstab(
+    A: Any,
+    b: ArrayLike,
+    x0: ArrayLike | None = None,
+    *,
+    rtol: float = 1e-5,
+    atol: float = 0.0,
+    maxiter: int | None = None,
+    M: Any = None,
+    callback: _Callback | None = None,
+) -> tuple[Array, int]:
     """Solves a square system by stabilised biconjugate gradients. Its results are those of cg."""
     return _solve(_native.bicgstab, A, b, x0, rtol, atol, maxiter, M, callback)
 
 
-def gmres(A: Any, b: ArrayLike, x0: ArrayLike | None = None, *, rtol: float = 1e-5, atol: float = 0.0, restart: int | None = None, maxiter: int | None = None, M: Any = None, callback: _Callback | None = None, callback_type: str | None = None) -> tuple[Array, int]:
+def gmres(
+    A: Any,
+    b: ArrayLike,
+    x0: ArrayLike | None = None,
+    *,
+    rtol: float = 1e-5,
+    atol: float = 0.0,
+    restart: int | None = None,
+    maxiter: int | None = None,
+    M: Any = None,
+    callback: _Callback | None = None,
+    callback_type: str | None = None,
+) -> tuple[Array, int]:
     """Solves a square system by minimal residuals, in up to `maxiter` cycles of `restart` iterations."""
     if callback is not None and callback_type != "x":
         raise ValueError(f"gmres: callback_type must be 'x', not {callback_type!r}")
-    return _solve(_native.gmres, A, b, x0, rtol, atol, maxiter, M, callback, 20 if restart is None else restart)
+    return _solve(
+        _native.gmres,
+        A,
+        b,
+        x0,
+        rtol,
+        atol,
+        maxiter,
+        M,
+        callback,
+        20 if restart is None else restart,
+    )
 
 
-def lsqr(A: Any, b: ArrayLike, damp: float = 0.0, atol: float = 1e-6, btol: float = 1e-6, conlim: float = 1e8, iter_lim: int | None = None, show: bool = False, calc_var: bool = False, x0: ArrayLike | None = None) -> tuple[Any, ...]:
+def lsqr(
+    A: Any,
+    b: ArrayLike,
+    damp: float = 0.0,
+    atol: float = 1e-6,
+    btol: float = 1e-6,
+    conlim: float = 1e8,
+    iter_lim: int | None = None,
+    show: bool = False,
+    calc_var: bool = False,
+    x0: ArrayLike | None = None,
+) -> tuple[Any, ...]:
     """Least squares. It gives x, istop, itn, r1norm, r2norm, anorm, acond, arnorm, xnorm and var."""
     if show:
         raise ValueError("lsqr: show is not supported")
     operator = aslinearoperator(A)
-    *results, var = _native.lsqr(_lowered(operator), _core.asarray(b, device=operator._queue), damp, atol, btol, conlim, iter_lim, x0)
+    *results, var = _native.lsqr(
+        _lowered(operator),
+        _core.asarray(b, device=operator._queue),
+        damp,
+        atol,
+        btol,
+        conlim,
+        iter_lim,
+        x0,
+    )
     return *results, var if calc_var else _core.zeros_like(var)
 
 
-def eigsh(A: Any, k: int = 6, M: None = None, sigma: None = None, which: str = "LM", v0: ArrayLike | None = None, ncv: int | None = None, maxiter: int | None = None, tol: float = 0, return_eigenvectors: bool = True) -> Any:
+def eigsh(
+    A: Any,
+    k: int = 6,
+    M: None = None,
+    sigma: None = None,
+    which: str = "LM",
+    v0: ArrayLike | None = None,
+    ncv: int | None = None,
+    maxiter: int | None = None,
+    tol: float = 0,
+    return_eigenvectors: bool = True,
+) -> Any:
     """k eigenvalues of a Hermitian matrix in ascending order, and their vectors, by Lanczos' method."""
     if M is not None or sigma is not None:
         raise ValueError(f"eigsh: {'M' if sigma is None else 'sigma'} is not supported")
     operator = aslinearoperator(A)
-    values, vectors = _native.eigsh(_lowered(operator), k, which, v0, ncv, maxiter, tol, operator._queue)
+    values, vectors = _native.eigsh(
+        _lowered(operator), k, which, v0, ncv, maxiter, tol, operator._queue
+    )
     return (values, vectors) if return_eigenvectors else values
 
 
-def norm(x: Sparse, ord: float | str | None = None, axis: int | tuple[int, int] | None = None) -> Array:
+def norm(
+    x: Sparse, ord: float | str | None = None, axis: int | tuple[int, int] | None = None
+) -> Array:
     """A norm of the matrix, or the vector norms of its columns for axis 0 and of its rows for axis 1."""
     if not isinstance(x, Sparse):
         raise TypeError(f"norm: needs a sparse matrix, not {type(x).__name__}")
