@@ -1,6 +1,7 @@
 """A Poisson solve: recovers a landscape from its curvature, and plots how two solvers converge.
 
-Usage: poisson.py PLOT.png. The heights are the survey of the Jacksboro fault that comes with Matplotlib.
+Usage: poisson.py PLOT.png. The heights are the survey of the Jacksboro fault that comes with
+Matplotlib.
 """
 
 import sys

@@ -125,7 +125,7 @@ def _upload_members(archive: Mapping[str, Any], queue: Queue) -> NpzFile:
 
 
 def save(file: Path | IO[bytes], arr: ArrayLike, allow_pickle: bool = True) -> None:
-    """Writes a .npy file, adding that extension to a path that lacks it. It never holds a pickle."""
+    """Writes a .npy file, and adds that extension to a path that lacks it. It holds no pickle."""
     if isinstance(file, str | bytes | os.PathLike):
         _core._save_npy(file, arr)
     else:

@@ -29,7 +29,7 @@ def along_lines(a: Array, axis: int) -> Iterator[Array]:
 def apply_along_axis(
     func1d: Callable[..., Any], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any
 ) -> Array:
-    """Calls a function for each line along an axis. Its result's axes take the place of that one."""
+    """Calls a function for each line along an axis. Its result's axes replace that one."""
     a = asarray(arr)
     axis = np.lib.array_utils.normalize_axis_index(axis, a.ndim)
     results = [
@@ -73,7 +73,7 @@ def mask_indices(n: int, mask_func: Callable[..., Any], k: int = 0) -> tuple[Arr
 
 
 def piecewise(x: ArrayLike, condlist: Any, funclist: Sequence[Any], *args: Any, **kw: Any) -> Array:
-    """Applies each function or constant where its condition holds. One more serves where none does."""
+    """Applies each function or constant where its condition holds, and one more elsewhere."""
     items = asarray(x)
     masks = asarray(condlist, np.bool, device=items.device)
     conditions = list(masks) if masks.ndim > items.ndim else [masks]

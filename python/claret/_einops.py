@@ -34,4 +34,4 @@ def install() -> None:
     if "einops" in sys.modules:
         _define_backend()
     else:
-        sys.meta_path.insert(0, _ImportWatcher)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, _ImportWatcher)

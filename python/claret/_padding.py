@@ -35,8 +35,8 @@ def pad(
 ) -> Array:
     """Adds items around the edges, in any of NumPy's modes.
 
-    The options are constant_values, end_values, reflect_type and stat_length. A function as the mode
-    is called for each line, and writes its two ends.
+    The options are constant_values, end_values, reflect_type and stat_length. A function as the
+    mode is called for each line, and writes its two ends.
     """
     rank = _core.ndim(array)
     widths = _pairs(pad_width, rank)

@@ -91,7 +91,7 @@ class poly1d:
         return poly1d(_core.polysub(self.coeffs, _coefficients(other)))
 
     def __rsub__(self, other: Any) -> "poly1d":
-        return -self + other
+        return poly1d(-self + other)
 
     def __mul__(self, other: Any) -> "poly1d":
         return poly1d(_core.polymul(self.coeffs, _coefficients(other)))

@@ -106,7 +106,7 @@ def rollaxis(a: ArrayLike, axis: int, start: int = 0) -> Array:
 def ediff1d(
     ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None
 ) -> Array:
-    """The differences between neighbours in the flattened array, with any items before and after."""
+    """The differences between neighbours in the flat array, with any items before and after."""
     steps = _core.diff(_core.ravel(ary))
     parts = [
         asarray(part, device=steps.device).ravel()
@@ -160,12 +160,12 @@ def float_power(
 
 def iscomplex(x: ArrayLike) -> Array:
     """Whether each item has an imaginary part other than zero."""
-    return _core.imag(x) != 0
+    return _core.not_equal(_core.imag(x), 0)
 
 
 def isreal(x: ArrayLike) -> Array:
     """Whether each item's imaginary part is zero."""
-    return _core.imag(x) == 0
+    return _core.equal(_core.imag(x), 0)
 
 
 def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
@@ -229,10 +229,13 @@ def histogramdd(
     density: bool | None = None,
     weights: ArrayLike | None = None,
 ) -> tuple[Array, list[Array]]:
-    """The counts of points in a grid, and its edges. A point is a row, or an item of each sequence."""
+    """The counts of points in a grid, and its edges.
+
+    A point is a row, or an item of each sequence.
+    """
     points = asarray(sample) if getattr(sample, "ndim", 0) == 2 else _core.atleast_2d(sample).T
     count = points.shape[1]
-    all_bins = bins if np.iterable(bins) else [bins] * count
+    all_bins = list(bins) if np.iterable(bins) else [bins] * count
     ranges = [None] * count if range is None else range
     if len(all_bins) != count or len(ranges) != count:
         raise ValueError(f"histogramdd: needs bins and ranges for each of {count} coordinates")
@@ -251,7 +254,7 @@ def histogram2d(
     weights: ArrayLike | None = None,
 ) -> tuple[Array, Array, Array]:
     """The counts of the points (x, y) in a grid, and its edges along x and along y."""
-    is_shared = np.iterable(bins) and len(bins) != 2
+    is_shared = np.iterable(bins) and len(list(bins)) != 2
     points = _core.stack([x, y], 1)
     counts, (across, down) = histogramdd(
         points, [bins] * 2 if is_shared else bins, range, density, weights
@@ -293,4 +296,4 @@ def shares_memory(a: ArrayLike, b: ArrayLike, /, max_work: int = -1) -> bool:
         layout = {"shape": x.shape, "strides": x.strides}
         return np.asarray(types.SimpleNamespace(__array_interface__=interface | layout))
 
-    return np.shares_memory(outline(a), outline(b), max_work)
+    return np.shares_memory(outline(a), outline(b), max_work)  # type: ignore[arg-type]

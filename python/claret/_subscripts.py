@@ -41,8 +41,8 @@ class _Grid:
 class _Joiner:
     """Joins arrays, numbers and slices, as in r_[0, a, 1:5].
 
-    A first entry such as "0,2,-1" gives the axis, the least rank, and where the axes of an entry of a
-    lower rank go.
+    A first entry such as "0,2,-1" gives the axis, the least rank, and where the axes of an entry
+    of a lower rank go.
     """
 
     def __init__(self, axis: int, rank: int, place: int) -> None:

@@ -35,8 +35,8 @@ printoptions = np.printoptions
 set_printoptions = np.set_printoptions
 
 
-def _wrapping(function: Any) -> Callable[[Any], Any]:
-    """Gives a wrapper the name and the signature of NumPy's function, and keeps its own docstring."""
+def _wrapping(function: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Gives a wrapper the name and the signature of NumPy's function, but not its docstring."""
     return functools.wraps(function, assigned=("__name__", "__qualname__"), updated=())
 
 
@@ -77,7 +77,8 @@ savetxt = _writer(np.savetxt)
 
 def _shown_items(a: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """A download of only the items that will be printed, and the options that then print them."""
-    settings = get_printoptions() | {name: x for name, x in options.items() if x is not None}
+    given = {name: x for name, x in options.items() if x is not None}
+    settings: dict[str, Any] = get_printoptions() | given
     if not isinstance(a, Array) or a.size <= settings["threshold"]:
         return np.asarray(a), options
     edge = settings["edgeitems"]
@@ -124,12 +125,12 @@ def _refuse_traps(name: str, settings: dict[str, Any]) -> None:
     for error, action in settings.items():
         if action not in (None, "ignore", "warn"):
             raise ValueError(
-                f"{name}: a device reports no floating-point errors, so {error} cannot be {action!r}"
+                f"{name}: a device reports no float errors, so {error} cannot be {action!r}"
             )
 
 
 def errstate(**settings: Any) -> np.errstate:
-    """NumPy's errstate. A device never warns, and "raise" is refused since it never raises either."""
+    """NumPy's errstate. A device never warns or raises, so "raise" is refused."""
     _refuse_traps("errstate", settings)
     return np.errstate(**settings)
 
@@ -146,7 +147,8 @@ def seterr(
 #: With these options the library's own printer gives the same text as NumPy's.
 _USUAL_OPTIONS = {
     "edgeitems": 3, "threshold": 1000, "floatmode": "maxprec", "precision": 8, "suppress": False,
-    "linewidth": 75, "nanstr": "nan", "infstr": "inf", "sign": "-", "formatter": None, "legacy": False,
+    "linewidth": 75, "nanstr": "nan", "infstr": "inf", "sign": "-",
+    "formatter": None, "legacy": False,
 }  # fmt: skip
 
 

@@ -333,7 +333,7 @@ def test_in_a_compiled_function(route, order):
 
 
 def test_eigh_of_tridiagonal_matrices_that_defeat_simple_methods(route):
-    """Wilkinson's has pairs of values that agree to many digits, and gluing copies of it adds more."""
+    """Wilkinson's has pairs of values that agree to many digits, and glued copies add more."""
     steps = np.arange(105)
     glue = np.where(steps[1:] % 21, 1, route.limits.eps**0.5)
     pairs = [(abs(steps - 52), 1), (abs(steps % 21 - 10), glue), (2, -1), (0, 0.5 ** steps[1:])]

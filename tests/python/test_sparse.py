@@ -16,11 +16,14 @@ from judge import needs_doubles
 pytestmark = needs_doubles
 
 EXPRESSIONS = [
-    "a", "a.T", "a.tocsr()", "a.tocsc()", "a.tocoo()", "a + b", "a - 2 * b", "a / 4", "-a", "abs(a)", "a.conj()",
+    "a", "a.T", "a.tocsr()", "a.tocsc()", "a.tocoo()", "a + b", "a - 2 * b",
+    "a / 4", "-a", "abs(a)", "a.conj()",
     "a @ b.T", "a @ v", "a.T @ m", "m.T @ a", "a.multiply(v)", "a + (m[:, :1] * v)",
     "a.sum()", "a.sum(0)", "a.sum(-1)", "a.mean(1)", "a.diagonal()", "a.diagonal(-2)",
-    "a.tocsr()[[3, 0, 3, -1]]", "a.tocsr()[1::2, :3]", "a.tocsr()[2]", "a.tocsc()[:, v.real > 0]", "a.tocsr()[1, 2]",
-    "sp.kron(a, b)", "sp.linalg.norm(a.tocsr())", "sp.linalg.norm(a.tocsr(), 1)", "sp.linalg.norm(a.tocsr(), axis=1)",
+    "a.tocsr()[[3, 0, 3, -1]]", "a.tocsr()[1::2, :3]", "a.tocsr()[2]",
+    "a.tocsc()[:, v.real > 0]", "a.tocsr()[1, 2]",
+    "sp.kron(a, b)", "sp.linalg.norm(a.tocsr())", "sp.linalg.norm(a.tocsr(), 1)",
+    "sp.linalg.norm(a.tocsr(), axis=1)",
 ]  # fmt: skip
 
 

@@ -46,7 +46,7 @@ _on_other_chunks = utils.scipy_linalg_safe
 
 
 def _scipy_linalg(name: str, *operands: Any, **options: Any) -> Any:
-    """Dask's hook for SciPy's functions has no registry, and knows only NumPy's chunks and CuPy's."""
+    """Dask's hook for SciPy's functions has no registry, and knows only NumPy and CuPy."""
     if any(isinstance(x, cr.Array) for x in operands):
         return getattr(cr.scipy.linalg, name)(*operands, **options)
     return _on_other_chunks(name, *operands, **options)

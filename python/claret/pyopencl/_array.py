@@ -35,7 +35,7 @@ def is_pyopencls(array: object) -> bool:
 
 
 class _Disguise(pyopencl.array.Array):
-    """The __class__ of this module's arrays, by which PyOpenCL's algorithms take them for their own."""
+    """The __class__ of this module's arrays, by which PyOpenCL takes them for its own."""
 
     def __new__(cls, *arguments: Any, **options: Any) -> Any:
         return Array(*arguments, **options)
@@ -53,11 +53,11 @@ class Array(claret.Array):
     #: The shared virtual memory that the items are in, if they are.
     _svm: Any = None
 
-    __class__ = property(lambda self: _Disguise)  # type: ignore[assignment]
+    __class__ = property(lambda self: _Disguise)
 
     def __new__(cls, queue: Any, shape: Shape, dtype: DTypeLike, *more: Any, **options: Any) -> Any:
         if is_struct(dtype):
-            return pyopencl.array.Array(queue, shape, dtype, *more, **options)
+            return pyopencl.array.Array(queue, cast(Any, shape), dtype, *more, **options)
         return super().__new__(cls)
 
     def __init__(
@@ -117,7 +117,7 @@ class Array(claret.Array):
         **changes: Any,
     ) -> "Array":
         """PyOpenCL's empty_like and its algorithms make their results with this."""
-        layout = {"shape": self.shape, "dtype": self.dtype, "strides": self.strides} | changes
+        layout = {"shape": self.shape, "dtype": self.dtype, "strides": self.strides, **changes}
         queue = queue if isinstance(queue, cl.CommandQueue) else self.queue
         return Array(
             queue, allocator=allocator or self.allocator, data=data, offset=offset, **layout

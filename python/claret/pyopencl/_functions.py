@@ -75,7 +75,7 @@ def _also_for_structs(function: Callable[_P, _R]) -> Callable[_P, _R]:
 
 
 def named(namespace: dict[str, Any]) -> None:
-    """Gives the functions that a module made with a factory the names that it exports them under."""
+    """Gives the functions that a module made with a factory the names that it exports."""
     for name in namespace["__all__"]:
         if namespace[name].__name__ == "call":
             namespace[name].__name__ = namespace[name].__qualname__ = name
@@ -105,7 +105,8 @@ def zeros(
     allocator: Allocator | None = None,
 ) -> Array:
     if is_struct(dtype):
-        return cast(Array, pyopencl.array.zeros(queue, shape, dtype, order, allocator))
+        make: Any = pyopencl.array.zeros
+        return cast(Array, make(queue, shape, dtype, order, allocator))
     return Array(queue, shape, dtype, order, allocator)
 
 

@@ -21,7 +21,8 @@ def adopt(queue: cl.CommandQueue) -> claret.Queue:
     """The claret.Queue that works on a PyOpenCL queue, or beside one that is out of order."""
     if not isinstance(queue, cl.CommandQueue):
         raise TypeError(f"expected a pyopencl.CommandQueue, but got {type(queue).__name__}")
-    _, adopted = _recent.pop(queue.int_ptr, None) or (queue, _adopt_anew(queue))
+    known = _recent.pop(queue.int_ptr, None)
+    adopted = known[1] if known else _adopt_anew(queue)
     _recent[queue.int_ptr] = queue, adopted
     for stale in list(_recent)[:-_QUEUES_KEPT]:
         _recent.pop(stale, None)

@@ -1,7 +1,7 @@
 """Functions of scipy.linalg. They take stacks of matrices too.
 
-No function overwrites its arguments or looks for NaNs first, so SciPy's flags for those are accepted
-and have no effect.
+No function overwrites its arguments or looks for NaNs first, so SciPy's flags for those are
+accepted and have no effect.
 """
 
 from numpy.linalg import LinAlgError
@@ -95,7 +95,7 @@ def lu_solve(
     overwrite_b: bool = False,
     check_finite: bool = True,
 ) -> Array:
-    """Solves with the result of lu_factor, or by `trans` 1 or 2 with its transpose or its adjoint."""
+    """Solves with the result of lu_factor, or by `trans` 1 or 2 with its transpose or adjoint."""
     factors, pivots = lu_and_piv
     return _native.lu_solve(factors, pivots, b, _form(trans))
 

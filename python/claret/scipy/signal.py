@@ -62,8 +62,9 @@ def _names_a_window(window: object) -> bool:
 
 
 def get_window(window: _Window, Nx: int, fftbins: bool = True, *, device: Any = None) -> Array:
-    """A window by its name, or Kaiser's by ("kaiser", beta) or beta. With `fftbins` it is periodic."""
-    name, *parameters = window if isinstance(window, tuple) else (window,)
+    """A window by its name, or by ("kaiser", beta). With `fftbins` it is periodic."""
+    parts: tuple[Any, ...] = window if isinstance(window, tuple) else (window,)
+    name, *parameters = parts
     if not isinstance(name, str):
         name, parameters = "kaiser", [name]
     fftbins = name.endswith("_periodic") or (fftbins and not name.endswith("_symmetric"))
@@ -125,7 +126,7 @@ def lfilter(
 
 
 def sosfilt(sos: ArrayLike, x: ArrayLike, axis: int = -1, zi: ArrayLike | None = None) -> Any:
-    """Runs second-order sections in turn. With first states `zi`, it returns the last states too."""
+    """Runs second-order sections in turn. With states `zi`, it returns the last states too."""
     y, state = _native.sosfilt(sos, x, axis, zi)
     return y if zi is None else (y, state)
 

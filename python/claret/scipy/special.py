@@ -78,7 +78,7 @@ def logsumexp(
     keepdims: bool = False,
     return_sign: bool = False,
 ) -> Array | tuple[Array, Array]:
-    """log(sum(b * exp(a))) without overflow, or with `return_sign` that of its magnitude and its sign."""
+    """log(sum(b * exp(a))) without overflow. `return_sign` gives a negative sum's sign apart."""
     if b is None and not return_sign:
         return _native.logsumexp(a, axis, keepdims)
     log, sign = _native.weighted_logsumexp(a, True if b is None else b, axis, keepdims)

@@ -326,7 +326,7 @@ def matrix_product(p):
 
 @kind(1)
 def decomposition(p):
-    """Of any view. Both kinds of value move by no more than the matrix does, so they can be judged."""
+    """Eigenvalues and singular values move no more than the matrix does, so they can be judged."""
     a = p.operand()
     x = p.peek(a)
     if x.ndim < 2 or x.size == 0 or x.dtype == np.float16 or not accuracy.is_moderate(x):
@@ -375,7 +375,7 @@ def editing(p):
     calls = [
         f"delete({a}, {places}, {axis})",
         f"insert({a}, {places}, 1, {axis})",
-        f"resize({a}, {shape[::-1] + (2,)})",
+        f"resize({a}, {(*shape[::-1], 2)})",
         f"select([{a} != 0, {a} == 0], [{a}, 1])",
     ]
     p.compute(f"xp.{p.pick(calls)}")

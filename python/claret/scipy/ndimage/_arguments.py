@@ -1,7 +1,7 @@
 """From SciPy's arguments to those of the extension, which has an entry for each axis."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
@@ -21,14 +21,14 @@ def dtype_of(output: Output) -> Any:
     return output.dtype if isinstance(output, (Array, np.ndarray)) else output
 
 
-def deliver(result: Array, output: Output) -> Any:
+def deliver(result: Array, output: Output) -> Array:
     """The result as the dtype `output`, or written to that array."""
     if not isinstance(output, (Array, np.ndarray)):
         return result if output is None else result.astype(output, copy=False)
     if output.shape != result.shape:
         raise ValueError(f"output must have shape {result.shape}, not {output.shape}")
     output[...] = result
-    return output
+    return cast(Array, output)
 
 
 class Image:

@@ -68,7 +68,7 @@ def binary_erosion(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """Whether all the neighbours are nonzero. `brute_force` changes no result, and has no effect."""
+    """Whether all the neighbours are nonzero. `brute_force` has no effect."""
     image = Image(input, axes)
     return deliver(
         _binary(native.binary_erosion, image, structure, iterations, mask, border_value, origin),
@@ -88,7 +88,7 @@ def binary_dilation(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """Whether any neighbour is nonzero. `brute_force` changes no result, and has no effect."""
+    """Whether any neighbour is nonzero. `brute_force` has no effect."""
     image = Image(input, axes)
     return deliver(
         _binary(native.binary_dilation, image, structure, iterations, mask, border_value, origin),

@@ -33,7 +33,7 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output =
 def _regions(
     image: Array, labels: ArrayLike | None, index: ArrayLike | None
 ) -> tuple[ArrayLike, ArrayLike]:
-    """Without an index, all that has a positive label is one region. Without labels, everything is."""
+    """Without an index, all positive labels make one region. Without labels, all items do."""
     if labels is None:
         return True, True
     return (
@@ -62,6 +62,6 @@ def mean(
 def center_of_mass(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Array:
-    """For each label in `index`, the mean coordinates of its items as a row, with their values as weights."""
+    """For each label in `index`, a row with the centre of its items, which are the weights."""
     image = _core.asarray(input)
     return native.center_of_mass(image, *_regions(image, labels, index))

@@ -63,7 +63,7 @@ def affine_transform(
         factors, offset = factors[:, :-1], factors[:, -1].tolist()
     if factors.shape != (image.rank, rank):
         raise ValueError(
-            f"affine_transform: a matrix of shape {factors.shape} is no affine map of {rank} axes to {image.rank}"
+            f"affine_transform: a matrix of shape {factors.shape} does not map these axes"
         )
     spline = _spline(output, order, mode, cval, prefilter)
     offsets = _numbers(image, "offset", offset)
@@ -101,7 +101,7 @@ def zoom(
     *,
     grid_mode: bool = False,
 ) -> Array:
-    """Scales the image. With `grid_mode` its edges keep their places, and else its outer items do."""
+    """Scales the image. With `grid_mode` its edges stay in place, and else its outer items do."""
     image = Image(input)
     spline = _spline(output, order, mode, cval, prefilter)
     return deliver(

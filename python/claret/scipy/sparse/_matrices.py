@@ -51,6 +51,7 @@ class Sparse:
     """A matrix with two axes, whose structure is checked when it is made and is then read-only."""
 
     format: ClassVar[str]
+    _matrix: native.Matrix
     ndim = 2
     __array_ufunc__ = None
 
@@ -139,7 +140,7 @@ class Sparse:
         return self._matrix.rows(), self._matrix.columns()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of {self.dtype} with shape {self.shape} and {self.nnz} stored entries>"
+        return f"<{type(self).__name__} of {self.dtype}, shape {self.shape}, {self.nnz} entries>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._parts(), self.shape)
@@ -201,7 +202,7 @@ class Sparse:
     T = property(transpose)
 
     def __getitem__(self, key: Any) -> Any:
-        """Selects by an integer, a slice, positions or a mask along each axis, but one list at most."""
+        """Selects by integers and slices, and along one axis by positions or a mask."""
         keys = key if isinstance(key, tuple) else (key,)
         if (
             len(keys) > 2

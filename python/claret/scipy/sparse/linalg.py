@@ -144,8 +144,8 @@ class LinearOperator:
             other,
         )
 
-    def __neg__(self) -> Any:
-        return self.dot(-1)
+    def __neg__(self) -> "LinearOperator":
+        return aslinearoperator(self.dot(-1))
 
     def __sub__(self, x: Any) -> "LinearOperator":
         return self + -aslinearoperator(x)
@@ -220,7 +220,8 @@ def cg(
 ) -> tuple[Array, int]:
     """Solves a Hermitian, positive definite system by conjugate gradients.
 
-    The second result is 0 for success, the iterations if they ran out, and negative for a breakdown.
+    The second result is 0 for success, the iterations if they ran out, and negative for a
+    breakdown.
     """
     return _solve(_native.cg, A, b, x0, rtol, atol, maxiter, M, callback)
 
@@ -253,7 +254,7 @@ def gmres(
     callback: _Callback | None = None,
     callback_type: str | None = None,
 ) -> tuple[Array, int]:
-    """Solves a square system by minimal residuals, in up to `maxiter` cycles of `restart` iterations."""
+    """Solves a square system in up to `maxiter` cycles of `restart` iterations."""
     if callback is not None and callback_type != "x":
         raise ValueError(f"gmres: callback_type must be 'x', not {callback_type!r}")
     return _solve(
@@ -282,7 +283,10 @@ def lsqr(
     calc_var: bool = False,
     x0: ArrayLike | None = None,
 ) -> tuple[Any, ...]:
-    """Least squares. It gives x, istop, itn, r1norm, r2norm, anorm, acond, arnorm, xnorm and var."""
+    """Solves a least-squares problem.
+
+    It gives x, istop, itn, r1norm, r2norm, anorm, acond, arnorm, xnorm and var.
+    """
     if show:
         raise ValueError("lsqr: show is not supported")
     operator = aslinearoperator(A)
@@ -311,7 +315,7 @@ def eigsh(
     tol: float = 0,
     return_eigenvectors: bool = True,
 ) -> Any:
-    """k eigenvalues of a Hermitian matrix in ascending order, and their vectors, by Lanczos' method."""
+    """k eigenvalues of a Hermitian matrix in ascending order, and their vectors."""
     if M is not None or sigma is not None:
         raise ValueError(f"eigsh: {'M' if sigma is None else 'sigma'} is not supported")
     operator = aslinearoperator(A)
@@ -324,7 +328,7 @@ def eigsh(
 def norm(
     x: Sparse, ord: float | str | None = None, axis: int | tuple[int, int] | None = None
 ) -> Array:
-    """A norm of the matrix, or the vector norms of its columns for axis 0 and of its rows for axis 1."""
+    """A norm of the matrix, or that of each column for axis 0 and of each row for axis 1."""
     if not isinstance(x, Sparse):
         raise TypeError(f"norm: needs a sparse matrix, not {type(x).__name__}")
     is_matrix_norm = axis is None or isinstance(axis, tuple)
