@@ -42,7 +42,7 @@ public:
 private:
   friend struct Internals;
 
-  /// The entries in the order of one of their coordinates. It is computed when it is first needed.
+  /// The entries in the order of one of their coordinates. They are computed when first needed.
   struct Sorted {
     Array keys;
     Array others;

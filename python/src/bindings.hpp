@@ -126,6 +126,12 @@ void def_both(nb::module_& module, ArrayClass& array, const char* name, Function
   def<zero_d>(array, name, function, extra...);
 }
 
+/// Defines a class whose objects Python only passes from one function to another.
+template <class Class>
+void def_opaque(nb::module_& module, const char* name) {
+  const nb::class_<Class> type(module, name);
+}
+
 /// Gives a class of plain fields a repr that shows them.
 template <class Class>
 void show_fields(Class& type) {

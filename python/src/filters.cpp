@@ -21,7 +21,7 @@ ndimage::Mode mode_named(std::string_view mode) {
 }
 
 void bind_image_options(nb::module_& m) {
-  nb::class_<ndimage::FilterOptions>(m, "FilterOptions");
+  def_opaque<ndimage::FilterOptions>(m, "FilterOptions");
   def(
       m, "filter_options",
       [](const std::vector<std::string>& modes, double cval, const cr::Dims& origin,
@@ -31,7 +31,7 @@ void bind_image_options(nb::module_& m) {
         return options;
       },
       "modes"_a, "cval"_a, "origin"_a, optional("dtype"));
-  nb::class_<ndimage::SplineOptions>(m, "SplineOptions");
+  def_opaque<ndimage::SplineOptions>(m, "SplineOptions");
   def(
       m, "spline_options",
       [](cr::Int order, std::string_view mode, double cval, bool prefilter, MaybeDType dtype) {
@@ -115,7 +115,7 @@ Array slide_matrices(const Array& a, const Array& b, std::string_view mode,
 }
 
 void bind_signal(nb::module_ m) {
-  nb::class_<cr::PadOptions>(m, "Boundary");
+  def_opaque<cr::PadOptions>(m, "Boundary");
   def(
       m, "boundary",
       [](std::string_view mode, const cr::Scalar& value, bool odd) {

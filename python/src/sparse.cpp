@@ -63,7 +63,7 @@ solve_square(const Operator& a, const Array& b, const std::optional<Array>& x0, 
 }
 
 void bind_solvers(nb::module_& m) {
-  nb::class_<Operator>(m, "Operator");
+  def_opaque<Operator>(m, "Operator");
   def(m, "operator",
       [](const cr::Shape& shape, DType dtype, const Operator::Product& matvec,
          const Operator::Product& rmatvec) { return Operator(shape, dtype, matvec, rmatvec); });

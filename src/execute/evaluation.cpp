@@ -29,7 +29,7 @@ struct Goal {
 };
 
 const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
-                         std::optional<std::vector<Node*>> first_state = {}) {
+                         const std::optional<std::vector<Node*>>& first_state = {}) {
   const std::uint64_t walk = engine.next_serial();
   tracer.start(walk);
   std::vector<plan::Need> roots;

@@ -223,7 +223,7 @@ inline constexpr std::int64_t least_argument_bytes = 512;
 /// that leaves some of the device idle.
 inline constexpr std::int64_t least_side = 16;
 inline constexpr std::int64_t most_side = 128;
-inline constexpr std::int64_t least_area = 32 * 32;
+inline constexpr std::int64_t least_area = std::int64_t{32} * 32;
 /// A work-group is no larger than this unless its sums need the registers.
 inline constexpr std::int64_t group = 128;
 /// The registers of a work-item that hold sums, and those that hold its share of the next strips.
@@ -276,7 +276,7 @@ inline constexpr std::int64_t copied_side = 32;
 /// An SVD starts with a QR if the matrix is this many times as tall as it is wide.
 inline constexpr std::int64_t tall_ratio = 2;
 /// OpenBLAS wakes its threads for matrices that are far too small to repay that.
-inline constexpr std::int64_t most_serial_items = 128 * 128;
+inline constexpr std::int64_t most_serial_items = std::int64_t{128} * 128;
 /// LAPACK counts the workspace of an SVD, which is 5 n^2 items, in 32 bits.
 inline constexpr std::int64_t most_spectral_order = 20000;
 /// The results that share a buffer start at multiples of this many bytes, as a vector may.

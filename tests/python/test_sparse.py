@@ -22,7 +22,7 @@ EXPRESSIONS = [
     "a.sum()", "a.sum(0)", "a.sum(-1)", "a.mean(1)", "a.diagonal()", "a.diagonal(-2)",
     "a.tocsr()[[3, 0, 3, -1]]", "a.tocsr()[1::2, :3]", "a.tocsr()[2]",
     "a.tocsc()[:, v.real > 0]", "a.tocsr()[1, 2]",
-    "sp.kron(a, b)", "sp.linalg.norm(a.tocsr())", "sp.linalg.norm(a.tocsr(), 1)",
+    "sp.kron(a, b)", "sp.linalg.norm(a.tocsr())", "sp.linalg.norm(a.tocsr() * 1.0, 1)",
     "sp.linalg.norm(a.tocsr(), axis=1)",
 ]  # fmt: skip
 

@@ -16,7 +16,6 @@
 #include <cstring>
 
 #include <cmath>
-#include <cstring>
 
 namespace claret {
 namespace {

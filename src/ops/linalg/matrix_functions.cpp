@@ -72,8 +72,10 @@ struct NearIdentity {
 
 NearIdentity pade_exponential(const Array& a) {
   std::array<double, pade_degree + 1> c{1};
-  for (int j = 1; j <= pade_degree; ++j)
-    c.at(j) = c.at(j - 1) * (pade_degree - j + 1) / (j * (2 * pade_degree - j + 1));
+  for (std::size_t k = 1; k < c.size(); ++k) {
+    const auto j = static_cast<double>(k);
+    c.at(k) = c.at(k - 1) * (pade_degree - j + 1) / (j * (2 * pade_degree - j + 1));
+  }
   const Array identity = identity_like(a, a.shape(-1), a.shape(-1));
   const Array a2 = matmul(a, a);
   const Array a4 = matmul(a2, a2);

@@ -263,10 +263,10 @@ Array Generator::choice(Int population, const Shape& shape, bool replace,
   // The first to arrive, of independent exponential clocks, is a weighted draw.
   if (!replace)
     return argsort(exponential(1, count) / chances)(slice(wanted)).copy().reshape(shape);
-  const Array possible = flatnonzero(chances);
-  const Array ends = cumsum(pick(chances, possible));
+  const Array candidates = flatnonzero(chances);
+  const Array ends = cumsum(pick(chances, candidates));
   const Array places = searchsorted(ends, random(shape) * ends(-1), {.side = Side::Right});
-  return pick(possible, minimum(places, eligible - 1));
+  return pick(candidates, minimum(places, eligible - 1));
 }
 
 } // namespace random

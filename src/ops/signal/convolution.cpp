@@ -1,6 +1,7 @@
 // Convolution in any rank, by direct sums and by Fourier transforms.
 
 #include "ops/linalg/stacks.hpp"
+#include "ops/manipulation/padding.hpp"
 #include "ops/ndimage/windows.hpp"
 #include "plan/tuning.hpp"
 
@@ -74,12 +75,9 @@ Array in_blocks(const Array& a, const Array& b, std::int64_t block) {
   const std::int64_t spare = b.shape(-1) - 1;
   const std::int64_t step = block - spare;
   const std::int64_t blocks = core::ceil_div(a.shape(-1) + spare, step);
-  Dims before = core::filled(rank_of(a), 0);
-  Dims after = before;
-  before.back() = spare;
-  after.back() = blocks * step - a.shape(-1);
+  const Array padded = pad_last_axis(a, spare, blocks * step - a.shape(-1));
   const Array windows =
-      sliding_window_view(pad(a, before, after), block, -1)(ellipsis, slice({}, {}, step), slice());
+      sliding_window_view(padded, block, -1)(ellipsis, slice({}, {}, step), slice());
   const Array pieces = circular(windows, expand_dims(b, -2), block, -1)(ellipsis, slice(spare, {}));
   return pieces.reshape(core::joined(core::part(pieces.shape(), 0, rank_of(a) - 1), blocks * step));
 }

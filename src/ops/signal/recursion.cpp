@@ -1,5 +1,6 @@
 // Recursive filters. The numerator is a convolution, and the denominator a recurrence from rest.
 
+#include "ops/manipulation/padding.hpp"
 #include "ops/ndimage/windows.hpp"
 
 #include <claret/signal.hpp>
@@ -12,9 +13,8 @@ namespace {
 
 /// Zeros after the last axis up to this length, or else its start.
 Array with_length(const Array& a, std::int64_t length) {
-  Dims after = core::filled(rank_of(a), 0);
-  after.back() = std::max<std::int64_t>(length - a.shape(-1), 0);
-  return pad(a(ellipsis, slice(length)), 0, after);
+  return pad_last_axis(a(ellipsis, slice(length)), 0,
+                       std::max<std::int64_t>(length - a.shape(-1), 0));
 }
 
 /// Items `first` to first + count of the full convolution along the last axis.
@@ -128,9 +128,8 @@ Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis,
         "sosfiltfilt: the padding of {} items must be from 0 up, and shorter than the signal's {}",
         margin.value, x.shape(axis));
   const DType dtype = filtered_dtype(x, {sections});
-  Dims margins = core::filled(rank_of(x), 0);
-  margins.back() = margin.value;
-  Array y = pad(moveaxis(as(x, dtype), axis.value, -1), margins, margins, extension);
+  Array y =
+      pad_last_axis(moveaxis(as(x, dtype), axis.value, -1), margin.value, margin.value, extension);
   Shape shape = core::filled(rank_of(x) + 1, 1);
   shape[0] = sections.shape(0);
   shape.back() = 2;

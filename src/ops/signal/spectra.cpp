@@ -1,6 +1,7 @@
 // Changing the rate of a signal, and its spectra.
 
 #include "ops/indexing/gather_scatter.hpp"
+#include "ops/manipulation/padding.hpp"
 #include "ops/ndimage/windows.hpp"
 
 #include <claret/signal.hpp>
@@ -13,18 +14,9 @@ using namespace ops;
 
 namespace {
 
-Array padded_end(const Array& a, std::int64_t before, std::int64_t after,
-                 const PadOptions& options = {}) {
-  Dims first = core::filled(rank_of(a), 0);
-  Dims last = first;
-  first.back() = before;
-  last.back() = after;
-  return pad(a, first, last, options);
-}
-
 Array detrended(const Array& segments, Trend trend) {
   if (trend == Trend::None) return segments;
-  const Array centred = segments - mean(segments, -1, keepdims);
+  Array centred = segments - mean(segments, -1, keepdims);
   const std::int64_t length = segments.shape(-1);
   if (trend == Trend::Constant || length == 1) return centred;
   const Array times = arange(1 - length, length, 2, real(segments).dtype(), segments.queue());
@@ -97,9 +89,9 @@ Array stft(const Array& x, const Array& window, const StftOptions& options) {
                      "segment, not {}, {} and {}",
                      length, hop, nfft);
   Array lines = moveaxis(as(x, computed_as(inexact_dtype(x))), options.axis.value, -1);
-  if (options.boundary) lines = padded_end(lines, length / 2, length / 2, *options.boundary);
+  if (options.boundary) lines = pad_last_axis(lines, length / 2, length / 2, *options.boundary);
   if (options.padded)
-    lines = padded_end(lines, 0, (hop - (lines.shape(-1) - length) % hop) % hop % length);
+    lines = pad_last_axis(lines, 0, (hop - (lines.shape(-1) - length) % hop) % hop % length);
   const Array segments =
       sliding_window_view(lines, length, -1)(ellipsis, slice({}, {}, hop), slice());
   const Array tapered =

@@ -12,18 +12,17 @@ using namespace ops;
 
 namespace {
 
-/// One entry for each place, with its magnitude.
+/// One entry for each place, with its magnitude as a float.
 Matrix magnitudes(const Matrix& a) {
   const Matrix single = a.sum_duplicates();
-  return single.with_data(abs(single.data()));
+  return single.with_data(abs(as(single.data(), inexact_dtype(single.data()))));
 }
 
 } // namespace
 
 Array norm(const Matrix& a, const linalg::NormOrder& order) {
   const Caller caller("norm");
-  if (order.name == linalg::NamedNorm::Frobenius)
-    return claret::vector_norm(a.sum_duplicates().data());
+  if (order.name == linalg::NamedNorm::Frobenius) return claret::vector_norm(magnitudes(a).data());
   const double size = std::abs(order.number);
   if (size != 1 && size != HUGE_VAL)
     fail<ValueError>("norm: the ord of a sparse matrix must be Frobenius, 1, infinity or one of "

@@ -82,7 +82,7 @@ void plan_radix_passes(Invocation& invocation, const SortJob& job, const plan::I
     HandwrittenKernels kernels = sort_kernels(invocation, job, items.type);
     if (pass == 0) kernels.fuse("load0", items.load);
     if (!to.items && !to.order) kernels.fuse("store", invocation.store);
-    const auto launch = [&](const char* kernel, HandwrittenKernels::Arguments arguments) {
+    const auto launch = [&](const char* kernel, const HandwrittenKernels::Arguments& arguments) {
       if (group > 0) return kernels.launch_groups(kernel, tasks, arguments);
       kernels.launch_tasks(kernel, tasks, std::min(length, part_length), arguments);
     };
