@@ -133,6 +133,9 @@ class Compiled(Generic[_P, _R]):
         if instance is None:
             return self
         if id(instance) not in self._instances:
+            if not type(instance).__weakrefoffset__:
+                kind = type(instance).__name__
+                raise TypeError(f"compile: a method needs '__weakref__' in the __slots__ of {kind}")
             weakref.finalize(instance, self._instances.pop, id(instance), None)
             self._instances[id(instance)] = _Shared()
         bound: Compiled[..., _R] = object.__new__(Compiled)

@@ -490,3 +490,19 @@ def test_whole_programs_agree_with_numpy(row):
             wanted = row.formula(np, *wanted)
     for a, b in zip(got, wanted, strict=True):
         np.testing.assert_allclose(a.get(), b, 1e-9, 1e-12)
+
+
+def test_a_method_of_a_class_with_slots_says_what_it_needs():
+    class Bare:
+        __slots__ = ()
+
+        @cr.compile
+        def twice(self, x):
+            return 2 * x
+
+    class Referable(Bare):
+        __slots__ = ("__weakref__",)
+
+    with pytest.raises(TypeError, match="'__weakref__' in the __slots__ of Bare"):
+        Bare().twice(cr.ones(2))
+    assert Referable().twice(cr.ones(2)).tolist() == [2, 2]
