@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(claret_cli cache.cpp devices.cpp main.cpp run.cpp values.cpp)
+add_executable(claret_cli cache.cpp check.cpp devices.cpp families.cpp main.cpp run.cpp values.cpp)
 target_link_libraries(claret_cli PRIVATE claret::claret CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(claret_cli PROPERTIES OUTPUT_NAME claret)
 target_compile_definitions(claret_cli PRIVATE CLARET_VERSION="${PROJECT_VERSION}")

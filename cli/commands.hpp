@@ -8,6 +8,11 @@ namespace cli {
 
 void list_devices(bool as_json);
 
+/// Checks these families of kernel against the host. With none named, it checks all and times a
+/// few.
+void check(const std::vector<std::string>& names);
+std::vector<std::string> family_names();
+
 void show_cache();
 void clear_cache();
 

@@ -72,6 +72,12 @@ int main(int argc, char** argv) try {
       ->callback([&] { cli::list_devices(as_json); })
       ->add_flag("--json", as_json, "As a JSON list");
 
+  std::vector<std::string> families;
+  app.add_subcommand("check", "Check each family of kernel against the host, and time a few")
+      ->callback([&] { cli::check(families); })
+      ->add_option("families", families, "Only these")
+      ->check(CLI::IsMember(cli::family_names()));
+
   std::string action = "show";
   app.add_subcommand("cache", "Show or clear the built kernels that are kept on disk")
       ->callback([&] { action == "clear" ? cli::clear_cache() : cli::show_cache(); })

@@ -208,3 +208,18 @@ def test_the_cache_is_shown_and_cleared(claret, tmp_path):
     assert "entries: 0\n" in claret("cache", "show", **cache)
     assert [path.name for path in (tmp_path / "cache").iterdir()] == ["notes.bin"]
     assert "is off" in claret("cache", CLARET_CACHE_DIR="")
+
+
+def test_check_finds_every_family_right(claret):
+    report = claret("check")
+    assert cr.default_device().name in report
+    assert report.count(" ok (") >= 33
+    assert "GFLOP/s" in report
+
+
+@pytest.mark.skipif("Portable" not in cr.default_device().platform, reason="PoCL plants the fault")
+def test_check_catches_a_compiler_that_ignores_nans(claret):
+    planted = {"POCL_EXTRA_BUILD_FLAGS": "-cl-finite-math-only", "CLARET_CACHE_DIR": ""}
+    assert "1 of the checks failed" in claret(
+        "check", "special-values", "scans", fails=True, **planted
+    )

@@ -265,6 +265,20 @@ def test_a_median_of_a_large_window(dtype):
     )
 
 
+def test_bools_and_empty_images_agree_with_scipy():
+    for call in (
+        "shift(a > 0.2, 0.5, order=1)",
+        "uniform_filter1d(a > 0.2, 2)",
+        "median_filter(a[:0], 9)",
+        "gaussian_filter(a[:, :0], 20)",
+        "sobel(a[:0])",
+    ):
+        got, wanted = (
+            eval("nd." + call, {"nd": nd, "a": IMAGE}) for nd in (ndimage, scipy.ndimage)
+        )
+        assert_array_equal(got, wanted, call, strict=True)
+
+
 def test_large_windows_agree_with_scipy():
     disc = np.hypot(*np.ogrid[-5:6, -5:6]) < 5
     for name, options in [

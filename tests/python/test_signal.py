@@ -85,8 +85,9 @@ def test_calls_agree_with_scipy(call):
 
 
 @needs_doubles
-def test_a_narrow_filter_is_as_accurate_as_a_sequential_one(scheduled):
-    b, a = scipy.signal.butter(6, 0.01)
+@pytest.mark.parametrize("design", [(6, 0.01), (6, 0.01, "high"), (3, (0.001, 0.08), "band")])
+def test_a_narrow_filter_is_as_accurate_as_a_sequential_one(scheduled, design):
+    b, a = scipy.signal.butter(*design)
     x = ARRAYS["long"]
     exact = scipy.signal.lfilter(*(array.astype(np.longdouble) for array in (b, a, x)))
     error = abs(signal.lfilter(b, a, cr.asarray(x, device=scheduled)).get() - exact).max()
@@ -154,8 +155,9 @@ def test_special_functions_agree_with_scipy(dtype):
         "logsumexp(counts, b=abs(counts))",
         "softmax(m + 1000, 1)",
         "log_softmax(m)",
+        "gamma(abs(counts).astype('uint8') + 9), jn(2, abs(m) / 9)",
     ],
 )
-def test_sums_of_exponentials_agree_with_scipy(call):
+def test_other_special_calls_agree_with_scipy(call):
     names = ARRAYS | {"inf": np.inf, "nan": np.nan}
     compare(eval(call, vars(special) | names), eval(call, vars(scipy.special) | names), 1e-12)

@@ -77,6 +77,8 @@ def test_generated_matrices_agree_with_scipy(kind, dtype, request):
         "sp.csr_array((3, 0)) @ np.ones((0, 2))",
         "sp.csr_array((3, 3)) @ sp.eye(3) + sp.csc_array((3, 3))",
         "np.arange(3) @ sp.eye(3)",
+        "sp.eye(2) - sp.eye(2, dtype='uint8') - sp.eye(2, dtype=bool) - np.ones(2, 'uint8')",
+        "sp.csr_array((np.ones(3, bool), ([0, 0, 0], [1, 1, 1])), dtype=int)",
     ],
 )
 def test_construction_and_edges_agree_with_scipy(expression):
@@ -97,7 +99,9 @@ def test_values_may_be_written_but_the_structure_may_not():
     columns = cr.asarray([1, 0], "int32")
     a = sparse.coo_array(([1.0, 2.0], ([0, 1], columns)))
     columns[:] = 99
-    a.data *= 10
+    alias = a
+    alias *= 5
+    a.data *= 2
     assert (a @ cr.asarray([1.0, 3.0])).tolist() == [30, 20]
     with pytest.raises(ValueError, match="read-only"):
         a.col[0] = 99
@@ -131,6 +135,7 @@ def test_a_product_with_uneven_rows_is_right_and_repeats(scheduled):
         ("coo_array(([1], ([0.5], [1])), (2, 2))", TypeError, "integers"),
         ("eye(3) @ [1, 2]", ValueError, "do not align"),
         ("eye(3)[[3]]", IndexError, "3"),
+        ("eye(3) != 0", TypeError, "comparisons"),
         ("eye(3) + 1", TypeError, "would fill"),
         ("eye(3).asformat('lil')", ValueError, "format must be one of"),
         ("linalg.eigsh(eye(9), sigma=1)", ValueError, "sigma is not supported"),
@@ -160,6 +165,7 @@ def test_solvers_converge_and_report_when_they_do_not(name, host):
         assert np.linalg.norm(host @ x.get() - B) <= 2e-9 * np.linalg.norm(B)
     assert solve(a, B, rtol=1e-14, maxiter=2)[1] == 2
     assert solve(a, B * np.nan)[1] < 0
+    assert solve(a, B + np.inf)[1] < 0
     x, info = solve(a, B * 0)
     assert (info, bool(x.any())) == (0, False)
 

@@ -68,7 +68,7 @@ def get_window(window: _Window, Nx: int, fftbins: bool = True, *, device: Any = 
     if not isinstance(name, str):
         name, parameters = "kaiser", [name]
     fftbins = name.endswith("_periodic") or (fftbins and not name.endswith("_symmetric"))
-    make = _chosen("window", name.partition("_")[0], _WINDOWS)
+    make = _chosen("window", name.removesuffix("_periodic").removesuffix("_symmetric"), _WINDOWS)
     result: Array = make(Nx + (fftbins and Nx > 1), *parameters, device=device)[:Nx]
     return result
 
@@ -125,9 +125,13 @@ def lfilter(
     return y if zi is None else (y, state)
 
 
+def _sections(sos: ArrayLike) -> ArrayLike:
+    return _core.atleast_2d(sos) if isinstance(sos, Array) else np.atleast_2d(sos)
+
+
 def sosfilt(sos: ArrayLike, x: ArrayLike, axis: int = -1, zi: ArrayLike | None = None) -> Any:
     """Runs second-order sections in turn. With states `zi`, it returns the last states too."""
-    y, state = _native.sosfilt(sos, x, axis, zi)
+    y, state = _native.sosfilt(_sections(sos), x, axis, zi)
     return y if zi is None else (y, state)
 
 
@@ -144,7 +148,9 @@ def sosfiltfilt(
     if padlen is None:
         last_terms = np.atleast_2d(sos)[:, 2::3]
         padlen = 3 * (2 * len(last_terms) + 1 - int(min((last_terms == 0).sum(0), default=0)))
-    return _native.sosfiltfilt(sos, x, padlen, axis, _chosen("padtype", padtype, _EXTENSIONS))
+    return _native.sosfiltfilt(
+        _sections(sos), x, padlen, axis, _chosen("padtype", padtype, _EXTENSIONS)
+    )
 
 
 def resample_poly(

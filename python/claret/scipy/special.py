@@ -1,5 +1,8 @@
 """Functions of scipy.special, for real numbers. They fuse with the code around them."""
 
+from collections.abc import Callable
+from typing import Any
+
 from numpy.typing import ArrayLike
 
 from .. import _core, _publish
@@ -69,6 +72,51 @@ _publish.publish(globals())
 for _name in dir(_native):
     if _name in __all__ and _name in globals():
         globals()[_name].__module__ = __name__
+
+
+def _floats(x: ArrayLike) -> Array:
+    """Integers become the default float, where NumPy would take the least float that holds them."""
+    items = _core.asarray(x)
+    return items if items.dtype.kind in "fc" else items.astype(items.device.default_float)
+
+
+def _on_floats(name: str, native: Any) -> Callable[..., Array]:
+    def function(x: ArrayLike, out: Array | None = None) -> Array:
+        result: Array = native(_floats(x))
+        return result if out is None else _core.positive(result, out=out)
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = native.__doc__
+    return function
+
+
+cbrt = _on_floats("cbrt", _core.cbrt)
+erf = _on_floats("erf", _core.erf)
+erfc = _on_floats("erfc", _core.erfc)
+exp2 = _on_floats("exp2", _core.exp2)
+exp10 = _on_floats("exp10", _core.exp10)
+expm1 = _on_floats("expm1", _core.expm1)
+gamma = _on_floats("gamma", _core.gamma)
+gammaln = _on_floats("gammaln", _core.lgamma)
+i0 = _on_floats("i0", _core.i0)
+log1p = _on_floats("log1p", _core.log1p)
+sinc = _on_floats("sinc", _core.sinc)
+
+
+def _bessel(native: Any, n: ArrayLike, x: ArrayLike) -> Array:
+    items = _floats(x)
+    is_whole = _core.equal(_core.asarray(n, device=items.device) % 1, 0)
+    return _core.where(is_whole, native(n, items), float("nan"))
+
+
+def jn(n: ArrayLike, x: ArrayLike) -> Array:
+    """Bessel's function of the first kind. An order that is not whole gives a NaN."""
+    return _bessel(_core.jn, n, x)
+
+
+def yn(n: ArrayLike, x: ArrayLike) -> Array:
+    """Bessel's function of the second kind. An order that is not whole gives a NaN."""
+    return _bessel(_core.yn, n, x)
 
 
 def logsumexp(

@@ -25,8 +25,8 @@ Array filter(const Array& a, const Array& weights, const FilterOptions& options,
                      weights.shape(), a.shape());
   const DType dtype = result_dtype(a, options, weights.dtype());
   const Array factors = as(weights, filtered_as(a, dtype));
-  return as(weighted_sums(a, Window::centred(a, weights.shape(), options), factors, skips_zeros),
-            dtype);
+  return truncated(
+      weighted_sums(a, Window::centred(a, weights.shape(), options), factors, skips_zeros), dtype);
 }
 
 Array on_axis(const Array& a, const Array& weights, Int axis) {
@@ -75,7 +75,7 @@ Array stencil(const Array& a, const std::vector<Triple>& triples, const FilterOp
     const Array term = neighbour(a, window, place, filtered_as(a, dtype)) * weight;
     total = total ? *total + term : term;
   }
-  return as(total.value(), dtype);
+  return truncated(total.value(), dtype);
 }
 
 Array stencil_along(const Array& a, std::size_t axis, const Triple& triple,
@@ -160,10 +160,10 @@ Array uniform_filter(const Array& a, const Dims& size, const FilterOptions& opti
     if (box.size[axis] == 1) continue;
     // Dividing last keeps the mean of equal integers exact.
     const Window line = box.along(axis);
-    result =
-        as(weighted_sums(result, line, ones(line.size, filtered_as(result, dtype), a.queue())) /
-               box.size[axis],
-           dtype);
+    result = truncated(
+        weighted_sums(result, line, ones(line.size, filtered_as(result, dtype), a.queue())) /
+            box.size[axis],
+        dtype);
   }
   return result.astype(dtype);
 }

@@ -75,6 +75,7 @@ Array extreme_of(const std::vector<Array>& items, End end) {
 }
 
 Array extreme(const Neighbourhood& around, End end, const std::optional<Array>& heights = {}) {
+  if (around.a.size() == 0) return around.a.copy();
   const auto reduce = [&](Array items, const Dims& axes) {
     return end == End::Least ? min(std::move(items), axes) : max(std::move(items), axes);
   };

@@ -174,7 +174,7 @@ private:
   }
 
   Array rounded(const Array& values) const {
-    if (!core::is_integer(result_.kind())) return values.astype(result_);
+    if (!core::is_integer(result_.kind())) return truncated(values, result_).copy();
     const IntegerInfo range = iinfo(result_);
     return clip(trunc(values + copysign(0.5, values)), range.min, range.max).astype(result_);
   }

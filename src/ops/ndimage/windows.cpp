@@ -85,6 +85,7 @@ Window Window::centred(const Array& a, const Dims& size, const ndimage::FilterOp
   for (std::size_t axis = 0; axis < rank_of(a); ++axis) {
     const std::int64_t side = window.size[axis];
     std::int64_t& lead = window.lead[axis];
+    if (side == 0) fail<ValueError>("filter: a window of size {} has no items", size);
     if (side == 1) lead = 0;
     if (lead < -(side / 2) || lead >= side - side / 2)
       fail<ValueError>("filter: the origin {} lies outside a window of size {}", options.origin,
@@ -102,7 +103,7 @@ Window Window::along(std::size_t axis) const {
 }
 
 bool Window::is_small() const {
-  return core::product(size) <= plan::tuning::most_written_neighbours;
+  return core::product(result) == 0 || core::product(size) <= plan::tuning::most_written_neighbours;
 }
 
 ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::FilterOptions options) {
@@ -114,6 +115,7 @@ ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::Filte
 }
 
 Array neighbour(const Array& a, const Window& window, const Dims& place, DType dtype) {
+  if (a.size() == 0) return zeros(window.result, dtype, a.queue());
   return gather_windows(a, window, dtype, [&](std::size_t axis) { return place[axis]; });
 }
 
@@ -161,6 +163,11 @@ Array weighted_sums(const Array& a, const Window& window, const Array& weights, 
   for (std::size_t k = 1; k < items.size(); ++k)
     total = std::move(total) + term(items[k], factors(k));
   return total;
+}
+
+Array truncated(const Array& values, DType dtype) {
+  return dtype == bool_ && values.dtype().kind() == Kind::Real ? abs(values) >= 1
+                                                               : as(values, dtype);
 }
 
 Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue) {

@@ -77,6 +77,9 @@ struct Neighbours {
 Array weighted_sums(const Array& a, const Window& window, const Array& weights,
                     bool skips_zeros = false);
 
+/// A cast that truncates floats for bools too, as SciPy's filters do.
+Array truncated(const Array& values, DType dtype);
+
 /// Numbers from the host as an array of an inexact dtype.
 Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue);
 

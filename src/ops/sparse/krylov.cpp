@@ -45,8 +45,8 @@ public:
       const Array is_active = size > tolerance && is_sound;
       if (k >= most ||
           ((options_.callback || k % steps_between_waits == 0) && !is_active.item<bool>())) {
-        const bool is_stuck = !is_sound.item<bool>() || isnan(size).item<bool>();
-        return {x, size <= tolerance ? 0 : is_stuck ? -10 : most};
+        const bool is_stuck = !is_sound.item<bool>() || !isfinite(size).item<bool>();
+        return {x, size <= tolerance && isfinite(size) ? 0 : is_stuck ? -10 : most};
       }
       is_sound = is_sound && (step(is_active) || !is_active);
       eval(x, r, is_sound);

@@ -19,7 +19,8 @@ template <class Formula>
 Array of_floats(const char* name, const Array& a, const Formula& formula) {
   const Caller caller(name);
   require_real(a);
-  return as(formula(as(a, computed_as(inexact_dtype(a)))), inexact_dtype(a));
+  const DType dtype = a.dtype().kind() == Kind::Real ? a.dtype() : a.queue().default_float();
+  return as(formula(as(a, computed_as(dtype))), dtype);
 }
 
 Array inverse_of_erf(const Array& value, const Array& rest) {

@@ -5,8 +5,8 @@
 // the true states follow from those by a recurrence of their own, which is solved in the same way with
 // RADIX states to a chunk. Last, each chunk runs again from its true state.
 //
-// The matrix of a narrow filter has huge items that cancel. So the matrices, and the states between
-// chunks, have twice the precision, and the results are about as accurate as a sequential filter's.
+// For a narrow filter, the matrix and the states from rest have huge items that cancel. So all but the
+// last run has twice the precision, and the results are about as accurate as a sequential filter's.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -24,9 +24,15 @@ static Wide widened(Item item) {
 // Knuth's sum, whose rounding error is found exactly.
 static Wide wide_sum(Wide a, Wide b) {
   const Item sum = a.high + b.high, part = sum - a.high;
-  const Item rest = (a.high - (sum - part)) + (b.high - part) + a.low + b.low;
-  const Wide wide = {sum + rest, rest - ((sum + rest) - sum)};
-  return is_finite(sum) ? wide : widened(sum);
+  const Wide wide = {sum, (a.high - (sum - part)) + (b.high - part) + (a.low + b.low)};
+  return wide;
+}
+
+// After some sums, this moves what it can of the low part into the high one.
+static Wide settled(Wide a) {
+  const Item sum = a.high + a.low;
+  const Wide wide = {sum, a.low - (sum - a.high)};
+  return is_finite(a.high) ? wide : widened(a.high);
 }
 
 static Wide wide_scaled(T high, T low, Wide b) {
@@ -61,34 +67,65 @@ kernel void recur_in_turn(global const Item* x, global const Item* a, global Ite
 
 #else
 
-// Without `y` it starts from rest, and leaves its last state in `states`. With `y` it starts from there.
-kernel void recur(global const Item* x, global const Item* a, global Item* y, global Wide* states, X lines,
+#define FIND_CHUNK(task)                                                                          \
+  const X line = (task) / chunks, begin = ((task) - line * chunks) * CHUNK;                       \
+  const X first = line * length + begin, end = first + min((X)CHUNK, length - begin)
+
+#define SHIFT_IN(state, next)                                                                     \
+  FOR_ORDER(k) state[ORDER - 1 - k] = k + 1 < ORDER ? state[(2 * ORDER - 2 - k) % ORDER] : (next)
+
+// The next result, in twice the precision. The newest item of the state is needed last.
+static Wide wide_step(Item input, const Item* negated, const Wide* state) {
+  Wide next = widened(input);
+  FOR_ORDER(k) next = plus_product(next, widened(negated[ORDER - 1 - k]), state[ORDER - 1 - k]);
+  return settled(next);
+}
+
+// Leaves the state that each chunk ends in if it starts from rest.
+kernel void run_from_rest(global const Item* x, global const Item* a, global Wide* states, X lines, X length,
+                          X chunks) {
+  Item negated[ORDER];
+  FOR_ORDER(k) negated[k] = -a[k];
+  FOR_TASKS(task, lines * chunks) {
+    FIND_CHUNK(task);
+    Wide state[ORDER];
+    FOR_ORDER(k) state[k] = widened(ZERO);
+    for (X at = first; at < end; ++at) {
+      const Wide next = wide_step(x[at], negated, state);
+      SHIFT_IN(state, next);
+    }
+    FOR_ORDER(k) states[task * ORDER + k] = state[k];
+  }
+}
+
+// Runs each chunk from its true state. `states` is null if a line is one chunk.
+kernel void recur(global const Item* x, global const Item* a, global Item* y, global const Wide* states, X lines,
                   X length, X chunks) {
   Item factors[ORDER];
   FOR_ORDER(k) factors[k] = a[k];
   FOR_TASKS(task, lines * chunks) {
-    const X line = task / chunks, begin = (task - line * chunks) * CHUNK, count = min((X)CHUNK, length - begin);
+    FIND_CHUNK(task);
     Item state[ORDER];
-    FOR_ORDER(k) state[k] = y && states ? states[task * ORDER + k].high : ZERO;
-    for (X at = line * length + begin, end = at + count; at < end; ++at) {
+    FOR_ORDER(k) state[k] = states ? states[task * ORDER + k].high : ZERO;
+    for (X at = first; at < end; ++at) {
       Item rest = x[at];
       FOR_ORDER(k) rest -= times(factors[ORDER - 1 - k], state[ORDER - 1 - k]);
-      FOR_ORDER(k) state[ORDER - 1 - k] = k + 1 < ORDER ? state[(2 * ORDER - 2 - k) % ORDER] : rest;
-      if (y) y[at] = rest;
+      SHIFT_IN(state, rest);
+      y[at] = rest;
     }
-    if (!y) FOR_ORDER(k) states[task * ORDER + k] = widened(state[k]);
   }
 }
 
 // A matrix is stored column by column. Column j is the state that a chunk makes of unit state j.
 kernel void make_matrix(global const Item* a, global Wide* matrix) {
+  Item negated[ORDER];
+  FOR_ORDER(k) negated[k] = -a[k];
   FOR_TASKS(j, (X)ORDER) {
     Wide state[ORDER];
     FOR_ORDER(k) state[k] = widened(k == j ? ONE : ZERO);
     for (uint step = 0; step < CHUNK; ++step) {
-      Wide next = widened(ZERO);
-      FOR_ORDER(k) next = plus_product(next, widened(-a[k]), state[k]);
-      FOR_ORDER(k) state[ORDER - 1 - k] = k + 1 < ORDER ? state[(2 * ORDER - 2 - k) % ORDER] : next;
+      const Wide next = wide_step(ZERO, negated, state);
+      SHIFT_IN(state, next);
     }
     FOR_ORDER(k) matrix[j * ORDER + k] = state[k];
   }
@@ -101,7 +138,7 @@ static void advance(Wide* state, global const Wide* matrix, global const Wide* a
     next[k] = added ? added[k] : widened(ZERO);
     for (uint j = 0; j < ORDER; ++j) next[k] = plus_product(next[k], matrix[j * ORDER + k], state[j]);
   }
-  for (uint k = 0; k < ORDER; ++k) state[k] = next[k];
+  for (uint k = 0; k < ORDER; ++k) state[k] = settled(next[k]);
 }
 
 // Joins RADIX chunks into one of the next level. The last ORDER tasks make that level's matrix.

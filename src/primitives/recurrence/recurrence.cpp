@@ -36,18 +36,19 @@ public:
                                   {x.memory, a.memory, invocation.output, lines, length, order});
 
     const std::int64_t chunks = core::ceil_div(length, sizes::recurrence_chunk);
-    const auto recur = [&](std::optional<Memory> y, std::optional<Memory> states) {
+    const auto recur = [&](std::optional<Memory> states) {
       kernels.launch_tasks("recur", lines * chunks, sizes::recurrence_chunk,
-                           {x.memory, a.memory, y, states, lines, length, chunks});
+                           {x.memory, a.memory, invocation.output, states, lines, length, chunks});
     };
-    if (chunks == 1) return recur(invocation.output, no_buffer);
+    if (chunks == 1) return recur(no_buffer);
     const Level level{invocation, kernels, x.type, lines, order};
     const Memory states = level.room_for(lines * chunks);
     const Memory matrix = level.room_for(order);
-    recur(no_buffer, states);
+    kernels.launch_tasks("run_from_rest", lines * chunks, sizes::recurrence_chunk,
+                         {x.memory, a.memory, states, lines, length, chunks});
     kernels.launch_tasks("make_matrix", order, sizes::recurrence_chunk, {a.memory, matrix});
     level.find_starts(states, matrix, chunks);
-    recur(invocation.output, states);
+    recur(states);
   }
 
 private:

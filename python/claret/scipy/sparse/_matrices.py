@@ -21,7 +21,7 @@ def _extent_for(coordinates: Array) -> int:
 
 
 def _from_parts(
-    parts: tuple[Any, ...], format: str, shape: _Shape | None, device: Any
+    parts: tuple[Any, ...], format: str, shape: _Shape | None, dtype: DTypeLike | None, device: Any
 ) -> native.Matrix:
     """From a shape, from (data, (rows, columns)), or from (data, indices, indptr)."""
     if len(parts) == 2 and all(isinstance(part, (int, np.integer)) for part in parts):
@@ -30,7 +30,7 @@ def _from_parts(
         )
     if len(parts) != 2 and (len(parts) != 3 or format == "coo"):
         raise TypeError(f"sparse: a tuple of {len(parts)} parts makes no {format} matrix")
-    data = _core.asarray(parts[0], device=device)
+    data = _core.asarray(parts[0], dtype=dtype, device=device)
     first, second = (
         _core.asarray(part, device=data.device)
         for part in (parts[1] if len(parts) == 2 else parts[1:])
@@ -72,14 +72,14 @@ class Sparse:
                 if self.format == "coo"
                 else (given.data, given.indices, given.indptr)
             )
-            matrix = _from_parts(parts, self.format, given.shape, device)
+            matrix = _from_parts(parts, self.format, given.shape, dtype, device)
         elif isinstance(arg1, tuple):
-            matrix = _from_parts(arg1, self.format, shape, device)
+            matrix = _from_parts(arg1, self.format, shape, dtype, device)
         elif isinstance(arg1, Sparse):
             matrix = (
                 arg1._matrix.to_format(self.format)
                 if device is None
-                else _from_parts((arg1.data, arg1.coords), self.format, arg1.shape, device)
+                else _from_parts((arg1.data, arg1.coords), self.format, arg1.shape, dtype, device)
             )
         else:
             dense = _core.asarray(arg1, dtype=dtype, device=device)
@@ -229,7 +229,11 @@ class Sparse:
 
     # Arithmetic.
 
-    def sum(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+    def sum(
+        self, axis: int | None = None, dtype: DTypeLike | None = None, out: None = None
+    ) -> Array:
+        if out is not None:
+            raise ValueError("sum: out is not supported")
         total = native.sum(self._matrix if dtype is None else self.astype(dtype)._matrix, axis)
         total = total if dtype is None else total.astype(dtype)
         return (
@@ -239,9 +243,9 @@ class Sparse:
         )
 
     def mean(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
-        return self.sum(axis, dtype) / (
-            self.shape[0] * self.shape[1] if axis is None else self.shape[axis]
-        )
+        count = self.shape[0] * self.shape[1] if axis is None else self.shape[axis]
+        result = self.sum(axis) / count
+        return result if dtype is None else result.astype(dtype)
 
     def diagonal(self, k: int = 0) -> Array:
         return native.diagonal(self._matrix, k)
@@ -272,6 +276,8 @@ class Sparse:
         return self._with(native.multiply(self._matrix, self._dense(other)).data)
 
     def __truediv__(self, other: Any) -> Self:
+        if hasattr(other, "tocoo"):
+            raise TypeError("sparse: the divisor must be a number or a dense array")
         return (
             self._with(self.data / other)
             if np.ndim(other) == 0
@@ -289,11 +295,37 @@ class Sparse:
 
     __radd__ = __add__
 
+    def _promoted(self, other: Any) -> tuple[Self, Any]:
+        """Both in their common dtype, in which a negation wraps round as the difference does."""
+        operand = self._like(self._sparse(other)) if hasattr(other, "tocoo") else self._dense(other)
+        dtype = self.dtype if operand.ndim == 0 else _core.result_type(self.dtype, operand.dtype)
+        return self.astype(dtype), operand if operand.ndim == 0 else operand.astype(dtype)
+
     def __sub__(self, other: Any) -> Any:
-        return self + -(other if hasattr(other, "__neg__") else self._dense(other))
+        own, operand = self._promoted(other)
+        return own + -operand
 
     def __rsub__(self, other: Any) -> Any:
-        return -self + other
+        own, operand = self._promoted(other)
+        return -own + operand
+
+    def __imul__(self, other: Any) -> Any:
+        if np.ndim(other) > 0:
+            return NotImplemented
+        self.data *= other
+        return self
+
+    def __itruediv__(self, other: Any) -> Any:
+        if np.ndim(other) > 0:
+            return NotImplemented
+        self.data /= other
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        raise TypeError("sparse: comparisons are not supported; compare the results of toarray()")
+
+    def __bool__(self) -> bool:
+        raise ValueError("sparse: the truth of a matrix is ambiguous; test nnz or toarray()")
 
     def _compressed(self) -> str:
         return "csc" if self.format == "csc" else "csr"
@@ -308,6 +340,8 @@ class Sparse:
         return native.times_dense(self._matrix, self._dense(other))
 
     def __rmatmul__(self, other: Any) -> Any:
+        if _is_scipys(other):
+            return self._like(self._sparse(other)) @ self
         return native.dense_times(self._dense(other), self._matrix)
 
     def dot(self, other: Any) -> Any:

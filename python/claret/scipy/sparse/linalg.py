@@ -58,9 +58,14 @@ class LinearOperator:
         )
 
     def _matvec(self, x: Array) -> ArrayLike:
-        raise NotImplementedError("LinearOperator: it has no matvec")
+        if "_matmat" not in vars(self) and type(self)._matmat is LinearOperator._matmat:
+            raise NotImplementedError("LinearOperator: it has no matvec")
+        return self._matmat(x.reshape(-1, 1))
 
     def _rmatvec(self, x: Array) -> ArrayLike:
+        return self._adjoint().matvec(x)
+
+    def _adjoint(self) -> "LinearOperator":
         raise NotImplementedError("LinearOperator: it has no rmatvec")
 
     def _matmat(self, x: Array) -> ArrayLike:
@@ -135,8 +140,13 @@ class LinearOperator:
 
     __rmul__ = __rmatmul__
 
+    def __truediv__(self, x: complex) -> Any:
+        return self.dot(1 / x)
+
     def __add__(self, x: Any) -> "LinearOperator":
         other = aslinearoperator(x)
+        if other.shape != self.shape:
+            raise ValueError(f"LinearOperator: shapes {self.shape} and {other.shape} differ")
         return self._derived(
             self.shape,
             lambda v: self @ v + other @ v,
