@@ -30,8 +30,9 @@ pinned() {
   if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
 }
 
+# CLARET_LONG_TESTS picks some of the suites by a regular expression.
 check_long() {
-  "$root/dev" test --label-regex long
+  "$root/dev" test --label-regex long -R "${CLARET_LONG_TESTS:-.}"
 }
 
 check_asan() {

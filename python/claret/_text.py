@@ -125,7 +125,8 @@ def _refuse_traps(name: str, settings: dict[str, Any]) -> None:
     for error, action in settings.items():
         if action not in (None, "ignore", "warn"):
             raise ValueError(
-                f"{name}: a device reports no float errors, so {error} cannot be {action!r}"
+                f"{name}: a device reports no floating-point errors, "
+                f"so {error} cannot be {action!r}"
             )
 
 
