@@ -6,23 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from .. import _core, _publish
-from .._core import (
-    Array,
-    cbrt,
-    erf,
-    erfc,
-    exp2,
-    exp10,
-    expm1,
-    gamma,
-    i0,
-    jn,
-    log1p,
-    round,
-    sinc,
-    yn,
-)
-from .._core import lgamma as gammaln
+from .._core import Array, round
 from .._core import special as _native
 from .._core.special import (
     digamma,
