@@ -192,6 +192,8 @@ CALLS = {
             "axes": c.random.permutation(c.rank)[:2].tolist(),
             "reshape": c.pick([False, True]),
             **c.spline(),
+            # The centre can lie halfway between items, where rounding picks the nearest.
+            "order": c.pick([1, 3]),
         },
     ),
     "affine_transform": (
