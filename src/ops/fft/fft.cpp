@@ -2,6 +2,7 @@
 // lengths. All else is made of that, and of ops that fuse around it.
 
 #include "ops/indexing/gather_scatter.hpp"
+#include "ops/manipulation/padding.hpp"
 
 #include <cmath>
 
@@ -35,9 +36,9 @@ Type spectrum_type(const Array& a) {
 
 /// Cut or padded to the length.
 Array resized(const Array& a, const Extent& extent) {
-  Dims after = core::filled(rank_of(a), 0);
-  after[extent.axis] = extent.length - a.shape(extent.axis);
-  return after[extent.axis] > 0 ? pad(a, 0, after) : along(a, extent.axis, slice(extent.length));
+  const std::int64_t missing = extent.length - a.shape(extent.axis);
+  return missing > 0 ? pad_along(a, extent.axis, 0, missing)
+                     : along(a, extent.axis, slice(extent.length));
 }
 
 /// Part by part, since a complex division would turn an infinity into NaN.

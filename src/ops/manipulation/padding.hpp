@@ -9,10 +9,14 @@ namespace claret::ops {
 /// of those that repeat items.
 Array continued(const Array& i, std::int64_t extent, PadMode mode);
 
-inline Array pad_last_axis(const Array& a, std::int64_t before, std::int64_t after,
-                           const PadOptions& options = {}) {
-  const Dims others = core::filled(rank_of(a) - 1, 0);
-  return pad(a, core::joined(others, before), core::joined(others, after), options);
+/// Pads one axis alone.
+inline Array pad_along(const Array& a, Int axis, std::int64_t before, std::int64_t after,
+                       const PadOptions& options = {}) {
+  Dims first = core::filled(rank_of(a), 0);
+  Dims last = first;
+  first[axis_of(a, axis)] = before;
+  last[axis_of(a, axis)] = after;
+  return pad(a, first, last, options);
 }
 
 } // namespace claret::ops

@@ -1,5 +1,6 @@
 // The distributions whose draws are vectors, along a last axis.
 
+#include "ops/manipulation/padding.hpp"
 #include "ops/random/draw.hpp"
 
 #include <bit>
@@ -17,9 +18,7 @@ template <class Share>
 Array share_out(const Array& totals, const Array& weights, const Share& to_first) {
   const std::int64_t kinds = weights.shape(-1);
   const std::int64_t width = Int(std::bit_ceil(static_cast<std::uint64_t>(kinds))).value;
-  Dims spare = core::filled(rank_of(weights), 0);
-  spare.back() = width - kinds;
-  const Array padded = pad(weights, 0, spare);
+  const Array padded = pad_along(weights, -1, 0, width - kinds);
   const Shape own = core::part(weights.shape(), 0, rank_of(weights) - 1);
   Array counts = expand_dims(totals, -1).copy();
   for (std::int64_t groups = 1; groups < width; groups *= 2) {

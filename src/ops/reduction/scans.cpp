@@ -1,6 +1,7 @@
 // Running sums and products.
 
 #include "ops/compose.hpp"
+#include "ops/manipulation/padding.hpp"
 #include "ops/reduction/reduction.hpp"
 
 namespace claret {
@@ -42,9 +43,7 @@ Array running(const char* name, Op combine, const Array& a, OptionalInt axis,
   const Array items = axis ? atleast_nd(a, 1) : a.reshape(a.size());
   Array result = scan(name, combine, items, axis.value_or(0), options.dtype);
   if (!options.include_initial) return result;
-  Dims before = core::filled(rank_of(items), 0);
-  before[axis_of(items, axis.value_or(0))] = 1;
-  return pad(result, before, 0, {.value = combine == Op::multiply ? 1 : 0});
+  return pad_along(result, axis.value_or(0), 1, 0, {.value = combine == Op::multiply ? 1 : 0});
 }
 
 } // namespace

@@ -75,7 +75,7 @@ Array in_blocks(const Array& a, const Array& b, std::int64_t block) {
   const std::int64_t spare = b.shape(-1) - 1;
   const std::int64_t step = block - spare;
   const std::int64_t blocks = core::ceil_div(a.shape(-1) + spare, step);
-  const Array padded = pad_last_axis(a, spare, blocks * step - a.shape(-1));
+  const Array padded = pad_along(a, -1, spare, blocks * step - a.shape(-1));
   const Array windows =
       sliding_window_view(padded, block, -1)(ellipsis, slice({}, {}, step), slice());
   const Array pieces = circular(windows, expand_dims(b, -2), block, -1)(ellipsis, slice(spare, {}));

@@ -13,8 +13,8 @@ namespace {
 
 /// Zeros after the last axis up to this length, or else its start.
 Array with_length(const Array& a, std::int64_t length) {
-  return pad_last_axis(a(ellipsis, slice(length)), 0,
-                       std::max<std::int64_t>(length - a.shape(-1), 0));
+  return pad_along(a(ellipsis, slice(length)), -1, 0,
+                   std::max<std::int64_t>(length - a.shape(-1), 0));
 }
 
 /// Items `first` to first + count of the full convolution along the last axis.
@@ -129,7 +129,7 @@ Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis,
         margin.value, x.shape(axis));
   const DType dtype = filtered_dtype(x, {sections});
   Array y =
-      pad_last_axis(moveaxis(as(x, dtype), axis.value, -1), margin.value, margin.value, extension);
+      pad_along(moveaxis(as(x, dtype), axis.value, -1), -1, margin.value, margin.value, extension);
   Shape shape = core::filled(rank_of(x) + 1, 1);
   shape[0] = sections.shape(0);
   shape.back() = 2;

@@ -89,9 +89,9 @@ Array stft(const Array& x, const Array& window, const StftOptions& options) {
                      "segment, not {}, {} and {}",
                      length, hop, nfft);
   Array lines = moveaxis(as(x, computed_as(inexact_dtype(x))), options.axis.value, -1);
-  if (options.boundary) lines = pad_last_axis(lines, length / 2, length / 2, *options.boundary);
+  if (options.boundary) lines = pad_along(lines, -1, length / 2, length / 2, *options.boundary);
   if (options.padded)
-    lines = pad_last_axis(lines, 0, (hop - (lines.shape(-1) - length) % hop) % hop % length);
+    lines = pad_along(lines, -1, 0, (hop - (lines.shape(-1) - length) % hop) % hop % length);
   const Array segments =
       sliding_window_view(lines, length, -1)(ellipsis, slice({}, {}, hop), slice());
   const Array tapered =

@@ -43,8 +43,13 @@ def _from_parts(
     return native.from_compressed(data, first, second, extents, format)
 
 
+def _is_any_sparse(given: object) -> bool:
+    """Whether it is a sparse matrix of Claret's or of SciPy's."""
+    return hasattr(given, "tocoo")
+
+
 def _is_scipys(given: object) -> bool:
-    return not isinstance(given, Sparse) and hasattr(given, "tocoo")
+    return _is_any_sparse(given) and not isinstance(given, Sparse)
 
 
 class Sparse:
@@ -267,7 +272,7 @@ class Sparse:
 
     def multiply(self, other: Any) -> Self:
         """Scales by a number, or item by item by a dense array that broadcasts to the matrix."""
-        if issparse(other) or _is_scipys(other):
+        if _is_any_sparse(other):
             raise TypeError(
                 "multiply: other must be a number or a dense array; use @ for a matrix product"
             )
@@ -276,7 +281,7 @@ class Sparse:
         return self._with(native.multiply(self._matrix, self._dense(other)).data)
 
     def __truediv__(self, other: Any) -> Self:
-        if hasattr(other, "tocoo"):
+        if _is_any_sparse(other):
             raise TypeError("sparse: the divisor must be a number or a dense array")
         return (
             self._with(self.data / other)
@@ -285,7 +290,7 @@ class Sparse:
         )
 
     def __add__(self, other: Any) -> Any:
-        if issparse(other) or _is_scipys(other):
+        if _is_any_sparse(other):
             return self._like(native.add(self._matrix, self._sparse(other)), self._compressed())
         if np.ndim(other) > 0:
             return self.toarray() + other
@@ -297,7 +302,7 @@ class Sparse:
 
     def _promoted(self, other: Any) -> tuple[Self, Any]:
         """Both in their common dtype, in which a negation wraps round as the difference does."""
-        operand = self._like(self._sparse(other)) if hasattr(other, "tocoo") else self._dense(other)
+        operand = self._like(self._sparse(other)) if _is_any_sparse(other) else self._dense(other)
         dtype = self.dtype if operand.ndim == 0 else _core.result_type(self.dtype, operand.dtype)
         return self.astype(dtype), operand if operand.ndim == 0 else operand.astype(dtype)
 
@@ -331,7 +336,7 @@ class Sparse:
         return "csc" if self.format == "csc" else "csr"
 
     def __matmul__(self, other: Any) -> Any:
-        if issparse(other) or _is_scipys(other):
+        if _is_any_sparse(other):
             return self._like(
                 native.times_sparse(self._matrix, self._sparse(other)), self._compressed()
             )
