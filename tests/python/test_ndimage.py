@@ -350,11 +350,11 @@ def test_a_pipeline_compiles():
         "minimum_filter(a, 15)",
     ],
 )
-def test_a_filter_holds_at_most_three_images(call):
+def test_a_filter_holds_little_more_than_three_images(call):
     queue = cr.Queue()
     image = cr.asarray(np.tile(IMAGE, (20, 20)), device=queue)
     cr.eval(eval("ndimage." + call, {"ndimage": ndimage, "a": image}))
-    # The weights take a little more.
+    # They are the input, a padded copy and the result. Margins and rounded sizes add the rest.
     assert cr.stats(queue).peak_bytes <= 3.3 * image.nbytes
 
 
