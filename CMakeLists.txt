@@ -6,8 +6,9 @@ option(CLARET_BUILD_EXAMPLES "Build the examples and the overhead benchmark" ${P
 option(CLARET_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLARET_BUILD_PYTHON "Build the Python module" OFF)
 option(CLARET_WITH_VKFFT "Build the Fourier transforms, if VkFFT is found" ON)
-option(CLARET_WITH_CBLAS "Multiply matrices with OpenBLAS on a CPU, if its header is found" ON)
+option(CLARET_WITH_CBLAS "Multiply matrices with OpenBLAS on a CPU" ON)
 option(CLARET_WITH_LIBZIP "Read and write .npz files, if libzip's header is found" ON)
+option(CLARET_BUNDLE_LIBZIP "Link the Python module to libzip, so that a wheel's repair copies it in" OFF)
 option(CLARET_FUZZ "Build the fuzzers; needs Clang and -fsanitize=fuzzer-no-link" OFF)
 option(CLARET_UNITY_BUILD "Compile source files in groups, which makes a first build quicker" ON)
 option(CLARET_WERROR "Treat compiler warnings as errors" OFF)
@@ -21,12 +22,34 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(GNUInstallDirs)
-find_package(OpenCL REQUIRED)
+# The library finds OpenCL at run time. Only programs that call OpenCL themselves link to it.
+find_package(OpenCL QUIET)
+find_path(CLARET_OPENCL_HEADERS CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIR} REQUIRED
+  DOC "The folder that holds Khronos' headers for C and C++, in CL/")
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${CLARET_WERROR}>:-Werror>)
+if(MSVC)
+  # /EHc would assume that no function with C linkage throws, but those of runtime/loader.cpp may.
+  add_compile_options(/W3 /utf-8 /bigobj /Zc:preprocessor /EHc- $<$<BOOL:${CLARET_WERROR}>:/WX>)
+else()
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${CLARET_WERROR}>:-Werror>)
+endif()
+if(WIN32)
+  add_compile_definitions(NOMINMAX=1 WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+  # A program finds a DLL in its own folder.
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  endif()
+endif()
+
+# Adds options that only GCC and Clang know.
+function(gnu_compile_options target scope)
+  if(NOT MSVC)
+    target_compile_options(${target} ${scope} ${ARGN})
+  endif()
+endfunction()
 
 add_subdirectory(src)
 if(CLARET_BUILD_TOOLS)

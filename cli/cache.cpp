@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "os/files.hpp"
 
 #include <claret/cache.hpp>
 
@@ -18,7 +19,8 @@ void show_cache() {
   if (cache.folder.empty())
     return fmt::print("The kernel cache is off; CLARET_CACHE_DIR names a folder for it.\n");
   fmt::print("folder:  {}\nentries: {}\nsize:    {:.1f} MiB of at most {:.1f}\n",
-             cache.folder.string(), cache.entries, mebibytes(cache.bytes), mebibytes(cache.limit));
+             claret::os::to_utf8(cache.folder), cache.entries, mebibytes(cache.bytes),
+             mebibytes(cache.limit));
   if (!cache.problem.empty()) fmt::print("It is not used, since {}.\n", cache.problem);
 }
 

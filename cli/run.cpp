@@ -1,14 +1,14 @@
 #include "commands.hpp"
 #include "values.hpp"
 
-#include <fcntl.h>
+#include "os/files.hpp"
+#include "os/terminal.hpp"
+
 #include <fmt/ostream.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <map>
 #include <sstream>
 
@@ -45,42 +45,6 @@ bool is_array(const cr::Parameter& parameter) {
   return parameter.space == Space::Global || parameter.space == Space::Constant;
 }
 
-/// Closes the standard error for a scope. PoCL's compiler counts its errors there, beside the log.
-class Hush {
-public:
-  Hush() {
-    const int nowhere = open("/dev/null", O_WRONLY);
-    if (saved_ >= 0) dup2(nowhere, STDERR_FILENO);
-    close(nowhere);
-  }
-  Hush(const Hush&) = delete;
-  Hush& operator=(const Hush&) = delete;
-  ~Hush() {
-    dup2(saved_, STDERR_FILENO);
-    close(saved_);
-  }
-
-private:
-  int saved_ = dup(STDERR_FILENO);
-};
-
-/// On a CPU, a kernel and its compiler run in this process, and their faults are its own.
-void report_crashes() {
-  static const int terminal = dup(STDERR_FILENO);
-  static std::array<char, 1 << 16> spare; // a compiler that recurses for ever has no stack left
-  const stack_t stack{.ss_sp = spare.data(), .ss_flags = 0, .ss_size = spare.size()};
-  sigaltstack(&stack, nullptr);
-  struct sigaction action {};
-  action.sa_flags = SA_ONSTACK;
-  action.sa_handler = [](int /*signal*/) {
-    constexpr std::string_view message =
-        "claret: the kernel crashed the driver; it may index past an array's end, or recurse\n";
-    std::ignore = write(terminal, message.data(), message.size());
-    _exit(EXIT_FAILURE);
-  };
-  for (const int signal : {SIGSEGV, SIGBUS}) sigaction(signal, &action, nullptr);
-}
-
 cr::Program build(const RunRequest& request) {
   std::string options;
   for (const std::string& define : request.defines) {
@@ -95,10 +59,11 @@ cr::Program build(const RunRequest& request) {
   }
   if (const cr::CacheInfo cache = cr::cache_info(); !cache.problem.empty() && !request.quiet) {
     fmt::print(stderr, "claret: the kernel cache '{}' is not used, since {}\n",
-               cache.folder.string(), cache.problem);
+               cr::os::to_utf8(cache.folder), cache.problem);
   }
   try {
-    const Hush hush;
+    // PoCL's compiler counts its errors on the standard error, beside the log.
+    const cr::os::QuietErrors quiet;
     return cr::Program::from_file(request.file, options);
   } catch (const cr::Error& error) {
     const std::string_view message = error.what(); // without the name of the C++ function
@@ -199,7 +164,9 @@ void run(const RunRequest& request) {
     name = words[0];
     words.erase(words.begin());
   }
-  report_crashes();
+  // On a CPU, a kernel and its compiler run in this process, and their faults are its own.
+  cr::os::exit_on_crash(
+      "claret: the kernel crashed the driver; it may index past an array's end, or recurse\n");
   const cr::Program program = build(request);
   if (!program.build_log().empty() && !request.quiet)
     fmt::print(stderr, "{}\n", program.build_log());

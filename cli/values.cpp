@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <complex>
+#include <cstdlib>
 
 namespace cli {
 namespace {
@@ -19,6 +22,17 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return parts;
 }
 
+/// The command keeps the "C" locale, so strtod() takes a point for the decimal mark.
+std::optional<double> real_number(std::string_view text) {
+  const std::string copy(text);
+  char* end = nullptr;
+  errno = 0;
+  const double value = std::strtod(copy.c_str(), &end);
+  const bool is_out_of_range = errno == ERANGE && (value == 0 || std::isinf(value));
+  const bool is_whole = !copy.empty() && end == copy.data() + copy.size();
+  return is_whole && !is_out_of_range ? std::optional(value) : std::nullopt;
+}
+
 template <class T, class... Base>
 std::optional<T> whole_number(std::string_view text, Base... base) {
   T value{};
@@ -32,11 +46,11 @@ std::optional<T> whole_number(std::string_view text, Base... base) {
 std::optional<std::complex<double>> complex_number(std::string_view text) {
   if (!text.ends_with('j')) return std::nullopt;
   text.remove_suffix(1);
-  if (const auto imag = whole_number<double>(text)) return std::complex(0.0, *imag);
+  if (const auto imag = real_number(text)) return std::complex(0.0, *imag);
   for (std::size_t sign = 1; sign < text.size(); ++sign) {
     if (text[sign] != '+' && text[sign] != '-') continue;
-    const auto real = whole_number<double>(text.substr(0, sign));
-    const auto imag = whole_number<double>(text.substr(sign));
+    const auto real = real_number(text.substr(0, sign));
+    const auto imag = real_number(text.substr(sign));
     if (real && imag) return std::complex(*real, *imag);
   }
   return std::nullopt;
@@ -48,8 +62,8 @@ cr::Scalar parse_number(std::string_view text) {
   const bool is_hex = text.starts_with("0x");
   if (const auto large = whole_number<std::uint64_t>(text.substr(is_hex ? 2 : 0), is_hex ? 16 : 10))
     return *large;
-  if (const auto real = whole_number<double>(text)) return *real;
-  if (const auto single = whole_number<double>(text.substr(0, text.size() - 1));
+  if (const auto real = real_number(text)) return *real;
+  if (const auto single = real_number(text.substr(0, text.size() - 1));
       single && text.ends_with('f'))
     return *single;
   if (const auto complex = complex_number(text)) return *complex;

@@ -13,7 +13,8 @@ install(FILES cmake/claret-config.cmake ${PROJECT_BINARY_DIR}/claret-config-vers
 
 if(CLARET_BUILD_TOOLS)
   file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(claret_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
+  set_target_properties(claret_cli PROPERTIES
+    INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${lib_from_bin}")
   install(TARGETS claret_cli)
 endif()
 

@@ -54,7 +54,8 @@ void cluster(const cr::Array& points, int k) {
 int main(int argc, char** argv) try {
   int k = 0;
   const std::string_view count = argc == 3 ? argv[2] : "";
-  if (std::from_chars(count.begin(), count.end(), k).ptr != count.end() || k < 1) {
+  const char* const end = count.data() + count.size();
+  if (std::from_chars(count.data(), end, k).ptr != end || k < 1) {
     std::cerr << "usage: kmeans POINTS.npy K\n";
     return 2;
   }

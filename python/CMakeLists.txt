@@ -3,14 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind 3 CONFIG REQUIRED)
 
-# The build tree holds an importable package: the module, its stubs, and links to the sources.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/claret)
-file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/claret claret/*)
-list(REMOVE_ITEM entries __pycache__)
 file(MAKE_DIRECTORY ${package})
-foreach(entry IN LISTS entries)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/claret/${entry} ${package}/${entry} SYMBOLIC)
-endforeach()
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/array.cpp
@@ -42,10 +36,10 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/statistics.cpp
   src/ufuncs.cpp
 )
-# The library is linked in, so that a wheel is one binary that needs only the system's OpenCL loader.
+# The library is linked in, so that a wheel has one binary.
 target_link_libraries(_core PRIVATE claret_objects)
 target_compile_definitions(_core PRIVATE CLARET_VERSION="${PROJECT_VERSION}")
-target_compile_options(nanobind-static PRIVATE -w)
+gnu_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(_core PROPERTIES UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 12)
 
 # nanobind optimises for size, which does not suit the files that every op passes through.
@@ -54,7 +48,11 @@ target_link_libraries(bindings_hot PRIVATE claret_settings nanobind-static)
 set_target_properties(bindings_hot PROPERTIES
   UNITY_BUILD ${CLARET_UNITY_BUILD} POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(_core PRIVATE bindings_hot)
-if(NOT APPLE)
+if(CLARET_BUNDLE_LIBZIP)
+  find_library(LIBZIP_LIBRARY zip REQUIRED)
+  target_link_libraries(_core PRIVATE -Wl,--push-state,--no-as-needed ${LIBZIP_LIBRARY} -Wl,--pop-state)
+endif()
+if(NOT APPLE AND NOT WIN32)
   # Calls of the library's public functions then go straight to them.
   target_link_options(_core PRIVATE LINKER:-Bsymbolic-functions)
 endif()
@@ -62,9 +60,7 @@ endif()
 # Stubs are made from the module alone, before the package renames its classes.
 set(bare ${CMAKE_CURRENT_BINARY_DIR}/bare)
 file(CONFIGURE OUTPUT ${bare}/claret/__init__.py CONTENT "")
-set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${bare}/claret)
-add_custom_command(TARGET _core POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
-  $<TARGET_FILE:_core> ${package}/$<TARGET_FILE_NAME:_core>)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<1:${bare}/claret>)
 nanobind_add_stub(claret_stubs
   MODULE claret._core RECURSIVE INCLUDE_PRIVATE
   PYTHON_PATH ${bare}
@@ -75,4 +71,13 @@ nanobind_add_stub(claret_stubs
 if(SKBUILD)
   install(TARGETS _core DESTINATION claret COMPONENT python)
   install(DIRECTORY ${package}/_core DESTINATION claret COMPONENT python)
+else()
+  # The build tree holds an importable package: the stubs, and links to the module and the sources.
+  file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/claret claret/*)
+  list(REMOVE_ITEM entries __pycache__)
+  foreach(entry IN LISTS entries)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/claret/${entry} ${package}/${entry} SYMBOLIC)
+  endforeach()
+  add_custom_command(TARGET _core POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+    $<TARGET_FILE:_core> ${package}/$<TARGET_FILE_NAME:_core>)
 endif()

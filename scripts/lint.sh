@@ -15,20 +15,21 @@ check_layers() {
       grep -vE "#include \"(${layer#src/}|${allowed// /|})/" && status=1
   done <<END
 include
-cli
+cli os
 python/src
 examples
 bench
-src/interop ops execute plan graph codegen runtime core
-src/io ops runtime core
-src/ops primitives execute plan graph runtime core
-src/primitives execute plan graph codegen runtime core
-src/execute plan graph codegen runtime core
+src/interop ops execute plan graph codegen runtime core os
+src/io ops runtime core os
+src/ops primitives execute plan graph runtime core os
+src/primitives execute plan graph codegen runtime core os
+src/execute plan graph codegen runtime core os
 src/plan graph codegen core
 src/graph runtime core
 src/codegen core
-src/runtime core
-src/core
+src/runtime core os
+src/core os
+src/os
 END
   ((status == 0)) || echo "These includes go against the layers of docs/architecture.md." >&2
   return "$status"

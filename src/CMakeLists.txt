@@ -50,7 +50,7 @@ function(add_unit name)
   add_library(${target} OBJECT ${sources})
   target_link_libraries(${target} PRIVATE claret_settings nlohmann_json::nlohmann_json)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-  target_compile_options(${target} PRIVATE
+  gnu_compile_options(${target} PRIVATE
     -Wno-overlength-strings $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
     $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>
     $<$<AND:$<BOOL:${unit_COLD}>,$<CONFIG:Release>>:-Og>)
@@ -73,7 +73,7 @@ set(launch_path plan/trace.cpp runtime/pool.cpp runtime/stream.cpp
 set(cold_execute execute/description.cpp execute/slot_sharing.cpp execute/snippet_validation.cpp
   execute/tape_writer.cpp)
 add_unit(op_path FILES ${op_path})
-target_compile_options(claret_op_path PRIVATE $<$<CONFIG:Release>:-O3>)
+gnu_compile_options(claret_op_path PRIVATE $<$<CONFIG:Release>:-O3>)
 add_unit(execute FILES execute/*.cpp ${launch_path} EXCEPT ${op_path} ${cold_execute})
 add_unit(plan COLD FILES plan/*.cpp codegen/spec.cpp codegen/numbers.cpp core/overlap.cpp core/region.cpp
   EXCEPT ${launch_path})
@@ -86,37 +86,43 @@ add_unit(ops COLD FILES ops/*.cpp ${cold_execute} EXCEPT ${op_path} ${launch_pat
 add_unit(kernels COLD FILES codegen/*.cpp primitives/*.cpp
   EXCEPT codegen/spec.cpp codegen/numbers.cpp primitives/fft/fft_plan.cpp primitives/fft/fft_plan_missing.cpp
   primitives/dense/lapack.cpp)
+if(WIN32)
+  add_unit(os COLD FILES os/windows/*.cpp)
+else()
+  add_unit(os COLD FILES os/posix/*.cpp)
+endif()
 add_unit(lapack FILES primitives/dense/lapack.cpp)
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h DOC "The folder of VkFFT's header")
 if(VKFFT_INCLUDE_DIR AND CLARET_WITH_VKFFT)
   add_unit(fft FILES primitives/fft/fft_plan.cpp)
   # It only writes kernels, so optimising it would gain nothing for the minutes that takes.
-  target_compile_options(claret_fft PRIVATE -O0 -w)
+  gnu_compile_options(claret_fft PRIVATE -O0 -w)
   target_include_directories(claret_fft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 else()
   message(STATUS "Building without VkFFT, so without Fourier transforms")
   add_unit(fft FILES primitives/fft/fft_plan_missing.cpp)
 endif()
 
-# OpenBLAS and libzip are loaded at first use, so the build needs only their headers.
-find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas DOC "The folder of the CBLAS header")
+# OpenBLAS and libzip are loaded at first use. The build needs only the header of libzip.
+if(CLARET_WITH_CBLAS)
+  target_compile_definitions(claret_settings INTERFACE CLARET_WITH_CBLAS)
+endif()
 find_path(LIBZIP_INCLUDE_DIR zip.h DOC "The folder of libzip's header")
-foreach(library CBLAS LIBZIP)
-  if(${library}_INCLUDE_DIR AND CLARET_WITH_${library})
-    target_include_directories(claret_settings SYSTEM INTERFACE ${${library}_INCLUDE_DIR})
-    target_compile_definitions(claret_settings INTERFACE CLARET_WITH_${library})
-  else()
-    message(STATUS "Building without ${library}")
-  endif()
-endforeach()
+if(LIBZIP_INCLUDE_DIR AND CLARET_WITH_LIBZIP)
+  target_include_directories(claret_settings SYSTEM INTERFACE ${LIBZIP_INCLUDE_DIR})
+  target_compile_definitions(claret_settings INTERFACE CLARET_WITH_LIBZIP)
+else()
+  message(STATUS "Building without libzip, so without .npz files")
+endif()
 
+target_include_directories(claret_settings SYSTEM INTERFACE ${CLARET_OPENCL_HEADERS})
 target_include_directories(claret_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(claret_settings INTERFACE cxx_std_20)
-target_compile_definitions(claret_settings INTERFACE CL_TARGET_OPENCL_VERSION=120)
+target_compile_definitions(claret_settings INTERFACE CL_TARGET_OPENCL_VERSION=120 CLARET_BUILDING)
 # A wheel must not depend on the version of fmt that it was built beside.
 target_link_libraries(claret_settings INTERFACE
-  OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS}
+  Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Darwin>:iconv>
   $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)
 
 # Shared, so that its copy of Khronos' inline classes cannot clash with a program's, which may be
@@ -131,7 +137,7 @@ set_target_properties(claret PROPERTIES
   LINKER_LANGUAGE CXX
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-if(NOT APPLE)
+if(NOT APPLE AND NOT WIN32)
   target_link_options(claret PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(claret PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()

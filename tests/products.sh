@@ -84,7 +84,7 @@ check_exports() {
     sed -E 's/^(typeinfo|typeinfo name|vtable) for //; s/(\[abi:|<|::operator).*//')
   [[ $names == *claret::sum* ]] || fail "claret::sum is not exported"
   ! grep -vE '^claret($|::)' <<<"$names" || fail "those are exported from outside the namespace"
-  ! grep -E '::(codegen|core|detail|execute|graph|interop|io|ops|plan|primitives|runtime)::' <<<"$names" ||
+  ! grep -E '::(codegen|core|detail|execute|graph|interop|io|ops|os|plan|primitives|runtime)::' <<<"$names" ||
     fail "those internals are exported"
   for word in $(tr -s ':~' '\n' <<<"$names" | sort -u); do
     grep -qrw "$word" "$2" || fail "'$word' is exported, but is in no public header"

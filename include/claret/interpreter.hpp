@@ -1,7 +1,10 @@
-// For bindings to other languages: an interpreter's global lock and Ctrl-C, and NumPy's scalars.
+// For bindings to other languages: an interpreter's global lock, Ctrl-C and packages, and NumPy's
+// scalars.
 #pragma once
 
 #include <claret/array.hpp>
+
+#include <filesystem>
 
 namespace claret {
 
@@ -20,6 +23,21 @@ struct InterpreterHooks {
 
 /// Give all four hooks, before any other use of Claret.
 CLARET_API void set_interpreter_hooks(const InterpreterHooks& hooks);
+
+/// The files of libraries that came with an interpreter's packages. Any of them may be empty.
+struct BundledLibraries {
+  /// Preferred to the system's OpenBLAS.
+  std::filesystem::path openblas;
+  /// Preferred to the system's libzip.
+  std::filesystem::path libzip;
+  /// An OpenCL loader, for a system that has none.
+  std::filesystem::path loader;
+  /// An OpenCL driver, whose devices are listed after those that the loader finds.
+  std::filesystem::path driver;
+};
+
+/// Says where those libraries are. Call it before any other use of Claret.
+CLARET_API void set_bundled_libraries(const BundledLibraries& libraries);
 
 /// A 0-d array's item as a scalar, which is what NumPy makes of `a.sum()` and `a[0]`. It shares no
 /// item with `a`, and its own views are copies. Any other array is returned as it is.

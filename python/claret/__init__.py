@@ -4,7 +4,7 @@ Operations on an Array are recorded, and run as a few fused kernels when a resul
 NumPy's own functions do the same when they are handed Claret arrays.
 """
 
-from . import _core, _einops, _processes, _protocols, _publish, _subscripts, _text
+from . import _bundled, _core, _einops, _processes, _protocols, _publish, _subscripts, _text
 from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
@@ -27,6 +27,7 @@ from ._text import *  # noqa: F403
 
 __version__ = _core.version()
 
+_bundled.install()
 _einops.install()
 _protocols.install()
 _processes.install()

@@ -5,8 +5,10 @@
 
 #include <claret/interpreter.hpp>
 
+#include <nanobind/stl/filesystem.h>
+
 #include <csignal>
-#include <unistd.h>
+#include <thread>
 
 namespace bindings {
 namespace {
@@ -22,7 +24,7 @@ void resume(void* state) {
     PyEval_RestoreThread(static_cast<PyThreadState*>(state));
   } catch (...) {
     // At exit, Python ends a daemon thread by unwinding it, which a destructor cannot allow.
-    for (;;) pause();
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
   }
 }
 
@@ -79,6 +81,13 @@ NB_MODULE(_core, module) {
 
   module.def(
       "version", [] { return CLARET_VERSION; }, "Claret's version, such as '1.2.3'.");
+  module.def(
+      "_set_bundled_libraries",
+      [](const std::filesystem::path& openblas, const std::filesystem::path& libzip,
+         const std::filesystem::path& loader, const std::filesystem::path& driver) {
+        cr::set_bundled_libraries({openblas, libzip, loader, driver});
+      },
+      nb::arg("openblas"), nb::arg("libzip"), nb::arg("loader"), nb::arg("driver"));
   bind_errors(module);
   bind_runtime(module);
   ArrayClass array = bind_array(module);

@@ -1,9 +1,9 @@
 #include "core/environment.hpp"
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 
@@ -13,10 +13,10 @@ std::optional<std::int64_t> bytes_from_environment(const char* variable) {
   const char* const setting = std::getenv(variable);
   if (setting == nullptr || *setting == '\0') return std::nullopt;
   const std::string_view text = setting;
-  double count = -1;
-  const char* const end = std::from_chars(text.begin(), text.end(), count).ptr;
+  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789.eE+-"));
+  const double count = parse_real(number).value_or(-1);
   std::string unit;
-  for (const char c : std::string_view(end)) {
+  for (const char c : text.substr(number.size())) {
     if (c != ' ') unit += static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   }
   int shift = 0;

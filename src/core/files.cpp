@@ -1,10 +1,7 @@
 #include "core/files.hpp"
 
 #include "core/error.hpp"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "os/files.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -20,23 +17,17 @@ std::error_code last_error() {
   return {errno, std::generic_category()};
 }
 
-bool only_ours(const struct stat& facts) {
-  return facts.st_uid == geteuid() && (facts.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
-/// Closes the descriptor, which may be that of a failed open().
-std::error_code write_parts(int file, std::initializer_list<std::string_view> parts, bool sync) {
-  if (file < 0) return last_error();
-  std::error_code error;
-  for (std::string_view part : parts) {
-    while (!part.empty() && !error) {
-      const ssize_t count = write(file, part.data(), part.size());
-      if (count >= 0) part.remove_prefix(static_cast<std::size_t>(count));
-      if (count < 0 && errno != EINTR) error = last_error();
-    }
-  }
-  if (!error && sync && fsync(file) != 0) error = last_error();
-  return close(file) != 0 && !error ? last_error() : error;
+/// Closes the file, which is null if it could not be opened.
+std::error_code write_parts(std::FILE* file, std::initializer_list<std::string_view> parts,
+                            bool sync) {
+  if (file == nullptr) return last_error();
+  const auto write = [&](std::string_view part) {
+    return part.empty() || std::fwrite(part.data(), part.size(), 1, file) == 1;
+  };
+  const bool is_written =
+      std::ranges::all_of(parts, write) && std::fflush(file) == 0 && (!sync || os::sync_file(file));
+  const std::error_code error = is_written ? std::error_code() : last_error();
+  return std::fclose(file) != 0 && !error ? last_error() : error;
 }
 
 std::error_code write_and_rename(const fs::path& path,
@@ -45,8 +36,8 @@ std::error_code write_and_rename(const fs::path& path,
   const fs::file_status existing = fs::status(path, ignored);
   // A pipe or a device has no contents to protect, and must not be renamed over.
   if (fs::is_other(existing))
-    return write_parts(open(path.c_str(), O_WRONLY | O_CLOEXEC), parts, false);
-  if (fs::exists(existing) && access(path.c_str(), W_OK) != 0) return last_error();
+    return write_parts(os::open_file(path, os::Opening::Write), parts, false);
+  if (fs::exists(existing) && !os::is_writable(path)) return last_error();
 
   // A link is written through, even if it leads nowhere yet.
   if (existing.type() == fs::file_type::none) return ignored; // such as a loop of links
@@ -59,16 +50,14 @@ std::error_code write_and_rename(const fs::path& path,
   const fs::path draft =
       folder / fmt::format("{}{:08x}{:08x}.tmp", draft_prefix, entropy(), entropy());
   const bool inherits = fs::exists(existing) && kind != FileKind::Private;
-  const mode_t mode = inherits || kind == FileKind::Private ? 0600 : 0666;
-  std::error_code error =
-      write_parts(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), parts,
-                  kind == FileKind::Data);
+  const os::Opening opening =
+      inherits || kind == FileKind::Private ? os::Opening::CreatePrivate : os::Opening::Create;
+  std::error_code error = write_parts(os::open_file(draft, opening), parts, kind == FileKind::Data);
   if (!error && inherits) fs::permissions(draft, existing.permissions(), ignored);
   if (!error) fs::rename(draft, target, error);
   if (error) fs::remove(draft, ignored);
-  // The new name is durable once its folder is. Not every file system can do that.
-  if (!error && kind == FileKind::Data)
-    write_parts(open(folder.c_str(), O_RDONLY | O_CLOEXEC), {}, true);
+  // The new name is durable once its folder is.
+  if (!error && kind == FileKind::Data) os::sync_folder(folder);
   return error;
 }
 
@@ -76,7 +65,7 @@ std::error_code write_and_rename(const fs::path& path,
 
 std::string Input::read_up_to(std::size_t bytes) {
   constexpr std::size_t least_growth = 4096;
-  bytes = std::min(bytes, left_);
+  bytes = static_cast<std::size_t>(std::min<std::uint64_t>(bytes, left_));
   std::string text;
   std::size_t filled = 0;
   while (filled < bytes) {
@@ -103,12 +92,12 @@ std::string Input::read(std::size_t bytes) {
 }
 
 InputFile::InputFile(std::string_view name, const fs::path& path)
-    : Input(fmt::format("{}: '{}'", name, path.string())) {
+    : Input(fmt::format("{}: '{}'", name, os::to_utf8(path))) {
   std::error_code error;
   left_ = fs::file_size(path, error);
   is_certain_ = true;
   if (error) refuse(error.message());
-  file_.reset(std::fopen(path.c_str(), "rbe"));
+  file_.reset(os::open_file(path, os::Opening::Read));
   if (!file_) refuse(last_error().message());
 }
 
@@ -119,33 +108,17 @@ std::size_t InputFile::read_some(char* target, std::size_t bytes) {
 }
 
 bool InputFile::is_own() const {
-  struct stat facts {};
-  return fstat(fileno(file_.get()), &facts) == 0 && only_ours(facts);
-}
-
-bool is_own(const fs::path& path) {
-  struct stat facts {};
-  return stat(path.c_str(), &facts) == 0 && only_ours(facts);
+  return os::is_own(file_.get());
 }
 
 std::string read_file(std::string_view name, const fs::path& path) {
   return InputFile(name, path).read_up_to(SIZE_MAX);
 }
 
-PlainPath::PlainPath(const fs::path& folder) : text_(folder.string()) {
-  if (text_.find_first_of(" \t\n\"'\\") == std::string::npos) return;
-  descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor_ >= 0) text_ = fmt::format("/proc/{}/fd/{}", getpid(), descriptor_);
-}
-
-PlainPath::~PlainPath() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 void replace_file(std::string_view name, const fs::path& path,
                   std::initializer_list<std::string_view> parts, FileKind kind) {
   if (const std::error_code error = write_and_rename(path, parts, kind)) {
-    fail<FileError>("{}: cannot write '{}': {}", name, path.string(), error.message());
+    fail<FileError>("{}: cannot write '{}': {}", name, os::to_utf8(path), error.message());
   }
 }
 

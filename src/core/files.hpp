@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.hpp"
+#include "os/files.hpp"
 
 #include <cstdint>
 #include <cstdio>
@@ -63,26 +64,7 @@ private:
   std::unique_ptr<std::FILE, Close> file_;
 };
 
-/// The same test as InputFile::is_own(), for a path.
-bool is_own(const std::filesystem::path& path);
-
 std::string read_file(std::string_view name, const std::filesystem::path& path);
-
-/// A name for a folder with no spaces or quotes, which drivers' options cannot carry. It may be
-/// valid only while this object lives.
-class PlainPath {
-public:
-  explicit PlainPath(const std::filesystem::path& folder);
-  PlainPath(const PlainPath&) = delete;
-  PlainPath& operator=(const PlainPath&) = delete;
-  ~PlainPath();
-
-  const std::string& text() const { return text_; }
-
-private:
-  std::string text_;
-  int descriptor_ = -1;
-};
 
 enum class FileKind : std::uint8_t {
   Data,    ///< survives a power cut once it is written, which costs a wait for the disk

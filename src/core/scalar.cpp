@@ -8,6 +8,7 @@
 #include <complex>
 #include <cstring>
 #include <limits>
+#include <tuple>
 
 static_assert(std::endian::native == std::endian::little, "items are stored little-endian");
 
@@ -64,6 +65,16 @@ Half::operator float() const {
 }
 
 namespace core {
+
+bool is_less(const Scalar& a, const Scalar& b) {
+  // Rounding to a double keeps the order. Among neighbours that round alike, the bits decide,
+  // unless one lies beyond 64 bits.
+  const auto key = [](const Scalar& integer) {
+    const double beyond = is_huge(integer) ? integer.real() : 0;
+    return std::tuple(integer.real(), beyond, integer.bits());
+  };
+  return key(a) < key(b);
+}
 
 bool fits(const Scalar& integer, Type type) {
   if (is_variable(integer))

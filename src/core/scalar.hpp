@@ -27,6 +27,9 @@ constexpr bool is_huge(const Scalar& scalar) {
   return scalar.kind() == Kind::Signed && scalar.bits() == 0 && scalar.real() != 0;
 }
 
+/// Whether one integer is less than another, exactly and whatever their kinds.
+bool is_less(const Scalar& a, const Scalar& b);
+
 /// Whether an integer scalar is in the range of an integer type.
 bool fits(const Scalar& integer, Type type);
 

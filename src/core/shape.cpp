@@ -42,13 +42,12 @@ void check_shape(std::string_view name, const Shape& shape, std::size_t most_axe
   if (shape.size() > most_axes) {
     fail<ValueError>("{}: {} axes are more than the limit of {}", name, shape.size(), max_rank);
   }
-  std::int64_t size = 1;
+  double size = 1; // an integer could overflow
   for (const std::int64_t extent : shape) {
     if (extent < 0) fail<ValueError>("{}: shape {} has a negative extent", name, shape);
-    if (__builtin_mul_overflow(size, std::max<std::int64_t>(extent, 1), &size) ||
-        size > max_items) {
+    size *= static_cast<double>(std::max<std::int64_t>(extent, 1));
+    if (size > static_cast<double>(max_items))
       fail<ValueError>("{}: shape {} is too large", name, shape);
-    }
   }
 }
 

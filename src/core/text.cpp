@@ -1,29 +1,15 @@
 #include "core/text.hpp"
 
 #include "core/error.hpp"
+#include "os/text.hpp"
 
-#include <iconv.h>
 #include <nlohmann/json.hpp>
 
-#include <cstdint>
+#include <locale>
+#include <sstream>
 
 namespace claret::core {
 namespace {
-
-std::string from_utf16(std::string bytes) {
-  iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    fail<FileError>("source: this system cannot convert UTF-16; save the file as UTF-8");
-  std::string text(2 * bytes.size(), '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t left = bytes.size();
-  std::size_t room = text.size();
-  iconv(converter, &in, &left, &out, &room);
-  iconv_close(converter);
-  text.resize(text.size() - room);
-  return text;
-}
 
 /// Whether the backslash byte at `at` is the second half of a double-byte character.
 bool is_second_byte(std::string_view bytes, std::size_t at) {
@@ -50,9 +36,18 @@ std::string valid_utf8(std::string_view text) {
   return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
+std::optional<double> parse_real(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  double value = 0;
+  return stream >> std::noskipws >> value && stream.eof() ? std::optional(value) : std::nullopt;
+}
+
 std::string compilable_source(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    return from_utf16(std::string(bytes));
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    if (const std::optional<std::string> text = os::utf16_to_utf8(std::string(bytes))) return *text;
+    fail<FileError>("source: this system cannot convert UTF-16; save the file as UTF-8");
+  }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
   if (valid_utf8(bytes) == bytes) return std::string(bytes); // no character holds an ASCII byte
 

@@ -1,6 +1,7 @@
 // Text from outside, which may be in any encoding or none.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,9 @@ namespace claret::core {
 
 /// The text, with U+FFFD in place of the bytes that are not UTF-8.
 std::string valid_utf8(std::string_view text);
+
+/// The finite number that the whole text spells, in any locale.
+std::optional<double> parse_real(std::string_view text);
 
 /// A user's OpenCL C as a compiler can take it. A byte-order mark is dropped, and UTF-16 that
 /// starts with one is converted. In Shift-JIS, Big5 and GBK a character can end in the byte of a

@@ -3,10 +3,9 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "interop/json.hpp"
+#include "os/process.hpp"
 #include "runtime/process.hpp"
 #include "runtime/recording.hpp"
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <ostream>
@@ -30,8 +29,8 @@ class WholeRun {
 public:
   explicit WholeRun(std::string path) {
     if (const std::size_t at = path.find("%p"); at != std::string::npos)
-      path.replace(at, 2, std::to_string(getpid()));
-    path_ = std::filesystem::absolute(path);
+      path.replace(at, 2, std::to_string(os::process_id()));
+    path_ = std::filesystem::absolute(os::path_from_utf8(path));
     const core::Caller caller("CLARET_TRACE");
     profile_.write_trace(path_); // a bad path must not be found only after the run
   }
@@ -56,8 +55,8 @@ private:
 
 void interop::follow_trace_variable() {
   [[maybe_unused]] static const WholeRun* const run = []() -> const WholeRun* {
-    const char* const path = std::getenv("CLARET_TRACE");
-    return path != nullptr && *path != '\0' ? new WholeRun(path) : nullptr;
+    const std::string path = os::to_utf8(os::path_from_environment("CLARET_TRACE"));
+    return path.empty() ? nullptr : new WholeRun(path);
   }();
 }
 

@@ -34,9 +34,9 @@ Program Program::from_file(const std::filesystem::path& path, const std::string&
   const interop::BuildOptions all_options(
       options,
       runtime::may_include(source, options) ? std::filesystem::absolute(path).parent_path() : "");
-  return Program(build(
-      {core::valid_utf8(path.filename().string()), fmt::format("Program: '{}'", path.string())},
-      source, all_options.text(), queue));
+  return Program(build({core::valid_utf8(os::to_utf8(path.filename())),
+                        fmt::format("Program: '{}'", os::to_utf8(path))},
+                       source, all_options.text(), queue));
 }
 
 Kernel Program::kernel(const std::string& name) const {

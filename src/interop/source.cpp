@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
 
 std::string line_marker(std::ptrdiff_t line, const fs::path& path) {
-  std::string label = path.string();
+  std::string label = os::to_utf8(path);
   std::ranges::replace_if(
       label, [](char c) { return c == '"' || c == '\\' || c == '\n' || c == '\r'; }, '_');
   return fmt::format("#line {} \"{}\"\n", line, core::valid_utf8(label));
@@ -32,7 +32,8 @@ std::string guarded(std::string text, std::size_t number) {
     if (!tokens[k].starts_directive || tokens[k + 1] != "pragma" || tokens[k + 2] != "once")
       continue;
     text.erase(static_cast<std::size_t>(tokens[k].text.data() - text.data()),
-               static_cast<std::size_t>(tokens[k + 2].text.end() - tokens[k].text.begin()));
+               static_cast<std::size_t>(tokens[k + 2].text.data() - tokens[k].text.data()) +
+                   tokens[k + 2].text.size());
     return fmt::format("#ifndef CLARET_ONCE_{0}\n#define CLARET_ONCE_{0}\n{1}\n#endif", number,
                        text);
   }
@@ -65,11 +66,12 @@ public:
         file.text +=
             inner.text + '\n' + line_marker(1 + std::count(source.data(), copied, '\n'), path);
       } else {
-        file.text += fmt::format("#include \"{}\"", header.string());
+        file.text += fmt::format("#include \"{}\"", os::to_utf8(header));
       }
       file.special = file.special || inner.special;
       if (file.text.size() > max_source_bytes)
-        core::fail<FileError>("Program::from_file: '{}': its headers are too large", path.string());
+        core::fail<FileError>("Program::from_file: '{}': its headers are too large",
+                              os::to_utf8(path));
     }
     file.text.append(copied, source.data() + source.size());
     return file;
@@ -82,9 +84,9 @@ private:
     folders.insert(folders.end(), folders_.begin(), folders_.end());
     for (const fs::path& folder : folders) {
       std::error_code error;
-      fs::path path = fs::canonical(folder / name, error);
+      fs::path path = fs::canonical(folder / os::path_from_utf8(name), error);
       if (!error && fs::is_regular_file(path, error) &&
-          path.string().find('"') == std::string::npos)
+          os::to_utf8(path).find('"') == std::string::npos)
         return path;
     }
     return {};
@@ -114,7 +116,7 @@ BuildOptions::BuildOptions(const std::string& options, const fs::path& first_fol
     std::string word;
     if (options.compare(static_cast<std::size_t>(words.tellg()), 2, "-I") == 0) {
       words.ignore(2) >> std::quoted(word);
-      add_folder(word);
+      add_folder(os::path_from_utf8(word));
     } else {
       words >> word;
       text_ += (text_.empty() ? "" : " ") + word;

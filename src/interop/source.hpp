@@ -24,7 +24,7 @@ private:
 
   std::string text_;
   std::vector<std::filesystem::path> folders_;
-  std::list<core::PlainPath> names_;
+  std::list<os::PlainPath> names_;
 };
 
 /// A file's text, marked so that the compiler's log names it. Drivers read headers as plain bytes,

@@ -1,5 +1,7 @@
 #include "io/number_format.hpp"
 
+#include "core/text.hpp"
+
 #include "core/error.hpp"
 
 #include <algorithm>
@@ -25,9 +27,8 @@ std::string to_chars(Args... args) {
 std::string shortest(double value, Type type, chars_format format) {
   if (type == Type::Float32) return to_chars(static_cast<float>(value), format);
   for (int digits = 0; type == Type::Float16; ++digits) {
-    const std::string text = to_chars(value, chars_format::scientific, digits);
-    double parsed = 0;
-    std::from_chars(text.data(), text.data() + text.size(), parsed);
+    const double parsed =
+        core::parse_real(to_chars(value, chars_format::scientific, digits)).value_or(value);
     if (Half(parsed).bits == Half(value).bits) return to_chars(parsed, format);
   }
   return to_chars(value, format);

@@ -1,7 +1,8 @@
 #include "io/zip.hpp"
 
 #include "core/error.hpp"
-#include "core/shared_library.hpp"
+#include "core/libraries.hpp"
+#include "os/libraries.hpp"
 
 #ifdef CLARET_WITH_LIBZIP
 #include <zip.h>
@@ -26,12 +27,11 @@ namespace {
 /// The functions of libzip that are used here.
 struct Libzip {
   static const Libzip& get() {
-    static const auto* const library =
-        new core::SharedLibrary("CLARET_LIBZIP", {"libzip.so.5", "libzip.so.4"});
+    static const auto* const library = new core::SharedLibrary(
+        "CLARET_LIBZIP", core::bundled_libraries().libzip, os::libzip_package().files);
     if (!*library) {
-      core::fail<Error>(
-          "npz: needs libzip; install libzip-dev, or name the file in CLARET_LIBZIP ({})",
-          library->problem());
+      core::fail<Error>("npz: needs libzip; install {}, or name the file in CLARET_LIBZIP ({})",
+                        os::libzip_package().remedy, library->problem());
     }
     static const Libzip functions{*library};
     return functions;
@@ -39,7 +39,8 @@ struct Libzip {
 
   const core::SharedLibrary& library;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name of a member.
-#define CLARET_ZIP(name) decltype(&::zip_##name) name = CLARET_LOAD(library, zip_##name)
+#define CLARET_ZIP(name)                                                                           \
+  decltype(&::zip_##name) name = library.function<decltype(::zip_##name)>("zip_" #name)
   CLARET_ZIP(close);
   CLARET_ZIP(discard);
   CLARET_ZIP(error_fini);
@@ -142,7 +143,7 @@ ZipReader::ZipReader(const std::filesystem::path& path) : path_(path) {
   if (file.read_up_to(2) != "PK") file.refuse("it is not a .npz file");
   const Libzip& libzip = Libzip::get();
   int code = 0;
-  zip_t* const archive = libzip.open(path.c_str(), ZIP_RDONLY, &code);
+  zip_t* const archive = libzip.open(os::to_utf8(path).c_str(), ZIP_RDONLY, &code);
   if (archive == nullptr) {
     zip_error_t error;
     libzip.error_init_with_code(&error, code);
@@ -160,7 +161,8 @@ ZipReader::ZipReader(const std::filesystem::path& path) : path_(path) {
 
 std::unique_ptr<ZipReader::Member> ZipReader::open(std::size_t index) const {
   return std::make_unique<OpenMember>(
-      fmt::format("load: '{}', member '{}'", path_.string(), names_[index]), archive_.get(), index);
+      fmt::format("load: '{}', member '{}'", os::to_utf8(path_), names_[index]), archive_.get(),
+      index);
 }
 
 #else
@@ -168,7 +170,8 @@ std::unique_ptr<ZipReader::Member> ZipReader::open(std::size_t index) const {
 namespace {
 
 [[noreturn]] void refuse_without_libzip() {
-  core::fail<Error>("npz: needs libzip; install libzip-dev, and build Claret again");
+  core::fail<Error>("npz: needs libzip; install {}, and build Claret again",
+                    os::libzip_package().remedy);
 }
 
 } // namespace

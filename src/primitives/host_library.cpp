@@ -1,5 +1,8 @@
 #include "primitives/host_library.hpp"
 
+#include "core/error.hpp"
+#include "os/libraries.hpp"
+
 namespace claret::primitives {
 namespace {
 
@@ -7,8 +10,17 @@ std::mutex serial_turn;
 
 } // namespace
 
-const core::SharedLibrary& openblas() {
-  static const auto& library = *new core::SharedLibrary("CLARET_OPENBLAS", {"libopenblas.so.0"});
+OpenBlas::OpenBlas()
+    : library_("CLARET_OPENBLAS", core::bundled_libraries().openblas, os::openblas_package().files),
+      prefix_(library_.has("scipy_cblas_sgemm") ? "scipy_" : "") {}
+
+std::string OpenBlas::advice() const {
+  return fmt::format("install {}, or name the file in CLARET_OPENBLAS ({})",
+                     os::openblas_package().remedy, library_.problem());
+}
+
+const OpenBlas& openblas() {
+  static const auto& library = *new OpenBlas;
   return library;
 }
 

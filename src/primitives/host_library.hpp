@@ -1,15 +1,36 @@
 // What the primitives that call OpenBLAS on the host share.
 #pragma once
 
-#include "core/shared_library.hpp"
+#include "core/libraries.hpp"
 #include "runtime/cl.hpp"
 
 #include <mutex>
 
 namespace claret::primitives {
 
-/// It is loaded by the first call, and may be missing.
-const core::SharedLibrary& openblas();
+/// OpenBLAS, which also holds LAPACK.
+class OpenBlas {
+public:
+  OpenBlas();
+
+  /// Whether it could be loaded.
+  explicit operator bool() const { return static_cast<bool>(library_); }
+  /// What a user can do if not, and why it failed.
+  std::string advice() const;
+
+  template <class Signature>
+  Signature* function(const std::string& name) const {
+    return library_.function<Signature>(prefix_ + name);
+  }
+
+private:
+  core::SharedLibrary library_;
+  /// The build in Python's package scipy-openblas32 starts each name with "scipy_".
+  std::string prefix_;
+};
+
+/// It is loaded by the first call.
+const OpenBlas& openblas();
 
 /// Keeps OpenBLAS to the thread that calls it, for a scope. That setting belongs to the whole
 /// process, so these scopes take turns.

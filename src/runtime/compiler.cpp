@@ -3,10 +3,10 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "os/signals.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/process.hpp"
 #include "runtime/quirks.hpp"
-#include "runtime/signals.hpp"
 
 #include <algorithm>
 #include <future>
@@ -32,13 +32,13 @@ std::string trimmed(std::string text) {
 
 /// Writes the source to the folder that CLARET_DUMP_DIR names, if it is set.
 void dump_source(const Title& title, const std::string& source, const std::string& options) {
-  const char* const folder = std::getenv("CLARET_DUMP_DIR");
-  if (folder == nullptr || *folder == '\0') return;
+  const std::filesystem::path folder = os::path_from_environment("CLARET_DUMP_DIR");
+  if (folder.empty()) return;
   std::error_code ignored; // writing the file reports the same problem
   std::filesystem::create_directories(folder, ignored);
   const std::string name =
       fmt::format("{}-{:016x}.cl", title.name, std::hash<std::string>()(source + options));
-  core::replace_file("CLARET_DUMP_DIR", std::filesystem::path(folder) / name,
+  core::replace_file("CLARET_DUMP_DIR", folder / name,
                      {source, "\n\n// Build options: ", options, "\n"}, core::FileKind::Report);
 }
 
@@ -82,7 +82,7 @@ Binary Compiler::load_or(const Title& title, const std::string& source, const st
 std::vector<cl::Program> Compiler::build_generated(const std::vector<GeneratedSource>& sources) {
   enter_compiler();
   const Blocking blocking;
-  const SignalShield shield(SignalShield::During::Build); // the helpers inherit it
+  const os::SignalShield shield(os::SignalShield::During::Build); // the helpers inherit it
   std::vector<cl::Program> programs(sources.size());
   std::atomic<std::size_t> next = 0;
   const auto build_some = [&] {
@@ -131,13 +131,13 @@ Binary Compiler::build_user(const Title& title, const std::string& source,
     return built;
   };
   if (may_include(source, options)) {
-    const SignalShield shield(SignalShield::During::Build);
+    const os::SignalShield shield(os::SignalShield::During::Build);
     dump_source(title, source, options);
     const HostActivity activity(timeline_, title.name, "from source");
     return from_source();
   }
   return user_programs_.get(options + '\0' + source, [&] {
-    const SignalShield shield(SignalShield::During::Build);
+    const os::SignalShield shield(os::SignalShield::During::Build);
     return load_or(title, source, all_options, from_source);
   });
 }

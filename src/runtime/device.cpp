@@ -2,9 +2,11 @@
 
 #include "core/access.hpp"
 #include "core/error.hpp"
+#include "os/process.hpp"
+#include "os/signals.hpp"
 #include "runtime/blocking.hpp"
+#include "runtime/loader.hpp"
 #include "runtime/process.hpp"
-#include "runtime/signals.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -63,32 +65,18 @@ bool matches(const Device& device, std::size_t position, const std::string& sele
          lowercase(device.info().platform).find(selector) != std::string::npos;
 }
 
-/// Some versions of Khronos' loader cut OCL_ICD_FILENAMES at its first colon while they read it,
-/// which would hide all other drivers from the processes that this one starts.
-void list_platforms(std::vector<cl::Platform>& found) {
-  const auto drivers = [] {
-    const char* const list = std::getenv("OCL_ICD_FILENAMES");
-    return std::string(list != nullptr ? list : "");
-  };
-  const std::string before = drivers();
-  cl::Platform::get(&found);
-  if (drivers() != before) setenv("OCL_ICD_FILENAMES", before.c_str(), 1);
-}
-
 /// Across a barrier, PoCL 7 works some variables out again instead of keeping them, and can get
 /// them wrong, as in VkFFT's kernels. Only its environment turns that off.
 void avoid_miscompilation(const DeviceInfo& device) {
   const bool is_pocl = device.platform == "Portable Computing Language";
-  if (is_pocl && device.driver_version.starts_with("7."))
-    setenv("POCL_PREGION_VALUE_REMAT", "0", 0);
+  const char* const variable = "POCL_PREGION_VALUE_REMAT";
+  if (is_pocl && device.driver_version.starts_with("7.") && std::getenv(variable) == nullptr)
+    os::set_variable(variable, "0");
 }
 
 Device select(std::string_view asker, std::string_view selector) {
   const std::vector<Device> all = devices();
-  if (all.empty()) {
-    throw DeviceError("no OpenCL device found; install your GPU's driver, or pocl-opencl-icd to "
-                      "run on the CPU");
-  }
+  if (all.empty()) runtime::refuse_without_device();
   const std::string wanted = lowercase(selector);
   // A device that is too old can still be asked for by its name or index.
   const bool is_generic = wanted.empty() || wanted == "gpu" || wanted == "cpu";
@@ -154,13 +142,11 @@ std::vector<Platform> platforms() {
   static std::mutex mutex;
   const runtime::Blocking blocking;
   const std::lock_guard lock(mutex);
-  const runtime::SignalShield shield(runtime::SignalShield::During::StartUp);
+  const os::SignalShield shield(os::SignalShield::During::StartUp);
 
-  // A failure here means a missing or broken driver, which must not hide the others.
-  std::vector<cl::Platform> found;
-  list_platforms(found);
+  // A failure here means a broken driver, which must not hide the others.
   std::vector<Platform> result;
-  for (const cl::Platform& platform : found) {
+  for (const cl::Platform& platform : runtime::find_platforms()) {
     Platform& entry = result.emplace_back();
     entry.name = platform.getInfo<CL_PLATFORM_NAME>();
     entry.vendor = platform.getInfo<CL_PLATFORM_VENDOR>();

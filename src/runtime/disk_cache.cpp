@@ -4,8 +4,6 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -44,11 +42,10 @@ std::optional<std::uint64_t> take_word(std::string_view& bytes) {
 }
 
 fs::path default_folder() {
-  if (const char* const chosen = std::getenv("CLARET_CACHE_DIR")) return chosen;
-  const char* const xdg = std::getenv("XDG_CACHE_HOME");
-  if (xdg != nullptr && *xdg != '\0') return fs::path(xdg) / "claret";
-  const char* const home = std::getenv("HOME");
-  return home != nullptr && *home != '\0' ? fs::path(home) / ".cache" / "claret" : fs::path();
+  const char* const variable = "CLARET_CACHE_DIR";
+  if (std::getenv(variable) != nullptr) return os::path_from_environment(variable);
+  const fs::path shared = os::cache_folder();
+  return shared.empty() ? shared : shared / "claret";
 }
 
 struct File {
@@ -63,7 +60,7 @@ std::vector<File> files_in(const fs::path& folder) {
   std::error_code error;
   for (fs::directory_iterator next(folder, error), end; !error && next != end;
        next.increment(error)) {
-    const std::string name = next->path().filename();
+    const std::string name = os::to_utf8(next->path().filename());
     std::error_code gone;
     const File file{next->path(), next->file_size(gone),
                     gone ? fs::file_time_type() : next->last_write_time(gone)};
@@ -122,12 +119,12 @@ void DiskCache::store(std::string_view key, const Fields& fields) const {
   std::error_code ignored;
   const fs::path folder = (folder_ / "").parent_path(); // without a last slash
   fs::create_directories(folder.parent_path(), ignored);
-  mkdir(folder.c_str(), S_IRWXU);
+  os::create_private_folder(folder);
   if (!is_trusted()) {
     static std::atomic<bool> warned = false;
     if (!warned.exchange(true)) {
-      std::fprintf(stderr, "claret: the kernel cache '%s' is not used, since %s\n", folder_.c_str(),
-                   untrusted);
+      std::fprintf(stderr, "claret: the kernel cache '%s' is not used, since %s\n",
+                   os::to_utf8(folder_).c_str(), untrusted);
     }
     return;
   }
@@ -153,14 +150,14 @@ void DiskCache::clear() const {
     std::error_code error;
     fs::remove(file.path, error);
     if (error)
-      core::fail<FileError>("clear_cache: cannot remove '{}': {}", file.path.string(),
+      core::fail<FileError>("clear_cache: cannot remove '{}': {}", os::to_utf8(file.path),
                             error.message());
   }
 }
 
 bool DiskCache::is_trusted() const {
   std::error_code ignored;
-  return !fs::is_directory(folder_, ignored) || core::is_own(folder_);
+  return !fs::is_directory(folder_, ignored) || os::is_own(folder_);
 }
 
 void DiskCache::shrink() const {

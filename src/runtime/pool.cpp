@@ -2,9 +2,8 @@
 
 #include "core/error.hpp"
 #include "core/shape.hpp"
+#include "os/process.hpp"
 #include "runtime/blocking.hpp"
-
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
@@ -28,17 +27,15 @@ std::int64_t size_class(std::int64_t bytes) {
 /// Asks for huge pages under a large buffer in host memory, as NumPy does. They spare the misses of
 /// the TLB that would dominate strided and random accesses.
 void advise_huge_pages(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  if (bytes < 2 * huge_page) return;
+  const std::size_t huge_page = os::huge_page_bytes();
+  if (huge_page == 0 || bytes < 2 * huge_page) return;
   void* const mapped =
       queue.enqueueMapBuffer(buffer, CL_FALSE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
   if (mapped == nullptr) return;
   void* start = mapped;
   std::align(huge_page, huge_page, start, bytes);
-  madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  os::advise_huge_pages(start, bytes / huge_page * huge_page);
   queue.enqueueUnmapMemObject(buffer, mapped);
-#endif
 }
 
 } // namespace

@@ -1,17 +1,12 @@
 #include "runtime/process.hpp"
 
+#include "os/process.hpp"
+
 #include <claret/error.hpp>
 
-#include <pthread.h>
-
 #include <atomic>
-#include <cstdlib>
 #include <map>
 #include <mutex>
-
-#ifdef __linux__
-#include <unistd.h>
-#endif
 
 namespace claret::runtime {
 namespace {
@@ -35,24 +30,18 @@ void begin_exit() {
   for (const auto& [owner, drain] : drains().by_owner) drain();
 }
 
-bool on_main_thread() {
-#ifdef __linux__
-  return gettid() == getpid();
-#else
-  return pthread_main_np() != 0;
-#endif
+bool watch_for_forks() {
+  os::after_fork([] { forked = true; });
+  return true;
 }
 
-/// exit() destroys the calling thread's thread-locals before any static or atexit handler. That is
-/// the only hook early enough, since drivers go on creating statics after ours are registered.
-struct ExitSentinel {
-  ~ExitSentinel() {
-    if (on_main_thread()) begin_exit();
-  }
-};
+bool watch_for_exit() {
+  os::at_exit(begin_exit);
+  return true;
+}
 
 bool post_sentinel() noexcept {
-  thread_local const ExitSentinel sentinel;
+  thread_local const os::ExitSentinel sentinel(begin_exit);
   return true;
 }
 
@@ -65,8 +54,7 @@ void enter_driver() {
     throw DeviceError("this process was forked after its parent had used OpenCL, and drivers do "
                       "not survive that; fork before the first use, or start the child with exec");
   }
-  [[maybe_unused]] static const int watching =
-      pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  [[maybe_unused]] static const bool is_watching = watch_for_forks();
 }
 
 void enter_compiler() {
@@ -83,9 +71,9 @@ DrainAtExit::DrainAtExit(std::function<void()> drain) {
   // Thread-locals are destroyed in reverse order. This one is younger than those that the driver
   // has made so far, so draining can still use them. It also covers a library that another thread
   // loaded.
-  thread_local const ExitSentinel sentinel;
+  thread_local const os::ExitSentinel sentinel(begin_exit);
   // This covers exit() being called from another thread.
-  [[maybe_unused]] static const int registered = std::atexit(begin_exit);
+  [[maybe_unused]] static const bool is_watching = watch_for_exit();
   const std::lock_guard lock(drains().mutex);
   drains().by_owner.emplace(this, std::move(drain));
 }

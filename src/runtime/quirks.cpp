@@ -45,7 +45,8 @@ std::string place_of(std::int64_t line, std::string_view source) {
         std::count(std::exchange(counted, tokens[k].text.data()), tokens[k].text.data(), '\n');
     if (current >= line) break;
     int next = 0;
-    std::from_chars(tokens[k + 2].text.begin(), tokens[k + 2].text.end(), next);
+    const std::string_view number = tokens[k + 2].text;
+    std::from_chars(number.data(), number.data() + number.size(), next);
     shift = next - (current + 1);
     if (k + 3 == tokens.size() || !tokens[k + 3].in_directive) continue;
     if (const std::string_view name = tokens[k + 3].text; name.size() > 1 && name[0] == '"')
@@ -64,8 +65,8 @@ std::string corrected_log(std::string_view log, std::string_view source) {
     if (is_chatter(message)) continue;
     if (message.starts_with(fmt::format("{}:", unnamed))) {
       int line = 0;
-      const auto [rest, error] =
-          std::from_chars(message.begin() + unnamed.size() + 1, message.end(), line);
+      const auto [rest, error] = std::from_chars(message.data() + unnamed.size() + 1,
+                                                 message.data() + message.size(), line);
       if (error == std::errc()) {
         corrected += place_of(line, source);
         message = {rest, message.end()};

@@ -1,10 +1,10 @@
 #include "runtime/stream.hpp"
 
 #include "core/error.hpp"
+#include "os/signals.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/device.hpp"
 #include "runtime/event.hpp"
-#include "runtime/signals.hpp"
 #include "runtime/wait.hpp"
 
 namespace claret::runtime {
@@ -24,7 +24,7 @@ constexpr int launches_per_flush = 32;
 QueueInContext make_command_queue(const Device& device) {
   enter_driver();
   const Blocking blocking;
-  const SignalShield shield(SignalShield::During::StartUp);
+  const os::SignalShield shield(os::SignalShield::During::StartUp);
   const std::string doing = fmt::format("opening device '{}'", device.name());
   const auto context = create<cl::Context>(doing, handle(device), nullptr, nullptr, nullptr);
   return {context,

@@ -5,13 +5,20 @@ set(scheduled
   arrays assignment bridge compile complex errors families functions fusion integers kernels limits random reals
   reductions science tutorial vocabulary)
 # Those that do not depend on the schedule.
-set(unscheduled devices files host_memory huge printing processes)
+set(unscheduled devices files host_memory huge printing)
+# Those of the layers that the library hides.
+set(internal host kernel layout plan quirks)
+# These need a shell, fork, or the permissions and limits of POSIX.
+if(UNIX AND NOT CMAKE_CROSSCOMPILING)
+  list(APPEND unscheduled processes)
+  list(APPEND internal cache)
+endif()
 
 add_library(test_support OBJECT support.cpp)
 target_link_libraries(test_support PUBLIC claret::opencl GTest::gtest)
 target_precompile_headers(test_support PRIVATE support.hpp)
 # Quick to build, and rounding as NumPy does.
-target_compile_options(test_support PUBLIC -O1 -ffp-contract=off)
+gnu_compile_options(test_support PUBLIC -O1 -ffp-contract=off)
 target_compile_definitions(test_support PUBLIC
   KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels" CHILD="$<TARGET_FILE:child>")
 
@@ -25,6 +32,8 @@ target_precompile_headers(api_tests REUSE_FROM test_support)
 add_executable(child child.cpp)
 target_link_libraries(child PRIVATE claret::claret)
 add_dependencies(api_tests child)
+add_test(NAME exit_with_work_pending COMMAND child exit)
+set_tests_properties(exit_with_work_pending PROPERTIES ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 
 foreach(suite IN LISTS scheduled)
   foreach(schedule cpu gpu)
@@ -44,16 +53,19 @@ target_link_libraries(thread_tests PRIVATE test_support)
 target_precompile_headers(thread_tests REUSE_FROM test_support)
 add_test(NAME threads COMMAND thread_tests)
 
-# These stand between the library and the OpenCL loader, so they have a program of their own.
-add_executable(fault_tests faults/faults_test.cpp faults/shim.cpp faults/strict_test.cpp)
-target_link_libraries(fault_tests PRIVATE test_support ${CMAKE_DL_LIBS})
-target_include_directories(fault_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
-add_test(NAME faults COMMAND fault_tests --gtest_filter=-strict*)
-add_test(NAME strict_driver COMMAND fault_tests --gtest_filter=strict*)
-# Each of its many queues needs the same kernels, so it gains from the disk cache.
-set_tests_properties(faults PROPERTIES
-  COST 60 ENVIRONMENT CLARET_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+  # These stand between the library and the OpenCL loader, so they have a program of their own.
+  add_executable(fault_tests faults/faults_test.cpp faults/shim.cpp faults/strict_test.cpp)
+  target_link_libraries(fault_tests PRIVATE test_support ${CMAKE_DL_LIBS})
+  target_include_directories(fault_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
+  add_test(NAME faults COMMAND fault_tests --gtest_filter=-strict*)
+  add_test(NAME strict_driver COMMAND fault_tests --gtest_filter=strict*)
+  # Each of its many queues needs the same kernels, so it gains from the disk cache.
+  set_tests_properties(faults PROPERTIES
+    COST 60 ENVIRONMENT CLARET_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)
+  set_tests_properties(strict_driver PROPERTIES LABELS quick)
+endif()
 
 # For scripts/check.sh.
 add_executable(planted planted.cpp)
@@ -61,13 +73,11 @@ target_link_libraries(planted PRIVATE claret::opencl Threads::Threads)
 add_executable(soak soak.cpp)
 target_link_libraries(soak PRIVATE claret::claret Threads::Threads)
 
-# Tests of the layers that the library hides.
-add_executable(internal_tests
-  internal/cache_test.cpp internal/host_test.cpp internal/layout_test.cpp internal/kernel_test.cpp
-  internal/plan_test.cpp internal/quirks_test.cpp)
+list(TRANSFORM internal REPLACE .+ internal/\\0_test.cpp)
+add_executable(internal_tests ${internal})
 target_link_libraries(internal_tests PRIVATE claret_objects GTest::gtest_main)
 add_test(NAME internal COMMAND internal_tests)
 
 get_property(all DIRECTORY PROPERTY TESTS)
 set_property(TEST ${all} APPEND PROPERTY LABELS cpp)
-set_property(TEST internal strict_driver files printing fusion.cpu families.gpu compile.cpu APPEND PROPERTY LABELS quick)
+set_property(TEST internal exit_with_work_pending files printing fusion.cpu families.gpu compile.cpu APPEND PROPERTY LABELS quick)

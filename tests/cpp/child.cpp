@@ -2,8 +2,10 @@
 
 #include <claret/claret.hpp>
 
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <iostream>
 #include <string_view>
@@ -11,8 +13,6 @@
 namespace cr = claret;
 
 namespace {
-
-constexpr unsigned seconds_until_hung = 120;
 
 cr::Array global;
 
@@ -35,6 +35,9 @@ int compute() {
   return a.get<int>().back();
 }
 
+#ifndef _WIN32
+constexpr unsigned seconds_until_hung = 120;
+
 void use_after_fork() {
   global = cr::arange(4);
   compute();
@@ -51,12 +54,19 @@ void use_after_fork() {
     std::cout << error.what() << '\n';
   }
 }
+#endif
 
 } // namespace
 
 int main(int argc, char** argv) try {
-  alarm(seconds_until_hung);
   const std::string_view task = argc == 2 ? argv[1] : "";
+#ifndef _WIN32
+  alarm(seconds_until_hung);
+  if (task == "fork") {
+    use_after_fork();
+    return 0;
+  }
+#endif
   if (task == "exit") {
     global = cr::sin(cr::arange(1 << 24, cr::float32));
     cr::eval(global);
@@ -64,8 +74,6 @@ int main(int argc, char** argv) try {
   } else if (task == "late") {
     compute();
     late_reader.pending = cr::cosh(cr::arange(4, cr::float32));
-  } else if (task == "fork") {
-    use_after_fork();
   } else {
     const int value = compute();
     std::cout << "value " << value << ", compiles " << cr::default_queue().stats().compiles << '\n';

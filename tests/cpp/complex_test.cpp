@@ -84,6 +84,12 @@ TEST(complex, Complex128Functions) {
   check_functions<double>();
 }
 
+TEST(complex, AtanhOfNanHasAnAngleOnlyAtInfinity) {
+  using Z = std::complex<float>;
+  const Array angles = cr::imag(cr::atanh(cr::to_device({Z(NAN, 3e38F), Z(NAN, -INFINITY)})));
+  EXPECT_TRUE(same(items(angles), {NAN, -std::acos(0.0)}, 1e-6));
+}
+
 TEST(complex, PartsOrderAndReductions) {
   using Z = std::complex<float>;
   const Array z = cr::to_device({Z(1, 2), Z(1, -3), Z(0, 9)});

@@ -82,9 +82,10 @@ std::size_t Meter::builds() const {
 }
 
 Scratch::Scratch() {
-  std::string name = std::filesystem::temp_directory_path() / "claret-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  folder_ = name;
+  do {
+    const std::string name = "claret-test-" + std::to_string(std::random_device()());
+    folder_ = std::filesystem::temp_directory_path() / name;
+  } while (!std::filesystem::create_directory(folder_));
 }
 
 Scratch::~Scratch() {

@@ -156,7 +156,7 @@ T atanh_T(T z) {
                                               : 0.5 * atan2_R(2.0 * y, (1.0 - x) * (1.0 + x) - y * y));
   const R size = hypot_R(0.5 * x, 0.5 * y);
   const T far = make_T(isinf_R(size) ? (R)0 : 0.25 * x / size / size,
-                       y == y ? (R)1.5707963267948966 : y);
+                       (y == y && size == size) ? (R)1.5707963267948966 : x + y);
   const T value = choose_T(is_huge_T(z), far, near);
   return make_T(x == 0.0 ? z.re : copysign(value.re, z.re), copysign(value.im, z.im));
 }

@@ -34,11 +34,15 @@ CreateOptions following(const Operand& value, CreateOptions options) {
   return options;
 }
 
-__extension__ using Wide = __int128; // holds the difference of any two 64-bit integers
-
-Wide to_wide(const Scalar& integer) {
-  return integer.real() < 0 ? Wide(static_cast<std::int64_t>(integer.bits()))
-                            : Wide(integer.bits());
+/// How many of low, low + stride, ... are less than `high`.
+std::uint64_t count_below(const Scalar& low, const Scalar& high, std::uint64_t stride) {
+  if (!core::is_less(low, high)) return 0;
+  // The whole distance may not fit in 64 bits, so the negative items are counted by themselves.
+  const bool crosses_zero = low.real() < 0 && high.real() > 0;
+  const std::uint64_t negatives = crosses_zero ? ~low.bits() / stride + 1 : 0;
+  const std::uint64_t next = low.bits() + negatives * stride;
+  if (crosses_zero && next >= high.bits()) return negatives;
+  return negatives + (high.bits() - next - 1) / stride + 1;
 }
 
 struct Progression {
@@ -59,12 +63,12 @@ Progression progression(const Scalar& start, const Scalar& stop, const Scalar& s
     return {static_cast<std::int64_t>(std::max(estimate, holds_start ? 1.0 : 0.0)),
             start.real() + step.real()};
   }
-  const Wide stride = to_wide(step);
-  const Wide count = (to_wide(stop) - to_wide(start) + stride + (stride > 0 ? -1 : 1)) / stride;
-  const Wide second = to_wide(start) + stride;
-  return {count > 0 ? static_cast<std::int64_t>(count) : 0,
-          second < 0 ? Scalar(static_cast<std::int64_t>(second))
-                     : Scalar(static_cast<std::uint64_t>(second))};
+  const std::uint64_t count = step.real() > 0 ? count_below(start, stop, step.bits())
+                                              : count_below(stop, start, 0 - step.bits());
+  const std::uint64_t second = start.bits() + step.bits();
+  const bool is_signed = start.real() + step.real() < 0x1p62;
+  return {static_cast<std::int64_t>(count),
+          is_signed ? Scalar(static_cast<std::int64_t>(second)) : Scalar(second)};
 }
 
 Array make_range(const Scalar& start, const Scalar& stop, const Scalar& step,

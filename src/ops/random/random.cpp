@@ -166,21 +166,17 @@ Array Generator::integers(Scalar low, Scalar high, const Shape& shape, DType dty
   if (std::max({low.kind(), high.kind(), dtype.kind()}) >= Kind::Real || dtype.lanes() > 1) {
     fail<TypeError>("integers: cannot draw {} from {} to {}", dtype, low, high);
   }
-  __extension__ using Wide = __int128;
-  const auto widened = [](const Scalar& integer) {
-    if (core::is_huge(integer))
-      return static_cast<Wide>(std::clamp(integer.real(), -0x1p65, 0x1p65));
-    return integer.real() < 0 ? Wide(static_cast<std::int64_t>(integer.bits()))
-                              : Wide(integer.bits());
-  };
-  const Wide last = widened(high) - (endpoint ? 0 : 1);
   const IntegerInfo range = dtype == bool_ ? IntegerInfo{1, 1, 0, bool_} : iinfo(dtype);
-  if (widened(low) > last || widened(low) < range.min || last > range.max) {
+  const Scalar past_max =
+      range.max == UINT64_MAX ? Scalar::huge_integer(0x1p64) : Scalar(range.max + 1);
+  const bool is_empty = endpoint ? core::is_less(high, low) : !core::is_less(low, high);
+  if (is_empty || core::is_less(low, range.min) ||
+      core::is_less(endpoint ? range.max : past_max, high)) {
     fail<ValueError>("integers: [{}, {}{} is empty or does not fit {}", low, high,
                      endpoint ? ']' : ')', dtype);
   }
   // Scaling a fraction of 64 bits, or of 128 for a wide range, is even to one part in 2^32.
-  const auto count = static_cast<std::uint64_t>(last - widened(low) + 1); // 0 stands for 2^64
+  const std::uint64_t count = high.bits() - low.bits() + (endpoint ? 1 : 0); // 0 stands for 2^64
   const Array upper = words(shape, uint64);
   Array offsets = count == 0 ? upper : multiply_high(upper, count);
   if (count > UINT32_MAX) {

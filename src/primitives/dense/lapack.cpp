@@ -331,9 +331,7 @@ Failure solve_on_host(const Problem& problem, const Mappings& mappings) {
 
 void require_lapack(const char* name) {
   if (openblas()) return;
-  core::fail<Error>(
-      "{}: needs LAPACK; install libopenblas0, or name the file in CLARET_OPENBLAS ({})", name,
-      openblas().problem());
+  core::fail<Error>("{}: needs LAPACK; {}", name, openblas().advice());
 }
 
 void plan_on_host(Invocation& invocation, const Problem& problem) {

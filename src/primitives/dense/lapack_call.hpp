@@ -1,8 +1,8 @@
 // Calls LAPACK by Fortran's convention, on column-major copies of mapped matrices.
 #pragma once
 
-#include "core/shared_library.hpp"
 #include "primitives/dense/matrices.hpp"
+#include "primitives/host_library.hpp"
 
 #include <complex>
 #include <limits>
@@ -80,7 +80,7 @@ int with_workspaces(const Call& call, First& first, More&... more) {
 template <class T>
 class LapackRoutine {
 public:
-  LapackRoutine(const core::SharedLibrary& library, const std::string& name)
+  LapackRoutine(const OpenBlas& library, const std::string& name)
       : function_(library.function<void()>(letter + name + '_')) {}
 
   /// Takes all the arguments but `info`, and returns that.

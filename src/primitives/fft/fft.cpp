@@ -1,6 +1,6 @@
+#include "os/signals.hpp"
 #include "primitives/fft/fft_plan.hpp"
 #include "primitives/handwritten.hpp"
-#include "runtime/signals.hpp"
 #include "runtime/stream.hpp"
 
 #include <fmt/ranges.h>
@@ -36,7 +36,7 @@ public:
       runtime::Stream& stream = site.engine.stream();
       runtime::enter_compiler();
       const runtime::Blocking blocking;
-      const runtime::SignalShield shield(runtime::SignalShield::During::Build);
+      const os::SignalShield shield(os::SignalShield::During::Build);
       const runtime::HostActivity planning(stream.timeline(), "VkFFT", "plan");
       return std::make_shared<FftPlan>(site.name, stream.lend_queue()(), kind, batch);
     });

@@ -1,6 +1,7 @@
 #include "primitives/fft/fft_plan.hpp"
 
 #include "core/error.hpp"
+#include "os/text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -24,7 +25,7 @@ cl_int modest_device_info(cl_device_id device, cl_device_info name, std::size_t 
 
 #define clGetDeviceInfo modest_device_info
 // VkFFT prints numbers into its kernels, and would change the whole process's locale to do so.
-// ClassicLocale changes this thread's alone.
+// os::in_classic_locale() changes this thread's alone.
 #define setlocale(category, locale) nullptr
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
@@ -33,22 +34,6 @@ cl_int modest_device_info(cl_device_id device, cl_device_info name, std::size_t 
 
 namespace claret::primitives {
 namespace {
-
-class ClassicLocale {
-public:
-  ClassicLocale()
-      : classic_(newlocale(LC_ALL_MASK, "C", nullptr)), previous_(uselocale(classic_)) {}
-  ClassicLocale(const ClassicLocale&) = delete;
-  ClassicLocale& operator=(const ClassicLocale&) = delete;
-  ~ClassicLocale() {
-    uselocale(previous_);
-    if (classic_ != nullptr) freelocale(classic_);
-  }
-
-private:
-  locale_t classic_;
-  locale_t previous_;
-};
 
 void check(const char* name, VkFFTResult result) {
   if (result == VKFFT_SUCCESS) return;
@@ -110,8 +95,8 @@ FftPlan::FftPlan(const char* name, cl_command_queue queue, const FftKind& kind, 
   configuration.context = &state_->context;
   configuration.inputBufferSize = &state_->signal_bytes;
   configuration.bufferSize = &state_->spectrum_bytes;
-  const ClassicLocale locale;
-  check(name, initializeVkFFT(&state_->application, configuration)); // cleans up if it fails
+  // It cleans up if it fails.
+  os::in_classic_locale([&] { check(name, initializeVkFFT(&state_->application, configuration)); });
   // VkFFT sets these to 2^64 - 1, which then overflows on its way through a double.
   std::ranges::fill(state_->application.configuration.maxComputeWorkGroupCount, 1ULL << 62);
 }

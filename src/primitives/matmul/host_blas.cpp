@@ -9,10 +9,6 @@
 #include <complex>
 #include <cstdio>
 
-#ifdef CLARET_WITH_CBLAS
-#include <cblas.h>
-#endif
-
 namespace claret::primitives {
 namespace {
 
@@ -70,11 +66,17 @@ struct Product {
   std::size_t k;
 };
 
-#ifdef CLARET_WITH_CBLAS
-template <class T, class Gemm>
-void on_host(Gemm* gemm, runtime::Stream& stream, const Product& p) {
-  const cl::CommandQueue& queue = stream.queue();
+/// The values that the CBLAS standard gives these options.
+enum CblasOption : int { CblasRowMajor = 101, CblasNoTrans = 111, CblasTrans = 112 };
+
+template <class T>
+void on_host(const char* routine, runtime::Stream& stream, const Product& p) {
   using Factor = std::conditional_t<std::is_floating_point_v<T>, T, const T*>;
+  using Gemm = void(CblasOption order, CblasOption a_form, CblasOption b_form, int m, int n, int k,
+                    Factor alpha, const T* a, int a_leading, const T* b, int b_leading, Factor beta,
+                    T* c, int c_leading);
+  Gemm* const gemm = openblas().function<Gemm>(routine);
+  const cl::CommandQueue& queue = stream.queue();
   const auto form = [](const Matrices& stack) {
     return stack.is_transposed ? CblasTrans : CblasNoTrans;
   };
@@ -96,37 +98,31 @@ void on_host(Gemm* gemm, runtime::Stream& stream, const Product& p) {
   }
 }
 
-void on_host(const core::SharedLibrary& library, runtime::Stream& stream, const Product& p) {
+void on_host(runtime::Stream& stream, const Product& p) {
   switch (p.type) {
-    case Type::Float32: return on_host<float>(CLARET_LOAD(library, cblas_sgemm), stream, p);
-    case Type::Float64: return on_host<double>(CLARET_LOAD(library, cblas_dgemm), stream, p);
-    case Type::Complex64:
-      return on_host<std::complex<float>>(CLARET_LOAD(library, cblas_cgemm), stream, p);
-    default: return on_host<std::complex<double>>(CLARET_LOAD(library, cblas_zgemm), stream, p);
+    case Type::Float32: return on_host<float>("cblas_sgemm", stream, p);
+    case Type::Float64: return on_host<double>("cblas_dgemm", stream, p);
+    case Type::Complex64: return on_host<std::complex<float>>("cblas_cgemm", stream, p);
+    default: return on_host<std::complex<double>>("cblas_zgemm", stream, p);
   }
 }
-#else
-void on_host(const core::SharedLibrary& /*library*/, runtime::Stream& /*stream*/,
-             const Product& /*p*/) {}
-#endif
 
 /// Says what to install if it is missing.
 bool find_blas() {
 #ifdef CLARET_WITH_CBLAS
   if (openblas()) return true;
-  const std::string advice =
-      fmt::format("libopenblas0, or name the file in CLARET_OPENBLAS ({})", openblas().problem());
+  const std::string advice = openblas().advice();
 #else
-  const std::string advice = "libopenblas-dev, and build Claret again";
+  const std::string advice = "build Claret with CLARET_WITH_CBLAS=ON";
 #endif
-  fmt::print(stderr, "claret: matrix products are slow without OpenBLAS; install {}\n", advice);
+  fmt::print(stderr, "claret: matrix products are slow without OpenBLAS; {}\n", advice);
   return false;
 }
 
 void multiply(runtime::Stream& stream, const char* name, const Product& product) {
   const runtime::Blocking blocking;
   const cl::Event before = stream.begin_foreign();
-  on_host(openblas(), stream, product);
+  on_host(stream, product);
   const std::int64_t items =
       product.a.layout.size() + product.b.layout.size() + product.c.layout.size();
   stream.end_foreign(

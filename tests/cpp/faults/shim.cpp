@@ -37,7 +37,8 @@ bool should_fail(const char* name) {
 template <class R, class... Parameters>
 R forward(R (* /*own*/)(Parameters...), const char* name,
           std::type_identity_t<Parameters>... arguments) {
-  return reinterpret_cast<R (*)(Parameters...)>(dlsym(RTLD_NEXT, name))(arguments...);
+  static void* const loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+  return reinterpret_cast<R (*)(Parameters...)>(dlsym(loader, name))(arguments...);
 }
 
 template <class T, class... Arguments>

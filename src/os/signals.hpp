@@ -5,12 +5,10 @@
 // Threads and child processes inherit blocked signals, so blocking them here protects both.
 #pragma once
 
-#include <csignal>
 #include <cstdint>
-#include <utility>
-#include <vector>
+#include <memory>
 
-namespace claret::runtime {
+namespace claret::os {
 
 /// A scope in which this thread blocks the signals that users send. They are delivered afterwards.
 class SignalShield {
@@ -27,8 +25,8 @@ public:
   ~SignalShield();
 
 private:
-  sigset_t mask_before_{};
-  std::vector<std::pair<int, struct sigaction>> handlers_before_;
+  struct Saved;
+  std::unique_ptr<Saved> saved_;
 };
 
-} // namespace claret::runtime
+} // namespace claret::os
