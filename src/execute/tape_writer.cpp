@@ -1,5 +1,6 @@
 #include "execute/tape_writer.hpp"
 
+#include "core/assert.hpp"
 #include "core/numbering.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/slot_sharing.hpp"
@@ -100,6 +101,10 @@ Tape::Outcome TapeWriter::outcome_of(std::vector<NodePtr> nodes) {
     outcome.writes.emplace_back(k, core::number_in(nodes, inputs_[k].storage->value));
   }
   evaluate(engine_, nodes);
+  for (std::size_t k = 0; k < inputs_.size(); ++k) {
+    CLARET_ASSERT(inputs_[k].is_written() ||
+                  slot_of(*inputs_[k].storage->value->buffer) == tape_.inputs[k].slot);
+  }
   for (const NodePtr& node : nodes) outcome.results.push_back(result_of(node));
   return outcome;
 }

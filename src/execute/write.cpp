@@ -15,7 +15,8 @@ using graph::Edge;
 using graph::Storage;
 
 /// Leaves the old value to its other owners and readers, in a copy. The storage keeps the buffer,
-/// which outside code may know.
+/// which outside code may know. On a tape the old value keeps it instead, since that value may
+/// stand for an argument that the compiled function only reads.
 void copy_on_write(Engine& engine, Storage& storage) {
   Node& old = *storage.value;
   runtime::BufferPtr copy = allocate(engine, old, "copying before a write");
@@ -23,7 +24,8 @@ void copy_on_write(Engine& engine, Storage& storage) {
   run(engine, old.name, plan::Copy{all, all}, {old.buffer.get(), copy.get()});
   auto fresh = std::make_shared<Node>(old.name, NodeKind::Unset, old.type, old.shape);
   fresh->faults = old.faults;
-  fresh->become_stored(std::exchange(old.buffer, std::move(copy)));
+  if (engine.tape == nullptr) std::swap(old.buffer, copy);
+  fresh->become_stored(std::move(copy));
   repoint(engine, storage, std::move(fresh));
 }
 

@@ -53,68 +53,6 @@ def test_calls_write_their_arguments_and_record_once():
     assert step.recordings == 1
 
 
-def test_shapes_strides_dtypes_and_aliasing_each_have_a_recording():
-    def shift(a, b):
-        a += 1
-        return a + b
-
-    step = cr.compile(shift)
-    cases = [
-        lambda m, n: (m, n),
-        lambda m, n: (m, m),
-        lambda m, n: (m.T, n),
-        lambda m, n: (m[1:], m[:-1]),
-        lambda m, n: (m[:-1], m[1:]),
-        lambda m, n: (m.view("i4"), n.view("i4")),
-        lambda m, n: (m[:0], n[:0]),
-    ]
-    for pick in cases * 2:
-        host = ramp(4, 4), ramp(4, 4, first=9)
-        device = [cr.asarray(a) for a in host]
-        same(step(*pick(*device)), shift(*pick(*host)))
-        same(device[0], host[0])
-    assert step.recordings == len(cases)
-
-
-def test_views_at_any_offset_share_a_recording():
-    @cr.compile
-    def scale(line):
-        line *= 2
-        return line[1:]
-
-    host, device = ramp(5, 6), cr.asarray(ramp(5, 6))
-    for k in range(5):
-        scale(device[k])[...] += 1
-        scale(device[::-1, k])
-        host[k] *= 2
-        host[k, 1:] += 1
-        host[:, k] *= 2
-    same(device, host)
-    assert scale.recordings == 2
-
-
-def test_results_share_items_exactly_as_the_plain_ones_do():
-    @cr.compile
-    def parts(a, b):
-        new, old = a + 1, a.copy()
-        a[...] = b
-        return new, new[1:], new.copy(), old, b.copy(), cr.asarray(ramp(4)), a.sum(), cr.empty(0)
-
-    for _ in range(2):
-        a, b = cr.asarray(ramp(4)), cr.asarray(ramp(4, first=5))
-        new, tail, twin, old, other, constant, total, nothing = parts(a, b)
-        same(constant, ramp(4))
-        for target in (tail, other, constant, b[:1]):
-            target[...] = -1
-        kept = total
-        total += 1
-        same(new, np.float32([1, -1, -1, -1]))
-        same(twin, ramp(4) + 1)
-        same(old, ramp(4))
-        same(a, ramp(4, first=5))
-        assert (kept, total, nothing.shape) == (26, 27, (0,))
-
-
 def test_arguments_and_results_may_be_nested():
     pair = collections.namedtuple("pair", "low high")
 

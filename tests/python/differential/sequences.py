@@ -130,6 +130,8 @@ def partners(p, name):
     a = p.peek(name)
     if p.one_in(2):
         p.fresh_like(a)
+    if p.one_in(4):
+        p.define(f"{name}.copy()")
     alike = [x for x in p.exact if (p.peek(x).shape, p.peek(x).dtype) == (a.shape, a.dtype)]
     return [x for x in alike if x != name and p.peek(x).flags.writeable]
 

@@ -349,7 +349,7 @@ def scientific(p):
         f"ndimage.{p.pick(['median', 'maximum'])}_filter({signs}.astype('int8'), 2, mode='wrap')",
         f"ndimage.label({signs})[0]",
         f"signal.lfilter(np.float32([1, 2]), np.float32([1, -1]), {signs}.astype('float32'))",
-        f"sparse.eye_array({x.size}, k=-1, dtype='int32') @ {signs}.ravel()",
+        f"sparse.eye_array({x.size}, k=-1, dtype='int32', **placed) @ {signs}.ravel()",
     ]
     p.compute(f"xp.asarray(sp.{p.pick(calls)})")
 

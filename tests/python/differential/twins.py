@@ -48,6 +48,7 @@ class Twins:
     unaliased(a)  a copy in NumPy, and the array itself in Claret
     send(a, host) overwrites an array from the host
     evaluate(...) claret.eval, or nothing
+    **placed      the keyword that names the queue, which SciPy does not have
     """
 
     def __init__(self, queue):
@@ -65,6 +66,7 @@ class Twins:
             "send": np.copyto,
             "evaluate": lambda *arrays: None,
             "device": None,
+            "placed": {},
         }
         self.claret = shared | {
             "xp": claret,
@@ -76,6 +78,7 @@ class Twins:
             "send": claret.Array.set,
             "evaluate": claret.eval,
             "device": queue,
+            "placed": {"device": queue},
         }
         self.steps = []  # each is a method of this class, and its arguments
 
