@@ -48,9 +48,13 @@ target_link_libraries(bindings_hot PRIVATE claret_settings nanobind-static)
 set_target_properties(bindings_hot PROPERTIES
   UNITY_BUILD ${CLARET_UNITY_BUILD} POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(_core PRIVATE bindings_hot)
-if(CLARET_BUNDLE_LIBZIP)
+if(CLARET_BUNDLE)
+  # auditwheel copies in what the module is linked to, with its dependencies.
   find_library(LIBZIP_LIBRARY zip REQUIRED)
   target_link_libraries(_core PRIVATE -Wl,--push-state,--no-as-needed ${LIBZIP_LIBRARY} -Wl,--pop-state)
+  # The loader is not linked, since the system's own must come first where there is one.
+  file(REAL_PATH ${OpenCL_LIBRARY} loader)
+  install(FILES ${loader} RENAME libOpenCL.so.1 DESTINATION claret COMPONENT python)
 endif()
 if(NOT APPLE AND NOT WIN32)
   # Calls of the library's public functions then go straight to them.

@@ -1,6 +1,8 @@
 # The slow checks, which docs/reliability.md describes. Sourced by ./dev.
 
-checks="long asan tsan oclgrind soak devices intel fetch fuzz"
+checks="long asan tsan oclgrind soak devices integrated intel fetch wheel windows arm macos gpu-compilers fuzz"
+
+integrated_gpu=schedule=gpu,host_blas=0,doubles=0,max_work_group_size=256,local_memory_bytes=32768
 
 # expect_report TEXT COMMAND...: a checker must catch a fault that is planted for it.
 expect_report() {
@@ -90,8 +92,12 @@ check_devices() {
   POCL_DEVICES="pthread pthread cpu cpu" "$root/dev" test -R .
 }
 
+check_integrated() {
+  CLARET_TRAITS=$integrated_gpu "$root/dev" test
+}
+
 # Intel's runtime for CPUs is stricter than PoCL, and runs on any x86-64 processor. CLARET_INTEL_TESTS
-# picks some of the Python suites by a regular expression.
+# picks suites by a regular expression; the default is those of ./dev test.
 check_intel() {
   configure_with_tests
   compile
@@ -106,7 +112,7 @@ check_intel() {
   (
     export OCL_ICD_VENDORS=$folder/vendors/ CLARET_DEVICE="Intel(R) OpenCL"
     "$build/cli/claret" devices
-    without_disk_cache ctest --test-dir "$build" "${ctest_options[@]}" -L python -R "${CLARET_INTEL_TESTS:-.}"
+    "$root/dev" test ${CLARET_INTEL_TESTS:+-R "$CLARET_INTEL_TESTS"}
   )
 }
 

@@ -47,15 +47,46 @@ need_device() {
   [[ $(clinfo --list 2>/dev/null) == *Device* ]] || need_packages pocl-opencl-icd
 }
 
+# need_environment FOLDER INTERPRETER REQUIREMENTS: makes a virtual environment, or updates it.
+need_environment() {
+  local wanted
+  wanted=$("$2" --version && cat "$root/$3")
+  [[ $wanted != "$(cat "$1/requirements.txt" 2>/dev/null)" ]] || return 0
+  "$2" -c 'import ensurepip, sysconfig; open(sysconfig.get_path("include") + "/Python.h")' \
+    &>/dev/null || need_packages python3-dev python3-venv
+  echo "dev: installing the Python packages of $3 in ${1#"$root/"}" >&2
+  "$2" -m venv "$1"
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "$root/$3" >&2
+  echo "$wanted" >"$1/requirements.txt"
+}
+
 # Sets `python` to CLARET_PYTHON, which is used as it is, or else to a virtual environment.
 need_python() {
   python=${CLARET_PYTHON:-$root/build/venv/bin/python}
-  local wanted=$root/requirements-dev.txt installed=$root/build/venv/requirements.txt
-  if [[ -n ${CLARET_PYTHON:-} ]] || cmp -s "$wanted" "$installed"; then return; fi
-  python3 -c 'import ensurepip, sysconfig; open(sysconfig.get_path("include") + "/Python.h")' \
-    &>/dev/null || need_packages python3-dev python3-venv
-  echo "dev: installing the Python packages of requirements-dev.txt in build/venv" >&2
-  python3 -m venv "$root/build/venv"
-  "$python" -m pip install --quiet --disable-pip-version-check -r "$wanted" >&2
-  cp "$wanted" "$installed"
+  [[ -n ${CLARET_PYTHON:-} ]] || need_environment "$root/build/venv" python3 requirements-dev.txt
+}
+
+# Sets `tools` to the folder of the programs in requirements-tools.txt.
+need_tools() {
+  local interpreter=${CLARET_PYTHON:-python3}
+  tools=$root/build/tools-$("$interpreter" -c 'import sys; print(sys.implementation.cache_tag)')/bin
+  need_environment "${tools%/bin}" "$interpreter" requirements-tools.txt
+}
+
+# unpack_packages FOLDER ARCHITECTURE PACKAGES...: fills a folder with the files of these packages
+# and of their dependencies. It installs nothing on this machine.
+unpack_packages() {
+  [[ ! -d $1 ]] || return 0
+  echo "dev: unpacking ${*:3} for $2 in ${1#"$root/"}" >&2
+  local work=$1.work archive
+  mkdir -p "$work"/{lists,archives}/partial "$work/root"
+  local apt=(apt-get -qq -o APT::Architecture="$2" -o APT::Architectures="$2"
+    -o Dir::State="$work" -o Dir::State::status=/dev/null -o Dir::Cache="$work")
+  "${apt[@]}" update >&2 || true # one dead source must not stop the others
+  "${apt[@]}" install --download-only --no-install-recommends "${@:3}" >&2
+  for archive in "$work"/archives/*.deb; do
+    dpkg-deb --extract "$archive" "$work/root"
+  done
+  mv "$work/root" "$1"
+  rm -r "$work"
 }

@@ -11,7 +11,7 @@ from . import _core
 
 if sys.platform == "win32":
     _PREFIX_FOLDER, _DRIVER, _LOADER = "Library/bin", "intelocl64.dll", "OpenCL.dll"
-    _OPENBLAS = "libscipy_openblas*.dll"
+    _OPENBLAS = "*scipy_openblas*.dll"
 else:
     _PREFIX_FOLDER, _DRIVER, _LOADER = "lib", "libintelocl.so", "libOpenCL.so.1"
     _OPENBLAS = "libscipy_openblas*"
@@ -37,9 +37,10 @@ def install() -> None:
     prefixes = [sys.prefix, *([site.getuserbase()] if site.ENABLE_USER_SITE else [])]
     folders = [os.path.join(prefix, _PREFIX_FOLDER) for prefix in prefixes]
     driver = _find(folders, _DRIVER)
+    package = os.path.dirname(__file__)
     _core._set_bundled_libraries(
         openblas=_openblas(),
-        libzip=_find([os.path.dirname(__file__) + ".libs"], "libzip*"),
-        loader=_find([os.path.dirname(driver)], _LOADER),
+        libzip=_find([package + ".libs"], "libzip*"),
+        loader=_find([package, os.path.dirname(driver)], _LOADER),
         driver=driver,
     )

@@ -4,6 +4,8 @@
 
 #include <claret/opencl.hpp>
 
+#include <thread>
+
 namespace {
 
 Array one_to_ten() {
@@ -156,7 +158,8 @@ TEST(tutorial, ATaskAndEverythingIsReleased) {
   }
   // Every queue, buffer, program and event holds its context, until the driver has retired it.
   const auto holders = [&] { return context.getInfo<CL_CONTEXT_REFERENCE_COUNT>(); };
-  for (int patience = 1000; holders() > 1 && patience > 0; --patience) usleep(10'000);
+  for (int patience = 1000; holders() > 1 && patience > 0; --patience)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   EXPECT_EQ(holders(), 1U);
 }
 

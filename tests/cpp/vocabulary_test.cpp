@@ -64,9 +64,14 @@ TEST(vocabulary, SetsAndStatistics) {
 
 TEST(vocabulary, PlanningATransformKeepsTheLocale) {
   const std::string before = std::setlocale(LC_ALL, nullptr);
+#ifndef _WIN32
   ASSERT_NE(std::setlocale(LC_ALL, "C.UTF-8"), nullptr);
+#else
+  ASSERT_NE(std::setlocale(LC_ALL, "German"), nullptr);
+#endif
+  const std::string chosen = std::setlocale(LC_ALL, nullptr);
   EXPECT_TRUE(same(items(cr::real(cr::fft::rfft(stored({1, 2, 3, 4})))), {10, -2, -2}, 1e-6));
-  EXPECT_STREQ(std::setlocale(LC_ALL, nullptr), "C.UTF-8");
+  EXPECT_EQ(std::setlocale(LC_ALL, nullptr), chosen);
   std::setlocale(LC_ALL, before.c_str());
 }
 
