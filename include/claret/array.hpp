@@ -31,6 +31,7 @@ struct ReduceOptions;
 /// An entry of an index list that may also be an array of integers or a mask.
 using AnyIndex = std::variant<Int, Slice, NewAxis, Ellipsis, Array, IndexList>;
 
+/// A type that can stand between the parentheses of `a(...)`.
 template <class T>
 concept ArrayOrIndex = std::derived_from<T, Array> || std::convertible_to<T, Index> ||
     std::convertible_to<T, IndexList>;
@@ -42,7 +43,7 @@ concept ArrayOrIndex = std::derived_from<T, Array> || std::convertible_to<T, Ind
 /// memory; the values are those that NumPy would give.
 class CLARET_API Array {
 public:
-  /// A handle to nothing. Bind it with `=` before any other use.
+  /// Makes a handle to nothing. Bind it with `=` before any other use.
   Array() = default;
   Array(const Array&) = default;
   Array(Array&&) noexcept = default;
@@ -50,91 +51,107 @@ public:
   Array& operator=(Array&&) & noexcept = default;
   ~Array() = default;
 
+  /// Returns the extent of each axis.
   const Shape& shape() const;
-  /// The extent of one axis; a negative axis counts from the last.
+  /// Returns the extent of one axis; a negative axis counts from the last.
   std::int64_t shape(Int axis) const;
-  /// The extents of an array that must have this rank: `auto [rows, columns] = a.shape<2>()`.
+  /// Returns the extents of an array that must have this rank: `auto [rows, columns] =
+  /// a.shape<2>()`.
   template <std::size_t Rank>
   std::array<std::int64_t, Rank> shape() const {
     std::array<std::int64_t, Rank> extents{};
     std::copy_n(shape_of_rank(Rank).begin(), Rank, extents.begin());
     return extents;
   }
+  /// Returns the number of axes.
   int ndim() const;
+  /// Returns the type of the items.
   DType dtype() const;
+  /// Returns the number of items.
   std::int64_t size() const;
+  /// Returns the size of one item in bytes.
   std::int64_t itemsize() const;
+  /// Returns the size of all the items in bytes.
   std::int64_t nbytes() const;
-  /// Bytes from one item to the next along each axis.
+  /// Returns the distance in bytes from one item to the next along each axis.
   Strides strides() const;
-  /// Bytes from the start of the buffer to the first item.
+  /// Returns the distance in bytes from the start of the buffer to the first item.
   std::int64_t offset() const;
+  /// Returns whether the items lie in this order in memory, with no gaps.
   bool is_contiguous(Order order = Order::C) const;
-  /// False for a broadcast view and the views of one.
+  /// Returns whether the array can be written to. A broadcast view and its views cannot.
   bool is_writable() const;
+  /// Returns the queue that the array lives on.
   Queue queue() const;
 
   // Views. They share items with this array, so a write to either shows in both.
 
-  /// NumPy's basic indexing, by integers, slice(), newaxis and ellipsis.
+  /// Returns a view by NumPy's basic indexing: integers, slice(), newaxis and ellipsis.
+  /// In C++, unlike NumPy, `a(0)` of a 1-d array is a 0-d view and not a scalar.
   template <std::convertible_to<Index>... Indices>
   Indexed operator()(const Indices&... indices) const;
-  /// The same, for a list of indices made at run time.
+  /// Returns a view by basic indexing, for a list of indices that is made at run time.
   Indexed index(std::span<const Index> indices) const;
 
-  /// NumPy's advanced indexing, where some indices are integer arrays or masks. It is no view.
+  /// Selects items by NumPy's advanced indexing, where some indices are integer arrays or masks.
+  /// The result is not a view.
   template <class... Indices>
   requires(!(std::convertible_to<Indices, Index> && ...) &&
            (ArrayOrIndex<Indices> && ...)) Selection
   operator()(const Indices&... indices) const;
+  /// Selects items by advanced indexing, for a list of indices that is made at run time.
   Selection select(std::vector<AnyIndex> indices) const;
 
-  /// One extent may be -1. The result is a copy if no strides can express the new shape.
+  /// Returns the items in a new shape, one extent of which may be -1. The result is a view, or a
+  /// copy if no strides can express the new shape.
   Array reshape(const Shape& shape, Order order = Order::C) const;
   template <Integer... More>
   Array reshape(Int first, Int second, More... more) const {
     return reshape(Shape{first, second, more...});
   }
-  /// The items along one axis: a view if the array is contiguous, else a copy.
+  /// Returns the items along one axis: a view if the array is contiguous, else a copy.
   Array ravel(Order order = Order::C) const;
-  /// Reverses the order of the axes.
+  /// Returns a view with the axes in reverse order.
   Array transpose() const;
-  /// Axis i of the result is axis axes[i] of this array.
+  /// Returns a view whose axis i is axis axes[i] of this array.
   Array transpose(const Dims& axes) const;
-  /// Runs the first axis backwards, as a[::-1].
+  /// Returns a view whose first axis runs backwards, like a[::-1].
   Array reverse() const;
-  /// The same bytes as another dtype. If the item size differs, the last axis must be contiguous.
+  /// Returns a view of the same bytes as another dtype. If the item size differs, the last axis
+  /// must be contiguous.
+  /// Unlike NumPy, it refuses a view whose items would be misaligned.
   Array view(DType dtype) const;
 
   // New arrays.
 
+  /// Returns a copy, which takes no memory until it or the original is written to.
   Array copy(Order order = Order::C) const;
-  /// A copy with each item cast as NumPy casts it.
+  /// Returns a copy with each item cast as NumPy casts it.
   Array astype(DType dtype) const;
-  /// This array if it is on `queue`, else a copy there.
+  /// Returns this array if it is on `queue`, and otherwise a copy on that queue.
   Array to(const Queue& queue) const;
-
-  // Reductions, as the functions of the same names in <claret/reduction.hpp>.
 
 #define CLARET_METHOD(name)                                                                        \
   Array name(const Axes& axes = Axes::all()) const;                                                \
   Array name(const Axes& axes, const ReduceOptions& options) const;
+  /// Each of these calls the function of the same name in <claret/reduction.hpp> on this array.
   CLARET_REDUCTION_METHODS(CLARET_METHOD)
 #undef CLARET_METHOD
 
-  // A range-for gets the views a(0), a(1), ... along the first axis.
-
+  /// Starts a range-for, which yields the views a(0), a(1), ... along the first axis.
   RowIterator begin() const;
+  /// Returns the iterator that follows the last view along the first axis.
   RowIterator end() const;
 
   // Writes. The source is read before the target changes, even if the two overlap.
 
-  /// a[...] = source, which is broadcast and cast.
+  /// Writes `source` to the items, broadcast and cast, like NumPy's a[...] = source.
   void assign(Operand source);
   /// Sets every item to one value.
   void fill(Operand value);
 
-  // As in NumPy, the result must cast to this dtype within its kind: int32 += 0.5 is an error.
+  /// These update the items in place. As in NumPy, the result must cast to this dtype within its
+  /// kind, so adding 0.5 to an int32 array is an error.
   Array& operator+=(Operand other);
   Array& operator-=(Operand other);
   Array& operator*=(Operand other);
@@ -148,15 +165,18 @@ public:
 
   // Transfers. Host items are in row-major order, and their type must be the array's dtype.
 
+  /// Waits for the items, and downloads them into a new vector.
   template <HostItem T>
   std::vector<T> get() const;
+  /// Waits for the items, and downloads them into host memory of the same size.
   void get(HostTarget target) const;
-  /// The value of an array that has one item. A conversion to T may round a float, but throws
-  /// ValueError rather than change the value in any other way.
+  /// Returns the value of an array that has one item. A conversion to T may round a float, but
+  /// throws ValueError rather than change the value in any other way.
   template <HostItem T>
   T item() const;
-  /// Whether the one item of an array is nonzero.
+  /// Waits for the only item of an array, and returns whether it is nonzero.
   explicit operator bool() const;
+  /// Uploads new items from host memory of the same size.
   void set(HostSource source);
 
   /// Starts a download into contiguous memory. Leave `target` alone until the event completes.
@@ -176,7 +196,7 @@ private:
   friend detail::Access;
   explicit Array(std::shared_ptr<detail::ArrayState> state) : state_(std::move(state)) {}
 
-  /// The number of items that get<T>() would download, once T is known to be right.
+  /// Returns the number of items that get<T>() would download, once T is known to be right.
   const Shape& shape_of_rank(std::size_t rank) const;
   std::size_t prepare_get(DType host) const;
   void get_item(void* target, DType host) const;
@@ -187,6 +207,7 @@ private:
 /// An argument of an elementwise operation: an array, a number or a vector value.
 class Operand {
 public:
+  /// Converts implicitly from any of these.
   Operand(Array array) : value_(std::move(array)) {}
   Operand(Selection&& selection);
   Operand(Item item) : value_(std::move(item)) {}
@@ -204,12 +225,14 @@ private:
 /// mean either a write or a rebinding, so it does not compile: call assign().
 class Indexed : public Array {
 public:
+  /// Wraps a view.
   explicit Indexed(Array view) : Array(std::move(view)) {}
   Indexed(const Indexed&) = default;
   Indexed(Indexed&&) noexcept = default;
   ~Indexed() = default;
 
   // NOLINTBEGIN(misc-unconventional-assign-operator): a write has no result to chain.
+  /// Writes the source to the view's items.
   void operator=(Operand source) && { assign(std::move(source)); }
   void operator=(const Indexed& source) && { assign(source); }
   // NOLINTEND(misc-unconventional-assign-operator)
@@ -226,6 +249,7 @@ public:
   Selection(const Selection&) = delete;
   ~Selection() = default;
 
+  /// Returns a copy of the selected items.
   operator Array() &&;
   /// This only explains the mistake, where the compiler would list every overload that failed.
   template <class To>
@@ -235,17 +259,20 @@ public:
                   "a(indices) is a temporary; declare its result as Array, not auto");
     return Array();
   }
+  /// Waits for the selected items, and downloads them into a new vector.
   template <HostItem T>
   std::vector<T> get() && {
     return Array(std::move(*this)).get<T>();
   }
 
   // NOLINTBEGIN(misc-unconventional-assign-operator,performance-noexcept-*,bugprone-exception-*)
+  /// Writes the source to the selected items.
   void operator=(Operand source) &&;
   void operator=(Selection&& source) && { std::move(*this) = Operand(std::move(source)); }
   // NOLINTEND(misc-unconventional-assign-operator,performance-noexcept-*,bugprone-exception-*)
 
-  // As in NumPy, these change an item once, however often it is picked. Ufunc::at counts repeats.
+  /// These update the selected items. As in NumPy, an item changes once, however often it is
+  /// selected. Use Ufunc::at to count the repeats.
   void operator+=(Operand other) && { update(&Array::operator+=, std::move(other)); }
   void operator-=(Operand other) && { update(&Array::operator-=, std::move(other)); }
   void operator*=(Operand other) && { update(&Array::operator*=, std::move(other)); }
@@ -262,15 +289,20 @@ private:
   std::vector<AnyIndex> indices_;
 };
 
+/// The iterator of a range-for over an array's first axis.
 class RowIterator {
 public:
+  /// Points at one position of the array's first axis.
   RowIterator(Array array, std::int64_t row) : array_(std::move(array)), row_(row) {}
 
+  /// Returns the view at this position.
   Array operator*() const { return array_(row_); }
+  /// Moves to the next position.
   RowIterator& operator++() {
     ++row_;
     return *this;
   }
+  /// Returns whether two iterators are at the same position.
   bool operator==(const RowIterator& other) const { return row_ == other.row_; }
 
 private:

@@ -20,9 +20,10 @@ struct CacheInfo {
   std::string problem{};
 };
 
+/// Returns where the kernel cache is, and what it holds.
 CLARET_API CacheInfo cache_info();
 
-/// Removes the entries, and no other files. Throws FileError if one cannot be removed.
+/// Removes the cache's entries, and no other files. Throws FileError if one cannot be removed.
 CLARET_API void clear_cache();
 
 } // namespace claret

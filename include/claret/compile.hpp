@@ -22,6 +22,7 @@ class Compiled;
 template <class Result, class... Parameters>
 class Compiled<Result(Parameters...)> {
 public:
+  /// Wraps a function. Nothing is recorded until the first call.
   explicit Compiled(std::function<Result(Parameters...)> function)
       : body_([call = std::move(function)](const compiling::Flat& flat) {
           auto arguments = compiling::unflatten<Arguments>(flat);
@@ -33,6 +34,7 @@ public:
           }
         }) {}
 
+  /// Replays the recording that suits these arguments, and first records one if there is none.
   Result operator()(const std::decay_t<Parameters>&... arguments) const {
     return result_of(recordings_.call(body_, compiling::flatten(arguments...)));
   }
@@ -51,7 +53,7 @@ public:
     return compiling::Recordings::explain(body_, compiling::flatten(arguments...));
   }
 
-  /// How many times the function has been recorded.
+  /// Returns how many times the function has been recorded.
   std::size_t recordings() const { return recordings_.count(); }
 
 private:

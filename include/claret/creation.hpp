@@ -11,9 +11,10 @@ namespace claret {
 /// Uploads a range as a 1-d array.
 CLARET_API Array to_device(HostSource items, const CreateOptions& options = {});
 
-/// Uploads a range that holds an array of `shape` in options.order.
+/// Uploads a range that holds an array of this shape, stored in options.order.
 CLARET_API Array to_device(HostSource items, const Shape& shape, const CreateOptions& options = {});
 
+/// Uploads a vector of bools or a braced list as a 1-d array.
 CLARET_API Array to_device(const std::vector<bool>& items, const CreateOptions& options = {});
 
 template <HostItem T>
@@ -39,7 +40,7 @@ Array rows_to_device(const Rows& rows, std::size_t width, const CreateOptions& o
 
 } // namespace detail
 
-/// A matrix from its rows, such as to_device({{1, 2}, {3, 4}}).
+/// Uploads a matrix from its rows, as in `to_device({{1, 2}, {3, 4}})`.
 template <HostItem T>
 Array to_device(std::initializer_list<std::initializer_list<T>> rows,
                 const CreateOptions& options = {}) {
@@ -54,30 +55,33 @@ Array to_device(const std::vector<std::vector<T>>& rows, const CreateOptions& op
   return detail::rows_to_device<T>(rows, rows.empty() ? 0 : rows[0].size(), options);
 }
 
-// Without a dtype, the next three give the queue's default_float().
-
-/// An array whose items are unspecified until they are written.
+/// Returns an array whose items are unspecified until they are written. Without a dtype, it has the
+/// queue's default_float().
 CLARET_API Array empty(const Shape& shape, DType dtype, const CreateOptions& options = {});
 CLARET_API Array empty(const Shape& shape, const CreateOptions& options = {});
+/// Returns an array of zeros. Without a dtype, it has the queue's default_float().
 CLARET_API Array zeros(const Shape& shape, DType dtype, const CreateOptions& options = {});
 CLARET_API Array zeros(const Shape& shape, const CreateOptions& options = {});
+/// Returns an array of ones. Without a dtype, it has the queue's default_float().
 CLARET_API Array ones(const Shape& shape, DType dtype, const CreateOptions& options = {});
 CLARET_API Array ones(const Shape& shape, const CreateOptions& options = {});
 
-/// `value`, broadcast to `shape`. Without a dtype, the value decides it.
+/// Returns `value` broadcast to `shape`. Without a dtype, the value decides it.
 CLARET_API Array full(const Shape& shape, Operand value, DType dtype,
                       const CreateOptions& options = {});
 CLARET_API Array full(const Shape& shape, Operand value, const CreateOptions& options = {});
 
-// These take shape, dtype and queue from `like`.
-
+/// Returns an array of unspecified items with the shape, dtype and queue of `like`.
 CLARET_API Array empty_like(const Array& like);
+/// Returns an array of zeros with the shape, dtype and queue of `like`.
 CLARET_API Array zeros_like(const Array& like);
+/// Returns an array of ones with the shape, dtype and queue of `like`.
 CLARET_API Array ones_like(const Array& like);
+/// Returns `value` broadcast to the shape of `like`, with its dtype and queue.
 CLARET_API Array full_like(const Array& like, Operand value);
 
-/// start, start + step, ... up to but not including stop. Without a dtype, integer arguments give
-/// int64 and any other the queue's default_float().
+/// Returns start, start + step, ... up to but not including stop. Without a dtype, integer
+/// arguments give int64, and others give the queue's default_float().
 CLARET_API Array arange(Scalar start, Scalar stop, Scalar step, DType dtype,
                         const CreateOptions& options = {});
 CLARET_API Array arange(Scalar start, Scalar stop, Scalar step, const CreateOptions& options = {});
@@ -94,21 +98,22 @@ struct SpaceOptions {
   std::optional<Queue> queue{};
 };
 
-/// `count` evenly spaced numbers.
+/// Returns `count` evenly spaced numbers from `start` to `stop`.
 CLARET_API Array linspace(Scalar start, Scalar stop, Int count, const SpaceOptions& options = {});
-/// `base` to the powers linspace(start, stop, count).
+/// Returns `base` to the powers linspace(start, stop, count).
 CLARET_API Array logspace(Scalar start, Scalar stop, Int count, double base = 10,
                           const SpaceOptions& options = {});
 
-// The same between arrays, which broadcast, along a new first axis. They are computed in the dtype
-// of the ends if that is a floating one.
+/// Returns `count` evenly spaced values between two arrays, which broadcast, along a new first
+/// axis. They are computed in the dtype of the ends if that is a floating one.
 CLARET_API Array linspace(const Array& start, const Array& stop, Int count,
                           const SpaceOptions& options = {});
+/// Returns `base` to the powers linspace(start, stop, count), for ends that are arrays.
 CLARET_API Array logspace(const Array& start, const Array& stop, Int count, Operand base = 10.0,
                           const SpaceOptions& options = {});
 
-/// Numbers with equal ratios, from `start` to `stop`, neither of which may be zero. It waits to see
-/// that.
+/// Returns `count` numbers with equal ratios, from `start` to `stop`.
+/// It waits for the device to check that neither end is zero.
 CLARET_API Array geomspace(const Array& start, const Array& stop, Int count,
                            const SpaceOptions& options = {});
 
@@ -121,14 +126,15 @@ struct DiagonalOptions {
   std::optional<Queue> queue{};
 };
 
-/// Ones on a diagonal, and zeros elsewhere.
+/// Returns a matrix with ones on a diagonal, and zeros elsewhere.
 CLARET_API Array eye(Int rows, const DiagonalOptions& options = {});
-/// Ones on and below a diagonal, and zeros above it.
+/// Returns a matrix with ones on and below a diagonal, and zeros above it.
 CLARET_API Array tri(Int rows, const DiagonalOptions& options = {});
-/// The matrices with zeros above diagonal k, or below it.
+/// Returns a copy of the matrices with zeros above diagonal k.
 CLARET_API Array tril(Array a, Int k = 0);
+/// Returns a copy of the matrices with zeros below diagonal k.
 CLARET_API Array triu(Array a, Int k = 0);
-/// A matrix with a 1-d array on diagonal k; or that diagonal of a matrix.
+/// Returns a matrix with a 1-d array on diagonal k or, given a matrix, that diagonal.
 CLARET_API Array diag(const Array& a, Int k = 0);
 
 struct GridOptions {
@@ -138,7 +144,7 @@ struct GridOptions {
   bool sparse = false;
 };
 
-/// For each 1-d array, its items along its own axis of a grid.
+/// Returns the coordinate arrays of the grid that some 1-d arrays span, one for each.
 CLARET_API std::vector<Array> meshgrid(const std::vector<Array>& arrays,
                                        const GridOptions& options = {});
 

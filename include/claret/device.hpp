@@ -13,6 +13,7 @@
 
 namespace claret {
 
+/// The kind of hardware that a device is.
 enum class DeviceType : std::uint8_t { Cpu, Gpu, Accelerator };
 
 /// What a device says about itself.
@@ -34,20 +35,24 @@ struct DeviceInfo {
   std::size_t local_memory_bytes = 0;
   std::size_t max_work_group_size = 0;
   std::size_t max_argument_bytes = 0;
-  /// That of an NVIDIA GPU, such as 90 for 9.0, and 0 for any other device.
+  /// The compute capability of an NVIDIA GPU, such as 90 for 9.0. It is 0 for any other device.
   std::size_t compute_capability = 0;
 };
 
-/// A JSON object with a member for each field.
+/// Returns a JSON object with a member for each field.
 CLARET_API std::string to_json(const DeviceInfo& info);
 
 /// An OpenCL device.
 class CLARET_API Device {
 public:
+  /// Returns the device's names, features and limits.
   const DeviceInfo& info() const;
+  /// Returns the name that the driver gives the device.
   const std::string& name() const { return info().name; }
+  /// Returns whether it is a CPU, a GPU or an accelerator.
   DeviceType type() const { return info().type; }
 
+  /// Returns whether two handles refer to the same device.
   bool operator==(const Device& other) const;
 
 private:
@@ -65,18 +70,18 @@ struct Platform {
   std::vector<Device> devices;
 };
 
-/// The platforms, in the OpenCL loader's order.
+/// Returns the platforms, in the OpenCL loader's order.
 CLARET_API std::vector<Platform> platforms();
 
-/// The devices of all platforms, best first: discrete GPUs, other GPUs, accelerators, CPUs,
+/// Returns the devices of all platforms, best first: discrete GPUs, other GPUs, accelerators, CPUs,
 /// and last those that are older than OpenCL 1.2, which are never chosen by default.
 CLARET_API std::vector<Device> devices();
 
-/// The best device that matches: "gpu", "cpu", an index into devices(), or part of a device's or
-/// platform's name in any case. Throws DeviceError if none does.
+/// Returns the best device that matches: "gpu", "cpu", an index into devices(), or part of a
+/// device's or platform's name in any case. Throws DeviceError if none does.
 CLARET_API Device find_device(std::string_view selector);
 
-/// The device that the environment variable CLARET_DEVICE selects, or else the best one.
+/// Returns the device that the environment variable CLARET_DEVICE selects, or else the best one.
 CLARET_API Device default_device();
 
 } // namespace claret

@@ -37,21 +37,25 @@ enum class Kind : std::uint8_t { Bool, Unsigned, Signed, Real, Complex };
 /// The type of an array's items: a scalar, or an OpenCL vector of 2, 3, 4, 8 or 16 of them.
 class CLARET_API DType {
 public:
+  /// Makes the dtype of a scalar, or of a vector of 2, 3, 4, 8 or 16 lanes that are not complex.
   constexpr explicit DType(ScalarType scalar, int lanes = 1)
       : scalar_(scalar), lanes_(static_cast<std::uint8_t>(lanes)) {
     const bool is_width = (lanes >= 2 && lanes <= 4) || lanes == 8 || lanes == 16;
     if (lanes != 1 && (!is_width || kind() == Kind::Complex)) refuse_lanes(scalar, lanes);
   }
 
-  /// The dtype with this name(), such as "float32" or "float4".
+  /// Returns the dtype with this name(), such as "float32" or "float4".
   static DType from_name(std::string_view name);
 
+  /// Returns the type of one lane.
   constexpr ScalarType scalar_type() const { return scalar_; }
+  /// Returns the number of lanes, which is 1 for a scalar.
   constexpr int lanes() const { return lanes_; }
 
-  /// Lanes that an item occupies in memory: a 3-lane vector is padded to 4.
+  /// Returns the number of lanes that an item occupies in memory: a 3-lane vector is padded to 4.
   constexpr int padded_lanes() const { return lanes_ == 3 ? 4 : lanes_; }
 
+  /// Returns the family that the dtype belongs to.
   constexpr Kind kind() const {
     if (scalar_ == ScalarType::Bool) return Kind::Bool;
     if (scalar_ <= ScalarType::Int64) return Kind::Signed;
@@ -59,13 +63,13 @@ public:
     return scalar_ <= ScalarType::Float64 ? Kind::Real : Kind::Complex;
   }
 
-  /// Bytes per item, padding included.
+  /// Returns the size of an item in bytes, padding included.
   constexpr std::int64_t itemsize() const {
     return std::int64_t{scalar_sizes[static_cast<std::size_t>(scalar_)]} * padded_lanes();
   }
 
-  /// NumPy's name for a scalar and OpenCL's for a vector. Where the two would clash, the vector
-  /// is prefixed: "vec.int8", "vec.int16", "vec.uint8", "vec.uint16" and "vec.float16".
+  /// Returns NumPy's name for a scalar and OpenCL's for a vector. Where the two would clash, the
+  /// vector is prefixed: "vec.int8", "vec.int16", "vec.uint8", "vec.uint16" and "vec.float16".
   std::string name() const;
 
   friend constexpr bool operator==(DType, DType) = default;
@@ -79,6 +83,7 @@ private:
   std::uint8_t lanes_;
 };
 
+/// The scalar dtypes, under NumPy's names.
 inline constexpr DType bool_{ScalarType::Bool};
 inline constexpr DType int8{ScalarType::Int8};
 inline constexpr DType int16{ScalarType::Int16};
@@ -94,22 +99,25 @@ inline constexpr DType float64{ScalarType::Float64};
 inline constexpr DType complex64{ScalarType::Complex64};
 inline constexpr DType complex128{ScalarType::Complex128};
 
+/// Prints the dtype's name().
 CLARET_API std::ostream& operator<<(std::ostream& out, DType dtype);
 
-/// The dtype that NumPy 2 promotes two dtypes to. Vectors promote lane-wise.
+/// Returns the dtype that NumPy 2 promotes two dtypes to. Vectors promote lane-wise.
 CLARET_API DType promote_types(DType a, DType b);
 
 /// Which casts are allowed: none, those that keep every value, those within a Kind or to a later
 /// one, or all.
 enum class Casting : std::uint8_t { No, Safe, SameKind, Unsafe };
 
+/// Returns whether a casting rule allows the cast from one dtype to another.
 CLARET_API bool can_cast(DType from, DType to, Casting casting = Casting::Safe);
 
 /// A float16 item on the host.
 struct CLARET_API Half {
   Half() = default;
-  /// Rounds to nearest, ties to even.
+  /// Rounds a number to the nearest float16, with ties to even.
   explicit Half(double value);
+  /// Converts to a float, exactly.
   operator float() const;
 
   std::uint16_t bits;
@@ -119,7 +127,7 @@ struct CLARET_API Half {
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
 
-/// std::complex, recognised by its form so that this header need not include <complex>.
+/// `std::complex`, recognised by its form so that this header need not include its own.
 template <class T>
 concept ComplexNumber = std::floating_point<typename T::value_type> && requires(const T& z) {
   z.real();
@@ -136,7 +144,7 @@ template <class T>
 concept HostItem =
     std::is_arithmetic_v<T> || std::same_as<T, Half> || ComplexNumber<T> || HostVector<T>;
 
-/// The dtype whose items are stored as T.
+/// Returns the dtype whose items are stored as T.
 template <HostItem T>
 constexpr DType dtype_of() {
   if constexpr (std::same_as<T, bool>) {

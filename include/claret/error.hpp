@@ -71,9 +71,10 @@ public:
 /// There is no usable device, or the driver refused a call.
 class CLARET_API DeviceError : public Error {
 public:
+  /// Makes an error from a message and an OpenCL status code.
   explicit DeviceError(const std::string& message, int code = 0) : Error(message), code_(code) {}
 
-  /// The OpenCL status code, or 0 if the error did not come from the driver.
+  /// Returns the OpenCL status code, or 0 if the error did not come from the driver.
   int code() const noexcept { return code_; }
 
 private:
@@ -83,9 +84,11 @@ private:
 /// OpenCL C that does not build. The message ends with the compiler's log.
 class CLARET_API BuildError : public Error {
 public:
+  /// Makes an error whose message is the summary followed by the log.
   BuildError(const std::string& summary, const std::string& log)
       : Error(summary + "\n" + log), log_start_(summary.size() + 1) {}
 
+  /// Returns the compiler's log.
   std::string log() const { return what() + log_start_; }
 
 private:

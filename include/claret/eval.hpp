@@ -17,7 +17,8 @@ void eval(const Array& first, const More&... more) {
   eval(std::vector<Array>{first, more...});
 }
 
-/// Describes the kernels that eval() would launch: why each is there, its geometry and its source.
+/// Describes the kernels that eval() would launch: the reason for each, its work sizes and its
+/// source. It runs nothing.
 CLARET_API std::string explain(const std::vector<Array>& arrays);
 
 template <std::convertible_to<Array>... More>

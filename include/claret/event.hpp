@@ -25,11 +25,12 @@ public:
 
   /// Blocks until the command has finished. Throws DeviceError if it failed.
   void wait() const;
+  /// Returns whether the command has finished, without waiting for it.
   bool is_complete() const;
 
-  /// Waits, then gives the profiling times.
+  /// Waits for the command, and returns the times at which it reached each stage.
   EventTimes times() const;
-  /// Waits, then gives the time that the command ran for.
+  /// Waits for the command, and returns how long it ran.
   std::chrono::nanoseconds duration() const;
 
 private:

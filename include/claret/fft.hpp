@@ -18,14 +18,17 @@ struct Options {
   Norm norm = Norm::Backward;
 };
 
+/// Returns the discrete Fourier transform along one axis.
 CLARET_API Array fft(const Array& a, const Options& options = {});
+/// Returns the inverse discrete Fourier transform along one axis.
 CLARET_API Array ifft(const Array& a, const Options& options = {});
-/// Of a real signal: the n / 2 + 1 frequencies from 0 up.
+/// Returns the transform of a real signal, as its n / 2 + 1 frequencies from 0 up.
 CLARET_API Array rfft(const Array& a, const Options& options = {});
-/// Back to a real signal, by default of even length.
+/// Inverts rfft(). By default the real signal that it returns has an even length.
 CLARET_API Array irfft(const Array& a, const Options& options = {});
-/// Of the first half of a Hermitian signal, whose spectrum is real; and back.
+/// Returns the real spectrum of a Hermitian signal, given the first half of that signal.
 CLARET_API Array hfft(const Array& a, const Options& options = {});
+/// Inverts hfft(): it returns the first half of the Hermitian signal that has a real spectrum.
 CLARET_API Array ihfft(const Array& a, const Options& options = {});
 
 struct OptionsN {
@@ -35,23 +38,27 @@ struct OptionsN {
   Norm norm = Norm::Backward;
 };
 
-// Along several axes. The real ones halve the last of those.
-
+/// Returns the discrete Fourier transform along several axes, by default all.
 CLARET_API Array fftn(const Array& a, const OptionsN& options = {});
+/// Returns the inverse discrete Fourier transform along several axes, by default all.
 CLARET_API Array ifftn(const Array& a, const OptionsN& options = {});
+/// Transforms a real array along several axes. The last of those keeps n / 2 + 1 frequencies.
 CLARET_API Array rfftn(const Array& a, const OptionsN& options = {});
+/// Inverts rfftn(), and returns a real array.
 CLARET_API Array irfftn(const Array& a, const OptionsN& options = {});
-
-// The same along the last two axes, unless the options name others.
 
 #define CLARET_FFT_2D(name, general)                                                               \
   inline Array name(const Array& a, OptionsN options = {}) {                                       \
     if (options.axes.is_all()) options.axes = {-2, -1};                                            \
     return general(a, options);                                                                    \
   }
+/// Computes fftn() along the last two axes, unless the options name others.
 CLARET_FFT_2D(fft2, fftn)
+/// Computes ifftn() along the last two axes, unless the options name others.
 CLARET_FFT_2D(ifft2, ifftn)
+/// Computes rfftn() along the last two axes, unless the options name others.
 CLARET_FFT_2D(rfft2, rfftn)
+/// Computes irfftn() along the last two axes, unless the options name others.
 CLARET_FFT_2D(irfft2, irfftn)
 #undef CLARET_FFT_2D
 
@@ -62,12 +69,14 @@ struct FrequencyOptions {
   std::optional<Queue> queue{};
 };
 
-/// The frequency of each item of fft()'s or rfft()'s result.
+/// Returns the frequency of each item of fft()'s result, for a signal of n samples.
 CLARET_API Array fftfreq(Int n, const FrequencyOptions& options = {});
+/// Returns the frequency of each item of rfft()'s result, for a signal of n samples.
 CLARET_API Array rfftfreq(Int n, const FrequencyOptions& options = {});
 
-/// Moves frequency 0 to the middle, and back.
+/// Rolls a spectrum so that frequency 0 is in the middle.
 CLARET_API Array fftshift(const Array& a, const Axes& axes = Axes::all());
+/// Inverts fftshift(), so that frequency 0 comes first again.
 CLARET_API Array ifftshift(const Array& a, const Axes& axes = Axes::all());
 
 } // namespace claret::fft

@@ -33,16 +33,17 @@ struct FunctionOptions {
 /// item.
 class CLARET_API Function {
 public:
+  /// Defines a function from lists of its inputs and outputs, each with a type, and its body.
   Function(const std::string& inputs, const std::string& outputs, const std::string& body,
            const FunctionOptions& options = {});
 
-  /// The only output.
+  /// Applies a function that has one output, and returns that.
   template <std::convertible_to<Operand>... Inputs>
   Array operator()(Inputs... inputs) const {
     return std::move(outputs<1>(std::move(inputs)...)[0]);
   }
 
-  /// All N outputs: `auto [low, high] = f.outputs<2>(a, b)`.
+  /// Applies the function, and returns all N outputs: `auto [low, high] = f.outputs<2>(a, b)`.
   template <std::size_t N, std::convertible_to<Operand>... Inputs>
   std::array<Array, N> outputs(Inputs... inputs) const {
     check_outputs(N);
@@ -53,7 +54,7 @@ public:
     return results;
   }
 
-  /// All outputs, from a list of inputs made at run time.
+  /// Applies the function to a list of inputs that is made at run time, and returns all outputs.
   std::vector<Array> apply(std::vector<Operand> inputs) const;
 
 private:
@@ -66,6 +67,7 @@ private:
 /// OpenCL C, such as "T_LOWEST" or "T_HIGHEST".
 class Neutral {
 public:
+  /// Converts implicitly from a number, or from the text of an expression.
   template <std::convertible_to<Scalar> T>
   Neutral(const T& number) : value_(Scalar(number)) {}
   Neutral(std::string expression) : value_(std::move(expression)) {}
@@ -91,9 +93,11 @@ struct CombineOptions {
 ///     Reduction norm("hypot(a, b)", 0);
 class CLARET_API Reduction {
 public:
+  /// Defines a reduction from the snippet that combines `a` and `b`, and its neutral value.
   Reduction(const std::string& combine, const Neutral& neutral, const CombineOptions& options = {});
 
-  /// It takes the arguments of sum(). An empty axis gives the neutral value.
+  /// Reduces an array along some axes, with the arguments of sum(). An empty axis gives the neutral
+  /// value.
   Array operator()(Array a, const Axes& axes = Axes::all(),
                    const ReduceOptions& options = {}) const;
   template <class = void>
@@ -111,11 +115,15 @@ private:
 ///     Scan last_nonzero("b != 0 ? b : a", 0);
 class CLARET_API Scan {
 public:
+  /// Defines a scan from the snippet that combines `a` and `b`, and its neutral value.
   Scan(const std::string& combine, const Neutral& neutral, const CombineOptions& options = {});
 
-  /// Each result covers the items up to and including its own.
+  /// Returns running results, each of which covers the items up to and including its own.
+  /// It has kernels of its own.
   Array inclusive(const Array& a, OptionalInt axis = {}, std::optional<DType> dtype = {}) const;
-  /// Each result covers the items before its own, so the first is the neutral value.
+  /// Returns running results, each of which covers the items before its own. The first is therefore
+  /// the neutral value.
+  /// It has kernels of its own.
   Array exclusive(const Array& a, OptionalInt axis = {}, std::optional<DType> dtype = {}) const;
 
 private:

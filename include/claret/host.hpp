@@ -20,7 +20,8 @@ concept HostRange = requires(R& range) {
   std::size(range);
 };
 
-/// One whose items would die before a transfer that outlasts the call.
+/// A HostRange that is a temporary, whose items would be freed before an asynchronous transfer
+/// ends.
 template <class R>
 concept TemporaryRange =
     HostRange<R> && !std::is_reference_v<R> && !std::ranges::enable_borrowed_range<R>;
@@ -36,7 +37,8 @@ struct HostStrides {
   std::ptrdiff_t between_runs = 0;
 };
 
-/// A view's data() and size() do not say that it has gaps, but its iterators give that away.
+/// Returns a view's data() and size() do not say that it has gaps, but its iterators give that
+/// away.
 template <class Iterator, class T>
 HostStrides strides_from(Iterator item, const T* data, std::ptrdiff_t count) {
   HostStrides strides{.run_length = count};
@@ -77,14 +79,17 @@ HostStrides strides_of(R& range) {
 /// in which they are stored, and those with gaps between them go through a packed copy.
 template <class Void>
 struct HostSpan {
+  /// Describes `count` contiguous items of a dtype.
   HostSpan(Void* first, std::size_t count, DType type) : data(first), size(count), dtype(type) {}
 
+  /// Describes the items of a range, without copying them.
   template <HostRange<Void> R>
   HostSpan(R&& range) // NOLINT(bugprone-forwarding-reference-overload): a HostSpan is no HostRange
       : data(std::data(range)), size(static_cast<std::size_t>(std::size(range))),
         dtype(dtype_of<std::remove_cvref_t<decltype(*std::data(range))>>()),
         strides(detail::strides_of(range)) {}
 
+  /// Returns whether the items lie side by side, with no gaps.
   bool is_contiguous() const { return strides.run_length == 0; }
 
   Void* data;
@@ -93,7 +98,9 @@ struct HostSpan {
   detail::HostStrides strides{};
 };
 
+/// Host memory that an upload reads.
 using HostSource = HostSpan<const void>;
+/// Host memory that a download writes.
 using HostTarget = HostSpan<void>;
 
 } // namespace claret

@@ -10,48 +10,62 @@
 
 namespace claret {
 
-/// The items at `indices` along `axis`, or in the flattened array if no axis is given.
+/// Returns the items at `indices` along `axis`, or in the flattened array if no axis is given.
+/// Unlike NumPy, it raises the error for an index that is out of range when the result is used, and
+/// not at the call.
 CLARET_API Array take(Array a, Array indices, OptionalInt axis = {});
 
-/// Picks along one axis with indices of the same rank, which broadcast along the others.
+/// Picks items along one axis, by indices of the same rank that broadcast along the other axes.
 CLARET_API Array take_along_axis(const Array& a, const Array& indices, Int axis = -1);
 /// Writes to the items that take_along_axis() would pick.
+/// It waits for the device to check the indices, unless they are known to be in range.
 CLARET_API void put_along_axis(const Array& a, const Array& indices, Operand values, Int axis = -1);
 /// Writes to the items at row-major positions.
+/// It waits for the device to check the positions, unless they are known to be in range.
+/// Unlike NumPy, it needs a target on the device.
+/// In C++, unlike NumPy, the values are broadcast and not repeated.
 CLARET_API void put(const Array& a, const Array& positions, Operand values);
 
-/// The coordinates of row-major positions, one array for each axis.
+/// Returns the coordinates of row-major positions, one array for each axis.
+/// Unlike NumPy, it takes a negative position, which counts from the end.
 CLARET_API std::vector<Array> unravel_index(const Array& positions, const Shape& shape);
-/// The row-major positions of coordinates, given as one array for each axis.
+/// Returns the row-major positions of coordinates, given as one array for each axis.
+/// Unlike NumPy, it takes a negative coordinate, which counts from the end.
 CLARET_API Array ravel_multi_index(const std::vector<Array>& coordinates, const Shape& shape);
 
-// These wait for the number of nonzero items.
-
-/// Their row-major positions.
+/// Returns the row-major positions of the nonzero items.
+/// It waits for the device to count them.
 CLARET_API Array flatnonzero(const Array& a);
-/// Their coordinates, one array for each axis.
+/// Returns the coordinates of the nonzero items, as one array for each axis.
+/// It waits for the device to count them.
 CLARET_API std::vector<Array> nonzero(const Array& a);
-/// Their coordinates, one row for each item.
+/// Returns the coordinates of the nonzero items, as one row for each item.
+/// It waits for the device to count them.
 CLARET_API Array argwhere(const Array& a);
 
 /// What becomes of an index that is out of range.
 enum class IndexMode : std::uint8_t { Raise, Wrap, Clip };
-/// The indices, brought into an axis of this extent. Raise leaves them for their user to check.
+/// Wraps or clips indices into an axis of this extent. With Raise it leaves them as they are, for
+/// the function that uses them to check.
 CLARET_API Array bound_indices(const Array& indices, Int extent, IndexMode mode);
 
 // Choosing among values.
 
-/// For each item, the choice whose condition is the first to hold, or else `otherwise`.
+/// Returns, for each item, the choice whose condition is the first to hold, or else `otherwise`.
 CLARET_API Array select(const std::vector<Array>& conditions, const std::vector<Operand>& choices,
                         const Operand& otherwise = 0);
-/// For each item, the choice that its index names. With Raise it waits.
+/// Returns, for each item, the choice that its index names.
+/// It waits for the device to check the indices, unless the mode wraps or clips them.
 CLARET_API Array choose(const Array& indices, const std::vector<Operand>& choices,
                         IndexMode mode = IndexMode::Raise);
-/// The slices along an axis, or the flattened items, for which a 1-d condition holds. It waits.
+/// Returns the slices along an axis, or the flattened items, for which a 1-d condition holds.
+/// It waits for the device to count them.
 CLARET_API Array compress(const Array& condition, const Array& a, OptionalInt axis = {});
 /// Writes the values one after another where the mask holds, repeating them if they run out.
+/// It has kernels of its own.
 CLARET_API void place(const Array& a, const Array& mask, const Array& values);
-/// a(mask) = resize(values, a.shape())(mask).
+/// Writes to each item where the mask holds the value at the same row-major position. The values
+/// are repeated if they run out.
 CLARET_API void putmask(const Array& a, const Array& mask, const Array& values);
 /// Writes to the items whose coordinates are all equal, repeating the values if they run out. With
 /// `wraps`, the diagonal of a tall matrix starts again after each square and one more row.
@@ -59,18 +73,22 @@ CLARET_API void fill_diagonal(const Array& a, const Array& values, bool wraps = 
 
 // Patterns of indices.
 
-/// For each axis of a grid, the coordinates along it, in a shape that broadcasts with the others.
+/// Returns the coordinates along each axis of a grid, in shapes that broadcast with each other.
 CLARET_API std::vector<Array> open_indices(const Shape& shape, DType dtype = int64,
                                            const Queue& queue = default_queue());
-/// The same, broadcast and stacked along a first axis.
+/// Returns the coordinates of every point of a grid, with a first axis that runs through the grid's
+/// axes.
 CLARET_API Array indices(const Shape& shape, DType dtype = int64,
                          const Queue& queue = default_queue());
-/// Index arrays that pick the block where these rows, columns and so on cross. A mask makes it
-/// wait.
+/// Returns index arrays that select the block where these rows, columns and so on cross.
+/// It waits for the device if one of the lists is a mask.
 CLARET_API std::vector<Array> ix_(const std::vector<Array>& lists);
-/// The rows and the columns of the items on and below diagonal k, or on and above it. They wait.
+/// Returns the rows and the columns of the items on and below diagonal k.
+/// It waits for the device.
 CLARET_API std::vector<Array> tril_indices(Int rows, Int k = 0, OptionalInt columns = {},
                                            const Queue& queue = default_queue());
+/// Returns the rows and the columns of the items on and above diagonal k.
+/// It waits for the device.
 CLARET_API std::vector<Array> triu_indices(Int rows, Int k = 0, OptionalInt columns = {},
                                            const Queue& queue = default_queue());
 

@@ -25,15 +25,16 @@ struct IntegerInfo {
   DType dtype;
 };
 
-/// For a complex dtype, these describe its parts.
+/// Returns the limits of a floating dtype, or of the parts of a complex one.
 CLARET_API FloatInfo finfo(DType dtype);
+/// Returns the limits of an integer dtype.
 CLARET_API IntegerInfo iinfo(DType dtype);
 
-/// `kind` is "bool", "signed integer", "unsigned integer", "integral", "real floating",
-/// "complex floating" or "numeric".
+/// Returns whether a dtype is of a kind: "bool", "signed integer", "unsigned integer", "integral",
+/// "real floating", "complex floating" or "numeric".
 CLARET_API bool isdtype(DType dtype, std::string_view kind);
 
-/// The dtype that these promote to, with the numbers as weak scalars.
+/// Returns the dtype that these promote to, with the numbers as weak scalars.
 CLARET_API DType result_type(const std::vector<DType>& dtypes,
                              const std::vector<Scalar>& numbers = {});
 

@@ -11,13 +11,14 @@
 
 namespace claret {
 
-/// The text that NumPy's print() gives. Past 1000 items, only the edges are computed and shown.
+/// Returns the text that NumPy's print() gives. Past 1000 items, only the edges are computed and
+/// shown.
 CLARET_API std::string to_string(const Array& array);
-/// The same. A stream's precision, unless it is the default of 6, limits the digits after the
-/// point.
+/// Prints to_string(array). A stream's precision, unless it is the default of 6, limits the digits
+/// after the point.
 CLARET_API std::ostream& operator<<(std::ostream& out, const Array& array);
 
-/// The text that NumPy's repr() gives, but for its capital: Array([1., 2.], dtype=float32).
+/// Returns the text that NumPy's repr() gives, but with a capital: Array([1., 2.], dtype=float32).
 CLARET_API std::string repr(const Array& array);
 
 /// Writes a .npy file at exactly this path. An existing file is replaced only by a complete one.
@@ -32,9 +33,11 @@ using NamedArrays = std::vector<std::pair<std::string, Array>>;
 /// Other members of a .npz file, each with its whole name and its bytes.
 using NamedBytes = std::vector<std::pair<std::string, std::string>>;
 
-// The rest needs libzip. An existing file is replaced only by a complete one.
+/// Writes arrays, and any other members, to a .npz file. An existing file is replaced only by a
+/// complete one. This and the other functions for .npz files need libzip.
 CLARET_API void savez(const std::filesystem::path& path, const NamedArrays& arrays,
                       const NamedBytes& others = {});
+/// Writes a .npz file as savez() does, and compresses its members.
 CLARET_API void savez_compressed(const std::filesystem::path& path, const NamedArrays& arrays,
                                  const NamedBytes& others = {});
 
@@ -46,14 +49,17 @@ CLARET_API NamedArrays load_npz(const std::filesystem::path& path,
 /// An open .npz file, whose members are read when they are asked for. Threads may share it.
 class CLARET_API NpzFile {
 public:
+  /// Opens a .npz file for reading.
   explicit NpzFile(const std::filesystem::path& path);
 
-  /// The members in their order, without the extension ".npy". A name may be given with it too.
+  /// Returns the members in their order, without the extension ".npy". A name may be given with it
+  /// too.
   const std::vector<std::string>& names() const;
-  /// Whether a member is a .npy file of a dtype that Claret has.
+  /// Returns whether a member is a .npy file of a dtype that Claret has.
   bool is_array(const std::string& name) const;
+  /// Reads the member of this name, and uploads it.
   Array load(const std::string& name, const Queue& queue = default_queue()) const;
-  /// The bytes of any member.
+  /// Returns the bytes of any member.
   std::string read(const std::string& name) const;
 
 private:

@@ -13,52 +13,59 @@
 
 namespace claret {
 
-/// Products of the matrices in the last two axes; the others broadcast. A 1-d array is a row on the
-/// left and a column on the right.
+/// Multiplies the matrices in the last two axes, and broadcasts the other axes. A 1-d array is a
+/// row on the left and a column on the right.
 CLARET_API Array matmul(const Array& a, const Array& b);
 /// Sums products over the last axis of `a` and the only or second last axis of `b`.
 CLARET_API Array dot(const Array& a, const Array& b);
 /// Sums products over the last axes of both.
 CLARET_API Array inner(const Array& a, const Array& b);
-/// Sums products over the last `count` axes of `a` and the first of `b`, or over these pairs of
-/// axes.
+/// Sums products over the last `count` axes of `a` and the first `count` of `b`.
 CLARET_API Array tensordot(const Array& a, const Array& b, Int count = 2);
+/// Sums products over the pairs of axes that the two lists make.
 CLARET_API Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& b_axes);
-/// The sum of conj(a) * b along an axis; the others broadcast.
+/// Returns the sum of conj(a) * b along an axis; the others broadcast.
 CLARET_API Array vecdot(const Array& a, const Array& b, Int axis = -1);
-/// Stacks of matrices times stacks of vectors, and the conjugates of vectors times matrices.
+/// Multiplies each matrix of a stack by the matching vector of another stack.
 CLARET_API Array matvec(const Array& matrices, const Array& vectors);
+/// Multiplies the conjugate of each vector of a stack by the matching matrix of another stack.
 CLARET_API Array vecmat(const Array& vectors, const Array& matrices);
-/// The sum of conj(a) * b, with both flattened.
+/// Returns the sum of conj(a) * b, with both flattened.
 CLARET_API Array vdot(Array a, Array b);
-/// Sums products by Einstein's convention, such as "ij,jk->ik". It chooses the order of the
-/// products. With one operand and nothing to sum, the result is a view.
+/// Sums products by Einstein's convention, such as "ij,jk->ik". With one operand and nothing to
+/// sum, the result is a view.
+/// Unlike NumPy, it always chooses the order of the products itself.
 CLARET_API Array einsum(std::string_view subscripts, const std::vector<Array>& operands);
 
-/// The products of all pairs, with both flattened.
+/// Returns the product of every item of `a` with every item of `b`, with both flattened.
+/// Unlike NumPy, linalg.outer flattens its operands too.
 CLARET_API Array outer(const Array& a, const Array& b);
+/// Returns the Kronecker product, which has a block of `b` times each item of `a`.
 CLARET_API Array kron(const Array& a, const Array& b);
-/// Cross products of the vectors along an axis of extent 3.
+/// Returns the cross products of the vectors along an axis of extent 3.
 CLARET_API Array cross(const Array& a, const Array& b, Int axis = -1);
-/// The sums of diagonal(a, offset, first, second).
+/// Returns the sums of diagonal(a, offset, first, second).
 CLARET_API Array trace(const Array& a, Int offset = 0, Int first = 0, Int second = 1);
 
-/// sum(abs(a) ** order) ** (1 / order). An infinite order gives an extreme, and 0 counts nonzeros.
+/// Returns sum(abs(a) ** order) ** (1 / order). An infinite order gives the largest or the smallest
+/// magnitude, and 0 counts the nonzero items.
 CLARET_API Array vector_norm(const Array& a, double order = 2, const Axes& axes = Axes::all(),
                              const ReduceOptions& options = {});
 
-/// These take the matrices in the last two axes of their arrays, and the other axes broadcast.
-/// Integers are converted to the queue's default float, and float16 is refused. A function that can
-/// find a matrix unfit waits for the device, and throws LinAlgError.
 namespace linalg {
+
+// The namespace linalg. Its functions take the matrices in the last two axes of their arrays, and
+// the other axes broadcast. Integers are converted to the queue's default float, and float16 is
+// refused. A function that can find a matrix unfit throws LinAlgError.
 
 using claret::cross, claret::matmul, claret::matrix_transpose, claret::outer, claret::tensordot,
     claret::vecdot, claret::vector_norm;
 
-/// A read-only view of a diagonal of each matrix.
+/// Returns a read-only view of a diagonal of each matrix.
 inline Array diagonal(const Array& a, Int offset = 0) {
   return claret::diagonal(a, offset, -2, -1);
 }
+/// Returns the sum of a diagonal of each matrix.
 inline Array trace(const Array& a, Int offset = 0) {
   return claret::trace(a, offset, -2, -1);
 }
@@ -68,7 +75,9 @@ inline Array trace(const Array& a, Int offset = 0) {
 /// The half of a matrix that is read. The other half may hold anything.
 enum class Triangle : std::uint8_t { Lower, Upper };
 
-/// The triangular factor of a Hermitian, positive definite matrix: L of L @ L^H, or U of U^H @ U.
+/// Returns the triangular factor of a Hermitian, positive definite matrix: L of L @ L^H, or U of
+/// U^H @ U.
+/// It waits for the device to check that the matrix is positive definite.
 CLARET_API Array cholesky(const Array& a, Triangle triangle = Triangle::Lower);
 
 struct LuFactors {
@@ -77,7 +86,8 @@ struct LuFactors {
   /// Step k of the elimination swapped row k with this row.
   Array pivots;
 };
-/// Gaussian elimination with partial pivoting. A singular matrix gives a zero on U's diagonal.
+/// Factors a matrix by Gaussian elimination with partial pivoting. A singular matrix gives a zero
+/// on U's diagonal.
 CLARET_API LuFactors lu_factor(const Array& a);
 
 struct Lu {
@@ -89,23 +99,24 @@ struct LuOptions {
   /// Whether p is the rows of l to take, rather than a matrix to multiply it by.
   bool indices = false;
 };
-/// The same as a permutation and two triangles, with a == p @ l @ u.
+/// Factors a matrix into a permutation and two triangles, with a == p @ l @ u.
 CLARET_API Lu lu(const Array& a, const LuOptions& options = {});
 
-/// Reduced makes q no wider than `a`, Complete makes it square, and R leaves it unbound.
+/// Reduced makes q no wider than `a`, Complete makes it square, and R computes no q.
 enum class QrMode : std::uint8_t { Reduced, Complete, R };
 struct Qr {
   Array q;
   Array r;
 };
-/// Orthonormal columns and an upper triangle, with a == q @ r.
+/// Factors a matrix into orthonormal columns and an upper triangle, with a == q @ r.
 CLARET_API Qr qr(const Array& a, QrMode mode = QrMode::Reduced);
 
 struct RawQr {
   Array h;
   Array tau;
 };
-/// The transpose of the matrix that LAPACK's geqrf leaves, and the factors of its reflectors.
+/// Returns the transpose of the matrix that LAPACK's geqrf leaves, and the factors of its
+/// reflectors.
 CLARET_API RawQr qr_raw(const Array& a);
 
 struct Eigenpairs {
@@ -113,11 +124,22 @@ struct Eigenpairs {
   /// A column of length 1 for each value.
   Array vectors;
 };
-/// For a Hermitian matrix. The values are real and ascend. A matrix that is not finite gives NaNs.
+/// Returns the eigenvalues of a Hermitian matrix, in ascending order, and their vectors. A matrix
+/// that is not finite gives NaNs.
+/// It waits for the device.
+/// Unlike NumPy, it may give a vector another sign or phase.
 CLARET_API Eigenpairs eigh(const Array& a, Triangle triangle = Triangle::Lower);
+/// Returns the eigenvalues of a Hermitian matrix, in ascending order.
+/// It waits for the device.
 CLARET_API Array eigvalsh(const Array& a, Triangle triangle = Triangle::Lower);
-/// For any square matrix. The results are complex, and LAPACK computes them on the host.
+/// Returns the eigenvalues and the eigenvectors of any square matrix.
+/// It waits for the device, since LAPACK computes them on the host.
+/// Unlike NumPy, it always gives complex results, as the Array API standard says, and may give a
+/// vector another phase.
 CLARET_API Eigenpairs eig(const Array& a);
+/// Returns the eigenvalues of any square matrix.
+/// It waits for the device, since LAPACK computes them on the host.
+/// Unlike NumPy, it always gives complex results, as the Array API standard says.
 CLARET_API Array eigvals(const Array& a);
 
 struct Svd {
@@ -129,14 +151,21 @@ struct SvdOptions {
   /// Whether u and vh are square, rather than having one vector for each value.
   bool full_matrices = true;
 };
-/// Descending singular values and their vectors, with a == u @ diag(s) @ vh.
+/// Returns the singular values, in descending order, and their vectors, with a == u @ diag(s) @ vh.
+/// It waits for the device.
+/// Unlike NumPy, it may give a vector another sign or phase.
 CLARET_API Svd svd(const Array& a, const SvdOptions& options = {});
+/// Returns the singular values, in descending order.
+/// It waits for the device.
 CLARET_API Array svdvals(const Array& a);
 
 // Linear systems. A right side with one axis is a vector, and any other is a stack of matrices.
 
-/// The x for which a @ x == b.
+/// Returns the x for which a @ x == b.
+/// It waits for the device to check that the matrix is not singular.
 CLARET_API Array solve(const Array& a, const Array& b);
+/// Returns the inverse of a square matrix.
+/// It waits for the device to check that the matrix is not singular.
 CLARET_API Array inv(const Array& a);
 
 /// Whether a system has the matrix itself, its transpose, or its conjugate transpose.
@@ -147,29 +176,42 @@ struct TriangularOptions {
   /// Whether the diagonal is taken to be ones, and is not read.
   bool unit_diagonal = false;
 };
+/// Solves a system with one triangle of `a`.
+/// It waits for the device to check that the matrix is not singular.
 CLARET_API Array solve_triangular(const Array& a, const Array& b,
                                   const TriangularOptions& options = {});
-/// These two solve with the result of cholesky() or lu_factor(), and do not check its diagonal.
+/// Solves a system with the result of cholesky(), and does not check its diagonal.
+/// Unlike SciPy, it takes one choice of triangle for a whole batch.
 CLARET_API Array cho_solve(const Array& factor, const Array& b,
                            Triangle triangle = Triangle::Lower);
+/// Solves a system with the result of lu_factor(), and does not check its diagonal.
 CLARET_API Array lu_solve(const LuFactors& factors, const Array& b, Form form = Form::Plain);
-/// For a matrix with so many diagonals below and above the main one. Its item (i, j) is
-/// diagonals(upper + i - j, j).
+/// Solves a system whose matrix has `lower` diagonals below the main one and `upper` above it. Item
+/// (i, j) of that matrix is diagonals(upper + i - j, j).
+/// It waits for the device.
 CLARET_API Array solve_banded(Int lower, Int upper, const Array& diagonals, const Array& b);
 
-/// The x for which tensordot(a, x, x.ndim()) == b, after these axes of `a` are moved to its end.
+/// Returns the x for which tensordot(a, x, x.ndim()) == b, after these axes of `a` are moved to its
+/// end.
+/// It waits for the device.
 CLARET_API Array tensorsolve(const Array& a, const Array& b, const Dims& last_axes = {});
-/// The inverse of `a` as a matrix whose rows are its first few axes.
+/// Returns the inverse of `a` as a matrix whose rows are its first few axes.
+/// It waits for the device.
 CLARET_API Array tensorinv(const Array& a, Int row_axes = 2);
 
-/// Singular values count as zero up to one of these, a number or one for each matrix. By default it
-/// is relative to the largest value: the epsilon of the dtype, times the longer side of the matrix.
+/// The bound up to which singular values count as zero, as a number or as one for each matrix. By
+/// default it is relative to the largest value: the dtype's epsilon times the matrix's longer side.
 struct Tolerance {
   std::optional<Operand> absolute{};
   std::optional<Operand> relative{};
 };
+/// Returns the number of singular values that exceed the tolerance.
+/// It waits for the device.
 CLARET_API Array matrix_rank(const Array& a, const Tolerance& tolerance = {});
-/// The Moore-Penrose pseudo-inverse.
+/// Returns the Moore-Penrose pseudo-inverse.
+/// It waits for the device.
+/// Unlike NumPy, whose default tolerance is 1e-15, it uses the Array API standard's: epsilon times
+/// the longer side.
 CLARET_API Array pinv(const Array& a, const Tolerance& tolerance = {});
 
 struct LeastSquares {
@@ -179,48 +221,56 @@ struct LeastSquares {
   std::int64_t rank;
   Array singular_values;
 };
-/// The shortest x that brings a @ x nearest to b, for one matrix. `rcond` is a relative Tolerance,
-/// and one that is not between 0 and 1 stands for the dtype's precision.
+/// Returns the shortest x that brings a @ x nearest to b, for one matrix. `rcond` is a relative
+/// Tolerance, and one that is not between 0 and 1 stands for the dtype's precision.
+/// It waits for the device.
 CLARET_API LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rcond = {});
 
 // Numbers that describe a matrix.
 
+/// Returns the determinant of a square matrix.
 CLARET_API Array det(const Array& a);
 struct SignAndLog {
   Array sign;
   Array logabsdet;
 };
-/// The determinant as sign * exp(logabsdet), which cannot overflow.
+/// Returns the determinant as sign * exp(logabsdet), which cannot overflow.
 CLARET_API SignAndLog slogdet(const Array& a);
 
+/// The matrix norms that have a name: the root of the sum of squares, and the sum of the singular
+/// values.
 enum class NamedNorm : std::uint8_t { Frobenius, Nuclear };
 /// A name or a number. For matrices, 1 gives the largest sum of a column, infinity that of a row, 2
 /// the largest singular value, and their negatives the smallest.
 struct NormOrder {
+  /// Converts implicitly from a number or a name.
   NormOrder(double order) : number(order) {}
   NormOrder(NamedNorm order) : name(order) {}
 
   double number = 0;
   std::optional<NamedNorm> name{};
 };
+/// Returns a norm of each matrix.
 CLARET_API Array matrix_norm(const Array& a, const NormOrder& order = NamedNorm::Frobenius,
                              const ReduceOptions& options = {});
-/// A vector norm along one axis, or a matrix norm along two. Without an order it is the square root
-/// of the sum of squares along any axes.
+/// Returns a vector norm along one axis, or a matrix norm along two. Without an order it is the
+/// square root of the sum of squares along any axes.
 CLARET_API Array norm(const Array& a, const std::optional<NormOrder>& order = {},
                       const Axes& axes = Axes::all(), const ReduceOptions& options = {});
-/// The norm times that of the inverse, which is infinite for a singular matrix.
+/// Returns the condition number: the norm of a matrix times that of its inverse. It is infinite for
+/// a singular matrix.
 CLARET_API Array cond(const Array& a, const NormOrder& order = 2);
 
 // Matrices that are built from others.
 
-/// A negative exponent gives a power of the inverse.
+/// Raises a square matrix to an integer power. A negative exponent gives a power of the inverse.
 CLARET_API Array matrix_power(const Array& a, Int exponent);
-/// The matrix exponential. It waits for the norms, which decide how often it squares.
+/// Returns the matrix exponential.
+/// It waits for the matrices' norms, which decide how often it squares.
 CLARET_API Array expm(const Array& a);
-/// A chain of products, in the cheapest order. The first and the last may be vectors.
+/// Multiplies a chain of matrices in the cheapest order. The first and the last may be vectors.
 CLARET_API Array multi_dot(const std::vector<Array>& arrays);
-/// A matrix with these along its diagonal, and zeros elsewhere.
+/// Returns a matrix with these along its diagonal, and zeros elsewhere.
 CLARET_API Array block_diag(const std::vector<Array>& blocks);
 
 } // namespace linalg

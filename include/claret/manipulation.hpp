@@ -9,13 +9,14 @@
 
 namespace claret {
 
-/// A read-only view that repeats `a` to fill `shape`.
+/// Returns a read-only view that repeats `a` to fill `shape`.
 CLARET_API Array broadcast_to(const Array& a, const Shape& shape);
 
-/// The shape that arrays of these two shapes broadcast to.
+/// Returns the shape that arrays of these two shapes broadcast to.
 CLARET_API Shape broadcast_shapes(const Shape& a, const Shape& b);
 
-/// Whether a write to one may show in the other. It errs only towards true.
+/// Returns whether a write to one array may show in the other. It can be wrongly true, but never
+/// wrongly false.
 CLARET_API bool may_share_memory(const Array& a, const Array& b);
 
 struct CopyOptions {
@@ -24,47 +25,61 @@ struct CopyOptions {
   std::optional<Array> where{};
 };
 
-/// target.assign(source), with a limit on the cast and optionally a mask.
+/// Writes `source` to `target` as assign() does, with a limit on the cast and optionally a mask.
+/// Unlike NumPy, it needs a target on the device.
 CLARET_API void copyto(const Array& target, Operand source, const CopyOptions& options = {});
 
-/// A view of an array of vectors as scalars, with the lanes as a new last axis.
+/// Returns a view of an array of vectors as scalars, with the lanes as a new last axis.
 CLARET_API Array lanes(const Array& vectors);
 
 // More views.
 
-/// broadcast_to(), for each, to their common shape.
+/// Returns views of the arrays in the shape that they all broadcast to.
 CLARET_API std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays);
-/// New axes of extent 1, at these places of the result.
+/// Returns a view with new axes of extent 1, at these places of the result.
 CLARET_API Array expand_dims(const Array& a, const Dims& axes = 0);
-/// Drops these axes, which must have extent 1; by default all that do.
+/// Returns a view without these axes, which must have extent 1. By default it drops all that do.
 CLARET_API Array squeeze(const Array& a, const Axes& axes = Axes::all());
-/// Adds axes of extent 1 in front until there are `rank`.
+/// Returns a view with axes of extent 1 added in front until there are `rank`.
 CLARET_API Array atleast_nd(const Array& a, Int rank);
+/// Returns a view in which these axes run backwards.
 CLARET_API Array flip(const Array& a, const Axes& axes = Axes::all());
-/// Turns `times` quarters, from the first of the two axes towards the second.
+/// Returns a view that is turned by `times` quarter turns, from the first of the two axes towards
+/// the second.
 CLARET_API Array rot90(const Array& a, Int times = 1, const Dims& axes = {0, 1});
+/// Returns a view with the `source` axes at the `destination` places, and the others in their
+/// order.
 CLARET_API Array moveaxis(const Array& a, const Dims& source, const Dims& destination);
+/// Returns a view with two axes swapped.
 CLARET_API Array swapaxes(const Array& a, Int first, Int second);
+/// Returns a view whose axis i is axis axes[i] of `a`.
 CLARET_API Array permute_dims(const Array& a, const Dims& axes);
-/// Swaps the last two axes.
+/// Returns a view with the last two axes swapped.
 CLARET_API Array matrix_transpose(const Array& a);
-/// Replaces two axes by a last one along their diagonal `offset`. It is read-only.
+/// Returns a read-only view in which two axes are replaced by a last one along their diagonal
+/// `offset`.
 CLARET_API Array diagonal(const Array& a, Int offset = 0, Int first = 0, Int second = 1);
-/// Every window of these extents along `axes`, with the windows' own axes last. It is read-only.
+/// Returns a read-only view of every window of these extents along `axes`. The windows' own axes
+/// come last.
 CLARET_API Array sliding_window_view(const Array& a, const Shape& window,
                                      const Axes& axes = Axes::all());
-/// The slices at each position of an axis. This and the splits make at most 2^26 views.
+/// Returns a view of the slice at each position of an axis.
+/// Unlike NumPy, it makes at most 2^26 views.
 CLARET_API std::vector<Array> unstack(const Array& a, Int axis = 0);
-/// Equal parts along an axis; array_split also allows the first ones to be longer by one.
+/// Returns views of equal parts along an axis.
+/// Unlike NumPy, it makes at most 2^26 views.
 CLARET_API std::vector<Array> split(const Array& a, Int parts, Int axis = 0);
+/// Splits as split() does, but lets the first parts be longer by one.
+/// Unlike NumPy, it makes at most 2^26 views.
 CLARET_API std::vector<Array> array_split(const Array& a, Int parts, Int axis = 0);
-/// The parts before, between and after these positions.
+/// Returns views of the parts before, between and after these positions, at most 2^26 of them.
 CLARET_API std::vector<Array> split_at(const Array& a, const Dims& positions, Int axis = 0);
 
-/// A view with at least three axes: a vector becomes (1, n, 1), and a matrix (m, n, 1).
+/// Returns a view with at least three axes: a vector becomes (1, n, 1), and a matrix (m, n, 1).
 CLARET_API Array atleast_3d(const Array& a);
-/// A view at any strides, in bytes, from the first item of `a`. It must stay within the array that
-/// `a` is a view of, and is read-only if it repeats items.
+/// Returns a view with any strides, in bytes, from the first item of `a`.
+/// Unlike NumPy, it checks that the view stays within the array that owns the items, and makes it
+/// read-only if it repeats items.
 CLARET_API Array as_strided(const Array& a, const Shape& shape, const Strides& strides,
                             bool writable = true);
 
@@ -72,38 +87,44 @@ CLARET_API Array as_strided(const Array& a, const Shape& shape, const Strides& s
 
 /// Joins along the third axis.
 CLARET_API Array dstack(const std::vector<Array>& arrays);
-/// The items in row-major order, repeated or cut to fill a shape.
+/// Returns the items in row-major order, repeated or cut to fill a shape.
 CLARET_API Array resize(const Array& a, const Shape& shape);
-/// A matrix with the flattened items on diagonal k.
+/// Returns a matrix with the flattened items on diagonal k.
 CLARET_API Array diagflat(const Array& a, Int k = 0);
 
-/// NumPy's delete: all but one slice along an axis, or of the flattened array.
+/// Returns a copy without one slice along an axis, or without one item of the flattened array. This
+/// is NumPy's delete.
 CLARET_API Array erase(const Array& a, Int position, OptionalInt axis = {});
-/// The same for several positions, or a mask of them. It waits.
+/// Returns a copy without the slices at several positions, or where a mask holds.
+/// It waits for the device if the positions are an array.
 CLARET_API Array erase(const Array& a, const Array& positions, OptionalInt axis = {});
-/// Puts the values before a position. Their first axis, once they have the rank of `a`, runs along
-/// `axis`.
+/// Returns a copy with the values put in before a position. Once they have the rank of `a`, their
+/// first axis runs along `axis`.
 CLARET_API Array insert(const Array& a, Int position, const Array& values, OptionalInt axis = {});
-/// Puts one slice of the values before each of the positions. It waits.
+/// Returns a copy with one slice of the values put in before each of the positions.
+/// It waits for the device if the positions are an array.
 CLARET_API Array insert(const Array& a, const Array& positions, const Array& values,
                         OptionalInt axis = {});
-/// A view without the slices of zeros at the ends of these axes. It waits.
+/// Returns a view without the slices of zeros at the ends of these axes.
+/// It waits for the device to find them.
 CLARET_API Array trim_zeros(const Array& a, bool front = true, bool back = true,
                             const Axes& axes = Axes::all());
 
+/// Whether the first item goes into the highest bit of a byte, or into the lowest.
 enum class BitOrder : std::uint8_t { Big, Little };
-/// Whether each item is nonzero, as the bits of uint8s along an axis or of the flattened array.
+/// Packs the truth of each item into the bits of uint8s, along an axis or in the flattened array.
 CLARET_API Array packbits(const Array& a, OptionalInt axis = {}, BitOrder order = BitOrder::Big);
-/// The reverse. It gives `count` bits, or leaves out that many if the count is negative.
+/// Unpacks the bits of uint8s into zeros and ones. It gives `count` bits, or leaves out that many
+/// if the count is negative.
 CLARET_API Array unpackbits(const Array& a, OptionalInt axis = {}, OptionalInt count = {},
                             BitOrder order = BitOrder::Big);
-/// The items with their bytes in reverse order.
+/// Returns the items with their bytes in reverse order.
 CLARET_API Array byteswap(const Array& a);
 
 /// Joins arrays along an axis that they already have.
 CLARET_API Array concatenate(const std::vector<Array>& arrays, Int axis = 0);
 
-/// The standard's name for concatenate.
+/// Joins arrays as concatenate() does, under the Array API standard's name.
 inline Array concat(const std::vector<Array>& arrays, Int axis = 0) {
   return concatenate(arrays, axis);
 }
@@ -117,16 +138,20 @@ CLARET_API Array vstack(const std::vector<Array>& arrays);
 /// Joins along the second axis, taking 1-d arrays as columns.
 CLARET_API Array column_stack(const std::vector<Array>& arrays);
 
-/// The whole array, this many times along each of the last axes.
+/// Repeats the whole array this many times along each of the last axes.
 CLARET_API Array tile(const Array& a, const Dims& repetitions);
-/// Each item this many times, along an axis or in the flattened array.
+/// Repeats each item this many times, along an axis or in the flattened array.
 CLARET_API Array repeat(const Array& a, Int repeats, OptionalInt axis = {});
-/// With a count for each item. It waits for their sum.
+/// Repeats each item by a count of its own.
+/// It waits for the device if the counts are an array.
 CLARET_API Array repeat(const Array& a, const Array& repeats, OptionalInt axis = {});
-/// Shifts along axes, bringing round what falls off the end. Axes::all() rolls the flattened array.
+/// Shifts the items along some axes, and those that fall off one end come back at the other.
+/// Axes::all() rolls the flattened array.
 CLARET_API Array roll(const Array& a, const Dims& shifts, const Axes& axes = Axes::all());
 
-/// What continues 1 2 3: a value, 3 3, 2 1, 3 2, or 1 2.
+/// How an axis is extended. After the items 1 2 3, Constant adds a value, Edge adds 3 3, Reflect 2
+/// 1, Symmetric 3 2, and Wrap 1 2. The next four add a statistic, and LinearRamp a slope to a
+/// value.
 enum class PadMode : std::uint8_t {
   Constant,
   Edge,
@@ -162,7 +187,8 @@ struct DiffOptions {
   std::optional<Array> append{};
 };
 
-/// a[i + 1] - a[i] along `axis`, taken n times. Bools give whether they differ.
+/// Returns the differences a[i + 1] - a[i] along `axis`, taken n times. For bools it returns
+/// whether they differ.
 CLARET_API Array diff(Array a, Int n = 1, Int axis = -1, const DiffOptions& options = {});
 
 } // namespace claret

@@ -28,41 +28,46 @@ struct FilterOptions {
   double cval = 0;
   /// Moves the window towards lower indices.
   Dims origin = 0;
-  /// That of the result. A cast to integers truncates.
+  /// The dtype of the result. A cast to integers truncates.
   std::optional<DType> dtype{};
 };
 
 // Linear filters. They compute in float32 if both the input and the result are that narrow.
 
-/// Sums the items around each one, times the conjugates of weights of the same rank.
+/// Sums the neighbours of each item, times the conjugates of weights that have the image's rank.
 CLARET_API Array correlate(const Array& a, const Array& weights, const FilterOptions& options = {});
-/// The same with the weights reversed, and not conjugated.
+/// Sums the neighbours of each item, times the reversed weights.
 CLARET_API Array convolve(const Array& a, const Array& weights, const FilterOptions& options = {});
+/// Correlates the image with 1-d weights along one axis.
 CLARET_API Array correlate1d(const Array& a, const Array& weights, Int axis = -1,
                              const FilterOptions& options = {});
+/// Convolves the image with 1-d weights along one axis.
 CLARET_API Array convolve1d(const Array& a, const Array& weights, Int axis = -1,
                             const FilterOptions& options = {});
 
 struct Gaussian {
+  /// Converts implicitly from one standard deviation, or from one for each axis.
   Gaussian(double deviation) : sigma{deviation} {}
   Gaussian(std::vector<double> deviations) : sigma(std::move(deviations)) {}
 
   std::vector<double> sigma;
-  /// That of the derivative along each axis.
+  /// The order of the derivative along each axis.
   Dims order = 0;
   /// The bell is cut off at this many deviations, unless a radius in items is given.
   double truncate = 4;
   Dims radius = -1;
 };
+/// Smooths the image with a Gaussian bell, or with a derivative of one.
 CLARET_API Array gaussian_filter(const Array& a, const Gaussian& bell,
                                  const FilterOptions& options = {});
-/// The mean of a box.
+/// Returns the mean of a box around each item.
 CLARET_API Array uniform_filter(const Array& a, const Dims& size = 3,
                                 const FilterOptions& options = {});
-/// A difference along one axis, smoothed along the others by 1 2 1, or for prewitt() by 1 1 1.
+/// Takes a central difference along one axis, and smooths along the others with the weights 1 2 1.
 CLARET_API Array sobel(const Array& a, Int axis = -1, const FilterOptions& options = {});
+/// Takes a central difference along one axis, and smooths along the others with the weights 1 1 1.
 CLARET_API Array prewitt(const Array& a, Int axis = -1, const FilterOptions& options = {});
-/// The sum of the second differences along some axes.
+/// Returns the sum of the second differences along some axes.
 CLARET_API Array laplace(const Array& a, const Axes& axes = Axes::all(),
                          const FilterOptions& options = {});
 
@@ -70,7 +75,9 @@ CLARET_API Array laplace(const Array& a, const Axes& axes = Axes::all(),
 
 /// The neighbours that count: a box, or those of its items that are true, in row-major order.
 struct Footprint {
+  /// Makes a box with this side along every axis.
   Footprint(Integer auto side) : shape(side) {}
+  /// Makes a box of this shape, optionally with a flag for each of its items.
   Footprint(Shape box, std::vector<bool> chosen = {})
       : shape(std::move(box)), mask(std::move(chosen)) {}
 
@@ -78,29 +85,35 @@ struct Footprint {
   std::vector<bool> mask{};
 };
 
+/// Returns the least of the neighbours of each item.
 CLARET_API Array minimum_filter(const Array& a, const Footprint& footprint,
                                 const FilterOptions& options = {});
+/// Returns the greatest of the neighbours of each item.
 CLARET_API Array maximum_filter(const Array& a, const Footprint& footprint,
                                 const FilterOptions& options = {});
-/// The neighbour of this rank in ascending order. A negative rank counts from the largest.
+/// Returns the neighbour of this rank in ascending order. A negative rank counts from the largest.
 CLARET_API Array rank_filter(const Array& a, Int rank, const Footprint& footprint,
                              const FilterOptions& options = {});
-/// Of an even number of neighbours, it takes the upper of the middle two.
+/// Returns the median of the neighbours of each item. Of an even number, it takes the upper of the
+/// middle two.
 CLARET_API Array median_filter(const Array& a, const Footprint& footprint,
                                const FilterOptions& options = {});
 
 // Morphology.
 
-/// The least neighbour, after any heights of the footprint's shape are subtracted.
+/// Returns the least neighbour of each item, after any `heights` are subtracted. Those have the
+/// footprint's shape.
 CLARET_API Array grey_erosion(const Array& a, const Footprint& footprint,
                               const std::optional<Array>& heights = {},
                               const FilterOptions& options = {});
-/// The greatest, with the heights added and the footprint reversed.
+/// Returns the greatest neighbour of each item, with any `heights` added and the footprint
+/// reversed.
 CLARET_API Array grey_dilation(const Array& a, const Footprint& footprint,
                                const std::optional<Array>& heights = {},
                                const FilterOptions& options = {});
 
-/// The centre of a box of side 3, and the neighbours that differ from it along up to so many axes.
+/// Returns the centre of a box of side 3, and the neighbours that differ from it along up to
+/// `connectivity` axes.
 CLARET_API Footprint generate_binary_structure(Int rank, Int connectivity = 1);
 
 struct BinaryOptions {
@@ -113,8 +126,9 @@ struct BinaryOptions {
   bool border_value = false;
   Dims origin = 0;
 };
-/// These give bools: whether all the neighbours are nonzero, and whether any is.
+/// Returns whether all the neighbours of each item are nonzero.
 CLARET_API Array binary_erosion(const Array& a, const BinaryOptions& options = {});
+/// Returns whether any neighbour of each item is nonzero.
 CLARET_API Array binary_dilation(const Array& a, const BinaryOptions& options = {});
 
 // Resampling. A cast to integers rounds.
@@ -129,19 +143,25 @@ struct SplineOptions {
   std::optional<DType> dtype{};
 };
 
-/// The image at any points. The first axis of the coordinates runs through the image's axes.
+/// Interpolates the image at any points. The first axis of the coordinates runs through the image's
+/// axes.
 CLARET_API Array map_coordinates(const Array& a, const Array& coordinates,
                                  const SplineOptions& options = {});
-/// Item i of the result comes from matrix @ i + offset. The matrix is in row-major order.
+/// Resamples the image, so that item i of the result comes from matrix @ i + offset. The matrix is
+/// in row-major order.
 CLARET_API Array affine_transform(const Array& a, const std::vector<double>& matrix,
                                   const std::vector<double>& offset, const Shape& shape,
                                   const SplineOptions& options = {});
+/// Moves the image by a distance along each axis, which need not be whole.
 CLARET_API Array shift(const Array& a, const std::vector<double>& distances,
                        const SplineOptions& options = {});
-/// With `grid_mode` the outer edges of the items keep their places, and else their centres do.
+/// Scales the image by a factor along each axis. With `grid_mode` the outer edges of the outermost
+/// items keep their places, and without it their centres do.
 CLARET_API Array zoom(const Array& a, const std::vector<double>& factors, bool grid_mode = false,
                       const SplineOptions& options = {});
-/// Turns the plane of two axes. With `reshape` the result grows to hold all of the image.
+/// Turns the image in the plane of two axes. With `reshape` the result grows to hold all of it.
+/// Unlike SciPy, at order 0 a point that lies exactly halfway between two items may take the other
+/// one.
 CLARET_API Array rotate(const Array& a, double degrees, const Dims& axes = {1, 0},
                         bool reshape = true, const SplineOptions& options = {});
 
@@ -154,12 +174,15 @@ struct Labels {
   /// The number of regions, as a 0-d array.
   Array count;
 };
-/// The connected regions of nonzero items. The structure is a symmetric part of a box of side 3.
+/// Numbers the connected regions of nonzero items. The structure is a symmetric part of a box of
+/// side 3.
 CLARET_API Labels label(const Array& a, const std::optional<Footprint>& structure = {});
 
-/// For each of the wanted labels, the sum of the items that have it.
+/// Returns, for each of the wanted labels, the sum of the items that have it.
 CLARET_API Array sum_labels(const Array& a, const Array& labels, const Array& wanted);
-/// Likewise their mean coordinates along a last axis, with the items as weights.
+/// Returns, for each of the wanted labels, the mean coordinates of its items, weighted by their
+/// values.
+/// Unlike SciPy, it gives an array with a row for each label, and not a list of tuples.
 CLARET_API Array center_of_mass(const Array& a, const Array& labels, const Array& wanted);
 
 } // namespace claret::ndimage

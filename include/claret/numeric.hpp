@@ -15,16 +15,20 @@ struct Closeness {
   bool equal_nan = false;
 };
 
-/// Whether abs(a - b) <= atol + rtol * abs(b), or the two are equal.
+/// Returns whether abs(a - b) <= atol + rtol * abs(b), or the two are equal.
 CLARET_API Array isclose(Operand a, Operand b, const Closeness& closeness = {});
-/// The same, with tolerances that may be arrays.
+/// Compares as above, with tolerances that may be arrays.
 CLARET_API Array isclose(Operand a, Operand b, Operand rtol, Operand atol, bool equal_nan = false);
-/// Whether all items are close. It waits for the answer, as array_equal does.
+/// Returns whether all items are close.
+/// It waits for the device.
 CLARET_API bool allclose(Operand a, Operand b, const Closeness& closeness = {});
-/// Whether the shapes and all items are equal.
+/// Returns whether the shapes and all items are equal.
+/// It waits for the device.
 CLARET_API bool array_equal(const Array& a, const Array& b, bool equal_nan = false);
 
+/// Returns whether each item is positive infinity.
 CLARET_API Array isposinf(const Array& a);
+/// Returns whether each item is negative infinity.
 CLARET_API Array isneginf(const Array& a);
 
 struct Replacements {
@@ -34,30 +38,32 @@ struct Replacements {
   std::optional<double> neginf{};
 };
 
+/// Replaces NaNs and infinities by finite numbers.
 CLARET_API Array nan_to_num(const Array& a, const Replacements& replacements = {});
 
-/// The same, with replacements that may be arrays. They broadcast to the shape of `a`.
+/// Replaces NaNs and infinities by values that may be arrays, which broadcast to the shape of `a`.
 CLARET_API Array nan_to_num(const Array& a, const Operand& nan,
                             const std::optional<Operand>& posinf,
                             const std::optional<Operand>& neginf);
 
 /// Rounds to this many decimal places, which may be negative.
 CLARET_API Array round(const Array& a, Int decimals);
-/// The argument of complex numbers, in radians.
+/// Returns the argument of complex numbers, in radians.
 CLARET_API Array angle(const Array& a);
-/// sin(pi * a) / (pi * a).
+/// Returns sin(pi * a) / (pi * a), which is 1 where `a` is 0.
 CLARET_API Array sinc(const Array& a);
-/// The number of set bits in abs(a), as uint8.
+/// Returns the number of set bits in abs(a), as uint8.
 CLARET_API Array bitwise_count(const Array& a);
 
-/// a * 2 ** exponents, which are integers.
+/// Multiplies `a` by 2 to the power of integer exponents.
 CLARET_API Array ldexp(Operand a, Operand exponents);
-/// Fractions of magnitude 0.5 up to 1, and the int32 exponents that give `a` back through ldexp.
+/// Splits `a` into fractions of magnitude 0.5 up to 1, and the int32 exponents that give it back
+/// through ldexp().
 CLARET_API std::pair<Array, Array> frexp(const Array& a);
-/// The fractional and the whole parts, both with the sign of `a`.
+/// Returns the fractional and the whole parts, both with the sign of `a`.
 CLARET_API std::pair<Array, Array> modf(const Array& a);
 
-/// The polynomial with these coefficients, highest power first, at each x.
+/// Evaluates the polynomial with these coefficients, highest power first, at each x.
 CLARET_API Array polyval(const Array& coefficients, const Array& x);
 
 struct InterpOptions {
@@ -69,17 +75,18 @@ struct InterpOptions {
 };
 
 /// Interpolates linearly between the points (xp, fp), where xp rises.
+/// It has kernels of its own.
 CLARET_API Array interp(const Array& x, const Array& xp, const Array& fp,
                         const InterpOptions& options = {});
 
-/// The integral along an axis by the trapezoidal rule, with samples `dx` apart or at `x`.
+/// Returns the integral along an axis by the trapezoidal rule, with samples `dx` apart or at `x`.
 CLARET_API Array trapezoid(const Array& y, double dx = 1, Int axis = -1);
 CLARET_API Array trapezoid(const Array& y, const Array& x, Int axis = -1);
-/// The derivative along an axis: central differences, and one-sided ones of order 1 or 2 at the
-/// ends.
+/// Returns the derivative along an axis, by central differences. At the ends it takes one-sided
+/// ones of order 1 or 2.
 CLARET_API Array gradient(const Array& y, double dx = 1, Int axis = -1, Int edge_order = 1);
 
-/// The same for samples at the uneven places `x`.
+/// Returns the derivative along an axis, for samples at the uneven places `x`.
 CLARET_API Array gradient(const Array& y, const Array& x, Int axis = -1, Int edge_order = 1);
 
 struct UnwrapOptions {
@@ -89,27 +96,36 @@ struct UnwrapOptions {
   Scalar period = 2 * std::numbers::pi;
 };
 /// Adds multiples of the period, so that the jumps between neighbours become small.
+/// It has kernels of its own.
 CLARET_API Array unwrap(const Array& phases, const UnwrapOptions& options = {});
 
-/// The distance from each item to the next float away from zero.
+/// Returns the distance from each item to the next float away from zero.
 CLARET_API Array spacing(const Array& a);
-/// The modified Bessel function of the first kind and order 0.
+/// Returns the modified Bessel function of the first kind and order 0.
 CLARET_API Array i0(const Array& a);
 
 // Windows, which taper to the two ends of `count` points.
 
+/// Returns the triangular window of `count` points.
 CLARET_API Array bartlett(Int count, const Queue& queue = default_queue());
+/// Returns Blackman's window of `count` points.
 CLARET_API Array blackman(Int count, const Queue& queue = default_queue());
+/// Returns Hamming's window of `count` points.
 CLARET_API Array hamming(Int count, const Queue& queue = default_queue());
+/// Returns Hann's window of `count` points.
 CLARET_API Array hanning(Int count, const Queue& queue = default_queue());
+/// Returns Kaiser's window of `count` points. A larger `beta` makes it narrower.
 CLARET_API Array kaiser(Int count, double beta, const Queue& queue = default_queue());
 
-/// Where a sliding product is kept: at any overlap, at the longer input's items, or at full
-/// overlap.
+/// Which results of a convolution are kept: those at any overlap, as many as the longer input has
+/// items, or those at full overlap.
 enum class Overlap : std::uint8_t { Full, Same, Valid };
 
-/// Of two 1-d arrays, by direct sums.
+/// Returns the convolution of two 1-d arrays, by direct sums.
+/// It has kernels of its own.
 CLARET_API Array convolve(const Array& a, const Array& v, Overlap mode = Overlap::Full);
+/// Returns the cross-correlation of two 1-d arrays, by direct sums.
+/// It has kernels of its own.
 CLARET_API Array correlate(const Array& a, const Array& v, Overlap mode = Overlap::Valid);
 
 } // namespace claret

@@ -22,17 +22,23 @@
 
 namespace claret::opencl {
 
+/// Returns the OpenCL object behind a device, an event, a program or a kernel. An Event that stands
+/// for no work gives null.
 CLARET_API cl_device_id handle(const Device& device);
-/// Null for an Event that stands for no work.
 CLARET_API cl_event handle(const Event& event);
 CLARET_API cl_program handle(const Program& program);
 CLARET_API cl_kernel handle(const Kernel& kernel);
+/// Returns the queue's OpenCL context.
 CLARET_API cl_context context(const Queue& queue);
+/// Returns the queue's OpenCL command queue.
 CLARET_API cl_command_queue command_queue(const Queue& queue);
 
-/// A Queue on an existing in-order command queue. If one is already on it, that one is returned.
+/// Returns a Queue on an existing in-order command queue. If one is already on it, that one is
+/// returned.
 CLARET_API Queue adopt(cl_command_queue queue, const QueueOptions& options = {});
+/// Returns the Device for an OpenCL device.
 CLARET_API Device adopt(cl_device_id device);
+/// Returns an Event for an OpenCL event.
 CLARET_API Event adopt(cl_event event);
 
 /// Where an array's items lie in a buffer.
@@ -46,28 +52,31 @@ struct WrapOptions {
   std::shared_ptr<void> owner{};
 };
 
-/// An array over a buffer of the queue's context. Since you may change the buffer at any time,
-/// operations that read or write it are launched at once.
+/// Returns an array over a buffer of the queue's context. Since you may change the buffer at any
+/// time, operations that read or write it are launched at once.
 CLARET_API Array wrap(const Queue& queue, cl_mem buffer, const Shape& shape, DType dtype,
                       const WrapOptions& options = {});
 
-/// The buffer behind an array, with the items at array.offset() and array.strides(); null if there
-/// are none. From now on the array behaves as a wrapped one. A Borrow avoids that.
+/// Returns the buffer behind an array, or null if it has no items. They lie at array.offset() and
+/// array.strides(). From now on the array behaves as a wrapped one, which a Borrow avoids.
 CLARET_API cl_mem data(const Array& array);
 
+/// Whether the borrower of a buffer only reads it, or also writes it.
 enum class Intent : std::uint8_t { Read, Write };
 
 /// Lends an array's buffer for a scope, after which the array is lazy again. By then, commands
 /// that use the buffer must have finished or be enqueued on the array's own command queue.
 class CLARET_API Borrow {
 public:
+  /// Evaluates the array, and lends its buffer until this object is destroyed.
   Borrow(Array array, Intent intent);
   Borrow(const Borrow&) = delete;
   Borrow& operator=(const Borrow&) = delete;
   ~Borrow();
 
-  /// The items are at the array's offset() and strides().
+  /// Returns the buffer. The items are at the array's offset() and strides().
   cl_mem data() const { return data_; }
+  /// Returns the buffer as a retained `cl::Buffer`.
   cl::Buffer buffer() const { return cl::Buffer(data_, true); }
 
 private:
@@ -78,6 +87,7 @@ private:
 
 // The same for Khronos' classes, which retain what they hold.
 
+/// Adopts a command queue, a device or an event that one of Khronos' classes holds.
 inline Queue adopt(const cl::CommandQueue& queue, const QueueOptions& options = {}) {
   return adopt(queue(), options);
 }
@@ -90,11 +100,13 @@ inline Event adopt(const cl::Event& event) {
   return adopt(event());
 }
 
+/// Returns an array over a `cl::Buffer`, as wrap() does for a raw one.
 inline Array wrap(const Queue& queue, const cl::Buffer& buffer, const Shape& shape, DType dtype,
                   const WrapOptions& options = {}) {
   return wrap(queue, buffer(), shape, dtype, options);
 }
 
+/// Returns data(array) as a retained `cl::Buffer`.
 inline cl::Buffer buffer(const Array& array) {
   return cl::Buffer(data(array), true);
 }

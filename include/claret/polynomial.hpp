@@ -9,23 +9,29 @@
 
 namespace claret {
 
+/// Returns the sum of two polynomials.
 CLARET_API Array polyadd(const Array& a, const Array& b);
+/// Returns the difference of two polynomials.
 CLARET_API Array polysub(const Array& a, const Array& b);
-/// It drops the leading zeros of both, and so waits.
+/// Returns the product of two polynomials.
+/// It waits for the device, in order to drop the leading zeros of both.
 CLARET_API Array polymul(const Array& a, const Array& b);
-/// The quotient, and the remainder without its leading zeros. It waits.
+/// Returns the quotient and the remainder of two polynomials.
+/// It waits for the device, in order to drop the remainder's leading zeros.
 CLARET_API std::pair<Array, Array> polydiv(const Array& a, const Array& b);
-/// The derivative of some order.
+/// Returns a polynomial's derivative of some order.
 CLARET_API Array polyder(const Array& p, Int order = 1);
-/// The integral of some order, with one constant for all the integrations, or one for each.
+/// Returns a polynomial's integral of some order. It takes one constant for all the integrations,
+/// or one for each.
 CLARET_API Array polyint(const Array& p, Int order = 1, const std::optional<Array>& constants = {});
-/// The polynomial with these roots, or the characteristic one of a matrix. Complex roots make it
-/// wait.
+/// Returns the polynomial with these roots, or the characteristic polynomial of a matrix.
+/// It waits for the device if the roots are complex.
 CLARET_API Array poly(const Array& roots);
-/// A row of powers for each x, by default from the highest down.
+/// Returns a row of powers for each x, by default from the highest down.
 CLARET_API Array vander(const Array& x, OptionalInt columns = {}, bool increasing = false);
 
-/// The roots. They are real if they and the coefficients all are, so it waits.
+/// Returns the roots of a polynomial. They are real if they and the coefficients all are.
+/// It waits for the device.
 CLARET_API Array roots(const Array& coefficients);
 
 /// Scaled estimates the variance of y from the residuals, and Unscaled takes it from the weights.
@@ -40,22 +46,25 @@ struct FitOptions {
   Covariance covariance = Covariance::None;
 };
 
-/// The middle three are those of linalg::lstsq(), for powers of x that are scaled to length 1.
+/// The result of fit_polynomial(). The residuals, the rank and the singular values are those of
+/// linalg::lstsq(), for powers of x that are scaled to length 1.
 struct PolynomialFit {
   Array coefficients;
   Array residuals;
   std::int64_t rank;
   Array singular_values;
   double rcond;
-  /// That of the coefficients, if it was asked for.
+  /// The covariance of the coefficients, if it was asked for.
   std::optional<Array> covariance{};
 };
 
-/// The polynomial of this degree that fits the points best, by least squares. Each column of a
-/// matrix y gets its own. It waits.
+/// Fits a polynomial of this degree to the points, by least squares. Each column of a matrix y gets
+/// its own.
+/// It waits for the device.
 CLARET_API PolynomialFit fit_polynomial(const Array& x, const Array& y, Int degree,
                                         const FitOptions& options = {});
-/// The coefficients alone, highest power first.
+/// Returns only the coefficients that fit_polynomial() finds, highest power first.
+/// It waits for the device.
 inline Array polyfit(const Array& x, const Array& y, Int degree, const FitOptions& options = {}) {
   return fit_polynomial(x, y, degree, options).coefficients;
 }

@@ -26,9 +26,9 @@ struct ProfileEntry {
   /// Why a generated kernel's result was stored when it first ran, as explain() puts it.
   std::string reason{};
   std::size_t calls = 0;
-  /// On the device; for a build, on the host.
+  /// The time on the device or, for a build, on the host.
   std::chrono::nanoseconds time{};
-  /// Of the items read and written. Those of your own kernels' arrays count once.
+  /// The bytes of the items read and written. Each array that your own kernel takes counts once.
   std::size_t bytes = 0;
 };
 
@@ -38,15 +38,19 @@ struct ProfileEntry {
 /// The three ways to read it wait for the commands that it has recorded so far.
 class CLARET_API Profile {
 public:
+  /// Starts recording.
   Profile();
   Profile(const Profile&) = delete;
   Profile& operator=(const Profile&) = delete;
   ~Profile();
 
+  /// Ends the recording. What has been recorded can still be read.
   void stop();
 
-  /// Kernels, then transfers, then builds; each with the longest time first.
+  /// Returns the totals of the kernels, then the transfers, then the builds, each with the longest
+  /// time first.
   std::vector<ProfileEntry> entries() const;
+  /// Returns the entries as a table of text.
   std::string table() const;
   /// Writes a timeline in Chrome's JSON trace format, which Perfetto opens.
   void write_trace(const std::filesystem::path& path) const;

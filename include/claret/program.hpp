@@ -25,7 +25,7 @@ struct LocalMemory {
   std::size_t bytes = 0;
 };
 
-/// Local memory for `count` items of T.
+/// Returns the argument that gives a kernel local memory for `count` items of T.
 template <class T>
 constexpr LocalMemory local_memory(std::size_t count) {
   return {count > SIZE_MAX / sizeof(T) ? SIZE_MAX : count * sizeof(T)};
@@ -42,13 +42,15 @@ class KernelArgument {
 public:
   using Bytes = std::vector<std::byte>;
 
+  /// Converts implicitly from an array, a number, a typed item or local memory.
   KernelArgument(Array array) : value_(std::move(array)) {}
   KernelArgument(Scalar number) : value_(number) {}
   KernelArgument(Item item) : value_(std::move(item)) {}
   KernelArgument(LocalMemory local) : value_(local) {}
-  /// A struct's bytes.
+  /// Takes the bytes of a struct.
   explicit KernelArgument(Bytes bytes) : value_(std::move(bytes)) {}
 
+  /// Converts implicitly from a C++ number, a vector value or a plain struct.
   template <PlainValue T>
   KernelArgument(const T& value) {
     if constexpr (HostVector<T>) {
@@ -81,7 +83,7 @@ struct CLARET_API Parameter {
   /// The size of `type`, or 0 if it has none.
   std::size_t size = 0;
 
-  /// Such as "global const float* items".
+  /// Returns the parameter as OpenCL C, such as `global const float* items`.
   std::string declaration() const;
 };
 
@@ -91,9 +93,11 @@ struct CLARET_API Parameter {
 /// behind const and constant pointers, and may write the others.
 class CLARET_API Kernel {
 public:
+  /// Returns the kernel's name in its source.
   const std::string& name() const;
+  /// Returns the parameters of the kernel's signature, in order.
   const std::vector<Parameter>& parameters() const;
-  /// The most work-items that a work-group of this kernel can have.
+  /// Returns the most work-items that a work-group of this kernel can have.
   std::size_t max_work_group_size() const;
 
   /// Launches over `range`. An EnqueueOptions may follow the kernel's own arguments.
@@ -137,22 +141,27 @@ private:
 /// OpenCL C source, built for one queue. Builds are cached in memory and on disk.
 class CLARET_API Program {
 public:
-  /// `options` go to the compiler, such as "-D TILE=16". Throws BuildError with its log.
+  /// Builds the source, and throws BuildError with the compiler's log if that fails. `options` go
+  /// to the compiler, such as "-D TILE=16".
   explicit Program(const std::string& source, const std::string& options = {},
                    const Queue& queue = default_queue());
   Program(const std::string& source, const Queue& queue) : Program(source, {}, queue) {}
 
-  /// The file may be in UTF-8, UTF-16 or Shift-JIS. Its own folder is searched for #include.
+  /// Builds a file, which may be in UTF-8, UTF-16 or Shift-JIS. Its own folder is searched for
+  /// `#include`.
   static Program from_file(const std::filesystem::path& path, const std::string& options = {},
                            const Queue& queue = default_queue());
   static Program from_file(const std::filesystem::path& path, const Queue& queue) {
     return from_file(path, {}, queue);
   }
 
+  /// Returns the kernel with this name.
   Kernel kernel(const std::string& name) const;
+  /// Returns the names of all the program's kernels.
   std::vector<std::string> kernel_names() const;
-  /// What the compiler said, such as warnings.
+  /// Returns what the compiler said, such as warnings.
   const std::string& build_log() const;
+  /// Returns the queue that the program was built for.
   Queue queue() const;
 
 private:

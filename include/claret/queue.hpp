@@ -44,34 +44,41 @@ struct CreateOptions;
 /// Copies are handles to the same queue, which threads may share.
 class CLARET_API Queue {
 public:
+  /// Makes a new queue on a device.
   explicit Queue(const Device& device, const QueueOptions& options = {});
   // Declared so that there is no move: a Queue always refers to a queue.
   Queue(const Queue&) = default;
   Queue& operator=(const Queue&) = default;
 
+  /// Returns the device that the queue runs on.
   const Device& device() const;
-  /// float64, or float32 on a device without doubles.
+  /// Returns float64, or float32 on a device without doubles.
   DType default_float() const;
 
   /// Waits for all that has been launched. Pending arrays stay pending.
   void finish() const;
-  /// An event that completes when all that has been launched so far has.
+  /// Returns an event that completes once all that has been launched so far has finished.
   Event marker() const;
 
+  /// Returns the queue's counts of launches, builds and memory.
   Stats stats() const;
+  /// Starts the measurement of Stats::peak_bytes afresh.
   void reset_peak() const;
   /// Returns the pool's unused memory to the driver.
   void trim() const;
 
-  /// The most device memory that values and the pool's spare buffers may take together. Spare ones
-  /// are given up before anything is refused with MemoryError. At first it is CLARET_MEMORY_LIMIT,
-  /// or all of the device's. Values that are stored already stay, even above a new limit.
+  /// Returns the most device memory that values and the pool's spare buffers may take together.
+  /// Spare ones are given up before anything is refused with MemoryError. At first it is
+  /// CLARET_MEMORY_LIMIT, or all of the device's. Values that are stored already stay, even above a
+  /// new limit.
   std::size_t memory_limit() const;
+  /// Sets memory_limit().
   void set_memory_limit(std::size_t bytes) const;
 
   /// Lets a Queue be the last argument of zeros(), to_device() and their like.
   operator CreateOptions() const;
 
+  /// Returns whether two handles refer to the same queue.
   bool operator==(const Queue& other) const { return state_ == other.state_; }
 
 private:
@@ -92,10 +99,11 @@ inline Queue::operator CreateOptions() const {
   return {.queue = *this};
 }
 
-/// The queue used where none is given. It is made on default_device() at first use.
+/// Returns the queue used where none is given. It is made on default_device() at first use.
 CLARET_API Queue default_queue();
 
-/// The default queue if it is on this device, and else one that is kept for the device.
+/// Returns the default queue if that is on this device, and otherwise a queue that is kept for the
+/// device.
 CLARET_API Queue default_queue(const Device& device);
 
 /// Replaces the default queue. Existing arrays stay where they are.

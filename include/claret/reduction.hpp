@@ -36,40 +36,66 @@ inline constexpr ReduceOptions keepdims{.keepdims = true};
     return name(std::move(a), Axes::all(), options);                                               \
   }
 
-/// Integers and bools add up in 64 bits. Floats are summed at least as accurately as pairwise.
+/// Returns the sum of the items. Integers and bools add up in 64 bits.
+/// Unlike NumPy, it adds floats in blocks, at least as accurately as pairwise, and adds float16 as
+/// float32.
 CLARET_REDUCTION(sum)
+/// Returns the product of the items.
+/// Unlike NumPy, it multiplies floats in another order, and only the result can overflow or
+/// underflow, never a step on the way to it.
 CLARET_REDUCTION(prod)
-/// Integers and bools give a float.
+/// Returns the mean of the items. Integers and bools give a float.
+/// Unlike NumPy, it adds floats in blocks, so the last bits may differ.
 CLARET_REDUCTION(mean)
-/// NaN if any item is. An empty axis is an error.
+/// Returns the least item, or NaN if any item is NaN. An empty axis is an error.
 CLARET_REDUCTION(min)
+/// Returns the greatest item, or NaN if any item is NaN. An empty axis is an error.
 CLARET_REDUCTION(max)
-/// The int64 position of the first NaN or else the first extreme item. Over several axes it counts
-/// through them in row-major order.
+/// Returns the int64 position of the first NaN, or else of the first least item. Over several axes
+/// it counts through them in row-major order.
 CLARET_REDUCTION(argmin)
+/// Returns the int64 position of the first NaN, or else of the first greatest item. Over several
+/// axes it counts through them in row-major order.
 CLARET_REDUCTION(argmax)
+/// Returns whether any item is nonzero.
 CLARET_REDUCTION(any)
+/// Returns whether all items are nonzero.
 CLARET_REDUCTION(all)
+/// Returns the number of nonzero items.
 CLARET_REDUCTION(count_nonzero)
-/// max - min.
+/// Returns the range of the items, which is their maximum minus their minimum.
 CLARET_REDUCTION(ptp)
+/// Returns the variance: the sum of the squared deviations from the mean, divided by the count
+/// minus options.correction.
 CLARET_REDUCTION(var)
+/// Returns the standard deviation, which is the square root of var().
 CLARET_REDUCTION(std)
-/// The middle item, or the mean of the two. NaN if any item is.
+/// Returns the middle item, or the mean of the middle two. It is NaN if any item is.
+/// It has kernels of its own.
 CLARET_REDUCTION(median)
 
-// These leave NaNs out. With nothing else, a sum is 0, a product 1, and the others NaN.
-
+/// Returns the sum of the items that are not NaN, which is 0 if there are none.
 CLARET_REDUCTION(nansum)
+/// Returns the product of the items that are not NaN, which is 1 if there are none.
 CLARET_REDUCTION(nanprod)
+/// Returns the mean of the items that are not NaN, or NaN if there are none.
 CLARET_REDUCTION(nanmean)
+/// Returns the least item that is not NaN, or NaN if there is none.
 CLARET_REDUCTION(nanmin)
+/// Returns the greatest item that is not NaN, or NaN if there is none.
 CLARET_REDUCTION(nanmax)
+/// Returns the variance of the items that are not NaN, or NaN if there are none.
 CLARET_REDUCTION(nanvar)
+/// Returns the standard deviation of the items that are not NaN, or NaN if there are none.
 CLARET_REDUCTION(nanstd)
+/// Returns the median of the items that are not NaN, or NaN if there are none.
+/// It has kernels of its own.
 CLARET_REDUCTION(nanmedian)
-/// With nothing but NaNs these throw, so they wait for their input.
+/// Returns the position of the least item that is not NaN.
+/// It waits for the device, since it is an error if all are NaN.
 CLARET_REDUCTION(nanargmin)
+/// Returns the position of the greatest item that is not NaN.
+/// It waits for the device, since it is an error if all are NaN.
 CLARET_REDUCTION(nanargmax)
 
 #undef CLARET_REDUCTION
@@ -81,23 +107,42 @@ struct ScanOptions {
   bool include_initial = false;
 };
 
-// Running sums and products. Without an axis, the first two need a 1-d array, and the others
-// flatten.
-
+/// Returns the running sums along an axis, which may be left out only for a 1-d array.
+/// It has kernels of its own.
+/// Unlike NumPy, it adds floats in blocks. That is more accurate, but a sum of positive terms may
+/// dip by a rounding.
 CLARET_API Array cumulative_sum(const Array& a, OptionalInt axis = {},
                                 const ScanOptions& options = {});
+/// Returns the running products along an axis, which may be left out only for a 1-d array.
+/// It has kernels of its own.
+/// Unlike NumPy, it multiplies floats in blocks, and only a result can overflow or underflow, never
+/// a step on the way to it.
 CLARET_API Array cumulative_prod(const Array& a, OptionalInt axis = {},
                                  const ScanOptions& options = {});
+/// Returns the running sums along an axis, or of the flattened array.
+/// It has kernels of its own.
+/// Unlike NumPy, it adds floats in blocks. That is more accurate, but a sum of positive terms may
+/// dip by a rounding.
 CLARET_API Array cumsum(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
+/// Returns the running products along an axis, or of the flattened array.
+/// It has kernels of its own.
+/// Unlike NumPy, it multiplies floats in blocks, and only a result can overflow or underflow, never
+/// a step on the way to it.
 CLARET_API Array cumprod(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
+/// Returns cumsum() with each NaN taken as 0.
+/// It has kernels of its own.
 CLARET_API Array nancumsum(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
+/// Returns cumprod() with each NaN taken as 1.
+/// It has kernels of its own.
 CLARET_API Array nancumprod(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
 
-// Reductions of the items that the integer array `subset` picks from the flattened inputs.
-
+/// Returns the least of the items at the row-major positions `subset`.
 CLARET_API Array subset_min(Array subset, Array a);
+/// Returns the greatest of the items at the row-major positions `subset`.
 CLARET_API Array subset_max(Array subset, Array a);
+/// Returns the sum of the items at the row-major positions `subset`.
 CLARET_API Array subset_sum(Array subset, Array a);
+/// Returns the sum of a * b over the row-major positions `subset`.
 CLARET_API Array subset_dot(const Array& subset, Array a, Array b);
 
 } // namespace claret

@@ -14,6 +14,7 @@ namespace claret {
 /// a float32 array times 0.5 is float32.
 class Scalar {
 public:
+  /// Converts implicitly from any C++ number.
   constexpr Scalar(std::same_as<bool> auto value)
       : kind_(Kind::Bool), bits_(value ? 1 : 0), real_(value ? 1 : 0) {}
 
@@ -33,18 +34,22 @@ public:
       : kind_(Kind::Complex), real_(static_cast<double>(value.real())),
         imag_(static_cast<double>(value.imag())) {}
 
-  /// An integer that 64 bits cannot hold, as Python has them. Only floating dtypes can take it.
+  /// Returns an integer that 64 bits cannot hold, such as Python has, given the nearest double.
+  /// Only floating dtypes can take it.
   static constexpr Scalar huge_integer(double nearest) {
     Scalar scalar(nearest);
     scalar.kind_ = Kind::Signed;
     return scalar;
   }
 
-  /// An integer is Signed unless it is too large for int64 and fits uint64.
+  /// Returns the number's kind. An integer is Signed unless it is too large for int64 and fits
+  /// uint64.
   constexpr Kind kind() const { return kind_; }
-  /// The two's complement of a bool or an integer.
+  /// Returns the two's complement of a bool or an integer.
   constexpr std::uint64_t bits() const { return read().bits_; }
+  /// Returns the real part as a double.
   constexpr double real() const { return read().real_; }
+  /// Returns the imaginary part, which is 0 unless the number is complex.
   constexpr double imag() const { return read().imag_; }
 
 private:
@@ -70,6 +75,7 @@ private:
 /// Vector values become Items by themselves; for a number, write Item(0.5).
 class Item {
 public:
+  /// Copies a value, and takes the dtype that goes with its C++ type.
   template <HostItem T>
   explicit Item(const T& value) : Item(dtype_of<T>(), &value) {}
 
@@ -78,7 +84,9 @@ public:
       : dtype_(dtype), bytes_(static_cast<const std::byte*>(data),
                               static_cast<const std::byte*>(data) + dtype.itemsize()) {}
 
+  /// Returns the value's dtype.
   DType dtype() const { return dtype_; }
+  /// Returns the value's bytes.
   const std::vector<std::byte>& bytes() const { return bytes_; }
 
 private:

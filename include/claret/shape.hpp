@@ -18,6 +18,7 @@ enum class Order : std::uint8_t { C, F };
 
 /// An integer argument. It takes any integer type without narrowing, and nothing else.
 struct Int {
+  /// Converts implicitly from any integer type.
   template <Integer T>
   constexpr Int(T integer) : value(static_cast<std::int64_t>(integer)) {
     // A huge size_t must stay out of range, not turn into an index from the end.
@@ -42,6 +43,7 @@ public:
   using const_iterator = const std::int64_t*;
 
   Dims() = default;
+  /// Converts implicitly from one integer, a braced list or a container of integers.
   Dims(Integer auto only) { push_back(Int(only).value); }
   Dims(std::initializer_list<Int> values) {
     for (const Int entry : values) push_back(entry.value);
@@ -71,31 +73,41 @@ public:
     if (spilled()) delete[] store_.heap;
   }
 
+  /// Returns the number of entries.
   std::size_t size() const { return store_.size; }
+  /// Returns whether there are no entries.
   bool empty() const { return size() == 0; }
 
+  /// Returns a pointer to the first entry.
   iterator begin() { return spilled() ? store_.heap : store_.local; }
   const_iterator begin() const { return spilled() ? store_.heap : store_.local; }
+  /// Returns a pointer past the last entry.
   iterator end() { return begin() + size(); }
   const_iterator end() const { return begin() + size(); }
 
+  /// Returns the entry of an axis, which is not checked.
   std::int64_t& operator[](Integer auto axis) { return begin()[axis]; }
   std::int64_t operator[](Integer auto axis) const { return begin()[axis]; }
+  /// Returns the last entry.
   std::int64_t& back() { return end()[-1]; }
   std::int64_t back() const { return end()[-1]; }
 
+  /// Appends an entry.
   void push_back(std::int64_t value) {
     if (store_.size == store_.capacity) grow();
     begin()[store_.size++] = value;
   }
 
+  /// Removes the last entry.
   void pop_back() { --store_.size; }
 
+  /// Cuts the list to `count` entries, or extends it with `value`.
   void resize(std::size_t count, std::int64_t value = 0) {
     while (size() > count) pop_back();
     while (size() < count) push_back(value);
   }
 
+  /// Returns whether two lists have the same entries.
   friend bool operator==(const Dims& a, const Dims& b) {
     if (a.size() != b.size()) return false;
     for (std::size_t axis = 0; axis < a.size(); ++axis) {
@@ -126,7 +138,9 @@ private:
   } store_;
 };
 
+/// The extent of each axis.
 using Shape = Dims;
+/// The distance in bytes from one item to the next along each axis.
 using Strides = Dims;
 
 /// Prints as a Python tuple: (3, 4) or (5,).
@@ -137,18 +151,22 @@ CLARET_API std::ostream& operator<<(std::ostream& out, const Dims& dims);
 class Axes {
 public:
   Axes() = default;
+  /// Converts implicitly from one axis, a braced list or a container of axes.
   Axes(Integer auto axis) : list_(axis) {}
   Axes(std::initializer_list<Int> axes) : list_(axes) {}
   template <IntegerRange R>
   Axes(const R& axes) : list_(axes) {}
 
+  /// Returns the value that stands for all the axes of any array.
   static Axes all() {
     Axes axes;
     axes.all_ = true;
     return axes;
   }
 
+  /// Returns whether this is Axes::all().
   bool is_all() const { return all_; }
+  /// Returns the axes that were listed. The list of Axes::all() is empty.
   const Dims& list() const { return list_; }
 
 private:

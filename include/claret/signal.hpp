@@ -13,18 +13,23 @@ namespace claret::signal {
 /// Auto takes Fourier transforms for floats, where they need less work than direct sums.
 enum class Method : std::uint8_t { Auto, Direct, Fft };
 
+/// Convolves two arrays of one rank, by direct sums or by Fourier transforms.
+/// Unlike SciPy, it may choose transforms for other sizes, and those spread a NaN further. The
+/// direct method avoids them.
 CLARET_API Array convolve(const Array& a, const Array& b, Overlap mode = Overlap::Full,
                           Method method = Method::Auto);
+/// Convolves the first array with the reversed conjugate of the second.
 CLARET_API Array correlate(const Array& a, const Array& b, Overlap mode = Overlap::Full,
                            Method method = Method::Auto);
-/// By Fourier transforms along some axes. The others broadcast.
+/// Convolves by Fourier transforms along some axes. The other axes broadcast.
 CLARET_API Array fftconvolve(const Array& a, const Array& b, Overlap mode = Overlap::Full,
                              const Axes& axes = Axes::all());
 
-/// Of matrices, by direct sums. Past its edges the first goes on as the boundary says, which must
-/// be Constant, Wrap or Symmetric.
+/// Convolves two matrices by direct sums. `boundary` extends the first past its edges, and its mode
+/// must be Constant, Wrap or Symmetric.
 CLARET_API Array convolve2d(const Array& a, const Array& b, Overlap mode = Overlap::Full,
                             const PadOptions& boundary = {});
+/// Correlates two matrices by direct sums, with the boundaries of convolve2d().
 CLARET_API Array correlate2d(const Array& a, const Array& b, Overlap mode = Overlap::Full,
                              const PadOptions& boundary = {});
 
@@ -43,11 +48,13 @@ struct Filtered {
   Array state;
 };
 
-/// The y for which convolve(a, y) == convolve(b, x). The first of `a` must not be zero.
+/// Runs a recursive filter: it finds the y for which convolve(a, y) == convolve(b, x).
+/// Unlike SciPy, it takes integers, and does not check that a[0] is nonzero, since that would wait
+/// for the device.
 CLARET_API Filtered lfilter(const Array& b, const Array& a, const Array& x,
                             const RecursionOptions& options = {});
-/// One filter after another. Each row of the sections holds three of b and three of a, and the
-/// states have a first axis for the sections.
+/// Runs second-order sections one after another. Each row of `sections` holds three coefficients of
+/// b and three of a, and the states have a first axis for the sections.
 CLARET_API Filtered sosfilt(const Array& sections, const Array& x,
                             const RecursionOptions& options = {});
 /// Filters forwards and then backwards, so that nothing is delayed. Each end is first extended by
@@ -64,16 +71,18 @@ struct ResampleOptions {
   /// One of the modes that repeat items, or a constant.
   PadOptions boundary{};
 };
-/// The signal at up / down times its rate.
+/// Resamples the signal at up / down times its rate.
 CLARET_API Array resample_poly(const Array& x, Int up, Int down,
                                const ResampleOptions& options = {});
-/// A windowed sinc of gain 1, whose cutoff is this share of the highest frequency.
+/// Returns a low-pass filter: a windowed sinc of gain 1, whose cutoff is this share of the highest
+/// frequency.
 CLARET_API Array lowpass(const Array& window, double cutoff);
 
-/// The analytic signal, whose imaginary part is the Hilbert transform of x, cut or padded to
-/// `count` items.
+/// Returns the analytic signal, whose imaginary part is the Hilbert transform of x, cut or padded
+/// to `count` items.
 CLARET_API Array hilbert(const Array& x, OptionalInt count = {}, Int axis = -1);
 
+/// What is subtracted from a segment: nothing, its mean, or the line that fits it best.
 enum class Trend : std::uint8_t { None, Constant, Linear };
 
 struct StftOptions {
@@ -91,8 +100,8 @@ struct StftOptions {
   bool padded = true;
   Int axis = -1;
 };
-/// The spectra of windowed segments, with no scaling. Frequency takes the place of the axis, and
-/// time is a new last one.
+/// Returns the spectra of windowed segments, with no scaling. Frequency takes the place of the
+/// axis, and time is a new last one.
 CLARET_API Array stft(const Array& x, const Array& window, const StftOptions& options = {});
 
 } // namespace claret::signal

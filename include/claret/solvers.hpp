@@ -15,8 +15,10 @@ namespace claret::sparse {
 struct CLARET_API Operator {
   using Product = std::function<Array(const Array&)>;
 
+  /// Converts implicitly from a sparse or a dense matrix.
   Operator(const Matrix& a);
   Operator(const Array& a);
+  /// Defines an operator by the functions that multiply a vector by it and by its adjoint.
   Operator(Shape extents, DType type, Product product, Product adjoint_product = {})
       : shape(std::move(extents)), dtype(type), matvec(std::move(product)),
         rmatvec(std::move(adjoint_product)) {}
@@ -50,10 +52,15 @@ struct Solution {
   std::int64_t info;
 };
 
-/// Conjugate gradients, for a Hermitian, positive definite matrix.
+/// Solves a Hermitian, positive definite system by conjugate gradients.
+/// It waits for the device once in 16 iterations.
 CLARET_API Solution cg(const Operator& a, const Array& b, const SolveOptions& options = {});
-/// These two take any square matrix.
+/// Solves any square system by stabilised biconjugate gradients.
+/// It waits for the device once in 16 iterations.
 CLARET_API Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options = {});
+/// Solves any square system by restarted GMRES.
+/// It waits for the device a few times in each cycle.
+/// Unlike SciPy, it applies the preconditioner on the right.
 CLARET_API Solution gmres(const Operator& a, const Array& b, const SolveOptions& options = {});
 
 struct LsqrOptions {
@@ -78,11 +85,12 @@ struct LsqrSolution {
   Array var;
 };
 
-/// Least squares, by the method of Paige and Saunders.
+/// Solves a least-squares problem by the method of Paige and Saunders.
+/// It waits for the device once in 16 iterations.
 CLARET_API LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options = {});
 
-/// The values of the largest or the smallest magnitude, the largest, the smallest, or half from
-/// each end.
+/// Which eigenvalues to find: those of the largest or the smallest magnitude, the largest, the
+/// smallest, or half from each end.
 enum class Which : std::uint8_t {
   LargestMagnitude,
   SmallestMagnitude,
@@ -104,13 +112,15 @@ struct EigshOptions {
   std::optional<Queue> queue{};
 };
 
-/// k eigenvalues of a Hermitian matrix in ascending order, and their vectors, by Lanczos' method.
+/// Finds k eigenvalues of a Hermitian matrix and their vectors, by Lanczos' method.
+/// It waits for the device a few times in each cycle.
+/// Unlike SciPy, it always gives the values in ascending order.
 CLARET_API linalg::Eigenpairs eigsh(const Operator& a, Int k = 6, const EigshOptions& options = {});
 
-/// The Frobenius norm, or the norm of order 1, infinity or their negatives.
+/// Returns the Frobenius norm, or the norm of order 1, infinity or their negatives.
 CLARET_API Array norm(const Matrix& a,
                       const linalg::NormOrder& order = linalg::NamedNorm::Frobenius);
-/// The vector norm of each column for axis 0, or of each row for axis 1.
+/// Returns the vector norm of each column for axis 0, or of each row for axis 1.
 CLARET_API Array vector_norm(const Matrix& a, double order, Int axis);
 
 } // namespace claret::sparse

@@ -14,20 +14,28 @@ struct SortOptions {
   bool descending = false;
 };
 
-// Sorts are stable.
-
+/// Returns a copy that is sorted along an axis. The sort is stable.
+/// It has kernels of its own.
 CLARET_API Array sort(const Array& a, Int axis = -1, const SortOptions& options = {});
-/// The positions that would sort an axis.
+/// Returns the positions that would stably sort an axis.
+/// It has kernels of its own.
 CLARET_API Array argsort(const Array& a, Int axis = -1, const SortOptions& options = {});
-/// The positions that would sort by the last key, then among equals by the one before, and so on.
+/// Returns the positions that would sort by the last key, then among equals by the one before, and
+/// so on.
+/// It has kernels of its own.
 CLARET_API Array lexsort(const std::vector<Array>& keys, Int axis = -1);
 
-/// Puts at each of the places `kth` the item that a sort would, with none larger before it and none
-/// smaller after it.
+/// Returns a copy with, at each of the places `kth`, the item that a sort would put there. None
+/// before it is larger, and none after it is smaller.
+/// It has kernels of its own.
+/// Unlike NumPy, it may leave the items between those places in another order.
 CLARET_API Array partition(const Array& a, const Dims& kth, Int axis = -1);
-/// The positions that would partition an axis.
+/// Returns the positions that would partition an axis.
+/// It has kernels of its own.
+/// Unlike NumPy, it may leave the items between the chosen places in another order.
 CLARET_API Array argpartition(const Array& a, const Dims& kth, Int axis = -1);
 
+/// The end of a run of equal items at which a value is inserted.
 enum class Side : std::uint8_t { Left, Right };
 
 struct SearchOptions {
@@ -37,15 +45,21 @@ struct SearchOptions {
   std::optional<Array> sorter{};
 };
 
-/// Where in a sorted 1-d array each value would have to be inserted.
+/// Returns where in a sorted 1-d array each value would have to be inserted.
+/// It has kernels of its own.
+/// Unlike NumPy, it gives a plain number the array's dtype, as the Array API standard says.
 CLARET_API Array searchsorted(const Array& sorted, Operand values,
                               const SearchOptions& options = {});
-/// The bin of each item, between edges that rise or fall. It waits to see which.
+/// Returns the bin of each item, between edges that rise or fall.
+/// It waits for the device to see which they do.
 CLARET_API Array digitize(const Array& a, const Array& edges, bool right = false);
-/// Whether each item is among the candidates.
+/// Returns whether each item is among the candidates.
+/// It has kernels of its own.
+/// Unlike NumPy, it gives a plain number the array's dtype, as the Array API standard says.
 CLARET_API Array isin(Operand items, Operand candidates);
 
-/// The distinct items in sorted order. The three other members are null unless they were asked for.
+/// The distinct items in sorted order. The three other members are empty handles unless they were
+/// asked for.
 struct Unique {
   Array values;
   /// Where each first occurs.
@@ -65,21 +79,34 @@ struct UniqueOptions {
   OptionalInt axis{};
 };
 
-// These wait for the number of distinct items.
-
+/// Returns the distinct items in sorted order, and whatever else the options ask for.
+/// It waits for the device to count them.
 CLARET_API Unique unique(const Array& a, const UniqueOptions& options = {});
 
-// In the standard's four, every NaN is distinct.
-
+/// Returns the distinct items in sorted order. Every NaN is distinct.
+/// It waits for the device to count them.
 CLARET_API Array unique_values(const Array& a);
+/// Returns the distinct items, and how often each occurs. Every NaN is distinct.
+/// It waits for the device to count them.
 CLARET_API Unique unique_counts(const Array& a);
+/// Returns the distinct items, and each item's place among them. Every NaN is distinct.
+/// It waits for the device to count them.
 CLARET_API Unique unique_inverse(const Array& a);
+/// Returns the distinct items with all the other members of Unique. Every NaN is distinct.
+/// It waits for the device to count them.
 CLARET_API Unique unique_all(const Array& a);
 
+/// Returns the distinct items that are in either array, sorted.
+/// It waits for the device to count them.
 CLARET_API Array union1d(const Array& a, const Array& b);
+/// Returns the distinct items that are in both arrays, sorted.
+/// It waits for the device to count them.
 CLARET_API Array intersect1d(const Array& a, const Array& b);
+/// Returns the distinct items of `a` that are not in `b`, sorted.
+/// It waits for the device to count them.
 CLARET_API Array setdiff1d(const Array& a, const Array& b);
-/// The distinct items that are in exactly one of the two.
+/// Returns the distinct items that are in exactly one of the two.
+/// It waits for the device to count them.
 CLARET_API Array setxor1d(const Array& a, const Array& b);
 
 } // namespace claret

@@ -12,31 +12,39 @@
 
 namespace claret::sparse {
 
-/// The order of the entries: by rows, by columns, or any. In each, entries of one place add up.
+/// The order of the entries: by rows, by columns, or any. In each format, entries with the same
+/// coordinates add up.
 enum class Format : std::uint8_t { Csr, Csc, Coo };
 
+/// A sparse matrix on a device. Its values can be written to, and its structure cannot.
 class CLARET_API Matrix {
 public:
+  /// Returns the numbers of rows and of columns.
   const Shape& shape() const { return shape_; }
+  /// Returns the order in which the entries are stored.
   Format format() const { return format_; }
-  /// The values of the entries, which may be written to.
+  /// Returns the values of the entries, which may be written to.
   const Array& data() const { return data_; }
-  /// The row and the column of each entry, as read-only views.
+  /// Returns the row of each entry, as a read-only view.
   Array rows() const;
+  /// Returns the column of each entry, as a read-only view.
   Array columns() const;
-  /// Where the entries of each row of a Csr matrix start, or those of each column of a Csc one, and
-  /// then their number.
+  /// Returns where the entries of each row of a Csr matrix start, or those of each column of a Csc
+  /// one, followed by the number of entries. This is SciPy's indptr.
   Array starts() const;
 
-  /// The same structure with other values.
+  /// Returns a matrix with the same structure and other values.
   Matrix with_data(const Array& values) const;
-  /// It shares the values. Csr becomes Csc, and the other way round.
+  /// Returns the transpose, which shares the values. Csr becomes Csc, and the other way round.
   Matrix transpose() const;
-  /// A change to Csr or Csc adds up the entries of each place.
+  /// Returns the matrix in another format. A change to Csr or Csc adds up the entries that have the
+  /// same coordinates.
   Matrix to_format(Format format) const;
-  /// The same with the entries sorted, and one for each place.
+  /// Returns the matrix with its entries sorted, and those that have the same coordinates added up.
   Matrix sum_duplicates() const;
+  /// Returns the matrix without the entries whose value is zero.
   Matrix eliminate_zeros() const;
+  /// Returns the matrix as a dense array.
   Array to_dense() const;
 
 private:
@@ -61,34 +69,40 @@ private:
   Sorted by_column_;
 };
 
+/// Makes a Coo matrix from the value, the row and the column of each entry.
 CLARET_API Matrix from_coordinates(const Array& values, const Array& rows, const Array& columns,
                                    const Shape& shape);
-/// From the other coordinate of each entry, and the starts() of a Csr or a Csc matrix.
+/// Makes a Csr matrix from the value and the column of each entry, and its starts(). For a Csc
+/// matrix, the indices are rows.
 CLARET_API Matrix from_compressed(const Array& values, const Array& indices, const Array& starts,
                                   const Shape& shape, Format format = Format::Csr);
-/// The nonzero items of a matrix, as Csr.
+/// Makes a Csr matrix from the nonzero items of a dense one.
 CLARET_API Matrix from_dense(const Array& a);
-/// A Csr matrix with these diagonals, each of which is long enough or is one number.
+/// Makes a matrix with these diagonals, each of which is long enough or is one number.
+/// Unlike SciPy, it gives the CSR format by default.
 CLARET_API Matrix diags(const std::vector<Array>& diagonals, const Dims& offsets,
                         const Shape& shape);
 
-// The results of these are Csr.
-
+/// Returns the sum of two matrices, as Csr.
 CLARET_API Matrix add(const Matrix& a, const Matrix& b);
+/// Returns the Kronecker product of two matrices.
+/// Unlike SciPy, it gives the CSR format by default.
 CLARET_API Matrix kron(const Matrix& a, const Matrix& b);
-/// Its working memory follows the number of multiplications.
+/// Returns the product of two sparse matrices, as Csr. Its working memory grows with the number of
+/// multiplications.
 CLARET_API Matrix matmul(const Matrix& a, const Matrix& b);
-/// The rows at these positions.
+/// Returns the rows at these positions, as Csr.
 CLARET_API Matrix take_rows(const Matrix& a, const Array& positions);
 
-/// The product with a vector or a dense matrix. It is as quick for uneven rows, and repeats bit for
-/// bit.
+/// Multiplies a sparse matrix and a vector or a dense matrix. Rows of uneven length do not slow it,
+/// and every run gives the same bits.
 CLARET_API Array matmul(const Matrix& a, const Array& b);
 CLARET_API Array matmul(const Array& a, const Matrix& b);
 /// Scales each entry by the item of an array that broadcasts to the matrix.
 CLARET_API Matrix multiply(const Matrix& a, const Array& factors);
-/// The sums of all entries, of each column for axis 0, or of each row for axis 1.
+/// Returns the sums of all entries, of each column for axis 0, or of each row for axis 1.
 CLARET_API Array sum(const Matrix& a, OptionalInt axis = {});
+/// Returns diagonal k as a dense array.
 CLARET_API Array diagonal(const Matrix& a, Int k = 0);
 
 } // namespace claret::sparse

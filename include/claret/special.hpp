@@ -6,33 +6,37 @@
 
 namespace claret::special {
 
-/// 1 / (1 + exp(-x)), and its inverse.
+/// Returns the logistic function, 1 / (1 + exp(-x)).
 CLARET_API Array expit(const Array& x);
+/// Returns the inverse of expit(), log(p / (1 - p)).
 CLARET_API Array logit(const Array& p);
-/// The inverses of erf and erfc.
+/// Returns the inverse of erf().
 CLARET_API Array erfinv(const Array& y);
+/// Returns the inverse of erfc().
 CLARET_API Array erfcinv(const Array& y);
-/// The distribution function of a standard normal variable, and its inverse.
+/// Returns the cumulative distribution function of a standard normal variable.
 CLARET_API Array ndtr(const Array& x);
+/// Returns the inverse of ndtr().
 CLARET_API Array ndtri(const Array& p);
-/// The derivative of lgamma.
+/// Returns the derivative of lgamma.
 CLARET_API Array digamma(const Array& x);
-/// x * log(y), which is 0 where x is, unless y is a NaN.
+/// Returns x * log(y). That is 0 where x is 0, unless y is a NaN.
 CLARET_API Array xlogy(Operand x, Operand y);
 
 struct SignedLog {
   Array log;
   Array sign;
 };
-/// log(sum(exp(a))) without overflow. The options take keepdims.
+/// Returns log(sum(exp(a))) without overflow. Of the options, it takes keepdims.
 CLARET_API Array logsumexp(const Array& a, const Axes& axes = Axes::all(),
                            const ReduceOptions& options = {});
-/// The same for the magnitude of sum(factors * exp(a)), with the sign of that sum.
+/// Returns the logarithm of the magnitude of sum(factors * exp(a)), and the sign of that sum.
 CLARET_API SignedLog weighted_logsumexp(const Array& a, const Array& factors,
                                         const Axes& axes = Axes::all(),
                                         const ReduceOptions& options = {});
-/// exp(a) / sum(exp(a)) without overflow, and its logarithm.
+/// Returns exp(a) / sum(exp(a)) without overflow.
 CLARET_API Array softmax(const Array& a, const Axes& axes = Axes::all());
+/// Returns the logarithm of softmax(), without overflow.
 CLARET_API Array log_softmax(const Array& a, const Axes& axes = Axes::all());
 
 } // namespace claret::special

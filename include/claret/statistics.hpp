@@ -32,27 +32,34 @@ struct QuantileRule {
   std::optional<Array> weights{};
 };
 
-/// The values that a fraction q of the items lie below. A list of fractions
-/// adds a first axis. The options take keepdims and the dtype of the result. For the fractions
-/// 0 and 1, that may be an integer dtype, which keeps large items exact.
+/// Returns the values that a fraction q of the items lie below. A list of fractions adds a first
+/// axis. The options take keepdims and the dtype of the result. For the fractions 0 and 1, that may
+/// be an integer dtype, which keeps large items exact.
+/// It has kernels of its own.
+/// In C++, unlike NumPy, float32 items give float32 for a list of fractions too, unless a dtype is
+/// given.
 CLARET_API Array quantile(const Array& a, double q, const Axes& axes = Axes::all(),
                           const ReduceOptions& options = {}, const QuantileRule& rule = {});
 CLARET_API Array quantile(const Array& a, const std::vector<double>& q,
                           const Axes& axes = Axes::all(), const ReduceOptions& options = {},
                           const QuantileRule& rule = {});
-/// The same, leaving NaNs out.
+/// Returns quantile() of the items that are not NaN.
+/// It has kernels of its own.
 CLARET_API Array nanquantile(const Array& a, double q, const Axes& axes = Axes::all(),
                              const ReduceOptions& options = {}, const QuantileRule& rule = {});
 CLARET_API Array nanquantile(const Array& a, const std::vector<double>& q,
                              const Axes& axes = Axes::all(), const ReduceOptions& options = {},
                              const QuantileRule& rule = {});
 
-/// A weighted mean. The weights have the array's shape, or the extents of `axes`.
+/// Returns a weighted mean. The weights have the array's shape, or the extents of `axes`.
+/// Unlike NumPy, it gives NaN and no error for weights that add up to 0.
 CLARET_API Array average(const Array& a, const Array& weights, const Axes& axes = Axes::all(),
                          const ReduceOptions& options = {});
 
-/// The covariances, or the correlation coefficients, between the rows of a matrix.
+/// Returns the covariances between the rows of a matrix. Sums are divided by the number of columns
+/// minus `correction`.
 CLARET_API Array cov(const Array& rows, double correction = 1);
+/// Returns the correlation coefficients between the rows of a matrix.
 CLARET_API Array corrcoef(const Array& rows);
 
 struct CovarianceOptions {
@@ -61,6 +68,8 @@ struct CovarianceOptions {
   std::optional<Array> frequencies{};
   std::optional<Array> weights{};
 };
+/// Returns cov() with a frequency, a weight or both for each column.
+/// It waits for the device to check them.
 CLARET_API Array weighted_cov(const Array& rows, const CovarianceOptions& options);
 
 struct CountOptions {
@@ -70,7 +79,8 @@ struct CountOptions {
   Int minlength = 0;
 };
 
-/// How often each number occurs in a 1-d array of integers from 0 up. It waits for their maximum.
+/// Counts how often each number occurs in a 1-d array of integers from 0 up.
+/// It waits for their maximum, unless they are known to lie below minlength.
 CLARET_API Array bincount(const Array& a, const CountOptions& options = {});
 
 struct HistogramOptions {
@@ -90,22 +100,28 @@ struct Histogram {
 };
 
 /// Counts the items from each edge up to the next. The last bin includes its upper edge.
+/// It waits for the device.
+/// Unlike NumPy, it gives some equal edges and no error for a range that is too narrow for its
+/// bins.
 CLARET_API Histogram histogram(const Array& a, Int bins = 10, const HistogramOptions& options = {});
 CLARET_API Histogram histogram(const Array& a, const Array& edges,
                                const HistogramOptions& options = {});
 
-/// The edges that histogram() would use.
+/// Returns the edges that histogram() would use.
+/// It waits for the device.
 CLARET_API Array histogram_bin_edges(const Array& a, Int bins = 10,
                                      const HistogramOptions& options = {});
 
 /// NumPy's rules for choosing the width of bins. Fd is that of Freedman and Diaconis.
 enum class BinRule : std::uint8_t { Auto, Doane, Fd, Rice, Scott, Sqrt, Stone, Sturges };
-/// How many equal bins a rule asks for. It waits.
+/// Returns how many equal bins a rule asks for.
+/// It waits for the device.
 CLARET_API std::int64_t count_bins(const Array& a, BinRule rule,
                                    const HistogramOptions& options = {});
 
 /// Counts the rows of a matrix in a grid that has edges for each of its columns. The options' range
 /// is not used.
+/// It waits for the device.
 CLARET_API Array histogramdd(const Array& points, const std::vector<Array>& edges,
                              const HistogramOptions& options = {});
 

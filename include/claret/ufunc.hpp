@@ -24,33 +24,44 @@ struct UfuncOptions {
 /// An elementwise function.
 class CLARET_API Ufunc {
 public:
-  /// The function with this name, such as "add".
+  /// Finds the function with this name, such as "add".
   explicit Ufunc(std::string_view name);
 
+  /// Returns the function's name.
   std::string_view name() const;
-  /// What it computes from its operands a, b and c.
+  /// Returns a phrase that says what it computes from its operands a, b and c.
   std::string_view description() const;
-  /// The number of operands.
+  /// Returns the number of operands.
   std::size_t nin() const;
 
-  /// Consumes the operands.
+  /// Applies the function. It moves from the operands, so do not use them afterwards.
   Array operator()(std::span<Operand> operands, const UfuncOptions& options = {}) const;
 
-  /// The function of every item of `a` with every item of `b`.
+  /// Applies the function to every item of `a` with every item of `b`.
   Array outer(const Array& a, const Array& b) const;
 
   // These four need a function that can combine items in any order: add, multiply, the extremes,
   // logaddexp, and the logical and bitwise and, or and xor.
 
+  /// Combines the items along some axes.
+  /// Unlike NumPy, it needs a function that can combine items in any order.
   Array reduce(Array a, const Axes& axes = 0, const ReduceOptions& options = {}) const;
-  /// The running results along an axis.
+  /// Returns the running results along an axis.
+  /// It has kernels of its own.
+  /// Unlike NumPy, it needs a function that can combine items in any order.
   Array accumulate(const Array& a, Int axis = 0, std::optional<DType> dtype = {}) const;
   /// Reduces from each start up to the next, and from the last to the end. A start that is not
-  /// below the next gives its own slice. It waits.
+  /// below the next gives its own slice.
+  /// It waits for the device.
+  /// Unlike NumPy, it needs a function that can combine items in any order.
   Array reduceat(const Array& a, const Array& starts, Int axis = 0,
                  std::optional<DType> dtype = {}) const;
-  /// a(indices) = f(a(indices), values), where an index that repeats counts each time. With add it
-  /// is a scatter-add. It takes subtract too.
+  /// Performs a(indices) = f(a(indices), values), where an index that repeats counts each time.
+  /// With add it is a scatter-add, and it takes subtract too.
+  /// It has kernels of its own.
+  /// Unlike NumPy, it needs a target on the device and a function that can combine items in any
+  /// order. It first casts the values to the target's dtype, which must be of the same kind. It
+  /// adds floats in fixed point on a GPU, and elsewhere in blocks in a fixed order.
   void at(const Array& a, const std::vector<AnyIndex>& indices, Operand values) const;
 
   bool operator==(const Ufunc&) const = default;
@@ -59,6 +70,7 @@ private:
   std::size_t row_ = 0;
 };
 
+/// Returns all the elementwise functions.
 CLARET_API std::vector<Ufunc> ufuncs();
 
 } // namespace claret

@@ -15,9 +15,11 @@ template <class T, int N>
 struct alignas(sizeof(T) * padded_lanes<N>) Vector {
   static constexpr int lanes = N;
 
+  /// Returns one lane.
   constexpr T& operator[](Integer auto lane) { return s[lane]; }
   constexpr const T& operator[](Integer auto lane) const { return s[lane]; }
 
+  /// Returns whether all lanes are equal.
   friend constexpr bool operator==(const Vector& a, const Vector& b) {
     for (int lane = 0; lane < N; ++lane) {
       if (a.s[lane] != b.s[lane]) return false;
@@ -45,17 +47,30 @@ struct alignas(sizeof(T) * padded_lanes<N>) Vector {
   CLARET_VECTOR(name, Name, T, 16)
 // NOLINTEND(bugprone-macro-parentheses)
 
-CLARET_VECTORS(bool, Bool, bool) // what comparing vectors gives; a byte of 0 or 1 for each lane
+/// These are the host types, the dtypes and the makers of vectors of bool.
+/// Comparing vectors gives these, with a byte of 0 or 1 for each lane.
+CLARET_VECTORS(bool, Bool, bool)
+/// These are the host types, the dtypes and the makers of vectors of int8.
 CLARET_VECTORS(char, Char, std::int8_t)
+/// These are the host types, the dtypes and the makers of vectors of uint8.
 CLARET_VECTORS(uchar, UChar, std::uint8_t)
+/// These are the host types, the dtypes and the makers of vectors of int16.
 CLARET_VECTORS(short, Short, std::int16_t)
+/// These are the host types, the dtypes and the makers of vectors of uint16.
 CLARET_VECTORS(ushort, UShort, std::uint16_t)
+/// These are the host types, the dtypes and the makers of vectors of int32.
 CLARET_VECTORS(int, Int, std::int32_t)
+/// These are the host types, the dtypes and the makers of vectors of uint32.
 CLARET_VECTORS(uint, UInt, std::uint32_t)
+/// These are the host types, the dtypes and the makers of vectors of int64.
 CLARET_VECTORS(long, Long, std::int64_t)
+/// These are the host types, the dtypes and the makers of vectors of uint64.
 CLARET_VECTORS(ulong, ULong, std::uint64_t)
+/// These are the host types, the dtypes and the makers of vectors of float16.
 CLARET_VECTORS(half, Half, Half)
+/// These are the host types, the dtypes and the makers of vectors of float32.
 CLARET_VECTORS(float, Float, float)
+/// These are the host types, the dtypes and the makers of vectors of float64.
 CLARET_VECTORS(double, Double, double)
 
 #undef CLARET_VECTORS
