@@ -9,6 +9,7 @@
 
 namespace claret {
 
+/// The state of the kernel cache on disk.
 struct CacheInfo {
   /// Empty if the cache is turned off.
   std::filesystem::path folder{};

@@ -1,5 +1,6 @@
-// Claret: NumPy for any OpenCL device. This header brings in the whole API but the bridge to raw
-// OpenCL objects, which is <claret/opencl.hpp>.
+// Claret: NumPy for any OpenCL device. This header brings in the whole API, apart from the parts of
+// SciPy, which have headers of their own, and the bridge to raw OpenCL objects,
+// <claret/opencl.hpp>.
 #pragma once
 
 #include <claret/array.hpp>

@@ -1,4 +1,4 @@
-// Making arrays. Each function takes a Queue or CreateOptions last.
+// Making arrays. Where a function takes CreateOptions, a Queue will do too.
 #pragma once
 
 #include <claret/array.hpp>
@@ -90,6 +90,7 @@ CLARET_API Array arange(Scalar start, Scalar stop, const CreateOptions& options 
 CLARET_API Array arange(Scalar stop, DType dtype, const CreateOptions& options = {});
 CLARET_API Array arange(Scalar stop, const CreateOptions& options = {});
 
+/// The options of linspace(), logspace() and geomspace().
 struct SpaceOptions {
   /// Whether the last item is `stop`, or one step short of it.
   bool endpoint = true;
@@ -117,6 +118,7 @@ CLARET_API Array logspace(const Array& start, const Array& stop, Int count, Oper
 CLARET_API Array geomspace(const Array& start, const Array& stop, Int count,
                            const SpaceOptions& options = {});
 
+/// The options of eye() and tri().
 struct DiagonalOptions {
   /// As many as the rows if not given.
   OptionalInt columns{};
@@ -137,6 +139,7 @@ CLARET_API Array triu(Array a, Int k = 0);
 /// Returns a matrix with a 1-d array on diagonal k or, given a matrix, that diagonal.
 CLARET_API Array diag(const Array& a, Int k = 0);
 
+/// The options of meshgrid().
 struct GridOptions {
   /// Whether the first two axes are swapped, as x and y are in a picture.
   bool cartesian = true;

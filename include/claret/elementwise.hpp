@@ -142,6 +142,7 @@ CLARET_API Array if_positive(Operand criterion, Operand a, Operand b);
 /// Limits the items to a range, as minimum(maximum(a, low), high) does.
 CLARET_API Array clip(Array a, Operand low, Operand high);
 
+/// The limits of clip(), either of which may be left out.
 struct Limits {
   std::optional<Operand> min{};
   std::optional<Operand> max{};

@@ -11,6 +11,7 @@ namespace claret::fft {
 /// Which direction divides by the length; with Ortho, both divide by its square root.
 enum class Norm : std::uint8_t { Backward, Ortho, Forward };
 
+/// The options of a transform along one axis.
 struct Options {
   /// The length of the signal. The input is cut, or padded with zeros, to suit it.
   OptionalInt n{};
@@ -31,6 +32,7 @@ CLARET_API Array hfft(const Array& a, const Options& options = {});
 /// Inverts hfft(): it returns the first half of the Hermitian signal that has a real spectrum.
 CLARET_API Array ihfft(const Array& a, const Options& options = {});
 
+/// The options of a transform along several axes.
 struct OptionsN {
   /// The length along each of the axes; -1 keeps the input's. With all axes, it means the last few.
   std::optional<Shape> s{};
@@ -62,6 +64,7 @@ CLARET_FFT_2D(rfft2, rfftn)
 CLARET_FFT_2D(irfft2, irfftn)
 #undef CLARET_FFT_2D
 
+/// The options of fftfreq() and rfftfreq().
 struct FrequencyOptions {
   /// The time between samples.
   double d = 1;

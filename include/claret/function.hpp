@@ -15,6 +15,7 @@
 
 namespace claret {
 
+/// The options of a Function.
 struct FunctionOptions {
   /// An identifier for errors, explain() and profiles.
   std::string name = "function";
@@ -79,6 +80,7 @@ private:
   std::variant<Scalar, std::string> value_;
 };
 
+/// The options of a Reduction or a Scan.
 struct CombineOptions {
   /// As in FunctionOptions. The name defaults to "reduction" or "scan".
   std::string name{};

@@ -8,6 +8,7 @@
 
 namespace claret {
 
+/// The limits of a floating dtype, as finfo() returns them.
 struct FloatInfo {
   int bits;
   /// The gap above 1.
@@ -18,6 +19,7 @@ struct FloatInfo {
   DType dtype;
 };
 
+/// The limits of an integer dtype, as iinfo() returns them.
 struct IntegerInfo {
   int bits;
   std::uint64_t max;

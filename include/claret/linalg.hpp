@@ -80,6 +80,7 @@ enum class Triangle : std::uint8_t { Lower, Upper };
 /// It waits for the device to check that the matrix is positive definite.
 CLARET_API Array cholesky(const Array& a, Triangle triangle = Triangle::Lower);
 
+/// The result of lu_factor(), which lu_solve() takes.
 struct LuFactors {
   /// U on and above the diagonal, and below it L, whose diagonal is ones.
   Array lu;
@@ -90,11 +91,13 @@ struct LuFactors {
 /// on U's diagonal.
 CLARET_API LuFactors lu_factor(const Array& a);
 
+/// The result of lu(): a permutation, a lower triangle and an upper one.
 struct Lu {
   Array p;
   Array l;
   Array u;
 };
+/// The options of lu().
 struct LuOptions {
   /// Whether p is the rows of l to take, rather than a matrix to multiply it by.
   bool indices = false;
@@ -104,6 +107,7 @@ CLARET_API Lu lu(const Array& a, const LuOptions& options = {});
 
 /// Reduced makes q no wider than `a`, Complete makes it square, and R computes no q.
 enum class QrMode : std::uint8_t { Reduced, Complete, R };
+/// The result of qr().
 struct Qr {
   Array q;
   Array r;
@@ -111,6 +115,7 @@ struct Qr {
 /// Factors a matrix into orthonormal columns and an upper triangle, with a == q @ r.
 CLARET_API Qr qr(const Array& a, QrMode mode = QrMode::Reduced);
 
+/// The result of qr_raw().
 struct RawQr {
   Array h;
   Array tau;
@@ -119,6 +124,7 @@ struct RawQr {
 /// reflectors.
 CLARET_API RawQr qr_raw(const Array& a);
 
+/// Eigenvalues and their vectors.
 struct Eigenpairs {
   Array values;
   /// A column of length 1 for each value.
@@ -142,11 +148,13 @@ CLARET_API Eigenpairs eig(const Array& a);
 /// Unlike NumPy, it always gives complex results, as the Array API standard says.
 CLARET_API Array eigvals(const Array& a);
 
+/// The result of svd().
 struct Svd {
   Array u;
   Array s;
   Array vh;
 };
+/// The options of svd().
 struct SvdOptions {
   /// Whether u and vh are square, rather than having one vector for each value.
   bool full_matrices = true;
@@ -170,6 +178,7 @@ CLARET_API Array inv(const Array& a);
 
 /// Whether a system has the matrix itself, its transpose, or its conjugate transpose.
 enum class Form : std::uint8_t { Plain, Transposed, Adjoint };
+/// The options of solve_triangular().
 struct TriangularOptions {
   Triangle triangle = Triangle::Upper;
   Form form = Form::Plain;
@@ -214,6 +223,7 @@ CLARET_API Array matrix_rank(const Array& a, const Tolerance& tolerance = {});
 /// the longer side.
 CLARET_API Array pinv(const Array& a, const Tolerance& tolerance = {});
 
+/// The result of lstsq().
 struct LeastSquares {
   Array x;
   /// The sum of squares for each right side. It is empty unless `a` is tall and has full rank.
@@ -230,6 +240,7 @@ CLARET_API LeastSquares lstsq(const Array& a, const Array& b, std::optional<doub
 
 /// Returns the determinant of a square matrix.
 CLARET_API Array det(const Array& a);
+/// The result of slogdet().
 struct SignAndLog {
   Array sign;
   Array logabsdet;

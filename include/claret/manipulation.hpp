@@ -19,6 +19,7 @@ CLARET_API Shape broadcast_shapes(const Shape& a, const Shape& b);
 /// wrongly false.
 CLARET_API bool may_share_memory(const Array& a, const Array& b);
 
+/// The options of copyto().
 struct CopyOptions {
   Casting casting = Casting::SameKind;
   /// Only the items where this is true are written.
@@ -165,6 +166,7 @@ enum class PadMode : std::uint8_t {
   LinearRamp
 };
 
+/// The options of pad().
 struct PadOptions {
   PadMode mode = PadMode::Constant;
   Scalar value = 0;
@@ -181,6 +183,7 @@ struct PadOptions {
 CLARET_API Array pad(const Array& a, const Dims& before, const Dims& after,
                      const PadOptions& options = {});
 
+/// The options of diff().
 struct DiffOptions {
   /// Items to join to each end of the axis first.
   std::optional<Array> prepend{};

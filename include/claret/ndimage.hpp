@@ -23,6 +23,7 @@ enum class Mode : std::uint8_t {
   GridConstant, ///< cval
 };
 
+/// The options that all filters take.
 struct FilterOptions {
   std::vector<Mode> modes{Mode::Reflect};
   double cval = 0;
@@ -45,6 +46,7 @@ CLARET_API Array correlate1d(const Array& a, const Array& weights, Int axis = -1
 CLARET_API Array convolve1d(const Array& a, const Array& weights, Int axis = -1,
                             const FilterOptions& options = {});
 
+/// The shape of the bell that gaussian_filter() smooths with.
 struct Gaussian {
   /// Converts implicitly from one standard deviation, or from one for each axis.
   Gaussian(double deviation) : sigma{deviation} {}
@@ -116,6 +118,7 @@ CLARET_API Array grey_dilation(const Array& a, const Footprint& footprint,
 /// `connectivity` axes.
 CLARET_API Footprint generate_binary_structure(Int rank, Int connectivity = 1);
 
+/// The options of binary_erosion() and binary_dilation().
 struct BinaryOptions {
   /// By default it has the nearest neighbours along each axis.
   std::optional<Footprint> structure{};
@@ -133,6 +136,7 @@ CLARET_API Array binary_dilation(const Array& a, const BinaryOptions& options = 
 
 // Resampling. A cast to integers rounds.
 
+/// The options of the functions that resample an image.
 struct SplineOptions {
   /// 0 takes the nearest item, 1 is linear and 3 is cubic.
   Int order = 3;
@@ -167,6 +171,7 @@ CLARET_API Array rotate(const Array& a, double degrees, const Dims& axes = {1, 0
 
 // Regions.
 
+/// The result of label().
 struct Labels {
   /// They are 0 for the background, and count from 1 in the row-major order of the regions' first
   /// items.

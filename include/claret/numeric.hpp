@@ -9,6 +9,7 @@
 
 namespace claret {
 
+/// The tolerances of isclose() and allclose().
 struct Closeness {
   double rtol = 1e-5;
   double atol = 1e-8;
@@ -17,7 +18,7 @@ struct Closeness {
 
 /// Returns whether abs(a - b) <= atol + rtol * abs(b), or the two are equal.
 CLARET_API Array isclose(Operand a, Operand b, const Closeness& closeness = {});
-/// Compares as above, with tolerances that may be arrays.
+/// Returns whether items are close, by tolerances that may be arrays.
 CLARET_API Array isclose(Operand a, Operand b, Operand rtol, Operand atol, bool equal_nan = false);
 /// Returns whether all items are close.
 /// It waits for the device.
@@ -31,6 +32,7 @@ CLARET_API Array isposinf(const Array& a);
 /// Returns whether each item is negative infinity.
 CLARET_API Array isneginf(const Array& a);
 
+/// The numbers that nan_to_num() puts in.
 struct Replacements {
   double nan = 0;
   /// By default, the dtype's largest and lowest finite values.
@@ -66,6 +68,7 @@ CLARET_API std::pair<Array, Array> modf(const Array& a);
 /// Evaluates the polynomial with these coefficients, highest power first, at each x.
 CLARET_API Array polyval(const Array& coefficients, const Array& x);
 
+/// The options of interp().
 struct InterpOptions {
   /// What to give below the first point and above the last; by default their values.
   std::optional<Scalar> left{};
@@ -89,6 +92,7 @@ CLARET_API Array gradient(const Array& y, double dx = 1, Int axis = -1, Int edge
 /// Returns the derivative along an axis, for samples at the uneven places `x`.
 CLARET_API Array gradient(const Array& y, const Array& x, Int axis = -1, Int edge_order = 1);
 
+/// The options of unwrap().
 struct UnwrapOptions {
   /// Smaller jumps than this stay, and so do all those up to half the period.
   std::optional<double> discontinuity{};

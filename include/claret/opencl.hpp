@@ -85,7 +85,7 @@ private:
   cl_mem data_ = nullptr;
 };
 
-// The same for Khronos' classes, which retain what they hold.
+// Overloads for Khronos' classes, which retain what they hold.
 
 /// Adopts a command queue, a device or an event that one of Khronos' classes holds.
 inline Queue adopt(const cl::CommandQueue& queue, const QueueOptions& options = {}) {

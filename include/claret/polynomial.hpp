@@ -37,6 +37,7 @@ CLARET_API Array roots(const Array& coefficients);
 /// Scaled estimates the variance of y from the residuals, and Unscaled takes it from the weights.
 enum class Covariance : std::uint8_t { None, Scaled, Unscaled };
 
+/// The options of fit_polynomial() and polyfit().
 struct FitOptions {
   /// Singular values up to this share of the largest count as zero. By default it is the epsilon of
   /// x, times the number of points.

@@ -16,6 +16,7 @@ namespace claret {
 
 /// The totals for one kernel, one kind of transfer, or one program's builds.
 struct ProfileEntry {
+  /// What an entry counts.
   enum class Kind : std::uint8_t { Kernel, Transfer, Build };
 
   Kind kind = Kind::Kernel;
@@ -35,7 +36,7 @@ struct ProfileEntry {
 /// Records what all queues launch, transfer and build, from its construction until stop().
 /// Pending arrays launch nothing: evaluate them before that. Threads may share it.
 ///
-/// The three ways to read it wait for the commands that it has recorded so far.
+/// entries(), table() and write_trace() wait for the commands that it has recorded so far.
 class CLARET_API Profile {
 public:
   /// Starts recording.

@@ -40,6 +40,7 @@ concept PlainValue =
 /// struct laid out as the kernel's is.
 class KernelArgument {
 public:
+  /// The bytes of a struct.
   using Bytes = std::vector<std::byte>;
 
   /// Converts implicitly from an array, a number, a typed item or local memory.
@@ -71,6 +72,7 @@ private:
 
 /// One parameter in a kernel's signature.
 struct CLARET_API Parameter {
+  /// Whether a parameter is a value, or else the address space that it points into.
   enum class Space : std::uint8_t { Value, Global, Constant, Local };
 
   std::string name;

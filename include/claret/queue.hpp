@@ -29,6 +29,7 @@ struct Stats {
   std::size_t peak_bytes = 0;
 };
 
+/// The options of a new Queue.
 struct QueueOptions {
   /// Lets generated kernels contract a * b + c and round float32 division and sqrt loosely.
   /// Results then no longer match NumPy bit for bit.

@@ -106,7 +106,7 @@ public:
   /// Draws from Weibull's distribution: an exponential variable to the power 1 / a.
   Array weibull(const Operand& a, const Size& size = {}, std::optional<DType> dtype = {});
 
-  // These give int64.
+  // The next distributions give int64.
 
   /// Draws the number of successes in n trials, each with the chance p.
   Array binomial(const Operand& n, const Operand& p, const Size& size = {});
@@ -127,7 +127,7 @@ public:
   Array integers(const Array& low, const Array& high, const Size& size = {}, DType dtype = int64,
                  bool endpoint = false);
 
-  // These give vectors, along a last axis after those of the size.
+  // The next distributions give vectors, along a last axis after those of the size.
 
   /// Draws shares that add up to 1, with means in proportion to alpha.
   Array dirichlet(const Array& alpha, const Size& size = {});
@@ -139,6 +139,8 @@ public:
   /// Draws normal vectors whose covariance is factor @ factor.T. linalg::cholesky() gives such a
   /// factor.
   Array multivariate_normal(const Array& mean, const Array& factor, const Size& size = {});
+
+  // Permutations, samples, and the state of the stream.
 
   /// Returns the numbers below `count` in a random order.
   /// It has kernels of its own.

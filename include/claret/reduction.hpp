@@ -8,6 +8,7 @@
 
 namespace claret {
 
+/// The options of a reduction.
 struct ReduceOptions {
   /// Keeps the reduced axes with extent 1, so that the result broadcasts against the input.
   bool keepdims = false;
@@ -23,6 +24,7 @@ struct ReduceOptions {
   const Array* mean = nullptr;
 };
 
+/// The options that only keep the reduced axes, as in `sum(a, 1, keepdims)`.
 inline constexpr ReduceOptions keepdims{.keepdims = true};
 
 // The overload without axes is a template only so that it loses a tie: f(a, {}) means no axes.
@@ -100,6 +102,7 @@ CLARET_REDUCTION(nanargmax)
 
 #undef CLARET_REDUCTION
 
+/// The options of running sums and products.
 struct ScanOptions {
   /// The dtype to compute in. By default, integers and bools widen to 64 bits.
   std::optional<DType> dtype{};

@@ -38,6 +38,7 @@ concept IntegerRange = Integer<typename R::value_type> && requires(const R& rang
 /// One integer for each axis. The first few are held without allocating.
 class Dims {
 public:
+  /// The types that the standard library expects of a container.
   using value_type = std::int64_t;
   using iterator = std::int64_t*;
   using const_iterator = const std::int64_t*;

@@ -35,6 +35,7 @@ CLARET_API Array correlate2d(const Array& a, const Array& b, Overlap mode = Over
 
 // Recursive filters. They are parallel along the signal up to order 32.
 
+/// The options of lfilter() and sosfilt().
 struct RecursionOptions {
   Int axis = -1;
   /// The delays of the transposed direct form II, along that axis. By default the filter is at
@@ -42,6 +43,7 @@ struct RecursionOptions {
   std::optional<Array> state{};
 };
 
+/// The result of lfilter() or sosfilt().
 struct Filtered {
   Array y;
   /// What a later call needs to go on with the same signal.
@@ -64,6 +66,7 @@ CLARET_API Array sosfiltfilt(const Array& sections, const Array& x, Int margin, 
 
 // Resampling and spectra.
 
+/// The options of resample_poly().
 struct ResampleOptions {
   Int axis = 0;
   /// The low-pass filter at the raised rate. By default it is lowpass() with a Kaiser window of 5.
@@ -85,6 +88,7 @@ CLARET_API Array hilbert(const Array& x, OptionalInt count = {}, Int axis = -1);
 /// What is subtracted from a segment: nothing, its mean, or the line that fits it best.
 enum class Trend : std::uint8_t { None, Constant, Linear };
 
+/// The options of stft().
 struct StftOptions {
   /// The items from one segment to the next, by default half a window.
   OptionalInt hop{};

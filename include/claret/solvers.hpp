@@ -13,6 +13,7 @@ namespace claret::sparse {
 
 /// A matrix that is known by its products with vectors.
 struct CLARET_API Operator {
+  /// A function that multiplies a vector by a matrix.
   using Product = std::function<Array(const Array&)>;
 
   /// Converts implicitly from a sparse or a dense matrix.
@@ -30,10 +31,10 @@ struct CLARET_API Operator {
   Product rmatvec;
 };
 
+/// The options of cg(), bicgstab() and gmres().
 struct SolveOptions {
   std::optional<Array> x0{};
-  /// A solution is good once its residual is no longer than either of these, the first times that
-  /// of b.
+  /// A solution is accepted once the norm of its residual is at most rtol * norm(b), or atol.
   double rtol = 1e-5;
   double atol = 0;
   /// By default it is ten times the number of unknowns. For gmres() it counts cycles.
@@ -46,6 +47,7 @@ struct SolveOptions {
   Int restart = 20;
 };
 
+/// The result of cg(), bicgstab() or gmres().
 struct Solution {
   Array x;
   /// It is 0 for success, the iterations if they ran out, and negative if the method broke down.
@@ -63,6 +65,7 @@ CLARET_API Solution bicgstab(const Operator& a, const Array& b, const SolveOptio
 /// Unlike SciPy, it applies the preconditioner on the right.
 CLARET_API Solution gmres(const Operator& a, const Array& b, const SolveOptions& options = {});
 
+/// The options of lsqr().
 struct LsqrOptions {
   /// It adds the squared length of damp * (x - x0) to what is minimised.
   double damp = 0;
@@ -76,7 +79,7 @@ struct LsqrOptions {
   std::optional<Array> x0{};
 };
 
-/// The fields have SciPy's names and meanings.
+/// The result of lsqr(). The fields have SciPy's names and meanings.
 struct LsqrSolution {
   Array x;
   int istop;
@@ -99,6 +102,7 @@ enum class Which : std::uint8_t {
   BothEnds
 };
 
+/// The options of eigsh().
 struct EigshOptions {
   Which which = Which::LargestMagnitude;
   /// The start of the search. By default it is a fixed random vector.

@@ -9,6 +9,7 @@
 
 namespace claret {
 
+/// The options of sort() and argsort().
 struct SortOptions {
   /// Reverses the order, but not that of equal items.
   bool descending = false;
@@ -38,6 +39,7 @@ CLARET_API Array argpartition(const Array& a, const Dims& kth, Int axis = -1);
 /// The end of a run of equal items at which a value is inserted.
 enum class Side : std::uint8_t { Left, Right };
 
+/// The options of searchsorted().
 struct SearchOptions {
   /// Which end of a run of equal items to give.
   Side side = Side::Left;
@@ -69,6 +71,7 @@ struct Unique {
   Array counts{};
 };
 
+/// The options of unique(). The first three ask for the members of Unique with those names.
 struct UniqueOptions {
   bool indices = false;
   bool inverse_indices = false;

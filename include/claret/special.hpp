@@ -23,6 +23,7 @@ CLARET_API Array digamma(const Array& x);
 /// Returns x * log(y). That is 0 where x is 0, unless y is a NaN.
 CLARET_API Array xlogy(Operand x, Operand y);
 
+/// The result of weighted_logsumexp().
 struct SignedLog {
   Array log;
   Array sign;

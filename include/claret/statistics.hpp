@@ -26,6 +26,7 @@ enum class QuantileMethod : std::uint8_t {
   NormalUnbiased
 };
 
+/// How quantile() estimates a value that lies between two items.
 struct QuantileRule {
   QuantileMethod method = QuantileMethod::Linear;
   /// For InvertedCdf alone. They have the array's shape, or the extents of the axes.
@@ -62,6 +63,7 @@ CLARET_API Array cov(const Array& rows, double correction = 1);
 /// Returns the correlation coefficients between the rows of a matrix.
 CLARET_API Array corrcoef(const Array& rows);
 
+/// The options of weighted_cov().
 struct CovarianceOptions {
   double correction = 1;
   /// How often each column was observed, and how much it is trusted. They are checked, which waits.
@@ -72,6 +74,7 @@ struct CovarianceOptions {
 /// It waits for the device to check them.
 CLARET_API Array weighted_cov(const Array& rows, const CovarianceOptions& options);
 
+/// The options of bincount().
 struct CountOptions {
   /// What each item adds to its bin, in place of 1.
   std::optional<Array> weights{};
@@ -83,6 +86,7 @@ struct CountOptions {
 /// It waits for their maximum, unless they are known to lie below minlength.
 CLARET_API Array bincount(const Array& a, const CountOptions& options = {});
 
+/// The options of the histograms.
 struct HistogramOptions {
   /// The outer edges of equal bins. By default the call waits for the least and greatest item.
   std::optional<std::pair<double, double>> range{};
@@ -94,6 +98,7 @@ struct HistogramOptions {
   std::optional<DType> range_dtype{};
 };
 
+/// The result of histogram().
 struct Histogram {
   Array counts;
   Array edges;

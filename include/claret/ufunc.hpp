@@ -10,6 +10,7 @@
 
 namespace claret {
 
+/// The options of a call of a Ufunc.
 struct UfuncOptions {
   /// The array that the result is broadcast to and written to. The call returns it.
   std::optional<Array> out{};
@@ -40,8 +41,8 @@ public:
   /// Applies the function to every item of `a` with every item of `b`.
   Array outer(const Array& a, const Array& b) const;
 
-  // These four need a function that can combine items in any order: add, multiply, the extremes,
-  // logaddexp, and the logical and bitwise and, or and xor.
+  // The next four take the functions that can combine items in any order: add, multiply, the
+  // maxima and minima, logaddexp, and the logical and bitwise and, or and xor.
 
   /// Combines the items along some axes.
   /// Unlike NumPy, it needs a function that can combine items in any order.

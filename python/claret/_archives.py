@@ -176,7 +176,7 @@ def savez(file: Path | IO[bytes], *args: ArrayLike, **kwds: ArrayLike) -> None:
 
 
 def savez_compressed(file: Path | IO[bytes], *args: ArrayLike, **kwds: ArrayLike) -> None:
-    """As savez, compressed."""
+    """Writes a .npz file as savez does, and compresses its members."""
     _save(file, args, kwds, compressed=True)
 
 

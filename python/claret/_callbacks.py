@@ -68,7 +68,7 @@ def fromfunction(
 
 
 def mask_indices(n: int, mask_func: Callable[..., Any], k: int = 0) -> tuple[Array, ...]:
-    """The rows and the columns of the items that a function such as triu keeps."""
+    """Returns the rows and the columns of the items that a function such as triu keeps."""
     return _core.nonzero(mask_func(_core.ones((n, n), np.int8), k))
 
 
@@ -96,6 +96,7 @@ class vectorize(np.vectorize):
     """
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Downloads the arguments, calls the function for each item, and uploads the results."""
         arrays = [x for x in (*args, *kwargs.values()) if isinstance(x, Array)]
         device = arrays[0].device if arrays else None
 

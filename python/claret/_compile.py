@@ -88,7 +88,7 @@ def _check_count(state: tuple[Any, ...], wanted: int) -> None:
 
 
 class Compiled(Generic[_P, _R]):
-    """What `compile` returns."""
+    """A function that is recorded once and then replayed, as `compile` returns it."""
 
     def __init__(self, function: Callable[_P, _R]) -> None:
         if not callable(function):
@@ -99,6 +99,7 @@ class Compiled(Generic[_P, _R]):
         self._instances: dict[int, _Shared] = {}
 
     def __call__(self, *arguments: _P.args, **keywords: _P.kwargs) -> _R:
+        """Replays the recording that suits these arguments, and first records one if need be."""
         result: _R
         if _core._is_recording():
             result = self._function(*arguments, **keywords)

@@ -22,7 +22,7 @@ def polyfit(
     w: ArrayLike | None = None,
     cov: bool | str = False,
 ) -> Any:
-    """The coefficients of the polynomial that fits the points best, highest power first.
+    """Returns the coefficients of the polynomial that fits the points best, highest power first.
 
     `full` adds the residuals, the rank, the singular values and rcond. Otherwise `cov` adds the
     covariance of the coefficients, which is scaled by the residuals unless it is "unscaled".
@@ -48,11 +48,12 @@ class poly1d:
         self.coeffs: Array = trimmed if trimmed.size else _core.zeros_like(given, shape=1)
         self.variable = variable or "x"
 
-    c = coef = coefficients = property(lambda self: self.coeffs)
-    o = order = property(lambda self: self.coeffs.size - 1)
-    r = roots = property(lambda self: _core.roots(self.coeffs))
+    c = coef = coefficients = property(lambda self: self.coeffs, doc="The coefficients.")
+    o = order = property(lambda self: self.coeffs.size - 1, doc="The degree of the polynomial.")
+    r = roots = property(lambda self: _core.roots(self.coeffs), doc="The roots of the polynomial.")
 
     def __call__(self, val: Any) -> Any:
+        """Evaluates the polynomial at some points, or composes it with another."""
         if not isinstance(val, poly1d):
             return _core.polyval(self.coeffs, val)
         result = poly1d(self.coeffs[:1])
@@ -61,9 +62,11 @@ class poly1d:
         return result
 
     def deriv(self, m: int = 1) -> "poly1d":
+        """Returns the derivative of order m."""
         return poly1d(_core.polyder(self.coeffs, m))
 
     def integ(self, m: int = 1, k: ArrayLike = 0) -> "poly1d":
+        """Returns the integral of order m, with the constants k."""
         return poly1d(_core.polyint(self.coeffs, m, k))
 
     def __getitem__(self, power: int) -> Any:

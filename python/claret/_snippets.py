@@ -48,7 +48,7 @@ class Function(_Snippet):
         self.__name__ = name
 
     def __call__(self, *inputs: ArrayLike) -> Any:
-        """The output, or a tuple of them if there are several."""
+        """Returns the output, or a tuple of them if there are several."""
         results = self._native.apply(self.__name__, inputs)
         return results[0] if len(results) == 1 else results
 
@@ -109,14 +109,17 @@ class Scan(_Combiner):
     def inclusive(
         self, a: ArrayLike, axis: SupportsIndex | None = None, dtype: DTypeLike | None = None
     ) -> Array:
-        """Each result covers the items up to and including its own."""
+        """Returns running results, each of which covers the items up to and including its own."""
         result: Array = self._native.scan(a, axis, dtype, False)
         return result
 
     def exclusive(
         self, a: ArrayLike, axis: SupportsIndex | None = None, dtype: DTypeLike | None = None
     ) -> Array:
-        """Each result covers the items before its own, so the first is the neutral value."""
+        """Returns running results, each of which covers the items before its own.
+
+        The first is therefore the neutral value.
+        """
         result: Array = self._native.scan(a, axis, dtype, True)
         return result
 

@@ -94,7 +94,7 @@ def block(arrays: Any) -> Array:
 
 
 def rollaxis(a: ArrayLike, axis: int, start: int = 0) -> Array:
-    """A view with an axis moved to lie before the one at `start`."""
+    """Returns a view with an axis moved to lie before the one at `start`."""
     rank = _core.ndim(a)
     axis = np.lib.array_utils.normalize_axis_index(axis, rank)
     if not -rank <= start <= rank:
@@ -106,7 +106,9 @@ def rollaxis(a: ArrayLike, axis: int, start: int = 0) -> Array:
 def ediff1d(
     ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None
 ) -> Array:
-    """The differences between neighbours in the flat array, with any items before and after."""
+    """Returns the differences between neighbours in the flat array, with any items before and
+    after.
+    """
     steps = _core.diff(_core.ravel(ary))
     parts = [
         asarray(part, device=steps.device).ravel()
@@ -120,12 +122,12 @@ def ediff1d(
 
 
 def diag_indices(n: int, ndim: int = 2) -> tuple[Array, ...]:
-    """The indices of the main diagonal of an array with `ndim` axes of extent n."""
+    """Returns the indices of the main diagonal of an array with `ndim` axes of extent n."""
     return (_core.arange(n),) * ndim
 
 
 def diag_indices_from(arr: ArrayLike) -> tuple[Array, ...]:
-    """The indices of an array's main diagonal."""
+    """Returns the indices of an array's main diagonal."""
     a = asarray(arr)
     if a.ndim < 2 or len(set(a.shape)) > 1:
         raise ValueError(f"diag_indices_from: needs two or more axes of one extent, not {a.shape}")
@@ -133,13 +135,13 @@ def diag_indices_from(arr: ArrayLike) -> tuple[Array, ...]:
 
 
 def tril_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
-    """The indices of a matrix's items on and below diagonal k."""
+    """Returns the indices of a matrix's items on and below diagonal k."""
     rows, columns = (a := asarray(arr)).shape
     return _core.tril_indices(rows, k, columns, device=a.device)
 
 
 def triu_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
-    """The indices of a matrix's items on and above diagonal k."""
+    """Returns the indices of a matrix's items on and above diagonal k."""
     rows, columns = (a := asarray(arr)).shape
     return _core.triu_indices(rows, k, columns, device=a.device)
 
@@ -150,7 +152,7 @@ def triu_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
 def float_power(
     x1: ArrayLike, x2: ArrayLike, /, out: Array | None = None, *, where: ArrayLike = True
 ) -> Array:
-    """x1 ** x2, computed in the device's widest float."""
+    """Returns x1 ** x2, computed in the device's widest float."""
     queue = next((x.device for x in (x1, x2) if isinstance(x, Array)), _core.default_queue())
     dtype = _core.result_type(
         asarray(x1, device=queue), asarray(x2, device=queue), queue.default_float
@@ -159,17 +161,20 @@ def float_power(
 
 
 def iscomplex(x: ArrayLike) -> Array:
-    """Whether each item has an imaginary part other than zero."""
+    """Returns whether each item has an imaginary part other than zero."""
     return _core.not_equal(_core.imag(x), 0)
 
 
 def isreal(x: ArrayLike) -> Array:
-    """Whether each item's imaginary part is zero."""
+    """Returns whether each item's imaginary part is zero."""
     return _core.equal(_core.imag(x), 0)
 
 
 def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
-    """The real parts, if all the imaginary ones are below `tol`. A tol above 1 counts epsilons."""
+    """Returns the real parts, if all the imaginary ones are below `tol`.
+
+    A tol above 1 counts epsilons.
+    """
     items = asarray(a)
     if items.dtype.kind != "c":
         return items
@@ -187,7 +192,7 @@ def sort_complex(a: ArrayLike) -> Array:
 
 
 def array_equiv(a1: ArrayLike, a2: ArrayLike) -> bool:
-    """Whether the shapes broadcast, and all items are then equal."""
+    """Returns whether the shapes broadcast, and all items are then equal."""
     try:
         _core.broadcast_shapes(np.shape(a1), np.shape(a2))
     except ValueError:
@@ -198,7 +203,7 @@ def array_equiv(a1: ArrayLike, a2: ArrayLike) -> bool:
 def asarray_chkfinite(
     a: ArrayLike, dtype: DTypeLike | None = None, order: str | None = None
 ) -> Array:
-    """As asarray, but it waits to see that all items are finite."""
+    """Converts as asarray does. It waits for the device to check that all items are finite."""
     items = asarray(a, dtype, order)
     if not _core.all(_core.isfinite(items)):
         raise ValueError("asarray_chkfinite: the array must not contain infinities or NaNs")
@@ -212,7 +217,7 @@ def require(
     *,
     like: Array | None = None,
 ) -> Array:
-    """The array, or a copy if it lacks a property such as "C", "F", "W" or "O"."""
+    """Returns the array, or a copy if it lacks a property such as "C", "F", "W" or "O"."""
     wanted = {name[0].upper() for name in requirements or ()}
     if not wanted <= set("CFAWOE") or wanted >= set("CF"):
         raise ValueError(f"require: cannot meet {requirements!r}")
@@ -229,7 +234,7 @@ def histogramdd(
     density: bool | None = None,
     weights: ArrayLike | None = None,
 ) -> tuple[Array, list[Array]]:
-    """The counts of points in a grid, and its edges.
+    """Returns the counts of points in a grid, and its edges.
 
     A point is a row, or an item of each sequence.
     """
@@ -253,7 +258,7 @@ def histogram2d(
     density: bool | None = None,
     weights: ArrayLike | None = None,
 ) -> tuple[Array, Array, Array]:
-    """The counts of the points (x, y) in a grid, and its edges along x and along y."""
+    """Returns the counts of the points (x, y) in a grid, and its edges along x and along y."""
     is_shared = np.iterable(bins) and len(list(bins)) != 2
     points = _core.stack([x, y], 1)
     counts, (across, down) = histogramdd(
@@ -266,27 +271,27 @@ def histogram2d(
 
 
 def isscalar(element: object) -> bool:
-    """Whether it is a number. The 0-d results of reductions and of indexing count."""
+    """Returns whether it is a number. The 0-d results of reductions and of indexing count."""
     return _core._is_scalar(element) if isinstance(element, Array) else np.isscalar(element)
 
 
 def isfortran(a: Array) -> bool:
-    """Whether the array is in Fortran's order, and not in C's too."""
+    """Returns whether the array is in Fortran's order, and not in C's too."""
     return a.flags.f_contiguous and not a.flags.c_contiguous
 
 
 def common_type(*arrays: Any) -> Any:
-    """The inexact scalar type that all the arrays can be computed in."""
+    """Returns the inexact scalar type that all the arrays can be computed in."""
     return np.common_type(*(np.empty(0, a.dtype) for a in arrays))
 
 
 def min_scalar_type(a: ArrayLike, /) -> Any:
-    """The smallest dtype that holds a number, or else an array's own."""
+    """Returns the smallest dtype that holds a number, or else an array's own."""
     return a.dtype if isinstance(a, Array) and a.ndim else np.min_scalar_type(np.asarray(a))
 
 
 def shares_memory(a: ArrayLike, b: ArrayLike, /, max_work: int = -1) -> bool:
-    """Whether two arrays have a byte in common. Unlike may_share_memory, it is exact."""
+    """Returns whether two arrays have a byte in common. Unlike may_share_memory, it is exact."""
     if not (isinstance(a, Array) and isinstance(b, Array) and _core.may_share_memory(a, b)):
         return False
 

@@ -28,15 +28,19 @@ class __array_namespace_info__:
     """What this library and its devices can do."""
 
     def capabilities(self) -> dict[str, Any]:
+        """Returns which optional parts of the standard Claret has, and its highest rank."""
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 32}
 
     def default_device(self) -> Queue:
+        """Returns the default queue."""
         return _core.default_queue()
 
     def devices(self) -> tuple[Queue, ...]:
+        """Returns a queue for each device."""
         return tuple(map(_core.default_queue, _core.devices()))
 
     def default_dtypes(self, *, device: Queue | Device | str | None = None) -> dict[str, Any]:
+        """Returns the dtypes that a device uses where none is given."""
         real = _core.default_queue(device).default_float
         return {
             "real floating": real,
@@ -51,6 +55,7 @@ class __array_namespace_info__:
         device: Queue | Device | str | None = None,
         kind: str | tuple[str, ...] | None = None,
     ) -> dict[str, Any]:
+        """Returns the standard's dtypes that a device has, or those of one kind, by name."""
         doubles = _core.default_queue(device).default_float == np.float64
         return {
             name: np.dtype(name)
@@ -78,15 +83,17 @@ class UniqueInverseResult(NamedTuple):
 
 
 def unique_all(x: ArrayLike, /) -> UniqueAllResult:
-    """The distinct items, where each first occurs, each item's place among them, and counts."""
+    """Returns the distinct items, where each first occurs, each item's place among them, and
+    counts.
+    """
     return UniqueAllResult(*_core.unique(x, True, True, True, equal_nan=False))
 
 
 def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
-    """The distinct items, and how often each occurs."""
+    """Returns the distinct items, and how often each occurs."""
     return UniqueCountsResult(*_core.unique(x, return_counts=True, equal_nan=False))
 
 
 def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
-    """The distinct items, and each item's place among them."""
+    """Returns the distinct items, and each item's place among them."""
     return UniqueInverseResult(*_core.unique(x, return_inverse=True, equal_nan=False))

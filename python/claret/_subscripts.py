@@ -114,11 +114,12 @@ class flatiter:
         return self.copy().__array__(dtype, copy)
 
     def copy(self) -> Array:
+        """Returns a copy of the items as a 1-d array."""
         return self.base.flatten()
 
 
 class ndenumerate:
-    """The coordinates and the value of each item, from one download."""
+    """An iterator over the coordinates and the value of each item. It downloads the array once."""
 
     def __init__(self, arr: ArrayLike) -> None:
         self._items = np.ndenumerate(np.asarray(arr))

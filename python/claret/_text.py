@@ -68,6 +68,9 @@ frombuffer = _reader(np.frombuffer)
 fromfile = _reader(np.fromfile)
 fromiter = _reader(np.fromiter)
 fromstring = _reader(np.fromstring)
+fromstring.__doc__ = (  # NumPy's own has no signature to inherit
+    f"fromstring(string, dtype=float, count=-1, *, sep, like=None)\n\n{fromstring.__doc__}"
+)
 genfromtxt = _reader(np.genfromtxt)
 loadtxt = _reader(np.loadtxt)
 format_float_positional = _writer(np.format_float_positional)
@@ -90,7 +93,7 @@ def _shown_items(a: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
 
 @_wrapping(np.array2string)
 def array2string(a: Any, *args: Any, **options: Any) -> str:
-    """The text of an array, as NumPy's function of this name gives it."""
+    """Returns the text of an array, as NumPy's function of this name gives it."""
     items, options = _shown_items(a, options)
     return np.array2string(items, *args, **options)
 
@@ -101,7 +104,7 @@ def array_str(
     precision: int | None = None,
     suppress_small: bool | None = None,
 ) -> str:
-    """The text that print gives."""
+    """Returns the text that print gives."""
     if np.ndim(a) == 0:
         return np.array_str(np.asarray(a))
     return str(array2string(a, max_line_width, precision, suppress_small))
@@ -113,7 +116,7 @@ def array_repr(
     precision: int | None = None,
     suppress_small: bool | None = None,
 ) -> str:
-    """The text that repr gives."""
+    """Returns the text that repr gives."""
     items, options = _shown_items(arr, {})
     with printoptions(**options):
         text = np.array_repr(items, max_line_width, precision, suppress_small)
@@ -131,7 +134,10 @@ def _refuse_traps(name: str, settings: dict[str, Any]) -> None:
 
 
 def errstate(**settings: Any) -> np.errstate:
-    """NumPy's errstate. A device never warns or raises, so "raise" is refused."""
+    """Returns NumPy's context of this name, which changes nothing on a device.
+
+    Unlike NumPy, it refuses "raise", since a device reports no floating-point errors.
+    """
     _refuse_traps("errstate", settings)
     return np.errstate(**settings)
 
@@ -139,7 +145,10 @@ def errstate(**settings: Any) -> np.errstate:
 def seterr(
     all: Any = None, divide: Any = None, over: Any = None, under: Any = None, invalid: Any = None
 ) -> Any:
-    """NumPy's seterr, with the same limits as errstate."""
+    """Calls NumPy's function of this name, which changes nothing on a device.
+
+    Unlike NumPy, it refuses "raise", since a device reports no floating-point errors.
+    """
     settings = {"all": all, "divide": divide, "over": over, "under": under, "invalid": invalid}
     _refuse_traps("seterr", settings)
     return np.seterr(**settings)

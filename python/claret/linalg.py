@@ -91,27 +91,30 @@ class SVDResult(NamedTuple):
 
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
-    """A read-only view of a diagonal of the matrices in the last two axes."""
+    """Returns a read-only view of a diagonal of the matrices in the last two axes."""
     return _core.diagonal(x, offset, -2, -1)
 
 
 def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Array:
-    """The sums along a diagonal of the matrices in the last two axes."""
+    """Returns the sums along a diagonal of the matrices in the last two axes."""
     return _core.sum(diagonal(x, offset=offset), -1, dtype=dtype)
 
 
 def eig(a: ArrayLike) -> EigResult:
-    """The complex eigenvalues and eigenvectors of a square matrix, by LAPACK on the host."""
+    """Returns the complex eigenvalues and the eigenvectors of a square matrix."""
     return EigResult(*_native.eig(a))
 
 
 def eigh(a: ArrayLike, UPLO: str = "L") -> EighResult:
-    """The ascending eigenvalues of a Hermitian matrix and their vectors, from one triangle."""
+    """Returns the ascending eigenvalues of a Hermitian matrix and their vectors.
+
+    Only one triangle of the matrix is read.
+    """
     return EighResult(*_native.eigh(a, UPLO))
 
 
 def qr(a: ArrayLike, mode: str = "reduced") -> Any:
-    """Orthonormal columns Q and an upper triangle R, with a == Q @ R.
+    """Returns orthonormal columns Q and an upper triangle R, with a == Q @ R.
 
     The mode "complete" makes Q square, "r" gives R alone, and "raw" gives LAPACK's reflectors.
     """
@@ -122,7 +125,7 @@ def qr(a: ArrayLike, mode: str = "reduced") -> Any:
 def svd(
     a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
 ) -> Any:
-    """Descending singular values S and their vectors, with a == U @ diag(S) @ Vh.
+    """Returns descending singular values S and their vectors, with a == U @ diag(S) @ Vh.
 
     Without `compute_uv` it gives S alone. The hint `hermitian` has no effect.
     """
@@ -130,7 +133,7 @@ def svd(
 
 
 def slogdet(a: ArrayLike) -> SlogdetResult:
-    """The determinant as sign * exp(logabsdet), which cannot overflow."""
+    """Returns the determinant as sign * exp(logabsdet), which cannot overflow."""
     return SlogdetResult(*_native.slogdet(a))
 
 
@@ -141,7 +144,7 @@ def matrix_rank(
     *,
     rtol: ArrayLike | None = None,
 ) -> Array:
-    """How many singular values exceed `tol`, or `rtol` times the largest."""
+    """Returns how many singular values exceed `tol`, or `rtol` times the largest."""
     return _native.matrix_rank(A, tol, rtol)
 
 
@@ -152,7 +155,7 @@ def pinv(
     *,
     rtol: ArrayLike | None = None,
 ) -> Array:
-    """The pseudo-inverse. Singular values up to `rtol` times the largest count as zero."""
+    """Returns the pseudo-inverse. Singular values up to `rtol` times the largest count as zero."""
     if rcond is not None and rtol is not None:
         raise ValueError("pinv: rcond is another name for rtol, so give only one of them")
     return _native.pinv(a, rtol if rcond is None else rcond)

@@ -34,7 +34,10 @@ Size = int | tuple[int, ...] | None
 
 
 def default_rng(seed: Any = None, *, device: Queue | Device | str | None = None) -> Generator:
-    """A Generator. A seed other than an integer of up to 64 bits goes through a SeedSequence."""
+    """Returns a Generator.
+
+    A seed other than an integer of up to 64 bits goes through a SeedSequence.
+    """
     if isinstance(seed, Generator):
         return seed
     if isinstance(seed, RandomState):
@@ -56,31 +59,31 @@ class RandomState:
         self.seed(seed)
 
     def seed(self, seed: Any = None) -> None:
-        """Starts the stream again."""
+        """Starts the stream again from a seed."""
         self.generator = default_rng(seed, device=self._device)
 
     def get_state(self, legacy: bool = True) -> dict[str, Any]:
-        """What set_state needs to go on from here."""
+        """Returns the state of the stream, which set_state restores."""
         state = {"key": self.generator.seed, "counter": self.generator.position}
         return {"bit_generator": "Philox4x32-10", "state": state}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        """Goes on from a result of get_state."""
+        """Restores a state that get_state returned."""
         if not isinstance(state, dict) or state.get("bit_generator") != "Philox4x32-10":
             raise ValueError("set_state: needs a result of Claret's own get_state")
         self.seed(state["state"]["key"])
         self.generator.position = state["state"]["counter"]
 
     def rand(self, *shape: int) -> Array:
-        """Uniform in [0, 1)."""
+        """Draws uniform floats in [0, 1)."""
         return self.generator.random(shape)
 
     def randn(self, *shape: int) -> Array:
-        """Normal, with mean 0 and standard deviation 1."""
+        """Draws from the normal distribution with mean 0 and standard deviation 1."""
         return self.generator.standard_normal(shape)
 
     def random_sample(self, size: Size = None) -> Array:
-        """Uniform in [0, 1)."""
+        """Draws uniform floats in [0, 1)."""
         return self.generator.random(size)
 
     def randint(
@@ -90,20 +93,22 @@ class RandomState:
         size: Size = None,
         dtype: DTypeLike = int,
     ) -> Array:
-        """Uniform integers in [low, high), or in [0, low)."""
+        """Draws uniform integers in [low, high), or in [0, low)."""
         return self.generator.integers(low, high, size, dtype)
 
     def random_integers(self, low: int, high: int | None = None, size: Size = None) -> Array:
-        """Uniform integers in [low, high], or in [1, low]."""
+        """Draws uniform integers in [low, high], or in [1, low]."""
         first, last = (1, low) if high is None else (low, high)
         return self.generator.integers(first, last, size, endpoint=True)
 
 
-def _forwarding(name: str, owner: type, call: Callable[..., Any]) -> Callable[..., Any]:
-    """`call`, with the name and the docstring of that method."""
+def _forwarding(name: str, owner: type, call: Any, *bound: None) -> Callable[..., Any]:
+    """Gives `call` the name, docstring and signature of a method, less any `bound` parameters."""
     call.__name__ = call.__qualname__ = name
-    call.__doc__ = getattr(owner, name).__doc__
-    return call
+    method = getattr(owner, name)
+    call.__doc__ = method.__doc__.rpartition("\n\n")[2]  # without a native signature
+    call.__wrapped__ = functools.partial(method, *bound) if bound else method
+    return call  # type: ignore[no-any-return]
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -113,7 +118,9 @@ def _method(name: str) -> Callable[..., Any]:
 
 
 def _function(name: str) -> Callable[..., Any]:
-    return _forwarding(name, RandomState, lambda *a, **k: getattr(_shared_state(), name)(*a, **k))
+    return _forwarding(
+        name, RandomState, lambda *a, **k: getattr(_shared_state(), name)(*a, **k), None
+    )
 
 
 @functools.cache

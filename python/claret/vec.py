@@ -40,6 +40,7 @@ def _maker(name: str) -> Callable[..., np.void]:
         padding = (0,) if lanes == 3 else ()
         return np.void(values + padding, vector_dtype(lane, lanes))
 
+    make.__doc__ = f"Returns one {name} value, given a number for each of its {lanes} lanes."
     return make
 
 

@@ -16,26 +16,37 @@ struct Flags {
 
 void bind_attributes(nb::module_& module, ArrayClass& array) {
   nb::class_<Flags>(module, "Flags", "Facts about an array's layout.")
-      .def_ro("c_contiguous", &Flags::c_contiguous)
-      .def_ro("f_contiguous", &Flags::f_contiguous)
-      .def_ro("writeable", &Flags::writeable)
-      .def_prop_ro("forc", [](const Flags& self) { return self.c_contiguous || self.f_contiguous; })
+      .def_ro("c_contiguous", &Flags::c_contiguous,
+              "Whether the items lie in row-major order, with no gaps.")
+      .def_ro("f_contiguous", &Flags::f_contiguous,
+              "Whether the items lie in column-major order, with no gaps.")
+      .def_ro("writeable", &Flags::writeable, "Whether the array can be written to.")
+      .def_prop_ro(
+          "forc", [](const Flags& self) { return self.c_contiguous || self.f_contiguous; },
+          "Whether the array is contiguous in either order.")
       .def("__getitem__", [](nb::handle self, const nb::str& name) {
         return nb::cast<bool>(self.attr(name.attr("lower")()));
       });
 
-  array.def_prop_ro("shape", [](const Array& self) -> const cr::Shape& { return self.shape(); })
-      .def_prop_ro("ndim", &Array::ndim)
-      .def_prop_ro("dtype", &Array::dtype)
-      .def_prop_ro("size", &Array::size)
-      .def_prop_ro("itemsize", &Array::itemsize)
-      .def_prop_ro("nbytes", &Array::nbytes)
+  array
+      .def_prop_ro(
+          "shape", [](const Array& self) -> const cr::Shape& { return self.shape(); },
+          "The extent of each axis. Unlike NumPy, Claret does not let you assign to it.")
+      .def_prop_ro("ndim", &Array::ndim, "The number of axes.")
+      .def_prop_ro("dtype", &Array::dtype, "The type of the items.")
+      .def_prop_ro("size", &Array::size, "The number of items.")
+      .def_prop_ro("itemsize", &Array::itemsize, "The size of one item in bytes.")
+      .def_prop_ro("nbytes", &Array::nbytes, "The size of all the items in bytes.")
       .def_prop_ro("strides", &Array::strides, "Bytes from one item to the next along each axis.")
       .def_prop_ro("offset", &Array::offset, "Bytes from the buffer's start to the first item.")
       .def_prop_ro("device", &Array::queue, "The Queue that the array lives on.")
-      .def_prop_ro("flags", [](const Array& self) {
-        return Flags{self.is_contiguous(), self.is_contiguous(cr::Order::F), self.is_writable()};
-      });
+      .def_prop_ro(
+          "flags",
+          [](const Array& self) {
+            return Flags{self.is_contiguous(), self.is_contiguous(cr::Order::F),
+                         self.is_writable()};
+          },
+          "Whether the array is contiguous, and whether it can be written to.");
   array.def(
       "__array_namespace__",
       [](const Array& /*self*/, const std::optional<std::string>& version) {
@@ -83,7 +94,7 @@ void bind_transfers(ArrayClass& array) {
         return self.to(device.queue);
       },
       "device"_a, nb::kw_only(), optional("stream"),
-      "This array if it is on that queue, else a copy there.");
+      "Returns this array if it is on that queue, and otherwise a copy there.");
 
   array.def(
       "__array__",
@@ -127,16 +138,18 @@ void bind_scalars(ArrayClass& array) {
         return only_item("item", nb::cast<const Array&>(part));
       },
       nb::sig("def item(self, *index: typing.SupportsIndex) -> typing.Any"),
-      "The only item, or the one at an index, as a Python number.");
+      "Waits for the array, and returns its only item, or the one at an index, as a Python "
+      "number.");
   array.def(
       "tolist", [](const Array& self) { return download(self).attr("tolist")(); },
-      nb::sig("def tolist(self) -> typing.Any"), "The items as nested lists of Python numbers.");
+      nb::sig("def tolist(self) -> typing.Any"),
+      "Returns the items as nested lists of Python numbers.");
   array.def(
       "tobytes",
       [](const Array& self, const std::string& order) {
         return nb::bytes(download(self).attr("tobytes")(order));
       },
-      "order"_a = "C", "The items' bytes.");
+      "order"_a = "C", "Returns the items' bytes.");
   array.def("__bool__", [](const Array& self) { return static_cast<bool>(self); });
   array.def("__int__", [](const Array& self) { return nb::int_(only_item("int", self)); });
   array.def("__float__", [](const Array& self) { return nb::float_(only_item("float", self)); });
@@ -194,7 +207,8 @@ void bind_evaluation(nb::module_& module) {
       "share a kernel.");
   module.def(
       "explain", [](const nb::args& arrays) { return cr::explain(arrays_in("explain", arrays)); },
-      "arrays"_a, "The kernels that eval() would launch: why each is there, and its source.");
+      "arrays"_a,
+      "Describes the kernels that eval() would launch: why each is there, and its source.");
 }
 
 } // namespace
@@ -208,7 +222,7 @@ ArrayClass bind_array(nb::module_& module) {
       [](Array* self, const Array& items) {
         new (self) Array(cr::is_scalar(items) ? items.copy() : items);
       },
-      "items"_a, "The same as asarray(items).");
+      "items"_a, "Returns the same as asarray(items).");
   bind_attributes(module, array);
   bind_transfers(array);
   bind_scalars(array);

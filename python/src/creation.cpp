@@ -61,7 +61,7 @@ void bind_conversions(nb::module_& module) {
         "copy"_a.none() = copies ? nb::object(nb::bool_(true)) : nb::none(), "ndmin"_a = 0,
         "subok"_a = false, optional("like"),
         copies
-            ? "A new array from a list, a number, a NumPy array or an Array."
+            ? "Returns a new array from a list, a number, a NumPy array or an Array."
             : "Uploads a list, a number or a NumPy array. An Array is copied only if it must be.");
   }
   def<ZeroD::Array>(
@@ -140,7 +140,7 @@ void bind_grids(nb::module_& module) {
       },
       "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, "retstep"_a = false,
       optional("dtype"), "axis"_a = 0, nb::kw_only(), optional("device"),
-      "`num` evenly spaced numbers, and with `retstep` the step between them.");
+      "Returns `num` evenly spaced numbers, and with `retstep` the step between them.");
   def(
       module, "logspace",
       [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, Like<cr::Operand> base,
@@ -153,7 +153,7 @@ void bind_grids(nb::module_& module) {
       },
       "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, "base"_a = 10.0, optional("dtype"),
       "axis"_a = 0, nb::kw_only(), optional("device"),
-      "`base` to the powers linspace(start, stop, num).");
+      "Returns `base` to the powers linspace(start, stop, num).");
   def(
       module, "geomspace",
       [](Like<Array> start, Like<Array> stop, cr::Int num, bool endpoint, MaybeDType dtype,
@@ -162,25 +162,28 @@ void bind_grids(nb::module_& module) {
         return along_axis(cr::geomspace(first, last, num, {endpoint, dtype}), axis);
       },
       "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, optional("dtype"), "axis"_a = 0,
-      nb::kw_only(), optional("device"), "`num` numbers with equal ratios.");
+      nb::kw_only(), optional("device"), "Returns `num` numbers with equal ratios.");
   def(module, "diagflat", cr::diagflat, "v"_a, "k"_a = 0,
-      "A matrix with the flattened items on diagonal k.");
+      "Returns a matrix with the flattened items on diagonal k.");
   def(module, "eye", diagonal_pattern<cr::eye>, "N"_a, optional("M"), "k"_a = 0, optional("dtype"),
       "order"_a = "C", nb::kw_only(), optional("device"), optional("like"),
-      "Ones on diagonal k, and zeros elsewhere.");
+      "Returns a matrix with ones on diagonal k, and zeros elsewhere.");
   def(module, "tri", diagonal_pattern<cr::tri>, "N"_a, optional("M"), "k"_a = 0, optional("dtype"),
       "order"_a = "C", nb::kw_only(), optional("device"), optional("like"),
-      "Ones on and below diagonal k, and zeros above it.");
+      "Returns a matrix with ones on and below diagonal k, and zeros above it.");
   def(
       module, "identity",
       [](cr::Int n, MaybeDType dtype, const Placement& device, Like<Array> /*like*/) {
         return cr::eye(n, {.dtype = dtype, .queue = device.queue});
       },
-      "n"_a, optional("dtype"), nb::kw_only(), optional("device"), optional("like"), "eye(n).");
-  def(module, "tril", cr::tril, "m"_a, "k"_a = 0, "The matrices with zeros above diagonal k.");
-  def(module, "triu", cr::triu, "m"_a, "k"_a = 0, "The matrices with zeros below diagonal k.");
+      "n"_a, optional("dtype"), nb::kw_only(), optional("device"), optional("like"),
+      "Returns the identity matrix with n rows.");
+  def(module, "tril", cr::tril, "m"_a, "k"_a = 0,
+      "Returns the matrices with zeros above diagonal k.");
+  def(module, "triu", cr::triu, "m"_a, "k"_a = 0,
+      "Returns the matrices with zeros below diagonal k.");
   def(module, "diag", cr::diag, "v"_a, "k"_a = 0,
-      "A matrix with a 1-d array on diagonal k, or that diagonal of a matrix.");
+      "Returns a matrix with a 1-d array on diagonal k, or that diagonal of a matrix.");
   module.def(
       "meshgrid",
       [](const nb::args& arrays, bool /*copy*/, bool sparse, std::string_view indexing) {
@@ -188,7 +191,7 @@ void bind_grids(nb::module_& module) {
         return to_tuple(cr::meshgrid(arrays_of("meshgrid", arrays), {cartesian, sparse}));
       },
       "arrays"_a, "copy"_a = true, "sparse"_a = false, "indexing"_a = "xy",
-      "For each 1-d array, its items along its own axis of a grid.");
+      "Returns the coordinate arrays of the grid that some 1-d arrays span, one for each.");
   for (const auto& [name, order] : {std::pair{"ascontiguousarray", "C"}, {"asfortranarray", "F"}}) {
     module.def(
         name,
@@ -197,7 +200,7 @@ void bind_grids(nb::module_& module) {
                                 nb::str(wanted), queue_of(like), {}));
         },
         "a"_a, optional("dtype"), nb::kw_only(), optional("like"),
-        "asarray(a, dtype) in that order.");
+        "Returns asarray(a, dtype), contiguous in the order that this function's name gives.");
   }
 }
 
@@ -206,9 +209,10 @@ void bind_grids(nb::module_& module) {
 void bind_creation(nb::module_& module) {
   bind_conversions(module);
   bind_grids(module);
-  def_maker<cr::empty>(module, "empty", "empty_like", "An array whose items are unspecified");
-  def_maker<cr::zeros>(module, "zeros", "zeros_like", "An array of zeros");
-  def_maker<cr::ones>(module, "ones", "ones_like", "An array of ones");
+  def_maker<cr::empty>(module, "empty", "empty_like",
+                       "Returns an array whose items are unspecified");
+  def_maker<cr::zeros>(module, "zeros", "zeros_like", "Returns an array of zeros");
+  def_maker<cr::ones>(module, "ones", "ones_like", "Returns an array of ones");
   def<ZeroD::Array>(
       module, "full",
       [](const Shape& shape, Like<cr::Operand> value, MaybeDType dtype, Order order,
@@ -218,7 +222,7 @@ void bind_creation(nb::module_& module) {
                      : cr::full(shape, placed(value.object, device), options);
       },
       "shape"_a, "fill_value"_a, optional("dtype"), "order"_a = "C", nb::kw_only(),
-      optional("device"), optional("like"), "`fill_value`, broadcast to a shape.");
+      optional("device"), optional("like"), "Returns `fill_value`, broadcast to a shape.");
   def<ZeroD::Array>(
       module, "full_like",
       [](const Array& a, Like<cr::Operand> value, MaybeDType dtype, Order order, bool /*subok*/,
@@ -228,7 +232,7 @@ void bind_creation(nb::module_& module) {
       },
       "a"_a, "fill_value"_a, optional("dtype"), "order"_a = "K", "subok"_a = true,
       optional("shape"), nb::kw_only(), optional("device"),
-      "`fill_value`, with the shape, dtype and device of `a`.");
+      "Returns `fill_value`, with the shape, dtype and device of `a`.");
   def(
       module, "arange",
       [](cr::Scalar start, std::optional<cr::Scalar> stop, std::optional<cr::Scalar> step,
@@ -240,7 +244,8 @@ void bind_creation(nb::module_& module) {
       },
       "start"_a, optional("stop"), "step"_a.none() = 1, optional("dtype"), nb::kw_only(),
       optional("device"), optional("like"),
-      "start, start + step, ... up to but not including stop. With one number, it starts at 0.");
+      "Returns start, start + step, ... up to but not including stop. With one number, it starts "
+      "at 0.");
 }
 
 } // namespace bindings

@@ -51,7 +51,7 @@ void bind_factors(nb::module_& m) {
       m, "cholesky",
       [](const Array& a, bool upper) { return linalg::cholesky(a, triangle_for(!upper)); }, "a"_a,
       nb::kw_only(), "upper"_a = false,
-      "The triangular factor of a Hermitian, positive definite matrix.");
+      "Returns the triangular factor of a Hermitian, positive definite matrix.");
   def(m, "qr", qr, "a"_a, "mode"_a);
   def(
       m, "lu_factor",
@@ -79,7 +79,8 @@ void bind_factors(nb::module_& m) {
       [](const Array& a, const std::string& uplo) {
         return linalg::eigvalsh(a, triangle_named(uplo));
       },
-      "a"_a, "UPLO"_a = "L", "The ascending eigenvalues of a Hermitian matrix, from one triangle.");
+      "a"_a, "UPLO"_a = "L",
+      "Returns the ascending eigenvalues of a Hermitian matrix, from one triangle.");
   def(
       m, "eig",
       [](const Array& a) {
@@ -87,8 +88,7 @@ void bind_factors(nb::module_& m) {
         return std::pair{values, vectors};
       },
       "a"_a);
-  def(m, "eigvals", linalg::eigvals, "a"_a,
-      "The complex eigenvalues of a square matrix, by LAPACK on the host.");
+  def(m, "eigvals", linalg::eigvals, "a"_a, "Returns the complex eigenvalues of a square matrix.");
   def(
       m, "svd",
       [](const Array& a, bool full_matrices) {
@@ -96,12 +96,12 @@ void bind_factors(nb::module_& m) {
         return Several{u, s, vh};
       },
       "a"_a, "full_matrices"_a);
-  def(m, "svdvals", linalg::svdvals, "x"_a, "The singular values, in descending order.");
+  def(m, "svdvals", linalg::svdvals, "x"_a, "Returns the singular values, in descending order.");
 }
 
 void bind_systems(nb::module_& m) {
-  def(m, "solve", linalg::solve, "a"_a, "b"_a, "The x for which a @ x == b.");
-  def(m, "inv", linalg::inv, "a"_a, "The inverse of a square matrix.");
+  def(m, "solve", linalg::solve, "a"_a, "b"_a, "Returns the x for which a @ x == b.");
+  def(m, "inv", linalg::inv, "a"_a, "Returns the inverse of a square matrix.");
   def(
       m, "solve_triangular",
       [](const Array& a, const Array& b, std::string_view trans, bool lower, bool unit_diagonal) {
@@ -127,9 +127,9 @@ void bind_systems(nb::module_& m) {
       [](const Array& a, const Array& b, const std::optional<cr::Dims>& axes) {
         return linalg::tensorsolve(a, b, axes.value_or(cr::Dims()));
       },
-      "a"_a, "b"_a, optional("axes"), "The x for which tensordot(a, x, x.ndim) == b.");
+      "a"_a, "b"_a, optional("axes"), "Returns the x for which tensordot(a, x, x.ndim) == b.");
   def(m, "tensorinv", linalg::tensorinv, "a"_a, "ind"_a = 2,
-      "The inverse of `a` as a matrix whose rows are its first `ind` axes.");
+      "Returns the inverse of `a` as a matrix whose rows are its first `ind` axes.");
   def(
       m, "matrix_rank",
       [](const Array& a, const MaybeOperand& tol, const MaybeOperand& rtol) {
@@ -147,9 +147,8 @@ void bind_systems(nb::module_& m) {
         return std::tuple{x, residuals, rank, values};
       },
       "a"_a, "b"_a, optional("rcond"),
-      "The shortest x that brings a @ x nearest to b, the sums of squared residuals, the rank of "
-      "`a` "
-      "and its singular values.");
+      "Returns the shortest x that brings a @ x nearest to b, the sums of squared residuals, the "
+      "rank of `a` and its singular values.");
   def(
       m, "fit_polynomial",
       [](const Array& x, const Array& y, cr::Int deg, std::optional<double> rcond,
@@ -164,7 +163,7 @@ void bind_systems(nb::module_& m) {
 }
 
 void bind_matrix_functions(nb::module_& m) {
-  def(m, "det", linalg::det, "a"_a, "The determinant.");
+  def(m, "det", linalg::det, "a"_a, "Returns the determinant.");
   def(
       m, "slogdet",
       [](const Array& a) {
@@ -178,7 +177,7 @@ void bind_matrix_functions(nb::module_& m) {
         return linalg::norm(x, to_order("norm", ord), axis, {keepdims});
       },
       "x"_a, optional("ord"), optional("axis"), "keepdims"_a = false,
-      "A vector norm along one axis, or a matrix norm along two.");
+      "Returns a vector norm along one axis, or a matrix norm along two.");
   def(
       m, "matrix_norm",
       [](const Array& x, bool keepdims, nb::handle ord) {
@@ -186,24 +185,25 @@ void bind_matrix_functions(nb::module_& m) {
             x, to_order("matrix_norm", ord).value_or(linalg::NamedNorm::Frobenius), {keepdims});
       },
       "x"_a, nb::kw_only(), "keepdims"_a = false, "ord"_a.none() = "fro",
-      "A norm of the matrices in the last two axes.");
+      "Returns a norm of the matrices in the last two axes.");
   def(
       m, "cond",
       [](const Array& x, nb::handle p) { return linalg::cond(x, to_order("cond", p).value_or(2)); },
-      "x"_a, optional("p"), "The norm of a matrix times that of its inverse.");
+      "x"_a, optional("p"), "Returns the norm of a matrix times that of its inverse.");
   def(m, "matrix_power", linalg::matrix_power, "a"_a, "n"_a,
-      "A square matrix to an integer power, which may be negative.");
-  def(m, "expm", linalg::expm, "A"_a, "The matrix exponential.");
+      "Returns a square matrix to an integer power, which may be negative.");
+  def(m, "expm", linalg::expm, "A"_a, "Returns the matrix exponential.");
   def(
       m, "multi_dot",
       [](const Several& arrays, Out out) {
         return deliver("multi_dot", linalg::multi_dot(arrays), out);
       },
-      "arrays"_a, nb::kw_only(), optional("out"), "A chain of products, in the cheapest order.");
+      "arrays"_a, nb::kw_only(), optional("out"),
+      "Multiplies a chain of matrices in the cheapest order.");
   m.def(
       "block_diag",
       [](const nb::args& arrs) { return linalg::block_diag(arrays_of("block_diag", arrs)); },
-      "A matrix with these along its diagonal, and zeros elsewhere.");
+      "Returns a matrix with these along its diagonal, and zeros elsewhere.");
 }
 
 } // namespace

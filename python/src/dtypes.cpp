@@ -115,13 +115,16 @@ void bind_dtypes(nb::module_& module) {
             new (self) auto(cr::finfo(dtype_of("finfo", type)));
           },
           "type"_a)
-      .def_ro("bits", &FloatInfo::bits)
-      .def_ro("eps", &FloatInfo::eps)
-      .def_ro("max", &FloatInfo::max)
-      .def_ro("min", &FloatInfo::min)
-      .def_ro("smallest_normal", &FloatInfo::smallest_normal)
-      .def_ro("tiny", &FloatInfo::smallest_normal)
-      .def_prop_ro("dtype", [](const FloatInfo& self) { return self.dtype; });
+      .def_ro("bits", &FloatInfo::bits, "The number of bits.")
+      .def_ro("eps", &FloatInfo::eps, "The gap between 1 and the next float.")
+      .def_ro("max", &FloatInfo::max, "The largest finite value.")
+      .def_ro("min", &FloatInfo::min, "The lowest finite value.")
+      .def_ro("smallest_normal", &FloatInfo::smallest_normal,
+              "The smallest positive value with full precision.")
+      .def_ro("tiny", &FloatInfo::smallest_normal, "Another name for smallest_normal.")
+      .def_prop_ro(
+          "dtype", [](const FloatInfo& self) { return self.dtype; },
+          "The real dtype that is described.");
   nb::class_<IntegerInfo>(module, "iinfo", "The limits of an integer dtype.")
       .def(
           "__init__",
@@ -129,15 +132,18 @@ void bind_dtypes(nb::module_& module) {
             new (self) auto(cr::iinfo(dtype_of("iinfo", type)));
           },
           "type"_a)
-      .def_ro("bits", &IntegerInfo::bits)
-      .def_ro("max", &IntegerInfo::max)
-      .def_ro("min", &IntegerInfo::min)
-      .def_prop_ro("dtype", [](const IntegerInfo& self) { return self.dtype; });
+      .def_ro("bits", &IntegerInfo::bits, "The number of bits.")
+      .def_ro("max", &IntegerInfo::max, "The largest value.")
+      .def_ro("min", &IntegerInfo::min, "The lowest value.")
+      .def_prop_ro(
+          "dtype", [](const IntegerInfo& self) { return self.dtype; },
+          "The dtype that is described.");
   def(module, "isdtype", isdtype, "dtype"_a, "kind"_a,
-      "Whether a dtype is another, is of a kind such as 'real floating', or is any in a tuple.");
+      "Returns whether a dtype is another, is of a kind such as 'real floating', or is any in a "
+      "tuple.");
   module.def(
       "result_type", [](const nb::args& arguments) { return result_type(arguments); },
-      "arrays_and_dtypes"_a, "The dtype that arrays, dtypes and numbers promote to.");
+      "arrays_and_dtypes"_a, "Returns the dtype that arrays, dtypes and numbers promote to.");
   def(
       module, "can_cast",
       [](nb::handle from, Like<DType> to, Like<cr::Casting> casting) {
@@ -149,19 +155,20 @@ void bind_dtypes(nb::module_& module) {
                             context.to<cr::Casting>(casting.object));
       },
       "from_"_a, "to"_a, "casting"_a = "safe",
-      "Whether a rule allows the cast from a dtype, or an array's, to another.");
+      "Returns whether a rule allows the cast from a dtype, or an array's, to another.");
   def(module, "promote_types", cr::promote_types, "type1"_a, "type2"_a,
-      "The dtype that two dtypes promote to.");
+      "Returns the dtype that two dtypes promote to.");
   def(
       module, "vector_dtype",
       [](DType lane, int lanes) { return DType(lane.scalar_type(), lanes); }, "lane"_a, "lanes"_a,
-      "The dtype of an OpenCL vector of 2, 3, 4, 8 or 16 lanes. claret.vec has them by name.");
+      "Returns the dtype of an OpenCL vector of 2, 3, 4, 8 or 16 lanes. claret.vec has them by "
+      "name.");
   def(
       module, "iscomplexobj", [](const Array& x) { return x.dtype().kind() == cr::Kind::Complex; },
-      "x"_a, "Whether the dtype is complex.");
+      "x"_a, "Returns whether the dtype is complex.");
   def(
       module, "isrealobj", [](const Array& x) { return x.dtype().kind() != cr::Kind::Complex; },
-      "x"_a, "Whether the dtype is not complex.");
+      "x"_a, "Returns whether the dtype is not complex.");
 }
 
 } // namespace bindings

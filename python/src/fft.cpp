@@ -50,23 +50,33 @@ void def_frequencies(nb::module_& module, const char* name, const char* doc) {
 
 void bind_fft(nb::module_& module) {
   nb::module_ m = module.def_submodule("fft");
-  def_one<fft::fft>(m, "fft", "The transform along an axis, cut or padded to n points.");
-  def_one<fft::ifft>(m, "ifft", "The inverse of fft.");
-  def_one<fft::rfft>(m, "rfft", "The n // 2 + 1 frequencies of a real signal.");
-  def_one<fft::irfft>(m, "irfft", "The inverse of rfft, by default of even length.");
-  def_one<fft::hfft>(m, "hfft", "The real spectrum of a Hermitian signal, given its first half.");
-  def_one<fft::ihfft>(m, "ihfft", "The inverse of hfft.");
-  def_several<fft::fftn>(m, "fftn", "fft2", "The transform along several axes.");
-  def_several<fft::ifftn>(m, "ifftn", "ifft2", "The inverse transform along several axes.");
+  def_one<fft::fft>(
+      m, "fft", "Returns the discrete Fourier transform along an axis, cut or padded to n points.");
+  def_one<fft::ifft>(m, "ifft", "Returns the inverse discrete Fourier transform along an axis.");
+  def_one<fft::rfft>(
+      m, "rfft",
+      "Returns the transform of a real signal, as its n // 2 + 1 frequencies from 0 up.");
+  def_one<fft::irfft>(
+      m, "irfft", "Inverts rfft. By default the real signal that it returns has an even length.");
+  def_one<fft::hfft>(m, "hfft",
+                     "Returns the real spectrum of a Hermitian signal, given its first half.");
+  def_one<fft::ihfft>(m, "ihfft",
+                      "Inverts hfft, and returns the first half of a Hermitian signal.");
+  def_several<fft::fftn>(m, "fftn", "fft2",
+                         "Returns the discrete Fourier transform along several axes.");
+  def_several<fft::ifftn>(m, "ifftn", "ifft2", "Returns the inverse transform along several axes.");
   def_several<fft::rfftn>(m, "rfftn", "rfft2",
-                          "The transform of real items, which halves the last of the axes.");
+                          "Transforms a real array along several axes. The last of those keeps n "
+                          "// 2 + 1 frequencies.");
   def_several<fft::irfftn>(m, "irfftn", "irfft2",
-                           "The transform back to real items along several axes.");
-  def_frequencies<fft::fftfreq>(m, "fftfreq",
-                                "The frequency of each item of fft's result, for samples d apart.");
-  def_frequencies<fft::rfftfreq>(m, "rfftfreq", "The frequency of each item of rfft's result.");
+                           "Inverts the transform of a real array along several axes.");
+  def_frequencies<fft::fftfreq>(
+      m, "fftfreq", "Returns the frequency of each item of fft's result, for samples d apart.");
+  def_frequencies<fft::rfftfreq>(m, "rfftfreq",
+                                 "Returns the frequency of each item of rfft's result.");
   def(m, "fftshift", fft::fftshift, "x"_a, optional("axes"), "Moves frequency 0 to the middle.");
-  def(m, "ifftshift", fft::ifftshift, "x"_a, optional("axes"), "The inverse of fftshift.");
+  def(m, "ifftshift", fft::ifftshift, "x"_a, optional("axes"),
+      "Inverts fftshift, so that frequency 0 comes first again.");
 }
 
 } // namespace bindings

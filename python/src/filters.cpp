@@ -159,7 +159,7 @@ void bind_signal(nb::module_ m) {
       });
   def(m, "lowpass", cr::signal::lowpass);
   def(m, "hilbert", cr::signal::hilbert, "x"_a, optional("N"), "axis"_a = -1,
-      "The analytic signal, whose imaginary part is the Hilbert transform of x.");
+      "Returns the analytic signal, whose imaginary part is the Hilbert transform of x.");
   def(
       m, "stft",
       [](const Array& x, const Array& window, cr::OptionalInt hop, cr::OptionalInt nfft,
@@ -182,19 +182,21 @@ void def_map(nb::module_& m, const char* name, const char* doc) {
 
 void bind_special(nb::module_ m) {
   namespace special = cr::special;
-  def_map<special::expit>(m, "expit", "The logistic function, 1 / (1 + exp(-x)).");
-  def_map<special::logit>(m, "logit", "The inverse of expit.");
-  def_map<special::erfinv>(m, "erfinv", "The inverse of erf.");
-  def_map<special::erfcinv>(m, "erfcinv", "The inverse of erfc.");
-  def_map<special::ndtr>(m, "ndtr", "The distribution function of a standard normal variable.");
-  def_map<special::ndtri>(m, "ndtri", "The inverse of ndtr.");
-  def_map<special::digamma>(m, "digamma", "The derivative of gammaln.");
+  def_map<special::expit>(m, "expit", "Returns the logistic function, 1 / (1 + exp(-x)).");
+  def_map<special::logit>(m, "logit", "Returns the inverse of expit.");
+  def_map<special::erfinv>(m, "erfinv", "Returns the inverse of erf.");
+  def_map<special::erfcinv>(m, "erfcinv", "Returns the inverse of erfc.");
+  def_map<special::ndtr>(m, "ndtr",
+                         "Returns the distribution function of a standard normal variable.");
+  def_map<special::ndtri>(m, "ndtri", "Returns the inverse of ndtr.");
+  def_map<special::digamma>(m, "digamma", "Returns the derivative of gammaln.");
   def(
       m, "xlogy",
       [](cr::Operand x, cr::Operand y, Out out) {
         return deliver("xlogy", special::xlogy(std::move(x), std::move(y)), out);
       },
-      "x"_a, "y"_a, optional("out"), "x * log(y), which is 0 where x is, unless y is a NaN.");
+      "x"_a, "y"_a, optional("out"),
+      "Returns x * log(y), which is 0 where x is, unless y is a NaN.");
   def(
       m, "logsumexp",
       [](const Array& a, const cr::Axes& axis, bool keepdims) {
@@ -209,8 +211,9 @@ void bind_special(nb::module_ m) {
       },
       "a"_a, "b"_a, optional("axis"), "keepdims"_a = false);
   def(m, "softmax", special::softmax, "x"_a, optional("axis"),
-      "exp(x) / sum(exp(x)), without overflow.");
-  def(m, "log_softmax", special::log_softmax, "x"_a, optional("axis"), "The logarithm of softmax.");
+      "Returns exp(x) / sum(exp(x)), without overflow.");
+  def(m, "log_softmax", special::log_softmax, "x"_a, optional("axis"),
+      "Returns the logarithm of softmax.");
 }
 
 } // namespace

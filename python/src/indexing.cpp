@@ -46,7 +46,7 @@ void bind_choosing(nb::module_& module, ArrayClass& array) {
                           otherwise);
       },
       "condlist"_a, "choicelist"_a, "default"_a = 0,
-      "For each item, the choice whose condition is the first to hold.");
+      "Returns, for each item, the choice whose condition is the first to hold.");
   def_both(
       module, array, "choose",
       [](const Array& a, Like<std::vector<Array>> choices, Out out, std::string_view mode) {
@@ -55,8 +55,9 @@ void bind_choosing(nb::module_& module, ArrayClass& array) {
                        out);
       },
       "a"_a, "choices"_a, optional("out"), "mode"_a = "raise",
-      "For each item, the choice that its index names.");
-  constexpr const char* compress_doc = "The slices along an axis for which a 1-d condition holds.";
+      "Returns, for each item, the choice that its index names.");
+  constexpr const char* compress_doc =
+      "Returns the slices along an axis for which a 1-d condition holds.";
   def(
       module, "compress",
       [](const Array& condition, const Array& a, cr::OptionalInt axis, Out out) {
@@ -72,7 +73,7 @@ void bind_choosing(nb::module_& module, ArrayClass& array) {
   def(
       module, "extract",
       [](const Array& condition, const Array& arr) { return cr::compress(condition.ravel(), arr); },
-      "condition"_a, "arr"_a, "The flattened items for which a condition holds.");
+      "condition"_a, "arr"_a, "Returns the flattened items for which a condition holds.");
   def(
       module, "place",
       [](Array* arr, const Array& mask, const Array& vals) { cr::place(*arr, mask, vals); },
@@ -86,7 +87,7 @@ void bind_choosing(nb::module_& module, ArrayClass& array) {
                                      : upload({"putmask"}, values.object, a->dtype(), a->queue()));
       },
       "a"_a, "mask"_a, "values"_a,
-      "Where the mask holds, writes the value at the same row-major position.");
+      "Writes to each item where the mask holds the value at the same row-major position.");
   def(
       module, "fill_diagonal",
       [](Array* a, const Array& val, bool wrap) { cr::fill_diagonal(*a, val, wrap); }, "a"_a,
@@ -113,14 +114,17 @@ void bind_patterns(nb::module_& module) {
         return nb::cast(cr::indices(dimensions, dtype, device.queue));
       },
       "dimensions"_a, optional("dtype"), "sparse"_a = false, nb::kw_only(), optional("device"),
-      "The coordinates of each point of a grid.");
+      "Returns the coordinates of each point of a grid.");
   module.def(
       "ix_", [](const nb::args& lists) { return to_tuple(cr::ix_(arrays_of("ix_", lists))); },
-      "args"_a, "Index arrays that pick the block where these rows, columns and so on cross.");
-  def_triangle<cr::tril_indices>(module, "tril_indices",
-                                 "The rows and the columns of the items on and below diagonal k.");
-  def_triangle<cr::triu_indices>(module, "triu_indices",
-                                 "The rows and the columns of the items on and above diagonal k.");
+      "args"_a,
+      "Returns index arrays that pick the block where these rows, columns and so on cross.");
+  def_triangle<cr::tril_indices>(
+      module, "tril_indices",
+      "Returns the rows and the columns of the items on and below diagonal k.");
+  def_triangle<cr::triu_indices>(
+      module, "triu_indices",
+      "Returns the rows and the columns of the items on and above diagonal k.");
 }
 
 void bind_picking(nb::module_& module, ArrayClass& array) {
@@ -133,7 +137,7 @@ void bind_picking(nb::module_& module, ArrayClass& array) {
         return deliver("take", cr::take(std::move(a), std::move(indices), axis), out);
       },
       "a"_a, "indices"_a, optional("axis"), optional("out"), "mode"_a = "raise",
-      "The items at `indices` along an axis, or in the flattened array.");
+      "Returns the items at `indices` along an axis, or in the flattened array.");
   def(
       module, "take_along_axis",
       [](const Array& arr, const Array& indices, cr::OptionalInt axis) {
@@ -170,21 +174,23 @@ void bind_picking(nb::module_& module, ArrayClass& array) {
         return in_order(cr::unravel_index(indices, in_order(shape, order)), order);
       },
       "indices"_a, "shape"_a, "order"_a = "C",
-      "The coordinates of positions in the flattened array.");
+      "Returns the coordinates of positions in the flattened array.");
   def(module, "ravel_multi_index", ravel_multi_index, "multi_index"_a, "dims"_a, "mode"_a = "raise",
       "order"_a = "C",
-      "The positions in the flattened array of coordinates, given as an array for each axis.");
+      "Returns the positions in the flattened array of coordinates, given as an array for each "
+      "axis.");
   def_both(module, array, "nonzero", cr::nonzero, "a"_a,
-           "The coordinates of the nonzero items, an array for each axis.");
+           "Returns the coordinates of the nonzero items, an array for each axis.");
   def(module, "flatnonzero", cr::flatnonzero, "a"_a,
-      "The row-major positions of the nonzero items.");
+      "Returns the row-major positions of the nonzero items.");
   def(module, "argwhere", cr::argwhere, "a"_a,
-      "The coordinates of the nonzero items, a row for each.");
+      "Returns the coordinates of the nonzero items, a row for each.");
   // This takes the place of the op table's function.
   nb::delattr(module, "where");
   def<ZeroD::Array>(module, "where", cr::where, "condition"_a, "x"_a, "y"_a,
-                    "`x` where the condition is nonzero, else `y`.");
-  def<ZeroD::Array>(module, "where", cr::nonzero, "condition"_a, "nonzero(condition).");
+                    "Returns `x` where the condition is nonzero, and `y` elsewhere.");
+  def<ZeroD::Array>(module, "where", cr::nonzero, "condition"_a,
+                    "With only a condition, it returns nonzero(condition).");
 }
 
 } // namespace

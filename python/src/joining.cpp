@@ -103,7 +103,8 @@ void bind_joining(nb::module_& module, ArrayClass& array) {
       [](const Array& arr, const Array& values, cr::OptionalInt axis) {
         return concat({arr, values}, axis);
       },
-      "arr"_a, "values"_a, optional("axis"), "concat([arr, values], axis).");
+      "arr"_a, "values"_a, optional("axis"),
+      "Returns `arr` with `values` joined to its end, along an axis or flattened.");
   def(
       module, "stack",
       [](List arrays, cr::Int axis, Out out, MaybeDType dtype, cr::Casting casting) {
@@ -118,15 +119,16 @@ void bind_joining(nb::module_& module, ArrayClass& array) {
   def(module, "column_stack", cr::column_stack, "tup"_a,
       "Joins along the second axis, taking 1-d arrays as columns.");
   def<ZeroD::Array>(module, "tile", cr::tile, "A"_a, "reps"_a,
-                    "The whole array, this many times along each of the last axes.");
+                    "Repeats the whole array this many times along each of the last axes.");
   def_both(module, array, "repeat", repeat, "a"_a, "repeats"_a, optional("axis"),
-           "Each item several times, along an axis or flattened.");
-  def<ZeroD::Array>(module, "roll", roll, "a"_a, "shift"_a, optional("axis"),
-                    "Shifts along axes, bringing round what falls off the end.");
+           "Repeats each item several times, along an axis or flattened.");
+  def<ZeroD::Array>(
+      module, "roll", roll, "a"_a, "shift"_a, optional("axis"),
+      "Shifts the items along some axes, and those that fall off one end come back at the other.");
   def<ZeroD::Array>(module, "_pad", pad, "array"_a, "before"_a, "after"_a, "mode"_a, "values"_a,
                     "first_lengths"_a.none(), "last_lengths"_a.none(), "odd"_a);
   def<ZeroD::Array>(module, "resize", cr::resize, "a"_a, "new_shape"_a,
-                    "The items in row-major order, repeated or cut to fill a shape.");
+                    "Returns the items in row-major order, repeated or cut to fill a shape.");
   def(
       module, "delete",
       [](const Array& arr, Like<Array> obj, cr::OptionalInt axis) {
@@ -134,7 +136,7 @@ void bind_joining(nb::module_& module, ArrayClass& array) {
                             [&](const auto& where) { return cr::erase(arr, where, axis); });
       },
       "arr"_a, "obj"_a, optional("axis"),
-      "A copy without some slices along an axis, or some of the flattened items.");
+      "Returns a copy without some slices along an axis, or some of the flattened items.");
   def(
       module, "insert",
       [](const Array& arr, Like<Array> obj, const Array& values, cr::OptionalInt axis) {
@@ -143,7 +145,7 @@ void bind_joining(nb::module_& module, ArrayClass& array) {
         });
       },
       "arr"_a, "obj"_a, "values"_a, optional("axis"),
-      "A copy with values put in before some positions.");
+      "Returns a copy with values put in before some positions.");
   def(
       module, "trim_zeros",
       [](const Array& filt, std::string_view trim, const cr::Axes& axis) {
@@ -152,14 +154,14 @@ void bind_joining(nb::module_& module, ArrayClass& array) {
         return cr::trim_zeros(filt, ends != 1, ends != 0, axis);
       },
       "filt"_a, "trim"_a = "fb", optional("axis"),
-      "A view without the zeros at the front, the back or both.");
+      "Returns a view without the zeros at the front, the back or both.");
   def(
       module, "diff",
       [](Array a, cr::Int n, cr::Int axis, MaybeArray prepend, MaybeArray append) {
         return cr::diff(std::move(a), n, axis, {std::move(prepend), std::move(append)});
       },
       "a"_a, "n"_a = 1, "axis"_a = -1, optional("prepend"), optional("append"),
-      "a[i + 1] - a[i] along an axis, taken n times.");
+      "Returns the differences a[i + 1] - a[i] along an axis, taken n times.");
 }
 
 } // namespace bindings

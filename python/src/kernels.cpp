@@ -51,41 +51,46 @@ cr::Event launch(const Kernel& kernel, const cr::NDRange& range, const nb::args&
 void bind_kernel(nb::module_& module) {
   nb::class_<cr::LocalMemory>(module, "LocalMemory", "The argument for a `local` pointer.")
       .def(nb::init<std::size_t>(), "nbytes"_a)
-      .def_ro("nbytes", &cr::LocalMemory::bytes);
+      .def_ro("nbytes", &cr::LocalMemory::bytes, "The size in bytes.");
   def(
       module, "local_memory",
       [](std::uint32_t count, DType dtype) {
         return cr::LocalMemory{count * static_cast<std::size_t>(dtype.itemsize())};
       },
-      "count"_a, "dtype"_a, "Local memory for `count` items.");
+      "count"_a, "dtype"_a,
+      "Returns the argument that gives a kernel local memory for `count` items.");
 
   nb::class_<cr::Parameter>(module, "Parameter", "One parameter in a kernel's signature.")
-      .def_ro("name", &cr::Parameter::name)
+      .def_ro("name", &cr::Parameter::name, "The parameter's name.")
       .def_ro("type", &cr::Parameter::type,
-              "As the kernel spells it; for a pointer, what it points to.")
+              "The type as the kernel spells it or, for a pointer, the type that it points to.")
       .def_prop_ro(
           "space",
           [](const cr::Parameter& self) {
             return std::array{"value", "global", "constant",
                               "local"}[static_cast<std::size_t>(self.space)];
           },
-          "'value', 'global', 'constant' or 'local'.")
-      .def_ro("is_const", &cr::Parameter::is_const)
+          "The address space: 'value', 'global', 'constant' or 'local'.")
+      .def_ro("is_const", &cr::Parameter::is_const, "Whether it is declared const.")
       .def_prop_ro(
           "dtype",
           [](const cr::Parameter& self) {
             return self.dtype ? to_python(*self.dtype) : nb::none();
           },
-          nb::sig("def dtype(self) -> numpy.dtype[typing.Any] | None"), "None for a struct.")
+          nb::sig("def dtype(self) -> numpy.dtype[typing.Any] | None"),
+          "The dtype of `type`, or None for a struct.")
       .def_ro("size", &cr::Parameter::size, "The bytes of `type`, or 0 if it has no size.");
 
   nb::class_<Kernel> kernel(
       module, "Kernel",
       "A kernel of a Program. Its arguments are checked at each launch.\n\nThey are arrays "
       "and views, numbers, vector values, LocalMemory, and structs as NumPy records or bytes.");
-  kernel.def_prop_ro("name", &Kernel::name)
-      .def_prop_ro("parameters", [](const Kernel& self) { return self.parameters(); })
-      .def_prop_ro("max_work_group_size", &Kernel::max_work_group_size);
+  kernel.def_prop_ro("name", &Kernel::name, "The kernel's name in its source.")
+      .def_prop_ro(
+          "parameters", [](const Kernel& self) { return self.parameters(); },
+          "The parameters of its signature, in order.")
+      .def_prop_ro("max_work_group_size", &Kernel::max_work_group_size,
+                   "The most work-items that a work-group of it can have.");
   def(
       kernel, "__call__",
       [](const Kernel& self, const Dims& global, const nb::args& arguments,
@@ -122,9 +127,9 @@ void bind_kernels(nb::module_& module) {
   program
       .def_static("from_file", lifted("from_file", from_file), "path"_a, "options"_a = "",
                   nb::kw_only(), optional("device"),
-                  "The file's own folder is searched for #include.")
-      .def("kernel", &Program::kernel, "name"_a, "The kernel with this name.")
-      .def_prop_ro("kernel_names", &Program::kernel_names)
+                  "Builds a file of OpenCL C. Its own folder is searched for #include.")
+      .def("kernel", &Program::kernel, "name"_a, "Returns the kernel with this name.")
+      .def_prop_ro("kernel_names", &Program::kernel_names, "The names of all its kernels.")
       .def_prop_ro("build_log", &Program::build_log, "What the compiler said, such as warnings.")
       .def_prop_ro("device", &Program::queue, "The Queue that it was built for.");
 }

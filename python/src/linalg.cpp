@@ -47,7 +47,7 @@ void bind_linalg(nb::module_& module, ArrayClass& array) {
         return deliver("matmul", cr::matmul(x1, x2), out);
       },
       "x1"_a, "x2"_a, optional("out"),
-      "Products of the matrices in the last two axes; the others broadcast.");
+      "Multiplies the matrices in the last two axes, and broadcasts the other axes.");
   array.def("__matmul__", product<false>, nb::is_operator(),
             nb::sig("def __matmul__(self, other: numpy.typing.ArrayLike, /) -> Array"));
   array.def("__rmatmul__", product<true>, nb::is_operator(),
@@ -64,22 +64,23 @@ void bind_linalg(nb::module_& module, ArrayClass& array) {
   def<ZeroD::Array>(module, "tensordot", tensordot, "a"_a, "b"_a, "axes"_a = 2,
                     "Sums products over a count of axes, or over pairs of them.");
   def(module, "vecdot", cr::vecdot, "x1"_a, "x2"_a, nb::kw_only(), "axis"_a = -1,
-      "The sum of conj(x1) * x2 along an axis.");
-  def(module, "vdot", cr::vdot, "a"_a, "b"_a, "The sum of conj(a) * b, with both flattened.");
+      "Returns the sum of conj(x1) * x2 along an axis.");
+  def(module, "vdot", cr::vdot, "a"_a, "b"_a,
+      "Returns the sum of conj(a) * b, with both flattened.");
   module.def("einsum", einsum, "subscripts"_a, "operands"_a, optional("out"), optional("dtype"),
-             "optimize"_a = false,
-             "Sums products by Einstein's convention. It always chooses the order of the products "
-             "itself.");
-  def(module, "matvec", cr::matvec, "x1"_a, "x2"_a, "Stacks of matrices times stacks of vectors.");
+             "optimize"_a = false, "Sums products by Einstein's convention, such as 'ij,jk->ik'.");
+  def(module, "matvec", cr::matvec, "x1"_a, "x2"_a,
+      "Multiplies each matrix of a stack by the matching vector of another stack.");
   def(module, "vecmat", cr::vecmat, "x1"_a, "x2"_a,
-      "The conjugates of stacks of vectors times stacks of matrices.");
+      "Multiplies the conjugate of each vector of a stack by the matching matrix of another "
+      "stack.");
   def(
       module, "outer",
       [](const Array& a, const Array& b, Out out) {
         return deliver("outer", cr::outer(a, b), out);
       },
-      "a"_a, "b"_a, optional("out"), "The products of all pairs, with both flattened.");
-  def(module, "kron", cr::kron, "a"_a, "b"_a, "The Kronecker product.");
+      "a"_a, "b"_a, optional("out"), "Returns the products of all pairs, with both flattened.");
+  def(module, "kron", cr::kron, "a"_a, "b"_a, "Returns the Kronecker product.");
   def(
       module, "cross",
       [](const Array& a, const Array& b, cr::Int axisa, cr::Int axisb, cr::Int axisc,
@@ -91,7 +92,7 @@ void bind_linalg(nb::module_& module, ArrayClass& array) {
             .copy();
       },
       "a"_a, "b"_a, "axisa"_a = -1, "axisb"_a = -1, "axisc"_a = -1, optional("axis"),
-      "Cross products along an axis of extent 3.");
+      "Returns the cross products along an axis of extent 3.");
   def_both(
       module, array, "trace",
       [](const Array& a, cr::Int offset, cr::Int axis1, cr::Int axis2, MaybeDType dtype, Out out) {
@@ -101,14 +102,14 @@ void bind_linalg(nb::module_& module, ArrayClass& array) {
                        out);
       },
       "a"_a, "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1, optional("dtype"), optional("out"),
-      "The sum along a diagonal.");
+      "Returns the sum along a diagonal.");
   def(
       module, "vector_norm",
       [](const Array& x, const cr::Axes& axis, bool keepdims, double ord) {
         return cr::vector_norm(x, ord, axis, {keepdims});
       },
       "x"_a, nb::kw_only(), optional("axis"), "keepdims"_a = false, "ord"_a = 2,
-      "sum(abs(x) ** ord) ** (1 / ord).");
+      "Returns the norm sum(abs(x) ** ord) ** (1 / ord).");
 }
 
 } // namespace bindings

@@ -77,7 +77,7 @@ nb::typed<nb::list, Array> split(const Array& a, Like<Dims> where, cr::Int axis)
 
 void bind_views(nb::module_& module, ArrayClass& array) {
   constexpr const char* reshape_doc =
-      "A view with another shape, or a copy if strides cannot express it.";
+      "Returns a view with another shape, or a copy if strides cannot express it.";
   def<ZeroD::Array>(module, "reshape", reshape, "a"_a, "shape"_a, "order"_a = "C", nb::kw_only(),
                     optional("copy"), reshape_doc);
   array.def(
@@ -87,7 +87,8 @@ void bind_views(nb::module_& module, ArrayClass& array) {
       },
       "shape"_a, "order"_a = "C", optional("copy"), reshape_doc);
 
-  constexpr const char* transpose_doc = "A view with the axes reversed, or in the given order.";
+  constexpr const char* transpose_doc =
+      "Returns a view with the axes reversed, or in the given order.";
   def<ZeroD::Array>(module, "transpose", transpose, "a"_a, optional("axes"), transpose_doc);
   array.def(
       "transpose",
@@ -102,23 +103,23 @@ void bind_views(nb::module_& module, ArrayClass& array) {
   def_both(
       module, array, "ravel",
       [](const Array& a, Like<Order> order) { return raveled("ravel", a, order.object); }, "a"_a,
-      "order"_a = "C", "The items along one axis: a view if the array is contiguous.");
+      "order"_a = "C", "Returns the items along one axis: a view if the array is contiguous.");
   array.def(
       "flatten",
       [](const Array& self, Like<Order> order) {
         return raveled("flatten", self, order.object).copy();
       },
-      "order"_a = "C", "A copy of the items along one axis.");
-  array.def("reverse", &Array::reverse, "The view a[::-1].");
+      "order"_a = "C", "Returns a copy of the items along one axis.");
+  array.def("reverse", &Array::reverse, "Returns the view a[::-1].");
   def<ZeroD::Array>(array, "view", reinterpreted, optional("dtype"),
-                    "The same bytes as another dtype.");
+                    "Returns a view of the same bytes as another dtype.");
   def(module, "lanes", cr::lanes, "vectors"_a,
-      "A view of vectors as scalars, with the lanes as a last axis.");
+      "Returns a view of vectors as scalars, with the lanes as a last axis.");
   def<ZeroD::Array>(
       module, "broadcast_to",
       [](const Array& a, const Dims& shape, bool /*subok*/) { return cr::broadcast_to(a, shape); },
       "array"_a, "shape"_a, "subok"_a = false,
-      "A read-only view that repeats the array to fill a shape.");
+      "Returns a read-only view that repeats the array to fill a shape.");
   module.def(
       "broadcast_shapes",
       [](const nb::args& shapes) {
@@ -127,22 +128,25 @@ void bind_views(nb::module_& module, ArrayClass& array) {
           result = cr::broadcast_shapes(result, Context{"broadcast_shapes"}.to<Dims>(shape));
         return result;
       },
-      "shapes"_a, "The shape that arrays of these shapes broadcast to.");
+      "shapes"_a, "Returns the shape that arrays of these shapes broadcast to.");
   def(
       module, "may_share_memory",
       [](const Array& a, const Array& b, nb::handle /*max_work*/) {
         return cr::may_share_memory(a, b);
       },
       "a"_a, "b"_a, optional("max_work"),
-      "Whether a write to one may show in the other. It errs only towards True.");
+      "Returns whether a write to one array may show in the other. It can be wrongly True, but "
+      "never wrongly False.");
   def(
-      module, "shape", [](const Array& a) { return a.shape(); }, "a"_a, "The extent of each axis.");
+      module, "shape", [](const Array& a) { return a.shape(); }, "a"_a,
+      "Returns the extent of each axis.");
   def(
-      module, "ndim", [](const Array& a) { return a.ndim(); }, "a"_a, "The number of axes.");
+      module, "ndim", [](const Array& a) { return a.ndim(); }, "a"_a,
+      "Returns the number of axes.");
   def(
       module, "size",
       [](const Array& a, cr::OptionalInt axis) { return axis ? a.shape(*axis) : a.size(); }, "a"_a,
-      optional("axis"), "The number of items, or the extent of one axis.");
+      optional("axis"), "Returns the number of items, or the extent of one axis.");
 }
 
 void bind_copies(nb::module_& module, ArrayClass& array) {
@@ -152,7 +156,7 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
         return like(a, a.copy(reading_order("copy", a, order.object)));
       },
       "a"_a, "order"_a = "C", "subok"_a = false,
-      "A copy. It takes no memory until it or the original is written to.");
+      "Returns a copy. It takes no memory until it or the original is written to.");
   array.def("__copy__", [](const Array& self) { return like(self, self.copy()); });
   array.def(
       "__deepcopy__",
@@ -175,14 +179,14 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
         return nb::cast(like(a, a.astype(dtype).to(device.queue).copy(order)));
       },
       "x"_a, "dtype"_a, "order"_a = "K", "casting"_a = "unsafe", "subok"_a = true, nb::kw_only(),
-      "copy"_a = true, optional("device"), "A copy with each item cast to a dtype.");
+      "copy"_a = true, optional("device"), "Returns a copy with each item cast to a dtype.");
   def(
       module, "copyto",
       [](Array* dst, cr::Operand src, cr::Casting casting, const std::optional<Array>& where) {
         cr::copyto(*dst, std::move(src), {casting, where});
       },
       "dst"_a, "src"_a, "casting"_a = "same_kind", optional("where"),
-      "dst[...] = src, optionally under a mask.");
+      "Writes `src` to `dst`, broadcast and cast, and optionally under a mask.");
 }
 
 template <int rank>
@@ -190,7 +194,8 @@ void def_atleast(nb::module_& module, const char* name) {
   static constexpr auto widened = [](const Array& a) {
     return rank == 3 ? cr::atleast_3d(a) : cr::atleast_nd(a, rank);
   };
-  def(module, name, widened, "a"_a, "A view with at least that many axes.");
+  def(module, name, widened, "a"_a,
+      "Returns a view with at least as many axes as this function's name says.");
   module.def(
       name,
       [name](const nb::args& given) {
@@ -198,7 +203,7 @@ void def_atleast(nb::module_& module, const char* name) {
         std::ranges::transform(arrays, arrays.begin(), widened);
         return to_tuple(arrays);
       },
-      "arys"_a, "Such a view of each of several arrays.");
+      "arys"_a, "Given several arrays, it returns such a view of each.");
 }
 
 void bind_bits(nb::module_& module, ArrayClass& array) {
@@ -211,14 +216,14 @@ void bind_bits(nb::module_& module, ArrayClass& array) {
         return cr::packbits(a, axis, bit_order(bitorder));
       },
       "a"_a, optional("axis"), "bitorder"_a = "big",
-      "Whether each item is nonzero, as the bits of uint8s.");
+      "Packs the truth of each item into the bits of uint8s.");
   def(
       module, "unpackbits",
       [](const Array& a, cr::OptionalInt axis, cr::OptionalInt count, std::string_view bitorder) {
         return cr::unpackbits(a, axis, count, bit_order(bitorder));
       },
       "a"_a, optional("axis"), optional("count"), "bitorder"_a = "big",
-      "The bits of uint8s, as zeros and ones.");
+      "Returns the bits of uint8s, as zeros and ones.");
   def<ZeroD::Array>(
       array, "byteswap",
       [](Array self, bool inplace) {
@@ -226,7 +231,7 @@ void bind_bits(nb::module_& module, ArrayClass& array) {
         self.assign(cr::byteswap(self));
         return self;
       },
-      "inplace"_a = false, "The items with their bytes in reverse order.");
+      "inplace"_a = false, "Returns the items with their bytes in reverse order.");
 }
 
 void bind_axes(nb::module_& module, ArrayClass& array) {
@@ -235,37 +240,40 @@ void bind_axes(nb::module_& module, ArrayClass& array) {
       [](const nb::args& arrays, bool /*subok*/) {
         return to_tuple(cr::broadcast_arrays(arrays_of("broadcast_arrays", arrays)));
       },
-      "arrays"_a, "subok"_a = false, "Views of the arrays in their common shape.");
+      "arrays"_a, "subok"_a = false, "Returns views of the arrays in their common shape.");
   def(module, "expand_dims", cr::expand_dims, "a"_a, "axis"_a = 0,
-      "A view with new axes of extent 1.");
+      "Returns a view with new axes of extent 1.");
   def_both<ZeroD::Array>(module, array, "squeeze", cr::squeeze, "a"_a, optional("axis"),
-                         "A view without some or all axes of extent 1.");
+                         "Returns a view without some or all axes of extent 1.");
   def_atleast<1>(module, "atleast_1d");
   def_atleast<2>(module, "atleast_2d");
   def_atleast<3>(module, "atleast_3d");
   def(module, "flip", cr::flip, "m"_a, optional("axis"),
-      "A view with some or all axes running backwards.");
+      "Returns a view with some or all axes running backwards.");
   def(
-      module, "flipud", [](const Array& m) { return cr::flip(m, 0); }, "m"_a, "flip(m, 0).");
+      module, "flipud", [](const Array& m) { return cr::flip(m, 0); }, "m"_a,
+      "Returns a view whose first axis runs backwards.");
   def(
-      module, "fliplr", [](const Array& m) { return cr::flip(m, 1); }, "m"_a, "flip(m, 1).");
+      module, "fliplr", [](const Array& m) { return cr::flip(m, 1); }, "m"_a,
+      "Returns a view whose second axis runs backwards.");
   def(
       module, "rot90",
       [](const Array& m, Like<cr::Int> k, const Dims& axes) {
         return cr::rot90(m, modulo("rot90", k.object, 4), axes);
       },
-      "m"_a, "k"_a = 1, "axes"_a = nb::make_tuple(0, 1), "A view turned by k quarters.");
+      "m"_a, "k"_a = 1, "axes"_a = nb::make_tuple(0, 1),
+      "Returns a view that is turned by k quarter turns.");
   def<ZeroD::Array>(module, "moveaxis", cr::moveaxis, "a"_a, "source"_a, "destination"_a,
-                    "A view with some axes moved.");
+                    "Returns a view with some axes moved.");
   def_both(module, array, "swapaxes", cr::swapaxes, "a"_a, "axis1"_a, "axis2"_a,
-           "A view with two axes swapped.");
+           "Returns a view with two axes swapped.");
   def<ZeroD::Array>(module, "permute_dims", cr::permute_dims, "a"_a, "axes"_a,
-                    "A view with the axes in this order.");
+                    "Returns a view with the axes in this order.");
   def(module, "matrix_transpose", cr::matrix_transpose, "x"_a,
-      "A view with the last two axes swapped.");
+      "Returns a view with the last two axes swapped.");
   array.def_prop_ro("mT", cr::matrix_transpose, "A view with the last two axes swapped.");
   def_both(module, array, "diagonal", cr::diagonal, "a"_a, "offset"_a = 0, "axis1"_a = 0,
-           "axis2"_a = 1, "A read-only view of a diagonal.");
+           "axis2"_a = 1, "Returns a read-only view of a diagonal.");
   def(
       module, "sliding_window_view",
       [](const Array& x, const Dims& window_shape, const cr::Axes& axis, bool /*subok*/,
@@ -275,18 +283,18 @@ void bind_axes(nb::module_& module, ArrayClass& array) {
         return cr::sliding_window_view(x, window_shape, axis);
       },
       "x"_a, "window_shape"_a, optional("axis"), nb::kw_only(), "subok"_a = false,
-      "writeable"_a = false, "A read-only view of every window.");
+      "writeable"_a = false, "Returns a read-only view of every window.");
   def<ZeroD::Array>(module, "_as_strided", cr::as_strided, "x"_a, "shape"_a, "strides"_a,
                     "writeable"_a);
   def(module, "unstack", cr::unstack, "x"_a, nb::kw_only(), "axis"_a = 0,
-      "The slices at each position of an axis.");
+      "Returns the slices at each position of an axis.");
   def(module, "split", split<cr::split>, "ary"_a, "indices_or_sections"_a, "axis"_a = 0,
-      "Views of equal parts, or of those between positions.");
+      "Returns views of equal parts, or of those between positions.");
   def(module, "array_split", split<cr::array_split>, "ary"_a, "indices_or_sections"_a, "axis"_a = 0,
-      "As split, but the parts may differ by one.");
+      "Splits as split does, but the lengths of the parts may differ by one.");
 
-  def<ZeroD::Array>(module, "real", cr::real, "val"_a, "A view of the real parts.");
-  def<ZeroD::Array>(module, "imag", cr::imag, "val"_a, "A view of the imaginary parts.");
+  def<ZeroD::Array>(module, "real", cr::real, "val"_a, "Returns a view of the real parts.");
+  def<ZeroD::Array>(module, "imag", cr::imag, "val"_a, "Returns a view of the imaginary parts.");
   for (const auto& [name, part] : {std::pair{"real", &cr::real}, {"imag", &cr::imag}}) {
     array.def_prop_rw(
         name, part,
@@ -296,7 +304,7 @@ void bind_axes(nb::module_& module, ArrayClass& array) {
             view.assign(to_source({"assign"}, value.object, view));
           });
         },
-        "A view of that part of each item.");
+        "A view of the part of each complex item that this attribute names.");
   }
 }
 

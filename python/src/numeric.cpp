@@ -54,19 +54,19 @@ Any gradient(const Array& f, const nb::args& spacings, const cr::Axes& axis, cr:
 void bind_floats(nb::module_& module, ArrayClass& array) {
   def(module, "isclose", nb::overload_cast<Operand, Operand, Operand, Operand, bool>(cr::isclose),
       "a"_a, "b"_a, "rtol"_a = 1e-5, "atol"_a = 1e-8, "equal_nan"_a = false,
-      "Whether abs(a - b) <= atol + rtol * abs(b).");
+      "Returns whether abs(a - b) <= atol + rtol * abs(b).");
   def(module, "allclose", allclose, "a"_a, "b"_a, "rtol"_a = 1e-5, "atol"_a = 1e-8,
-      "equal_nan"_a = false, "Whether all items are close.");
+      "equal_nan"_a = false, "Returns whether all items are close.");
   def(module, "array_equal", cr::array_equal, "a1"_a, "a2"_a, "equal_nan"_a = false,
-      "Whether the shapes and all items are equal.");
+      "Returns whether the shapes and all items are equal.");
   def(
       module, "isposinf",
       [](const Array& x, Out out) { return deliver("isposinf", cr::isposinf(x), out); }, "x"_a,
-      optional("out"), "Whether each item is +inf.");
+      optional("out"), "Returns whether each item is +inf.");
   def(
       module, "isneginf",
       [](const Array& x, Out out) { return deliver("isneginf", cr::isneginf(x), out); }, "x"_a,
-      optional("out"), "Whether each item is -inf.");
+      optional("out"), "Returns whether each item is -inf.");
   def(
       module, "nan_to_num",
       [](Array x, bool copy, const Operand& nan, const std::optional<Operand>& posinf,
@@ -89,16 +89,18 @@ void bind_floats(nb::module_& module, ArrayClass& array) {
   def(
       module, "angle",
       [](const Array& z, bool deg) { return deg ? cr::rad2deg(cr::angle(z)) : cr::angle(z); },
-      "z"_a, "deg"_a = false, "The argument of complex numbers.");
-  def(module, "sinc", cr::sinc, "x"_a, "sin(pi * x) / (pi * x).");
-  def(module, "bitwise_count", cr::bitwise_count, "x"_a, "The number of set bits in abs(x).");
-  def(module, "ldexp", cr::ldexp, "x1"_a, "x2"_a, "x1 * 2 ** x2, for integers x2.");
-  def(module, "frexp", cr::frexp, "x"_a, "The fractions and exponents that ldexp makes x from.");
-  def(module, "modf", cr::modf, "x"_a, "The fractional and the whole parts.");
+      "z"_a, "deg"_a = false, "Returns the argument of complex numbers.");
+  def(module, "sinc", cr::sinc, "x"_a, "Returns sin(pi * x) / (pi * x).");
+  def(module, "bitwise_count", cr::bitwise_count, "x"_a,
+      "Returns the number of set bits in abs(x).");
+  def(module, "ldexp", cr::ldexp, "x1"_a, "x2"_a, "Returns x1 * 2 ** x2, for integers x2.");
+  def(module, "frexp", cr::frexp, "x"_a,
+      "Returns the fractions and exponents that ldexp makes x from.");
+  def(module, "modf", cr::modf, "x"_a, "Returns the fractional and the whole parts.");
   const auto divmod = [](const Operand& x1, const Operand& x2) {
     return std::pair(cr::floor_divide(x1, x2), cr::remainder(x1, x2));
   };
-  def(module, "divmod", divmod, "x1"_a, "x2"_a, "x1 // x2 and x1 % x2.");
+  def(module, "divmod", divmod, "x1"_a, "x2"_a, "Returns x1 // x2 and x1 % x2.");
   def(array, "__divmod__", divmod);
   def(array, "__rdivmod__", [](const Array& self, const Operand& other) {
     return std::pair(cr::floor_divide(other, self), cr::remainder(other, self));
@@ -107,21 +109,21 @@ void bind_floats(nb::module_& module, ArrayClass& array) {
 
 void bind_polynomials(nb::module_& module) {
   def(module, "polyval", cr::polyval, "p"_a, "x"_a,
-      "The polynomial with these coefficients, highest power first, at each x.");
-  def(module, "polyadd", cr::polyadd, "a1"_a, "a2"_a, "The sum of two polynomials.");
-  def(module, "polysub", cr::polysub, "a1"_a, "a2"_a, "The difference of two polynomials.");
-  def(module, "polymul", cr::polymul, "a1"_a, "a2"_a, "The product of two polynomials.");
+      "Returns the polynomial with these coefficients, highest power first, at each x.");
+  def(module, "polyadd", cr::polyadd, "a1"_a, "a2"_a, "Returns the sum of two polynomials.");
+  def(module, "polysub", cr::polysub, "a1"_a, "a2"_a, "Returns the difference of two polynomials.");
+  def(module, "polymul", cr::polymul, "a1"_a, "a2"_a, "Returns the product of two polynomials.");
   def(module, "polydiv", cr::polydiv, "u"_a, "v"_a,
-      "The quotient and the remainder of two polynomials.");
+      "Returns the quotient and the remainder of two polynomials.");
   def(module, "polyder", cr::polyder, "p"_a, "m"_a = 1,
-      "The derivative of order m of a polynomial.");
+      "Returns the derivative of order m of a polynomial.");
   def(module, "polyint", cr::polyint, "p"_a, "m"_a = 1, optional("k"),
-      "The integral of order m of a polynomial, with the constants k.");
+      "Returns the integral of order m of a polynomial, with the constants k.");
   def(module, "poly", cr::poly, "seq_of_zeros"_a,
-      "The polynomial with these roots, or the characteristic one of a matrix.");
-  def(module, "roots", cr::roots, "p"_a, "The roots of a polynomial.");
+      "Returns the polynomial with these roots, or the characteristic one of a matrix.");
+  def(module, "roots", cr::roots, "p"_a, "Returns the roots of a polynomial.");
   def(module, "vander", cr::vander, "x"_a, optional("N"), "increasing"_a = false,
-      "A row of N powers for each x.");
+      "Returns a row of N powers for each x.");
 }
 
 template <Array (*window)(cr::Int, const cr::Queue&)>
@@ -133,18 +135,18 @@ void def_window(nb::module_& module, const char* name, const char* doc) {
 }
 
 void bind_windows(nb::module_& module) {
-  def_window<cr::bartlett>(module, "bartlett", "The triangular window of M points.");
-  def_window<cr::blackman>(module, "blackman", "Blackman's window of M points.");
-  def_window<cr::hamming>(module, "hamming", "Hamming's window of M points.");
-  def_window<cr::hanning>(module, "hanning", "Hann's window of M points.");
+  def_window<cr::bartlett>(module, "bartlett", "Returns the triangular window of M points.");
+  def_window<cr::blackman>(module, "blackman", "Returns Blackman's window of M points.");
+  def_window<cr::hamming>(module, "hamming", "Returns Hamming's window of M points.");
+  def_window<cr::hanning>(module, "hanning", "Returns Hann's window of M points.");
   def(
       module, "kaiser",
       [](cr::Int count, double beta, const Placement& device) {
         return cr::kaiser(count, beta, device.queue);
       },
-      "M"_a, "beta"_a, nb::kw_only(), optional("device"), "Kaiser's window of M points.");
+      "M"_a, "beta"_a, nb::kw_only(), optional("device"), "Returns Kaiser's window of M points.");
   def<ZeroD::Array>(module, "i0", cr::i0, "x"_a,
-                    "The modified Bessel function of the first kind and order 0.");
+                    "Returns the modified Bessel function of the first kind and order 0.");
 }
 
 } // namespace
@@ -154,7 +156,7 @@ void bind_numeric(nb::module_& module, ArrayClass& array) {
   bind_polynomials(module);
   bind_windows(module);
   def(module, "spacing", cr::spacing, "x"_a,
-      "The distance from each item to the next float away from zero.");
+      "Returns the distance from each item to the next float away from zero.");
   def(
       module, "unwrap",
       [](const Array& p, std::optional<double> discont, cr::Int axis, cr::Scalar period) {
@@ -171,14 +173,14 @@ void bind_numeric(nb::module_& module, ArrayClass& array) {
       "x"_a, "xp"_a, "fp"_a, optional("left"), optional("right"), optional("period"),
       "Interpolates linearly between points whose xp rises.");
   def(module, "trapezoid", trapezoid, "y"_a, optional("x"), "dx"_a = 1.0, "axis"_a = -1,
-      "The integral along an axis by the trapezoidal rule.");
+      "Returns the integral along an axis by the trapezoidal rule.");
   def(module, "gradient", gradient, "f"_a, "spacings"_a, optional("axis"), "edge_order"_a = 1,
-      "The derivatives along some axes, or all, for samples with these spacings or at these "
-      "places.");
+      "Returns the derivatives along some axes, or all, for samples with these spacings or at "
+      "these places.");
   def(module, "convolve", sliding<cr::convolve>, "a"_a, "v"_a, "mode"_a = "full",
-      "The convolution of two 1-d arrays, by direct sums.");
+      "Returns the convolution of two 1-d arrays, by direct sums.");
   def(module, "correlate", sliding<cr::correlate>, "a"_a, "v"_a, "mode"_a = "valid",
-      "The cross-correlation of two 1-d arrays.");
+      "Returns the cross-correlation of two 1-d arrays.");
 }
 
 } // namespace bindings

@@ -31,7 +31,7 @@ template <class... Objects>
 void def_handles(nb::module_& module) {
   (module.def(
        "handle", [](const Objects& object) { return address(bridge::handle(object)); }, "object"_a,
-       "The OpenCL object behind a device, event, program or kernel. It is not retained."),
+       "Returns the OpenCL object behind a device, event, program or kernel. It is not retained."),
    ...);
 }
 
@@ -42,23 +42,23 @@ void bind_opencl(nb::module_& module) {
   def_handles<cr::Device, cr::Event, cr::Program, cr::Kernel>(opencl);
   opencl.def(
       "context", [](const cr::Queue& queue) { return address(bridge::context(queue)); }, "queue"_a,
-      "The queue's cl_context.");
+      "Returns the queue's cl_context.");
   opencl.def(
       "command_queue", [](const cr::Queue& queue) { return address(bridge::command_queue(queue)); },
-      "queue"_a, "The queue's cl_command_queue.");
+      "queue"_a, "Returns the queue's cl_command_queue.");
   opencl.def(
       "adopt_queue",
       [](Address queue, bool fast_math) {
         return bridge::adopt(handle_at<cl_command_queue>(queue), {fast_math});
       },
       "command_queue"_a, nb::kw_only(), "fast_math"_a = false,
-      "A Queue on an existing in-order cl_command_queue.");
+      "Returns a Queue on an existing in-order cl_command_queue.");
   opencl.def(
       "adopt_device", [](Address device) { return bridge::adopt(handle_at<cl_device_id>(device)); },
-      "device"_a, "The Device for a cl_device_id.");
+      "device"_a, "Returns the Device for a cl_device_id.");
   opencl.def(
       "adopt_event", [](Address event) { return bridge::adopt(handle_at<cl_event>(event)); },
-      "event"_a, "The Event for a cl_event.");
+      "event"_a, "Returns the Event for a cl_event.");
   def<ZeroD::Array>(
       opencl, "wrap",
       [](const cr::Queue& queue, Address buffer, const cr::Shape& shape, DType dtype,
@@ -69,15 +69,16 @@ void bind_opencl(nb::module_& module) {
       },
       "queue"_a, "buffer"_a, "shape"_a, "dtype"_a, nb::kw_only(), "offset"_a = 0,
       optional("strides"), "order"_a = "C", optional("owner"),
-      "An array over a cl_mem, with offset and strides in bytes. Ops on it run at once. `owner` is "
-      "kept alive while the buffer is in use.");
+      "Returns an array over a cl_mem, with offset and strides in bytes. Ops on it run at once. "
+      "`owner` is kept alive while the buffer is in use.");
   opencl.def(
       "data", [](const Array& array) { return address(bridge::data(array)); }, "array"_a,
-      "The cl_mem behind an array, or 0 if it has no items. From now on ops on it run at once.");
+      "Returns the cl_mem behind an array, or 0 if it has no items. From now on ops on it run at "
+      "once.");
 
-  nb::class_<Loan>(
-      opencl, "borrow",
-      "`with borrow(array) as buffer` lends the cl_mem, after which the array is lazy again.")
+  nb::class_<Loan>(opencl, "borrow",
+                   "`with borrow(array) as buffer` lends the array's cl_mem for a block, after "
+                   "which the array is lazy again.")
       .def(
           "__init__",
           [](Loan* self, const Array& array, bool write) {

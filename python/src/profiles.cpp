@@ -17,13 +17,13 @@ void bind_cache(nb::module_& module) {
           [](const cr::CacheInfo& self) {
             return self.folder.empty() ? std::nullopt : std::optional(self.folder);
           },
-          "None if the cache is turned off.")
-      .def_ro("entries", &cr::CacheInfo::entries)
-      .def_ro("bytes", &cr::CacheInfo::bytes)
+          "The cache's folder, or None if the cache is turned off.")
+      .def_ro("entries", &cr::CacheInfo::entries, "The number of programs in the cache.")
+      .def_ro("bytes", &cr::CacheInfo::bytes, "Their total size in bytes.")
       .def_ro("limit", &cr::CacheInfo::limit, "The most bytes that are kept.")
       .def_ro("problem", &cr::CacheInfo::problem, "Why the folder is not used, if it is not.");
   show_fields(info);
-  module.def("cache_info", cr::cache_info, "Where the kernel cache is, and what it holds.");
+  module.def("cache_info", cr::cache_info, "Returns where the kernel cache is, and what it holds.");
   module.def("clear_cache", cr::clear_cache, "Removes the kernel cache's entries.");
 }
 
@@ -38,17 +38,18 @@ void bind_profiles(nb::module_& module) {
           [](const ProfileEntry& self) {
             return std::array{"kernel", "transfer", "build"}[static_cast<std::size_t>(self.kind)];
           },
-          "'kernel', 'transfer' or 'build'.")
-      .def_ro("device", &ProfileEntry::device)
-      .def_ro("name", &ProfileEntry::name)
+          "What is counted: 'kernel', 'transfer' or 'build'.")
+      .def_ro("device", &ProfileEntry::device, "The name of the device.")
+      .def_ro("name", &ProfileEntry::name,
+              "The name of the kernel, of the kind of transfer, or of the program.")
       .def_ro("ops", &ProfileEntry::ops, "The ops that a kernel fuses, or where a build came from.")
       .def_ro("reason", &ProfileEntry::reason, "Why a generated kernel's result was stored.")
-      .def_ro("calls", &ProfileEntry::calls)
+      .def_ro("calls", &ProfileEntry::calls, "How often it ran.")
       .def_prop_ro(
           "seconds",
           [](const ProfileEntry& self) { return std::chrono::duration<double>(self.time).count(); },
-          "On the device; for a build, on the host.")
-      .def_ro("bytes", &ProfileEntry::bytes, "Of the items read and written.");
+          "The time on the device or, for a build, on the host.")
+      .def_ro("bytes", &ProfileEntry::bytes, "The bytes of the items read and written.");
   show_fields(entry);
 
   nb::class_<Profile>(
@@ -60,8 +61,9 @@ void bind_profiles(nb::module_& module) {
       .def("__exit__", [](Profile& self, const nb::args&) { self.stop(); })
       .def("stop", &Profile::stop, "Ends the recording.")
       .def("entries", &Profile::entries,
-           "Kernels, transfers and builds, each with the longest time first.")
-      .def("table", &Profile::table, "The entries as text.")
+           "Returns the totals of the kernels, the transfers and the builds, each with the longest "
+           "time first.")
+      .def("table", &Profile::table, "Returns the entries as text.")
       .def("__str__", &Profile::table)
       .def("write_trace", &Profile::write_trace, "path"_a,
            "Writes a JSON timeline that Perfetto opens.");

@@ -76,63 +76,75 @@ void def_draw(GeneratorClass& generator, const char* name, Method method, const 
 
 void bind_distributions(GeneratorClass& generator) {
   def_draw(generator, "beta", &Generator::beta,
-           "The share of the first of two gamma variables in their sum.", "a"_a, "b"_a);
+           "Draws from the beta distribution: the share of the first of two gamma variables in "
+           "their sum.",
+           "a"_a, "b"_a);
   def_draw(generator, "chisquare", &Generator::chisquare,
-           "The sum of the squares of df standard normal variables.", "df"_a);
-  def_draw(generator, "noncentral_chisquare", &Generator::noncentral_chisquare,
-           "The same for normal variables whose squared means add up to nonc.", "df"_a, "nonc"_a);
+           "Draws from the chi-square distribution: the sum of the squares of df standard normal "
+           "variables.",
+           "df"_a);
+  def_draw(
+      generator, "noncentral_chisquare", &Generator::noncentral_chisquare,
+      "Draws the sum of the squares of df normal variables whose squared means add up to nonc.",
+      "df"_a, "nonc"_a);
   def_draw(generator, "f", &Generator::f,
-           "The ratio of two chi-square variables, each over its degrees of freedom.", "dfnum"_a,
-           "dfden"_a);
+           "Draws from the F distribution: the ratio of two chi-square variables, each over its "
+           "degrees of freedom.",
+           "dfnum"_a, "dfden"_a);
   def_draw(generator, "noncentral_f", &Generator::noncentral_f,
-           "The same with a noncentral numerator.", "dfnum"_a, "dfden"_a, "nonc"_a);
-  def_draw(generator, "gamma", &Generator::gamma, "Gamma, whose mean is shape * scale.", "shape"_a,
+           "Draws from the F distribution with a noncentral numerator.", "dfnum"_a, "dfden"_a,
+           "nonc"_a);
+  def_draw(generator, "gamma", &Generator::gamma,
+           "Draws from the gamma distribution, whose mean is shape * scale.", "shape"_a,
            "scale"_a = 1.0);
   def_draw(generator, "gumbel", &Generator::gumbel,
-           "The distribution of the largest of many light-tailed variables.", "loc"_a = 0.0,
-           "scale"_a = 1.0);
-  def_draw(generator, "laplace", &Generator::laplace, "Exponential on both sides of loc.",
+           "Draws from Gumbel's distribution, that of the largest of many light-tailed variables.",
+           "loc"_a = 0.0, "scale"_a = 1.0);
+  def_draw(generator, "laplace", &Generator::laplace,
+           "Draws from Laplace's distribution, which is exponential on both sides of loc.",
            "loc"_a = 0.0, "scale"_a = 1.0);
   def_draw(generator, "logistic", &Generator::logistic,
-           "The distribution whose cumulative function is the logistic curve.", "loc"_a = 0.0,
-           "scale"_a = 1.0);
+           "Draws from the distribution whose cumulative function is the logistic curve.",
+           "loc"_a = 0.0, "scale"_a = 1.0);
   def_draw(generator, "lognormal", &Generator::lognormal,
-           "The exponential of a normal variable with this mean and standard deviation.",
+           "Draws the exponential of a normal variable with this mean and standard deviation.",
            "mean"_a = 0.0, "sigma"_a = 1.0);
   def_draw(generator, "pareto", &Generator::pareto,
-           "Lomax's form of the Pareto distribution, which starts at 0.", "a"_a);
+           "Draws from Lomax's form of the Pareto distribution, which starts at 0.", "a"_a);
   def_draw(generator, "power", &Generator::power,
-           "From 0 to 1, with a density in proportion to x ** (a - 1).", "a"_a);
+           "Draws numbers from 0 to 1, with a density in proportion to x ** (a - 1).", "a"_a);
   def_draw(generator, "rayleigh", &Generator::rayleigh,
-           "The length of a vector of two normal variables.", "scale"_a = 1.0);
+           "Draws from Rayleigh's distribution: the length of a vector of two normal variables.",
+           "scale"_a = 1.0);
   def_draw(generator, "standard_cauchy", &Generator::standard_cauchy,
-           "The ratio of two standard normal variables.");
+           "Draws from Cauchy's distribution: the ratio of two standard normal variables.");
   def_draw(generator, "standard_t", &Generator::standard_t,
-           "Student's t with df degrees of freedom.", "df"_a);
+           "Draws from Student's t distribution with df degrees of freedom.", "df"_a);
   def_draw(generator, "triangular", &Generator::triangular,
-           "From left to right, with a density that peaks at mode.", "left"_a, "mode"_a, "right"_a);
+           "Draws numbers from left to right, with a density that peaks at mode.", "left"_a,
+           "mode"_a, "right"_a);
   def_draw(generator, "vonmises", &Generator::vonmises,
-           "Angles from -pi to pi, which gather at mu with the concentration kappa.", "mu"_a,
+           "Draws angles from -pi to pi, which gather at mu with the concentration kappa.", "mu"_a,
            "kappa"_a);
-  def_draw(generator, "wald", &Generator::wald, "The inverse Gaussian distribution.", "mean"_a,
-           "scale"_a);
-  def_draw(generator, "weibull", &Generator::weibull, "An exponential variable to the power 1 / a.",
-           "a"_a);
+  def_draw(generator, "wald", &Generator::wald, "Draws from the inverse Gaussian distribution.",
+           "mean"_a, "scale"_a);
+  def_draw(generator, "weibull", &Generator::weibull,
+           "Draws from Weibull's distribution: an exponential variable to the power 1 / a.", "a"_a);
   def_draw(generator, "binomial", &Generator::binomial,
-           "The successes in n trials, each with the chance p.", "n"_a, "p"_a);
+           "Draws the number of successes in n trials, each with the chance p.", "n"_a, "p"_a);
   def_draw(generator, "negative_binomial", &Generator::negative_binomial,
-           "The failures before the n-th success.", "n"_a, "p"_a);
+           "Draws the number of failures before the n-th success.", "n"_a, "p"_a);
   def_draw(generator, "poisson", &Generator::poisson,
-           "The events in an interval where lam are expected.", "lam"_a = 1.0);
+           "Draws the number of events in an interval where lam are expected.", "lam"_a = 1.0);
   def_draw(generator, "geometric", &Generator::geometric,
-           "The trials up to and with the first success.", "p"_a);
+           "Draws the number of trials up to and including the first success.", "p"_a);
   def_draw(generator, "hypergeometric", &Generator::hypergeometric,
-           "The good items in a sample that is drawn without replacement.", "ngood"_a, "nbad"_a,
-           "nsample"_a);
+           "Draws the number of good items in a sample that is drawn without replacement.",
+           "ngood"_a, "nbad"_a, "nsample"_a);
   def_draw(generator, "logseries", &Generator::logseries,
-           "Counts k from 1 up, with chances in proportion to p ** k / k.", "p"_a);
+           "Draws integers k from 1 up, with chances in proportion to p ** k / k.", "p"_a);
   def_draw(generator, "zipf", &Generator::zipf,
-           "Counts k from 1 up, with chances in proportion to k ** -a.", "a"_a);
+           "Draws integers k from 1 up, with chances in proportion to k ** -a.", "a"_a);
   def(
       generator, "standard_exponential",
       [](Generator& self, const Size& size, MaybeDType dtype, std::string_view method, Out out) {
@@ -141,7 +153,7 @@ void bind_distributions(GeneratorClass& generator) {
                        out);
       },
       optional("size"), optional("dtype"), "method"_a = "zig", optional("out"),
-      "Exponential, with mean 1. Both methods invert the distribution.");
+      "Draws from the exponential distribution with mean 1. Both methods invert the distribution.");
   def(
       generator, "standard_gamma",
       [](Generator& self, Like<Operand> shape, const Size& size, MaybeDType dtype, Out out) {
@@ -150,7 +162,8 @@ void bind_distributions(GeneratorClass& generator) {
             "standard_gamma",
             self.gamma(parameter("standard_gamma", self, shape.object), 1, wanted, dtype), out);
       },
-      "shape"_a, optional("size"), optional("dtype"), optional("out"), "Gamma, with a scale of 1.");
+      "shape"_a, optional("size"), optional("dtype"), optional("out"),
+      "Draws from the gamma distribution with a scale of 1.");
 }
 
 /// The methods "svd" and "eigh" are the same for a symmetric matrix.
@@ -178,14 +191,15 @@ void bind_vectors(GeneratorClass& generator) {
       [](Generator& self, Like<Array> alpha, const Size& size) {
         return self.dirichlet(on_queue("dirichlet", self, alpha.object), size);
       },
-      "alpha"_a, optional("size"), "Shares that add up to 1, with means in proportion to alpha.");
+      "alpha"_a, optional("size"),
+      "Draws shares that add up to 1, with means in proportion to alpha.");
   def(
       generator, "multinomial",
       [](Generator& self, Like<Operand> n, Like<Array> pvals, const Size& size) {
         return self.multinomial(parameter("multinomial", self, n.object),
                                 on_queue("multinomial", self, pvals.object), size);
       },
-      "n"_a, "pvals"_a, optional("size"), "How many of n trials fall to each kind.");
+      "n"_a, "pvals"_a, optional("size"), "Draws how many of n trials fall to each kind.");
   def(
       generator, "multivariate_hypergeometric",
       [](Generator& self, Like<Array> colors, cr::Int nsample, const Size& size,
@@ -195,7 +209,7 @@ void bind_vectors(GeneratorClass& generator) {
             on_queue("multivariate_hypergeometric", self, colors.object), nsample, size);
       },
       "colors"_a, "nsample"_a, optional("size"), "method"_a = "marginals",
-      "How many of each colour are in a sample that is drawn without replacement.");
+      "Draws how many items of each colour are in a sample that is drawn without replacement.");
   def(
       generator, "multivariate_normal",
       [](Generator& self, Like<Array> mean, Like<Array> cov, const Size& size,
@@ -206,7 +220,7 @@ void bind_vectors(GeneratorClass& generator) {
             covariance_factor(on_queue(name, self, cov.object), method, check_valid, tol), size);
       },
       "mean"_a, "cov"_a, optional("size"), "check_valid"_a = "warn", "tol"_a = 1e-8, nb::kw_only(),
-      "method"_a = "svd", "Normal vectors with this mean and covariance.");
+      "method"_a = "svd", "Draws normal vectors with this mean and covariance.");
 }
 
 } // namespace
@@ -214,8 +228,8 @@ void bind_vectors(GeneratorClass& generator) {
 void bind_random(nb::module_& module) {
   nb::module_ random = module.def_submodule("random");
   GeneratorClass generator(random, "Generator",
-                           "A seeded stream of Philox4x32-10 numbers, the same on every device. "
-                           "Draws fuse into the expressions that use them.");
+                           "A seeded stream of Philox4x32-10 numbers, the same on every "
+                           "device. Draws fuse into the expressions that use them.");
   def(
       generator, "__init__",
       [](Generator* self, std::optional<std::uint64_t> seed, const Placement& device) {
@@ -230,7 +244,7 @@ void bind_random(nb::module_& module) {
       },
       optional("seed"), nb::kw_only(), optional("device"),
       "Without a seed, it takes one from the system.");
-  generator.def_prop_ro("seed", &Generator::seed)
+  generator.def_prop_ro("seed", &Generator::seed, "The seed of the stream.")
       .def_prop_rw("position", &Generator::position, &Generator::seek,
                    "The Philox counter of the next draw.")
       .def("__copy__", [](const Generator& self) { return self; })
@@ -243,13 +257,13 @@ void bind_random(nb::module_& module) {
   def(
       generator, "bits",
       [](Generator& self, const Size& size) { return self.bits(size.value_or(cr::Shape())); },
-      optional("size"), "The raw stream, as uint32.");
+      optional("size"), "Draws the raw words of the stream, as uint32.");
   def(
       generator, "random",
       [](Generator& self, const Size& size, MaybeDType dtype, Out out) {
         return deliver("random", self.random(shape_for(size, out), dtype), out);
       },
-      optional("size"), optional("dtype"), optional("out"), "Uniform in [0, 1).");
+      optional("size"), optional("dtype"), optional("out"), "Draws uniform floats in [0, 1).");
   def(
       generator, "uniform",
       [](Generator& self, Like<Operand> low, Like<Operand> high, const Size& size,
@@ -262,7 +276,7 @@ void bind_random(nb::module_& module) {
                             size, dtype);
       },
       "low"_a = 0.0, "high"_a = 1.0, optional("size"), optional("dtype"),
-      "Uniform in [low, high).");
+      "Draws uniform floats in [low, high).");
   def(
       generator, "normal",
       [](Generator& self, Like<Operand> loc, Like<Operand> scale, const Size& size,
@@ -275,14 +289,14 @@ void bind_random(nb::module_& module) {
                            size, dtype);
       },
       "loc"_a = 0.0, "scale"_a = 1.0, optional("size"), optional("dtype"),
-      "Normal, with this mean and standard deviation.");
+      "Draws from the normal distribution with this mean and standard deviation.");
   def(
       generator, "standard_normal",
       [](Generator& self, const Size& size, MaybeDType dtype, Out out) {
         return deliver("standard_normal", self.normal(0, 1, shape_for(size, out), dtype), out);
       },
       optional("size"), optional("dtype"), optional("out"),
-      "Normal, with mean 0 and standard deviation 1.");
+      "Draws from the normal distribution with mean 0 and standard deviation 1.");
   def(
       generator, "exponential",
       [](Generator& self, Like<Operand> scale, const Size& size, MaybeDType dtype) {
@@ -291,7 +305,8 @@ void bind_random(nb::module_& module) {
           return self.exponential(number(name, scale), size.value_or(cr::Shape()), dtype);
         return self.exponential(parameter(name, self, scale.object), size, dtype);
       },
-      "scale"_a = 1.0, optional("size"), optional("dtype"), "Exponential, with this mean.");
+      "scale"_a = 1.0, optional("size"), optional("dtype"),
+      "Draws from the exponential distribution with this mean.");
   def(
       generator, "integers",
       [](Generator& self, Like<Operand> low, Like<Operand> high, const Size& size, MaybeDType dtype,
@@ -307,7 +322,7 @@ void bind_random(nb::module_& module) {
                              size, dtype.value_or(cr::int64), endpoint);
       },
       "low"_a, optional("high"), optional("size"), optional("dtype"), "endpoint"_a = false,
-      "Uniform integers in [low, high), or in [0, low).");
+      "Draws uniform integers in [low, high), or in [0, low).");
   def(
       generator, "permutation",
       [](Generator& self, Like<Array> x, cr::Int axis) {
@@ -317,7 +332,8 @@ void bind_random(nb::module_& module) {
                 : on_queue("permutation", self, x.object);
         return self.permutation(items, axis);
       },
-      "x"_a, "axis"_a = 0, "A copy of an array, or arange(x), with an axis in a random order.");
+      "x"_a, "axis"_a = 0,
+      "Returns a copy of an array, or arange(x), with the slices along an axis in a random order.");
   def(
       generator, "shuffle",
       [](Generator& self, Array* x, cr::Int axis) { x->assign(self.permutation(*x, axis)); }, "x"_a,
@@ -343,7 +359,7 @@ void bind_random(nb::module_& module) {
         return deliver("permuted", self.permuted(on_queue("permuted", self, x.object), axis), out);
       },
       "x"_a, nb::kw_only(), optional("axis"), optional("out"),
-      "A copy in which each line along an axis has an order of its own.");
+      "Returns a copy in which each line along an axis has an order of its own.");
   def(
       generator, "bytes",
       [](Generator& self, cr::Int length) {
@@ -351,11 +367,11 @@ void bind_random(nb::module_& module) {
         const auto words = self.bits(length.value / 4 + 1).get<std::uint32_t>();
         return nb::bytes(words.data(), static_cast<std::size_t>(length.value));
       },
-      "length"_a, "Random bytes, on the host.");
+      "length"_a, "Draws random bytes, and returns them on the host.");
   def(
       generator, "spawn",
       [](Generator& self, cr::Int n_children) { return self.spawn(n_children); }, "n_children"_a,
-      "Generators with seeds that are drawn from this one.");
+      "Returns new generators, whose seeds are drawn from this one.");
   bind_distributions(generator);
   bind_vectors(generator);
 }

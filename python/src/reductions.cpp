@@ -186,51 +186,62 @@ struct Families {
 };
 
 void bind_families(const Families& f) {
-  f.total<cr::sum>("sum", "The sum over some axes, or all. Integers add up in 64 bits.");
-  f.total<cr::prod>("prod", "The product over some axes, or all.");
-  f.total<cr::nansum>("nansum", "The sum, leaving NaNs out.");
-  f.total<cr::nanprod>("nanprod", "The product, leaving NaNs out.");
-  f.mean<cr::mean>("mean", "The mean over some axes, or all.");
-  f.mean<cr::nanmean>("nanmean", "The mean, leaving NaNs out.");
-  f.extreme<cr::min>("min", "The least item over some axes, or NaN if any is.");
-  f.extreme<cr::max>("max", "The greatest item over some axes, or NaN if any is.");
-  f.extreme<cr::nanmin>("nanmin", "The least item, leaving NaNs out.");
-  f.extreme<cr::nanmax>("nanmax", "The greatest item, leaving NaNs out.");
-  f.plain<cr::argmin>("argmin", "The position of the first NaN or least item.");
-  f.plain<cr::argmax>("argmax", "The position of the first NaN or greatest item.");
-  f.plain<cr::nanargmin>("nanargmin", "The position of the least item, leaving NaNs out.");
-  f.plain<cr::nanargmax>("nanargmax", "The position of the greatest item, leaving NaNs out.");
-  f.truth<cr::any>("any", "Whether any item is nonzero.");
-  f.truth<cr::all>("all", "Whether all items are nonzero.");
-  f.plain<cr::count_nonzero>("count_nonzero", "The number of nonzero items.");
-  f.plain<cr::ptp>("ptp", "max - min.");
-  f.middle<cr::median>("median", "The middle item, or the mean of the two.");
-  f.middle<cr::nanmedian>("nanmedian", "The median, leaving NaNs out.");
-  f.spread<cr::var>("var", "The variance: squared deviations, summed, over the count less `ddof`.");
-  f.spread<cr::std>("std", "The square root of the variance.");
-  f.spread<cr::nanvar>("nanvar", "The variance, leaving NaNs out.");
-  f.spread<cr::nanstd>("nanstd", "The standard deviation, leaving NaNs out.");
-  f.running<cr::cumulative_sum>("cumulative_sum", "Running sums along an axis.");
-  f.running<cr::cumulative_prod>("cumulative_prod", "Running products along an axis.");
-  f.running<cr::cumsum>("cumsum", "Running sums along an axis, or of the flattened array.");
-  f.running<cr::cumprod>("cumprod", "Running products along an axis, or of the flattened array.");
-  f.running<cr::nancumsum>("nancumsum", "Running sums, with NaN as 0.");
-  f.running<cr::nancumprod>("nancumprod", "Running products, with NaN as 1.");
-  f.quantile<false, 1>("quantile", "The values that a fraction q of the items lie below.");
-  f.quantile<true, 1>("nanquantile", "Quantiles, leaving NaNs out.");
-  f.quantile<false, 100>("percentile", "The values that q per cent of the items lie below.");
-  f.quantile<true, 100>("nanpercentile", "Percentiles, leaving NaNs out.");
+  f.total<cr::sum>("sum", "Returns the sum over some axes, or all. Integers add up in 64 bits.");
+  f.total<cr::prod>("prod", "Returns the product over some axes, or all.");
+  f.total<cr::nansum>("nansum", "Returns the sum, leaving NaNs out.");
+  f.total<cr::nanprod>("nanprod", "Returns the product, leaving NaNs out.");
+  f.mean<cr::mean>("mean", "Returns the mean over some axes, or all.");
+  f.mean<cr::nanmean>("nanmean", "Returns the mean, leaving NaNs out.");
+  f.extreme<cr::min>("min", "Returns the least item over some axes, or NaN if any is.");
+  f.extreme<cr::max>("max", "Returns the greatest item over some axes, or NaN if any is.");
+  f.extreme<cr::nanmin>("nanmin", "Returns the least item, leaving NaNs out.");
+  f.extreme<cr::nanmax>("nanmax", "Returns the greatest item, leaving NaNs out.");
+  f.plain<cr::argmin>("argmin", "Returns the position of the first NaN or least item.");
+  f.plain<cr::argmax>("argmax", "Returns the position of the first NaN or greatest item.");
+  f.plain<cr::nanargmin>("nanargmin", "Returns the position of the least item, leaving NaNs out.");
+  f.plain<cr::nanargmax>("nanargmax",
+                         "Returns the position of the greatest item, leaving NaNs out.");
+  f.truth<cr::any>("any", "Returns whether any item is nonzero.");
+  f.truth<cr::all>("all", "Returns whether all items are nonzero.");
+  f.plain<cr::count_nonzero>("count_nonzero", "Returns the number of nonzero items.");
+  f.plain<cr::ptp>("ptp",
+                   "Returns the range of the items, which is their maximum minus their minimum.");
+  f.middle<cr::median>("median", "Returns the middle item, or the mean of the middle two. Unlike "
+                                 "NumPy, it takes `keepdims` as its fourth positional argument.");
+  f.middle<cr::nanmedian>("nanmedian", "Returns the median, leaving NaNs out.");
+  f.spread<cr::var>("var", "Returns the variance: the sum of the squared deviations from the mean, "
+                           "divided by the count minus `ddof`.");
+  f.spread<cr::std>("std",
+                    "Returns the standard deviation, which is the square root of the variance.");
+  f.spread<cr::nanvar>("nanvar", "Returns the variance, leaving NaNs out.");
+  f.spread<cr::nanstd>("nanstd", "Returns the standard deviation, leaving NaNs out.");
+  f.running<cr::cumulative_sum>("cumulative_sum", "Returns the running sums along an axis.");
+  f.running<cr::cumulative_prod>("cumulative_prod", "Returns the running products along an axis.");
+  f.running<cr::cumsum>("cumsum",
+                        "Returns the running sums along an axis, or of the flattened array.");
+  f.running<cr::cumprod>("cumprod",
+                         "Returns the running products along an axis, or of the flattened array.");
+  f.running<cr::nancumsum>("nancumsum", "Returns the running sums, with NaN as 0.");
+  f.running<cr::nancumprod>("nancumprod", "Returns the running products, with NaN as 1.");
+  f.quantile<false, 1>("quantile", "Returns the values that a fraction q of the items lie below.");
+  f.quantile<true, 1>("nanquantile", "Returns quantiles, leaving NaNs out.");
+  f.quantile<false, 100>("percentile",
+                         "Returns the values that q per cent of the items lie below.");
+  f.quantile<true, 100>("nanpercentile", "Returns percentiles, leaving NaNs out.");
 }
 
 } // namespace
 
 void bind_reductions(nb::module_& module, ArrayClass& array) {
   bind_families({module, array});
-  def(module, "subset_min", cr::subset_min, "subset"_a, "a"_a, "min(take(a, subset)).");
-  def(module, "subset_max", cr::subset_max, "subset"_a, "a"_a, "max(take(a, subset)).");
-  def(module, "subset_sum", cr::subset_sum, "subset"_a, "a"_a, "sum(take(a, subset)).");
+  def(module, "subset_min", cr::subset_min, "subset"_a, "a"_a,
+      "Returns the least of the items at the row-major positions `subset`.");
+  def(module, "subset_max", cr::subset_max, "subset"_a, "a"_a,
+      "Returns the greatest of the items at the row-major positions `subset`.");
+  def(module, "subset_sum", cr::subset_sum, "subset"_a, "a"_a,
+      "Returns the sum of the items at the row-major positions `subset`.");
   def(module, "subset_dot", cr::subset_dot, "subset"_a, "a"_a, "b"_a,
-      "dot(take(a, subset), take(b, subset)).");
+      "Returns the sum of a * b over the row-major positions `subset`.");
 }
 
 } // namespace bindings

@@ -28,49 +28,54 @@ void compare_by(nb::class_<T>& type, Identify identify) {
 
 void bind_devices(nb::module_& module) {
   nb::class_<Device> device(module, "Device", "An OpenCL device.");
-  const auto field = [&]<class T>(const char* name, T DeviceInfo::*member, const char* doc = "") {
+  const auto field = [&]<class T>(const char* name, T DeviceInfo::*member, const char* doc) {
     device.def_prop_ro(
         name, [=](const Device& self) { return self.info().*member; }, doc);
   };
-  field("name", &DeviceInfo::name);
-  field("vendor", &DeviceInfo::vendor);
-  field("platform", &DeviceInfo::platform);
-  field("version", &DeviceInfo::version);
-  field("driver_version", &DeviceInfo::driver_version);
+  field("name", &DeviceInfo::name, "The name that the driver gives it.");
+  field("vendor", &DeviceInfo::vendor, "The name of its maker.");
+  field("platform", &DeviceInfo::platform, "The name of its platform.");
+  field("version", &DeviceInfo::version, "The OpenCL version that it reports.");
+  field("driver_version", &DeviceInfo::driver_version, "The version of its driver.");
   field("unified_memory", &DeviceInfo::unified_memory, "Whether it shares the host's memory.");
   field("doubles", &DeviceInfo::doubles, "Whether it has float64.");
   field("exact_division", &DeviceInfo::exact_division,
         "Whether float32 division and sqrt are correctly rounded.");
-  field("compute_units", &DeviceInfo::compute_units);
-  field("memory_bytes", &DeviceInfo::memory_bytes);
-  field("max_buffer_bytes", &DeviceInfo::max_buffer_bytes);
-  field("local_memory_bytes", &DeviceInfo::local_memory_bytes);
-  field("max_work_group_size", &DeviceInfo::max_work_group_size);
-  field("max_argument_bytes", &DeviceInfo::max_argument_bytes);
-  field("compute_capability", &DeviceInfo::compute_capability);
+  field("compute_units", &DeviceInfo::compute_units, "The number of its cores or multiprocessors.");
+  field("memory_bytes", &DeviceInfo::memory_bytes, "The size of its global memory.");
+  field("max_buffer_bytes", &DeviceInfo::max_buffer_bytes,
+        "The size of its largest buffer, and so of the largest array.");
+  field("local_memory_bytes", &DeviceInfo::local_memory_bytes,
+        "The local memory that a work-group can use.");
+  field("max_work_group_size", &DeviceInfo::max_work_group_size,
+        "The most work-items in a work-group.");
+  field("max_argument_bytes", &DeviceInfo::max_argument_bytes,
+        "The most bytes of arguments that a kernel can take.");
+  field("compute_capability", &DeviceInfo::compute_capability,
+        "The compute capability of an NVIDIA GPU, such as 90 for 9.0, or else 0.");
   device.def_prop_ro(
       "type",
       [](const Device& self) {
         return std::array{"cpu", "gpu", "accelerator"}[static_cast<std::size_t>(self.type())];
       },
-      "'cpu', 'gpu' or 'accelerator'.");
+      "The kind of hardware: 'cpu', 'gpu' or 'accelerator'.");
   device.def("__repr__",
              [](const Device& self) { return "<claret.Device '" + self.name() + "'>"; });
   compare_by(device, [](const Device& self) { return cr::opencl::handle(self); });
 
   nb::class_<cr::Platform> platform(module, "Platform", "An OpenCL driver and its devices.");
-  platform.def_ro("name", &cr::Platform::name)
-      .def_ro("vendor", &cr::Platform::vendor)
-      .def_ro("version", &cr::Platform::version)
-      .def_ro("devices", &cr::Platform::devices);
+  platform.def_ro("name", &cr::Platform::name, "The platform's name.")
+      .def_ro("vendor", &cr::Platform::vendor, "The name of its maker.")
+      .def_ro("version", &cr::Platform::version, "The OpenCL version that it reports.")
+      .def_ro("devices", &cr::Platform::devices, "Its usable devices.");
   show_fields(platform);
 
-  module.def("platforms", cr::platforms, "The platforms, in the OpenCL loader's order.");
-  module.def("devices", cr::devices, "The devices of all platforms, best first.");
+  module.def("platforms", cr::platforms, "Returns the platforms, in the OpenCL loader's order.");
+  module.def("devices", cr::devices, "Returns the devices of all platforms, best first.");
   module.def("find_device", cr::find_device, "selector"_a,
-             "The best device that matches 'gpu', 'cpu', an index or part of a name.");
+             "Returns the best device that matches 'gpu', 'cpu', an index or part of a name.");
   module.def("default_device", cr::default_device,
-             "The device that CLARET_DEVICE selects, or else the best one.");
+             "Returns the device that CLARET_DEVICE selects, or else the best one.");
 }
 
 void bind_events(nb::module_& module) {
@@ -80,19 +85,21 @@ void bind_events(nb::module_& module) {
                                     {"submitted", &cr::EventTimes::submitted},
                                     {"started", &cr::EventTimes::started},
                                     {"ended", &cr::EventTimes::ended}}) {
-    times.def_prop_ro(name,
-                      [at = stage](const cr::EventTimes& self) { return (self.*at).count(); });
+    times.def_prop_ro(
+        name, [at = stage](const cr::EventTimes& self) { return (self.*at).count(); },
+        "When the command reached this stage.");
   }
   show_fields(times);
 
   nb::class_<Event>(module, "Event", "A command that has been handed to a device.")
       .def("wait", &Event::wait, "Blocks until the command has finished.")
-      .def("is_complete", &Event::is_complete, "Whether the command has finished.")
-      .def("times", &Event::times, "Waits, then gives the profiling times.")
+      .def("is_complete", &Event::is_complete, "Returns whether the command has finished.")
+      .def("times", &Event::times,
+           "Waits for the command, and returns the times at which it reached each stage.")
       .def(
           "duration",
           [](const Event& self) { return std::chrono::duration<double>(self.duration()).count(); },
-          "Waits, then gives the seconds that the command ran for.");
+          "Waits for the command, and returns how many seconds it ran.");
   module.def("wait", cr::wait, "events"_a, "Blocks until all the commands have finished.");
 }
 
@@ -101,7 +108,8 @@ void bind_queues(nb::module_& module) {
   stats.def_ro("launches", &Stats::launches, "Kernels launched, generated and user-written.")
       .def_ro("compiles", &Stats::compiles, "Programs built from source.")
       .def_ro("cache_loads", &Stats::cache_loads, "Programs loaded from the disk cache.")
-      .def_ro("bytes_written", &Stats::bytes_written, "By generated kernels and device copies.")
+      .def_ro("bytes_written", &Stats::bytes_written,
+              "The bytes that generated kernels and copies on the device have written.")
       .def_ro("bytes_in_use", &Stats::bytes_in_use, "Device memory that holds values now.")
       .def_ro("bytes_cached", &Stats::bytes_cached, "Device memory kept for reuse.")
       .def_ro("peak_bytes", &Stats::peak_bytes, "The most in use since reset_peak().");
@@ -119,11 +127,14 @@ void bind_queues(nb::module_& module) {
           },
           optional("device"), nb::kw_only(), "fast_math"_a = false, "traits"_a = "",
           "With fast_math, kernels may contract a * b + c and round division and sqrt loosely.")
-      .def_prop_ro("device", [](const Queue& self) { return self.device(); })
-      .def_prop_ro("default_float", &Queue::default_float, "float64, or float32 without doubles.")
+      .def_prop_ro(
+          "device", [](const Queue& self) { return self.device(); }, "The Device that it runs on.")
+      .def_prop_ro("default_float", &Queue::default_float,
+                   "The default float: float64, or float32 on a device without doubles.")
       .def("finish", &Queue::finish, "Waits for all that has been launched.")
-      .def("marker", &Queue::marker, "An event that completes with all launched so far.")
-      .def("stats", &Queue::stats, "The counters.")
+      .def("marker", &Queue::marker,
+           "Returns an event that completes once all that has been launched so far has finished.")
+      .def("stats", &Queue::stats, "Returns the queue's counts of launches, builds and memory.")
       .def("reset_peak", &Queue::reset_peak, "Starts peak_bytes afresh.")
       .def_prop_rw("memory_limit", &Queue::memory_limit, &Queue::set_memory_limit,
                    "The most bytes that values and spare buffers may take together.")
@@ -135,7 +146,8 @@ void bind_queues(nb::module_& module) {
   def(
       module, "default_queue", [](const Placement& device) { return device.queue; },
       optional("device"),
-      "The queue used where none is given, or the one used for a Device or a device's name.");
+      "Returns the queue used where none is given, or the one used for a Device or a device's "
+      "name.");
   module.def("set_default_queue", cr::set_default_queue, "queue"_a,
              "Replaces the default queue. Existing arrays stay where they are.");
   def(
@@ -144,7 +156,7 @@ void bind_queues(nb::module_& module) {
       "Waits for all that has been launched. Pending arrays stay pending: eval() them first.");
   def(
       module, "stats", [](const Placement& device) { return device.queue.stats(); },
-      optional("device"), "The counters of a queue: launches, builds and memory.");
+      optional("device"), "Returns the counters of a queue: launches, builds and memory.");
 }
 
 } // namespace

@@ -57,9 +57,10 @@ Any intersect(const Array& ar1, const Array& ar2, bool /*assume_unique*/, bool r
 void bind_sets(nb::module_& module) {
   def(module, "unique", unique, "ar"_a, "return_index"_a = false, "return_inverse"_a = false,
       "return_counts"_a = false, optional("axis"), nb::kw_only(), "equal_nan"_a = true,
-      "sorted"_a = true, "The distinct items in sorted order, and what else is asked for.");
+      "sorted"_a = true,
+      "Returns the distinct items in sorted order, and whatever else the flags ask for.");
   def(module, "unique_values", cr::unique_values, "x"_a,
-      "The distinct items in sorted order. Every NaN is distinct.");
+      "Returns the distinct items in sorted order. Every NaN is distinct.");
   def(
       module, "isin",
       [](cr::Operand element, cr::Operand test_elements, bool /*assume_unique*/, bool invert,
@@ -69,11 +70,12 @@ void bind_sets(nb::module_& module) {
         return invert ? !found : found;
       },
       "element"_a, "test_elements"_a, "assume_unique"_a = false, "invert"_a = false, nb::kw_only(),
-      optional("kind"), "Whether each item is among the others.");
-  def(module, "union1d", cr::union1d, "ar1"_a, "ar2"_a, "The distinct items that are in either.");
+      optional("kind"), "Returns whether each item is among the others.");
+  def(module, "union1d", cr::union1d, "ar1"_a, "ar2"_a,
+      "Returns the distinct items that are in either.");
   def(module, "intersect1d", intersect, "ar1"_a, "ar2"_a, "assume_unique"_a = false,
       "return_indices"_a = false,
-      "The distinct items that are in both, and if asked where each first occurs.");
+      "Returns the distinct items that are in both, and if asked where each first occurs.");
   def(
       module, "setdiff1d",
       [](const Array& ar1, const Array& ar2, bool assume_unique) {
@@ -82,14 +84,14 @@ void bind_sets(nb::module_& module) {
                              : cr::setdiff1d(ar1, ar2);
       },
       "ar1"_a, "ar2"_a, "assume_unique"_a = false,
-      "The distinct items of the first that are not in the second.");
+      "Returns the distinct items of the first that are not in the second.");
   def(
       module, "setxor1d",
       [](const Array& ar1, const Array& ar2, bool /*assume_unique*/) {
         return cr::setxor1d(ar1, ar2);
       },
       "ar1"_a, "ar2"_a, "assume_unique"_a = false,
-      "The distinct items that are in exactly one of the two.");
+      "Returns the distinct items that are in exactly one of the two.");
 }
 
 } // namespace
@@ -97,7 +99,7 @@ void bind_sets(nb::module_& module) {
 void bind_sorting(nb::module_& module, ArrayClass& array) {
   def(module, "sort", sorted<cr::sort>, "a"_a, "axis"_a.none() = -1, optional("kind"),
       optional("order"), nb::kw_only(), optional("stable"), "descending"_a = false,
-      "A copy, stably sorted along an axis, with NaN last.");
+      "Returns a copy, stably sorted along an axis, with NaN last.");
   def(
       array, "sort",
       [](Array self, cr::Int axis, const Kind& kind, nb::handle order, std::optional<bool> stable,
@@ -105,24 +107,26 @@ void bind_sorting(nb::module_& module, ArrayClass& array) {
         self.assign(sorted<cr::sort>(self, axis.value, kind, order, stable, descending));
       },
       "axis"_a = -1, optional("kind"), optional("order"), nb::kw_only(), optional("stable"),
-      "descending"_a = false, "Sorts in place.");
+      "descending"_a = false, "Sorts an axis in place.");
   def_both(module, array, "argsort", sorted<cr::argsort>, "a"_a, "axis"_a.none() = -1,
            optional("kind"), optional("order"), nb::kw_only(), optional("stable"),
-           "descending"_a = false, "The positions that would stably sort an axis.");
+           "descending"_a = false, "Returns the positions that would stably sort an axis.");
   def(module, "partition", partitioned<cr::partition>, "a"_a, "kth"_a, "axis"_a.none() = -1,
       "kind"_a = "introselect", optional("order"),
-      "A copy with the kth item in its place, none larger before it and none smaller after it.");
+      "Returns a copy with the kth item in its place, none larger before it and none smaller after "
+      "it.");
   def(
       array, "partition",
       [](Array self, const cr::Dims& kth, cr::Int axis, std::string_view kind, nb::handle order) {
         self.assign(partitioned<cr::partition>(self, kth, axis.value, kind, order));
       },
-      "kth"_a, "axis"_a = -1, "kind"_a = "introselect", optional("order"), "Partitions in place.");
+      "kth"_a, "axis"_a = -1, "kind"_a = "introselect", optional("order"),
+      "Partitions an axis in place.");
   def_both(module, array, "argpartition", partitioned<cr::argpartition>, "a"_a, "kth"_a,
            "axis"_a.none() = -1, "kind"_a = "introselect", optional("order"),
-           "The positions that would partition an axis.");
+           "Returns the positions that would partition an axis.");
   def(module, "lexsort", cr::lexsort, "keys"_a, "axis"_a = -1,
-      "The positions that would sort by the last key, then by the one before.");
+      "Returns the positions that would sort by the last key, then by the one before.");
   def_both(
       module, array, "searchsorted",
       [](const Array& a, cr::Operand v, std::string_view side, const std::optional<Array>& sorter) {
@@ -131,9 +135,9 @@ void bind_sorting(nb::module_& module, ArrayClass& array) {
             {choose<cr::Side>("searchsorted: side", side, {"left", "right"}), sorter});
       },
       "a"_a, "v"_a, "side"_a = "left", optional("sorter"),
-      "Where in a sorted 1-d array each value would have to be inserted.");
+      "Returns where in a sorted 1-d array each value would have to be inserted.");
   def(module, "digitize", cr::digitize, "x"_a, "bins"_a, "right"_a = false,
-      "The bin of each item, between edges that rise or fall.");
+      "Returns the bin of each item, between edges that rise or fall.");
   bind_sets(module);
 }
 

@@ -82,7 +82,7 @@ Array bin_edges(const Array& a, Like<Array> bins, nb::handle range, const MaybeA
 void bind_statistics(nb::module_& module) {
   def(module, "average", average, "a"_a, optional("axis"), optional("weights"),
       "returned"_a = false, nb::kw_only(), "keepdims"_a = false,
-      "A weighted mean, and if `returned` the sum of its weights.");
+      "Returns a weighted mean, and if `returned` the sum of its weights.");
   def<ZeroD::Array>(
       module, "cov",
       [](const Array& m, const MaybeArray& y, bool rowvar, bool bias, std::optional<double> ddof,
@@ -93,26 +93,27 @@ void bind_statistics(nb::module_& module) {
       },
       "m"_a, optional("y"), "rowvar"_a = true, "bias"_a = false, optional("ddof"),
       optional("fweights"), optional("aweights"), nb::kw_only(), optional("dtype"),
-      "The covariances between rows.");
+      "Returns the covariances between rows.");
   def(
       module, "corrcoef",
       [](const Array& x, const MaybeArray& y, bool rowvar, MaybeDType dtype) {
         return as_given(cr::corrcoef(variables(x, y, rowvar)), dtype);
       },
       "x"_a, optional("y"), "rowvar"_a = true, nb::kw_only(), optional("dtype"),
-      "The correlation coefficients between rows.");
+      "Returns the correlation coefficients between rows.");
   def(
       module, "bincount",
       [](const Array& x, const MaybeArray& weights, cr::Int minlength) {
         return cr::bincount(x, {weights, minlength});
       },
       "x"_a, optional("weights"), "minlength"_a = 0,
-      "How often each integer from 0 up occurs, or the sums of their weights.");
+      "Returns how often each integer from 0 up occurs, or the sums of their weights.");
   def(module, "histogram", histogram, "a"_a, "bins"_a = 10, optional("range"), optional("density"),
-      optional("weights"), "The counts in equal bins or between given edges, and those edges.");
+      optional("weights"),
+      "Returns the counts in equal bins or between given edges, and those edges.");
 
   def(module, "histogram_bin_edges", bin_edges, "a"_a, "bins"_a = 10, optional("range"),
-      optional("weights"), "The edges that histogram would use.");
+      optional("weights"), "Returns the edges that histogram would use.");
   def(
       module, "_histogramdd",
       [](const Array& points, const std::vector<Array>& edges, bool density,

@@ -70,23 +70,27 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
            nb::sig(
                "def __call__(self, *operands: numpy.typing.ArrayLike, out: Array | None = None, "
                "where: numpy.typing.ArrayLike = True, dtype: numpy.typing.DTypeLike | None = None, "
-               "casting: str = 'same_kind', order: str = 'K', subok: bool = True) -> Array"))
+               "casting: str = 'same_kind', order: str = 'K', subok: bool = True) -> Array"),
+           "Applies the function. With `out`, it writes the result there.")
       .def("outer",
            lifted(
                "outer",
                +[](const Ufunc& self, const Array& a, const Array& b) { return self.outer(a, b); }),
-           "a"_a, "b"_a, "The function of every item of `a` with every item of `b`.")
+           "a"_a, "b"_a, "Returns the function of every item of `a` with every item of `b`.")
       .def("reduce", lifted("reduce", reduce), "array"_a, "axis"_a.none() = 0, optional("dtype"),
            optional("out"), "keepdims"_a = false, optional("initial"), "where"_a = true,
            "Combines the items along some axes, or for None all.")
       .def("reduceat", lifted("reduceat", reduceat), "array"_a, "indices"_a, "axis"_a = 0,
            optional("dtype"), optional("out"), "Combines the items from each index up to the next.")
-      .def_prop_ro("nout", [](const Ufunc& /*self*/) { return 1; })
-      .def_prop_ro("nargs", [](const Ufunc& self) { return self.nin() + 1; })
+      .def_prop_ro(
+          "nout", [](const Ufunc& /*self*/) { return 1; }, "The number of results, which is 1.")
+      .def_prop_ro(
+          "nargs", [](const Ufunc& self) { return self.nin() + 1; },
+          "The number of operands and results together.")
       .def("accumulate", lifted("accumulate", accumulate), "array"_a, "axis"_a = 0,
-           optional("dtype"), optional("out"), "The running results along an axis.")
+           optional("dtype"), optional("out"), "Returns the running results along an axis.")
       .def("at", at, "a"_a, "indices"_a, "b"_a,
-           "a[indices] = f(a[indices], b), where an index that repeats counts each time.")
+           "Performs a[indices] = f(a[indices], b), where an index that repeats counts each time.")
       .def("__reduce__", &Ufunc::name)
       .def("__repr__",
            [](const Ufunc& self) { return nb::str("<claret.ufunc '{}'>").format(self.name()); });
@@ -94,17 +98,17 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
     const nb::object object = nb::cast(ufunc);
     object.attr("__name__") = ufunc.name();
     object.attr("__doc__") =
-        nb::str("{}({}, /, out=None, *, where=True, dtype=None, casting='same_kind')\n\nFor each "
-                "item, {}.")
+        nb::str("{}({}, /, out=None, *, where=True, dtype=None, casting='same_kind', order='K', "
+                "subok=True)\n\nFor each item, it returns {}.")
             .format(ufunc.name(), std::string_view("a, b, c").substr(0, 3 * ufunc.nin() - 2),
                     ufunc.description());
     module.attr(ufunc.name().data()) = object;
   }
 
   for (const char* const name : {"conj", "conjugate"})
-    def(array, name, cr::conj, "The complex conjugates.");
+    def(array, name, cr::conj, "Returns the complex conjugates.");
   def(module, "if_positive", cr::if_positive, "criterion"_a, "a"_a, "b"_a,
-      "`a` where the criterion is greater than zero, else `b`.");
+      "Returns `a` where the criterion is greater than zero, and `b` elsewhere.");
   using Limit = std::optional<Operand>;
   def_both(
       module, array, "clip",

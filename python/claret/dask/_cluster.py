@@ -105,10 +105,11 @@ class Plugin(WorkerPlugin):
             raise ValueError(f"a memory limit must be positive, not {memory_limit!r}")
 
     def find_devices(self) -> list[cr.Device]:
-        """The devices that this machine's workers take."""
+        """Returns the devices that this machine's workers take."""
         return [cr.find_device(d) for d in self.devices] if self.devices else _default_devices()
 
     def setup(self, worker: Worker) -> None:
+        """Gives a worker its device and its memory limit. Dask calls this as the worker starts."""
         self._worker = worker
         devices = self.find_devices()
         number, _ = _claim(Path(worker.local_directory).parent, worker.scheduler.address)
@@ -127,6 +128,7 @@ class Plugin(WorkerPlugin):
         register_on_worker()
 
     def transition(self, key: Key, start: str, finish: str, **details: Any) -> None:
+        """Has a task's arrays evaluated before it ends. Dask calls this as a task changes state."""
         if finish == "executing":
             task = self._worker.state.tasks[key]
             task.run_spec = settled(task.run_spec, prepare=_collect_wreckage)
@@ -135,7 +137,7 @@ class Plugin(WorkerPlugin):
 
 
 async def dask_setup(worker: Worker) -> None:
-    """What `dask worker --preload claret.dask` calls."""
+    """Adds the Plugin to a worker. `dask worker --preload claret.dask` calls this."""
     if isinstance(worker, Worker):
         await worker.plugin_add(Plugin(), catch_errors=False)
 

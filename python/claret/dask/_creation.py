@@ -53,7 +53,7 @@ def _arange_chunk(start: float, step: float, block_info: Any = None) -> cr.Array
 def full(
     shape: Shape, fill_value: complex, dtype: DTypeLike | None = None, *, chunks: Chunks = "auto"
 ) -> da.Array:
-    """An array of one value."""
+    """Returns an array of one value."""
     if np.ndim(fill_value) != 0:
         raise ValueError(f"full: takes one number, not an array of shape {np.shape(fill_value)}")
     dtype = cr.full((), fill_value, dtype).dtype
@@ -61,17 +61,17 @@ def full(
 
 
 def zeros(shape: Shape, dtype: DTypeLike | None = None, *, chunks: Chunks = "auto") -> da.Array:
-    """An array of zeros."""
+    """Returns an array of zeros."""
     return full(shape, 0.0, dtype, chunks=chunks)
 
 
 def ones(shape: Shape, dtype: DTypeLike | None = None, *, chunks: Chunks = "auto") -> da.Array:
-    """An array of ones."""
+    """Returns an array of ones."""
     return full(shape, 1.0, dtype, chunks=chunks)
 
 
 def empty(shape: Shape, dtype: DTypeLike | None = None, *, chunks: Chunks = "auto") -> da.Array:
-    """An array whose items are yet to be set."""
+    """Returns an array whose items are yet to be set."""
     return zeros(shape, dtype, chunks=chunks)
 
 
@@ -83,7 +83,7 @@ def arange(
     *,
     chunks: Chunks = "auto",
 ) -> da.Array:
-    """Evenly spaced values in [start, stop), or in [0, start)."""
+    """Returns evenly spaced values in [start, stop), or in [0, start)."""
     bounds = (0, start, step) if stop is None else (start, stop, step)
     start, stop, step = (np.asarray(bound).item() for bound in bounds)
     if step == 0:
@@ -107,7 +107,10 @@ class Philox:
 
 
 def default_rng(seed: int | None = None) -> da.random.Generator:
-    """Dask's Generator, drawing with Claret's. The numbers depend on the seed and the chunks."""
+    """Returns Dask's Generator, drawing with Claret's.
+
+    The numbers depend on the seed and the chunks.
+    """
     return da.random.Generator(Philox(seed))
 
 
@@ -118,7 +121,7 @@ def _upload(chunk: Any) -> cr.Array:
 
 
 def from_numpy(x: da.Array) -> da.Array:
-    """A Dask array of NumPy chunks, with each uploaded to its worker's device."""
+    """Returns a Dask array of NumPy chunks, with each uploaded to its worker's device."""
     x = da.asanyarray(x)
     if isinstance(x._meta, cr.Array):
         return x
@@ -126,7 +129,7 @@ def from_numpy(x: da.Array) -> da.Array:
 
 
 def to_numpy(x: da.Array) -> da.Array:
-    """A Dask array of Claret chunks, with each downloaded by its worker."""
+    """Returns a Dask array of Claret chunks, with each downloaded by its worker."""
     x = da.asanyarray(x)
     return x.map_blocks(np.asanyarray, meta=np.zeros((0,) * x.ndim, x.dtype))
 

@@ -19,7 +19,7 @@ def as_strided(
     subok: bool = False,
     writeable: bool = True,
 ) -> Array:
-    """A view with this shape and these strides, in bytes.
+    """Returns a view with this shape and these strides, in bytes.
 
     It must stay within the array that `x` is a view of, and is read-only if it repeats items.
     """

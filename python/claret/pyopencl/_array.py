@@ -161,10 +161,12 @@ class Array(claret.Array):
 
     @property
     def queue(self) -> cl.CommandQueue:
+        """The PyOpenCL queue that the array's ops run on."""
         return command_queue(self.device)
 
     @property
     def context(self) -> cl.Context:
+        """The PyOpenCL context of the array's queue."""
         return self.queue.context
 
     @property
@@ -177,7 +179,7 @@ class Array(claret.Array):
 
     @property
     def data(self) -> cl.Buffer | None:
-        """base_data, for an array that starts at its first byte."""
+        """The buffer, as base_data gives it, for an array that starts at its first byte."""
         if self.offset and self.size:
             raise ArrayHasOffsetError()  # type: ignore[no-untyped-call]
         return self.base_data
@@ -191,10 +193,11 @@ class Array(claret.Array):
         return [marker]
 
     def add_event(self, evt: cl.Event) -> None:
+        """Makes the later ops on this array's queue wait for an event."""
         hold_back(self.device, [evt])
 
     def with_queue(self, queue: Queue) -> Self:
-        """The same items, for ops on another queue of the context."""
+        """Returns the same items, for ops on another queue of the context."""
         if queue is None or queue == self.queue or adopt(queue) == self.device:
             return self._view(self)
         moved = from_pyopencl(to_pyopencl(self), queue)
@@ -202,6 +205,10 @@ class Array(claret.Array):
         return cast(Self, moved)
 
     def map_to_host(self, *arguments: Any, **options: Any) -> Any:
+        """Maps the buffer into host memory, as PyOpenCL's method does.
+
+        From now on, ops on this array run at once.
+        """
         return to_pyopencl(self).map_to_host(*arguments, **options)
 
     def _get_sizes(self, *arguments: Any) -> Any:
@@ -211,12 +218,14 @@ class Array(claret.Array):
     # Transfers and writes.
 
     def get(self, queue: Queue = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Downloads the items to a new NumPy array, or to `ary`."""
         self._await(queue)
         return super().get(ary)
 
     def get_async(
         self, queue: Queue = None, ary: NDArray[Any] | None = None
     ) -> tuple[NDArray[Any], cl.Event]:
+        """Starts a download, and returns the NumPy array and an event to wait for."""
         self._await(queue)
         if ary is None:
             ary = np.empty(self.shape, self.dtype, "C" if self.flags.c_contiguous else "F")
@@ -224,11 +233,13 @@ class Array(claret.Array):
         return ary, cl.enqueue_marker(self.queue)
 
     def set(self, ary: NDArray[Any], queue: Queue = None, async_: bool = False) -> None:
+        """Uploads a NumPy array of this dtype and size."""
         self._await(queue)
         (super().set_async if async_ else super().set)(ary)
         self._publish(queue)
 
     def fill(self, value: Any, queue: Queue = None, wait_for: Events = None) -> Self:
+        """Sets every item to one value, and returns this array."""
         self._await(queue, wait_for)
         super().fill(self._operand(value))
         self._publish(queue)
@@ -237,6 +248,7 @@ class Array(claret.Array):
     def setitem(
         self, subscript: Any, value: Any, queue: Queue = None, wait_for: Events = None
     ) -> None:
+        """Performs self[subscript] = value, after the events of `wait_for`."""
         self._await(queue, wait_for)
         super().__setitem__(self._operand(subscript), self._operand(value))
         self._publish(queue)
@@ -257,63 +269,76 @@ class Array(claret.Array):
     # Views.
 
     def reshape(self, *shape: Any, order: str = "C") -> Self:
+        """Returns a view with another shape, or a copy if strides cannot express it."""
         return self._view(super().reshape(*shape, order=order))
 
     def ravel(self, order: str = "C") -> Self:
+        """Returns the items along one axis, as a view if the array is contiguous."""
         return self._view(super().ravel(order))
 
     def transpose(self, axes: Sequence[int] | None = None) -> Self:
+        """Returns a view with the axes reversed, or in the given order."""
         return self._view(claret.transpose(self, axes))
 
     @property
     def T(self) -> Self:
+        """A view with the axes reversed."""
         return self.transpose()
 
     def view(self, dtype: DTypeLike | None = None) -> Self:
+        """Returns a view of the same bytes as another dtype."""
         if self.flags.f_contiguous and not self.flags.c_contiguous:
             return self.T.view(dtype).T
         return self._view(super().view(dtype))
 
     def squeeze(self) -> Self:
+        """Returns a view without the axes of extent 1."""
         return self.reshape([extent for extent in self.shape if extent != 1])
 
     # New arrays.
 
     def copy(self, queue: Queue = None) -> Self:
+        """Returns a copy of the items."""
         return self._result(super().copy(), queue)
 
     def astype(self, dtype: DTypeLike, queue: Queue = None) -> Self:
+        """Returns a copy with each item cast to a dtype."""
         order = "C" if self.flags.c_contiguous or not self.flags.f_contiguous else "F"
         return self._of(super().astype(dtype, order)).with_queue(queue)
 
     def reverse(self, queue: Queue = None) -> Self:
-        """A copy with the items in reverse order."""
+        """Returns a copy with the items in reverse order."""
         order = "C" if self.flags.c_contiguous or not self.flags.f_contiguous else "F"
         backwards = claret.ravel(self, order).reverse().reshape(self.shape, order=order)
         return self._result(backwards.copy(), queue)
 
     def mul_add(self, selffac: Any, other: Any, otherfac: Any, queue: Queue = None) -> Self:
-        """selffac * self + otherfac * other."""
+        """Returns selffac * self + otherfac * other."""
         return (self * selffac + self._operand(other) * otherfac).with_queue(queue)  # type: ignore
 
     def any(self, queue: Queue = None, wait_for: Events = None) -> Self:
+        """Returns whether any item is nonzero, as an int8."""
         self._await(queue, wait_for)
         return self._of(super().any().astype(np.int8))
 
     def all(self, queue: Queue = None, wait_for: Events = None) -> Self:
+        """Returns whether all items are nonzero, as an int8."""
         self._await(queue, wait_for)
         return self._of(super().all().astype(np.int8))
 
     # In PyOpenCL the parts are copies, so they cannot be assigned to.
     @property  # type: ignore[misc]
     def real(self) -> Self:
+        """A copy of the real parts or, if the dtype is not complex, this array."""
         return self._result(super().real.copy()) if self.dtype.kind == "c" else self
 
     @property  # type: ignore[misc]
     def imag(self) -> Self:
+        """A copy of the imaginary parts."""
         return self._result(super().imag.copy())
 
     def conj(self) -> Self:
+        """Returns the complex conjugates or, if the dtype is not complex, this array."""
         return self._result(super().conj()) if self.dtype.kind == "c" else self
 
     conjugate = conj
@@ -374,7 +399,7 @@ def _wrap(device: claret.Queue, data: Any, shape: Shape, dtype: Any, **layout: A
 
 
 def from_pyopencl(array: pyopencl.array.Array, queue: Queue = None) -> Array:
-    """The items of a PyOpenCL array, without a copy. Ops on them run at once."""
+    """Returns the items of a PyOpenCL array, without a copy. Ops on them run at once."""
     queue = queue or array.queue
     if queue is None:
         raise ValueError("from_pyopencl: the array has no queue, so pass one")
@@ -392,7 +417,10 @@ def from_pyopencl(array: pyopencl.array.Array, queue: Queue = None) -> Array:
 
 
 def to_pyopencl(array: claret.Array) -> pyopencl.array.Array:
-    """The items of any Claret array, without a copy. From now on, ops on them run at once."""
+    """Returns the items of any Claret array, without a copy.
+
+    From now on, ops on them run at once.
+    """
     if not array.flags.writeable:
         raise ValueError("to_pyopencl: a broadcast view is read-only; pass a copy()")
     ours = array if isinstance(array, Array) else Array._of(array)

@@ -82,6 +82,11 @@ def named(namespace: dict[str, Any]) -> None:
             namespace[name].__module__ = namespace["__name__"]
 
 
+def summary_of(function: Any) -> str:
+    """Returns the docstring of one of claret's ufuncs, without its signature."""
+    return str(function.__doc__).partition("\n\n")[2]
+
+
 def _placed(array: Array, allocator: Allocator | None) -> Array:
     """The array, in memory from the allocator if there is one."""
     if allocator is None:
@@ -104,6 +109,7 @@ def zeros(
     order: str = "C",
     allocator: Allocator | None = None,
 ) -> Array:
+    """Returns an array of zeros."""
     if is_struct(dtype):
         make: Any = pyopencl.array.zeros
         return cast(Array, make(queue, shape, dtype, order, allocator))
@@ -125,6 +131,7 @@ def to_device(
 
 @_also_for_structs
 def empty_like(ary: Any, queue: Queue = None, allocator: Allocator | None = None) -> Array:
+    """Returns a new array with the shape, dtype and order of `ary`."""
     order = "F" if ary.flags.f_contiguous and not ary.flags.c_contiguous else "C"
     return Array(
         queue or ours(ary).queue,
@@ -137,6 +144,7 @@ def empty_like(ary: Any, queue: Queue = None, allocator: Allocator | None = None
 
 @_also_for_structs
 def zeros_like(ary: Any) -> Array:
+    """Returns an array of zeros with the shape, dtype and order of `ary`."""
     return empty_like(ary)
 
 
@@ -147,7 +155,7 @@ def arange(
     allocator: Allocator | None = None,
     **named: Any,
 ) -> Array:
-    """arange(queue, [start,] stop [, step], dtype=...). The dtype is required."""
+    """Returns evenly spaced values. Call it as arange(queue, [start,] stop [, step], dtype=...)."""
     if limits and isinstance(limits[-1], (np.dtype, type)):
         dtype, limits = limits[-1], limits[:-1]
     if dtype is None:
@@ -164,6 +172,7 @@ def arange(
 
 @_also_for_structs
 def as_strided(ary: Any, shape: Shape | None = None, strides: Sequence[int] | None = None) -> Array:
+    """Returns a view of the buffer with another shape and strides. Ops on it run at once."""
     return Array(
         ours(ary).queue,
         ary.shape if shape is None else shape,
@@ -176,11 +185,13 @@ def as_strided(ary: Any, shape: Shape | None = None, strides: Sequence[int] | No
 
 @_also_for_structs
 def reshape(a: Any, shape: Shape) -> Array:
+    """Returns a view with another shape, or a copy if strides cannot express it."""
     return ours(a).reshape(shape)
 
 
 @_also_for_structs
 def transpose(a: Any, axes: Sequence[int] | None = None) -> Array:
+    """Returns a view with the axes reversed, or in the given order."""
     return ours(a).transpose(axes)
 
 
@@ -188,6 +199,7 @@ def transpose(a: Any, axes: Sequence[int] | None = None) -> Array:
 def take(
     a: Any, indices: Any, out: Any = None, queue: Queue = None, wait_for: Events = None
 ) -> Array:
+    """Returns the items at these positions of the flattened array."""
     return apply(claret.take, a, indices, out=out, queue=queue, wait_for=wait_for)
 
 
@@ -195,6 +207,7 @@ def take(
 def multi_take(
     arrays: Sequence[Any], indices: Any, out: Sequence[Any] | None = None, queue: Queue = None
 ) -> list[Array]:
+    """Takes the items at the same positions from each of several arrays."""
     targets = out or [None] * len(arrays)
     return [take(a, indices, target, queue) for a, target in zip(arrays, targets, strict=True)]
 
@@ -208,7 +221,7 @@ def multi_put(
     queue: Queue = None,
     wait_for: Events = None,
 ) -> list[Array]:
-    """out[k][dest_indices] = arrays[k], where an array that is too short is repeated."""
+    """Sets out[k][dest_indices] = arrays[k], where an array that is too short is repeated."""
     if out is None:
         if dest_shape is None:
             raise TypeError("multi_put: needs dest_shape or out")
@@ -234,7 +247,7 @@ def multi_take_put(
     queue: Queue = None,
     src_offsets: Sequence[int] | None = None,
 ) -> list[Array]:
-    """out[k][dest_indices] = arrays[k][src_indices + src_offsets[k]]."""
+    """Sets out[k][dest_indices] = arrays[k][src_indices + src_offsets[k]]."""
     pairs = zip(arrays, src_offsets or [0] * len(arrays), strict=True)
     picked = [take(a, ours(src_indices) + offset) for a, offset in pairs]
     return multi_put(picked, dest_indices, dest_shape, out, queue)
@@ -242,7 +255,10 @@ def multi_take_put(
 
 @_also_for_structs
 def stack(arrays: Sequence[Any], axis: int = 0, queue: Queue = None) -> Array:
-    """The result is in Fortran order unless the new axis is the first."""
+    """Joins arrays along a new axis.
+
+    The result is in Fortran order unless the new axis is the first.
+    """
     order = "C" if axis == 0 else "F"
     return apply(lambda *all: claret.stack(all, axis).copy(order), *arrays, queue=queue)
 
@@ -251,6 +267,7 @@ def stack(arrays: Sequence[Any], axis: int = 0, queue: Queue = None) -> Array:
 def concatenate(
     arrays: Sequence[Any], axis: int = 0, queue: Queue = None, allocator: Allocator | None = None
 ) -> Array:
+    """Joins arrays along an axis that they already have."""
     return _placed(apply(lambda *all: claret.concat(all, axis), *arrays, queue=queue), allocator)
 
 
@@ -261,6 +278,7 @@ def hstack(arrays: Sequence[Any], queue: Queue = None) -> Array:
 
 
 def diff(array: Any, queue: Queue = None, allocator: Allocator | None = None) -> Array:
+    """Returns the differences between neighbours along the last axis."""
     return _placed(apply(claret.diff, array, queue=queue), allocator)
 
 
@@ -275,6 +293,7 @@ def _are_on_host(*arguments: Any) -> bool:
 def if_positive(
     criterion: Any, then_: Any, else_: Any, out: Any = None, queue: Queue = None
 ) -> Any:
+    """Returns `then_` where the criterion is greater than zero, and `else_` elsewhere."""
     if _are_on_host(criterion, then_, else_, out, queue):
         return then_ if criterion > 0 else else_
     return apply(claret.if_positive, criterion, then_, else_, out=out, queue=queue)
@@ -286,6 +305,7 @@ def _binary(function: claret.ufunc) -> Callable[..., Array]:
             return getattr(np, function.__name__)(a, b)  # type: ignore[attr-defined]
         return apply(function, a, b, out=out, queue=queue)
 
+    call.__doc__ = summary_of(function)
     return call
 
 
@@ -296,6 +316,7 @@ logical_or = _binary(claret.logical_or)
 
 
 def logical_not(x: Any, out: Any = None, queue: Queue = None) -> Array:
+    """Returns whether each item is zero."""
     return apply(claret.logical_not, x, out=out, queue=queue)
 
 
@@ -313,6 +334,7 @@ def sum(
     slice: slice | None = None,
     initial: Any = 0,
 ) -> Array:
+    """Returns `initial` plus the sum of the items, or of a slice of them."""
     total = apply(lambda x: x.sum(dtype=dtype or x.dtype), _part(a, slice), queue=queue)
     claret.add(total, initial, out=total, casting="unsafe")
     return total
@@ -325,7 +347,7 @@ def cumsum(
     wait_for: Events = None,
     return_event: bool = False,
 ) -> Any:
-    """With return_event, an event and the result."""
+    """Returns the running sums or, with `return_event`, an event and those sums."""
     sums = apply(
         lambda x: x.cumsum(dtype=output_dtype or x.dtype).reshape(x.shape),
         a,
@@ -335,7 +357,9 @@ def cumsum(
     return (sums.events[0], sums) if return_event else sums
 
 
-def _extreme(whole: Callable[..., claret.Array], pair: claret.ufunc) -> Callable[..., Array]:
+def _extreme(
+    which: str, whole: Callable[..., claret.Array], pair: claret.ufunc
+) -> Callable[..., Array]:
     def call(a: Any, queue: Queue = None, initial: Any = None) -> Array:
         if initial is None:
             return apply(whole, a, queue=queue)
@@ -343,24 +367,28 @@ def _extreme(whole: Callable[..., claret.Array], pair: claret.ufunc) -> Callable
             return apply(lambda x: claret.full_like(x, initial, shape=()), a, queue=queue)
         return apply(lambda x: pair(whole(x), x.dtype.type(initial)), a, queue=queue)
 
+    call.__doc__ = f"Returns the {which} of the items, and of `initial` if that is given."
     return call
 
 
-max = _extreme(claret.max, claret.maximum)
-min = _extreme(claret.min, claret.minimum)
+max = _extreme("greatest", claret.max, claret.maximum)
+min = _extreme("least", claret.min, claret.minimum)
 
 
 def any(a: Any, queue: Queue = None, wait_for: Events = None) -> Array:
+    """Returns whether any item is nonzero, as an int8."""
     return ours(a).any(queue, wait_for)
 
 
 def all(a: Any, queue: Queue = None, wait_for: Events = None) -> Array:
+    """Returns whether all items are nonzero, as an int8."""
     return ours(a).all(queue, wait_for)
 
 
 def dot(
     a: Any, b: Any, dtype: DTypeLike | None = None, queue: Queue = None, slice: slice | None = None
 ) -> Array:
+    """Returns the sum of a * b, with both flattened."""
     products = apply(lambda x, y: claret.multiply(x, y, dtype=dtype, casting="unsafe"),
                      ours(a).ravel(), ours(b).ravel())  # fmt: skip
     return sum(products, queue=queue, slice=slice)
@@ -369,6 +397,7 @@ def dot(
 def vdot(
     a: Any, b: Any, dtype: DTypeLike | None = None, queue: Queue = None, slice: slice | None = None
 ) -> Array:
+    """Returns the sum of conj(a) * b, with both flattened."""
     return dot(ours(a).conj(), b, dtype, queue, slice)
 
 
@@ -380,18 +409,20 @@ def subset_dot(
     queue: Queue = None,
     slice: slice | None = None,
 ) -> Array:
+    """Returns the sum of a * b over the positions `subset`."""
     return dot(take(a, subset), take(b, subset), dtype, queue, slice)
 
 
-def _of_subset(reduce: Callable[..., Array]) -> Callable[..., Array]:
+def _of_subset(which: str, reduce: Callable[..., Array]) -> Callable[..., Array]:
     def call(subset: Any, a: Any, queue: Queue = None, slice: slice | None = None) -> Array:
         return reduce(take(a, _part(subset, slice)), queue=queue)
 
+    call.__doc__ = f"Returns the {which} of the items at the positions `subset`."
     return call
 
 
-subset_max = _of_subset(max)
-subset_min = _of_subset(min)
-subset_sum = _of_subset(sum)
+subset_max = _of_subset("greatest", max)
+subset_min = _of_subset("least", min)
+subset_sum = _of_subset("sum", sum)
 
 named(globals())

@@ -18,7 +18,7 @@ def _adopt_anew(queue: cl.CommandQueue) -> claret.Queue:
 
 
 def adopt(queue: cl.CommandQueue) -> claret.Queue:
-    """The claret.Queue that works on a PyOpenCL queue, or beside one that is out of order."""
+    """Returns the claret.Queue on a PyOpenCL queue, or beside one that is out of order."""
     if not isinstance(queue, cl.CommandQueue):
         raise TypeError(f"expected a pyopencl.CommandQueue, but got {type(queue).__name__}")
     known = _recent.pop(queue.int_ptr, None)

@@ -78,7 +78,7 @@ class PhiloxGenerator:
         a: float = 0,
         b: float = 1,
     ) -> Array:
-        """A new array of uniform numbers in [a, b)."""
+        """Returns a new array of uniform numbers in [a, b)."""
         return self._fill(Array(queue, shape, dtype, order, allocator), None, _uniform(a, b))
 
     def normal(
@@ -92,12 +92,12 @@ class PhiloxGenerator:
         mu: float = 0,
         sigma: float = 1,
     ) -> Array:
-        """A new array of normal numbers."""
+        """Returns a new array of normal numbers."""
         return self._fill(Array(queue, shape, dtype, order, allocator), None, _normal(mu, sigma))
 
 
 class ThreefryGenerator(PhiloxGenerator):
-    """The same under PyOpenCL's other name. It draws from Philox too."""
+    """A PhiloxGenerator under PyOpenCL's other name. It draws from Philox too."""
 
 
 def fill_rand(result: Any, queue: Queue = None, a: float = 0, b: float = 1) -> None:
@@ -113,5 +113,5 @@ def rand(
     a: float = 0,
     b: float = 1,
 ) -> Array:
-    """Uniform numbers in [a, b), from a fresh seed. `luxury` has no effect."""
+    """Draws uniform numbers in [a, b), from a fresh seed. `luxury` has no effect."""
     return PhiloxGenerator(None).uniform(queue, shape, dtype, a=a, b=b)

@@ -49,7 +49,7 @@ def solve_triangular(
 def cho_factor(
     a: ArrayLike, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
 ) -> tuple[Array, bool]:
-    """The Cholesky factor from one triangle of `a`, in the form that cho_solve takes."""
+    """Returns the Cholesky factor from one triangle of `a`, in the form that cho_solve takes."""
     return _native.cholesky(a, upper=not lower), lower
 
 
@@ -71,7 +71,7 @@ def lu(
     check_finite: bool = True,
     p_indices: bool = False,
 ) -> tuple[Array, ...]:
-    """P, L and U with a == P @ L @ U.
+    """Returns P, L and U with a == P @ L @ U.
 
     With `p_indices`, P lists the rows of L to take. With `permute_l`, the result is P @ L and U.
     """
@@ -84,7 +84,7 @@ def lu(
 def lu_factor(
     a: ArrayLike, overwrite_a: bool = False, check_finite: bool = True
 ) -> tuple[Array, Array]:
-    """L and U in one matrix, and the row that each step of the elimination swapped with."""
+    """Returns L and U in one matrix, and the row that each step of the elimination swapped with."""
     return _native.lu_factor(a)
 
 

@@ -62,7 +62,7 @@ def _names_a_window(window: object) -> bool:
 
 
 def get_window(window: _Window, Nx: int, fftbins: bool = True, *, device: Any = None) -> Array:
-    """A window by its name, or by ("kaiser", beta). With `fftbins` it is periodic."""
+    """Returns a window by its name, or by ("kaiser", beta). With `fftbins` it is periodic."""
     parts: tuple[Any, ...] = window if isinstance(window, tuple) else (window,)
     name, *parameters = parts
     if not isinstance(name, str):
@@ -162,7 +162,10 @@ def resample_poly(
     padtype: str = "constant",
     cval: float | None = None,
 ) -> Array:
-    """The signal at up / down times its rate. `window` names a window, or is the filter itself."""
+    """Resamples the signal at up / down times its rate.
+
+    `window` names a window, or is the filter itself.
+    """
     signal = _core.asarray(x)
     taps: Any = window
     if _names_a_window(window):
@@ -206,7 +209,7 @@ def stft(
     axis: int = -1,
     scaling: str = "spectrum",
 ) -> tuple[Array, Array, Array]:
-    """The frequencies, the times and the spectra of overlapping segments."""
+    """Returns the frequencies, the times and the spectra of overlapping segments."""
     signal = _core.asarray(x)
     queue = signal.device
     taper: Any = window

@@ -70,7 +70,7 @@ def _on_floats(name: str, native: Any) -> Callable[..., Array]:
         return result if out is None else _core.positive(result, out=out)
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = native.__doc__
+    function.__doc__ = native.__doc__.partition("\n\n")[2]  # without the native signature
     return function
 
 
@@ -82,6 +82,7 @@ exp10 = _on_floats("exp10", _core.exp10)
 expm1 = _on_floats("expm1", _core.expm1)
 gamma = _on_floats("gamma", _core.gamma)
 gammaln = _on_floats("gammaln", _core.lgamma)
+gammaln.__doc__ = f"{gammaln.__doc__} Unlike SciPy, it gives inf at -inf, as C does."
 i0 = _on_floats("i0", _core.i0)
 log1p = _on_floats("log1p", _core.log1p)
 sinc = _on_floats("sinc", _core.sinc)
@@ -94,12 +95,18 @@ def _bessel(native: Any, n: ArrayLike, x: ArrayLike) -> Array:
 
 
 def jn(n: ArrayLike, x: ArrayLike) -> Array:
-    """Bessel's function of the first kind. An order that is not whole gives a NaN."""
+    """Returns Bessel's function of the first kind.
+
+    Unlike SciPy, it gives a NaN for an order that is not whole.
+    """
     return _bessel(_core.jn, n, x)
 
 
 def yn(n: ArrayLike, x: ArrayLike) -> Array:
-    """Bessel's function of the second kind. An order that is not whole gives a NaN."""
+    """Returns Bessel's function of the second kind.
+
+    Unlike SciPy, it gives a NaN for an order that is not whole.
+    """
     return _bessel(_core.yn, n, x)
 
 
@@ -110,7 +117,10 @@ def logsumexp(
     keepdims: bool = False,
     return_sign: bool = False,
 ) -> Array | tuple[Array, Array]:
-    """log(sum(b * exp(a))) without overflow. `return_sign` gives a negative sum's sign apart."""
+    """Returns log(sum(b * exp(a))) without overflow.
+
+    `return_sign` gives a negative sum's sign apart.
+    """
     if b is None and not return_sign:
         return _native.logsumexp(a, axis, keepdims)
     log, sign = _native.weighted_logsumexp(a, True if b is None else b, axis, keepdims)

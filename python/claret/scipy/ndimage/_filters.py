@@ -127,7 +127,7 @@ def uniform_filter(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The mean of a box around each item."""
+    """Returns the mean of a box around each item."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(
@@ -144,7 +144,7 @@ def uniform_filter1d(
     cval: float = 0.0,
     origin: Ints = 0,
 ) -> Array:
-    """The mean of a window along one axis."""
+    """Returns the mean of a window along one axis."""
     return uniform_filter(input, size, output, mode, cval, origin, axes=axis)
 
 
@@ -155,7 +155,7 @@ def sobel(
     mode: Modes = "reflect",
     cval: float = 0.0,
 ) -> Array:
-    """A difference along one axis, smoothed along the others by 1 2 1."""
+    """Takes a central difference along one axis, and smooths along the others by 1 2 1."""
     image = Image(input)
     return deliver(native.sobel(image.array, axis, image.options(output, mode, cval)), output)
 
@@ -167,7 +167,7 @@ def prewitt(
     mode: Modes = "reflect",
     cval: float = 0.0,
 ) -> Array:
-    """A difference along one axis, smoothed along the others by 1 1 1."""
+    """Takes a central difference along one axis, and smooths along the others by 1 1 1."""
     image = Image(input)
     return deliver(native.prewitt(image.array, axis, image.options(output, mode, cval)), output)
 
@@ -180,7 +180,7 @@ def laplace(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The sum of the second differences along the axes."""
+    """Returns the sum of the second differences along the axes."""
     image = Image(input, axes)
     return deliver(
         native.laplace(image.array, image.axes, image.options(output, mode, cval)), output
@@ -198,7 +198,7 @@ def minimum_filter(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The least of the neighbours of each item."""
+    """Returns the least of the neighbours of each item."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(
@@ -215,7 +215,7 @@ def minimum_filter1d(
     cval: float = 0.0,
     origin: Ints = 0,
 ) -> Array:
-    """The least of a window along one axis."""
+    """Returns the least of a window along one axis."""
     return minimum_filter(input, size, None, output, mode, cval, origin, axes=axis)
 
 
@@ -230,7 +230,7 @@ def maximum_filter(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The greatest of the neighbours of each item."""
+    """Returns the greatest of the neighbours of each item."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(
@@ -247,7 +247,7 @@ def maximum_filter1d(
     cval: float = 0.0,
     origin: Ints = 0,
 ) -> Array:
-    """The greatest of a window along one axis."""
+    """Returns the greatest of a window along one axis."""
     return maximum_filter(input, size, None, output, mode, cval, origin, axes=axis)
 
 
@@ -262,7 +262,7 @@ def median_filter(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The median of the neighbours of each item."""
+    """Returns the median of the neighbours of each item."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(
@@ -282,7 +282,10 @@ def rank_filter(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The neighbour of this rank in ascending order. A negative rank counts from the greatest."""
+    """Returns the neighbour of this rank in ascending order.
+
+    A negative rank counts from the greatest.
+    """
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(
@@ -302,7 +305,7 @@ def percentile_filter(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The neighbour that this percentage of the neighbours lie below."""
+    """Returns the neighbour that this percentage of the neighbours lie below."""
     if not -100 <= percentile <= 100:
         raise ValueError(f"percentile_filter: the percentile {percentile} is not within 100 of 0")
     image = Image(input, axes)

@@ -12,7 +12,10 @@ from ._arguments import Image, Ints, Modes, Output, deliver
 
 
 def generate_binary_structure(rank: int, connectivity: int) -> NDArray[np.bool_]:
-    """A host array of side 3 that marks what differs from its centre along up to so many axes."""
+    """Returns the neighbourhood of a filter, as a host array of bools with a side of 3.
+
+    It marks the centre, and what differs from that along up to `connectivity` axes.
+    """
     return np.reshape(native.generate_binary_structure(rank, connectivity).mask, (3,) * rank)
 
 
@@ -68,7 +71,7 @@ def binary_erosion(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """Whether all the neighbours are nonzero. `brute_force` has no effect."""
+    """Returns whether all the neighbours are nonzero. `brute_force` has no effect."""
     image = Image(input, axes)
     return deliver(
         _binary(native.binary_erosion, image, structure, iterations, mask, border_value, origin),
@@ -88,7 +91,7 @@ def binary_dilation(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """Whether any neighbour is nonzero. `brute_force` has no effect."""
+    """Returns whether any neighbour is nonzero. `brute_force` has no effect."""
     image = Image(input, axes)
     return deliver(
         _binary(native.binary_dilation, image, structure, iterations, mask, border_value, origin),
@@ -108,7 +111,7 @@ def binary_opening(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """An erosion, and then a dilation."""
+    """Applies an erosion, and then a dilation."""
     first = binary_erosion(
         input, structure, iterations, mask, None, border_value, origin, axes=axes
     )
@@ -129,7 +132,7 @@ def binary_closing(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """A dilation, and then an erosion."""
+    """Applies a dilation, and then an erosion."""
     first = binary_dilation(
         input, structure, iterations, mask, None, border_value, origin, axes=axes
     )
@@ -165,7 +168,7 @@ def grey_erosion(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The least neighbour, after the heights of the structure are subtracted."""
+    """Returns the least neighbour, after the heights of the structure are subtracted."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(_grey(native.grey_erosion, image, size, footprint, structure, options), output)
@@ -183,7 +186,7 @@ def grey_dilation(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """The greatest neighbour, with the footprint reversed and the heights added."""
+    """Returns the greatest neighbour, with the footprint reversed and the heights added."""
     image = Image(input, axes)
     options = image.options(output, mode, cval, origin)
     return deliver(_grey(native.grey_dilation, image, size, footprint, structure, options), output)
@@ -201,7 +204,7 @@ def grey_opening(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """An erosion, and then a dilation."""
+    """Applies an erosion, and then a dilation."""
     first = grey_erosion(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
     return grey_dilation(first, size, footprint, structure, output, mode, cval, origin, axes=axes)
 
@@ -218,6 +221,6 @@ def grey_closing(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """A dilation, and then an erosion."""
+    """Applies a dilation, and then an erosion."""
     first = grey_dilation(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
     return grey_erosion(first, size, footprint, structure, output, mode, cval, origin, axes=axes)

@@ -14,8 +14,10 @@ from ._arguments import Image, Output, deliver, dtype_of
 def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output = None) -> Any:
     """Numbers the connected regions of nonzero items from 1, and gives the labels and their count.
 
-    With an array as `output`, it gives only the count. That is an int, for which it waits, but in a
-    compiled function it is a 0-d array.
+    With an array as `output`, it gives only the count. It waits for the device, to give the count
+    as an int.
+
+    Unlike SciPy, inside a compiled function it gives the count as a 0-d array.
     """
     image = Image(input)
     labels, counted = native.label(
@@ -44,7 +46,7 @@ def _regions(
 def sum_labels(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Array:
-    """For each label in `index`, the sum of the items that have it."""
+    """Returns, for each label in `index`, the sum of the items that have it."""
     image = _core.asarray(input)
     return native.sum_labels(image, *_regions(image, labels, index))
 
@@ -55,13 +57,13 @@ sum = sum_labels
 def mean(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Array:
-    """For each label in `index`, the mean of the items that have it."""
+    """Returns, for each label in `index`, the mean of the items that have it."""
     return sum_labels(input, labels, index) / sum_labels(_core.ones_like(input), labels, index)
 
 
 def center_of_mass(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Array:
-    """For each label in `index`, a row with the centre of its items, which are the weights."""
+    """Returns, for each label in `index`, the centre of mass of the items that have it."""
     image = _core.asarray(input)
     return native.center_of_mass(image, *_regions(image, labels, index))

@@ -29,7 +29,10 @@ def map_coordinates(
     cval: float = 0.0,
     prefilter: bool = True,
 ) -> Array:
-    """The image at any points. The first axis of the coordinates runs through the image's axes."""
+    """Interpolates the image at any points.
+
+    The first axis of the coordinates runs through the image's axes.
+    """
     spline = _spline(output, order, mode, cval, prefilter)
     return deliver(native.map_coordinates(input, coordinates, spline), output)
 
@@ -45,7 +48,7 @@ def affine_transform(
     cval: float = 0.0,
     prefilter: bool = True,
 ) -> Array:
-    """Item i of the result comes from matrix @ i + offset.
+    """Resamples the image, so that item i of the result comes from matrix @ i + offset.
 
     The matrix may be just its diagonal, or have the offset as a last column.
     """

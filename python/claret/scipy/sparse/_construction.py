@@ -21,7 +21,7 @@ def diags_array(
     dtype: DTypeLike | None = None,
     device: Any = None,
 ) -> Any:
-    """A sparse array with these diagonals, each of which may be one number."""
+    """Returns a sparse array with these diagonals, each of which may be one number."""
     is_single = (
         np.ndim(offsets) == 0
         and (not isinstance(diagonals, (list, tuple)) or np.ndim(diagonals[:1]) < 2)
@@ -52,7 +52,7 @@ def diags(
     *,
     device: Any = None,
 ) -> Any:
-    """A sparse matrix with these diagonals, each of which may be one number."""
+    """Returns a sparse matrix with these diagonals, each of which may be one number."""
     return _as_matrix(
         diags_array(
             diagonals, offsets=offsets, shape=shape, format=format, dtype=dtype, device=device
@@ -69,7 +69,10 @@ def eye_array(
     format: str | None = None,
     device: Any = None,
 ) -> Any:
-    """A sparse array with ones on its k-th diagonal."""
+    """Returns a sparse array with ones on its k-th diagonal.
+
+    Unlike SciPy, it gives the CSR format by default.
+    """
     one = _core.ones((), dtype, device=device)
     return diags_array(
         one, offsets=k, shape=(m, m if n is None else n), format=format, dtype=one.dtype
@@ -85,14 +88,17 @@ def eye(
     *,
     device: Any = None,
 ) -> Any:
-    """A sparse matrix with ones on its k-th diagonal."""
+    """Returns a sparse matrix with ones on its k-th diagonal.
+
+    Unlike SciPy, it gives the CSR format by default.
+    """
     return _as_matrix(eye_array(m, n, k=k, dtype=dtype, format=format, device=device))
 
 
 def identity(
     n: int, dtype: DTypeLike | None = None, format: str | None = None, *, device: Any = None
 ) -> Any:
-    """The sparse identity matrix."""
+    """Returns the sparse identity matrix."""
     return eye(n, dtype=dtype, format=format, device=device)
 
 
@@ -104,14 +110,17 @@ def _both(a: Any, b: Any) -> tuple[Sparse, Sparse]:
 
 
 def kron(A: Any, B: Any, format: str | None = None) -> Any:
-    """The Kronecker product. It is a sparse array if either operand is one, and else a matrix."""
+    """Returns the Kronecker product.
+
+    It is a sparse array if either operand is one, and else a matrix.
+    """
     first, second = _both(A, B)
     is_array = isinstance(A, sparray) or isinstance(B, sparray)
     return wrap(native.kron(first._matrix, second._matrix), format or "csr", not is_array)
 
 
 def kronsum(A: Any, B: Any, format: str | None = None) -> Any:
-    """kron(I, A) + kron(B, I), of square matrices."""
+    """Returns kron(I, A) + kron(B, I), of square matrices."""
     first, second = _both(A, B)
     left, right = (identity(x.shape[0], x.dtype, device=x.data.device) for x in (second, first))
     return (kron(left, A) + kron(B, right)).asformat(format)

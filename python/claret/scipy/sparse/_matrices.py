@@ -116,11 +116,13 @@ class Sparse:
 
     @property
     def shape(self) -> _Shape:
+        """The numbers of rows and of columns."""
         rows, columns = self._matrix.shape
         return rows, columns
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The dtype of the values."""
         return self.data.dtype
 
     @property
@@ -156,21 +158,24 @@ class Sparse:
     # Conversion.
 
     def asformat(self, format: str | None, copy: bool = False) -> Any:
-        """The matrix as "csr", "csc" or "coo"."""
+        """Returns the matrix as "csr", "csc" or "coo"."""
         result = self if format in (None, self.format) else self._like(self._matrix, format)
         return result.copy() if copy else result
 
     def tocsr(self, copy: bool = False) -> Any:
+        """Returns the matrix in the CSR format, whose entries are in the order of their rows."""
         return self.asformat("csr", copy)
 
     def tocsc(self, copy: bool = False) -> Any:
+        """Returns the matrix in the CSC format, whose entries are in the order of their columns."""
         return self.asformat("csc", copy)
 
     def tocoo(self, copy: bool = False) -> Any:
+        """Returns the matrix in the COO format, whose entries may be in any order."""
         return self.asformat("coo", copy)
 
     def toarray(self) -> Array:
-        """The dense array, in which the entries of one place add up."""
+        """Returns the dense array, in which the entries of one place add up."""
         return self._matrix.to_dense()
 
     todense = toarray
@@ -185,9 +190,11 @@ class Sparse:
         return kind((data.get(), *map(np.array, indices)), self.shape)
 
     def astype(self, dtype: DTypeLike, casting: str = "unsafe", copy: bool = True) -> Self:
+        """Returns the matrix with its values cast to a dtype."""
         return self._with(self.data.astype(dtype, casting=casting, copy=copy))
 
     def copy(self) -> Self:
+        """Returns a matrix with the same structure and a copy of the values."""
         return self._with(self.data.copy())
 
     def sum_duplicates(self) -> None:
@@ -195,10 +202,14 @@ class Sparse:
         self._matrix = self._matrix.sum_duplicates()
 
     def eliminate_zeros(self) -> None:
+        """Removes the entries whose value is zero, in place."""
         self._matrix = self._matrix.eliminate_zeros()
 
     def transpose(self, axes: _Shape | None = None, copy: bool = False) -> Any:
-        """It shares the values. CSR becomes CSC, and the other way round."""
+        """Returns the transpose, which shares the values.
+
+        CSR becomes CSC, and the other way round.
+        """
         if axes not in (None, (1, 0)):
             raise ValueError(f"transpose: axes must be (1, 0), not {axes}")
         result = self._like(self._matrix.transpose(), {"csr": "csc", "csc": "csr"}.get(self.format))
@@ -237,6 +248,10 @@ class Sparse:
     def sum(
         self, axis: int | None = None, dtype: DTypeLike | None = None, out: None = None
     ) -> Array:
+        """Returns the sum of all entries, of each column for axis 0, or of each row for axis 1.
+
+        Unlike SciPy, it does not support `out`.
+        """
         if out is not None:
             raise ValueError("sum: out is not supported")
         total = native.sum(self._matrix if dtype is None else self.astype(dtype)._matrix, axis)
@@ -248,17 +263,24 @@ class Sparse:
         )
 
     def mean(self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+        """Returns the mean of the matrix, of each column for axis 0, or of each row for axis 1.
+
+        The zeros that are not stored count too.
+        """
         count = self.shape[0] * self.shape[1] if axis is None else self.shape[axis]
         result = self.sum(axis) / count
         return result if dtype is None else result.astype(dtype)
 
     def diagonal(self, k: int = 0) -> Array:
+        """Returns diagonal k as a dense array."""
         return native.diagonal(self._matrix, k)
 
     def trace(self, offset: int = 0) -> Array:
+        """Returns the sum of a diagonal."""
         return self.diagonal(offset).sum()
 
     def conjugate(self) -> Self:
+        """Returns the matrix with the complex conjugates of its values."""
         return self._with(_core.conj(self.data))
 
     conj = conjugate
@@ -271,7 +293,10 @@ class Sparse:
         return single._with(abs(single.data))
 
     def multiply(self, other: Any) -> Self:
-        """Scales by a number, or item by item by a dense array that broadcasts to the matrix."""
+        """Scales by a number, or item by item by a dense array that broadcasts to the matrix.
+
+        Unlike SciPy, it does not take a second sparse matrix.
+        """
         if _is_any_sparse(other):
             raise TypeError(
                 "multiply: other must be a number or a dense array; use @ for a matrix product"
@@ -350,6 +375,7 @@ class Sparse:
         return native.dense_times(self._dense(other), self._matrix)
 
     def dot(self, other: Any) -> Any:
+        """Returns the product with a number, a vector, or a dense or sparse matrix."""
         return self.multiply(other) if np.ndim(other) == 0 else self @ other
 
 
@@ -372,6 +398,7 @@ class spmatrix(Sparse):
         return self.multiply(other) if np.ndim(other) == 0 else self.__rmatmul__(other)
 
     def getrow(self, i: int) -> Any:
+        """Returns one row as a sparse matrix."""
         return self[operator.index(i)]
 
 
@@ -395,10 +422,12 @@ class _Coordinates(Sparse):
 
     @property
     def row(self) -> Array:
+        """The row of each entry."""
         return self._matrix.rows()
 
     @property
     def col(self) -> Array:
+        """The column of each entry."""
         return self._matrix.columns()
 
 
@@ -451,10 +480,10 @@ def wrap(matrix: native.Matrix, format: str, is_matrix: bool) -> Any:
 
 
 def issparse(x: object) -> bool:
-    """Whether it is one of Claret's sparse arrays or matrices."""
+    """Returns whether it is one of Claret's sparse arrays or matrices."""
     return isinstance(x, Sparse)
 
 
 def isspmatrix(x: object) -> bool:
-    """Whether it is one of Claret's sparse matrices."""
+    """Returns whether it is one of Claret's sparse matrices."""
     return isinstance(x, spmatrix)

@@ -21,7 +21,9 @@ _Callback = Callable[[Array], object]
 
 
 class LinearOperator:
-    """A matrix that is known by its products with vectors.
+    """LinearOperator(shape, matvec, rmatvec=None, matmat=None, dtype=None, rmatmat=None)
+
+    A matrix that is known by its products with vectors.
 
     Pass the products as functions of arrays, or subclass it and define `_matvec` and `_rmatvec`.
     Without a dtype, it takes that of its product with zeros.
@@ -83,16 +85,19 @@ class LinearOperator:
         )
 
     def matvec(self, x: ArrayLike) -> Array:
+        """Returns the product with a vector."""
         return self._apply(self._matvec, x, self.shape)
 
     def rmatvec(self, x: ArrayLike) -> Array:
-        """The product of the conjugate transpose."""
+        """Returns the product of the conjugate transpose with a vector."""
         return self._apply(self._rmatvec, x, self.shape[::-1])
 
     def matmat(self, X: ArrayLike) -> Array:
+        """Returns the product with a dense matrix."""
         return self._apply(self._matmat, X, self.shape)
 
     def rmatmat(self, X: ArrayLike) -> Array:
+        """Returns the product of the conjugate transpose with a dense matrix."""
         return self._apply(self._rmatmat, X, self.shape[::-1])
 
     def _derived(
@@ -105,9 +110,11 @@ class LinearOperator:
         return result
 
     def adjoint(self) -> "LinearOperator":
+        """Returns the conjugate transpose, as an operator."""
         return self._derived(self.shape[::-1], self.rmatvec, self.matvec)
 
     def transpose(self) -> "LinearOperator":
+        """Returns the transpose, as an operator."""
         return self._derived(
             self.shape[::-1],
             lambda x: self.rmatvec(x.conj()).conj(),
@@ -118,7 +125,7 @@ class LinearOperator:
     T = property(transpose)
 
     def dot(self, x: Any) -> Any:
-        """The product with a number, a vector, a matrix or another operator."""
+        """Returns the product with a number, a vector, a matrix or another operator."""
         if isinstance(x, (LinearOperator, Sparse)):
             other = aslinearoperator(x)
             return self._derived(
@@ -162,7 +169,7 @@ class LinearOperator:
 
 
 def aslinearoperator(A: Any) -> LinearOperator:
-    """A dense or a sparse matrix, or anything with a shape and a matvec, as an operator."""
+    """Returns a dense or a sparse matrix, or anything with a shape and a matvec, as an operator."""
     if isinstance(A, LinearOperator):
         return A
     if hasattr(A, "matvec"):
@@ -264,7 +271,10 @@ def gmres(
     callback: _Callback | None = None,
     callback_type: str | None = None,
 ) -> tuple[Array, int]:
-    """Solves a square system in up to `maxiter` cycles of `restart` iterations."""
+    """Solves a square system by GMRES, in up to `maxiter` cycles of `restart` iterations.
+
+    Unlike SciPy, it takes a callback only with callback_type="x".
+    """
     if callback is not None and callback_type != "x":
         raise ValueError(f"gmres: callback_type must be 'x', not {callback_type!r}")
     return _solve(
@@ -325,7 +335,10 @@ def eigsh(
     tol: float = 0,
     return_eigenvectors: bool = True,
 ) -> Any:
-    """k eigenvalues of a Hermitian matrix in ascending order, and their vectors."""
+    """Returns k eigenvalues of a Hermitian matrix in ascending order, and their vectors.
+
+    Unlike SciPy, it supports neither `M` nor `sigma`.
+    """
     if M is not None or sigma is not None:
         raise ValueError(f"eigsh: {'M' if sigma is None else 'sigma'} is not supported")
     operator = aslinearoperator(A)
@@ -338,7 +351,7 @@ def eigsh(
 def norm(
     x: Sparse, ord: float | str | None = None, axis: int | tuple[int, int] | None = None
 ) -> Array:
-    """A norm of the matrix, or that of each column for axis 0 and of each row for axis 1."""
+    """Returns a norm of the matrix, of each column for axis 0, or of each row for axis 1."""
     if not isinstance(x, Sparse):
         raise TypeError(f"norm: needs a sparse matrix, not {type(x).__name__}")
     is_matrix_norm = axis is None or isinstance(axis, tuple)
