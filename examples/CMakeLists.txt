@@ -1,6 +1,7 @@
-foreach(name demo filter heat kernel kmeans mandelbrot monte_carlo regression tour tutorial)
+foreach(name demo filter heat kernel kmeans mandelbrot monte_carlo reference regression tour tutorial)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE claret::claret)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
 endforeach()
+target_link_libraries(example_reference PRIVATE claret::opencl)
 target_compile_definitions(example_tutorial PRIVATE EXAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -55,7 +55,7 @@ case $1 in
     check_layers
     "$2" -m ruff format --check --quiet
     "$2" -m ruff check
-    MYPYPATH=$3/python "$2" -m mypy --cache-dir "$3/mypy" -p claret -p bench
+    MYPYPATH=$3/python "$2" -m mypy --cache-dir "$3/mypy" -p claret -p bench -p manual
     check_tidy "$2" "$3"
     ;;
 esac

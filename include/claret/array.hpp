@@ -135,7 +135,7 @@ public:
   Array name(const Axes& axes = Axes::all()) const;                                                \
   Array name(const Axes& axes, const ReduceOptions& options) const;
   /// Each of these calls the function of the same name in <claret/reduction.hpp> on this array.
-  CLARET_REDUCTION_METHODS(CLARET_METHOD)
+  CLARET_REDUCTION_METHODS(CLARET_METHOD) // Doxygen miscounts lines if nothing follows
 #undef CLARET_METHOD
 
   /// Starts a range-for, which yields the views a(0), a(1), ... along the first axis.
@@ -196,8 +196,8 @@ private:
   friend detail::Access;
   explicit Array(std::shared_ptr<detail::ArrayState> state) : state_(std::move(state)) {}
 
-  /// Returns the number of items that get<T>() would download, once T is known to be right.
   const Shape& shape_of_rank(std::size_t rank) const;
+  /// The number of items that get<T>() would download, once T is known to be right.
   std::size_t prepare_get(DType host) const;
   void get_item(void* target, DType host) const;
 

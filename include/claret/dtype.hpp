@@ -72,6 +72,7 @@ public:
   /// vector is prefixed: "vec.int8", "vec.int16", "vec.uint8", "vec.uint16" and "vec.float16".
   std::string name() const;
 
+  /// Returns whether two dtypes are the same.
   friend constexpr bool operator==(DType, DType) = default;
 
 private:

@@ -194,6 +194,7 @@ CLARET_API Array solve_triangular(const Array& a, const Array& b,
 CLARET_API Array cho_solve(const Array& factor, const Array& b,
                            Triangle triangle = Triangle::Lower);
 /// Solves a system with the result of lu_factor(), and does not check its diagonal.
+/// It waits for the device to check the pivots.
 CLARET_API Array lu_solve(const LuFactors& factors, const Array& b, Form form = Form::Plain);
 /// Solves a system whose matrix has `lower` diagonals below the main one and `upper` above it. Item
 /// (i, j) of that matrix is diagonals(upper + i - j, j).
@@ -262,19 +263,23 @@ struct NormOrder {
   std::optional<NamedNorm> name{};
 };
 /// Returns a norm of each matrix.
+/// It waits for the device if the norm needs singular values.
 CLARET_API Array matrix_norm(const Array& a, const NormOrder& order = NamedNorm::Frobenius,
                              const ReduceOptions& options = {});
 /// Returns a vector norm along one axis, or a matrix norm along two. Without an order it is the
 /// square root of the sum of squares along any axes.
+/// It waits for the device if the norm needs singular values.
 CLARET_API Array norm(const Array& a, const std::optional<NormOrder>& order = {},
                       const Axes& axes = Axes::all(), const ReduceOptions& options = {});
 /// Returns the condition number: the norm of a matrix times that of its inverse. It is infinite for
 /// a singular matrix.
+/// It waits for the device.
 CLARET_API Array cond(const Array& a, const NormOrder& order = 2);
 
 // Matrices that are built from others.
 
 /// Raises a square matrix to an integer power. A negative exponent gives a power of the inverse.
+/// It waits for the device if the exponent is negative.
 CLARET_API Array matrix_power(const Array& a, Int exponent);
 /// Returns the matrix exponential.
 /// It waits for the matrices' norms, which decide how often it squares.

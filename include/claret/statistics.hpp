@@ -105,7 +105,7 @@ struct Histogram {
 };
 
 /// Counts the items from each edge up to the next. The last bin includes its upper edge.
-/// It waits for the device.
+/// It waits for the device, unless it is given a number of bins and their range.
 /// Unlike NumPy, it gives some equal edges and no error for a range that is too narrow for its
 /// bins.
 CLARET_API Histogram histogram(const Array& a, Int bins = 10, const HistogramOptions& options = {});
@@ -113,7 +113,7 @@ CLARET_API Histogram histogram(const Array& a, const Array& edges,
                                const HistogramOptions& options = {});
 
 /// Returns the edges that histogram() would use.
-/// It waits for the device.
+/// It waits for the device, unless it is given a number of bins and their range.
 CLARET_API Array histogram_bin_edges(const Array& a, Int bins = 10,
                                      const HistogramOptions& options = {});
 

@@ -60,11 +60,13 @@ public:
   /// Performs a(indices) = f(a(indices), values), where an index that repeats counts each time.
   /// With add it is a scatter-add, and it takes subtract too.
   /// It has kernels of its own.
+  /// It waits for the device to check the indices, unless they are known to be in range.
   /// Unlike NumPy, it needs a target on the device and a function that can combine items in any
   /// order. It first casts the values to the target's dtype, which must be of the same kind. It
   /// adds floats in fixed point on a GPU, and elsewhere in blocks in a fixed order.
   void at(const Array& a, const std::vector<AnyIndex>& indices, Operand values) const;
 
+  /// Returns whether two values stand for the same function.
   bool operator==(const Ufunc&) const = default;
 
 private:

@@ -13,6 +13,8 @@ from claret.random import Generator
 from ._array import Allocator, Array, Queue, Shape
 from ._functions import ours
 
+__all__ = ["PhiloxGenerator", "ThreefryGenerator", "fill_rand", "rand"]
+
 #: It draws numbers of the shape and the dtype of an array.
 _Draw = Callable[[Generator, claret.Array], claret.Array]
 
