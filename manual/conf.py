@@ -1,5 +1,10 @@
 """Sphinx's settings."""
 
+from collections.abc import Iterator
+from typing import Any
+
+from sphinx.domains.cpp import CPPDomain
+
 project = html_title = "Claret"
 extensions = ["myst_parser"]
 myst_enable_extensions = ["attrs_block", "colon_fence"]
@@ -15,3 +20,14 @@ html_theme = "furo"
 html_static_path = ["style.css"]
 html_css_files = ["style.css"]
 html_copy_source = html_show_copyright = False
+
+
+class Cpp(CPPDomain):  # type: ignore[misc]
+    """Keeps the parameters of C++ functions out of the search results."""
+
+    def get_objects(self) -> Iterator[Any]:
+        return (found for found in super().get_objects() if not found[2].endswith("Param"))
+
+
+def setup(app: Any) -> None:
+    app.add_domain(Cpp, override=True)

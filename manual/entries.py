@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 #: to the end of its paragraph.
 DIFFERENCE = ("Unlike NumPy", "Unlike SciPy")
 CPP_DIFFERENCE = "In C++, unlike NumPy"
-SCHEDULING = ("It waits", "It has kernels of its own")
+SCHEDULING = ("It waits", "It runs as separate kernels")
 
 _MARKS = "|".join(map(re.escape, (*DIFFERENCE, CPP_DIFFERENCE, *SCHEDULING)))
 

@@ -28,7 +28,9 @@ FAMILIES = [Family(key, **fields) for key, fields in _SETTINGS["families"].items
 def example(family: Family, language: str) -> str | None:
     """Returns the body of the function that is named after the family in examples/reference.*."""
     source = (ROOT / "examples" / f"reference.{language}").read_text()
-    found = re.search(rf"(?m)^(?:void|def) {family.key}\(\)(?: -> None:| {{)\n((?: .*\n|\n)+)", source)
+    found = re.search(
+        rf"(?m)^(?:void|def) {family.key}\(\)(?: -> None:| {{)\n((?: .*\n|\n)+)", source
+    )
     return found and textwrap.dedent(found[1]).strip()
 
 
@@ -98,7 +100,10 @@ class Reference:
         if family.guides:
             links = ", ".join(f"[](../docs/{guide}.md)" for guide in family.guides)
             parts.append(f"See also: {links}.")
-        parts.append("## Examples")
+        parts += [
+            "## Examples",
+            "`cr` stands for `claret`. The comment beside a print is its output.",
+        ]
         for language, title, exists in (
             ("py", "Python", self._python[family.key]),
             ("cpp", "C++", family.headers),

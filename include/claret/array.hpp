@@ -207,7 +207,7 @@ private:
 /// An argument of an elementwise operation: an array, a number or a vector value.
 class Operand {
 public:
-  /// Converts implicitly from any of these.
+  /// Converts implicitly from an array, a selection, a typed item, a vector value or a number.
   Operand(Array array) : value_(std::move(array)) {}
   Operand(Selection&& selection);
   Operand(Item item) : value_(std::move(item)) {}

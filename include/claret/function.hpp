@@ -121,11 +121,11 @@ public:
   Scan(const std::string& combine, const Neutral& neutral, const CombineOptions& options = {});
 
   /// Returns running results, each of which covers the items up to and including its own.
-  /// It has kernels of its own.
+  /// It runs as separate kernels.
   Array inclusive(const Array& a, OptionalInt axis = {}, std::optional<DType> dtype = {}) const;
   /// Returns running results, each of which covers the items before its own. The first is therefore
   /// the neutral value.
-  /// It has kernels of its own.
+  /// It runs as separate kernels.
   Array exclusive(const Array& a, OptionalInt axis = {}, std::optional<DType> dtype = {}) const;
 
 private:

@@ -62,7 +62,7 @@ CLARET_API Array choose(const Array& indices, const std::vector<Operand>& choice
 /// It waits for the device to count them.
 CLARET_API Array compress(const Array& condition, const Array& a, OptionalInt axis = {});
 /// Writes the values one after another where the mask holds, repeating them if they run out.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API void place(const Array& a, const Array& mask, const Array& values);
 /// Writes to each item where the mask holds the value at the same row-major position. The values
 /// are repeated if they run out.

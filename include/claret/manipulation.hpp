@@ -33,7 +33,7 @@ CLARET_API void copyto(const Array& target, Operand source, const CopyOptions& o
 /// Returns a view of an array of vectors as scalars, with the lanes as a new last axis.
 CLARET_API Array lanes(const Array& vectors);
 
-// More views.
+// Views.
 
 /// Returns views of the arrays in the shape that they all broadcast to.
 CLARET_API std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays);

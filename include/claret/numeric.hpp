@@ -78,7 +78,7 @@ struct InterpOptions {
 };
 
 /// Interpolates linearly between the points (xp, fp), where xp rises.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array interp(const Array& x, const Array& xp, const Array& fp,
                         const InterpOptions& options = {});
 
@@ -100,7 +100,7 @@ struct UnwrapOptions {
   Scalar period = 2 * std::numbers::pi;
 };
 /// Adds multiples of the period, so that the jumps between neighbours become small.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array unwrap(const Array& phases, const UnwrapOptions& options = {});
 
 /// Returns the distance from each item to the next float away from zero.
@@ -126,10 +126,10 @@ CLARET_API Array kaiser(Int count, double beta, const Queue& queue = default_que
 enum class Overlap : std::uint8_t { Full, Same, Valid };
 
 /// Returns the convolution of two 1-d arrays, by direct sums.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array convolve(const Array& a, const Array& v, Overlap mode = Overlap::Full);
 /// Returns the cross-correlation of two 1-d arrays, by direct sums.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array correlate(const Array& a, const Array& v, Overlap mode = Overlap::Valid);
 
 } // namespace claret

@@ -143,13 +143,13 @@ public:
   // Permutations, samples, and the state of the stream.
 
   /// Returns the numbers below `count` in a random order.
-  /// It has kernels of its own.
+  /// It runs as separate kernels.
   Array permutation(Int count);
   /// Returns a copy with the slices along an axis in a random order.
   Array permutation(const Array& a, Int axis = 0);
   /// Returns a copy in which each line along an axis, or the flattened array, has an order of its
   /// own.
-  /// It has kernels of its own.
+  /// It runs as separate kernels.
   Array permuted(const Array& a, OptionalInt axis = {});
   /// Picks slices along the first axis at random, with equal chances or by `weights`.
   /// Unlike NumPy, it takes weights that do not add up to 1, and scales them.

@@ -73,7 +73,7 @@ CLARET_REDUCTION(var)
 /// Returns the standard deviation, which is the square root of var().
 CLARET_REDUCTION(std)
 /// Returns the middle item, or the mean of the middle two. It is NaN if any item is.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_REDUCTION(median)
 
 /// Returns the sum of the items that are not NaN, which is 0 if there are none.
@@ -91,7 +91,7 @@ CLARET_REDUCTION(nanvar)
 /// Returns the standard deviation of the items that are not NaN, or NaN if there are none.
 CLARET_REDUCTION(nanstd)
 /// Returns the median of the items that are not NaN, or NaN if there are none.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_REDUCTION(nanmedian)
 /// Returns the position of the least item that is not NaN.
 /// It waits for the device, since it is an error if all are NaN.
@@ -111,32 +111,32 @@ struct ScanOptions {
 };
 
 /// Returns the running sums along an axis, which may be left out only for a 1-d array.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 /// Unlike NumPy, it adds floats in blocks. That is more accurate, but a sum of positive terms may
 /// dip by a rounding.
 CLARET_API Array cumulative_sum(const Array& a, OptionalInt axis = {},
                                 const ScanOptions& options = {});
 /// Returns the running products along an axis, which may be left out only for a 1-d array.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 /// Unlike NumPy, it multiplies floats in blocks, and only a result can overflow or underflow, never
 /// a step on the way to it.
 CLARET_API Array cumulative_prod(const Array& a, OptionalInt axis = {},
                                  const ScanOptions& options = {});
 /// Returns the running sums along an axis, or of the flattened array.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 /// Unlike NumPy, it adds floats in blocks. That is more accurate, but a sum of positive terms may
 /// dip by a rounding.
 CLARET_API Array cumsum(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
 /// Returns the running products along an axis, or of the flattened array.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 /// Unlike NumPy, it multiplies floats in blocks, and only a result can overflow or underflow, never
 /// a step on the way to it.
 CLARET_API Array cumprod(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
 /// Returns cumsum() with each NaN taken as 0.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array nancumsum(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
 /// Returns cumprod() with each NaN taken as 1.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array nancumprod(const Array& a, OptionalInt axis = {}, const ScanOptions& options = {});
 
 /// Returns the least of the items at the row-major positions `subset`.

@@ -16,23 +16,23 @@ struct SortOptions {
 };
 
 /// Returns a copy that is sorted along an axis. The sort is stable.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array sort(const Array& a, Int axis = -1, const SortOptions& options = {});
 /// Returns the positions that would stably sort an axis.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array argsort(const Array& a, Int axis = -1, const SortOptions& options = {});
 /// Returns the positions that would sort by the last key, then among equals by the one before, and
 /// so on.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array lexsort(const std::vector<Array>& keys, Int axis = -1);
 
 /// Returns a copy with, at each of the places `kth`, the item that a sort would put there. None
 /// before it is larger, and none after it is smaller.
-/// It has kernels of its own.
-/// Unlike NumPy, it may leave the items between those places in another order.
+/// It runs as separate kernels.
+/// Unlike NumPy, it may leave the items between the chosen places in another order.
 CLARET_API Array partition(const Array& a, const Dims& kth, Int axis = -1);
 /// Returns the positions that would partition an axis.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 /// Unlike NumPy, it may leave the items between the chosen places in another order.
 CLARET_API Array argpartition(const Array& a, const Dims& kth, Int axis = -1);
 
@@ -48,15 +48,15 @@ struct SearchOptions {
 };
 
 /// Returns where in a sorted 1-d array each value would have to be inserted.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 /// Unlike NumPy, it gives a plain number the array's dtype, as the Array API standard says.
 CLARET_API Array searchsorted(const Array& sorted, Operand values,
                               const SearchOptions& options = {});
 /// Returns the bin of each item, between edges that rise or fall.
-/// It waits for the device to see which they do.
+/// It waits for the device to see whether the edges rise or fall.
 CLARET_API Array digitize(const Array& a, const Array& edges, bool right = false);
 /// Returns whether each item is among the candidates.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 /// Unlike NumPy, it gives a plain number the array's dtype, as the Array API standard says.
 CLARET_API Array isin(Operand items, Operand candidates);
 

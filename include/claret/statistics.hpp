@@ -36,7 +36,7 @@ struct QuantileRule {
 /// Returns the values that a fraction q of the items lie below. A list of fractions adds a first
 /// axis. The options take keepdims and the dtype of the result. For the fractions 0 and 1, that may
 /// be an integer dtype, which keeps large items exact.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 /// In C++, unlike NumPy, float32 items give float32 for a list of fractions too, unless a dtype is
 /// given.
 CLARET_API Array quantile(const Array& a, double q, const Axes& axes = Axes::all(),
@@ -45,7 +45,7 @@ CLARET_API Array quantile(const Array& a, const std::vector<double>& q,
                           const Axes& axes = Axes::all(), const ReduceOptions& options = {},
                           const QuantileRule& rule = {});
 /// Returns quantile() of the items that are not NaN.
-/// It has kernels of its own.
+/// It runs as separate kernels.
 CLARET_API Array nanquantile(const Array& a, double q, const Axes& axes = Axes::all(),
                              const ReduceOptions& options = {}, const QuantileRule& rule = {});
 CLARET_API Array nanquantile(const Array& a, const std::vector<double>& q,

@@ -48,7 +48,7 @@ public:
   /// Unlike NumPy, it needs a function that can combine items in any order.
   Array reduce(Array a, const Axes& axes = 0, const ReduceOptions& options = {}) const;
   /// Returns the running results along an axis.
-  /// It has kernels of its own.
+  /// It runs as separate kernels.
   /// Unlike NumPy, it needs a function that can combine items in any order.
   Array accumulate(const Array& a, Int axis = 0, std::optional<DType> dtype = {}) const;
   /// Reduces from each start up to the next, and from the last to the end. A start that is not
@@ -59,7 +59,7 @@ public:
                  std::optional<DType> dtype = {}) const;
   /// Performs a(indices) = f(a(indices), values), where an index that repeats counts each time.
   /// With add it is a scatter-add, and it takes subtract too.
-  /// It has kernels of its own.
+  /// It runs as separate kernels.
   /// It waits for the device to check the indices, unless they are known to be in range.
   /// Unlike NumPy, it needs a target on the device and a function that can combine items in any
   /// order. It first casts the values to the target's dtype, which must be of the same kind. It

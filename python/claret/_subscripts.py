@@ -22,7 +22,11 @@ def _points(span: slice) -> Array:
 
 
 class _Grid:
-    """The coordinates of a grid, from a slice for each axis, as in mgrid[0:4, -1:1:50j]."""
+    """The coordinates of a grid, from a slice for each axis, as in mgrid[0:4, -1:1:50j].
+
+    An imaginary step is a number of points, which include the stop. mgrid stacks the coordinates
+    in one array, and ogrid gives an array for each axis, in shapes that broadcast together.
+    """
 
     def __init__(self, sparse: bool) -> None:
         self.sparse = sparse
@@ -41,6 +45,7 @@ class _Grid:
 class _Joiner:
     """Joins arrays, numbers and slices, as in r_[0, a, 1:5].
 
+    r_ joins along the first axis, and c_ along the last, with 1-d arrays as columns.
     A first entry such as "0,2,-1" gives the axis, the least rank, and where the axes of an entry
     of a lower rank go.
     """

@@ -178,7 +178,7 @@ def install() -> None:
             Path(file).write_bytes(pickle.dumps(self))
 
     def dumps(self: Array) -> bytes:
-        """The array's pickle."""
+        """Returns the array's pickle."""
         return pickle.dumps(self)
 
     def tofile(self: Array, fid: Any, /, sep: str = "", format: str = "%s") -> None:

@@ -70,7 +70,7 @@ void bind_sets(nb::module_& module) {
         return invert ? !found : found;
       },
       "element"_a, "test_elements"_a, "assume_unique"_a = false, "invert"_a = false, nb::kw_only(),
-      optional("kind"), "Returns whether each item is among the others.");
+      optional("kind"), "Returns whether each item is among `test_elements`.");
   def(module, "union1d", cr::union1d, "ar1"_a, "ar2"_a,
       "Returns the distinct items that are in either.");
   def(module, "intersect1d", intersect, "ar1"_a, "ar2"_a, "assume_unique"_a = false,

@@ -1,4 +1,4 @@
-"""pyopencl.array's spellings, on PyOpenCL's contexts and queues, with fused kernels behind them.
+"""A replacement for pyopencl.array, on PyOpenCL's contexts and queues, whose operations fuse.
 
 Write `import claret.pyopencl as cl_array` in place of `import pyopencl.array as cl_array`.
 """

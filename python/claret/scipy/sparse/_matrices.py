@@ -215,7 +215,7 @@ class Sparse:
         result = self._like(self._matrix.transpose(), {"csr": "csc", "csc": "csr"}.get(self.format))
         return result.copy() if copy else result
 
-    T = property(transpose)
+    T = property(transpose, doc="The transpose, which shares the values.")
 
     def __getitem__(self, key: Any) -> Any:
         """Selects by integers and slices, and along one axis by positions or a mask."""

@@ -121,8 +121,8 @@ class LinearOperator:
             lambda x: self.matvec(x.conj()).conj(),
         )
 
-    H = property(adjoint)
-    T = property(transpose)
+    H = property(adjoint, doc="The conjugate transpose, as an operator.")
+    T = property(transpose, doc="The transpose, as an operator.")
 
     def dot(self, x: Any) -> Any:
         """Returns the product with a number, a vector, a matrix or another operator."""
