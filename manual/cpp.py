@@ -25,7 +25,8 @@ XML_PROGRAMLISTING = NO
 EXTRACT_ALL = YES
 FULL_PATH_NAMES = NO
 MACRO_EXPANSION = YES
-PREDEFINED = CLARET_API=
+PREDEFINED = CLARET_API:=
+EXCLUDE_PATTERNS = */export.hpp
 QUIET = YES
 WARN_IF_DOC_ERROR = NO
 WARN_AS_ERROR = YES
@@ -103,7 +104,10 @@ def _members(compound: Element, scope: str, prefix: str) -> Iterator[_Declaratio
             continue
         if name == "operator To":  # it exists only to give a compiler error that can be read
             continue
-        if name not in (found := _lines(header)[line - 1]) and not found.startswith("CLARET_"):
+        found = _lines(header)[line - 1]
+        if re.search(rf"claret::{re.escape(name)}[,;]", found):  # a using-declaration
+            continue
+        if name not in found and not found.startswith("CLARET_"):
             raise RuntimeError(f"Doxygen puts {name} on line {line} of {header}.hpp, but it is not")
         directive = _DIRECTIVES.get(kind, kind)
         arguments = re.sub(r" ?= ?default$", "", arguments)
@@ -119,6 +123,7 @@ def _members(compound: Element, scope: str, prefix: str) -> Iterator[_Declaratio
                 signature += " " + _text(member, "initializer").removesuffix("{}")
         # Sphinx cannot parse a constrained placeholder, so the concept stands for the type.
         signature = _template(member) + re.sub(r"(?<=[\w>]) auto(?= &?\w+[,)])", "", signature)
+        signature = re.sub(r"\(\*\) (\w+)", r"(*\1)", signature)  # newer Doxygens misplace the name
         values = tuple(_text(value, "name") for value in member.iterfind("enumvalue"))
         yield _Declaration(header, line, scope, name, directive, signature.strip(), values)
 

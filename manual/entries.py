@@ -62,12 +62,15 @@ class Entry:
 
     def markdown(self, depth: int = 0) -> str:
         fence = ":" * (6 - depth)  # an outer fence must be the longer one
-        blocks: dict[str, list[str]] = {}
+        # MyST takes one signature for each directive, so the last directive gets the description.
+        heads, names = [], set()
         for directive, signature in self.signatures:
-            blocks.setdefault(directive, []).append(signature)
+            name = signature.partition("(")[0]
+            is_overload = directive.startswith("py:") and name in names
+            heads.append(f"{fence}{{{directive}}} {signature}" + "\n:no-index:" * is_overload)
+            names.add(name)
         body = [self.text]
         for note in self.notes:
             body.append(f"{{.{'difference' if is_difference(note) else 'scheduling'}}}\n{note}")
         body += [member.markdown(depth + 1) for member in self.members]
-        heads = [f"{fence}{{{name}}} " + "\n".join(lines) for name, lines in blocks.items()]
         return f"\n{fence}\n".join(heads) + "\n\n" + "\n\n".join(body) + f"\n{fence}\n"

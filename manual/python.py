@@ -80,7 +80,10 @@ def _entry(names: list[str], value: Any, is_member: bool = False) -> Entry:
     lists = list(dict.fromkeys(re.sub(r"^self(, /)?(, |$)", "", text) for text in lists))
     first, *aliases = (name.rpartition(".")[2] if is_member else name for name in names)
     signatures = [f"{first}({text})" for text in lists] or [first]
-    signatures += [f"{alias}(...)" if lists else alias for alias in aliases]
+    if directive != "class":
+        signatures += [f"{alias}(...)" if lists else alias for alias in aliases]
+    elif aliases:
+        doc += "\n\nIt is also named " + " and ".join(f"`{alias}`" for alias in aliases) + "."
     entry = Entry(names, [(f"py:{directive}", signature) for signature in signatures])
     entry.describe(inspect.cleandoc(doc or ""))
     return entry

@@ -135,7 +135,7 @@ public:
   Array name(const Axes& axes = Axes::all()) const;                                                \
   Array name(const Axes& axes, const ReduceOptions& options) const;
   /// Each of these calls the function of the same name in <claret/reduction.hpp> on this array.
-  CLARET_REDUCTION_METHODS(CLARET_METHOD) // Doxygen miscounts lines if nothing follows
+  CLARET_REDUCTION_METHODS(CLARET_METHOD) /* without this, Doxygen miscounts lines */
 #undef CLARET_METHOD
 
   /// Starts a range-for, which yields the views a(0), a(1), ... along the first axis.

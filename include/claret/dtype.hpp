@@ -31,7 +31,7 @@ enum class ScalarType : std::uint8_t {
   Complex128,
 };
 
-/// Families of dtypes. A value casts to a later kind without changing its nature.
+/// Families of dtypes. A "same kind" cast goes within one of them, or to a later one.
 enum class Kind : std::uint8_t { Bool, Unsigned, Signed, Real, Complex };
 
 /// The type of an array's items: a scalar, or an OpenCL vector of 2, 3, 4, 8 or 16 of them.

@@ -90,7 +90,7 @@ struct CombineOptions {
 };
 
 /// A reduction by an expression in `a` and `b` of type T, or by statements that return one.
-/// Items meet in any order, so it must be associative and commutative.
+/// Items are combined in any order, so it must be associative and commutative.
 ///
 ///     Reduction norm("hypot(a, b)", 0);
 class CLARET_API Reduction {

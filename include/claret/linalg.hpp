@@ -56,7 +56,8 @@ namespace linalg {
 
 // The namespace linalg. Its functions take the matrices in the last two axes of their arrays, and
 // the other axes broadcast. Integers are converted to the queue's default float, and float16 is
-// refused. A function that can find a matrix unfit throws LinAlgError.
+// refused. A function that can find a matrix unfit throws LinAlgError. The namespace also has
+// cross(), matmul(), matrix_transpose(), outer(), tensordot(), vecdot() and vector_norm().
 
 using claret::cross, claret::matmul, claret::matrix_transpose, claret::outer, claret::tensordot,
     claret::vecdot, claret::vector_norm;

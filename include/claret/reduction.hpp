@@ -47,7 +47,7 @@ CLARET_REDUCTION(sum)
 /// underflow, never a step on the way to it.
 CLARET_REDUCTION(prod)
 /// Returns the mean of the items. Integers and bools give a float.
-/// Unlike NumPy, it adds floats in blocks, so the last bits may differ.
+/// Unlike NumPy, it adds floats in blocks, and adds float16 as float32.
 CLARET_REDUCTION(mean)
 /// Returns the least item, or NaN if any item is NaN. An empty axis is an error.
 CLARET_REDUCTION(min)

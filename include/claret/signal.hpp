@@ -14,8 +14,8 @@ namespace claret::signal {
 enum class Method : std::uint8_t { Auto, Direct, Fft };
 
 /// Convolves two arrays of one rank, by direct sums or by Fourier transforms.
-/// Unlike SciPy, it may choose transforms for other sizes, and those spread a NaN further. The
-/// direct method avoids them.
+/// Unlike SciPy, it may choose transforms where SciPy sums directly, and those spread a NaN
+/// further. The direct method avoids them.
 CLARET_API Array convolve(const Array& a, const Array& b, Overlap mode = Overlap::Full,
                           Method method = Method::Auto);
 /// Convolves the first array with the reversed conjugate of the second.

@@ -38,7 +38,10 @@ def polyfit(
 
 
 class poly1d:
-    """A polynomial from its coefficients, highest power first, or with `r` from its roots."""
+    """A polynomial from its coefficients, highest power first, or with `r` from its roots.
+
+    It waits for the device, in order to drop the leading zeros.
+    """
 
     def __init__(self, c_or_r: Any, r: bool = False, variable: str | None = None) -> None:
         given = _core.atleast_1d(_core.poly(c_or_r) if r else _coefficients(c_or_r))

@@ -75,8 +75,8 @@ class Reduction(_Combiner):
 
         norm = Reduction("hypot(a, b)", 0)
 
-    Items meet in any order, so it must be associative and commutative. The neutral value is a
-    number, or OpenCL C such as "T_LOWEST". Items are cast to `dtype`, if one is given.
+    Items are combined in any order, so it must be associative and commutative. The neutral value is
+    a number, or OpenCL C such as "T_LOWEST". Items are cast to `dtype`, if one is given.
     """
 
     _kind = _core._Reduction

@@ -173,7 +173,7 @@ def isreal(x: ArrayLike) -> Array:
 def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
     """Returns the real parts, if all the imaginary ones are below `tol`.
 
-    A tol above 1 counts epsilons.
+    A tol above 1 counts epsilons. It waits for the device.
     """
     items = asarray(a)
     if items.dtype.kind != "c":

@@ -69,13 +69,16 @@ void raise_current_exception() noexcept {
 }
 
 void bind_errors(nb::module_& module) {
-  classes.overflow =
-      define(module, "RangeError", "A number that does not fit its dtype.",
-             nb::make_tuple(nb::handle(PyExc_OverflowError), nb::handle(PyExc_ValueError)));
+  classes.overflow = define(
+      module, "RangeError",
+      "Raised if a number does not fit its dtype. It is both an OverflowError and a ValueError.",
+      nb::make_tuple(nb::handle(PyExc_OverflowError), nb::handle(PyExc_ValueError)));
   classes.device = define(module, "DeviceError",
-                          "There is no usable device, or the driver refused a call with `code`.",
+                          "Raised if there is no usable device, or the driver refuses a call. "
+                          "`code` holds the OpenCL status code, or 0.",
                           PyExc_RuntimeError);
-  classes.build = define(module, "BuildError", "OpenCL C does not build, for the reason in `log`.",
+  classes.build = define(module, "BuildError",
+                         "Raised if OpenCL C does not build. `log` holds the compiler's log.",
                          PyExc_RuntimeError);
   classes.device.attr("code") = 0;
   classes.build.attr("log") = "";
