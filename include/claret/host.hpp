@@ -37,8 +37,7 @@ struct HostStrides {
   std::ptrdiff_t between_runs = 0;
 };
 
-/// Returns a view's data() and size() do not say that it has gaps, but its iterators give that
-/// away.
+/// A view's data() and size() do not say that it has gaps, but its iterators give that away.
 template <class Iterator, class T>
 HostStrides strides_from(Iterator item, const T* data, std::ptrdiff_t count) {
   HostStrides strides{.run_length = count};
