@@ -83,7 +83,7 @@ def _entry(names: list[str], value: Any, is_member: bool = False) -> Entry:
     if directive != "class":
         signatures += [f"{alias}(...)" if lists else alias for alias in aliases]
     elif aliases:
-        doc += "\n\nIt is also named " + " and ".join(f"`{alias}`" for alias in aliases) + "."
+        doc = f"{doc}\n\nIt is also named " + " and ".join(f"`{alias}`" for alias in aliases) + "."
     entry = Entry(names, [(f"py:{directive}", signature) for signature in signatures])
     entry.describe(inspect.cleandoc(doc or ""))
     return entry
