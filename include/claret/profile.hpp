@@ -16,6 +16,7 @@ namespace claret {
 
 /// The totals for one kernel, one kind of transfer, or one program's builds.
 struct ProfileEntry {
+  /// What an entry counts.
   enum class Kind : std::uint8_t { Kernel, Transfer, Build };
 
   Kind kind = Kind::Kernel;
@@ -26,27 +27,31 @@ struct ProfileEntry {
   /// Why a generated kernel's result was stored when it first ran, as explain() puts it.
   std::string reason{};
   std::size_t calls = 0;
-  /// On the device; for a build, on the host.
+  /// The time on the device or, for a build, on the host.
   std::chrono::nanoseconds time{};
-  /// Of the items read and written. Those of your own kernels' arrays count once.
+  /// The bytes of the items read and written. Each array that your own kernel takes counts once.
   std::size_t bytes = 0;
 };
 
 /// Records what all queues launch, transfer and build, from its construction until stop().
 /// Pending arrays launch nothing: evaluate them before that. Threads may share it.
 ///
-/// The three ways to read it wait for the commands that it has recorded so far.
+/// entries(), table() and write_trace() wait for the commands that it has recorded so far.
 class CLARET_API Profile {
 public:
+  /// Starts recording.
   Profile();
   Profile(const Profile&) = delete;
   Profile& operator=(const Profile&) = delete;
   ~Profile();
 
+  /// Ends the recording. What has been recorded can still be read.
   void stop();
 
-  /// Kernels, then transfers, then builds; each with the longest time first.
+  /// Returns the totals of the kernels, then the transfers, then the builds, each with the longest
+  /// time first.
   std::vector<ProfileEntry> entries() const;
+  /// Returns the entries as a table of text.
   std::string table() const;
   /// Writes a timeline in Chrome's JSON trace format, which Perfetto opens.
   void write_trace(const std::filesystem::path& path) const;

@@ -13,10 +13,13 @@ namespace claret::sparse {
 
 /// A matrix that is known by its products with vectors.
 struct CLARET_API Operator {
+  /// A function that multiplies a vector by a matrix.
   using Product = std::function<Array(const Array&)>;
 
+  /// Converts implicitly from a sparse or a dense matrix.
   Operator(const Matrix& a);
   Operator(const Array& a);
+  /// Defines an operator by the functions that multiply a vector by it and by its adjoint.
   Operator(Shape extents, DType type, Product product, Product adjoint_product = {})
       : shape(std::move(extents)), dtype(type), matvec(std::move(product)),
         rmatvec(std::move(adjoint_product)) {}
@@ -28,10 +31,10 @@ struct CLARET_API Operator {
   Product rmatvec;
 };
 
+/// The options of cg(), bicgstab() and gmres().
 struct SolveOptions {
   std::optional<Array> x0{};
-  /// A solution is good once its residual is no longer than either of these, the first times that
-  /// of b.
+  /// A solution is accepted once the norm of its residual is at most rtol * norm(b), or atol.
   double rtol = 1e-5;
   double atol = 0;
   /// By default it is ten times the number of unknowns. For gmres() it counts cycles.
@@ -44,18 +47,25 @@ struct SolveOptions {
   Int restart = 20;
 };
 
+/// The result of cg(), bicgstab() or gmres().
 struct Solution {
   Array x;
   /// It is 0 for success, the iterations if they ran out, and negative if the method broke down.
   std::int64_t info;
 };
 
-/// Conjugate gradients, for a Hermitian, positive definite matrix.
+/// Solves a Hermitian, positive definite system by conjugate gradients.
+/// It waits for the device once in 16 iterations.
 CLARET_API Solution cg(const Operator& a, const Array& b, const SolveOptions& options = {});
-/// These two take any square matrix.
+/// Solves any square system by stabilised biconjugate gradients.
+/// It waits for the device once in 16 iterations.
 CLARET_API Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options = {});
+/// Solves any square system by restarted GMRES.
+/// It waits for the device a few times in each cycle.
+/// Unlike SciPy, it applies the preconditioner on the right.
 CLARET_API Solution gmres(const Operator& a, const Array& b, const SolveOptions& options = {});
 
+/// The options of lsqr().
 struct LsqrOptions {
   /// It adds the squared length of damp * (x - x0) to what is minimised.
   double damp = 0;
@@ -69,7 +79,7 @@ struct LsqrOptions {
   std::optional<Array> x0{};
 };
 
-/// The fields have SciPy's names and meanings.
+/// The result of lsqr(). The fields have SciPy's names and meanings.
 struct LsqrSolution {
   Array x;
   int istop;
@@ -78,11 +88,12 @@ struct LsqrSolution {
   Array var;
 };
 
-/// Least squares, by the method of Paige and Saunders.
+/// Solves a least-squares problem by the method of Paige and Saunders.
+/// It waits for the device once in 16 iterations.
 CLARET_API LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options = {});
 
-/// The values of the largest or the smallest magnitude, the largest, the smallest, or half from
-/// each end.
+/// Which eigenvalues to find: those of the largest or the smallest magnitude, the largest, the
+/// smallest, or half from each end.
 enum class Which : std::uint8_t {
   LargestMagnitude,
   SmallestMagnitude,
@@ -91,6 +102,7 @@ enum class Which : std::uint8_t {
   BothEnds
 };
 
+/// The options of eigsh().
 struct EigshOptions {
   Which which = Which::LargestMagnitude;
   /// The start of the search. By default it is a fixed random vector.
@@ -104,13 +116,15 @@ struct EigshOptions {
   std::optional<Queue> queue{};
 };
 
-/// k eigenvalues of a Hermitian matrix in ascending order, and their vectors, by Lanczos' method.
+/// Finds k eigenvalues of a Hermitian matrix and their vectors, by Lanczos' method.
+/// It waits for the device a few times in each cycle.
+/// Unlike SciPy, it always gives the values in ascending order.
 CLARET_API linalg::Eigenpairs eigsh(const Operator& a, Int k = 6, const EigshOptions& options = {});
 
-/// The Frobenius norm, or the norm of order 1, infinity or their negatives.
+/// Returns the Frobenius norm, or the norm of order 1, infinity or their negatives.
 CLARET_API Array norm(const Matrix& a,
                       const linalg::NormOrder& order = linalg::NamedNorm::Frobenius);
-/// The vector norm of each column for axis 0, or of each row for axis 1.
+/// Returns the vector norm of each column for axis 0, or of each row for axis 1.
 CLARET_API Array vector_norm(const Matrix& a, double order, Int axis);
 
 } // namespace claret::sparse
