@@ -1,4 +1,4 @@
-"""Compiles every source file of a configured build, one by one, for macOS on Arm.
+"""Compiles every source file of a configured build for macOS on Arm.
 
 Usage: compile_for_macos.py COMPILE_COMMANDS HEADERS, where HEADERS is a folder that holds the
 headers of Claret's dependencies and none of this machine's own.
@@ -6,7 +6,6 @@ headers of Claret's dependencies and none of this machine's own.
 
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -20,11 +19,13 @@ WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wno-overlength-strings", "-Werro
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def sources_of(unit: Path) -> list[Path]:
-    """The project's files in a unit, which is one of them or a unity group."""
+def count_sources(unit: Path) -> int:
+    """The number of the project's files in a unit, which is one file or a unity group."""
     if unit.parent.name == "Unity":
-        return [Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
-    return [unit] if unit.suffix == ".cpp" and ROOT / "build" not in unit.parents else []
+        return unit.read_text().count("#include")
+    return int(
+        unit.suffix == ".cpp" and ROOT in unit.parents and ROOT / "build" not in unit.parents
+    )
 
 
 def preprocessor_options(command: str) -> list[str]:
@@ -52,14 +53,15 @@ def problems_of(source: Path, options: list[str], scratch: str) -> str:
 
 def main(compile_commands: str, headers: str) -> int:
     jobs = {
-        source: [*preprocessor_options(unit["command"]), "-isystem", headers]
+        Path(unit["file"]): [*preprocessor_options(unit["command"]), "-isystem", headers]
         for unit in json.loads(Path(compile_commands).read_text())
-        for source in sources_of(Path(unit["file"]))
+        if count_sources(Path(unit["file"]))
     }
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         found = list(pool.map(lambda source: problems_of(source, jobs[source], scratch), jobs))
     print(*found, sep="", end="")
-    print(f"{found.count('')} of {len(found)} files compile for {TARGET}")
+    files = sum(map(count_sources, jobs))
+    print(f"{found.count('')} of {len(found)} units, with {files} files, compile for {TARGET}")
     return 1 if any(found) else 0
 
 

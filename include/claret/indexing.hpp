@@ -55,7 +55,7 @@ CLARET_API Array bound_indices(const Array& indices, Int extent, IndexMode mode)
 CLARET_API Array select(const std::vector<Array>& conditions, const std::vector<Operand>& choices,
                         const Operand& otherwise = 0);
 /// Returns, for each item, the choice that its index names.
-/// It waits for the device to check the indices.
+/// It waits for the device to check the indices, unless `mode` wraps or clips them.
 CLARET_API Array choose(const Array& indices, const std::vector<Operand>& choices,
                         IndexMode mode = IndexMode::Raise);
 /// Returns the slices along an axis, or the flattened items, for which a 1-d condition holds.

@@ -21,7 +21,7 @@ struct InterpreterHooks {
   bool (*interrupted)() = nullptr;
 };
 
-/// Give all four hooks, before any other use of Claret.
+/// Installs the hooks. Give all four, before any other use of Claret.
 CLARET_API void set_interpreter_hooks(const InterpreterHooks& hooks);
 
 /// The files of libraries that came with an interpreter's packages. Any of them may be empty.
@@ -39,11 +39,12 @@ struct BundledLibraries {
 /// Says where those libraries are. Call it before any other use of Claret.
 CLARET_API void set_bundled_libraries(const BundledLibraries& libraries);
 
-/// A 0-d array's item as a scalar, which is what NumPy makes of `a.sum()` and `a[0]`. It shares no
-/// item with `a`, and its own views are copies. Any other array is returned as it is.
+/// Returns a 0-d array's item as a scalar, which is what NumPy makes of `a.sum()` and `a[0]`. It
+/// shares no item with `a`, and its own views are copies. Any other array is returned as it is.
 CLARET_API Array as_scalar(Array a);
 
-/// Whether as_scalar() made it. A binding's `+=` should then rebind the name, and write nothing.
+/// Returns whether as_scalar() made the array. A binding's `+=` should then rebind the name, and
+/// write nothing.
 CLARET_API bool is_scalar(const Array& a);
 
 } // namespace claret

@@ -80,7 +80,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false); // other libraries' caches outlive this module
 
   module.def(
-      "version", [] { return CLARET_VERSION; }, "Claret's version, such as '1.2.3'.");
+      "version", [] { return CLARET_VERSION; }, "Returns Claret's version, such as '1.2.3'.");
   module.def(
       "_set_bundled_libraries",
       [](const std::filesystem::path& openblas, const std::filesystem::path& libzip,

@@ -55,7 +55,7 @@ Array choose(const Array& indices, const std::vector<Operand>& choices, IndexMod
   const Array given = indices.dtype() == bool_ ? indices.astype(uint8) : indices;
   require_integers(given, "indices");
   const Array chosen = bound_indices(given, choices.size(), mode);
-  if (mode == IndexMode::Raise && any(chosen < 0 || chosen >= std::ssize(choices)))
+  if (mode == IndexMode::Raise && any(chosen < 0 || chosen >= std::ssize(choices)).item<bool>())
     fail<ValueError>("choose: an index names none of the {} choices", choices.size());
   Array result = last_as_common(choices, indices);
   for (std::size_t k = 0; k < choices.size(); ++k)

@@ -50,7 +50,7 @@ Array Draw::checked(const char* name, const Operand& given, const Domain& domain
     fail<ValueError>("draw: {} of shape {} does not broadcast to the size {}", name, items.shape(),
                      shape_);
   shape_ = joint;
-  if (!is_free && !all(lies_in(items, domain) || (isnan(items) && domain.has_nan)))
+  if (!is_free && !all(lies_in(items, domain) || (isnan(items) && domain.has_nan)).item<bool>())
     refuse(to_string(items));
   return as(items, dtype);
 }

@@ -244,7 +244,7 @@ Array Generator::choice(Int population, const Shape& shape, bool replace,
   if (weights) {
     require_real(*weights);
     chances = as(*weights, queue_.default_float());
-    if (weights->shape() != Shape{count} || !all(chances >= 0 && isfinite(chances))) {
+    if (weights->shape() != Shape{count} || !all(chances >= 0 && isfinite(chances)).item<bool>()) {
       fail<ValueError>("choice: the weights {} are not {} finite numbers from 0 up",
                        to_string(*weights), count);
     }

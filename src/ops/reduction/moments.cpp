@@ -158,12 +158,12 @@ Array weighted_cov(const Array& rows, const CovarianceOptions& options) {
   const auto checked = [&](const std::optional<Array>& given) {
     const DType dtype = x.queue().default_float();
     if (!given) return ones(x.shape(1), dtype, x.queue());
-    if (given->shape() != Shape{x.shape(1)} || any(*given < 0))
+    if (given->shape() != Shape{x.shape(1)} || any(*given < 0).item<bool>())
       fail<ValueError>("cov: needs {} weights from 0 up, not {}", x.shape(1), to_string(*given));
     return as(*given, dtype);
   };
   const Array frequencies = checked(options.frequencies);
-  if (options.frequencies && any(frequencies != rint(frequencies)))
+  if (options.frequencies && any(frequencies != rint(frequencies)).item<bool>())
     fail<TypeError>("cov: the frequencies must be whole numbers");
   const Array trust = checked(options.weights);
   const Array weights = frequencies * trust;

@@ -30,7 +30,7 @@ Histogram between(const Array& a, const Array& edges, const HistogramOptions& op
 
 void check_edges(const Array& edges) {
   require_rank(edges, 1, "edges");
-  if (edges.size() < 2 || any(edges(slice(1, {})) < edges(slice(-1)))) {
+  if (edges.size() < 2 || any(edges(slice(1, {})) < edges(slice(-1))).item<bool>()) {
     fail<ValueError>("histogram: the edges {} are not two or more that rise", to_string(edges));
   }
 }
