@@ -46,6 +46,8 @@ def problems_of(source: Path, options: list[str], scratch: str) -> str:
         "-O0",
         "-g0",
     ]
+    # Apple's Clang leaves modules off, and its <math.h> works with Zig's libc++ only that way.
+    command += ["-fno-cxx-modules"]
     command += ["-fno-sanitize=all", *WARNINGS, *options, "-c", str(source), "-o", output]
     done = subprocess.run(command, capture_output=True, text=True)
     return done.stderr or f"{source} failed\n" if done.returncode else ""

@@ -55,7 +55,7 @@ check_windows() (
 check_arm() (
   need_packages g++-aarch64-linux-gnu qemu-user-static
   export QEMU_LD_PREFIX=$root/build/arm/root QEMU_CPU=cortex-a72
-  unpack_packages "$QEMU_LD_PREFIX" arm64 pocl-opencl-icd libopenblas0-serial libzip-dev
+  unpack_packages "$QEMU_LD_PREFIX" arm64 ocl-icd-libopencl1 pocl-opencl-icd libopenblas0-serial libzip-dev
   cross_build arm "$QEMU_LD_PREFIX/usr/lib/aarch64-linux-gnu/libOpenCL.so.1"
   export OCL_ICD_VENDORS=$QEMU_LD_PREFIX/etc/OpenCL/vendors/ POCL_CACHE_DIR=$root/build/arm/pocl
   export CLARET_OPENBLAS=$QEMU_LD_PREFIX/usr/lib/aarch64-linux-gnu/openblas-serial/libopenblas.so.0

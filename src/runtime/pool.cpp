@@ -139,7 +139,7 @@ void Pool::shrink_cache_to(std::int64_t bytes) {
   while (cached_ > bytes) {
     auto& [capacity, list] = *std::ranges::min_element(cache_, {}, age);
     const std::int64_t count =
-        std::min(std::ssize(list), core::ceil_div(cached_ - bytes, capacity));
+        std::min<std::int64_t>(std::ssize(list), core::ceil_div(cached_ - bytes, capacity));
     list.erase(list.begin(), list.begin() + count);
     cached_ -= count * capacity;
   }

@@ -3,8 +3,10 @@
 
 #include <claret/error.hpp>
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <random>
 
 #include <cstdint>
 #include <cstdlib>
@@ -34,10 +36,13 @@ inline void require(bool holds) {
   if (!holds) std::abort();
 }
 
-/// The path of a file in memory that now holds these bytes.
+/// The path of a temporary file that now holds these bytes.
 inline std::string as_file(const std::string& bytes) {
-  static const int file = memfd_create("input", 0);
-  require(ftruncate(file, 0) == 0 &&
-          pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
-  return "/proc/self/fd/" + std::to_string(file);
+  namespace fs = std::filesystem;
+  static const struct Temporary {
+    fs::path path;
+    ~Temporary() { std::remove(path.c_str()); }
+  } file{fs::temp_directory_path() / ("claret-fuzz-" + std::to_string(std::random_device()()))};
+  require(bool(std::ofstream(file.path, std::ios::binary) << bytes << std::flush));
+  return file.path;
 }

@@ -92,7 +92,8 @@ public:
     if (image_.size() == 0) return full(shape, options_.cval, result_, image_.queue());
     if (order_ == 3 && options_.prefilter) prefilter(coordinates);
     // A few taps are written out, which makes a map. More lie along new first axes, and are summed.
-    const auto moving = std::ranges::count(coordinates, true, &std::optional<Array>::has_value);
+    const auto moving =
+        std::ranges::count_if(coordinates, [](const auto& given) { return given.has_value(); });
     const bool are_summed = std::pow(order_ + 1, moving) > plan::tuning::most_written_taps;
     Dims summed;
     std::optional<Array> is_beyond;
