@@ -216,6 +216,9 @@ namespace products {
 inline constexpr std::int64_t least_extent = 4;
 inline constexpr double least_terms = 1 << 15;
 inline constexpr double least_batched_terms = 1 << 12;
+/// OpenBLAS makes a smaller product in one thread. Its other threads would spin for a while after
+/// the call, on the cores that the driver's next kernel needs.
+inline constexpr double least_parallel_terms = 1 << 23;
 /// OpenCL promises more of each to all but embedded devices.
 inline constexpr std::int64_t least_local_bytes = std::int64_t{16} << 10;
 inline constexpr std::int64_t least_argument_bytes = 512;

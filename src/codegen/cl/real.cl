@@ -6,6 +6,44 @@ I isinf_T(T a) { return fabs(a) == (T)INFINITY; }
 //@ real
 I isfinite_T(T a) { return fabs(a) < (T)INFINITY; }
 
+// PoCL rounds by a long sequence of integer operations. Clang's own functions are one instruction,
+// and a fifth of the time.
+//@ real
+T floor_T(T a) {
+#if __clang_major__ >= 14 && defined(__SSE4_1__)
+  return __builtin_elementwise_floor(a);
+#else
+  return floor(a);
+#endif
+}
+
+//@ real
+T ceil_T(T a) {
+#if __clang_major__ >= 14 && defined(__SSE4_1__)
+  return __builtin_elementwise_ceil(a);
+#else
+  return ceil(a);
+#endif
+}
+
+//@ real
+T trunc_T(T a) {
+#if __clang_major__ >= 14 && defined(__SSE4_1__)
+  return __builtin_elementwise_trunc(a);
+#else
+  return trunc(a);
+#endif
+}
+
+//@ real
+T rint_T(T a) {
+#if __clang_major__ >= 14 && defined(__SSE4_1__)
+  return __builtin_elementwise_roundeven(a);
+#else
+  return rint(a);
+#endif
+}
+
 //@ real
 T sign_T(T a) { return a > 0.0 ? (T)1 : a < 0.0 ? (T)-1 : a == 0.0 ? (T)0 : a; }
 
@@ -16,7 +54,7 @@ __attribute__((noinline)) T fmod_by_lane_T(T a, T b) { return (T)(EACH(fmod(a.LA
 // one too large, and leaves a remainder that fma finds exactly.
 //@ real vector cpu
 T fmod_T(T a, T b) {
-  const T quotient = trunc(fabs(a / b));
+  const T quotient = trunc_T(fabs(a / b));
   const T rest = fma(-quotient, fabs(b), fabs(a));
   const I fits = quotient < 1.0 / EPSILON && isfinite_T(b);
   return all(fits) ? copysign(rest < 0.0 ? rest + fabs(b) : rest, a) : fmod_by_lane_T(a, b);
@@ -38,7 +76,7 @@ T remainder_T(T a, T b) {
 T floor_divide_T(T a, T b) {
   const T rest = fmod_T(a, b);
   const T near = (a - rest) / b - ((rest != 0.0 && (rest < 0.0) != (b < 0.0)) ? (T)1 : (T)0);
-  const T below = floor(near);
+  const T below = floor_T(near);
   const T whole = near - below > 0.5 ? below + 1.0 : below;
   return b == 0.0 || isinf_T(a) || isinf_T(b) ? a / b : near == 0.0 ? copysign((T)0, a / b) : whole;
 }

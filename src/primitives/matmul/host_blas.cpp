@@ -91,6 +91,9 @@ void on_host(const char* routine, runtime::Stream& stream, const Product& p) {
   const Mapping b(queue, p.b.buffer, p.b.bytes, CL_MAP_READ);
   const Mapping c(queue, p.c.buffer, p.c.bytes, CL_MAP_WRITE_INVALIDATE_REGION);
   stream.finish();
+  std::optional<SerialBlas> serial;
+  const double terms = static_cast<double>(p.m * p.n) * static_cast<double>(p.k);
+  if (terms < tuning::products::least_parallel_terms) serial.emplace();
   for (std::size_t matrix = 0; matrix < p.batch; ++matrix) {
     gemm(CblasRowMajor, form(p.a), form(p.b), narrow(p.m), narrow(p.n), narrow(p.k), factor(1),
          a.items<T>() + p.a.offset(matrix), narrow(p.a.leading), b.items<T>() + p.b.offset(matrix),
