@@ -56,9 +56,13 @@ check_arm() (
   need_packages g++-aarch64-linux-gnu qemu-user-static
   export QEMU_LD_PREFIX=$root/build/arm/root QEMU_CPU=cortex-a72
   unpack_packages "$QEMU_LD_PREFIX" arm64 ocl-icd-libopencl1 pocl-opencl-icd libopenblas0-serial libzip-dev
-  cross_build arm "$QEMU_LD_PREFIX/usr/lib/aarch64-linux-gnu/libOpenCL.so.1"
+  local libraries=$QEMU_LD_PREFIX/usr/lib/aarch64-linux-gnu
+  cross_build arm "$libraries/libOpenCL.so.1"
   export OCL_ICD_VENDORS=$QEMU_LD_PREFIX/etc/OpenCL/vendors/ POCL_CACHE_DIR=$root/build/arm/pocl
-  export CLARET_OPENBLAS=$QEMU_LD_PREFIX/usr/lib/aarch64-linux-gnu/openblas-serial/libopenblas.so.0
+  # PoCL finds its data by the path that it was loaded from, and starts a linker for each kernel.
+  export QEMU_SET_ENV=LD_LIBRARY_PATH=$libraries:$libraries/openblas-serial
+  QEMU_SET_ENV+=,COMPILER_PATH=/usr/aarch64-linux-gnu/bin
+  QEMU_SET_ENV+=,LIBRARY_PATH=$(dirname "$(aarch64-linux-gnu-gcc -print-libgcc-file-name)")
   run_cross_tests arm qemu-aarch64-static "$root/build/arm/claret/examples/demo"
 )
 
