@@ -1,2 +1,4 @@
-add_executable(overhead overhead.cpp)
-target_link_libraries(overhead PRIVATE claret::opencl fmt::fmt)
+if(OpenCL_FOUND)
+  add_executable(overhead overhead.cpp)
+  target_link_libraries(overhead PRIVATE claret::opencl fmt::fmt)
+endif()

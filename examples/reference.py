@@ -209,7 +209,8 @@ def pyopencl() -> None:
 
     import claret.pyopencl as cl_array
 
-    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    context = cl.create_some_context(interactive=False)
+    queue = cl.CommandQueue(context)
     x = cl_array.to_device(queue, np.array([1, 4, 9], np.float32))
     print((cl_array.clmath.sqrt(x) * 2).get())  # [2. 4. 6.]
 

@@ -30,6 +30,7 @@ add_notices() {
   for package in "${packages[@]}"; do
     cp "/usr/share/doc/$package/copyright" "$folder/$package.txt"
   done
+  cp /usr/share/common-licenses/Apache-2.0 "$folder/Apache-2.0.txt" # some of those only refer to it
   cp "$("$tools/python" -c 'import importlib.metadata as m
 print(next(f for f in m.files("nanobind") if f.name == "LICENSE").locate())')" "$folder/nanobind.txt"
 }

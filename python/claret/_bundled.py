@@ -1,27 +1,26 @@
 """Finds the libraries that pip has installed for Claret. Each is loaded only when it is needed."""
 
+import glob
 import importlib.util
 import os
-import site
 import sys
 from collections.abc import Iterable
-from fnmatch import fnmatch
 
 from . import _core
 
 if sys.platform == "win32":
-    _PREFIX_FOLDER, _DRIVER, _LOADER = "Library/bin", "intelocl64.dll", "OpenCL.dll"
-    _OPENBLAS = "*scipy_openblas*.dll"
+    _TO_PREFIX, _FOLDER = "../..", "Library/bin"
+    _DRIVER, _LOADER, _OPENBLAS = "intelocl64.dll", "OpenCL.dll", "*scipy_openblas*.dll"
 else:
-    _PREFIX_FOLDER, _DRIVER, _LOADER = "lib", "libintelocl.so", "libOpenCL.so.1"
-    _OPENBLAS = "libscipy_openblas*"
+    _TO_PREFIX, _FOLDER = "../../..", "lib"
+    _DRIVER, _LOADER, _OPENBLAS = "libintelocl.so", "libOpenCL.so.1", "libscipy_openblas*"
 
 
 def _find(folders: Iterable[str], pattern: str) -> str:
     """The first file of these folders that matches the pattern, or an empty string."""
-    for folder in filter(os.path.isdir, folders):
-        if names := sorted(name for name in os.listdir(folder) if fnmatch(name, pattern)):
-            return os.path.join(folder, names[0])
+    for folder in folders:
+        if paths := glob.glob(os.path.join(glob.escape(folder), pattern)):
+            return os.path.abspath(min(paths))
     return ""
 
 
@@ -32,15 +31,20 @@ def _openblas() -> str:
     return _find((os.path.join(folder, "lib") for folder in folders or ()), _OPENBLAS)
 
 
+def _driver() -> str:
+    """Intel's runtime, which pip puts outside site-packages, under the prefix above it."""
+    for entry in sys.path:
+        if _find([entry], "intel_opencl_rt-*.dist-info"):
+            # After `pip install --target`, the entry is the prefix itself.
+            return _find([os.path.join(entry, up, _FOLDER) for up in (_TO_PREFIX, "")], _DRIVER)
+    return ""
+
+
 def install() -> None:
-    # The packages of claret[cpu] put their files under the prefix, outside site-packages.
-    prefixes = [sys.prefix, *([site.getuserbase()] if site.ENABLE_USER_SITE else [])]
-    folders = [os.path.join(prefix, _PREFIX_FOLDER) for prefix in prefixes]
-    driver = _find(folders, _DRIVER)
-    package = os.path.dirname(__file__)
+    driver, package = _driver(), os.path.dirname(__file__)
     _core._set_bundled_libraries(
         openblas=_openblas(),
         libzip=_find([package + ".libs"], "libzip*"),
-        loader=_find([package, os.path.dirname(driver)], _LOADER),
+        loader=_find([package, os.path.dirname(driver) or package], _LOADER),
         driver=driver,
     )

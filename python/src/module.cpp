@@ -1,6 +1,7 @@
 // The extension module, which claret/__init__.py exports.
 
 #include "bindings.hpp"
+#include "commands.hpp"
 #include "host.hpp"
 
 #include <claret/interpreter.hpp>
@@ -88,6 +89,7 @@ NB_MODULE(_core, module) {
         cr::set_bundled_libraries({openblas, libzip, loader, driver});
       },
       nb::arg("openblas"), nb::arg("libzip"), nb::arg("loader"), nb::arg("driver"));
+  module.def("_check_device", [] { cli::check({}); });
   bind_errors(module);
   bind_runtime(module);
   ArrayClass array = bind_array(module);

@@ -21,11 +21,16 @@ std::error_code last_error() {
 std::error_code write_parts(std::FILE* file, std::initializer_list<std::string_view> parts,
                             bool sync) {
   if (file == nullptr) return last_error();
+  // Without a buffer, a write that a signal interrupts says how far it got, and can go on.
+  std::setvbuf(file, nullptr, _IONBF, 0);
   const auto write = [&](std::string_view part) {
-    return part.empty() || std::fwrite(part.data(), part.size(), 1, file) == 1;
+    while (!part.empty()) {
+      part.remove_prefix(std::fwrite(part.data(), 1, part.size(), file));
+      if (!part.empty() && errno != EINTR) return false;
+    }
+    return true;
   };
-  const bool is_written =
-      std::ranges::all_of(parts, write) && std::fflush(file) == 0 && (!sync || os::sync_file(file));
+  const bool is_written = std::ranges::all_of(parts, write) && (!sync || os::sync_file(file));
   const std::error_code error = is_written ? std::error_code() : last_error();
   return std::fclose(file) != 0 && !error ? last_error() : error;
 }

@@ -19,7 +19,7 @@ enum class Opening : std::uint8_t {
 /// errno.
 std::FILE* open_file(const std::filesystem::path& path, Opening opening);
 
-/// Waits until the disk has what was flushed to the file. On failure, returns false and sets errno.
+/// Waits until the disk has what was written to the file. On failure, returns false and sets errno.
 bool sync_file(std::FILE* file);
 
 /// Waits until the disk has the folder's list of names, on file systems that can do that.

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -223,3 +224,9 @@ def test_check_catches_a_compiler_that_ignores_nans(claret):
     assert "1 of the checks failed" in claret(
         "check", "special-values", "scans", fails=True, **planted
     )
+
+
+def test_the_package_has_the_check_too():
+    done = subprocess.run([sys.executable, "-m", "claret", "check"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count(" ok (") >= 33

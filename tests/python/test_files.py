@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import os
 import signal
 import struct
 import subprocess
@@ -176,3 +177,18 @@ def test_a_save_keeps_a_files_permissions(tmp_path):
     path.touch(0o640)
     cr.save(path, [1])
     assert path.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_signal_does_not_end_a_save_to_a_pipe(tmp_path):
+    pipe, host = tmp_path / "pipe.npy", np.arange(1 << 19, dtype=np.int32)
+    os.mkfifo(pipe)
+    slow_reader = f"exec <'{pipe}'; sleep 0.5; cat >'{tmp_path}/copy.npy'"
+    before = signal.signal(signal.SIGALRM, lambda *_: None)
+    with subprocess.Popen(slow_reader, shell=True):
+        signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+        try:
+            cr.save(pipe, host)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, before)
+    assert np.array_equal(np.load(tmp_path / "copy.npy"), host)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import claret as cr
-from judge import agree, compare, needs_doubles
+from judge import agree, compare, narrowed, needs_doubles
 
 BIG = 2**60
 ARRAYS = {
@@ -129,10 +129,10 @@ def test_it_is_refused(source, error, message):
 @pytest.mark.parametrize("dtype", ["float32", "float64", "complex64"])
 def test_a_product_does_not_overflow_on_the_way(dtype, scheduled):
     # Rounding is all that may differ, and each factor adds half an ulp of that at the most.
-    factors = np.array([10, 0.1] * 2000, dtype)
+    factors = narrowed(np.array([10, 0.1] * 2000, dtype))
     arrays = {"factors": factors, "rising": np.arange(3000).astype(dtype)}
     source = "np.prod(factors), np.cumprod(factors), np.prod(rising), np.cumprod(rising)"
-    agree(source, arrays, scheduled, rtol=len(factors) * np.finfo(dtype).eps)
+    agree(source, arrays, scheduled, rtol=len(factors) * np.finfo(factors.dtype).eps)
 
 
 def test_a_product_reaches_the_ends_of_the_range():

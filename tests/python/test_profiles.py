@@ -46,17 +46,17 @@ def test_a_profile_counts_kernels_transfers_and_builds(tmp_path):
 
 
 def test_profiles_nest_and_see_libraries():
-    m = cr.ones((64, 64), dtype=cr.float32)
+    m = cr.ones((64, 64), dtype=cr.complex64)
     with cr.Profile() as outer:
         with cr.Profile() as empty:
             pending = m + 1
         with cr.Profile() as inner:
-            cr.eval(pending @ m)
+            cr.eval(cr.fft.fft(pending))
         pending.get()
     assert empty.entries() == [] and "Nothing" in empty.table()
     kernels = {e.ops: e for e in inner.entries() if e.kind == "kernel"}
     assert "cannot compute it" in kernels["add"].reason
-    assert kernels["matmul"].bytes == 3 * m.nbytes
+    assert kernels["fft"].bytes == 2 * m.nbytes
     assert sum(e.calls for e in outer.entries()) == sum(e.calls for e in inner.entries()) + 1
 
 

@@ -52,7 +52,7 @@ void* find_preloaded_symbol(const char* name) {
 Package opencl_loader_package() {
   return {{"libOpenCL.so.1", "libOpenCL.so"},
           "the OpenCL loader (ocl-icd-libopencl1 or ocl-icd) and your GPU's driver; to run on the "
-          "CPU, install pocl-opencl-icd, or claret[cpu] with pip"};
+          "CPU, install pocl-opencl-icd, or for Python on x86-64 the extra claret[cpu]"};
 }
 
 Package openblas_package() {
@@ -64,7 +64,8 @@ Package libzip_package() {
 }
 
 const char* opencl_driver_remedy() {
-  return "your GPU's driver; to run on the CPU, install pocl-opencl-icd, or claret[cpu] with pip";
+  return "your GPU's driver; to run on the CPU, install pocl-opencl-icd, or for Python on x86-64 "
+         "the extra claret[cpu]";
 }
 
 #endif
