@@ -38,9 +38,10 @@ struct Libzip {
   }
 
   const core::SharedLibrary& library;
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name of a member.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name of a member.
 #define CLARET_ZIP(name)                                                                           \
   decltype(&::zip_##name) name = library.function<decltype(::zip_##name)>("zip_" #name)
+  // NOLINTEND(bugprone-macro-parentheses)
   CLARET_ZIP(close);
   CLARET_ZIP(discard);
   CLARET_ZIP(error_fini);
