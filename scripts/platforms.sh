@@ -81,7 +81,11 @@ check_macos() (
 
 # The kernels are those of a GPU with no doubles, as both of Intel's models are.
 check_gpu-compilers() (
-  need_packages clang-15 rocm-device-libs intel-opencl-icd
+  need_packages clang-15 rocm-device-libs
+  # Intel's compiler comes with its driver. Once installed, that would load into every OpenCL
+  # program, and stop those that are built with sanitizers.
+  local intel=$root/build/intel-gpu
+  unpack_packages "$intel" amd64 intel-opencl-icd
   configure_with_tests
   compile
   need_device
@@ -91,5 +95,6 @@ check_gpu-compilers() (
   without_disk_cache ctest --test-dir "$build" "${ctest_options[@]}" --label-regex quick \
     -E 'cpu$|kernels|strict_driver'
   without_disk_cache "$build/cli/claret" check >/dev/null
-  "$python" "$root/scripts/compile_for_gpus.py" "$CLARET_DUMP_DIR"
+  PATH=$PATH:$intel/usr/bin LD_LIBRARY_PATH=$intel/usr/lib/x86_64-linux-gnu \
+    "$python" "$root/scripts/compile_for_gpus.py" "$CLARET_DUMP_DIR"
 )
