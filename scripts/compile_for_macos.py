@@ -15,7 +15,11 @@ from pathlib import Path
 
 # Before this version, Apple's libc++ cannot print floats with std::to_chars.
 TARGET = "aarch64-macos.13.3"
-WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wno-overlength-strings", "-Werror"]
+COMPILER = [sys.executable, "-m", "ziglang", "c++", "-target", TARGET, "-std=c++20"]
+COMPILER += ["-O0", "-g0", "-fno-sanitize=all"]
+COMPILER += ["-Wall", "-Wextra", "-Wpedantic", "-Wno-overlength-strings", "-Werror"]
+# Apple's Clang leaves modules off, and its <math.h> works with Zig's libc++ only that way.
+COMPILER += ["-fno-cxx-modules"]
 ROOT = Path(__file__).resolve().parents[1]
 
 
@@ -35,22 +39,9 @@ def preprocessor_options(command: str) -> list[str]:
 
 def problems_of(source: Path, options: list[str], scratch: str) -> str:
     output = os.path.join(scratch, "-".join(source.parts[1:]) + ".o")
-    command = [
-        sys.executable,
-        "-m",
-        "ziglang",
-        "c++",
-        "-target",
-        TARGET,
-        "-std=c++20",
-        "-O0",
-        "-g0",
-    ]
-    # Apple's Clang leaves modules off, and its <math.h> works with Zig's libc++ only that way.
-    command += ["-fno-cxx-modules"]
-    command += ["-fno-sanitize=all", *WARNINGS, *options, "-c", str(source), "-o", output]
+    command = [*COMPILER, *options, "-c", str(source), "-o", output]
     done = subprocess.run(command, capture_output=True, text=True)
-    return done.stderr or f"{source} failed\n" if done.returncode else ""
+    return (done.stderr or f"{source} failed\n") if done.returncode else ""
 
 
 def main(compile_commands: str, headers: str) -> int:

@@ -37,7 +37,7 @@ need_build_packages() {
   need_packages g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev libcli11-dev \
     nlohmann-json3-dev
   # Claret works without these, so a machine that cannot get them goes on.
-  (need_packages libopenblas-dev libvkfft-dev libzip-dev) || true
+  (need_packages libopenblas0 libvkfft-dev libzip-dev) || true
 }
 
 # PoCL is for machines that have no other device.

@@ -69,7 +69,6 @@ check_arm() (
 # Zig brings Clang with the headers of macOS and of libc++. Nothing is linked or run.
 check_macos() (
   make_cross_prefix macos
-  need_python
   need_tools
   # Apple's framework has the same C headers under this name.
   ln -sfn /usr/include/CL "$CLARET_CROSS_PREFIX/include/OpenCL"
