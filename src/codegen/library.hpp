@@ -14,7 +14,8 @@
 //   to_T(x)          wraps an integer to T; convert_T, as_T and vloadN are OpenCL's own
 //   EACH(x.LANE)     repeats for each lane, with commas between; EVERY does so without
 //   #LANE            the lane's number, within those
-//   BITS, EPSILON, SMALLEST, LARGEST   the limits of S
+//   BITS             the size of M
+//   EPSILON, SMALLEST, LARGEST   the limits of S
 //   0.5              a decimal literal has the precision of S; hexadecimal ones stay as written
 //
 // In cl/, a helper follows a line of conditions such as "//@ real vector cpu". Of the helpers with

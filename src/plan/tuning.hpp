@@ -369,6 +369,16 @@ inline constexpr std::int64_t recurrence_chunk = 256;
 inline constexpr std::int64_t recurrence_radix = 16;
 /// A recurrence has few tasks, which small work-groups spread over more of a GPU.
 inline constexpr std::int64_t recurrence_group = 64;
+/// A CPU transforms eight lines at a time, and two copies of them should stay in a core's cache.
+/// With fewer lines than that, splitting a line sooner fills the lanes.
+inline constexpr std::int64_t longest_fft_line = 2048;
+inline constexpr std::int64_t longest_lone_fft_line = 256;
+/// A step of a prime radix costs the square of it. Beyond this, a convolution is quicker.
+inline constexpr std::int64_t largest_fft_radix = 127;
+/// The items of a transform that make a work-item worth waking a thread for.
+inline constexpr std::int64_t least_fft_items = 4096;
+/// The rows of a real transform that share one computation of their roots of unity.
+inline constexpr std::int64_t untangled_rows = 32;
 /// FFT plans that a queue keeps. Each may hold a buffer as large as its input, so few may be large.
 inline constexpr std::int64_t small_fft_bytes = std::int64_t{1} << 20;
 inline constexpr std::size_t small_plans_kept = 256;

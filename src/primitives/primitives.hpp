@@ -114,11 +114,14 @@ Value recur(const Site& site, Value items, Value factors);
 
 /// Whether a length has only the small prime factors that transforms are made of.
 bool is_smooth(std::int64_t length);
+/// Whether the device can transform a length that is not smooth.
+bool has_transform_for(const plan::Traits& traits, std::int64_t length);
 
 /// A discrete Fourier transform along the last few axes.
 struct Transform {
-  /// Those of the signal: up to three, each at least 2. Only a single complex one need not be
-  /// smooth.
+  static constexpr std::size_t most_axes = 3;
+
+  /// Those of the signal, each at least 2. Only a single complex one need not be smooth.
   Shape lengths;
   bool inverse = false;
   /// Whether the signal is real, and its spectrum has only the first half of the last axis.

@@ -71,12 +71,12 @@ def test_a_bad_index_behind_a_write_is_raised_by_the_write():
     np.testing.assert_array_equal(a.get(), HOST + (np.arange(40) > 0)[:, None])
 
 
-def test_explain_and_stats_show_the_work_of_libraries(launches):
-    a = cr.array(HOST)
-    spectrum = cr.fft.fft(a)
-    assert "VkFFT" in cr.explain(spectrum) and launches() == 0
+def test_explain_and_stats_show_the_work_of_libraries():
+    queue = cr.Queue(traits="schedule=gpu")
+    spectrum = cr.fft.fft(cr.array(HOST, device=queue))
+    assert "VkFFT" in cr.explain(spectrum) and queue.stats().launches == 0
     cr.eval(spectrum)
-    assert launches() == 2  # the cast to complex numbers, and the transform
+    assert queue.stats().launches == 2  # the cast to complex numbers, and the transform
 
 
 def test_a_chain_of_choices_between_the_same_values_builds():

@@ -1,4 +1,4 @@
-"""What runs in other libraries: Fourier transforms and zip archives."""
+"""Zip archives, and what happens when an optional library is missing."""
 
 import os
 import subprocess
@@ -9,59 +9,7 @@ import numpy as np
 import pytest
 
 import claret as cr
-from differential.twins import host_data
-from judge import agree, compare
-
-
-@pytest.mark.parametrize(
-    ("source", "rtol"),
-    [
-        ("np.fft.fft(z[:, :8]), np.fft.ifft(z[:, 1:9], norm='ortho'), np.fft.fft(z, 1)", 1e-6),
-        ("np.fft.fft(z[0], 1000), np.fft.fft(z[1], 1009), np.fft.fft(z[:0])", 2e-6),
-        ("np.fft.fft(z[0], 70_000)", 2e-6),
-        ("np.fft.fft(x[:2], 20_011)", 1e-14),
-        ("np.fft.rfft2(x.T), np.fft.irfft2(x[:, :5] * (1 + 2j), norm='ortho')", 1e-14),
-        ("np.fft.rfft(x, axis=0), np.fft.irfft(x, 6, 0), np.fft.ihfft(x, axis=0)", 1e-14),
-        ("np.fft.hfft(x + 1j, 7, norm='forward'), np.fft.irfft(x + 1j, 7)", 1e-14),
-        ("np.fft.fft2(x), np.fft.ifftn(x), np.fft.rfftn(x)", 1e-14),
-        ("np.fft.irfftn(x * 1j, (6, 7), (0, 1)), np.fft.fftn(x, (2, 5), (1, 1))", 1e-14),
-        ("xp.fft.fftfreq(5, 0.1), xp.fft.rfftfreq(6)", 1e-15),
-        ("np.fft.fftshift(x), np.fft.ifftshift(x, 1)", 0),
-    ],
-)
-def test_fourier_transforms(source, rtol):
-    arrays = {
-        "z": host_data((3, 900), "complex64", 3, False),
-        "x": host_data((6, 7), "float64", 4, False),
-    }
-    for expression in source.replace("), np.", ");np.").replace("), xp.", ");xp.").split(";"):
-        # Every item of a transform has all the inputs for its terms, and so has the same bound.
-        wanted = eval(expression, arrays | {"np": np, "xp": np})
-        size = 0 if "freq" in source or wanted.size == 0 else np.sqrt(np.mean(abs(wanted) ** 2))
-        agree(expression, arrays, rtol=rtol, size=size)
-
-
-def test_transforms_of_many_batch_sizes_need_few_plans():
-    queue = cr.Queue()
-    rows = np.random.default_rng(0).random((40, 8), np.float32).astype(np.complex64)
-    z = cr.asarray(rows, device=queue)
-    plans = []
-    for _ in range(2):
-        with cr.Profile() as profile:
-            for count in range(1, 41):
-                compare(cr.fft.fft(z[:count]), np.fft.fft(rows[:count]), 1e-6, size=4)
-        plans.append(
-            sum(e.calls for e in profile.entries() if e.kind == "build" and e.name == "VkFFT")
-        )
-    assert plans == [7, 0]
-
-
-def test_a_transform_leaves_its_input_alone_and_reuses_its_plan():
-    hosts = [host_data((3, 8), "complex64", seed, False) for seed in range(3)]
-    inputs = [cr.asarray(host) for host in hosts]
-    compare([cr.fft.fft(z) for z in inputs], [np.fft.fft(host) for host in hosts], 1e-6, size=4)
-    compare(inputs, hosts, 0)
-
+from judge import compare
 
 ARCHIVED = {
     "grid": np.arange(6.0).reshape(2, 3).T,
@@ -155,8 +103,3 @@ def test_a_missing_library_is_named(tmp_path):
     assert done.stdout == "4096.0\n"
     assert done.stderr.count("products are slow without") == (cr.default_device().type == "cpu")
     assert "savez: needs libzip; install libzip-dev" in done.stderr
-
-
-def test_many_short_transforms():
-    rows = np.random.default_rng(0).random((16, 100), np.float32).astype(np.complex64)
-    agree("np.fft.fft(rows), np.fft.fft(rows[:, :64])", {"rows": rows}, rtol=1e-5, size=3)

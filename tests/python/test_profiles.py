@@ -46,7 +46,7 @@ def test_a_profile_counts_kernels_transfers_and_builds(tmp_path):
 
 
 def test_profiles_nest_and_see_libraries():
-    m = cr.ones((64, 64), dtype=cr.complex64)
+    m = cr.ones((64, 64), dtype=cr.complex64, device=cr.Queue(traits="schedule=gpu"))
     with cr.Profile() as outer:
         with cr.Profile() as empty:
             pending = m + 1

@@ -4,7 +4,10 @@
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/manipulation/padding.hpp"
 
+#include <bit>
 #include <cmath>
+#include <complex>
+#include <numbers>
 
 namespace claret::fft {
 
@@ -27,8 +30,6 @@ struct Extent {
 };
 using Extents = std::vector<Extent>;
 
-constexpr std::size_t most_axes = 3;
-
 Type spectrum_type(const Array& a) {
   require_scalars(a);
   return core::promote(inexact_dtype(a).scalar_type(), Type::Complex64);
@@ -44,6 +45,34 @@ Array resized(const Array& a, const Extent& extent) {
 /// Part by part, since a complex division would turn an infinity into NaN.
 Array divided(const Array& a, double divisor) {
   return (a.view(real(a).dtype()) / divisor).view(a.dtype());
+}
+
+Array by_primitive(Array a, const primitives::Transform& transform) {
+  Call call("fft", a);
+  return call.result(
+      primitives::fourier_transform(site_of(call), call.capture(std::move(a)), transform));
+}
+
+/// Bluestein's method, for a last axis whose length has a large prime factor. Since
+/// 2jk = j² + k² - (k - j)², its transform is a convolution with a chirp, which longer transforms
+/// of a convenient length compute.
+Array by_convolution(const Array& a, Direction direction) {
+  const std::int64_t n = a.shape(-1);
+  if (n > INT32_MAX)
+    fail<ValueError>("fft: a length with a large prime factor must be below 2^31, and {} is not",
+                     n);
+  const std::int64_t unit = Int(std::bit_floor(static_cast<std::uint64_t>(n / 4))).value;
+  const std::int64_t padded = core::ceil_div(2 * n, unit) * unit;
+  const Array k = arange(padded, {.queue = a.queue()});
+  // Whole turns are taken off in integers, so that the angles are as exact as a short signal's.
+  const Array turns =
+      as((square(minimum(k, padded - k)) + n) % (2 * n) - n, k.queue().default_float());
+  const double step =
+      (direction == Direction::Inverse ? 1 : -1) * std::numbers::pi / static_cast<double>(n);
+  const Array chirp = as(exp(turns * std::complex(0.0, step)), a.dtype());
+  const Array start = chirp(slice(n));
+  const Array spectrum = fft(a * start, {.n = padded}) * fft(conj(chirp));
+  return ifft(spectrum)(ellipsis, slice(n)) * start;
 }
 
 /// One call of the primitive. If it is real, the last of the axes is the one that the spectrum
@@ -65,9 +94,12 @@ Array transformed(Array a, const Extents& extents, Direction direction, Norm nor
 
   const Dims last = core::part(axes_of(a, Axes::all()), rank_of(a) - axes.size(), rank_of(a));
   a = moveaxis(a, axes, last);
-  Call call("fft", a);
-  a = call.result(
-      primitives::fourier_transform(site_of(call), call.capture(std::move(a)), transform));
+  if (primitives::has_transform_for(state(a).engine->traits(), transform.lengths.back())) {
+    a = by_primitive(std::move(a), transform);
+  } else {
+    a = by_convolution(a, direction);
+    if (transform.divides) a = divided(a, n);
+  }
   if (norm == Norm::Ortho) a = divided(a, std::sqrt(n));
   if (norm == Norm::Forward && !inverse) a = divided(a, n);
   return moveaxis(a, last, axes).copy();
@@ -82,7 +114,7 @@ Extents take_run(Extents& list) {
   do {
     run.insert(run.begin(), list.back());
     list.pop_back();
-  } while (!list.empty() && run.size() < most_axes && is_plain(run.back()) &&
+  } while (!list.empty() && run.size() < primitives::Transform::most_axes && is_plain(run.back()) &&
            is_plain(list.back()) && std::ranges::count(run, list.back().axis, &Extent::axis) == 0);
   return run;
 }

@@ -1,5 +1,6 @@
 #include "os/signals.hpp"
 #include "primitives/fft/fft_plan.hpp"
+#include "primitives/fft/stockham.hpp"
 #include "primitives/handwritten.hpp"
 #include "runtime/stream.hpp"
 
@@ -83,31 +84,15 @@ private:
   std::int64_t batch_;
 };
 
-} // namespace
-
-bool is_smooth(std::int64_t length) {
-  for (const std::int64_t prime : {2, 3, 5, 7, 11, 13}) {
-    while (length % prime == 0) length /= prime;
-  }
-  return length == 1;
-}
-
-Value fourier_transform(const Site& site, Value items, const Transform& transform) {
+Value by_vkfft(const Site& site, Value items, const Transform& transform, Type type,
+               const Shape& shape, std::int64_t batch) {
   FftPlan::require_library(site.name);
-  const Shape& lengths = transform.lengths;
   FftKind kind{.doubles = core::needs_doubles(items.type),
                .real = transform.real,
                .inverse = transform.inverse,
                .divides = transform.divides};
-  std::ranges::reverse_copy(lengths, kind.lengths.begin());
-  Shape shape = items.shape();
-  Type type = items.type;
-  if (kind.real) {
-    shape.back() = kind.inverse ? lengths.back() : lengths.back() / 2 + 1;
-    type = kind.inverse ? core::real_part(type) : core::promote(type, Type::Complex64);
-  }
+  std::ranges::reverse_copy(transform.lengths, kind.lengths.begin());
   const std::int64_t size = items.layout.size();
-  const std::int64_t batch = core::product(core::part(shape, 0, shape.size() - lengths.size()));
   const std::int64_t padded =
       site.engine.cache<Plans>().padded_batch(kind, batch, size * core::size_of(items.type));
 
@@ -124,6 +109,38 @@ Value fourier_transform(const Site& site, Value items, const Transform& transfor
                             core::product(shape) / batch * padded, std::move(items));
   result.layout = core::Layout::dense(shape);
   return result;
+}
+
+bool has_factors_up_to(std::int64_t length, std::int64_t largest) {
+  for (std::int64_t factor = 2; factor <= largest; ++factor) {
+    while (length % factor == 0) length /= factor;
+  }
+  return length == 1;
+}
+
+} // namespace
+
+bool is_smooth(std::int64_t length) {
+  return has_factors_up_to(length, 13);
+}
+
+bool has_transform_for(const plan::Traits& traits, std::int64_t length) {
+  return !uses_stockham(traits) || has_factors_up_to(length, limits::largest_fft_radix);
+}
+
+Value fourier_transform(const Site& site, Value items, const Transform& transform) {
+  const Shape& lengths = transform.lengths;
+  Shape shape = items.shape();
+  Type type = items.type;
+  if (transform.real) {
+    shape.back() = transform.inverse ? lengths.back() : lengths.back() / 2 + 1;
+    type = transform.inverse ? core::real_part(type) : core::promote(type, Type::Complex64);
+  }
+  const std::int64_t batch = core::product(core::part(shape, 0, shape.size() - lengths.size()));
+  if (!uses_stockham(site.engine.traits()))
+    return by_vkfft(site, std::move(items), transform, type, shape, batch);
+  return make_value(site, stockham(transform, batch), type, shape,
+                    dense_operand(site, std::move(items)));
 }
 
 } // namespace claret::primitives

@@ -92,6 +92,7 @@ const Scenario scenarios[] = {
     {"CheckedWrite", [](Stage& s) { s.stock.assign(cr::take(s.waiting, s.places)); }},
     {"Scatter", [](Stage& s) { cr::Ufunc("add").at(s.stock, {s.places}, s.waiting); }},
     {"ScanAndSort", [](Stage& s) { s.result = evaluated(cr::cumsum(cr::sort(s.waiting))); }},
+    {"Transform", [](Stage& s) { s.result = evaluated(cr::real(cr::fft::rfft(s.waiting))); }},
     {"Mask", [](Stage& s) { s.result = evaluated(s.stock(s.waiting > 0)); }},
     {"Function",
      [](Stage& s) { s.stock(slice(9)) = cr::Function("T a", "T b", "-a")(s.waiting(slice(9))); }},

@@ -228,61 +228,6 @@ def selection(p):
 
 
 @kind(2)
-def scan(p):
-    source = p.operand()
-    items = p.peek(source)
-    if items.ndim == 0:
-        raise Unspecified
-    axis = p.axis(items.ndim)
-
-    def rule(result):
-        tolerance = accuracy.total(items, result, lambda sizes: np.cumsum(sizes, axis))
-        return None if tolerance is None else tolerance * items.shape[axis]
-
-    p.compute(f"xp.cumsum({source}, axis={axis})", rule)
-
-
-@kind(2)
-def sorting(p):
-    source = p.operand()
-    items = p.peek(source)
-    if items.ndim == 0 or accuracy.has_nan(items.imag):
-        raise Unspecified
-    if p.one_in(3):
-        wanted, side = p.operand(), p.pick(["left", "right"])
-        p.compute(f"xp.searchsorted(xp.sort({source}, None), {wanted}, {side!r})")
-    else:
-        p.compute(f"xp.{p.pick(['sort', 'argsort'])}({source}, {p.axis(items.ndim)}, stable=True)")
-
-
-@kind(1)
-def selecting(p):
-    source = p.operand()
-    items = p.peek(source)
-    if items.ndim == 0 or items.size == 0 or np.iscomplexobj(items):
-        raise Unspecified
-    rank = p.integer(0, items.shape[-1] - 1)
-    p.compute(f"xp.partition({source}, {rank})[..., {rank}] + 0")
-
-
-@kind(1)
-def finding(p):
-    source = p.operand()
-    if np.iscomplexobj(p.peek(source)) and accuracy.has_nan(p.peek(source)):
-        raise Unspecified
-    p.compute(
-        p.pick(
-            [
-                f"xp.argwhere({source})",
-                f"xp.unique({source}, True, True, True)[{p.integer(1, 3)}]",
-                f"xp.isin({source}, {source}.ravel()[::3])",
-                f"xp.bincount(({source} != 1).ravel() * 3, minlength=2)",
-            ]
-        )
-    )
-
-
-@kind(2)
 def rearrangement(p):
     source = p.operand()
     items = p.peek(source)
@@ -304,64 +249,6 @@ def rearrangement(p):
             ]
         )
     )
-
-
-@kind(1)
-def matrix_product(p):
-    a = p.operand()
-    x = p.peek(a)
-    if x.ndim == 0:
-        raise Unspecified
-    b = p.fresh((x.shape[-1], p.pick([1, 3, 17, 70])))
-    y = p.peek(b)
-    if (
-        x.size * y.shape[1] > 10**6
-        or not accuracy.is_moderate(x, y)
-        or np.iscomplexobj(x[..., None] * y)
-    ):
-        raise Unspecified
-    terms = x[..., None] * y.astype(np.result_type(x, y))
-    p.compute(f"{a} @ {b}", lambda r: accuracy.products(terms, r, -2))
-
-
-@kind(1)
-def decomposition(p):
-    """Eigenvalues and singular values move no more than the matrix does, so they can be judged."""
-    a = p.operand()
-    x = p.peek(a)
-    if x.ndim < 2 or x.size == 0 or x.dtype == np.float16 or not accuracy.is_moderate(x):
-        raise Unspecified
-    side = min(x.shape[-2:])
-    call = p.pick([f"svdvals({a})", f"eigvalsh({a}[..., :{side}, -{side}:], {p.pick('LU')!r})"])
-    size = max(x.shape[-2:]) * abs(x.astype(np.complex128)).sum((-2, -1))[..., None]
-    p.compute(f"xp.linalg.{call}", lambda r: 30 * float(np.finfo(r.dtype).eps) * size)
-
-
-@kind(1)
-def scientific(p):
-    """A filter, a labelling, a recurrence or a sparse product of any view. Each result is exact."""
-    a = p.operand()
-    x = p.peek(a)
-    if not 1 <= x.ndim <= 3 or x.size == 0 or x.dtype.kind == "c":
-        raise Unspecified
-    signs = f"({a} > 0)"
-    calls = [
-        f"ndimage.{p.pick(['median', 'maximum'])}_filter({signs}.astype('int8'), 2, mode='wrap')",
-        f"ndimage.label({signs})[0]",
-        f"signal.lfilter(np.float32([1, 2]), np.float32([1, -1]), {signs}.astype('float32'))",
-        f"sparse.eye_array({x.size}, k=-1, dtype='int32', **placed) @ {signs}.ravel()",
-    ]
-    p.compute(f"xp.asarray(sp.{p.pick(calls)})")
-
-
-@kind(1)
-def correlation(p):
-    a, v = f"{p.operand()}.ravel()", p.fresh((p.pick([3, 9, 31]),))
-    x, y = p.peek(a), p.peek(v)
-    if x.size < y.size or not accuracy.is_moderate(x, y) or np.result_type(x, y).kind == "c":
-        raise Unspecified
-    terms = np.lib.stride_tricks.sliding_window_view(x, y.size) * y.astype(np.result_type(x, y))
-    p.compute(f"xp.correlate({a}, {v})", lambda r: accuracy.products(terms, r, -1))
 
 
 @kind(1)

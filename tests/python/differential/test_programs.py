@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import claret
 from judge import needs_doubles
 
-from . import sequences  # noqa: F401 (it adds to KINDS)
+from . import primitives, sequences  # noqa: F401 (they add to KINDS)
 from .accuracy import Unspecified
 from .program import Program
 from .statements import KINDS

@@ -1,0 +1,16 @@
+// Fourier transforms by Claret's own kernels, for CPU devices. VkFFT's kernels are shaped for a
+// GPU, and a CPU's driver takes seconds to build them for each length.
+#pragma once
+
+#include "primitives/operands.hpp"
+
+namespace claret::primitives {
+
+inline bool uses_stockham(const plan::Traits& traits) {
+  return traits.target.cpu && !traits.gpu_schedule;
+}
+
+/// Its one operand is dense, and it leaves that unchanged.
+std::shared_ptr<const plan::Primitive> stockham(const Transform& transform, std::int64_t batch);
+
+} // namespace claret::primitives
