@@ -6,6 +6,7 @@
 #include "os/signals.hpp"
 #include "runtime/blocking.hpp"
 #include "runtime/process.hpp"
+#include "runtime/prototypes.hpp"
 #include "runtime/quirks.hpp"
 
 #include <algorithm>
@@ -57,6 +58,7 @@ Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timel
       device_(query<CL_QUEUE_DEVICE>(queue_)), timeline_(timeline),
       identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n", entry_format, device.platform, device.name,
                             device.version, device.driver_version)),
+      declares_builtins_(is_pocl(device) && device.type == DeviceType::Cpu && device.doubles),
       user_programs_(user_programs_kept) {}
 
 template <class Compile>
@@ -88,9 +90,8 @@ std::vector<cl::Program> Compiler::build_generated(const std::vector<GeneratedSo
   const auto build_some = [&] {
     for (std::size_t k = next++; k < sources.size(); k = next++) {
       const GeneratedSource& source = sources[k];
-      programs[k] = load_or(source.title, source.text, source.options, [&] {
-                      return compile(source.title.what, no_warnings + source.text, source.options);
-                    }).program;
+      const auto from_source = [&] { return compile_generated(source); };
+      programs[k] = load_or(source.title, source.text, source.options, from_source).program;
     }
   };
   // Oclgrind's builds share one LLVM context, so it crashes if two run at once.
@@ -169,6 +170,21 @@ Binary Compiler::compile(std::string_view what, const std::string& source,
   }
   ++compiles_;
   return {program, log, {}};
+}
+
+Binary Compiler::compile_generated(const GeneratedSource& source) {
+  if (const auto text = declares_builtins_ ? with_prototypes(source.text) : std::nullopt) {
+    const auto program =
+        create<cl::Program>("creating a program", context_, no_warnings + *text, false);
+    const cl_int status = program.build({device_}, (source.options + skip_builtins_header).c_str());
+    // A version of PoCL that refuses the prototypes still gets the ordinary build.
+    if (status != CL_BUILD_PROGRAM_FAILURE) {
+      check(status, "building a kernel");
+      ++compiles_;
+      return {program, "", {}};
+    }
+  }
+  return compile(source.title.what, no_warnings + source.text, source.options);
 }
 
 cl::Program Compiler::load(const std::string& binary, const std::string& options) const {

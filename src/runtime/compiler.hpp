@@ -55,6 +55,7 @@ private:
   Binary load_or(const Title& title, const std::string& source, const std::string& options,
                  const Compile& compile);
   Binary compile(std::string_view what, const std::string& source, const std::string& options);
+  Binary compile_generated(const GeneratedSource& source);
   cl::Program load(const std::string& binary, const std::string& options) const;
   std::string binary_of(const cl::Program& program) const;
 
@@ -64,6 +65,8 @@ private:
   const Timeline& timeline_;
   /// Everything but source and options that a binary depends on.
   std::string identity_;
+  /// Whether generated programs do without the driver's header, as prototypes.hpp explains.
+  bool declares_builtins_;
   DiskCache disk_;
   LruCache<std::string, Binary> user_programs_;
   std::atomic<std::size_t> compiles_ = 0;

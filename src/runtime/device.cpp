@@ -7,6 +7,7 @@
 #include "runtime/blocking.hpp"
 #include "runtime/loader.hpp"
 #include "runtime/process.hpp"
+#include "runtime/quirks.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -68,9 +69,9 @@ bool matches(const Device& device, std::size_t position, const std::string& sele
 /// Across a barrier, PoCL 7 works some variables out again instead of keeping them, and can get
 /// them wrong, as in VkFFT's kernels. Only its environment turns that off.
 void avoid_miscompilation(const DeviceInfo& device) {
-  const bool is_pocl = device.platform == "Portable Computing Language";
   const char* const variable = "POCL_PREGION_VALUE_REMAT";
-  if (is_pocl && device.driver_version.starts_with("7.") && std::getenv(variable) == nullptr)
+  if (runtime::is_pocl(device) && device.driver_version.starts_with("7.") &&
+      std::getenv(variable) == nullptr)
     os::set_variable(variable, "0");
 }
 

@@ -1,11 +1,17 @@
 // What drivers' compilers get wrong about users' source, and how it is put right.
 #pragma once
 
+#include <claret/device.hpp>
+
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace claret::runtime {
+
+inline bool is_pocl(const DeviceInfo& device) {
+  return device.platform == "Portable Computing Language";
+}
 
 /// A build log whose places follow the source's #line directives, which NVIDIA's compiler ignores,
 /// and without the lines that NVIDIA's and Intel's write for every kernel.
