@@ -342,3 +342,14 @@ def test_eigh_of_tridiagonal_matrices_that_defeat_simple_methods(route):
     values, vectors = route.get(*linalg.eigh(route.put(a)))
     route.assert_orthonormal(vectors)
     route.assert_product(vectors * values[:, None] @ vectors.mT, a)
+
+
+@pytest.mark.parametrize(
+    "function", [more.expm, linalg.pinv, lambda a: linalg.matrix_power(a / 16, 1023)]
+)
+def test_working_memory_is_a_few_matrices(function):
+    queue = cr.Queue()
+    a = cr.asarray(np.random.default_rng(0).standard_normal((256, 256), "f"), device=queue)
+    result = function(a)
+    cr.eval(result)
+    assert queue.stats().peak_bytes <= 5 * (a.nbytes + result.nbytes)

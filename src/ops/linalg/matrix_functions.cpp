@@ -70,7 +70,9 @@ struct NearIdentity {
   Array ones;
 };
 
-NearIdentity pade_exponential(const Array& a) {
+/// The even and the odd terms of the approximant's numerator. Each step is evaluated before the
+/// next, so that few matrices are in memory at once.
+std::pair<Array, Array> pade_terms(const Array& a) {
   std::array<double, pade_degree + 1> c{1};
   for (std::size_t k = 1; k < c.size(); ++k) {
     const auto j = static_cast<double>(k);
@@ -82,11 +84,16 @@ NearIdentity pade_exponential(const Array& a) {
   const Array a6 = matmul(a4, a2);
   // The polynomial in a2 whose coefficients are every second one of c.
   const auto terms_from = [&](std::size_t j) {
-    return matmul(a6, c[j + 12] * a6 + c[j + 10] * a4 + c[j + 8] * a2) + c[j + 6] * a6 +
-           c[j + 4] * a4 + c[j + 2] * a2 + c[j] * identity;
+    const Array terms = matmul(a6, c[j + 12] * a6 + c[j + 10] * a4 + c[j + 8] * a2) +
+                        c[j + 6] * a6 + c[j + 4] * a4 + c[j + 2] * a2 + c[j] * identity;
+    eval(terms);
+    return terms;
   };
-  const Array even = terms_from(0);
-  const Array odd = matmul(a, terms_from(1));
+  return {terms_from(0), matmul(a, terms_from(1))};
+}
+
+NearIdentity pade_exponential(const Array& a) {
+  const auto [even, odd] = pade_terms(a);
   const Array whole = solve(even - odd, even + odd);
   const Array ones = abs(expand_dims(linalg::diagonal(whole), -2)) >= 0.5;
   return {where(ones, solve(even - odd, 2 * odd), whole), ones};
@@ -105,6 +112,7 @@ Array matrix_power(const Array& a, Int exponent) {
     if (left % 2 != 0) result = result ? matmul(*result, power) : power;
     left /= 2;
     if (left == 0) return result.value();
+    if (result) eval(*result); // or it would keep every power in memory
   }
 }
 

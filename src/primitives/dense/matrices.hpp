@@ -46,6 +46,12 @@ struct Matrices {
     return view;
   }
 
+  /// Column-major matrices in the memory of these, which must be dense and at least as large.
+  Matrices reused_as(std::int64_t row_count, std::int64_t column_count) const {
+    return {memory, type,     batch, row_count, column_count, offset, row_count * column_count,
+            1,      row_count};
+  }
+
   Matrices transposed() const {
     Matrices view = corner(columns, rows);
     std::swap(view.row_stride, view.column_stride);

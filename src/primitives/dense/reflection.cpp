@@ -118,14 +118,17 @@ void solve_bidiagonal(Invocation& invocation, const Blocks& blocks, const Proble
                {diagonal, beside},
                {blocks.allocate(order, 1, problem.results[0].type)},
                problem.record};
+  // The host writes whole buffers, so it can write the results directly only if they are square.
+  const bool is_square = problem.operands[0].rows == order;
   for (const std::size_t k : {1U, 2U}) {
-    if (problem.results[k].memory) core.results[k] = blocks.allocate(order, order);
+    if (problem.results[k].memory)
+      core.results[k] = is_square ? problem.results[k] : blocks.allocate(order, order);
   }
   plan_on_host(invocation, core);
   blocks.restore_values(core.results[0], problem.results[0], marks);
   for (const std::size_t k : {1U, 2U}) {
     const Matrices& vectors = problem.results[k];
-    if (!vectors.memory) continue;
+    if (!vectors.memory || is_square) continue;
     if (vectors.rows > order) blocks.set_identity(vectors);
     blocks.copy(core.results[k], vectors.corner(order, order));
   }
@@ -174,7 +177,9 @@ void plan_svd(Invocation& invocation, const Problem& problem) {
   Blocks blocks(invocation, problem);
   const Matrices& a = problem.operands[0];
   const std::int64_t order = a.columns;
-  Matrices work = blocks.allocate(a.rows, order);
+  const auto& [values, u, vh] = problem.results;
+  // U is not written until the reduction is over, so until then its memory serves for the work.
+  Matrices work = u.memory ? u.reused_as(a.rows, order) : blocks.allocate(a.rows, order);
   const Matrices marks = blocks.copy_scaled(a, work, Form::Full, Blocks::Scaling::ByMatrix);
   std::optional<Reflectors> tall;
   if (a.rows >= tuning::dense::tall_ratio * order) {
@@ -190,7 +195,6 @@ void plan_svd(Invocation& invocation, const Problem& problem) {
   }
   solve_bidiagonal(invocation, blocks, problem, left.betas(), right.betas(), marks);
 
-  const auto& [values, u, vh] = problem.results;
   if (!u.memory) return;
   left.apply(u.corner(work.rows, std::min(work.rows, u.columns)));
   if (tall) tall->apply(u);
