@@ -20,20 +20,27 @@ enum class DeviceType : std::uint8_t { Cpu, Gpu, Accelerator };
 struct DeviceInfo {
   std::string name;
   std::string vendor;
+  /// The name of the OpenCL platform, which is usually that of the driver.
   std::string platform;
+  /// The version of OpenCL that it supports, in the driver's words.
   std::string version;
   std::string driver_version;
   DeviceType type = DeviceType::Cpu;
   /// Whether it shares the host's memory, as CPUs and integrated GPUs do.
   bool unified_memory = false;
+  /// Whether it can compute in float64 and complex128.
   bool doubles = false;
   /// Whether float32 division and sqrt can be correctly rounded.
   bool exact_division = false;
+  /// Its cores, or on a GPU its multiprocessors.
   std::size_t compute_units = 0;
   std::size_t memory_bytes = 0;
+  /// The largest single allocation, and so the limit on the size of one array.
   std::size_t max_buffer_bytes = 0;
+  /// The memory that the work-items of one group can share.
   std::size_t local_memory_bytes = 0;
   std::size_t max_work_group_size = 0;
+  /// The limit on the total size of a kernel's arguments.
   std::size_t max_argument_bytes = 0;
   /// The compute capability of an NVIDIA GPU, such as 90 for 9.0. It is 0 for any other device.
   std::size_t compute_capability = 0;

@@ -14,6 +14,7 @@ struct FloatInfo {
   /// The gap above 1.
   double eps;
   double max;
+  /// The most negative finite value.
   double min;
   double smallest_normal;
   DType dtype;

@@ -118,7 +118,9 @@ CLARET_API Qr qr(const Array& a, QrMode mode = QrMode::Reduced);
 
 /// The result of qr_raw().
 struct RawQr {
+  /// The transpose of a matrix that has R in its upper triangle, and the reflectors below that.
   Array h;
+  /// The scale factor of each reflector.
   Array tau;
 };
 /// Returns the transpose of the matrix that LAPACK's geqrf leaves, and the factors of its

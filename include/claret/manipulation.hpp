@@ -169,6 +169,7 @@ enum class PadMode : std::uint8_t {
 /// The options of pad().
 struct PadOptions {
   PadMode mode = PadMode::Constant;
+  /// The number that PadMode::Constant pads with.
   Scalar value = 0;
   /// In place of `value`, a number before and one after each axis. A LinearRamp ends at them.
   std::vector<std::pair<Scalar, Scalar>> values{};

@@ -25,7 +25,9 @@ enum class Mode : std::uint8_t {
 
 /// The options that all filters take.
 struct FilterOptions {
+  /// How the image is extended beyond its edges, as one mode or as one for each axis.
   std::vector<Mode> modes{Mode::Reflect};
+  /// The value beyond the edges, for Mode::Constant.
   double cval = 0;
   /// Moves the window towards lower indices.
   Dims origin = 0;
@@ -126,7 +128,9 @@ struct BinaryOptions {
   Int iterations = 1;
   /// Only where this is true may an item change.
   std::optional<Array> mask{};
+  /// The value beyond the edges.
   bool border_value = false;
+  /// Moves the structure, as in FilterOptions.
   Dims origin = 0;
 };
 /// Returns whether all the neighbours of each item are nonzero.
@@ -140,10 +144,13 @@ CLARET_API Array binary_dilation(const Array& a, const BinaryOptions& options = 
 struct SplineOptions {
   /// 0 takes the nearest item, 1 is linear and 3 is cubic.
   Int order = 3;
+  /// How the image is extended beyond its edges.
   Mode mode = Mode::Constant;
+  /// The value beyond the edges, for Mode::Constant.
   double cval = 0;
   /// Without it, the items are taken as the coefficients of a cubic spline, which blurs them.
   bool prefilter = true;
+  /// The dtype of the result. By default it is the image's.
   std::optional<DType> dtype{};
 };
 

@@ -11,8 +11,10 @@ namespace claret {
 
 /// The tolerances of isclose() and allclose().
 struct Closeness {
+  /// Two items a and b are close if |a - b| <= atol + rtol * |b|.
   double rtol = 1e-5;
   double atol = 1e-8;
+  /// Whether two NaNs count as close.
   bool equal_nan = false;
 };
 

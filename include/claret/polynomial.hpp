@@ -50,10 +50,12 @@ struct FitOptions {
 /// The result of fit_polynomial(). The residuals, the rank and the singular values are those of
 /// linalg::lstsq(), for powers of x that are scaled to length 1.
 struct PolynomialFit {
+  /// They start with that of the highest power.
   Array coefficients;
   Array residuals;
   std::int64_t rank;
   Array singular_values;
+  /// The share of the largest singular value below which the others counted as zero.
   double rcond;
   /// The covariance of the coefficients, if it was asked for.
   std::optional<Array> covariance{};

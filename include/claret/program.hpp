@@ -13,6 +13,7 @@ namespace claret {
 
 /// The work-items of a launch, in 1 to 3 dimensions.
 struct NDRange {
+  /// The number of work-items along each dimension.
   Dims global{};
   /// The work-group size, which must divide `global`. The driver chooses if it is left out.
   Dims local{};

@@ -33,6 +33,7 @@ struct CLARET_API Operator {
 
 /// The options of cg(), bicgstab() and gmres().
 struct SolveOptions {
+  /// The first guess. By default it is zero.
   std::optional<Array> x0{};
   /// A solution is accepted once the norm of its residual is at most rtol * norm(b), or atol.
   double rtol = 1e-5;
@@ -76,15 +77,21 @@ struct LsqrOptions {
   double conlim = 1e8;
   /// By default it is twice the number of unknowns.
   OptionalInt maxiter{};
+  /// The first guess. By default it is zero.
   std::optional<Array> x0{};
 };
 
 /// The result of lsqr(). The fields have SciPy's names and meanings.
 struct LsqrSolution {
   Array x;
+  /// SciPy's code for the reason that it stopped.
   int istop;
+  /// The number of iterations.
   std::int64_t itn;
+  /// Estimates of the norm of the residual, without and with damping; of the matrix's norm and
+  /// condition; and of the norms of the normal equations' residual and of x.
   double r1norm, r2norm, anorm, acond, arnorm, xnorm;
+  /// An estimate of the diagonal of the inverse of the normal equations' matrix.
   Array var;
 };
 

@@ -65,6 +65,7 @@ CLARET_API Array corrcoef(const Array& rows);
 
 /// The options of weighted_cov().
 struct CovarianceOptions {
+  /// It is subtracted from the number of observations in the divisor, as NumPy's `ddof` is.
   double correction = 1;
   /// How often each column was observed, and how much it is trusted. They are checked, which waits.
   std::optional<Array> frequencies{};

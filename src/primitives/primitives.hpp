@@ -121,7 +121,8 @@ bool has_transform_for(const plan::Traits& traits, std::int64_t length);
 struct Transform {
   static constexpr std::size_t most_axes = 3;
 
-  /// Those of the signal, each at least 2. Only a single complex one need not be smooth.
+  /// The signal's length along each axis, which is at least 2. The lengths must be smooth, unless
+  /// the transform is complex and has one axis.
   Shape lengths;
   bool inverse = false;
   /// Whether the signal is real, and its spectrum has only the first half of the last axis.

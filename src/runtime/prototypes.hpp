@@ -13,9 +13,9 @@ namespace claret::runtime {
 
 inline constexpr const char* skip_builtins_header = " -D_OPENCL_H_";
 
-/// A generated source, after every overload of each built-in function that it names. Only those
-/// that Claret's own kernels call are known, so there is no result for a source that has users'
-/// code.
+/// Returns a generated source, preceded by every overload of each built-in function that it names.
+/// Only the functions that Claret's own kernels call are known, so it returns nothing for a source
+/// that has users' code.
 std::optional<std::string> with_prototypes(std::string_view source);
 
 } // namespace claret::runtime

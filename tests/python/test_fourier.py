@@ -126,3 +126,16 @@ def test_a_nan_stays_in_its_own_line(scheduled):
     spectrum = cr.fft.rfft(cr.asarray(rows, device=scheduled))
     for result in (spectrum, cr.fft.irfft(spectrum)):
         assert np.isnan(result.get()).any(axis=1).tolist() == [k == 4 for k in range(11)]
+
+
+@on_a_cpu
+def test_items_near_overflow():
+    large = host_data((1009,), "complex64", 0, False) * np.float32(1e34)
+    agree("np.fft.fft(large)", {"large": large}, rtol=1e-5, size=1e36)
+    agree("np.fft.rfft(spike)", {"spike": np.float32([2e38, 0, 0, 0, 0, 0, 0, 0])}, rtol=1e-6)
+
+
+@pytest.mark.parametrize("n", [7, 34])
+def test_a_real_inverse_ignores_the_imaginary_part_of_the_mean(n):
+    z = np.complex64([complex(1, np.nan), 2, 3j])
+    agree(f"np.fft.irfft(z, {n})", {"z": z}, rtol=1e-6, size=1)

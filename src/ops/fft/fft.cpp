@@ -71,8 +71,9 @@ Array by_convolution(const Array& a, Direction direction) {
       (direction == Direction::Inverse ? 1 : -1) * std::numbers::pi / static_cast<double>(n);
   const Array chirp = as(exp(turns * std::complex(0.0, step)), a.dtype());
   const Array start = chirp(slice(n));
-  const Array spectrum = fft(a * start, {.n = padded}) * fft(conj(chirp));
-  return ifft(spectrum)(ellipsis, slice(n)) * start;
+  // The chirp's spectrum takes the division by the length, so that no value far exceeds the result.
+  const Array spectrum = fft(a * start, {.n = padded}) * fft(conj(chirp), {.norm = Norm::Forward});
+  return ifft(spectrum, {.norm = Norm::Forward})(ellipsis, slice(n)) * start;
 }
 
 /// One call of the primitive. If it is real, the last of the axes is the one that the spectrum
@@ -155,8 +156,10 @@ Array half_to_real(Array a, Extents list, Norm norm) {
   a = complex_to_complex(as(a, DType(spectrum_type(a))), std::move(list), Direction::Inverse, norm);
   const Array k = positions(a.queue(), n);
   const Array mirrored = pick(resized(a, {axis, n / 2 + 1}), minimum(k, n - k), axis);
+  const Array twice = 2 * positions(a.queue(), n, rank_of(a) - axis);
+  // An item that is its own mirror image is real, whatever imaginary part it was given.
   const Array whole =
-      where(positions(a.queue(), n, rank_of(a) - axis) > n / 2, conj(mirrored), mirrored);
+      where(twice % n == 0, real(mirrored), where(twice > n, conj(mirrored), mirrored));
   return real(transformed(whole, {{axis, n}}, Direction::Inverse, norm, false)).copy();
 }
 

@@ -70,8 +70,8 @@ struct NearIdentity {
   Array ones;
 };
 
-/// The even and the odd terms of the approximant's numerator. Each step is evaluated before the
-/// next, so that few matrices are in memory at once.
+/// Returns the sums of the even and of the odd terms of the approximant's numerator. It evaluates
+/// the two polynomials one after the other, so that few matrices are in memory at once.
 std::pair<Array, Array> pade_terms(const Array& a) {
   std::array<double, pade_degree + 1> c{1};
   for (std::size_t k = 1; k < c.size(); ++k) {
@@ -112,7 +112,8 @@ Array matrix_power(const Array& a, Int exponent) {
     if (left % 2 != 0) result = result ? matmul(*result, power) : power;
     left /= 2;
     if (left == 0) return result.value();
-    if (result) eval(*result); // or it would keep every power in memory
+    // Left pending, the product would keep every power in memory.
+    if (result) eval(*result);
   }
 }
 

@@ -118,7 +118,8 @@ void solve_bidiagonal(Invocation& invocation, const Blocks& blocks, const Proble
                {diagonal, beside},
                {blocks.allocate(order, 1, problem.results[0].type)},
                problem.record};
-  // The host writes whole buffers, so it can write the results directly only if they are square.
+  // The host writes whole buffers, so it writes straight into the results only for a square matrix,
+  // whose vectors fill them.
   const bool is_square = problem.operands[0].rows == order;
   for (const std::size_t k : {1U, 2U}) {
     if (problem.results[k].memory)

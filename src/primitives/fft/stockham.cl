@@ -199,11 +199,11 @@ kernel void untangle(global const M* source, global M* target, X rows, X pairs, 
         out[pairs] = (M)(in[0] - in[1], 0.0);
       }
       if (pairs == 1) continue;
-      const Lanes low = gather((global const M*)in, &front);
-      const Lanes high = conjugate(gather((global const M*)in, &back));
+      const Lanes low = gather((global const M*)in, &front) * scale;
+      const Lanes high = conjugate(gather((global const M*)in, &back)) * scale;
       const Lanes even = low + high, odd = turned(quarter_turn(low - high, sense), roots, sense);
-      scatter(out, &front, (even + odd) * scale);
-      scatter(out, &back, conjugate(even - odd) * scale);
+      scatter(out, &front, even + odd);
+      scatter(out, &back, conjugate(even - odd));
     }
   }
 }

@@ -12,9 +12,9 @@ constexpr const char* stockham_source =
 /// The lines that one task transforms, which are the complex numbers in a vector of 16 lanes.
 constexpr std::int64_t lines_per_task = 8;
 
-/// One launch of a kernel in stockham.cl, whose arguments these are.
+/// The arguments of one launch, which stockham.cl explains.
 struct Sweep {
-  /// Whether it is `untangle`, whose rows and pairs are `lines` and `length`.
+  /// Whether the kernel is `untangle`. It takes `lines` as its rows, and `length` as its pairs.
   bool untangles;
   std::int64_t lines;
   std::int64_t length;
