@@ -161,7 +161,8 @@ Array real(const Array& a) {
 
 Array imag(const Array& a) {
   if (a.dtype().kind() == Kind::Complex) return part_of(a, 1);
-  return broadcast_to(zeros({}, a.dtype(), a.queue()), a.shape());
+  // As in NumPy, the zeros are contiguous, and the broadcast only makes them read-only.
+  return broadcast_to(zeros(a.shape(), a.dtype(), a.queue()), a.shape());
 }
 
 Array lanes(const Array& vectors) {

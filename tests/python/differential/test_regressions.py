@@ -16,6 +16,9 @@ PROGRAMS = {
         xp.add.at(a, [0, 1], data((1, 1, 1), 'int32', 1, False))
         xp.add.at(a, [[0, 1]], data((1, 1), 'int32', 1, False))
     """,
+    "the imaginary parts of a real array are contiguous": """
+        a = xp.imag(data((3,), 'int64', 0, False)).view('float16')
+    """,
 }
 
 
