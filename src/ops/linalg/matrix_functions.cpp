@@ -84,8 +84,8 @@ std::pair<Array, Array> pade_terms(const Array& a) {
   const Array a6 = matmul(a4, a2);
   // The polynomial in a2 whose coefficients are every second one of c.
   const auto terms_from = [&](std::size_t j) {
-    const Array terms = matmul(a6, c[j + 12] * a6 + c[j + 10] * a4 + c[j + 8] * a2) +
-                        c[j + 6] * a6 + c[j + 4] * a4 + c[j + 2] * a2 + c[j] * identity;
+    Array terms = matmul(a6, c[j + 12] * a6 + c[j + 10] * a4 + c[j + 8] * a2) + c[j + 6] * a6 +
+                  c[j + 4] * a4 + c[j + 2] * a2 + c[j] * identity;
     eval(terms);
     return terms;
   };
