@@ -285,6 +285,20 @@ TEST_F(families, Recurrences) {
   EXPECT_EQ(items(cr::signal::lfilter(differences(0), differences, x).y), wanted);
 }
 
+TEST_F(families, Transforms) {
+  if (on_gpu) GTEST_SKIP() << "a GPU's transforms are VkFFT's";
+  // These take every radix, a line that is split, and lanes that have no work.
+  for (const cr::Shape& shape : {cr::Shape{11, 24}, cr::Shape{1, 600}, cr::Shape{7, 2}}) {
+    const Array x = ready(numbers(shape));
+    const Array spectrum = cr::fft::rfftn(x);
+    EXPECT_TRUE(explains(spectrum, "transform_lines"));
+    const Items signal = items(x);
+    const double total = std::reduce(signal.begin(), signal.end());
+    EXPECT_NEAR(items(cr::real(spectrum))[0], total, 1e-6 * total);
+    EXPECT_EQ(items(cr::rint(cr::fft::irfftn(spectrum))), signal);
+  }
+}
+
 TEST_F(families, Regions) {
   const Array image = stored({1, 0, 1, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1}, cr::uint8, -1, queue);
   const auto [labels, count] = cr::ndimage::label(image.reshape(3, 5));

@@ -125,7 +125,7 @@ bool is_smooth(std::int64_t length) {
 }
 
 bool has_transform_for(const plan::Traits& traits, std::int64_t length) {
-  return !uses_stockham(traits) || has_factors_up_to(length, limits::largest_fft_radix);
+  return traits.gpu_schedule || has_factors_up_to(length, limits::largest_fft_radix);
 }
 
 Value fourier_transform(const Site& site, Value items, const Transform& transform) {
@@ -137,7 +137,7 @@ Value fourier_transform(const Site& site, Value items, const Transform& transfor
     type = transform.inverse ? core::real_part(type) : core::promote(type, Type::Complex64);
   }
   const std::int64_t batch = core::product(core::part(shape, 0, shape.size() - lengths.size()));
-  if (!uses_stockham(site.engine.traits()))
+  if (site.engine.traits().gpu_schedule)
     return by_vkfft(site, std::move(items), transform, type, shape, batch);
   return make_value(site, stockham(transform, batch), type, shape,
                     dense_operand(site, std::move(items)));

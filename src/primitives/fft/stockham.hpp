@@ -6,10 +6,6 @@
 
 namespace claret::primitives {
 
-inline bool uses_stockham(const plan::Traits& traits) {
-  return traits.target.cpu && !traits.gpu_schedule;
-}
-
 /// Returns the primitive that transforms a batch of signals. Its one operand must be dense, and is
 /// left unchanged.
 std::shared_ptr<const plan::Primitive> stockham(const Transform& transform, std::int64_t batch);
