@@ -293,8 +293,7 @@ inline constexpr std::int64_t most_written_neighbours = 64;
 inline constexpr std::int64_t most_written_taps = 16;
 /// The steps that an iteration takes before it waits to see whether it has converged.
 inline constexpr std::int64_t steps_between_waits = 16;
-/// A long convolution is transformed in blocks of at least this many items. On a CPU, larger ones
-/// are slower than one transform of everything.
+/// A long convolution is transformed in blocks of at least this many items.
 inline constexpr std::int64_t least_convolved_block = 4096;
 /// A convolution by Fourier transforms costs about as much for each item as this many direct terms.
 inline constexpr double terms_per_transformed_item = 128;

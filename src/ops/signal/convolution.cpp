@@ -88,9 +88,7 @@ Array by_transforms(const Array& a, const Array& b, const Dims& axes) {
   if (axes.size() == 1 && a.shape(axis) < b.shape(axis)) return by_transforms(b, a, axes);
   const std::int64_t least = std::max(plan::tuning::least_convolved_block, 3 * b.shape(axis));
   const std::int64_t block = Int(std::bit_ceil(static_cast<std::uint64_t>(least))).value;
-  const bool blocks_pay =
-      state(a).engine->traits().gpu_schedule || block == plan::tuning::least_convolved_block;
-  if (axes.size() == 1 && a.shape(axis) >= 4 * block && blocks_pay)
+  if (axes.size() == 1 && a.shape(axis) >= 4 * block)
     return moveaxis(in_blocks(moveaxis(a, axis, -1), moveaxis(b, axis, -1), block), -1, axis);
   Shape lengths;
   for (const std::int64_t own : axes) {
