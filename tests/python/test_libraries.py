@@ -94,7 +94,7 @@ def test_a_missing_library_is_named(tmp_path):
     )
     done = subprocess.run(
         [sys.executable, "-c", source],
-        env=os.environ | missing,
+        env=os.environ | missing | {"CLARET_TRAITS": ""},
         cwd=tmp_path,
         capture_output=True,
         text=True,
