@@ -259,11 +259,13 @@ def editing(p):
         raise Unspecified
     axis = p.integer(0, len(shape) - 1)
     places = p.pick([-1, [0, shape[axis] - 1, 0]])
+    # NumPy's select() refuses a Python integer beside unsigned items, and Claret's accepts it.
+    one = "np.uint8(1)" if p.peek(a).dtype.kind == "u" else "1"
     calls = [
         f"delete({a}, {places}, {axis})",
         f"insert({a}, {places}, 1, {axis})",
         f"resize({a}, {(*shape[::-1], 2)})",
-        f"select([{a} != 0, {a} == 0], [{a}, 1])",
+        f"select([{a} != 0, {a} == 0], [{a}, {one}])",
     ]
     p.compute(f"xp.{p.pick(calls)}")
 
