@@ -112,11 +112,7 @@ Binary Compiler::build_user(const Title& title, const std::string& source,
   const Blocking blocking;
   const std::string all_options = options + " -cl-kernel-arg-info";
   const auto variant = [&](const std::string& text, const std::string& with) {
-    const auto program =
-        create<cl::Program>("creating a program", context_, no_warnings + text, false);
-    const cl_int status = program.build({device_}, with.c_str());
-    if (status != CL_BUILD_PROGRAM_FAILURE) check(status, "probing a kernel's parameter types");
-    return status == CL_SUCCESS ? program : cl::Program();
+    return try_compile("probing a kernel's parameter types", text, with);
   };
   const auto rebuild = [&](const std::string& appendix) {
     return variant(source + appendix, options);
@@ -172,14 +168,21 @@ Binary Compiler::compile(std::string_view what, const std::string& source,
   return {program, log, {}};
 }
 
+cl::Program Compiler::try_compile(const char* doing, const std::string& source,
+                                  const std::string& options) const {
+  const auto program =
+      create<cl::Program>("creating a program", context_, no_warnings + source, false);
+  const cl_int status = program.build({device_}, options.c_str());
+  if (status != CL_BUILD_PROGRAM_FAILURE) check(status, doing);
+  return status == CL_SUCCESS ? program : cl::Program();
+}
+
 Binary Compiler::compile_generated(const GeneratedSource& source) {
   if (const auto text = declares_builtins_ ? with_prototypes(source.text) : std::nullopt) {
-    const auto program =
-        create<cl::Program>("creating a program", context_, no_warnings + *text, false);
-    const cl_int status = program.build({device_}, (source.options + skip_builtins_header).c_str());
+    const cl::Program program =
+        try_compile("building a kernel", *text, source.options + skip_builtins_header);
     // A version of PoCL that refuses the prototypes still gets the ordinary build.
-    if (status != CL_BUILD_PROGRAM_FAILURE) {
-      check(status, "building a kernel");
+    if (program() != nullptr) {
       ++compiles_;
       return {program, "", {}};
     }

@@ -55,6 +55,9 @@ private:
   Binary load_or(const Title& title, const std::string& source, const std::string& options,
                  const Compile& compile);
   Binary compile(std::string_view what, const std::string& source, const std::string& options);
+  /// Builds without warnings, and returns a null program if the source has an error.
+  cl::Program try_compile(const char* doing, const std::string& source,
+                          const std::string& options) const;
   Binary compile_generated(const GeneratedSource& source);
   cl::Program load(const std::string& binary, const std::string& options) const;
   std::string binary_of(const cl::Program& program) const;

@@ -48,8 +48,9 @@ struct Matrices {
 
   /// Column-major matrices in the memory of these, which must be dense and at least as large.
   Matrices reused_as(std::int64_t row_count, std::int64_t column_count) const {
-    return {memory, type,     batch, row_count, column_count, offset, row_count * column_count,
-            1,      row_count};
+    core::Layout dense = core::Layout::dense({batch, column_count, row_count});
+    dense.offset = offset;
+    return of(memory.value(), type, dense).transposed();
   }
 
   Matrices transposed() const {
