@@ -372,7 +372,7 @@ inline constexpr std::int64_t recurrence_group = 64;
 /// With fewer lines than that, splitting a line sooner fills the lanes.
 inline constexpr std::int64_t longest_fft_line = 2048;
 inline constexpr std::int64_t longest_lone_fft_line = 256;
-/// A step of a prime radix costs the square of it. Beyond this, a convolution is quicker.
+/// The time for each item grows with a prime radix, so larger primes are left to a convolution.
 inline constexpr std::int64_t largest_fft_radix = 127;
 /// The items of a transform that make a work-item worth waking a thread for.
 inline constexpr std::int64_t least_fft_items = 4096;
