@@ -238,6 +238,8 @@ struct LeastSquares {
 /// Returns the shortest x that brings a @ x nearest to b, for one matrix. `rcond` is a relative
 /// Tolerance, and one that is not between 0 and 1 stands for the dtype's precision.
 /// It waits for the device.
+/// Unlike NumPy, which solves in float64, the default `rcond` for float32 and complex64 uses their
+/// own epsilon, and is at most its square root.
 CLARET_API LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rcond = {});
 
 // Numbers that describe a matrix.

@@ -276,8 +276,11 @@ inline constexpr std::int64_t small_tile = 32;
 inline constexpr std::int64_t large_tile = 64;
 /// The side of the tiles in which matrices are copied.
 inline constexpr std::int64_t copied_side = 32;
-/// An SVD starts with a QR if the matrix is this many times as tall as it is wide.
+/// An SVD or a least-squares problem starts with a QR if the matrix is this many times as tall as
+/// it is wide.
 inline constexpr std::int64_t tall_ratio = 2;
+/// LAPACK's own choice for the order at which it stops dividing a bidiagonal problem.
+inline constexpr std::int64_t bidiagonal_leaf = 25;
 /// OpenBLAS wakes its threads for matrices that are far too small to repay that.
 inline constexpr std::int64_t most_serial_items = std::int64_t{128} * 128;
 /// LAPACK counts the workspace of an SVD, which is 5 n^2 items, in 32 bits.

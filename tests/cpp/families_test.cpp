@@ -258,6 +258,8 @@ TEST_P(families_of_matrices, Spectra) {
   EXPECT_TRUE(is_near(gram(vectors * cr::expand_dims(cr::sqrt(values), 1)), gram(a)));
   const auto [u, s, vh] = cr::linalg::svd(a);
   EXPECT_TRUE(is_near(cr::matmul(u * cr::expand_dims(s, 1), vh), a));
+  const Array wide = cr::tile(a(0), {1, 12});
+  EXPECT_TRUE(is_near(cr::matmul(wide, cr::linalg::lstsq(wide, a(1, 0)).x), a(1, 0)));
 }
 
 INSTANTIATE_TEST_SUITE_P(families, families_of_matrices, testing::Values(3, 11));

@@ -18,6 +18,7 @@ EVERY_DTYPE = ["float64", "complex64", "float32", "complex128"]
 #: On a CPU the kernels are slow to build, so they get one real dtype and one complex one.
 ROUTES = [("default", dtype) for dtype in EVERY_DTYPE]
 ROUTES += [("kernels", dtype) for dtype in EVERY_DTYPE[:2] if ON_CPU]
+KERNELS = "schedule=gpu,host_blas=0"
 #: In local memory, in panels, and with several panels and an uneven last one.
 ORDERS = [1, 3, 31, 70] if ON_CPU else [1, 2, 3, 7, 16, 31, 32, 33, 70, 300]
 SHAPES = [(order, order) for order in ORDERS] + [(29, 4), (3, 20), (50, 37), (40, 90), (150, 1)]
@@ -31,6 +32,10 @@ class Bench:
     def __init__(self, queue, dtype):
         self.queue, self.dtype, self.limits = queue, np.dtype(dtype), np.finfo(dtype)
         self.generator = np.random.default_rng(0)
+
+    def fresh_queue(self):
+        """A queue with the same traits, whose peak memory is its own."""
+        return cr.Queue(traits="" if self.queue == cr.default_queue() else KERNELS)
 
     def put(self, host):
         return cr.asarray(host, device=self.queue)
@@ -111,7 +116,7 @@ def with_garbage_above(a):
 
 @pytest.fixture(scope="module")
 def queues():
-    return {"default": cr.default_queue(), "kernels": cr.Queue(traits="schedule=gpu,host_blas=0")}
+    return {"default": cr.default_queue(), "kernels": cr.Queue(traits=KERNELS)}
 
 
 @pytest.fixture(params=ROUTES, ids="-".join)
@@ -206,6 +211,32 @@ def test_svd(bench, shape):
         bench.assert_small((values - alone)[:, None], norm(a))
 
 
+@pytest.mark.parametrize("shape", [*SHAPES, (1, 40), (69, 70), (90, 40)], ids=str)
+@pytest.mark.parametrize("sides", [1, 3, 45])
+def test_lstsq(bench, shape, sides):
+    cutoff = float(bench.limits.eps) ** 0.45  # none of the graded values lies at it
+    for a in bench.general(*shape):
+        b = wide(a) @ bench.random(shape[1], sides) + norm(a) * bench.random(shape[0], sides) / 9
+        b = b.astype(a.dtype)
+        x, _, rank, values = linalg.lstsq(bench.put(a), bench.put(b), cutoff)
+        x, values = bench.get(x, values)
+        wanted, _, true_rank, true_values = np.linalg.lstsq(wide(a), wide(b), cutoff)
+        assert rank == true_rank
+        bench.assert_small((values - true_values)[:, None], norm(a))
+        # The error of a @ x grows with the condition number, and that of x with its square.
+        condition = true_values[0] / true_values[rank - 1] if rank else 1
+        bench.assert_small(wide(a) @ (x - wanted), condition * max(shape) / shape[0] * norm(b))
+        bench.assert_small(x - wanted, condition**2 * max(shape) / shape[1] * norm(wanted))
+
+
+def test_a_long_float32_matrix_keeps_its_rank(route):
+    t = np.linspace(0, 1, 2**21, dtype="f")
+    line, twice = np.stack([t * 0 + 1, t], 1), np.stack([t * 0 + 1, t > 0.3, t <= 0.3], 1)
+    x, _, rank, _ = linalg.lstsq(route.put(line), route.put(3 + 2 * t))
+    np.testing.assert_allclose(x.get(), [3, 2], 1e-4)
+    assert (rank, linalg.lstsq(route.put(twice), route.put(t))[2]) == (2, 2)
+
+
 @pytest.mark.parametrize("order", [1, 5, 40])
 def test_eig(bench, order):
     a = bench.general(order, order)
@@ -231,11 +262,7 @@ def test_banded_systems(bench, lower, upper):
 
 def test_a_tall_matrix_needs_no_square_factor(route):
     a, x = route.random(20_000, 40), route.random(40)
-    queue = (
-        cr.Queue(traits="schedule=gpu,host_blas=0")
-        if route.queue != cr.default_queue()
-        else cr.Queue()
-    )
+    queue = route.fresh_queue()
     got, _, rank, _ = linalg.lstsq(cr.asarray(a, device=queue), a @ x)
     assert rank == 40
     assert queue.stats().peak_bytes <= 5 * a.nbytes
@@ -353,3 +380,11 @@ def test_working_memory_is_a_few_matrices(function):
     result = function(a)
     cr.eval(result)
     assert queue.stats().peak_bytes <= 5 * (a.nbytes + result.nbytes)
+
+
+@pytest.mark.parametrize("shape", [(256, 256), (250, 256), (260, 256), (512, 256), (64, 1024)])
+def test_lstsq_works_in_a_few_matrices(route, shape):
+    queue = route.fresh_queue()
+    a = cr.asarray(route.random(*shape), device=queue)
+    cr.eval(linalg.lstsq(a, a[:, 0])[0])
+    assert queue.stats().peak_bytes <= 5 * a.nbytes

@@ -1,6 +1,7 @@
 // What rests on telling small singular values from zero: ranks, pseudo-inverses and least squares.
 
 #include "ops/linalg/stacks.hpp"
+#include "plan/tuning.hpp"
 
 namespace claret::linalg {
 
@@ -39,6 +40,53 @@ Array scaled(const Array& a, const Array& exponent) {
   return a * ldexp(ones({}, real_dtype(a), a.queue()), exponent);
 }
 
+/// The share of the largest singular value up to which lstsq() takes one to be zero.
+double cutoff_for(const Array& a, DType dtype, std::optional<double> rcond) {
+  const double eps = finfo(dtype).eps;
+  if (rcond) return *rcond > 0 && *rcond < 1 ? *rcond : eps / 2;
+  // NumPy's rule is meant for float64. In float32 it would drop every value of a long matrix.
+  const auto side = static_cast<double>(std::max(a.shape(0), a.shape(1)));
+  return std::max(finfo(float64).eps * side, std::min(eps * side, std::sqrt(eps)));
+}
+
+struct Solution {
+  Array x;
+  Array values;
+  Array rank;
+};
+
+/// Forms the singular vectors. That pays where many right sides share them, and takes one launch
+/// for a small matrix.
+Solution solve_by_svd(const Array& a, const Array& b, double cutoff) {
+  const auto [u, values, vh] = svd(a, {.full_matrices = false});
+  const Array counts = is_significant(a, values, {.relative = cutoff});
+  return {matmul(adjoint(vh), divide_rows(matmul(adjoint(u), b), values, counts)), values,
+          count_nonzero(counts)};
+}
+
+/// Takes the right sides along as it reduces the matrix, and forms no singular vectors.
+Solution solve_by_reduction(const Array& a, const Array& b, double cutoff) {
+  const auto parts = run_routine({.routine = Routine::LeastSquares, .cutoff = cutoff}, {a, b},
+                                 {{a.dtype(), {a.shape(1), b.shape(1)}},
+                                  {real_dtype(a), std::min(a.shape(0), a.shape(1))},
+                                  {int32, 1}});
+  return {parts[0], parts[1], parts[2]};
+}
+
+Solution solve_least_squares(Array a, Array b, double cutoff) {
+  const std::int64_t unknowns = a.shape(1);
+  const std::int64_t sides = b.shape(1);
+  if (a.shape(0) >= plan::tuning::dense::tall_ratio * unknowns && sides <= unknowns) {
+    // The R of both together holds a square problem with the same solution, and no Q is needed.
+    const Array r = qr(concatenate({std::move(a), std::move(b)}, 1), QrMode::R).r;
+    a = r(slice(0, unknowns), slice(0, unknowns));
+    b = r(slice(0, unknowns), slice(unknowns, r.shape(1)));
+  }
+  const bool is_small = std::max(a.shape(0), unknowns) <= plan::tuning::dense::most_side;
+  const bool has_few_sides = sides > 0 && sides < std::min(a.shape(0), unknowns);
+  return has_few_sides && !is_small ? solve_by_reduction(a, b, cutoff) : solve_by_svd(a, b, cutoff);
+}
+
 } // namespace
 
 Array matrix_rank(const Array& a, const Tolerance& tolerance) {
@@ -62,32 +110,20 @@ LeastSquares lstsq(const Array& a, const Array& b, std::optional<double> rcond) 
   }
   const DType dtype = promote_types(as_decomposable(a).dtype(), as_decomposable(b).dtype());
   const Array sides = as(b.ndim() == 1 ? expand_dims(b, 1) : b, dtype);
-  const std::int64_t unknowns = a.shape(1);
-  const bool is_tall = a.shape(0) > unknowns;
   // With items near 1, the lengths of the columns cannot overflow.
   const Array a_exponent = exponent_of(as(a, dtype));
   const Array b_exponent = exponent_of(sides);
-  Array matrix = scaled(as(a, dtype), -a_exponent);
-  Array targets = scaled(sides, -b_exponent);
-  if (is_tall && sides.shape(1) <= unknowns) {
-    // The R of both together holds a square problem with the same solution, and no Q is needed.
-    const Array r = qr(concatenate({std::move(matrix), std::move(targets)}, 1), QrMode::R).r;
-    matrix = r(slice(0, unknowns), slice(0, unknowns));
-    targets = r(slice(0, unknowns), slice(unknowns, r.shape(1)));
-  }
-  const auto [u, values, vh] = svd(matrix, {.full_matrices = false});
-  Tolerance tolerance;
-  if (rcond) tolerance.relative = *rcond > 0 && *rcond < 1 ? *rcond : finfo(values.dtype()).eps / 2;
-  const Array counts = is_significant(a, values, tolerance);
-  const Array found = matmul(adjoint(vh), divide_rows(matmul(adjoint(u), targets), values, counts));
+  const Solution found = solve_least_squares(
+      scaled(as(a, dtype), -a_exponent), scaled(sides, -b_exponent), cutoff_for(a, dtype, rcond));
   const Array shift = b_exponent - a_exponent;
-  const Array x = scaled(scaled(found, shift >> 1), shift - (shift >> 1));
+  const Array x = scaled(scaled(found.x, shift >> 1), shift - (shift >> 1));
   eval(x);
-  const auto rank = count_nonzero(counts).item<std::int64_t>();
+  const auto rank = found.rank.item<std::int64_t>();
+  const bool has_residuals = a.shape(0) > a.shape(1) && rank == a.shape(1);
   return {b.ndim() == 1 ? squeeze(x, 1) : x,
-          is_tall && rank == unknowns ? sum(square(abs(sides - matmul(a, x))), 0)
-                                      : zeros(0, values.dtype(), a.queue()),
-          rank, scaled(values, a_exponent)};
+          has_residuals ? sum(square(abs(sides - matmul(a, x))), 0)
+                        : zeros(0, found.values.dtype(), a.queue()),
+          rank, scaled(found.values, a_exponent)};
 }
 
 } // namespace claret::linalg

@@ -78,8 +78,9 @@ void Blocks::copy(const Matrices& from, const Matrices& to, Form form) const {
 
 Matrices Blocks::copy_scaled(const Matrices& from, const Matrices& to, Form form,
                              Scaling scaling) const {
-  Matrices marks = zeros(1, scaling == Scaling::ByColumn ? from.columns : 1, Type::Int32);
-  if (scaling == Scaling::ByMatrix) marks.column_stride = 0;
+  const Matrices marks = scaling == Scaling::ByColumn
+                             ? zeros(1, from.columns, Type::Int32)
+                             : zeros(1, 1, Type::Int32).repeated(from.columns);
   kernels_.launch("measure", tiles_of(from, tuning::dense::copied_side), from, marks, from.rows,
                   from.columns, form);
   copy(from, to, form, marks, false);

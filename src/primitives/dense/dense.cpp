@@ -5,6 +5,8 @@
 #include "execute/faults.hpp"
 #include "primitives/dense/problem.hpp"
 
+#include <bit>
+
 namespace claret::primitives::dense {
 namespace {
 
@@ -63,6 +65,7 @@ void plan_blocked(Invocation& invocation, const Problem& problem) {
     case Routine::Reflectors: return plan_qr(invocation, problem);
     case Routine::Eigh: return plan_eigh(invocation, problem);
     case Routine::Svd: return plan_svd(invocation, problem);
+    case Routine::LeastSquares: return plan_least_squares(invocation, problem);
     default: CLARET_ASSERT(false);
   }
 }
@@ -73,8 +76,9 @@ public:
       : request_(request), results_(std::move(results)) {}
 
   Dims settings() const override {
-    Dims settings{int(request_.routine), int(request_.tolerates_singular), int(request_.is_upper),
-                  int(request_.has_unit_diagonal), request_.lower_bands};
+    Dims settings{int(request_.routine),  int(request_.tolerates_singular),
+                  int(request_.is_upper), int(request_.has_unit_diagonal),
+                  request_.lower_bands,   std::bit_cast<std::int64_t>(request_.cutoff)};
     for (std::size_t k = 0; k < Problem().results.size(); ++k) {
       settings.push_back(k < results_.size() ? results_[k].rows : 0);
       settings.push_back(k < results_.size() ? results_[k].columns : 0);
@@ -112,10 +116,12 @@ void check_host_needs(const Site& site, Routine routine, const Value& a,
   const plan::Traits& traits = site.engine.traits();
   const std::int64_t rows = a.shape()[1];
   const std::int64_t columns = a.shape()[2];
-  const bool is_spectral = routine == Routine::Eigh || routine == Routine::Svd;
+  const bool is_spectral =
+      routine == Routine::Eigh || routine == Routine::Svd || routine == Routine::LeastSquares;
   const bool is_all_on_host = runs_on_host(traits, routine);
   const bool has_core_on_host =
-      routine == Routine::Svd && std::max(rows, columns) > small_side(traits, a.type);
+      routine == Routine::LeastSquares ||
+      (routine == Routine::Svd && std::max(rows, columns) > small_side(traits, a.type));
   if (is_all_on_host || has_core_on_host) require_lapack(site.name);
   if (is_spectral && std::min(rows, columns) > tuning::dense::most_spectral_order) {
     core::fail<ValueError>("{}: a matrix of shape ({}, {}) has more than the limit of {} values",

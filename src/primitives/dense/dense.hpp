@@ -19,18 +19,24 @@ enum class Routine : std::uint8_t {
   Eigh,            ///< a -> ascending values, [vectors], from the lower triangle
   Svd,             ///< a -> descending values, [u, vh]
   Eig,             ///< a -> complex values, [vectors]
+  LeastSquares,    ///< a and b, each with its largest items near 1 -> x, values, the int32 rank
   BidiagonalSvd,   ///< the diagonal, and the one above it -> as Svd
+  /// The diagonal and the one beside it as two columns, b -> as LeastSquares, with zeros in any
+  /// further rows of x.
+  BidiagonalLeastSquares,
 };
 
 struct Request {
   Routine routine;
   /// Whether a singular matrix gives results that are not finite, rather than an error.
   bool tolerates_singular = false;
-  /// These two describe a triangular matrix.
+  /// These two describe a triangular or bidiagonal matrix.
   bool is_upper = false;
   bool has_unit_diagonal = false;
   /// The diagonals of a banded matrix that lie below the main one.
   std::int64_t lower_bands = 0;
+  /// Least squares take the singular values up to this share of the largest to be zero.
+  double cutoff = 0;
 };
 
 /// What a result is for each matrix of the batch.

@@ -6,6 +6,7 @@
 #include "primitives/host_library.hpp"
 #include "runtime/stream.hpp"
 
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -46,7 +47,9 @@ public:
       case Routine::Eigh: eigh(); break;
       case Routine::Svd: svd(); break;
       case Routine::Eig: eig(); break;
+      case Routine::LeastSquares: least_squares(); break;
       case Routine::BidiagonalSvd: bidiagonal_svd(); break;
+      case Routine::BidiagonalLeastSquares: bidiagonal_least_squares(); break;
     }
     return failure_;
   }
@@ -287,6 +290,37 @@ private:
     }
   }
 
+  void least_squares() {
+    const auto gelsd = routine("gelsd");
+    const auto cutoff = static_cast<Real>(problem_.request.cutoff);
+    const Matrix a(input_);
+    const Matrix x(std::max(m_, n_), sides_.columns);
+    const HostMatrix<Real> values(second_);
+    const HostMatrix<int> rank(third_);
+    Workspace<T> work;
+    Workspace<Real> reals;
+    Workspace<int> ints;
+    const auto call = [&] {
+      if constexpr (is_complex<T>) {
+        return gelsd(m_, n_, x.columns, a, m_, x, x.rows, values, cutoff, rank, work, work.length,
+                     reals, ints);
+      } else {
+        return gelsd(m_, n_, x.columns, a, m_, x, x.rows, values, cutoff, rank, work, work.length,
+                     ints);
+      }
+    };
+    while (next()) {
+      load(a, input_);
+      x.fill(0);
+      load(x, sides_);
+      if (!require(a.is_finite(), Failure::NotFinite)) return;
+      require(with_workspaces(call, work, reals, ints) == 0, Failure::NotConverged);
+      store(first_, x);
+      store<Real>(second_, values);
+      store<int>(third_, rank);
+    }
+  }
+
   void bidiagonal_svd() {
     const auto bdsdc = routine<Real>("bdsdc");
     const char job = second_.memory ? 'I' : 'N';
@@ -301,6 +335,38 @@ private:
       store<Real>(first_, values);
       store(second_, u);
       store(third_, vh);
+    }
+  }
+
+  void bidiagonal_least_squares() {
+    const auto lalsd = routine("lalsd");
+    const char side = problem_.request.is_upper ? 'U' : 'L';
+    const auto cutoff = static_cast<Real>(problem_.request.cutoff);
+    const Matrix x(first_);
+    const HostMatrix<Real> values(m_, 1);
+    const HostMatrix<Real> beside(m_, 1);
+    const HostMatrix<int> rank(third_);
+    // LAPACK has no query for these sizes. They bound the ones that it documents for either dtype.
+    constexpr std::int64_t leaf = tuning::dense::bidiagonal_leaf;
+    const std::int64_t levels = std::ilogb(m_) + 1;
+    const HostArray<Real> reals((10 + 2 * leaf + 8 * levels) * m_ + (leaf + 1) * (leaf + 1) +
+                                (m_ + 3 * leaf + 2) * x.columns);
+    const HostArray<T> work(is_complex<T> ? m_ * x.columns : 0);
+    const HostArray<int> ints((3 * levels + 11) * m_);
+    const auto call = [&](const auto&... spaces) {
+      return lalsd(side, leaf, m_, x.columns, values, beside, x, x.rows, cutoff, rank, spaces...);
+    };
+    while (next()) {
+      load(values, input_.column(0));
+      load(beside, input_.column(1));
+      x.fill(0);
+      load(x, sides_);
+      if (!require(values.is_finite() && beside.is_finite(), Failure::NotFinite)) return;
+      require((is_complex<T> ? call(work, reals, ints) : call(reals, ints)) == 0,
+              Failure::NotConverged);
+      store(first_, x);
+      store<Real>(second_, values);
+      store<int>(third_, rank);
     }
   }
 

@@ -94,6 +94,7 @@ private:
 
   static char lowered(char option) { return option; }
   static int lowered(std::int64_t extent) { return static_cast<int>(extent); }
+  static RealOf<T> lowered(RealOf<T> number) { return number; }
   template <class Item>
   static Item* lowered(const HostArray<Item>& array) {
     return array.data();

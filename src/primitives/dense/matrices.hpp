@@ -40,6 +40,13 @@ struct Matrices {
   Matrices first_columns(std::int64_t count) const { return corner(rows, count); }
   Matrices column(std::int64_t index) const { return from(0, index).first_columns(1); }
 
+  /// The first column, `count` times.
+  Matrices repeated(std::int64_t count) const {
+    Matrices view = first_columns(count);
+    view.column_stride = 0;
+    return view;
+  }
+
   Matrices diagonal() const {
     Matrices view = corner(std::min(rows, columns), 1);
     view.row_stride += column_stride;

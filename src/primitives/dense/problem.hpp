@@ -42,5 +42,6 @@ void plan_solve_banded(Invocation& invocation, const Problem& problem);
 void plan_qr(Invocation& invocation, const Problem& problem);
 void plan_eigh(Invocation& invocation, const Problem& problem);
 void plan_svd(Invocation& invocation, const Problem& problem);
+void plan_least_squares(Invocation& invocation, const Problem& problem);
 
 } // namespace claret::primitives::dense

@@ -1,5 +1,6 @@
-// QR, eigenvalues and singular values of large matrices, by Householder's reflectors. The last two
-// reduce a matrix to two diagonals, solve that problem, and transform its vectors back.
+// QR, eigenvalues, singular values and least squares for large matrices, by Householder's
+// reflectors. All but QR reduce a matrix to two diagonals, solve that problem, and transform its
+// vectors back.
 
 #include "primitives/dense/tridiagonal.hpp"
 
@@ -13,8 +14,14 @@ constexpr const char* reflection_source =
 /// A unitary matrix Q, kept as a product of reflectors. Number k leaves the first k rows alone.
 class Reflectors {
 public:
-  Reflectors(Invocation& invocation, Blocks& blocks, std::int64_t rows, std::int64_t count)
-      : invocation_(invocation), blocks_(blocks), vectors_(blocks.zeros(rows, count)),
+  /// Q can be applied later only if its vectors are kept. Otherwise each overwrites the last.
+  enum class Vectors : std::uint8_t { Kept, Dropped };
+
+  Reflectors(Invocation& invocation, Blocks& blocks, std::int64_t rows, std::int64_t count,
+             Vectors vectors = Vectors::Kept)
+      : invocation_(invocation), blocks_(blocks),
+        vectors_(vectors == Vectors::Kept ? blocks.zeros(rows, count)
+                                          : blocks.allocate(rows, 1).repeated(count)),
         notes_(blocks.allocate(count, 2)),
         kernels_(invocation, reflection_source, vectors_.type, group_for_columns(rows),
                  {{"SUMS", sums}, {"APPLIES", applies}}) {}
@@ -40,19 +47,22 @@ public:
     for (std::int64_t first = 0; first < count(); first += blocks_.side()) {
       const std::int64_t end = std::min(first + blocks_.side(), count());
       for (std::int64_t k = first; k < end; ++k) clear_column(k, a.first_columns(end).from(k, k));
-      apply_panel(first, a.from(first, end), true);
+      apply_panel(first, a.from(first, end), Factor::Adjoint);
     }
     blocks_.copy(betas(), a.diagonal());
   }
 
   /// Overwrites `a` with Q @ a. Less work is needed if `a` is the identity.
   void apply(const Matrices& a, bool is_identity = false) {
-    const std::int64_t side = blocks_.side();
-    for (std::int64_t panel = core::ceil_div(count(), side); panel-- > 0;)
-      apply_panel(panel * side, a.from(panel * side, is_identity ? panel * side : 0), false);
+    apply_backwards(a, Factor::Plain, is_identity);
   }
 
+  /// Overwrites `a` with conj(Q) @ a.
+  void apply_conjugate(const Matrices& a) { apply_backwards(a, Factor::Conjugate, false); }
+
 private:
+  enum class Factor : std::uint8_t { Plain, Conjugate, Adjoint };
+
   static constexpr std::int64_t sums = 1;
   static constexpr std::int64_t applies = 2;
 
@@ -80,18 +90,28 @@ private:
     launch(partials, applies);
   }
 
-  /// Applies a panel of reflectors, or their adjoint, as a - V @ W. Each row of W is what its
-  /// reflector takes after those before it have acted, so W solves a triangular system in V^H @ V.
-  void apply_panel(std::int64_t first, const Matrices& a, bool is_adjoint) {
+  void apply_backwards(const Matrices& a, Factor factor, bool is_identity) {
+    const std::int64_t side = blocks_.side();
+    for (std::int64_t panel = core::ceil_div(count(), side); panel-- > 0;)
+      apply_panel(panel * side, a.from(panel * side, is_identity ? panel * side : 0), factor);
+  }
+
+  /// Applies a panel of reflectors as a - V @ W. Each row of W is what its reflector takes after
+  /// those before it have acted, so W solves a triangular system in V^H @ V.
+  void apply_panel(std::int64_t first, const Matrices& a, Factor factor) {
     if (a.is_empty()) return;
     const std::int64_t width = std::min(blocks_.side(), count() - first);
-    const Matrices v = vectors_.from(first, first).first_columns(width);
+    Matrices v = vectors_.from(first, first).first_columns(width);
     const Matrices own_taus = taus().from(first, 0).first_rows(width);
-    const Matrices gram =
+    Matrices gram =
         blocks_.product(v.adjoint(), v, blocks_.reserve(gram_room_, a.batch * width * width));
+    if (factor == Factor::Conjugate) {
+      v = v.conjugated();
+      gram = gram.conjugated();
+    }
     const Matrices w =
         blocks_.product(v.adjoint(), a, blocks_.reserve(share_room_, a.batch * width * a.columns));
-    if (is_adjoint) {
+    if (factor == Factor::Adjoint) {
       blocks_.substitute(gram.adjoint(), own_taus, Diagonal::Multiply, w);
     } else {
       blocks_.substitute(gram.reversed(), own_taus.upside_down(), Diagonal::Multiply,
@@ -200,6 +220,43 @@ void plan_svd(Invocation& invocation, const Problem& problem) {
   left.apply(u.corner(work.rows, std::min(work.rows, u.columns)));
   if (tall) tall->apply(u);
   right.apply(vh.transposed().from(1, 0));
+}
+
+void plan_least_squares(Invocation& invocation, const Problem& problem) {
+  Blocks blocks(invocation, problem);
+  const auto& [a, b] = problem.operands;
+  const std::int64_t order = std::min(a.rows, a.columns);
+  // With b beside a, the reflectors from the left act on it as they are made.
+  const Matrices both = blocks.allocate(a.rows, a.columns + b.columns);
+  const Matrices work = both.first_columns(a.columns);
+  blocks.copy(a, work);
+  blocks.copy(b, both.from(0, a.columns));
+
+  // The second diagonal is above the main one, or below it for a wide matrix. The reflectors on its
+  // side skip one item, and are one fewer.
+  const std::int64_t down = a.rows < a.columns ? 1 : 0;
+  const std::int64_t across = 1 - down;
+  Reflectors left(invocation, blocks, a.rows - down, order - down, Reflectors::Vectors::Dropped);
+  Reflectors right(invocation, blocks, a.columns - across, order - across);
+  const auto clear_column = [&](std::int64_t k) { left.clear_column(k, both.from(k + down, k)); };
+  const auto clear_row = [&](std::int64_t k) {
+    right.clear_column(k, work.from(k, k + across).transposed());
+  };
+  for (std::int64_t k = 0; k < order; ++k) {
+    down ? clear_row(k) : clear_column(k);
+    if (k + 1 < order) down ? clear_column(k) : clear_row(k);
+  }
+
+  const Matrices diagonals = blocks.zeros(order, 2);
+  const Matrices sides = blocks.allocate(order, b.columns);
+  blocks.copy(left.betas(), diagonals.column(down).first_rows(order - down));
+  blocks.copy(right.betas(), diagonals.column(across).first_rows(order - across));
+  blocks.copy(both.from(0, a.columns), sides);
+  const Request core{.routine = Routine::BidiagonalLeastSquares,
+                     .is_upper = down == 0,
+                     .cutoff = problem.request.cutoff};
+  plan_on_host(invocation, {core, {diagonals, sides}, problem.results, problem.record});
+  right.apply_conjugate(problem.results[0].from(across, 0));
 }
 
 } // namespace claret::primitives::dense

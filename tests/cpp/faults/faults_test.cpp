@@ -137,6 +137,12 @@ const Scenario scenarios[] = {
     {"BlockedSvd",
      [](Stage& s) { s.result = evaluated(cr::linalg::svd(s.waiting(slice(66)).reshape(33, 2)).u); },
      true, "schedule=gpu,host_blas=0"},
+    {"LeastSquares",
+     [](Stage& s) {
+       const Array m = s.waiting(slice(66)).reshape(2, 33);
+       s.result = evaluated(cr::linalg::lstsq(m, s.stock(slice(2))).x);
+     },
+     true, "schedule=gpu,host_blas=0"},
     {"SparseProduct",
      [](Stage& s) {
        const auto a = cr::sparse::from_coordinates(s.waiting, s.places, s.places, {8, length});
