@@ -1,4 +1,4 @@
-// Measures the host's time to build an op and to launch a cached kernel, and prints it as JSON.
+// Measures the host's time to build an op, and to launch or replay a kernel. It prints JSON.
 
 #include <claret/claret.hpp>
 #include <claret/opencl.hpp>
@@ -16,6 +16,8 @@ constexpr int rounds = 1000;
 /// Few enough that no graph is cut, and no queue fills up.
 constexpr int calls_per_round = 32;
 constexpr std::size_t items = 1024;
+/// Too many for a launch to join a batch.
+constexpr std::size_t unbatched_items = std::size_t{1} << 19;
 
 constexpr const char* source = R"(
 kernel void add(global const float4* a, global const float4* b, global float4* out, uint n) {
@@ -53,8 +55,16 @@ void check(cl_int status) {
   if (status != CL_SUCCESS) throw std::runtime_error(fmt::format("OpenCL error {}", status));
 }
 
-/// The same work as a + b through the C API: set the arguments, enqueue and flush.
-double bare_launch(const cr::Array& a, const cr::Array& b) {
+/// A step of `repeat` that is one launch, and so bears all of a replay's own cost.
+double replayed_launch() {
+  constexpr int steps = 4;
+  const cr::Array a = cr::to_device(std::vector<float>(unbatched_items, 1));
+  const cr::Compiled step = cr::compile([](cr::Array x) { x += 1; });
+  return microseconds(occupy, [&](std::size_t) { step.repeat(steps, a); }) / steps;
+}
+
+/// The same work as a + b through the C API: set the arguments, enqueue and perhaps flush.
+double bare_launch(const cr::Array& a, const cr::Array& b, bool flushes) {
   const cr::Kernel owner = cr::Program(source).kernel("add");
   const std::array arrays{a.copy(), b.copy(), cr::empty_like(a)};
   std::array<cl_mem, 3> buffers{};
@@ -67,7 +77,7 @@ double bare_launch(const cr::Array& a, const cr::Array& b) {
     for (cl_uint k = 0; k < 3; ++k) check(clSetKernelArg(kernel, k, sizeof(cl_mem), &buffers[k]));
     check(clSetKernelArg(kernel, 3, sizeof count, &count));
     check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, &size, 0, nullptr, nullptr));
-    check(clFlush(queue));
+    if (flushes) check(clFlush(queue));
   });
 }
 
@@ -89,10 +99,12 @@ int main() try {
         occupy();
       },
       [&](std::size_t k) { cr::eval(sums[k]); });
+  const double replay = replayed_launch();
   fmt::print(R"({{"building a + b in C++": {}, "building a * 0.5 in C++": {}, )"
-             R"("a cached launch": {}, "the bare OpenCL calls": {}}})"
+             R"("a cached launch": {}, "the bare OpenCL calls": {}, )"
+             R"("a replayed launch": {}, "the bare calls without a flush": {}}})"
              "\n",
-             with_array, with_number, launch, bare_launch(a, b));
+             with_array, with_number, launch, bare_launch(a, b, true), replay, bare_launch(a, b, false));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "overhead: %s\n", error.what());
   return 1;

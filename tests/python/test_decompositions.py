@@ -374,8 +374,8 @@ def test_eigh_of_tridiagonal_matrices_that_defeat_simple_methods(route):
 @pytest.mark.parametrize(
     "function", [more.expm, linalg.pinv, lambda a: linalg.matrix_power(a / 16, 1023)]
 )
-def test_working_memory_is_a_few_matrices(function):
-    queue = cr.Queue()
+def test_working_memory_is_a_few_matrices(route, function):
+    queue = route.fresh_queue()
     a = cr.asarray(np.random.default_rng(0).standard_normal((256, 256), "f"), device=queue)
     result = function(a)
     cr.eval(result)

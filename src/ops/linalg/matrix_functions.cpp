@@ -92,8 +92,9 @@ std::pair<Array, Array> pade_terms(const Array& a) {
   return {terms_from(0), matmul(a, terms_from(1))};
 }
 
-NearIdentity pade_exponential(const Array& a) {
-  const auto [even, odd] = pade_terms(a);
+/// The exponential of a / 2^halvings. That matrix is freed before the systems are solved.
+NearIdentity pade_exponential(const Array& a, const Array& halvings) {
+  const auto [even, odd] = pade_terms(a * ldexp(ones_like(halvings), -halvings.astype(int32)));
   const Array whole = solve(even - odd, even + odd);
   const Array ones = abs(expand_dims(linalg::diagonal(whole), -2)) >= 0.5;
   return {where(ones, solve(even - odd, 2 * odd), whole), ones};
@@ -125,7 +126,7 @@ Array expm(const Array& a) {
   const Array size = matrix_norm(x, 1, keepdims);
   const Array halvings = where(isfinite(size), maximum(ceil(log2(size / pade_reach)), 0), 0);
   const auto most = max(halvings).astype(int32).item<std::int32_t>();
-  NearIdentity result = pade_exponential(x * ldexp(ones_like(size), -halvings.astype(int32)));
+  NearIdentity result = pade_exponential(x, halvings);
   for (int k = 0; k < most; ++k) {
     const NearIdentity next = result.squared();
     result = {where(halvings > k, next.rest, result.rest),
