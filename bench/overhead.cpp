@@ -104,7 +104,8 @@ int main() try {
              R"("a cached launch": {}, "the bare OpenCL calls": {}, )"
              R"("a replayed launch": {}, "the bare calls without a flush": {}}})"
              "\n",
-             with_array, with_number, launch, bare_launch(a, b, true), replay, bare_launch(a, b, false));
+             with_array, with_number, launch, bare_launch(a, b, true), replay,
+             bare_launch(a, b, false));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "overhead: %s\n", error.what());
   return 1;

@@ -36,7 +36,15 @@ const OpenBlas& openblas();
 /// process, so these scopes take turns.
 class SerialBlas {
 public:
-  SerialBlas();
+  /// OpenBLAS's functions for that setting. Only finding them can fail.
+  struct Setting {
+    Setting();
+
+    int (*get)();
+    void (*set)(int);
+  };
+
+  explicit SerialBlas(const Setting& setting = Setting());
   SerialBlas(const SerialBlas&) = delete;
   SerialBlas& operator=(const SerialBlas&) = delete;
   ~SerialBlas() { set_threads_(threads_); }
@@ -47,7 +55,8 @@ private:
   int threads_;
 };
 
-/// The start of a buffer in host memory, for a scope. It can be used once the queue has finished.
+/// The start of a buffer in host memory, for a scope. It can be used once the queue has reached
+/// this point.
 class Mapping {
 public:
   Mapping(const cl::CommandQueue& queue, cl_mem buffer, std::int64_t bytes, cl_map_flags flags);

@@ -35,23 +35,26 @@ Value blas_operand(const Site& site, Value value) {
   return value;
 }
 
+/// The values that the CBLAS standard gives these options.
+enum CblasOption : int { CblasRowMajor = 101, CblasNoTrans = 111, CblasTrans = 112 };
+
 /// A stack of matrices as BLAS takes them.
 struct Matrices {
-  Matrices(const core::Layout& view, const Memory& memory)
-      : layout(view), bytes(memory.bytes), is_transposed(contiguous_axis(view).value() == 1),
-        leading(static_cast<std::size_t>(view.strides[is_transposed ? 2 : 1])) {}
+  Matrices(const core::Layout& layout, const Memory& memory)
+      : offset(layout.offset), stride(layout.strides[0]), size(layout.size()), bytes(memory.bytes),
+        form(contiguous_axis(layout).value() == 1 ? CblasTrans : CblasNoTrans),
+        leading(static_cast<int>(layout.strides[form == CblasTrans ? 2 : 1])) {}
 
   /// Where one of the matrices starts.
-  std::size_t offset(std::size_t matrix) const {
-    return static_cast<std::size_t>(layout.offset) +
-           matrix * static_cast<std::size_t>(layout.strides[0]);
-  }
+  std::int64_t start(std::int64_t matrix) const { return offset + matrix * stride; }
 
-  core::Layout layout;
+  std::int64_t offset;
+  std::int64_t stride;
+  std::int64_t size;
   /// The size of the whole buffer.
   std::int64_t bytes;
-  bool is_transposed;
-  std::size_t leading;
+  CblasOption form;
+  int leading;
   cl_mem buffer = nullptr;
 };
 
@@ -60,14 +63,11 @@ struct Product {
   Matrices a;
   Matrices b;
   Matrices c;
-  std::size_t batch;
-  std::size_t m;
-  std::size_t n;
-  std::size_t k;
+  std::int64_t batch;
+  int m;
+  int n;
+  int k;
 };
-
-/// The values that the CBLAS standard gives these options.
-enum CblasOption : int { CblasRowMajor = 101, CblasNoTrans = 111, CblasTrans = 112 };
 
 template <class T>
 void on_host(const char* routine, runtime::Stream& stream, const Product& p) {
@@ -75,30 +75,35 @@ void on_host(const char* routine, runtime::Stream& stream, const Product& p) {
   using Gemm = void(CblasOption order, CblasOption a_form, CblasOption b_form, int m, int n, int k,
                     Factor alpha, const T* a, int a_leading, const T* b, int b_leading, Factor beta,
                     T* c, int c_leading);
-  Gemm* const gemm = openblas().function<Gemm>(routine);
   const cl::CommandQueue& queue = stream.queue();
-  const auto form = [](const Matrices& stack) {
-    return stack.is_transposed ? CblasTrans : CblasNoTrans;
+  const Mapping left(queue, p.a.buffer, p.a.bytes, CL_MAP_READ);
+  const Mapping right(queue, p.b.buffer, p.b.bytes, CL_MAP_READ);
+  const Mapping result(queue, p.c.buffer, p.c.bytes, CL_MAP_WRITE_INVALIDATE_REGION);
+  const auto multiply = [p, gemm = openblas().function<Gemm>(routine), a = left.items<T>(),
+                         b = right.items<T>(), c = result.items<T>()] {
+    const auto factor = [](const T& value) -> Factor {
+      if constexpr (std::is_floating_point_v<T>)
+        return value;
+      else
+        return &value;
+    };
+    for (std::int64_t matrix = 0; matrix < p.batch; ++matrix) {
+      gemm(CblasRowMajor, p.a.form, p.b.form, p.m, p.n, p.k, factor(1), a + p.a.start(matrix),
+           p.a.leading, b + p.b.start(matrix), p.b.leading, factor(0), c + p.c.start(matrix),
+           p.c.leading);
+    }
   };
-  const auto factor = [](const T& value) -> Factor {
-    if constexpr (std::is_floating_point_v<T>)
-      return value;
-    else
-      return &value;
-  };
-  const auto narrow = [](std::size_t extent) { return static_cast<int>(extent); };
-  const Mapping a(queue, p.a.buffer, p.a.bytes, CL_MAP_READ);
-  const Mapping b(queue, p.b.buffer, p.b.bytes, CL_MAP_READ);
-  const Mapping c(queue, p.c.buffer, p.c.bytes, CL_MAP_WRITE_INVALIDATE_REGION);
-  stream.finish();
-  std::optional<SerialBlas> serial;
-  const double terms = static_cast<double>(p.m * p.n) * static_cast<double>(p.k);
-  if (terms < tuning::products::least_parallel_terms) serial.emplace();
-  for (std::size_t matrix = 0; matrix < p.batch; ++matrix) {
-    gemm(CblasRowMajor, form(p.a), form(p.b), narrow(p.m), narrow(p.n), narrow(p.k), factor(1),
-         a.items<T>() + p.a.offset(matrix), narrow(p.a.leading), b.items<T>() + p.b.offset(matrix),
-         narrow(p.b.leading), factor(0), c.items<T>() + p.c.offset(matrix), narrow(p.c.leading));
+  const double terms = static_cast<double>(p.m) * p.n * p.k;
+  if (terms >= tuning::products::least_parallel_terms) {
+    stream.finish();
+    return multiply();
   }
+  // A wait would take as long as a small product, and keep the host from working ahead.
+  const auto serially = [multiply, setting = SerialBlas::Setting()]() noexcept {
+    const SerialBlas serial(setting);
+    multiply();
+  };
+  stream.call_in_order(serially, terms * static_cast<double>(p.batch));
 }
 
 void on_host(runtime::Stream& stream, const Product& p) {
@@ -126,8 +131,7 @@ void multiply(runtime::Stream& stream, const char* name, const Product& product)
   const runtime::Blocking blocking;
   const cl::Event before = stream.begin_foreign();
   on_host(stream, product);
-  const std::int64_t items =
-      product.a.layout.size() + product.b.layout.size() + product.c.layout.size();
+  const std::int64_t items = product.a.size + product.b.size + product.c.size;
   stream.end_foreign(
       before, {.name = "OpenBLAS", .ops = name, .bytes = items * core::size_of(product.type)});
 }
@@ -142,11 +146,15 @@ public:
     const plan::Input& b = invocation.inputs[1];
     const std::vector buffers{a.memory.value(), b.memory.value(), invocation.output.value()};
     const Shape shape = core::part(invocation.node.shape, 1, 4);
-    const auto size = [](std::int64_t extent) { return static_cast<std::size_t>(extent); };
-    const Product unbound{invocation.node.type,   {a.layout, buffers[0]},
-                          {b.layout, buffers[1]}, {core::Layout::dense(shape), buffers[2]},
-                          size(shape[0]),         size(shape[1]),
-                          size(shape[2]),         size(a.layout.shape[2])};
+    const auto narrow = [](std::int64_t extent) { return static_cast<int>(extent); };
+    const Product unbound{invocation.node.type,
+                          {a.layout, buffers[0]},
+                          {b.layout, buffers[1]},
+                          {core::Layout::dense(shape), buffers[2]},
+                          shape[0],
+                          narrow(shape[1]),
+                          narrow(shape[2]),
+                          narrow(a.layout.shape[2])};
     const auto run = [unbound](detail::Engine& engine, const char* name,
                                std::span<const cl_mem> bound,
                                std::span<const std::byte> /*numbers*/) {

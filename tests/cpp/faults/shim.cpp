@@ -113,6 +113,7 @@ FALLIBLE(cl_int, clEnqueueCopyBuffer, (Queue a, cl_mem b, cl_mem c, Size d, Size
 FALLIBLE(cl_int, clEnqueueFillBuffer, (Queue a, cl_mem b, const void* c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(void*, clEnqueueMapBuffer, (Queue a, cl_mem b, cl_bool c, cl_map_flags d, Size e, Size f, WAITS, cl_int* g), a, b, c, d, e, f, WAITED, g)
 FALLIBLE(cl_int, clEnqueueUnmapMemObject, (Queue a, cl_mem b, void* c, WAITS), a, b, c, WAITED)
+FALLIBLE(cl_int, clEnqueueNativeKernel, (Queue a, void (*b)(void*), void* c, Size d, cl_uint e, const cl_mem* f, const void** g, WAITS), a, b, c, d, e, f, g, WAITED)
 FALLIBLE(cl_int, clEnqueueMigrateMemObjects, (Queue a, cl_uint b, const cl_mem* c, cl_mem_migration_flags d, WAITS), a, b, c, d, WAITED)
 FALLIBLE(cl_int, clEnqueueMarkerWithWaitList, (Queue a, WAITS), a, WAITED)
 FALLIBLE(cl_int, clEnqueueBarrierWithWaitList, (Queue a, WAITS), a, WAITED)
