@@ -237,6 +237,8 @@ inline constexpr std::int64_t scalar_register_bytes = 288;
 inline constexpr std::int64_t tensor_sum_bytes = 512;
 inline constexpr std::int64_t tensor_strip_bytes = 192;
 inline constexpr std::int64_t most_depth = 64;
+/// With fewer, asynchronous copies would not hide the latency of memory.
+inline constexpr std::int64_t asynchronous_buffers = 4;
 /// Rows of tiles that are worked on together, so that both factors are read mostly from the cache.
 inline constexpr std::int64_t band = 8;
 /// A product with fewer tiles of this side than compute units is split, if its inner dimension is

@@ -93,6 +93,18 @@ def test_tiles_fit_the_shape_and_the_device(traits, shape, dtype):
     assert check_products(["a @ b"], a, b, queue) == {"matmul"}
 
 
+@pytest.mark.skipif(ON_CPU, reason="only NVIDIA's tensor cores copy their strips asynchronously")
+@pytest.mark.parametrize("traits", ["", LARGE_TILES, f"{LARGE_TILES},local_memory_bytes=16384"])
+@pytest.mark.parametrize(
+    "shape", [(9, 16, 24, 16), (1, 8, 72, 304), (2, 304, 8, 40), (1, 136, 4104, 72)], ids=str
+)
+def test_aligned_halves_in_tiles_of_any_size(traits, shape):
+    batch, m, k, n = shape
+    a, b = random_matrix((batch, m, k), "float16", 1), random_matrix((batch, k, n), "float16", 2)
+    sources = ["a @ b", "b.mT @ a.mT", "a @ a.mT", "b[:, 1:].mT @ b[:, :-1]"]
+    assert "matmul" in check_products(sources, a, b, cr.Queue(traits=traits))
+
+
 def test_a_long_inner_dimension_is_split_in_a_fixed_order():
     queue = cr.Queue(traits="schedule=gpu,compute_units=8")
     host = random_matrix((20_001, 12))

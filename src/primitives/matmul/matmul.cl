@@ -1,6 +1,7 @@
 // Products of matrices. A work-group computes one tile of one product. It walks along the inner
 // dimension DEPTH items at a time, and copies those strips of both factors to local memory, where a
-// core multiplies them. While it does, the next strips are on their way into registers.
+// core multiplies them. While it does, the next strips are on their way: into registers, or
+// into further buffers if the copies are ASYNCHRONOUS.
 
 // The strides go along the batch, along the rows of the left factor or the columns of the right one,
 // and along the inner dimension. A long inner dimension is cut into parts, each with its own product.
@@ -11,10 +12,22 @@
 #define PRODUCT_AT(row, column)                                                                   \
   (product_offset + result * product_batch_stride + (row) * product_row_stride + (column) * product_column_stride)
 
+// Asynchronous copies run at half speed unless their target starts at a line of the cache.
+#define ROOM_ALIGNMENT (ASYNCHRONOUS ? 128 : RUN_BYTES)
+
+// This work-item's share of the i-th round of results. Only a tile at an edge needs the test.
+#define STORE_ROWS(is_whole)                                                                      \
+  for (uint n = 0; n < OWN_COLUMNS; ++n) {                                                        \
+    const uint own = self % GROUP + n * GROUP, from_y = own / RIGHT_SIDE, from_x = own % RIGHT_SIDE; \
+    const X row = left_first + ROW(i, from_y), column = right_first + from_x;                     \
+    if (is_whole || (row < left_count && column < right_count))                                   \
+      store(PRODUCT_AT(row, column), rows[from_y * RESULT_PITCH + from_x]);                       \
+  }
+
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_offset, X product_batch_stride,
                    X product_row_stride, X product_column_stride, X batch, X inner, X part_length MAPS) {
-  local Bits room[LOCAL_BYTES / RUN_BYTES];
+  local Bits room[LOCAL_BYTES / RUN_BYTES] __attribute__((aligned(ROOM_ALIGNMENT)));
   const uint self = get_local_id(0);
   const uint y = self / PATCH % DOWN, x = self / (PATCH * DOWN) * PATCH + self % PATCH;
 
@@ -44,8 +57,20 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_off
 #endif
 
   // The first strip takes what does not fill a whole one, so that the loop has nothing to test.
-  Run left_runs[RUNS(LEFT)], right_runs[RUNS(RIGHT)];
   const X first_end = begin + (end - begin - 1) % DEPTH + 1;
+#if ASYNCHRONOUS
+  REQUEST(begin, first_end, false, 0)
+  FOR_EACH(ahead, BUFFERS - 2) { REQUEST(first_end + ahead * DEPTH, end, true, ahead + 1) }
+  _Pragma("unroll 4") for (X next = first_end, turn = 0; next <= end; next += DEPTH, turn = (turn + 1) % BUFFERS) {
+    AWAIT(BUFFERS - 2);
+    SYNC();
+    // The barrier has also freed the buffer of the last step.
+    REQUEST(next + (BUFFERS - 2) * DEPTH, end, true, (turn + BUFFERS - 1) % BUFFERS)
+    multiply(sums, LEFT_STRIP(turn), RIGHT_STRIP(turn), y, x);
+  }
+  AWAIT(0);
+#else
+  Run left_runs[RUNS(LEFT)], right_runs[RUNS(RIGHT)];
   FETCH(LEFT, left, begin, first_end, false)
   FETCH(RIGHT, right, begin, first_end, false)
   for (X next = first_end, turn = 0; next <= end; next += DEPTH, turn = BUFFERS - 1 - turn) {
@@ -59,6 +84,7 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_off
     multiply(sums, LEFT_STRIP(turn), RIGHT_STRIP(turn), y, x);
     if (BUFFERS == 1) SYNC();
   }
+#endif
 
   // The sums leave through local memory, one of each work-item's rows at a time. So the stores
   // coalesce whatever the core, and a fused map is compiled a few times rather than for every sum.
@@ -69,11 +95,10 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_off
       if (own == i) FOR_EACH(j, OWN_COLUMNS) rows[y * RESULT_PITCH + COLUMN(j, x)] = sums[own][j];
     }
     SYNC();
-    _Pragma("unroll 4") for (uint n = 0; n < OWN_COLUMNS; ++n) {
-      const uint from_y = (self + n * GROUP) / RIGHT_SIDE, from_x = (self + n * GROUP) % RIGHT_SIDE;
-      const X row = left_first + ROW(i, from_y), column = right_first + from_x;
-      if (row < left_count && column < right_count)
-        store(PRODUCT_AT(row, column), rows[from_y * RESULT_PITCH + from_x]);
+    if (left_first + LEFT_SIDE <= left_count && right_first + RIGHT_SIDE <= right_count) {
+      _Pragma("unroll 4") STORE_ROWS(true)
+    } else {
+      _Pragma("unroll 1") STORE_ROWS(false)
     }
   }
 }

@@ -127,6 +127,23 @@ INLINE uint2 run_start(bool inward, uint side, uint self, uint r) {
     }                                                                                             \
   }
 
+// NVIDIA can copy aligned runs straight to local memory while the kernel goes on. REQUEST starts that
+// for both strips, and AWAIT lets only the latest `pending` requests stay in flight. A copy of no
+// bytes reads nothing, and leaves zeros.
+#define REQUEST_STRIP(f, name, depth, end, whole, turn)                                           \
+  FOR_RUNS(f, r) {                                                                                \
+    const X i = name##_first + START(f, r).x, k = (depth) + START(f, r).y;                        \
+    local Item* const first = f##_STRIP(turn) + PLACE(f, START(f, r).x, START(f, r).y);           \
+    const uint bytes = (whole ? (depth) : k) < end ? RUN_BYTES : 0;                               \
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"                                  \
+                 :: "r"((uint)(size_t)first), "l"(RUN_ADDRESS(f, name, i, k)), "r"(bytes) : "memory"); \
+  }
+#define REQUEST(depth, end, whole, turn)                                                          \
+  REQUEST_STRIP(LEFT, left, depth, end, whole, turn)                                              \
+  REQUEST_STRIP(RIGHT, right, depth, end, whole, turn)                                            \
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#define AWAIT(pending) asm volatile("cp.async.wait_group %0;" :: "n"(pending) : "memory")
+
 // Each core defines Sum, and multiply(), which adds the product of two strips to a work-item's sums.
 #define CORE_PARAMETERS                                                                           \
   Sum sums[OWN_ROWS][OWN_COLUMNS], local const Item *left, local const Item *right, uint y, uint x

@@ -25,17 +25,19 @@ typedef float Sum;
 
 INLINE void multiply(CORE_PARAMETERS) {
   const uint lane = y % 8 * 4 + x % 4;
-  FOR_EACH(step, DEPTH / 32) {
-    uint b[OWN_COLUMNS / 2][4];
-    FOR_PAIRS(j, OWN_COLUMNS) LOAD_BLOCKS(RIGHT, right, b[j / 2], BLOCK_COLUMN(j), step * 32 + lane / 8 * 8)
-    FOR_PAIRS(k, 4) FOR_PAIRS(i, OWN_ROWS) {
+  FOR_EACH(step, DEPTH / 16) {
+    uint b[OWN_COLUMNS / 4][4];
+    FOR_EACH(n, OWN_COLUMNS / 4) {
+      LOAD_BLOCKS(RIGHT, right, b[n], BLOCK_COLUMN(4 * n) + lane / 16 * 2 * ACROSS, step * 16 + lane / 8 % 2 * 8)
+    }
+    FOR_PAIRS(i, OWN_ROWS) {
       uint a[4];
-      LOAD_BLOCKS(LEFT, left, a, BLOCK_ROW(i) + lane / 8 % 2 * DOWN, step * 32 + (k + lane / 16) * 8)
+      LOAD_BLOCKS(LEFT, left, a, BLOCK_ROW(i) + lane / 8 % 2 * DOWN, step * 16 + lane / 16 * 8)
       FOR_PAIRS(j, OWN_COLUMNS) {
         asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
             " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
             : FOUR_SUMS("+f")
-            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[j / 2][k]), "r"(b[j / 2][k + 1]));
+            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[j / 4][j % 4]), "r"(b[j / 4][j % 4 + 1]));
       }
     }
   }

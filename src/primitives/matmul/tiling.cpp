@@ -53,11 +53,13 @@ Tiling::Tiling(const plan::Traits& traits, Type item_type, const ProductShape& s
   const bool wants_small_group = is_tensor ? type != Type::Float64 : type == Type::Complex64;
   const std::int64_t most_group = std::min(wants_small_group ? sizes::group : tuning::gpu::group,
                                            primitives::group_size(traits));
+  // Half tensors load four columns' worth of the right strip at once.
+  const std::int64_t least_sums = core == Core::HalfTensors ? 8 : 4;
   const auto area = [&] { return left.length * right.length; };
   while (area() > most_sums * most_group) halve();
   while (area() > sizes::least_area && 8 * tiles(shape) < 7 * traits.compute_units) halve();
   for (;; halve()) {
-    share_out(std::clamp(area() / std::min(sizes::group, most_group), std::int64_t{4}, most_sums));
+    share_out(std::clamp(area() / std::min(sizes::group, most_group), least_sums, most_sums));
     if (group_size() <= most_group && fit_strips(traits, shape.inner)) return;
   }
 }
@@ -70,16 +72,19 @@ bool Tiling::fit_strips(const plan::Traits& traits, std::int64_t inner) {
           : std::min(sizes::scalar_strip_bytes,
                      sizes::scalar_register_bytes - left.own * right.own * sum_bytes(core, type));
   const std::int64_t line_bytes = (left.length + right.length) * core::size_of(type);
-  const std::int64_t least_depth = core == Core::HalfTensors ? 32 : 8;
+  const std::int64_t least_depth = core == Core::HalfTensors ? 16 : 8;
   depth = sizes::most_depth;
   while (depth > least_depth &&
          (depth * line_bytes > register_bytes * group_size() || depth >= 2 * inner)) {
     depth /= 2;
   }
   // Double tensors gain more from deep strips than from the barrier that a second buffer saves.
-  const std::int64_t wanted = core >= Core::DoubleTensors ? 1 : 2;
+  const std::int64_t wanted = is_asynchronous()             ? sizes::asynchronous_buffers
+                              : core >= Core::DoubleTensors ? 1
+                                                            : 2;
+  const std::int64_t fewest = is_asynchronous() ? 2 : 1;
   for (; depth >= least_depth; depth /= 2) {
-    for (buffers = wanted; buffers >= (depth == least_depth ? 1 : wanted); --buffers) {
+    for (buffers = wanted; buffers >= (depth == least_depth ? fewest : wanted); --buffers) {
       // Drivers may keep some local memory for themselves.
       if (local_bytes() < traits.local_memory_bytes) return true;
     }

@@ -44,14 +44,16 @@ kernel void scan(global const M* items, global M* totals, global M* out, X tasks
     T total;
     const T before = op(carry, group_scan(own[ITEMS - 1], scratch, &total));
     carry = op(carry, total);
-    if (EXCLUSIVE && is_last) tile[self * ITEMS] = before;
-    for (uint k = EXCLUSIVE; k < ITEMS && is_last; ++k) {
-      tile[self * ITEMS + k] = op(before, own[k - EXCLUSIVE]);
+    if (is_last) {
+      if (EXCLUSIVE) tile[self * ITEMS] = before;
+      for (uint k = EXCLUSIVE; k < ITEMS; ++k) tile[self * ITEMS + k] = op(before, own[k - EXCLUSIVE]);
     }
     SYNC();
-    for (uint k = 0; k < ITEMS && is_last; ++k) {
-      const X at = first + k * GROUP + self;
-      if (at < end) PUT(0, at, tile[k * GROUP + self]);
+    if (is_last) {
+      FOR_ITEMS(k) {
+        const X at = first + k * GROUP + self;
+        if (at < end) PUT(0, at, tile[k * GROUP + self]);
+      }
     }
   }
   if (!is_last && self == 0) write_T(totals, task, 1, carry);
