@@ -148,7 +148,8 @@ void bind_systems(nb::module_& m) {
       },
       "a"_a, "b"_a, optional("rcond"),
       "Returns the shortest x that brings a @ x nearest to b, the sums of squared residuals, the "
-      "rank of `a` and its singular values.");
+      "rank of `a` and its singular values.\n\nUnlike NumPy, which solves in float64, the default "
+      "`rcond` for float32 and complex64 uses their own epsilon, and is at most its square root.");
   def(
       m, "fit_polynomial",
       [](const Array& x, const Array& y, cr::Int deg, std::optional<double> rcond,

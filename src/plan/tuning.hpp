@@ -216,9 +216,12 @@ namespace products {
 inline constexpr std::int64_t least_extent = 4;
 inline constexpr double least_terms = 1 << 15;
 inline constexpr double least_batched_terms = 1 << 12;
-/// OpenBLAS makes a smaller product in one thread. Its other threads would spin for a while after
-/// the call, on the cores that the driver's next kernel needs.
+/// A CPU makes a smaller batch of products in one thread. OpenBLAS's other threads would spin for a
+/// while after the call, on the cores that the driver's next kernel needs.
 inline constexpr double least_parallel_terms = 1 << 23;
+/// OpenBLAS uses one thread for real matrices up to this side, and for complex ones up to half of
+/// it.
+inline constexpr int serial_side = 64;
 /// OpenCL promises more of each to all but embedded devices.
 inline constexpr std::int64_t least_local_bytes = std::int64_t{16} << 10;
 inline constexpr std::int64_t least_argument_bytes = 512;

@@ -24,12 +24,9 @@ const OpenBlas& openblas() {
   return library;
 }
 
-SerialBlas::Setting::Setting()
-    : get(openblas().function<int()>("openblas_get_num_threads")),
-      set(openblas().function<void(int)>("openblas_set_num_threads")) {}
-
-SerialBlas::SerialBlas(const Setting& setting)
-    : turn_(serial_turn), set_threads_(setting.set), threads_(setting.get()) {
+SerialBlas::SerialBlas()
+    : turn_(serial_turn), set_threads_(openblas().function<void(int)>("openblas_set_num_threads")),
+      threads_(openblas().function<int()>("openblas_get_num_threads")()) {
   set_threads_(1);
 }
 

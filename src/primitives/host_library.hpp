@@ -36,15 +36,7 @@ const OpenBlas& openblas();
 /// process, so these scopes take turns.
 class SerialBlas {
 public:
-  /// OpenBLAS's functions for that setting. Only finding them can fail.
-  struct Setting {
-    Setting();
-
-    int (*get)();
-    void (*set)(int);
-  };
-
-  explicit SerialBlas(const Setting& setting = Setting());
+  SerialBlas();
   SerialBlas(const SerialBlas&) = delete;
   SerialBlas& operator=(const SerialBlas&) = delete;
   ~SerialBlas() { set_threads_(threads_); }
@@ -55,8 +47,8 @@ private:
   int threads_;
 };
 
-/// The start of a buffer in host memory, for a scope. It can be used once the queue has reached
-/// this point.
+/// The start of a buffer in host memory, for a scope. It can be used by whatever comes after this
+/// point of the queue, and before the end of the scope.
 class Mapping {
 public:
   Mapping(const cl::CommandQueue& queue, cl_mem buffer, std::int64_t bytes, cl_map_flags flags);

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+import threadpoolctl
 
 import claret as cr
 from differential.twins import host_data
@@ -179,3 +180,21 @@ def test_no_kernel_mentions_doubles_on_a_device_without_them(tmp_path):
     texts = [path.read_text() for path in tmp_path.iterdir()]
     assert any("kernel void matmul" in text for text in texts)
     assert not any("double" in text for text in texts)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex64"])
+def test_small_products_span_several_blocks(dtype):
+    a, b = random_matrix((2, 130, 150), dtype, 1), random_matrix((150, 70), dtype, 2)
+    check_products(["a[0] @ b", "b.T @ a.mT", "a[1].T @ a[0, :, :5]"], a, b)
+
+
+@pytest.mark.skipif(not ON_CPU, reason="only a CPU calls OpenBLAS")
+def test_a_product_in_flight_leaves_the_number_of_threads_alone():
+    a = cr.asarray(random_matrix((128, 128)))
+    (a @ a).finish()
+    before = threadpoolctl.threadpool_info()
+    for _ in range(20):
+        cr.eval([a @ a for _ in range(50)])
+        with threadpoolctl.threadpool_limits(1):
+            cr.synchronize()
+    assert threadpoolctl.threadpool_info() == before

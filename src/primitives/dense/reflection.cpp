@@ -234,17 +234,21 @@ void plan_least_squares(Invocation& invocation, const Problem& problem) {
 
   // The second diagonal is above the main one, or below it for a wide matrix. The reflectors on its
   // side skip one item, and are one fewer.
-  const std::int64_t down = a.rows < a.columns ? 1 : 0;
+  const bool is_wide = a.rows < a.columns;
+  const std::int64_t down = is_wide ? 1 : 0;
   const std::int64_t across = 1 - down;
   Reflectors left(invocation, blocks, a.rows - down, order - down, Reflectors::Vectors::Dropped);
   Reflectors right(invocation, blocks, a.columns - across, order - across);
-  const auto clear_column = [&](std::int64_t k) { left.clear_column(k, both.from(k + down, k)); };
+  const auto clear_column = [&](std::int64_t k) {
+    if (k + down < order) left.clear_column(k, both.from(k + down, k));
+  };
   const auto clear_row = [&](std::int64_t k) {
-    right.clear_column(k, work.from(k, k + across).transposed());
+    if (k + across < order) right.clear_column(k, work.from(k, k + across).transposed());
   };
   for (std::int64_t k = 0; k < order; ++k) {
-    down ? clear_row(k) : clear_column(k);
-    if (k + 1 < order) down ? clear_column(k) : clear_row(k);
+    if (is_wide) clear_row(k);
+    clear_column(k);
+    if (!is_wide) clear_row(k);
   }
 
   const Matrices diagonals = blocks.zeros(order, 2);
@@ -253,7 +257,7 @@ void plan_least_squares(Invocation& invocation, const Problem& problem) {
   blocks.copy(right.betas(), diagonals.column(across).first_rows(order - across));
   blocks.copy(both.from(0, a.columns), sides);
   const Request core{.routine = Routine::BidiagonalLeastSquares,
-                     .is_upper = down == 0,
+                     .is_upper = !is_wide,
                      .cutoff = problem.request.cutoff};
   plan_on_host(invocation, {core, {diagonals, sides}, problem.results, problem.record});
   right.apply_conjugate(problem.results[0].from(across, 0));

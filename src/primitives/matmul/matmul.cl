@@ -15,7 +15,8 @@
 // Asynchronous copies run at half speed unless their target starts at a line of the cache.
 #define ROOM_ALIGNMENT (ASYNCHRONOUS ? 128 : RUN_BYTES)
 
-// This work-item's share of the i-th round of results. Only a tile at an edge needs the test.
+// This work-item's share of the i-th round of results. Only a tile at an edge needs the test. The
+// remainder by GROUP tells the compiler how small `self` is, so that it can simplify the divisions.
 #define STORE_ROWS(is_whole)                                                                      \
   for (uint n = 0; n < OWN_COLUMNS; ++n) {                                                        \
     const uint own = self % GROUP + n * GROUP, from_y = own / RIGHT_SIDE, from_x = own % RIGHT_SIDE; \

@@ -1,5 +1,6 @@
 #include "primitives/matmul/tiling.hpp"
 
+#include "core/assert.hpp"
 #include "primitives/handwritten.hpp"
 
 #include <algorithm>
@@ -60,6 +61,7 @@ Tiling::Tiling(const plan::Traits& traits, Type item_type, const ProductShape& s
   while (area() > sizes::least_area && 8 * tiles(shape) < 7 * traits.compute_units) halve();
   for (;; halve()) {
     share_out(std::clamp(area() / std::min(sizes::group, most_group), least_sums, most_sums));
+    CLARET_ASSERT(core != Core::HalfTensors || right.own >= 4);
     if (group_size() <= most_group && fit_strips(traits, shape.inner)) return;
   }
 }
