@@ -71,6 +71,9 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
       // Mesa's llvmpipe runs work-items as SIMD lanes, and silently ends long loops.
       gpu_schedule(!target.cpu || device.name.starts_with("llvmpipe")),
       staged_transfers(!target.cpu && !device.unified_memory), host_blas(target.cpu),
+      // This is the first of NVIDIA's drivers on which it was tried.
+      lends_all_local_memory(target.ptx &&
+                             std::strtol(device.driver_version.c_str(), nullptr, 10) >= 580),
       compute_capability(Int(device.compute_capability).value),
       compute_units(Int(device.compute_units).value), memory_bytes(Int(device.memory_bytes).value),
       local_memory_bytes(Int(device.local_memory_bytes).value),

@@ -20,6 +20,9 @@ struct Traits {
   bool staged_transfers;
   /// Whether matrix products run in the host's BLAS, on mapped buffers.
   bool host_blas;
+  /// Whether a kernel may declare all of local_memory_bytes. Most drivers keep a few for
+  /// themselves.
+  bool lends_all_local_memory;
   std::int64_t compute_capability;
   std::int64_t compute_units;
   std::int64_t memory_bytes;

@@ -201,7 +201,7 @@ inline constexpr std::size_t kernels_kept = 16;
 /// each of the group's, this much work in the op table's units, or this many bytes to and from the
 /// cache, a launch of its own is quicker.
 inline constexpr std::int64_t gpu_group = 256;
-inline constexpr std::int64_t gpu_rounds = 8;
+inline constexpr std::int64_t gpu_rounds = 16;
 inline constexpr double gpu_work = 1 << 18;
 inline constexpr std::int64_t gpu_traffic = std::int64_t{192} << 10;
 /// With more work-items than this, a step takes longer than its launch.
@@ -240,8 +240,9 @@ inline constexpr std::int64_t scalar_register_bytes = 288;
 inline constexpr std::int64_t tensor_sum_bytes = 512;
 inline constexpr std::int64_t tensor_strip_bytes = 192;
 inline constexpr std::int64_t most_depth = 64;
-/// With fewer, asynchronous copies would not hide the latency of memory.
-inline constexpr std::int64_t asynchronous_buffers = 4;
+/// Asynchronous copies of float32 need shallower strips, so they are kept for a long inner
+/// dimension.
+inline constexpr std::int64_t least_asynchronous_inner = 2048;
 /// Rows of tiles that are worked on together, so that both factors are read mostly from the cache.
 inline constexpr std::int64_t band = 8;
 /// A product with fewer tiles of this side than compute units is split, if its inner dimension is

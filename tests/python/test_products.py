@@ -97,11 +97,14 @@ def test_tiles_fit_the_shape_and_the_device(traits, shape, dtype):
 @pytest.mark.skipif(ON_CPU, reason="only NVIDIA's tensor cores copy their strips asynchronously")
 @pytest.mark.parametrize("traits", ["", LARGE_TILES, f"{LARGE_TILES},local_memory_bytes=16384"])
 @pytest.mark.parametrize(
-    "shape", [(9, 16, 24, 16), (1, 8, 72, 304), (2, 304, 8, 40), (1, 136, 4104, 72)], ids=str
+    "shape",
+    [(9, 16, 24, 16), (1, 8, 72, 304), (2, 304, 8, 40), (1, 136, 4104, 72), (1, 264, 2056, 520)],
+    ids=str,
 )
-def test_aligned_halves_in_tiles_of_any_size(traits, shape):
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_aligned_factors_in_tiles_of_any_size(traits, shape, dtype):
     batch, m, k, n = shape
-    a, b = random_matrix((batch, m, k), "float16", 1), random_matrix((batch, k, n), "float16", 2)
+    a, b = random_matrix((batch, m, k), dtype, 1), random_matrix((batch, k, n), dtype, 2)
     sources = ["a @ b", "b.mT @ a.mT", "a @ a.mT", "b[:, 1:].mT @ b[:, :-1]"]
     assert "matmul" in check_products(sources, a, b, cr.Queue(traits=traits))
 

@@ -62,13 +62,26 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_off
 #if ASYNCHRONOUS
   REQUEST(begin, first_end, false, 0)
   FOR_EACH(ahead, BUFFERS - 2) { REQUEST(first_end + ahead * DEPTH, end, true, ahead + 1) }
-  _Pragma("unroll 4") for (X next = first_end, turn = 0; next <= end; next += DEPTH, turn = (turn + 1) % BUFFERS) {
-    AWAIT(BUFFERS - 2);
-    SYNC();
-    // The barrier has also freed the buffer of the last step.
-    REQUEST(next + (BUFFERS - 2) * DEPTH, end, true, (turn + BUFFERS - 1) % BUFFERS)
-    multiply(sums, LEFT_STRIP(turn), RIGHT_STRIP(turn), y, x);
+#if CORE == HALF_TENSORS
+  Blocks held = {0};
+#endif
+  // Each round uses every buffer once. Strips past the end are zeros.
+  _Pragma("unroll 1") for (X lead = first_end; lead <= end; lead += BUFFERS * DEPTH) {
+    FOR_EACH(turn, BUFFERS) {
+      AWAIT(BUFFERS - 2);
+      SYNC();
+#if CORE == HALF_TENSORS
+      multiply_behind(sums, LEFT_STRIP(turn), RIGHT_STRIP(turn), y, x, &held);
+#else
+      multiply(sums, LEFT_STRIP(turn), RIGHT_STRIP(turn), y, x);
+#endif
+      // The barrier has also freed the buffer of the turn before.
+      REQUEST(lead + (turn + BUFFERS - 2) * DEPTH, end, true, (turn + BUFFERS - 1) % BUFFERS)
+    }
   }
+#if CORE == HALF_TENSORS
+  multiply_blocks(sums, held);
+#endif
   AWAIT(0);
 #else
   Run left_runs[RUNS(LEFT)], right_runs[RUNS(RIGHT)];

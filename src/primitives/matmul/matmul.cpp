@@ -104,7 +104,7 @@ void launch_product(Invocation& invocation, const ProductLaunch& product) {
                      {"RUN_BYTES", run_length(type) * core::size_of(type)},
                      {"DEPTH", tiling.depth},
                      {"BUFFERS", tiling.buffers},
-                     {"ASYNCHRONOUS", tiling.is_asynchronous()},
+                     {"ASYNCHRONOUS", tiling.is_asynchronous},
                      {"BAND", tuning::products::band},
                      {"LOCAL_BYTES", tiling.local_bytes()},
                      {"RESULT_PITCH", tiling.result_pitch()},

@@ -23,23 +23,43 @@ typedef float Sum;
                : "=r"(blocks[0]), "=r"(blocks[1]), "=r"(blocks[2]), "=r"(blocks[3])               \
                : "r"((uint)(size_t)(line)) : "memory")
 
-INLINE void multiply(CORE_PARAMETERS) {
+// A work-item's registers for 16 steps along the inner dimension.
+typedef struct {
+  uint a[OWN_ROWS / 2][4], b[OWN_COLUMNS / 4][4];
+} Blocks;
+
+INLINE Blocks load_blocks(local const Item* left, local const Item* right, uint y, uint x, uint k) {
   const uint lane = y % 8 * 4 + x % 4;
+  Blocks blocks;
+  FOR_PAIRS(i, OWN_ROWS) {
+    LOAD_BLOCKS(LEFT, left, blocks.a[i / 2], BLOCK_ROW(i) + lane / 8 % 2 * DOWN, k + lane / 16 * 8)
+  }
+  FOR_EACH(n, OWN_COLUMNS / 4) {
+    LOAD_BLOCKS(RIGHT, right, blocks.b[n], BLOCK_COLUMN(4 * n) + lane / 16 * 2 * ACROSS, k + lane / 8 % 2 * 8)
+  }
+  return blocks;
+}
+
+INLINE void multiply_blocks(Sum sums[OWN_ROWS][OWN_COLUMNS], Blocks blocks) {
+  FOR_PAIRS(i, OWN_ROWS) FOR_PAIRS(j, OWN_COLUMNS) {
+    const uint *const a = blocks.a[i / 2], *const b = blocks.b[j / 4] + j % 4;
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
+                 " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                 : FOUR_SUMS("+f") : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+  }
+}
+
+INLINE void multiply(CORE_PARAMETERS) {
+  FOR_EACH(step, DEPTH / 16) multiply_blocks(sums, load_blocks(left, right, y, x, step * 16));
+}
+
+// Multiplies each set of blocks while the next one loads, so that the cores never wait. The last
+// set stays in `held`.
+INLINE void multiply_behind(CORE_PARAMETERS, Blocks* held) {
   FOR_EACH(step, DEPTH / 16) {
-    uint b[OWN_COLUMNS / 4][4];
-    FOR_EACH(n, OWN_COLUMNS / 4) {
-      LOAD_BLOCKS(RIGHT, right, b[n], BLOCK_COLUMN(4 * n) + lane / 16 * 2 * ACROSS, step * 16 + lane / 8 % 2 * 8)
-    }
-    FOR_PAIRS(i, OWN_ROWS) {
-      uint a[4];
-      LOAD_BLOCKS(LEFT, left, a, BLOCK_ROW(i) + lane / 8 % 2 * DOWN, step * 16 + lane / 16 * 8)
-      FOR_PAIRS(j, OWN_COLUMNS) {
-        asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
-            " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-            : FOUR_SUMS("+f")
-            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[j / 4][j % 4]), "r"(b[j / 4][j % 4 + 1]));
-      }
-    }
+    const Blocks next = load_blocks(left, right, y, x, step * 16);
+    multiply_blocks(sums, *held);
+    *held = next;
   }
 }
 

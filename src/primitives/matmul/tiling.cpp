@@ -22,6 +22,12 @@ std::int64_t sum_bytes(Core core, Type type) {
   return core >= Core::DoubleTensors ? 8 : std::max<std::int64_t>(core::size_of(type), 4);
 }
 
+bool gains_from_asynchronous_copies(Core core, Type type, std::int64_t inner) {
+  // Strips of float64 are too large for more than two of them to fit.
+  return core == Core::HalfTensors || (core == Core::TallDoubleTensors && type == Type::Float32 &&
+                                       inner >= sizes::least_asynchronous_inner);
+}
+
 } // namespace
 
 Core core_for(const plan::Traits& traits, Type type) {
@@ -43,15 +49,22 @@ std::int64_t run_length(Type type) {
 
 Tiling::Tiling(const plan::Traits& traits, Type item_type, const ProductShape& shape,
                TileSide left_side, TileSide right_side)
-    : type(item_type), core(core_for(traits, type)), left(left_side), right(right_side) {
+    : type(item_type), core(core_for(traits, type)), left(left_side), right(right_side),
+      is_asynchronous(left.aligned && right.aligned &&
+                      gains_from_asynchronous_copies(core, type, shape.inner)) {
+  // Halves are limited by the traffic from the cache, which a wider tile cuts. Its strips take all
+  // of the local memory.
+  const bool is_wide =
+      is_asynchronous && core == Core::HalfTensors && traits.lends_all_local_memory;
   left.length = side_for(shape.rows, sizes::most_side);
-  right.length = side_for(shape.columns, sizes::most_side);
+  right.length = side_for(shape.columns, is_wide ? 2 * sizes::most_side : sizes::most_side);
   const bool is_tensor = core != Core::Scalars;
   const std::int64_t most_sums =
       (is_tensor ? sizes::tensor_sum_bytes : sizes::scalar_sum_bytes) / sum_bytes(core, type);
   // These were measured to be quicker as two small groups on a compute unit than as one large
   // group.
-  const bool wants_small_group = is_tensor ? type != Type::Float64 : type == Type::Complex64;
+  const bool wants_small_group =
+      is_tensor ? type != Type::Float64 && !is_wide : type == Type::Complex64;
   const std::int64_t most_group = std::min(wants_small_group ? sizes::group : tuning::gpu::group,
                                            primitives::group_size(traits));
   // Half tensors load four columns' worth of the right strip at once.
@@ -75,20 +88,23 @@ bool Tiling::fit_strips(const plan::Traits& traits, std::int64_t inner) {
                      sizes::scalar_register_bytes - left.own * right.own * sum_bytes(core, type));
   const std::int64_t line_bytes = (left.length + right.length) * core::size_of(type);
   const std::int64_t least_depth = core == Core::HalfTensors ? 16 : 8;
+  // Asynchronous copies need enough buffers to hide the latency of memory. Without them, double
+  // tensors gain more from deep strips than from the barrier that a second buffer saves.
+  const bool is_double = core >= Core::DoubleTensors;
+  const std::int64_t wanted = is_asynchronous ? (is_double ? 3 : 4) : (is_double ? 1 : 2);
+  const std::int64_t fewest = is_asynchronous ? 2 : 1;
+  // The kernel takes the inner dimension in rounds of this many strips.
+  const std::int64_t round = is_asynchronous ? wanted : 1;
+  const std::int64_t room =
+      traits.local_memory_bytes - (is_asynchronous && traits.lends_all_local_memory ? 0 : 1);
   depth = sizes::most_depth;
   while (depth > least_depth &&
-         (depth * line_bytes > register_bytes * group_size() || depth >= 2 * inner)) {
+         (depth * line_bytes > register_bytes * group_size() || round * depth >= 2 * inner)) {
     depth /= 2;
   }
-  // Double tensors gain more from deep strips than from the barrier that a second buffer saves.
-  const std::int64_t wanted = is_asynchronous()             ? sizes::asynchronous_buffers
-                              : core >= Core::DoubleTensors ? 1
-                                                            : 2;
-  const std::int64_t fewest = is_asynchronous() ? 2 : 1;
   for (; depth >= least_depth; depth /= 2) {
     for (buffers = wanted; buffers >= (depth == least_depth ? fewest : wanted); --buffers) {
-      // Drivers may keep some local memory for themselves.
-      if (local_bytes() < traits.local_memory_bytes) return true;
+      if (local_bytes() <= room) return true;
     }
   }
   return false;

@@ -43,10 +43,6 @@ struct Tiling {
          TileSide right_side);
 
   std::int64_t group_size() const { return left.length / left.own * right.length / right.own; }
-  /// Whether the strips go straight from memory to local memory, several steps ahead.
-  bool is_asynchronous() const {
-    return core == Core::HalfTensors && left.aligned && right.aligned;
-  }
   std::int64_t tiles(const ProductShape& shape) const;
 
   /// The items from one line of a strip in local memory to the next, and those of the whole strip.
@@ -60,6 +56,8 @@ struct Tiling {
   Core core;
   TileSide left;
   TileSide right;
+  /// Whether the strips go straight from memory to local memory, several steps ahead.
+  bool is_asynchronous;
   /// The length of a strip along the inner dimension.
   std::int64_t depth = 0;
   /// The pairs of strips in local memory. With two or more, a step needs one barrier rather than

@@ -62,7 +62,7 @@ class Twins:
             "data": host_data,
             "put": np.array,
             "new": lambda a: np.array(a, order="C"),
-            "unaliased": lambda a: a.copy() if isinstance(a, np.ndarray) else a,
+            "unaliased": lambda a: np.array(a) if isinstance(a, np.ndarray | np.generic) else a,
             "send": np.copyto,
             "evaluate": lambda *arrays: None,
             "device": None,
