@@ -94,7 +94,7 @@ def test_larger_steps_share_a_launch_only_if_they_keep_to_their_rows(order, shif
             m[shift:, k] += 3 * m[: len(m) - shift, k - 1]
 
     queue = cr.Queue(traits="schedule=gpu,max_work_group_size=64,compute_units=5")
-    host = np.asarray(np.random.default_rng(0).integers(-9, 9, (3001, 200), "i4"), order=order)
+    host = np.asarray(np.random.default_rng(0).integers(-9, 9, (6001, 200), "i4"), order=order)
     m = cr.asarray(host, device=queue) if order == "C" else cr.asarray(host.T, device=queue).T
     for _ in range(4):
         count = launches_of(queue, lambda: (sweep(m), cr.eval(m)))
