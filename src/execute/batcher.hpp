@@ -32,7 +32,8 @@ public:
     const bool is_held = try_to_hold(command, arguments);
     const int streak = run_.streak;
     if (!is_held) launch_alone();
-    run_ = {std::min(run.length + 1, tuning::batches::window), streak, run.wide_rows};
+    run_ = {std::min(run.length + 1, tuning::batches::window), streak, run.wide_rows,
+            std::get<plan::Launch>(*command.what).geometry.rows <= group_size_};
     stream_.hold(this);
   }
 
@@ -50,6 +51,8 @@ private:
     int streak = 0;
     /// The work-items of each, if they are for a wide batch.
     std::int64_t wide_rows = 0;
+    /// Whether the latest has work for just one round of a work-group.
+    bool ends_tiny = false;
   };
 
   /// The latest small launches.

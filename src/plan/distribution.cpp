@@ -158,7 +158,8 @@ std::int64_t distribute_on_cpu(Launch& launch, const Traits& traits, bool severa
                             schedule.split ? 1 : width});
   geometry.work_items = ceil_div(geometry.rows, geometry.span);
 
-  if (several_passes && !in_bands) {
+  // A GPU that is given this schedule would set such a stack aside for every work-item it can hold.
+  if (several_passes && !in_bands && traits.target.cpu) {
     const std::int64_t bytes = kept_bytes_per_step(launch.spec, false) * cpu::resident_steps;
     if (steps <= cpu::resident_steps && bytes > 0 && bytes <= cpu::max_resident_bytes) {
       schedule.resident_steps = static_cast<int>(cpu::resident_steps);

@@ -101,3 +101,14 @@ def test_larger_steps_share_a_launch_only_if_they_keep_to_their_rows(order, shif
         sweep(host)
         np.testing.assert_array_equal(m.get(), host)
     assert count > 150 if shift else count < 20
+
+
+def test_a_step_that_follows_a_tiny_one_may_be_larger():
+    # By itself, an update of more than 64 rows and columns would be too large for this group.
+    queue = cr.Queue(traits="schedule=gpu,max_work_group_size=64")
+    for host in np.random.default_rng(0).integers(-9, 9, (5, 88, 88), "i4"):
+        a = cr.asarray(host, device=queue)
+        count = launches_of(queue, lambda a=a: (eliminate(cr, a), cr.eval(a)))
+        eliminate(np, host)
+        np.testing.assert_array_equal(a.get(), host)
+    assert count < 20
