@@ -182,6 +182,8 @@ def dot(p):
     with np.errstate(all="ignore"), contextlib.suppress(ValueError):
         if (np.isinf(x * y) & np.isfinite(x) & np.isfinite(y)).any():
             raise Unspecified  # a fused product does not overflow
+        if 1 in (x.size, y.size) and (np.isnan(x * y) & ((x == 0) | (y == 0))).any():
+            raise Unspecified  # NumPy skips a product by a single zero, and so loses its NaNs
     p.compute(f"xp.dot({a}, {b})", lambda r: accuracy.products(x * y, r, -1))
 
 
