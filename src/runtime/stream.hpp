@@ -116,7 +116,8 @@ private:
   /// The driver makes the copy, and promises no alignment for it.
   template <class Task>
   static void CL_CALLBACK call_copy(void* copy) {
-    std::bit_cast<Task> (*static_cast<std::array<std::byte, sizeof(Task)>*>(copy))();
+    const auto task = std::bit_cast<Task>(*static_cast<std::array<std::byte, sizeof(Task)>*>(copy));
+    task();
   }
 
   void enqueue_native(void(CL_CALLBACK* function)(void*), std::span<std::byte> argument,

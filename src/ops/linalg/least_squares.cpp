@@ -9,8 +9,8 @@ using namespace ops;
 
 namespace {
 
-double default_tolerance(const Array& a, const Array& values) {
-  return finfo(values.dtype()).eps * static_cast<double>(std::max(a.shape(-2), a.shape(-1)));
+double default_tolerance(const Array& a, DType dtype) {
+  return finfo(dtype).eps * static_cast<double>(std::max(a.shape(-2), a.shape(-1)));
 }
 
 /// Which of the singular values of `a` count.
@@ -18,9 +18,10 @@ Array is_significant(const Array& a, const Array& values, const Tolerance& toler
   if (tolerance.absolute && tolerance.relative)
     fail<ValueError>("tolerance: takes an absolute or a relative tolerance, but not both");
   const Array largest = max(values, -1, {.initial = 0});
-  const Array limit = tolerance.absolute
-                          ? zeros_like(largest) + *tolerance.absolute
-                          : largest * tolerance.relative.value_or(default_tolerance(a, values));
+  const Array limit =
+      tolerance.absolute
+          ? zeros_like(largest) + *tolerance.absolute
+          : largest * tolerance.relative.value_or(default_tolerance(a, values.dtype()));
   return values > expand_dims(limit, -1);
 }
 
@@ -45,8 +46,8 @@ double cutoff_for(const Array& a, DType dtype, std::optional<double> rcond) {
   const double eps = finfo(dtype).eps;
   if (rcond) return *rcond > 0 && *rcond < 1 ? *rcond : eps / 2;
   // NumPy's rule is meant for float64. In float32 it would drop every value of a long matrix.
-  const auto side = static_cast<double>(std::max(a.shape(0), a.shape(1)));
-  return std::max(finfo(float64).eps * side, std::min(eps * side, std::sqrt(eps)));
+  return std::max(default_tolerance(a, float64),
+                  std::min(default_tolerance(a, dtype), std::sqrt(eps)));
 }
 
 struct Solution {
