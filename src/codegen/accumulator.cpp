@@ -12,7 +12,7 @@ constexpr int team_leaders = 16;
 } // namespace
 
 Accumulator::Accumulator(Writer& out, Library& library, const KernelSpec& spec, Id id)
-    : out_(out), library_(library), schedule_(spec.schedule), id_(id),
+    : out_(out), library_(library), schedule_(spec.schedule), target_(spec.target), id_(id),
       op_(spec.instructions[id].op), type_(spec.instructions[id].type),
       position_type_(core::finds_position(op_)
                          ? std::optional(spec.instructions[spec.instructions[id].operands[1]].type)
@@ -137,7 +137,13 @@ Accumulator::Partial Accumulator::nothing(int lanes) {
 }
 
 Expression Accumulator::joined(const Expression& a, const Expression& b) {
-  return user_ ? user_->combine(a, b) : apply(library_, op_, {a, b});
+  if (user_) return user_->combine(a, b);
+  if (target_.ptx && target_.ampere && type_ == Type::Float32 &&
+      (op_ == Op::maximum || op_ == Op::minimum)) {
+    const char* const call = op_ == Op::maximum ? "greatest_T(a, b)" : "least_T(a, b)";
+    return {library_.expand(call, a.of, std::array{a.text, b.text}), a.of};
+  }
+  return apply(library_, op_, {a, b});
 }
 
 Accumulator::Partial Accumulator::shuffled(const char* source) {

@@ -34,10 +34,6 @@ std::vector<std::string> define_part(Writer& out, Library& library, const Kernel
 
 } // namespace
 
-bool can_be_part(const KernelSpec& spec) {
-  return !spec.schedule.teams && spec.snippets.empty() && !spec.numbers_in_memory;
-}
-
 std::string generate_batch(std::span<const KernelSpec* const> parts, std::size_t buffers,
                            std::int64_t group_size) {
   Library library(parts.front()->target, parts.front()->schedule);

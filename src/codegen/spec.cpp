@@ -22,6 +22,10 @@ std::string_view op_name(const KernelSpec& spec, const Instruction& instruction)
   return has_op ? core::info(instruction.op).name : "";
 }
 
+bool can_be_part(const KernelSpec& spec) {
+  return !spec.schedule.teams && spec.snippets.empty() && !spec.numbers_in_memory;
+}
+
 bool checks_indices(std::span<const Instruction> instructions) {
   return std::ranges::any_of(instructions, [](const Instruction& instruction) {
     return instruction.code == Code::Apply && instruction.op == core::Op::check_index;

@@ -148,6 +148,8 @@ struct Target {
   bool fast_math = false;
   /// Whether it takes NVIDIA's inline assembly. Each use has a portable twin.
   bool ptx = false;
+  /// Whether that may use the instructions of compute capability 8.0.
+  bool ampere = false;
 
   bool operator==(const Target&) const = default;
 };
@@ -174,6 +176,10 @@ struct KernelSpecHash {
 
 /// The name of an instruction's op or snippet; empty if it only moves a value.
 std::string_view op_name(const KernelSpec& spec, const Instruction& instruction);
+
+/// Whether a kernel can be a part of a batch kernel or a joint kernel. Its work-items must be
+/// independent, and a user's snippet might ask for their ids.
+bool can_be_part(const KernelSpec& spec);
 
 bool checks_indices(std::span<const Instruction> instructions);
 

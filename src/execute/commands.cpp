@@ -50,6 +50,22 @@ public:
                    [&] { return activity_of(launch, command_.reason, command_.name); });
   }
 
+  void operator()(const plan::JointLaunch& launch) {
+    ArgumentSetter setter = start_launch();
+    std::int64_t groups = 0;
+    double work = 0;
+    for (const plan::Launch& part : launch.parts) {
+      set_arguments(setter, part);
+      groups += core::ceil_div(part.geometry.rows, launch.spec.group_size);
+      work += work_of(*command_.kernel, part);
+    }
+    const auto group = static_cast<std::size_t>(launch.spec.group_size);
+    stream_.launch(command_.name, command_.kernel->handle,
+                   {static_cast<std::size_t>(groups) * group, group, cl::NullRange, work},
+                   [&] { return activity_of(launch, command_.reason); });
+    for (const plan::Launch& part : launch.parts) stream_.count_written(part.bytes_written);
+  }
+
   void operator()(const plan::Copy& copy) {
     cl_mem source = next_buffer();
     stream_.copy(source, next_buffer(), copy.target.bytes);

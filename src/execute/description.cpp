@@ -3,6 +3,8 @@
 #include "codegen/generator.hpp"
 #include "core/error.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 
@@ -70,6 +72,13 @@ std::string describe_ops(const plan::HandwrittenLaunch& launch, const char* call
   return text;
 }
 
+std::string describe_ops(const plan::JointLaunch& launch) {
+  std::vector<std::string> parts;
+  parts.reserve(launch.parts.size());
+  for (const Launch& part : launch.parts) parts.push_back(describe_ops(part.spec));
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 /// Views of one buffer that overlap, as a stencil's do, count once.
 std::int64_t bytes_moved(const Launch& launch) {
   std::map<std::pair<plan::Slot, bool>, std::int64_t> by_use;
@@ -113,6 +122,13 @@ public:
     text_ += fmt::format("// geometry: {} work-groups of {}\n", launch.groups,
                          std::max<std::int64_t>(launch.group_size, 1));
     add_source(codegen::instantiate(launch.spec));
+  }
+
+  void operator()(const plan::JointLaunch& launch) {
+    add_heading(codegen::joint_kernel_name, describe_ops(launch), "", step_.reason);
+    for (const Launch& part : launch.parts)
+      text_ += fmt::format("// geometry: {}\n", describe_geometry(part));
+    add_source(codegen::generate(launch.spec));
   }
 
   void operator()(const plan::LibraryCall& library_call) {
@@ -179,6 +195,15 @@ runtime::Activity activity_of(const Launch& launch, Reason reason) {
           .reason = plan::describe(reason_for(launch, reason)),
           .bytes = bytes_moved(launch),
           .identity = codegen::KernelSpecHash()(launch.spec)};
+}
+
+runtime::Activity activity_of(const plan::JointLaunch& launch, Reason reason) {
+  runtime::Activity activity{.name = codegen::joint_kernel_name,
+                             .ops = describe_ops(launch),
+                             .reason = plan::describe(reason),
+                             .identity = codegen::JointSpecHash()(launch.spec)};
+  for (const Launch& part : launch.parts) activity.bytes += bytes_moved(part);
+  return activity;
 }
 
 runtime::Activity activity_of(const plan::HandwrittenLaunch& launch, Reason reason,

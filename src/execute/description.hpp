@@ -30,6 +30,7 @@ private:
 
 /// `reason` is that of the launch's step.
 runtime::Activity activity_of(const plan::Launch& launch, plan::Reason reason);
+runtime::Activity activity_of(const plan::JointLaunch& launch, plan::Reason reason);
 
 /// `call` is the name of the function that made the primitive.
 runtime::Activity activity_of(const plan::HandwrittenLaunch& launch, plan::Reason reason,

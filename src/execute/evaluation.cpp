@@ -56,7 +56,7 @@ const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
   for (Node* node : values_beside(engine, tracer, walk, goal.nodes, in_loop,
                                   first_state.value_or(std::vector<Node*>())))
     roots.insert(roots.begin(), {tracer.add(*node), in_loop ? Reason::State : Reason::Overwritten});
-  return tracer.finish(roots, prepared, in_loop, goal.writable);
+  return tracer.finish(roots, prepared, in_loop, engine.tape != nullptr, goal.writable);
 }
 
 void attempt(Engine& engine, const Goal& goal) {

@@ -43,6 +43,11 @@ public:
     for (const plan::Launch& map : launch.maps) add(map);
   }
 
+  void operator()(const plan::JointLaunch& launch) {
+    kernel_ = next_kernel_++->get();
+    for (const plan::Launch& part : launch.parts) add(part);
+  }
+
   void operator()(const plan::Copy& copy) {
     add(copy.source.slot);
     add(copy.target.slot);
@@ -119,6 +124,7 @@ public:
     const bool inherits = std::ranges::any_of(outputs_, &Node::unchecked);
     std::shared_ptr<graph::FaultRecord>& own = binder_.fault_record;
     for (const plan::Command& command : step_.commands) {
+      // No output of a joint launch is unchecked.
       const auto* const launch = std::get_if<plan::Launch>(&command);
       if (launch == nullptr) continue;
       for (const plan::Slot slot : launch->buffers) {

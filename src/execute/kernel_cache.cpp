@@ -1,6 +1,5 @@
 #include "execute/kernel_cache.hpp"
 
-#include "codegen/batch.hpp"
 #include "codegen/generator.hpp"
 #include "plan/tuning.hpp"
 
@@ -33,7 +32,7 @@ double cost_of(const codegen::KernelSpec& spec) {
 
 KernelCache::KernelCache(runtime::Stream& stream, bool exact_division)
     : stream_(stream), exact_division_(exact_division), generated_(plan::tuning::kernels_kept),
-      handwritten_(plan::tuning::kernels_kept) {}
+      handwritten_(plan::tuning::kernels_kept), joint_(plan::tuning::kernels_kept) {}
 
 std::vector<std::shared_ptr<Kernel>> KernelCache::kernels_for(const plan::Plan& plan,
                                                               std::span<graph::Node* const> nodes) {
@@ -53,6 +52,7 @@ std::vector<std::shared_ptr<Kernel>> KernelCache::kernels_for(const plan::Plan& 
     for (const plan::Command& command : step.commands) {
       const auto* const fused = std::get_if<plan::Launch>(&command);
       const auto* const own = std::get_if<plan::HandwrittenLaunch>(&command);
+      const auto* const joint = std::get_if<plan::JointLaunch>(&command);
       if (fused != nullptr && is_missing(generated_, fused->spec, command)) {
         const std::string name = codegen::kernel_name(fused->spec);
         sources.push_back({{name, fmt::format("{}: the generated kernel '{}'", call, name)},
@@ -62,6 +62,10 @@ std::vector<std::shared_ptr<Kernel>> KernelCache::kernels_for(const plan::Plan& 
         sources.push_back({{call, fmt::format("{}: its kernel", call)},
                            codegen::instantiate(own->spec),
                            build_options(own->spec.target)});
+      } else if (joint != nullptr && is_missing(joint_, joint->spec, command)) {
+        sources.push_back({{codegen::joint_kernel_name, fmt::format("{}: a joint kernel", call)},
+                           codegen::generate(joint->spec),
+                           build_options(joint->spec.parts.front().target)});
       }
     }
   }
@@ -82,18 +86,25 @@ const char* KernelCache::build_options(const codegen::Target& target) const {
 
 std::shared_ptr<Kernel> KernelCache::kernel_in(Program& program, const plan::Command& command) {
   // A generated program has one kernel, whose name need not be worked out again to find it.
-  const auto* const fused = std::get_if<plan::Launch>(&command);
-  const char* const key = fused != nullptr ? "" : std::get<plan::HandwrittenLaunch>(command).kernel;
-  std::shared_ptr<Kernel>& kernel = program.kernels[key];
+  const auto* const own = std::get_if<plan::HandwrittenLaunch>(&command);
+  std::shared_ptr<Kernel>& kernel = program.kernels[own != nullptr ? own->kernel : ""];
   if (kernel) return kernel;
-  const std::string name = fused != nullptr ? codegen::kernel_name(fused->spec) : key;
-  const auto handle =
-      runtime::create<cl::Kernel>("creating a kernel", program.handle, name.c_str());
-  kernel = std::make_shared<Kernel>(
-      Kernel{handle, stream_.work_group_limit(handle),
-             fused != nullptr ? cost_of(fused->spec) : runtime::Backlog::unknown});
-  if (fused != nullptr && codegen::can_be_part(fused->spec))
-    kernel->part = std::make_shared<codegen::KernelSpec>(fused->spec);
+  const auto create = [&](const std::string& name, double cost) {
+    const auto handle =
+        runtime::create<cl::Kernel>("creating a kernel", program.handle, name.c_str());
+    kernel = std::make_shared<Kernel>(Kernel{handle, stream_.work_group_limit(handle), cost});
+  };
+  if (own != nullptr) {
+    create(own->kernel, runtime::Backlog::unknown);
+  } else if (const auto* const joint = std::get_if<plan::JointLaunch>(&command)) {
+    double cost = 0;
+    for (const codegen::KernelSpec& part : joint->spec.parts) cost = std::max(cost, cost_of(part));
+    create(codegen::joint_kernel_name, cost);
+  } else {
+    const codegen::KernelSpec& spec = std::get<plan::Launch>(command).spec;
+    create(codegen::kernel_name(spec), cost_of(spec));
+    if (codegen::can_be_part(spec)) kernel->part = std::make_shared<codegen::KernelSpec>(spec);
+  }
   return kernel;
 }
 

@@ -12,7 +12,7 @@ struct Kernel {
   cl::Kernel handle;
   /// The most work-items that one of its work-groups may have.
   std::int64_t group_limit;
-  /// The cost of one item, in the op table's units.
+  /// The cost of one item, in the op table's units. For a joint kernel, that of its costliest part.
   double cost;
   /// Its spec, if it can be a part of a batch kernel.
   std::shared_ptr<const codegen::KernelSpec> part{};
@@ -58,6 +58,7 @@ private:
   runtime::LruCache<codegen::KernelSpec, ProgramPtr, codegen::KernelSpecHash> generated_;
   runtime::LruCache<codegen::HandwrittenSpec, ProgramPtr, codegen::HandwrittenSpecHash>
       handwritten_;
+  runtime::LruCache<codegen::JointSpec, ProgramPtr, codegen::JointSpecHash> joint_;
 };
 
 } // namespace claret::execute

@@ -9,6 +9,7 @@ namespace {
 std::optional<std::int64_t> group_size_of(const plan::Command& command) {
   if (const auto* fused = std::get_if<plan::Launch>(&command)) return fused->spec.schedule.group;
   if (const auto* own = std::get_if<plan::HandwrittenLaunch>(&command)) return own->group_size;
+  if (const auto* joint = std::get_if<plan::JointLaunch>(&command)) return joint->spec.group_size;
   return std::nullopt;
 }
 

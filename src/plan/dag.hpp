@@ -74,6 +74,8 @@ struct Request {
   std::optional<NodeId> prepared{};
   /// Whether the program seems to be in a loop, whose state should be stored too.
   bool in_loop = false;
+  /// Whether the plan is for a compiled function, whose time goes mostly on launches.
+  bool is_recorded = false;
 };
 
 } // namespace claret::plan

@@ -37,7 +37,7 @@ std::int64_t index_for(const Launch& launch, const codegen::Number& number) {
 
 } // namespace
 
-bool Launch::pack_arguments(std::int64_t argument_bytes) {
+bool Launch::pack_arguments(std::int64_t max_argument_bytes) {
   const std::vector<codegen::Number> fields = codegen::numbers_of(spec);
   std::size_t size = codegen::numbers_alignment - 1;
   for (const codegen::Number& number : fields) size += number.bytes;
@@ -71,11 +71,16 @@ bool Launch::pack_arguments(std::int64_t argument_bytes) {
     traffic += walk.layout.distinct_size() * std::clamp(pitch, item, tuning::gpu::sector_bytes);
   }
 
-  const auto limit = static_cast<std::size_t>(argument_bytes);
+  const auto limit = static_cast<std::size_t>(max_argument_bytes);
   const std::size_t pointers = buffers.size() + (check ? 1 : 0);
-  spec.numbers_in_memory = pointers * pointer_bytes + numbers.size() > limit;
+  spec.numbers_in_memory = argument_bytes() > max_argument_bytes;
   return pointers < std::min(limit / pointer_bytes, most_arguments) &&
          numbers.size() <= most_number_bytes;
+}
+
+std::int64_t Launch::argument_bytes() const {
+  return static_cast<std::int64_t>((buffers.size() + (check ? 1 : 0)) * pointer_bytes +
+                                   numbers.size());
 }
 
 } // namespace claret::plan

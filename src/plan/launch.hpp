@@ -44,7 +44,10 @@ struct Launch {
 
   /// Fills in those last five once the schedule is settled. Returns false if the kernel has more
   /// buffers than fit in this many bytes of arguments.
-  bool pack_arguments(std::int64_t argument_bytes);
+  bool pack_arguments(std::int64_t max_argument_bytes);
+
+  /// The size of its kernel's arguments, with the numbers among them.
+  std::int64_t argument_bytes() const;
 };
 
 } // namespace claret::plan

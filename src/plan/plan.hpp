@@ -4,6 +4,7 @@
 #pragma once
 
 #include "codegen/handwritten.hpp"
+#include "codegen/joint.hpp"
 #include "plan/launch.hpp"
 
 #include <functional>
@@ -29,6 +30,12 @@ struct HandwrittenLaunch {
   std::int64_t group_size;
 };
 
+/// Launches that do not depend on each other, and run side by side as one.
+struct JointLaunch {
+  codegen::JointSpec spec;
+  std::vector<Launch> parts;
+};
+
 struct Copy {
   Memory source;
   Memory target;
@@ -49,7 +56,7 @@ struct LibraryCall {
       run;
 };
 
-using Command = std::variant<Launch, HandwrittenLaunch, Copy, Zero, LibraryCall>;
+using Command = std::variant<Launch, HandwrittenLaunch, JointLaunch, Copy, Zero, LibraryCall>;
 
 /// A node that a step stores.
 struct Output {

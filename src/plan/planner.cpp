@@ -5,6 +5,7 @@
 
 #include "core/assert.hpp"
 #include "plan/cost.hpp"
+#include "plan/joint_steps.hpp"
 #include "plan/kernel_steps.hpp"
 #include "plan/primitive_steps.hpp"
 #include "plan/tuning.hpp"
@@ -18,7 +19,7 @@ namespace {
 class Planner {
 public:
   Planner(Request request, const Traits& traits)
-      : roots_(request.roots), prepared_(request.prepared), progress_(std::move(request), traits),
+      : roots_(request.roots), prepared_(request.prepared), is_recorded_(request.is_recorded), progress_(std::move(request), traits),
         dag_(progress_.dag), is_waiting_(dag_.size()) {
     for (NodeId id = 0; id < dag_.size(); ++id) {
       if (progress_.retention[id] == Retention::Store) states_.push_back({id, Reason::State});
@@ -32,6 +33,7 @@ public:
     if (writes) std::erase_if(states_, [&](const Need& s) { return s.node == roots_.back().node; });
     roots_.insert(writes ? roots_.end() - 1 : roots_.end(), states_.begin(), states_.end());
     store(roots_);
+    if (is_recorded_) return with_joint_launches(std::move(plan_), dag_, progress_.traits);
     return std::move(plan_);
   }
 
@@ -134,6 +136,7 @@ private:
 
   std::vector<Need> roots_;
   std::optional<NodeId> prepared_;
+  bool is_recorded_;
   Progress progress_;
   const Dag& dag_;
   /// The nodes that are to be stored in any case.

@@ -47,7 +47,8 @@ struct Root {
 struct Options {
   /// One more than the id of the prepared node, or 0.
   NodeId prepared;
-  std::uint32_t in_loop;
+  std::uint16_t in_loop;
+  std::uint16_t is_recorded;
 };
 
 template <class T>
@@ -129,6 +130,7 @@ Request decode(const Trace& trace) {
   const auto options = reader.take<Options>();
   if (options.prepared > 0) request.prepared = options.prepared - 1;
   request.in_loop = options.in_loop != 0;
+  request.is_recorded = options.is_recorded != 0;
   return request;
 }
 
@@ -178,7 +180,7 @@ NodeId Tracer::add(graph::Node& node) {
 }
 
 const Trace& Tracer::finish(std::span<const Need> roots, std::optional<NodeId> prepared,
-                            bool in_loop, const graph::Node* writable) {
+                            bool in_loop, bool is_recorded, const graph::Node* writable) {
   std::vector<std::int64_t>& words = trace_.words;
   const auto count = static_cast<NodeId>(nodes_.size());
   words.front() = word_of(Summary{count, static_cast<std::uint32_t>(roots.size())});
@@ -195,7 +197,7 @@ const Trace& Tracer::finish(std::span<const Need> roots, std::optional<NodeId> p
   }
   for (const auto [node, reason] : roots)
     words.push_back(word_of(Root{node, static_cast<std::uint32_t>(reason)}));
-  words.push_back(word_of(Options{prepared ? *prepared + 1 : 0, in_loop ? 1U : 0U}));
+  words.push_back(word_of(Options{prepared ? *prepared + 1 : 0, in_loop, is_recorded}));
   return trace_;
 }
 

@@ -43,7 +43,7 @@ public:
   /// Completes the trace. The arguments are those of a Request, and `writable` is a stored node
   /// whose buffer may be written.
   const Trace& finish(std::span<const Need> roots, std::optional<NodeId> prepared, bool in_loop,
-                      const graph::Node* writable = nullptr);
+                      bool is_recorded = false, const graph::Node* writable = nullptr);
 
 private:
   void write(const Dims& dims);

@@ -15,6 +15,7 @@ namespace {
 
 void override_one(Traits& traits, std::string_view source, std::string_view setting) {
   const std::map<std::string_view, bool*> flags = {
+      {"batches", &traits.batches},
       {"doubles", &traits.target.doubles},
       {"host_blas", &traits.host_blas},
       {"ptx", &traits.target.ptx},
@@ -87,6 +88,7 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
   }
   override_all(*this, "Queue: traits", options.traits);
   target.ptx = target.ptx && !target.cpu && gpu_schedule;
+  target.ampere = compute_capability >= 80;
   limit_groups_to(max_work_group_size);
 }
 

@@ -17,6 +17,8 @@ struct Traits {
   codegen::Target target;
   bool gpu_schedule;
   bool wide_indices = false;
+  /// Whether runs of small launches may share a batch kernel.
+  bool batches = true;
   bool staged_transfers;
   /// Whether matrix products run in the host's BLAS, on mapped buffers.
   bool host_blas;

@@ -209,6 +209,17 @@ inline constexpr std::int64_t max_wide_rows = std::int64_t{1} << 15;
 
 } // namespace batches
 
+namespace joints {
+
+/// A joint kernel needs the registers of its most demanding part, so it takes only a few.
+inline constexpr std::size_t max_parts = 4;
+/// Every device but an embedded one takes this many bytes of arguments, however many there are.
+inline constexpr std::int64_t max_argument_bytes = 1024;
+/// A step that moves more bytes than this takes a GPU longer than its launch takes the host.
+inline constexpr std::int64_t max_traffic = std::int64_t{16} << 20;
+
+} // namespace joints
+
 namespace products {
 
 /// Below this extent, or this many terms in all or for each matrix of a batch, a fused reduction is

@@ -81,6 +81,26 @@ T floor_divide_T(T a, T b) {
   return b == 0.0 || isinf_T(a) || isinf_T(b) ? a / b : near == 0.0 ? copysign((T)0, a / b) : whole;
 }
 
+// From compute capability 8.0 on, one instruction does the work of maximum or minimum. It may give
+// another NaN, or the other zero. Only reductions use it, since their order leaves that open anyway.
+//@ single scalar ptx
+T greatest_T(T a, T b) {
+  asm("max.NaN.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
+  return a;
+}
+
+//@ single ptx
+T greatest_T(T a, T b) { return (T)(EACH(greatest_S(a.LANE, b.LANE))); }
+
+//@ single scalar ptx
+T least_T(T a, T b) {
+  asm("min.NaN.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
+  return a;
+}
+
+//@ single ptx
+T least_T(T a, T b) { return (T)(EACH(least_S(a.LANE, b.LANE))); }
+
 //@ single ptx
 T round_half_T(T a) { return (T)(EACH(from_half_S(to_half_S(a.LANE)))); }
 

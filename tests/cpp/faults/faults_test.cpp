@@ -116,6 +116,14 @@ const Scenario scenarios[] = {
        s.result = evaluated(step.repeat(2, s.waiting(slice(9))));
      }},
     {"CompiledWrite", [](Stage& s) { cr::compile([](Array a) { a += 1; })(s.stock); }},
+    {"JointLaunch",
+     [](Stage& s) {
+       cr::compile([](Array a, const Array& b) {
+         a += 1;
+         return b(slice(9)) * 2;
+       })(s.stock, s.places);
+     },
+     false, "schedule=gpu,batches=0"},
     {"Product",
      [](Stage& s) {
        const Array m = cr::broadcast_to(s.waiting(slice(40)), {40, 40});

@@ -15,10 +15,12 @@ from . import primitives, sequences  # noqa: F401 (they add to KINDS)
 from .accuracy import Unspecified
 from .program import Program
 from .statements import KINDS
-from .test_programs import TRAITS
+from .test_programs import TRAITS as PLAIN_TRAITS
 from .twins import REFUSALS, Twins, host_data
 
 CALLS = 3
+# Without batches, steps as small as these programs' get joint launches.
+TRAITS = PLAIN_TRAITS | {"gpu-joint": "schedule=gpu,batches=0"}
 
 
 class Draft(Twins):
