@@ -20,7 +20,8 @@ constexpr std::size_t header_words(std::size_t buffers) {
   return 2 + buffers + buffers % 2;
 }
 
-/// A whole program. The parts must satisfy can_be_part(), and agree in their target and in the width of their indices.
+/// A whole program. The parts must satisfy can_be_part(), and agree in their target and in the
+/// width of their indices.
 std::string generate_batch(std::span<const KernelSpec* const> parts, std::size_t buffers,
                            std::int64_t group_size);
 

@@ -32,7 +32,8 @@ std::string generate(const JointSpec& spec) {
     declarations.push_back(declared(parameters, prefix));
     std::string arguments;
     for (const Parameter& parameter : parameters) arguments += prefix + parameter.name + ", ";
-    // A part returns at once if the item is past its rows, as it also is when it has wrapped around.
+    // A part returns at once if the item is past its rows, as it also is when it has wrapped
+    // around.
     statements.push_back(fmt::format("{}({}item);", name, arguments));
     statements.push_back(fmt::format("item -= ({0}{1} + {2} - 1) / {2} * {2};", prefix,
                                      number_named(part, "rows"), spec.group_size));

@@ -1,8 +1,8 @@
-// A joint kernel runs several independent fused kernels side by side, in one launch. They are called
-// its parts.
+// A joint kernel runs several independent fused kernels side by side, in one launch. They are
+// called its parts.
 //
-// Its arguments are those of each part in turn. Each part gets as many whole work-groups as its rows
-// need, after those of the parts before it.
+// Its arguments are those of each part in turn. Each part gets as many whole work-groups as its
+// rows need, after those of the parts before it.
 #pragma once
 
 #include "codegen/spec.hpp"

@@ -41,7 +41,8 @@ bool Batcher::accepts(const Kernel& kernel, const plan::Launch& launch,
       (Footprints::can_follow(launch) && launch.geometry.rows <= batches::max_wide_rows);
   // Outside code that knows the queue or a buffer would not know to release the list, and a profile
   // times each kernel by itself.
-  return traits_.batches && is_small && kernel.part && launch.spec.schedule.wide == traits_.wide_indices &&
+  return traits_.batches && is_small && kernel.part &&
+         launch.spec.schedule.wide == traits_.wide_indices &&
          arguments.buffers.size() <= table_size_ &&
          std::ranges::none_of(arguments.buffers, &runtime::Buffer::escaped) &&
          !stream_.backlog().is_shared() && !runtime::profiling();

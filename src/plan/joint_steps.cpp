@@ -86,8 +86,8 @@ Plan with_joint_launches(Plan plan, const Dag& dag, const Traits& traits) {
   for (std::span<Step> left = plan; !left.empty();) {
     const std::span<Step> run = left.first(joinable_length(left, dag, traits));
     const bool pays = run.size() > 1 && !std::ranges::all_of(run, [&](const Step& step) {
-      return may_be_batched(step, traits);
-    });
+                        return may_be_batched(step, traits);
+                      });
     result.push_back(pays ? joined(run) : std::move(left.front()));
     left = left.subspan(pays ? run.size() : 1);
   }

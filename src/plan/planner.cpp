@@ -19,8 +19,8 @@ namespace {
 class Planner {
 public:
   Planner(Request request, const Traits& traits)
-      : roots_(request.roots), prepared_(request.prepared), is_recorded_(request.is_recorded), progress_(std::move(request), traits),
-        dag_(progress_.dag), is_waiting_(dag_.size()) {
+      : roots_(request.roots), prepared_(request.prepared), is_recorded_(request.is_recorded),
+        progress_(std::move(request), traits), dag_(progress_.dag), is_waiting_(dag_.size()) {
     for (NodeId id = 0; id < dag_.size(); ++id) {
       if (progress_.retention[id] == Retention::Store) states_.push_back({id, Reason::State});
     }

@@ -22,8 +22,11 @@ INLINE void multiply(CORE_PARAMETERS) {
       const uint j = block * BLOCK_COLUMNS;
       read_block(b + j, right + PLACE(RIGHT, COLUMN(j, x), k), BLOCK_COLUMNS);
     }
-    FOR_EACH(i, OWN_ROWS) {
-      FOR_EACH(j, OWN_COLUMNS) sums[i][j] = multiply_add_T(a[i], b[j], sums[i][j]);
+    // Odd rows go backwards, so that each term shares a factor with the one before it. NVIDIA's cores
+    // then keep that factor, instead of reading its register again.
+    FOR_EACH(i, OWN_ROWS) FOR_EACH(n, OWN_COLUMNS) {
+      const uint j = i % 2 == 0 ? n : OWN_COLUMNS - 1 - n;
+      sums[i][j] = multiply_add_T(a[i], b[j], sums[i][j]);
     }
   }
 }
