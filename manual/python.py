@@ -18,6 +18,9 @@ MODULES = [
     "claret.pyopencl",
 ]  # fmt: skip
 
+#: These get entries. A class's own description covers its operators.
+SPECIAL_METHODS = ("__array_namespace__", "__call__", "__dlpack__", "__getitem__", "__setitem__")
+
 
 class Module(NamedTuple):
     introduction: str
@@ -93,7 +96,7 @@ def _attributes(kind: type) -> Iterator[tuple[str, Any]]:
     bases = [base for base in reversed(kind.__mro__) if _is_ours(base)]
     attributes = {name: value for base in bases for name, value in vars(base).items()}
     for name, value in sorted(attributes.items()):
-        is_public = not name.startswith("_") or name == "__call__"
+        is_public = not name.startswith("_") or name in SPECIAL_METHODS
         if is_public and (callable(value) or isinstance(value, property)):
             yield name, value
 

@@ -38,7 +38,7 @@ CLARET_API Array vdot(Array a, Array b);
 CLARET_API Array einsum(std::string_view subscripts, const std::vector<Array>& operands);
 
 /// Returns the product of every item of `a` with every item of `b`, with both flattened.
-/// Unlike NumPy, linalg.outer flattens its operands too.
+/// Unlike NumPy's linalg.outer, which takes only vectors, Claret's is this same function.
 CLARET_API Array outer(const Array& a, const Array& b);
 /// Returns the Kronecker product, which has a block of `b` times each item of `a`.
 CLARET_API Array kron(const Array& a, const Array& b);

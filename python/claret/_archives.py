@@ -49,6 +49,7 @@ class NpzFile(MutableMapping[str, Any], _Dict):  # type: ignore[misc]
         self.close()
 
     def __getitem__(self, name: str) -> Any:
+        """Returns the array of this name, and reads it the first time."""
         name = self._key(name)
         if _Dict.__getitem__(self, name) is _UNREAD:
             self[name] = self._read(name)

@@ -73,6 +73,7 @@ class poly1d:
         return poly1d(_core.polyint(self.coeffs, m, k))
 
     def __getitem__(self, power: int) -> Any:
+        """Returns the coefficient of this power."""
         return self.coeffs[-1 - power] if 0 <= power <= len(self) else self.coeffs.dtype.type(0)
 
     def __len__(self) -> int:

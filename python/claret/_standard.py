@@ -84,16 +84,16 @@ class UniqueInverseResult(NamedTuple):
 
 def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     """Returns the distinct items, where each first occurs, each item's place among them, and
-    counts.
+    counts, as a named tuple of `values`, `indices`, `inverse_indices` and `counts`.
     """
     return UniqueAllResult(*_core.unique(x, True, True, True, equal_nan=False))
 
 
 def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
-    """Returns the distinct items, and how often each occurs."""
+    """Returns a named tuple of the distinct `values`, and the `counts` of each."""
     return UniqueCountsResult(*_core.unique(x, return_counts=True, equal_nan=False))
 
 
 def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
-    """Returns the distinct items, and each item's place among them."""
+    """Returns a named tuple of the distinct `values`, and `inverse_indices`, each item's place."""
     return UniqueInverseResult(*_core.unique(x, return_inverse=True, equal_nan=False))

@@ -110,9 +110,11 @@ class flatiter:
         return tuple(map(int, np.unravel_index(position, self.base.shape)))
 
     def __getitem__(self, key: Any) -> Array:
+        """Returns a copy of the items at these row-major positions."""
         return self.base.reshape(-1)[key].copy()
 
     def __setitem__(self, key: Any, values: ArrayLike) -> None:
+        """Assigns to the items at these row-major positions."""
         _core.put(self.base, _core.arange(len(self), device=self.base.device)[key], values)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:

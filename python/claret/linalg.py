@@ -101,20 +101,24 @@ def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -
 
 
 def eig(a: ArrayLike) -> EigResult:
-    """Returns the complex eigenvalues and the eigenvectors of a square matrix."""
+    """Returns the complex eigenvalues and the eigenvectors of a square matrix.
+
+    The result is a named tuple of `eigenvalues` and `eigenvectors`.
+    """
     return EigResult(*_native.eig(a))
 
 
 def eigh(a: ArrayLike, UPLO: str = "L") -> EighResult:
     """Returns the ascending eigenvalues of a Hermitian matrix and their vectors.
 
-    Only one triangle of the matrix is read.
+    Only one triangle of the matrix is read. The result is a named tuple of `eigenvalues` and
+    `eigenvectors`.
     """
     return EighResult(*_native.eigh(a, UPLO))
 
 
 def qr(a: ArrayLike, mode: str = "reduced") -> Any:
-    """Returns orthonormal columns Q and an upper triangle R, with a == Q @ R.
+    """Returns a named tuple of orthonormal columns Q and an upper triangle R, with a == Q @ R.
 
     The mode "complete" makes Q square, "r" gives R alone, and "raw" gives LAPACK's reflectors.
     """
@@ -125,7 +129,7 @@ def qr(a: ArrayLike, mode: str = "reduced") -> Any:
 def svd(
     a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
 ) -> Any:
-    """Returns descending singular values S and their vectors, with a == U @ diag(S) @ Vh.
+    """Returns a named tuple of U, the descending singular values S, and Vh: a == U @ diag(S) @ Vh.
 
     Without `compute_uv` it gives S alone. The hint `hermitian` has no effect.
     """
@@ -133,7 +137,7 @@ def svd(
 
 
 def slogdet(a: ArrayLike) -> SlogdetResult:
-    """Returns the determinant as sign * exp(logabsdet), which cannot overflow."""
+    """Returns the determinant as a named tuple of `sign` and `logabsdet`, which cannot overflow."""
     return SlogdetResult(*_native.slogdet(a))
 
 

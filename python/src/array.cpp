@@ -24,9 +24,12 @@ void bind_attributes(nb::module_& module, ArrayClass& array) {
       .def_prop_ro(
           "forc", [](const Flags& self) { return self.c_contiguous || self.f_contiguous; },
           "Whether the array is contiguous in either order.")
-      .def("__getitem__", [](nb::handle self, const nb::str& name) {
-        return nb::cast<bool>(self.attr(name.attr("lower")()));
-      });
+      .def(
+          "__getitem__",
+          [](nb::handle self, const nb::str& name) {
+            return nb::cast<bool>(self.attr(name.attr("lower")()));
+          },
+          "Returns a flag by its name in either case, such as \"C_CONTIGUOUS\".");
 
   array
       .def_prop_ro(
@@ -55,7 +58,8 @@ void bind_attributes(nb::module_& module, ArrayClass& array) {
                       {"2021.12", "2022.12", "2023.12", "2024.12", "2025.12"});
         return Any(nb::module_::import_("claret"));
       },
-      nb::kw_only(), optional("api_version"));
+      nb::kw_only(), optional("api_version"),
+      "Returns the module claret, which follows the Array API standard.");
   array.def("__len__", [](const Array& self) {
     if (self.ndim() == 0) throw cr::TypeError("len: a 0-d array has no length");
     return static_cast<std::size_t>(self.shape(0));
@@ -214,9 +218,11 @@ void bind_evaluation(nb::module_& module) {
 } // namespace
 
 ArrayClass bind_array(nb::module_& module) {
-  ArrayClass array(module, "Array", nb::is_weak_referenceable(), nb::pooled(),
-                   "An n-dimensional array on a device.\n\nOperations are recorded, and run as "
-                   "fused kernels when a result is needed. The values are those that NumPy gives.");
+  ArrayClass array(
+      module, "Array", nb::is_weak_referenceable(), nb::pooled(),
+      "An n-dimensional array on a device.\n\nOperations are recorded, and run as "
+      "fused kernels when a result is needed. The values are those that NumPy gives. "
+      "It has all of the arithmetic, bitwise and comparison operators of a NumPy array, and @.");
   def(
       array, "__init__",
       [](Array* self, const Array& items) {

@@ -142,10 +142,12 @@ void bind_operators(ArrayClass& array) {
     array.def(name, [apply = function](const Array& self) { return cr::as_scalar(apply(self)); });
   }
   array.def("__getitem__", get_item, "key"_a.none(),
-            nb::sig("def __getitem__(self, key: typing.Any, /) -> Array"));
+            nb::sig("def __getitem__(self, key: typing.Any, /) -> Array"),
+            "Returns a[key]. Slices give a view, and integer arrays and masks give a copy.");
   array.def(
       "__setitem__", set_item, "key"_a.none(), "value"_a,
-      nb::sig("def __setitem__(self, key: typing.Any, value: numpy.typing.ArrayLike, /) -> None"));
+      nb::sig("def __setitem__(self, key: typing.Any, value: numpy.typing.ArrayLike, /) -> None"),
+      "Assigns the value to a[key], after broadcasting it and casting it to the array's dtype.");
   fill_slots(*reinterpret_cast<PyTypeObject*>(array.ptr()),
              std::make_index_sequence<arithmetic.size()>());
 }

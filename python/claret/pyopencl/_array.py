@@ -254,10 +254,11 @@ class Array(claret.Array):
         self._publish(queue)
 
     def __setitem__(self, subscript: Any, value: Any) -> None:
+        """Assigns the value to the selected items."""
         self.setitem(subscript, value)
 
     def __getitem__(self, index: Any) -> Self:
-        """Even a single item is a view."""
+        """Returns the selected items. Even a single item is a view."""
         index = self._operand(index)
         if isinstance(index, claret.Array):
             return self._of(claret.take(self, index, axis=0))

@@ -62,7 +62,10 @@ def _names_a_window(window: object) -> bool:
 
 
 def get_window(window: _Window, Nx: int, fftbins: bool = True, *, device: Any = None) -> Array:
-    """Returns a window by its name, or by ("kaiser", beta). With `fftbins` it is periodic."""
+    """Returns a window by its name, or by ("kaiser", beta). With `fftbins` it is periodic.
+
+    Unlike SciPy, it knows only bartlett, blackman, boxcar, hamming, hann and kaiser.
+    """
     parts: tuple[Any, ...] = window if isinstance(window, tuple) else (window,)
     name, *parameters = parts
     if not isinstance(name, str):
@@ -165,6 +168,7 @@ def resample_poly(
     """Resamples the signal at up / down times its rate.
 
     `window` names a window, or is the filter itself.
+    Unlike SciPy, it lacks the padtypes "line", "smooth", "antisymmetric" and "antireflect".
     """
     signal = _core.asarray(x)
     taps: Any = window

@@ -64,25 +64,27 @@ def _floats(x: ArrayLike) -> Array:
     return items if items.dtype.kind in "fc" else items.astype(items.device.default_float)
 
 
-def _on_floats(name: str, native: Any) -> Callable[..., Array]:
+def _on_floats(name: str, native: Any, difference: str = "") -> Callable[..., Array]:
     def function(x: ArrayLike, out: Array | None = None) -> Array:
         result: Array = native(_floats(x))
         return result if out is None else _core.positive(result, out=out)
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = native.__doc__.partition("\n\n")[2]  # without the native signature
+    description = native.__doc__.partition("\n\n")[2]  # without the native signature
+    function.__doc__ = f"{description} {difference}".strip()
     return function
 
 
+_REAL_ONLY = "Unlike SciPy, it takes real numbers only."
+
 cbrt = _on_floats("cbrt", _core.cbrt)
-erf = _on_floats("erf", _core.erf)
-erfc = _on_floats("erfc", _core.erfc)
+erf = _on_floats("erf", _core.erf, _REAL_ONLY)
+erfc = _on_floats("erfc", _core.erfc, _REAL_ONLY)
 exp2 = _on_floats("exp2", _core.exp2)
 exp10 = _on_floats("exp10", _core.exp10)
 expm1 = _on_floats("expm1", _core.expm1)
-gamma = _on_floats("gamma", _core.gamma)
-gammaln = _on_floats("gammaln", _core.lgamma)
-gammaln.__doc__ = f"{gammaln.__doc__} Unlike SciPy, it gives inf at -inf, as C does."
+gamma = _on_floats("gamma", _core.gamma, _REAL_ONLY)
+gammaln = _on_floats("gammaln", _core.lgamma, "Unlike SciPy, it gives inf at -inf, as C does.")
 i0 = _on_floats("i0", _core.i0)
 log1p = _on_floats("log1p", _core.log1p)
 sinc = _on_floats("sinc", _core.sinc)

@@ -32,6 +32,7 @@ def map_coordinates(
     """Interpolates the image at any points.
 
     The first axis of the coordinates runs through the image's axes.
+    Unlike SciPy, it supports only the orders 0, 1 and 3.
     """
     spline = _spline(output, order, mode, cval, prefilter)
     return deliver(native.map_coordinates(input, coordinates, spline), output)
@@ -51,6 +52,7 @@ def affine_transform(
     """Resamples the image, so that item i of the result comes from matrix @ i + offset.
 
     The matrix may be just its diagonal, or have the offset as a last column.
+    Unlike SciPy, it supports only the orders 0, 1 and 3.
     """
     image = Image(input)
     if output_shape is None:
@@ -87,7 +89,10 @@ def shift(
     cval: float = 0.0,
     prefilter: bool = True,
 ) -> Array:
-    """Moves the image by any distance along each axis."""
+    """Moves the image by any distance along each axis.
+
+    Unlike SciPy, it supports only the orders 0, 1 and 3.
+    """
     image = Image(input)
     spline = _spline(output, order, mode, cval, prefilter)
     return deliver(native.shift(image.array, _numbers(image, "shift", shift), spline), output)
@@ -104,7 +109,10 @@ def zoom(
     *,
     grid_mode: bool = False,
 ) -> Array:
-    """Scales the image. With `grid_mode` its edges stay in place, and else its outer items do."""
+    """Scales the image. With `grid_mode` its edges stay in place, and else its outer items do.
+
+    Unlike SciPy, it supports only the orders 0, 1 and 3.
+    """
     image = Image(input)
     spline = _spline(output, order, mode, cval, prefilter)
     return deliver(
@@ -123,6 +131,9 @@ def rotate(
     cval: float = 0.0,
     prefilter: bool = True,
 ) -> Array:
-    """Turns the plane of two axes by some degrees. With `reshape` the result holds all of it."""
+    """Turns the plane of two axes by some degrees. With `reshape` the result holds all of it.
+
+    Unlike SciPy, it supports only the orders 0, 1 and 3.
+    """
     spline = _spline(output, order, mode, cval, prefilter)
     return deliver(native.rotate(input, float(angle), axes, bool(reshape), spline), output)

@@ -306,6 +306,7 @@ def lsqr(
     """Solves a least-squares problem.
 
     It gives x, istop, itn, r1norm, r2norm, anorm, acond, arnorm, xnorm and var.
+    Unlike SciPy, it does not support `show`.
     """
     if show:
         raise ValueError("lsqr: show is not supported")
@@ -337,7 +338,8 @@ def eigsh(
 ) -> Any:
     """Returns k eigenvalues of a Hermitian matrix in ascending order, and their vectors.
 
-    Unlike SciPy, it supports neither `M` nor `sigma`.
+    Unlike SciPy, it supports neither `M` nor `sigma`, and so has no `Minv`, `OPinv` or `mode`.
+    It has no `rng` either.
     """
     if M is not None or sigma is not None:
         raise ValueError(f"eigsh: {'M' if sigma is None else 'sigma'} is not supported")
@@ -351,7 +353,10 @@ def eigsh(
 def norm(
     x: Sparse, ord: float | str | None = None, axis: int | tuple[int, int] | None = None
 ) -> Array:
-    """Returns a norm of the matrix, of each column for axis 0, or of each row for axis 1."""
+    """Returns a norm of the matrix, of each column for axis 0, or of each row for axis 1.
+
+    Unlike SciPy, it does not support `ord=2` for the whole matrix.
+    """
     if not isinstance(x, Sparse):
         raise TypeError(f"norm: needs a sparse matrix, not {type(x).__name__}")
     is_matrix_norm = axis is None or isinstance(axis, tuple)
