@@ -19,9 +19,12 @@ struct InterpreterHooks {
   bool (*interruptible)() = nullptr;
   /// Polled during such a thread's long waits. True makes the call throw Interrupted.
   bool (*interrupted)() = nullptr;
+  /// Runs pending signal handlers, and may throw. It is called on such a thread between two steps
+  /// of `repeat`, where a handler can safely use Claret.
+  void (*handle_signals)() = nullptr;
 };
 
-/// Installs the hooks. Give all four, before any other use of Claret.
+/// Installs the hooks. Give at least the first four, before any other use of Claret.
 CLARET_API void set_interpreter_hooks(const InterpreterHooks& hooks);
 
 /// The files of libraries that came with an interpreter's packages. Any of them may be empty.

@@ -44,6 +44,11 @@ bool interrupted() {
   return true;
 }
 
+void handle_signals() {
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 /// Lists what `import *` brings: everything public but the submodules.
 void list_exports(nb::module_& module) {
   nb::list names;
@@ -77,7 +82,7 @@ NB_MODULE(_core, module) {
   using namespace bindings;
   main_thread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
-  cr::set_interpreter_hooks({suspend, resume, interruptible, interrupted});
+  cr::set_interpreter_hooks({suspend, resume, interruptible, interrupted, handle_signals});
   nb::set_leak_warnings(false); // other libraries' caches outlive this module
 
   module.def(

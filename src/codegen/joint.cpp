@@ -32,13 +32,13 @@ std::string generate(const JointSpec& spec) {
     declarations.push_back(declared(parameters, prefix));
     std::string arguments;
     for (const Parameter& parameter : parameters) arguments += prefix + parameter.name + ", ";
-    // A part returns at once if the item is past its rows, as it also is when it has wrapped
-    // around.
+    // A part returns at once if the item is past its rows. For an item of an earlier part, the
+    // unsigned subtraction wraps around to such a number.
     statements.push_back(fmt::format("{}({}item);", name, arguments));
     statements.push_back(fmt::format("item -= ({0}{1} + {2} - 1) / {2} * {2};", prefix,
                                      number_named(part, "rows"), spec.group_size));
   }
-  statements.pop_back();
+  statements.pop_back(); // nothing follows the last part
 
   out.line("__attribute__((reqd_work_group_size({}, 1, 1)))", spec.group_size);
   out.open("kernel void {}({})", joint_kernel_name, fmt::join(declarations, ", "));

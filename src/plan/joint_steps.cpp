@@ -15,7 +15,7 @@ bool can_be_joined(const Step& step, const Dag& dag) {
   if (step.commands.size() != 1 || !std::holds_alternative<Launch>(step.commands.front()))
     return false;
   const Launch& launch = launch_of(step);
-  // The outputs of a step share their fault records, and would be blamed for each other.
+  // Once joined, all outputs would share their fault records, and be blamed for each other.
   const auto is_unchecked = [&](const Output& output) { return dag[output.node].facts.unchecked; };
   return launch.spec.schedule.on_gpu() && codegen::can_be_part(launch.spec) &&
          launch.traffic <= tuning::joints::max_traffic && step.scratch.bytes.empty() &&
@@ -58,12 +58,15 @@ std::size_t joinable_length(std::span<const Step> steps, const Dag& dag, const T
 bool may_be_batched(const Step& step, const Traits& traits) {
   namespace batches = tuning::batches;
   const Launch& launch = launch_of(step);
+  // These are the limits of a wide batch, and of a narrow one after a tiny step
+  // (execute/batcher.cpp).
   const std::int64_t most_rows = launch.spec.schedule.rank() == 1
                                      ? batches::max_wide_rows
                                      : 2 * batches::gpu_rounds * batches::gpu_group;
   return traits.batches && launch.geometry.rows <= most_rows;
 }
 
+/// Errors and descriptions give the call and the reason of the first step.
 Step joined(std::span<Step> steps) {
   Step whole{steps.front().subject, steps.front().reason, steps.front().scratch};
   JointLaunch joint;

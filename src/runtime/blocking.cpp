@@ -58,5 +58,9 @@ bool interrupted() {
   return interpreter.interrupted();
 }
 
+void handle_signals() {
+  if (interpreter.handle_signals) interpreter.handle_signals();
+}
+
 } // namespace runtime
 } // namespace claret

@@ -50,4 +50,7 @@ struct Uninterrupted {
 bool interruptible();
 bool interrupted();
 
+/// Runs the interpreter's pending signal handlers, which may throw. No lock may be held.
+void handle_signals();
+
 } // namespace claret::runtime

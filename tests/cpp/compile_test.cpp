@@ -59,6 +59,21 @@ TEST(compile, SmallStepsShareLaunches) {
   EXPECT_LT(meter.launches(), 30U);
 }
 
+TEST(compile, SmallIndependentStepsShareAJointLaunch) {
+  const cr::Queue queue = queue_with("schedule=gpu,batches=0");
+  const Array first = stored(ramp(700), cr::float32, -1, queue);
+  const Array second = stored(ramp(30), cr::float32, -1, queue);
+  const auto step = cr::compile([](Array a, const Array& b) {
+    a += 1;
+    return b * 2;
+  });
+  const Meter meter(queue);
+  const Array doubled = step(first, second);
+  EXPECT_EQ(meter.launches(), 1U);
+  EXPECT_TRUE(same(items(first), ramp(700, 1)));
+  EXPECT_TRUE(same(items(doubled), ramp(30, 0, 2)));
+}
+
 TEST(compile, ThreadsShareRecordings) {
   const Array shared = stored(ramp(8)) + 1;
   const auto add = cr::compile([&](const Array& a, cr::Scalar n) { return a * n + shared; });

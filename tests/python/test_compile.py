@@ -373,6 +373,23 @@ def test_ctrl_c_ends_a_repeat_between_two_steps():
         assert child.communicate(timeout=100)[0].strip() == b"0"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGALRM")
+def test_a_signal_handler_runs_between_two_steps_of_a_repeat():
+    script = """if True:
+        import signal, sys, claret as cr
+        @cr.compile
+        def step(a, b):
+            a += 1
+            b -= 1
+        a, b = cr.zeros(4, "i4"), cr.zeros(9, "i4")
+        step.repeat(500, a, b)
+        signal.signal(signal.SIGALRM, lambda *_: sys.exit(7 + int(a[0] + b[0])))
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        step.repeat(10**12, a, b)
+    """
+    assert subprocess.run([sys.executable, "-c", script], timeout=100, check=False).returncode == 7
+
+
 def test_other_threads_use_real_arrays_while_one_records():
     shared, seen = cr.asarray(ramp(4)), []
 

@@ -82,8 +82,10 @@ Event download(const char* name, const Array& array, HostTarget target,
   check_host(name, array, target);
   const Call call(name, array);
   call.engine().require_device(
-      call.name(), "cannot read items on the host, as an `if`, a conversion or printing does; "
-                   "choose with where(), or return the array and read it outside");
+      call.name(),
+      "cannot read items on the host, as an `if`, a conversion, printing, or a[i] with a computed "
+      "scalar i does; "
+      "choose with where(), index with take(), or return the array and read it outside");
   if (!options.wait_for.empty())
     execute::check_now(call.engine(), ops::state(array).storage->value);
   call.engine().stream().wait_for(options.wait_for);

@@ -20,6 +20,7 @@ class InterruptPoll {
 public:
   void check() {
     if (!runtime::interruptible() || Clock::now() < next_) return;
+    runtime::handle_signals();
     if (runtime::interrupted()) throw Interrupted("repeat: interrupted");
     next_ = Clock::now() + period;
   }
