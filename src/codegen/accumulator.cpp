@@ -138,12 +138,23 @@ Accumulator::Partial Accumulator::nothing(int lanes) {
 
 Expression Accumulator::joined(const Expression& a, const Expression& b) {
   if (user_) return user_->combine(a, b);
-  if (target_.ptx && target_.ampere && type_ == Type::Float32 &&
+  const bool takes_larger = op_ == Op::maximum || op_ == Op::fmax;
+  const bool takes_smaller = op_ == Op::minimum || op_ == Op::fmin;
+  if (core::kind_of(type_) != Kind::Real || !(takes_larger || takes_smaller))
+    return apply(library_, op_, {a, b});
+
+  // Here -0 counts as less than +0, so that the order of the items cannot change the result.
+  const ValueType working{core::computed_as(type_), a.of.lanes};
+  const auto spell = [&](const char* text, std::initializer_list<std::string> operands) {
+    return Expression{library_.expand(text, working, operands), a.of};
+  };
+  if (target_.ptx && target_.ampere && working.type == Type::Float32 &&
       (op_ == Op::maximum || op_ == Op::minimum)) {
-    const char* const call = op_ == Op::maximum ? "greatest_T(a, b)" : "least_T(a, b)";
-    return {library_.expand(call, a.of, std::array{a.text, b.text}), a.of};
+    return spell(takes_larger ? "greatest_T(a, b)" : "least_T(a, b)", {a.text, b.text});
   }
-  return apply(library_, op_, {a, b});
+  return spell(takes_larger ? "a == b ? as_T(as_I(a) & as_I(b)) : c"
+                            : "a == b ? as_T(as_I(a) | as_I(b)) : c",
+               {a.text, b.text, apply(library_, op_, {{a.text, working}, {b.text, working}}).text});
 }
 
 Accumulator::Partial Accumulator::shuffled(const char* source) {

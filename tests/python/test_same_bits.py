@@ -58,3 +58,17 @@ def test_the_function_of_a_maximum_is_among_those_of_the_items():
     rows = x.astype("f4")
     assert (cr.log(rows) == cr.log(rows.max(1, keepdims=True))).any(1).all()
     assert not cr.isnan(cr.sqrt(cr.exp(x.max(1, keepdims=True)) - cr.exp(x))).any()
+
+
+@pytest.mark.parametrize("schedule", ["cpu", "gpu"])
+@pytest.mark.parametrize("dtype", ["float16", "float32", pytest.param("f8", marks=needs_doubles)])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_the_extreme_of_zeros_does_not_depend_on_their_order(schedule, dtype, axis):
+    # Each line has one positive zero among negative ones, in a place of its own.
+    host = np.where(np.eye(70, dtype=bool), 0.0, -0.0).astype(dtype)
+    x = cr.asarray(host, device=cr.Queue(traits=f"schedule={schedule}"))
+    results = [x.max(axis), cr.nanmax(x, axis), (-x).min(axis), cr.nanmin(-x, axis)]
+    cr.eval(results)
+    signs = np.signbit([result.get() for result in results])
+    assert not signs[:2].any()
+    assert signs[2:].all()

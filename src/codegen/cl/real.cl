@@ -81,8 +81,8 @@ T floor_divide_T(T a, T b) {
   return b == 0.0 || isinf_T(a) || isinf_T(b) ? a / b : near == 0.0 ? copysign((T)0, a / b) : whole;
 }
 
-// From compute capability 8.0 on, one instruction does the work of maximum or minimum. It may give
-// another NaN, or the other zero. Only reductions use it, since their order leaves that open anyway.
+// From compute capability 8.0 on, one instruction does a reduction's maximum or minimum. It gives a
+// NaN if either operand is one, and takes -0 to be less than +0.
 //@ single scalar ptx
 T greatest_T(T a, T b) {
   asm("max.NaN.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));

@@ -101,6 +101,11 @@ def check_program(seed, queue):
             inputs[k] = array
         try:
             got = compiled(*[a for k, a in enumerate(inputs) if k not in captured])
+        except np.linalg.LinAlgError:
+            assert shift != 0
+            with pytest.raises(np.linalg.LinAlgError):
+                plain(*[claret.array(host, device=queue) for host in hosts])
+            continue
         except ValueError as error:
             if "a compiled function cannot" in str(error) and shift == 0:
                 return False
