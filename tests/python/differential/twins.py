@@ -73,7 +73,7 @@ class Twins:
             "sp": claret.scipy,
             "data": lambda *recipe: upload(host_data(*recipe)),
             "put": upload,
-            "new": claret.asarray,
+            "new": lambda a: claret.asarray(a, order="C"),
             "unaliased": lambda a: a,
             "send": claret.Array.set,
             "evaluate": claret.eval,
