@@ -11,11 +11,7 @@ namespace {
 /// Defines a part's function, and returns the statements of its case in the kernel's switch.
 std::vector<std::string> define_part(Writer& out, Library& library, const KernelSpec& spec,
                                      std::size_t number) {
-  const std::string name = fmt::format("{}_{}", kernel_name(spec), number);
-  const std::string tag = name + "_numbers";
-  define_numbers(out, library, spec, tag);
-  const std::vector<Parameter> parameters = parameters_of(library, spec, tag);
-  out.open("static void {}({}, uint item)", name, declared(parameters));
+  const auto [name, tag, parameters] = open_part(out, library, spec, number);
   // Across work-groups, all steps must give an item the same lanes, whatever their alignment.
   if (spec.schedule.placement == Placement::Either)
     out.line("if (get_num_groups(0) > 1) numbers.aligned = 0;");

@@ -20,11 +20,7 @@ std::string generate(const JointSpec& spec) {
   std::vector<std::string> statements;
   for (std::size_t number = 0; number < spec.parts.size(); ++number) {
     const KernelSpec& part = spec.parts[number];
-    const std::string name = fmt::format("{}_{}", kernel_name(part), number);
-    const std::string tag = name + "_numbers";
-    define_numbers(out, library, part, tag);
-    const std::vector<Parameter> parameters = parameters_of(library, part, tag);
-    out.open("static void {}({}, uint item)", name, declared(parameters));
+    const auto [name, tag, parameters] = open_part(out, library, part, number);
     write_body(out, library, part, "item");
     out.close();
 

@@ -120,4 +120,13 @@ void open_kernel(Writer& out, Library& library, const KernelSpec& spec) {
   out.open("kernel void {}({})", kernel_name(spec), declared(parameters_of(library, spec, tag)));
 }
 
+PartFunction open_part(Writer& out, Library& library, const KernelSpec& spec, std::size_t number) {
+  const std::string name = fmt::format("{}_{}", kernel_name(spec), number);
+  const std::string tag = name + "_numbers";
+  define_numbers(out, library, spec, tag);
+  const std::vector<Parameter> parameters = parameters_of(library, spec, tag);
+  out.open("static void {}({}, uint item)", name, declared(parameters));
+  return {name, tag, parameters};
+}
+
 } // namespace claret::codegen

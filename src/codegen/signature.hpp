@@ -30,4 +30,16 @@ std::string number_named(const KernelSpec& spec, std::string_view field);
 /// Writes the kernel's signature, and opens its body.
 void open_kernel(Writer& out, Library& library, const KernelSpec& spec);
 
+/// The function that does a part's work in a batch kernel or a joint kernel.
+struct PartFunction {
+  std::string name;
+  /// That of its struct of numbers.
+  std::string tag;
+  /// The work-item's number, `item`, comes after these.
+  std::vector<Parameter> parameters;
+};
+
+/// Writes the signature of such a function, and opens its body.
+PartFunction open_part(Writer& out, Library& library, const KernelSpec& spec, std::size_t number);
+
 } // namespace claret::codegen

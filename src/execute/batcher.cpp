@@ -27,8 +27,7 @@ Batcher::Batcher(runtime::Stream& stream, const KernelCache& kernels, const plan
 
 bool Batcher::fits_one_group(const Kernel& kernel, const plan::Launch& launch) const {
   if (!traits_.gpu_schedule) return launch.geometry.work_items == 1;
-  // Where tiny steps and larger ones take turns, holding a larger one spares two launches.
-  const int spared = run_.ends_tiny ? 2 : 1;
+  const int spared = run_.ends_tiny ? batches::factor_after_tiny : 1;
   return launch.geometry.rows <= spared * batches::gpu_rounds * group_size_ &&
          work_of(kernel, launch) <= spared * batches::gpu_work &&
          launch.traffic <= spared * batches::gpu_traffic;

@@ -58,11 +58,10 @@ std::size_t joinable_length(std::span<const Step> steps, const Dag& dag, const T
 bool may_be_batched(const Step& step, const Traits& traits) {
   namespace batches = tuning::batches;
   const Launch& launch = launch_of(step);
-  // These are the limits of a wide batch, and of a narrow one after a tiny step
-  // (execute/batcher.cpp).
-  const std::int64_t most_rows = launch.spec.schedule.rank() == 1
-                                     ? batches::max_wide_rows
-                                     : 2 * batches::gpu_rounds * batches::gpu_group;
+  const std::int64_t most_rows =
+      launch.spec.schedule.rank() == 1
+          ? batches::max_wide_rows
+          : batches::factor_after_tiny * batches::gpu_rounds * batches::gpu_group;
   return traits.batches && launch.geometry.rows <= most_rows;
 }
 

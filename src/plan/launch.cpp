@@ -18,6 +18,10 @@ constexpr std::size_t most_arguments = 255;
 /// It promises a constant buffer of twice this size, and the pool rounds sizes up.
 constexpr std::size_t most_number_bytes = std::size_t{32} << 10;
 
+std::size_t pointers_of(const Launch& launch) {
+  return launch.buffers.size() + (launch.check ? 1 : 0);
+}
+
 std::int64_t index_for(const Launch& launch, const codegen::Number& number) {
   const Geometry& geometry = launch.geometry;
   switch (number.role) {
@@ -72,15 +76,13 @@ bool Launch::pack_arguments(std::int64_t max_argument_bytes) {
   }
 
   const auto limit = static_cast<std::size_t>(max_argument_bytes);
-  const std::size_t pointers = buffers.size() + (check ? 1 : 0);
   spec.numbers_in_memory = argument_bytes() > max_argument_bytes;
-  return pointers < std::min(limit / pointer_bytes, most_arguments) &&
+  return pointers_of(*this) < std::min(limit / pointer_bytes, most_arguments) &&
          numbers.size() <= most_number_bytes;
 }
 
 std::int64_t Launch::argument_bytes() const {
-  return static_cast<std::int64_t>((buffers.size() + (check ? 1 : 0)) * pointer_bytes +
-                                   numbers.size());
+  return static_cast<std::int64_t>(pointers_of(*this) * pointer_bytes + numbers.size());
 }
 
 } // namespace claret::plan

@@ -204,6 +204,9 @@ inline constexpr std::int64_t gpu_group = 256;
 inline constexpr std::int64_t gpu_rounds = 16;
 inline constexpr double gpu_work = 1 << 18;
 inline constexpr std::int64_t gpu_traffic = std::int64_t{192} << 10;
+/// Where tiny steps and larger ones take turns, holding a larger one spares two launches. So those
+/// limits are this many times as high for a step that follows a tiny one.
+inline constexpr int factor_after_tiny = 2;
 /// With more work-items than this, a step takes longer than its launch.
 inline constexpr std::int64_t max_wide_rows = std::int64_t{1} << 15;
 

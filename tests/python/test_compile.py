@@ -352,8 +352,8 @@ def test_a_lack_of_memory_changes_nothing():
     same(x, ramp(10_000))
 
 
-def test_ctrl_c_ends_a_repeat_between_two_steps():
-    script = """if True:
+# The start of a script. Between two steps, a[0] + b[0] is zero.
+BALANCED_STEP = """if True:
         import claret as cr
         @cr.compile
         def step(a, b):
@@ -361,6 +361,11 @@ def test_ctrl_c_ends_a_repeat_between_two_steps():
             b -= 1
         a, b = cr.zeros(4, "i4"), cr.zeros(9, "i4")
         step.repeat(500, a, b)
+"""
+
+
+def test_ctrl_c_ends_a_repeat_between_two_steps():
+    script = f"""{BALANCED_STEP}
         try:
             print(flush=True)
             step.repeat(10**12, a, b)
@@ -375,14 +380,8 @@ def test_ctrl_c_ends_a_repeat_between_two_steps():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGALRM")
 def test_a_signal_handler_runs_between_two_steps_of_a_repeat():
-    script = """if True:
-        import signal, sys, claret as cr
-        @cr.compile
-        def step(a, b):
-            a += 1
-            b -= 1
-        a, b = cr.zeros(4, "i4"), cr.zeros(9, "i4")
-        step.repeat(500, a, b)
+    script = f"""{BALANCED_STEP}
+        import signal, sys
         signal.signal(signal.SIGALRM, lambda *_: sys.exit(7 + int(a[0] + b[0])))
         signal.setitimer(signal.ITIMER_REAL, 0.3)
         step.repeat(10**12, a, b)

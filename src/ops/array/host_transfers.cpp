@@ -84,8 +84,8 @@ Event download(const char* name, const Array& array, HostTarget target,
   call.engine().require_device(
       call.name(),
       "cannot read items on the host, as an `if`, a conversion, printing, or a[i] with a computed "
-      "scalar i does; "
-      "choose with where(), index with take(), or return the array and read it outside");
+      "scalar i does; choose with where(), index with take(), or return the array and read it "
+      "outside");
   if (!options.wait_for.empty())
     execute::check_now(call.engine(), ops::state(array).storage->value);
   call.engine().stream().wait_for(options.wait_for);

@@ -22,8 +22,8 @@ INLINE void multiply(CORE_PARAMETERS) {
       const uint j = block * BLOCK_COLUMNS;
       read_block(b + j, right + PLACE(RIGHT, COLUMN(j, x), k), BLOCK_COLUMNS);
     }
-    // Odd rows go backwards, so that each term shares a factor with the one before it. NVIDIA's cores
-    // then keep that factor, instead of reading its register again.
+    // Odd rows go backwards, so that each term shares a factor with the one before it. This order
+    // was measured to be the quicker one on NVIDIA's GPUs.
     FOR_EACH(i, OWN_ROWS) FOR_EACH(n, OWN_COLUMNS) {
       const uint j = i % 2 == 0 ? n : OWN_COLUMNS - 1 - n;
       sums[i][j] = multiply_add_T(a[i], b[j], sums[i][j]);
