@@ -26,8 +26,10 @@ CLARET_API Array ifft(const Array& a, const Options& options = {});
 /// Returns the transform of a real signal, as its n / 2 + 1 frequencies from 0 up.
 CLARET_API Array rfft(const Array& a, const Options& options = {});
 /// Inverts rfft(). By default the real signal that it returns has an even length.
+/// Unlike NumPy, it returns float32 for a float16 spectrum.
 CLARET_API Array irfft(const Array& a, const Options& options = {});
 /// Returns the real spectrum of a Hermitian signal, given the first half of that signal.
+/// Unlike NumPy, it returns float32 for a float16 signal.
 CLARET_API Array hfft(const Array& a, const Options& options = {});
 /// Inverts hfft(): it returns the first half of the Hermitian signal that has a real spectrum.
 CLARET_API Array ihfft(const Array& a, const Options& options = {});
@@ -47,6 +49,7 @@ CLARET_API Array ifftn(const Array& a, const OptionsN& options = {});
 /// Transforms a real array along several axes. The last of those keeps n / 2 + 1 frequencies.
 CLARET_API Array rfftn(const Array& a, const OptionsN& options = {});
 /// Inverts rfftn(), and returns a real array.
+/// Unlike NumPy, it returns float32 for a float16 spectrum, even along a single axis.
 CLARET_API Array irfftn(const Array& a, const OptionsN& options = {});
 
 #define CLARET_FFT_2D(name, general)                                                               \
