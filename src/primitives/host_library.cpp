@@ -30,12 +30,11 @@ SerialBlas::SerialBlas()
   set_threads_(1);
 }
 
-Mapping::Mapping(const cl::CommandQueue& queue, cl_mem buffer, std::int64_t bytes,
-                 cl_map_flags flags)
-    : queue_(queue), buffer_(buffer, true) {
+Mapping::Mapping(runtime::Stream& stream, cl_mem buffer, std::int64_t bytes, cl_map_flags flags)
+    : stream_(stream), buffer_(buffer, true) {
   cl_int status = CL_SUCCESS;
-  memory_ = queue.enqueueMapBuffer(buffer_, CL_FALSE, flags, 0, static_cast<std::size_t>(bytes),
-                                   nullptr, nullptr, &status);
+  memory_ = stream.queue().enqueueMapBuffer(
+      buffer_, CL_FALSE, flags, 0, static_cast<std::size_t>(bytes), nullptr, nullptr, &status);
   runtime::check(status, "mapping a matrix");
 }
 

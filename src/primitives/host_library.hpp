@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/libraries.hpp"
-#include "runtime/cl.hpp"
+#include "runtime/stream.hpp"
 
 #include <mutex>
 
@@ -51,10 +51,10 @@ private:
 /// point of the queue, and before the end of the scope.
 class Mapping {
 public:
-  Mapping(const cl::CommandQueue& queue, cl_mem buffer, std::int64_t bytes, cl_map_flags flags);
+  Mapping(runtime::Stream& stream, cl_mem buffer, std::int64_t bytes, cl_map_flags flags);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() { queue_.enqueueUnmapMemObject(buffer_, memory_); }
+  ~Mapping() { stream_.unmap(buffer_, memory_); }
 
   template <class T>
   T* items() const {
@@ -62,7 +62,7 @@ public:
   }
 
 private:
-  const cl::CommandQueue& queue_;
+  runtime::Stream& stream_;
   cl::Buffer buffer_;
   void* memory_;
 };

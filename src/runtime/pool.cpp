@@ -25,17 +25,19 @@ std::int64_t size_class(std::int64_t bytes) {
 }
 
 /// Asks for huge pages under a large buffer in host memory, as NumPy does. They spare the misses of
-/// the TLB that would dominate strided and random accesses.
-void advise_huge_pages(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::size_t bytes) {
+/// the TLB that would dominate strided and random accesses. It fails only if the buffer is left
+/// mapped.
+cl_int advise_huge_pages(const cl::CommandQueue& queue, const cl::Buffer& buffer,
+                         std::size_t bytes) {
   const std::size_t huge_page = os::huge_page_bytes();
-  if (huge_page == 0 || bytes < 2 * huge_page) return;
+  if (huge_page == 0 || bytes < 2 * huge_page) return CL_SUCCESS;
   void* const mapped =
       queue.enqueueMapBuffer(buffer, CL_FALSE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
-  if (mapped == nullptr) return;
+  if (mapped == nullptr) return CL_SUCCESS;
   void* start = mapped;
   std::align(huge_page, huge_page, start, bytes);
   os::advise_huge_pages(start, bytes / huge_page * huge_page);
-  queue.enqueueUnmapMemObject(buffer, mapped);
+  return queue.enqueueUnmapMemObject(buffer, mapped);
 }
 
 } // namespace
@@ -120,8 +122,7 @@ cl_int Pool::try_make(std::int64_t capacity, cl::Buffer& buffer) {
   if (status != CL_SUCCESS) return status;
   if (!host_memory_)
     return queue_.enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-  advise_huge_pages(queue_, buffer, static_cast<std::size_t>(capacity));
-  return status;
+  return advise_huge_pages(queue_, buffer, static_cast<std::size_t>(capacity));
 }
 
 void Pool::recycle(const Buffer& buffer) {

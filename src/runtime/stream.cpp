@@ -57,6 +57,10 @@ Transfers& Stream::transfers() {
 }
 
 void Stream::release_held() {
+  for (; !refused_unmaps_.empty(); refused_unmaps_.pop_back()) {
+    const auto& [buffer, memory] = refused_unmaps_.back();
+    check(queue_.enqueueUnmapMemObject(buffer, memory), "unmapping a buffer");
+  }
   HeldLaunches* const held = std::exchange(held_, nullptr);
   try {
     if (held != nullptr) held->release();
@@ -124,6 +128,11 @@ void Stream::zero(cl_mem target, std::int64_t bytes) {
         "clearing a buffer");
   if (event() != nullptr)
     timeline_.record({.kind = ProfileEntry::Kind::Transfer, .name = "zero", .bytes = bytes}, event);
+}
+
+void Stream::unmap(const cl::Buffer& buffer, void* memory) {
+  if (queue_.enqueueUnmapMemObject(buffer, memory) != CL_SUCCESS)
+    refused_unmaps_.emplace_back(buffer, memory);
 }
 
 void Stream::wait_for(const std::vector<Event>& events) {

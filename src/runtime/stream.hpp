@@ -98,6 +98,9 @@ public:
 
   void copy(cl_mem source, cl_mem target, std::int64_t bytes);
   void zero(cl_mem target, std::int64_t bytes);
+  /// Ends a mapping. If the driver refuses, whatever goes on the queue next tries again first,
+  /// since the device does not see what the host wrote until then.
+  void unmap(const cl::Buffer& buffer, void* memory);
 
   /// Holds later commands back until these events complete.
   void wait_for(const std::vector<Event>& events);
@@ -135,6 +138,7 @@ private:
   Compiler compiler_;
   Transfers transfers_;
   HeldLaunches* held_ = nullptr;
+  std::vector<std::pair<cl::Buffer, void*>> refused_unmaps_;
   double unflushed_work_ = 0;
   std::size_t launches_ = 0;
   std::size_t bytes_written_ = 0;

@@ -420,7 +420,7 @@ void plan_on_host(Invocation& invocation, const Problem& problem) {
     std::int64_t bytes = 0;
     Mappings mappings;
     for (std::size_t k = 0; k < buffers.size(); ++k) {
-      mappings.try_emplace(buffers[k].slot, stream.queue(), bound[k], buffers[k].bytes,
+      mappings.try_emplace(buffers[k].slot, stream, bound[k], buffers[k].bytes,
                            k < read ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION);
       bytes += buffers[k].bytes;
     }

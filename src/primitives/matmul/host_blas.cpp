@@ -121,10 +121,9 @@ struct MappedProduct {
 
 template <class T>
 void on_host(const char* routine, runtime::Stream& stream, const Product& p) {
-  const cl::CommandQueue& queue = stream.queue();
-  const Mapping a(queue, p.a.buffer, p.a.bytes, CL_MAP_READ);
-  const Mapping b(queue, p.b.buffer, p.b.bytes, CL_MAP_READ);
-  const Mapping c(queue, p.c.buffer, p.c.bytes, CL_MAP_WRITE_INVALIDATE_REGION);
+  const Mapping a(stream, p.a.buffer, p.a.bytes, CL_MAP_READ);
+  const Mapping b(stream, p.b.buffer, p.b.bytes, CL_MAP_READ);
+  const Mapping c(stream, p.c.buffer, p.c.bytes, CL_MAP_WRITE_INVALIDATE_REGION);
   const MappedProduct<T> product{p, openblas().function<typename MappedProduct<T>::Gemm>(routine),
                                  a.items<T>(), b.items<T>(), c.items<T>()};
   const double terms = static_cast<double>(p.c.size) * p.k;

@@ -180,6 +180,7 @@ const Scenario scenarios[] = {
 std::string attempt(const Scenario& scenario, const cr::Queue& queue, int successes, bool lasting,
                     const std::vector<Items>& before, const std::vector<Items>& after) {
   Stage stage(queue);
+  const long mappings = shim::mappings();
   shim::arm(successes, lasting);
   bool refused = false;
   try {
@@ -196,6 +197,7 @@ std::string attempt(const Scenario& scenario, const cr::Queue& queue, int succes
     scenario.call(stage);
   }
   EXPECT_TRUE(stage.contents() == after);
+  EXPECT_EQ(shim::mappings(), mappings);
   return failed;
 }
 

@@ -20,6 +20,7 @@ int countdown = -1;
 bool is_lasting = false;
 std::string first_failure;
 std::atomic<long> alive = 0;
+std::atomic<long> mapped = 0;
 
 std::map<cl_context, long> context_references;
 std::map<cl_kernel, std::map<cl_uint, cl_mem>> pointer_arguments;
@@ -91,6 +92,10 @@ long shim::references() {
   return alive;
 }
 
+long shim::mappings() {
+  return mapped;
+}
+
 using Size = std::size_t;
 using Queue = cl_command_queue;
 
@@ -111,8 +116,6 @@ FALLIBLE(cl_int, clEnqueueReadBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Siz
 FALLIBLE(cl_int, clEnqueueWriteBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, const void* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueCopyBuffer, (Queue a, cl_mem b, cl_mem c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueFillBuffer, (Queue a, cl_mem b, const void* c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
-FALLIBLE(void*, clEnqueueMapBuffer, (Queue a, cl_mem b, cl_bool c, cl_map_flags d, Size e, Size f, WAITS, cl_int* g), a, b, c, d, e, f, WAITED, g)
-FALLIBLE(cl_int, clEnqueueUnmapMemObject, (Queue a, cl_mem b, void* c, WAITS), a, b, c, WAITED)
 FALLIBLE(cl_int, clEnqueueNativeKernel, (Queue a, void (*b)(void*), void* c, Size d, cl_uint e, const cl_mem* f, const void** g, WAITS), a, b, c, d, e, f, g, WAITED)
 FALLIBLE(cl_int, clEnqueueMigrateMemObjects, (Queue a, cl_uint b, const cl_mem* c, cl_mem_migration_flags d, WAITS), a, b, c, d, WAITED)
 FALLIBLE(cl_int, clEnqueueMarkerWithWaitList, (Queue a, WAITS), a, WAITED)
@@ -155,6 +158,20 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags b, cl_buffer_create_type c,
   cl_mem part = attempt(clCreateSubBuffer, "clCreateSubBuffer", parent, b, c, d, e);
   parents[part] = parent;
   return part;
+}
+
+void* clEnqueueMapBuffer(Queue a, cl_mem b, cl_bool c, cl_map_flags d, Size e, Size f, WAITS,
+                         cl_int* g) {
+  void* memory = attempt(clEnqueueMapBuffer, "clEnqueueMapBuffer", a, b, c, d, e, f, WAITED, g);
+  if (memory != nullptr) ++mapped;
+  return memory;
+}
+
+cl_int clEnqueueUnmapMemObject(Queue a, cl_mem b, void* c, WAITS) {
+  const cl_int status =
+      attempt(clEnqueueUnmapMemObject, "clEnqueueUnmapMemObject", a, b, c, WAITED);
+  if (status == CL_SUCCESS) --mapped;
+  return status;
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, Size size, const void* value) {

@@ -15,6 +15,9 @@ std::string disarm();
 /// References to buffers, events, kernels, programs, queues and contexts that are not yet released.
 long references();
 
+/// Buffers that are mapped into host memory. A GPU sees what the host wrote only after the unmap.
+long mappings();
+
 /// Makes the driver as strict as the specification allows. It always refuses a context whose last
 /// reference has been released.
 struct Strictness {
