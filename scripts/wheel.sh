@@ -59,7 +59,7 @@ check_wheel() {
   wheel=$root/dist/$(basename "$root"/build/wheel/repaired/*.whl)
   unpack_packages "$folder/driver" "$architecture" python3 pocl-opencl-icd
   unpack_packages "$folder/bare" "$architecture" python3 libstdc++6
-  rm -rf "$folder"/*/venv
+  rm -rf "$folder"/*/*venv
   install_in_root "$folder/driver" "$wheel"
   in_root "$folder/driver" /venv/bin/python /installed_wheel.py
   install_in_root "$folder/bare" "$wheel"
@@ -68,4 +68,6 @@ check_wheel() {
   expect_report "install the OpenCL loader" in_root "$folder/bare" /venv/bin/python /installed_wheel.py
   install_in_root "$folder/bare" "$wheel[cpu]"
   in_root "$folder/bare" /venv/bin/python /installed_wheel.py
+  mv "$folder/bare/venv" "$folder/bare/my venv"
+  expect_report "that path has a space" in_root "$folder/bare" "/my venv/bin/python" /installed_wheel.py
 }

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/libraries.hpp"
+#include "os/files.hpp"
 #include "os/libraries.hpp"
 #include "os/process.hpp"
 
@@ -76,6 +77,21 @@ std::vector<cl::Platform> find_platforms() {
       found.emplace_back(id);
   }
   return found;
+}
+
+// Intel's runtime reads its own path from /proc/self/maps, and stops at the first space.
+void refuse_misplaced_driver(const cl::Device& device, cl_int status) {
+  if (status != CL_DEVICE_NOT_AVAILABLE) return;
+  cl_platform_id platform = nullptr;
+  device.getInfo(CL_DEVICE_PLATFORM, &platform);
+  if (std::ranges::count(bundled_platforms(), platform) == 0) return;
+  const std::string path =
+      os::to_utf8(std::filesystem::canonical(core::bundled_libraries().driver));
+  if (path.find(' ') == std::string::npos) return;
+  throw DeviceError(fmt::format("Intel's runtime cannot start from '{}', since that path has a "
+                                "space; install claret[cpu] in an environment whose path has none",
+                                path),
+                    status);
 }
 
 void refuse_without_device() {

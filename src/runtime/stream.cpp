@@ -5,6 +5,7 @@
 #include "runtime/blocking.hpp"
 #include "runtime/device.hpp"
 #include "runtime/event.hpp"
+#include "runtime/loader.hpp"
 #include "runtime/wait.hpp"
 
 namespace claret::runtime {
@@ -26,7 +27,10 @@ QueueInContext make_command_queue(const Device& device) {
   const Blocking blocking;
   const os::SignalShield shield(os::SignalShield::During::StartUp);
   const std::string doing = fmt::format("opening device '{}'", device.name());
-  const auto context = create<cl::Context>(doing, handle(device), nullptr, nullptr, nullptr);
+  cl_int status = CL_SUCCESS;
+  const cl::Context context(handle(device), nullptr, nullptr, nullptr, &status);
+  refuse_misplaced_driver(handle(device), status);
+  check(status, doing);
   return {context,
           create<cl::CommandQueue>(doing, context, handle(device),
                                    cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})};
