@@ -155,6 +155,12 @@ Outcome sorts() {
   return {cr::sort(input()), sorted_input()};
 }
 
+Outcome short_sorts() {
+  Items items = listed(rows * 9, item);
+  for (auto row = items.begin(); row != items.end(); row += 9) std::sort(row, row + 9);
+  return {cr::sort(input({rows, 9})), items};
+}
+
 Outcome selections() {
   return {cr::median(input()), {sorted_input()[count / 2]}};
 }
@@ -186,6 +192,19 @@ Outcome counts() {
   return {cr::bincount(input(count, cr::int32)), tallies(0)};
 }
 
+Outcome weighted_counts() {
+  return {cr::bincount(input(count, cr::int32), {.weights = input() + 1}), tallies(1)};
+}
+
+/// A GPU has no atomic operation for this scatter, and so sorts its entries.
+Outcome sorted_scatters() {
+  const Array last = cr::zeros(13, cr::float32);
+  cr::Ufunc("maximum").at(last, {input(count, cr::int32)}, cr::arange(count, cr::float32));
+  Items wanted(13);
+  for (int k = 0; k < count; ++k) wanted.at(static_cast<std::size_t>(item(k))) = k;
+  return {last, wanted};
+}
+
 template <cr::DType const& dtype>
 Outcome products() {
   constexpr int inner = 37;
@@ -215,6 +234,8 @@ Outcome transforms() {
           1e-4};
 }
 
+// Linear algebra. Small and large matrices have different kernels.
+
 /// The right side is a row sum, so the solution is all ones.
 template <int order>
 Outcome systems() {
@@ -232,6 +253,44 @@ Outcome spectra() {
       1e-3};
 }
 
+/// Each row of the matrix sums to 6, apart from the first and the last.
+Outcome banded_systems() {
+  const Array diagonals = cr::ones({3, rows}, cr::float32);
+  diagonals(1) = 4;
+  const Array sums = cr::full(rows, 6, cr::float32);
+  sums(slice({}, {}, rows - 1)) = 5;
+  return {cr::linalg::solve_banded(1, 1, diagonals, sums), Items(rows, 1), 1e-5};
+}
+
+template <int order>
+Outcome cholesky_factors() {
+  const Array m = input({order, order});
+  const Array diagonal = 26 * order * cr::eye(order, {.dtype = cr::float32});
+  const Array l = cr::linalg::cholesky(m + m.transpose() + diagonal);
+  return {cr::matmul(l, l.transpose()) - m.transpose() - diagonal, listed(order * order, item),
+          1e-3};
+}
+
+template <int order>
+Outcome lu_factors() {
+  const auto [p, l, u] = cr::linalg::lu(input({order, order}));
+  return {cr::matmul(p, cr::matmul(l, u)), listed(order * order, item), 1e-3};
+}
+
+template <int height, int width>
+Outcome qr_factors() {
+  const auto [q, r] = cr::linalg::qr(input({height, width}));
+  return {cr::matmul(q, r), listed(height * width, item), 1e-3};
+}
+
+template <int order>
+Outcome singular_values() {
+  const auto [u, s, vh] = cr::linalg::svd(input({order, order}));
+  return {cr::matmul(u * s, vh), listed(order * order, item), 1e-3};
+}
+
+// Sparse matrices, signals and images.
+
 Outcome sparse_products() {
   const auto a = cr::sparse::from_coordinates(input() + 1, input(count, cr::int32),
                                               cr::arange(count), {13, count});
@@ -241,6 +300,17 @@ Outcome sparse_products() {
 Outcome recurrences() {
   const Array differences = cr::to_device(std::vector<float>{1, -1});
   return {cr::signal::lfilter(differences(0), differences, input()).y, scans().wanted};
+}
+
+/// Each output is its input plus the output that came `delay` items earlier.
+Outcome long_recurrences() {
+  constexpr int delay = 40;
+  const Array feedback = cr::zeros(delay + 1, cr::float32);
+  feedback(0) = 1;
+  feedback(delay) = -1;
+  return {cr::signal::lfilter(feedback(0), feedback, input(columns)).y, listed(columns, [](int k) {
+            return total(k / delay + 1, [&](int j) { return item(k - j * delay); });
+          })};
 }
 
 Outcome regions() {
@@ -286,12 +356,15 @@ constexpr Family all[] = {
     {"fused-rows", fused_rows},
     {"scans", scans},
     {"sorts", sorts},
+    {"short-sorts", short_sorts},
     {"selections", selections},
     {"searches", searches},
     {"masks", masks},
     {"gathers", gathers},
     {"scatters", scatters},
+    {"sorted-scatters", sorted_scatters},
     {"counts", counts},
+    {"weighted-counts", weighted_counts},
     {"products", products<cr::float32>},
     {"float16-products", products<cr::float16>},
     {"float64-products", products<cr::float64>, true},
@@ -299,10 +372,20 @@ constexpr Family all[] = {
     {"transforms", transforms},
     {"small-systems", systems<7>},
     {"large-systems", systems<70>},
+    {"banded-systems", banded_systems},
+    {"small-cholesky", cholesky_factors<7>},
+    {"large-cholesky", cholesky_factors<70>},
+    {"small-lu", lu_factors<7>},
+    {"large-lu", lu_factors<70>},
+    {"small-qr", qr_factors<7, 7>},
+    {"large-qr", qr_factors<3001, 70>},
+    {"small-svd", singular_values<7>},
+    {"large-svd", singular_values<70>},
     {"small-spectra", spectra<7>},
     {"large-spectra", spectra<70>},
     {"sparse-products", sparse_products},
     {"recurrences", recurrences},
+    {"long-recurrences", long_recurrences},
     {"regions", regions},
     {"compiled-loops", compiled_loops},
     {"own-kernels", own_kernels},

@@ -94,7 +94,8 @@ NB_MODULE(_core, module) {
         cr::set_bundled_libraries({openblas, libzip, loader, driver});
       },
       nb::arg("openblas"), nb::arg("libzip"), nb::arg("loader"), nb::arg("driver"));
-  module.def("_check_device", [] { cli::check({}); });
+  module.def("_check_device", cli::check);
+  module.def("_family_names", cli::family_names);
   bind_errors(module);
   bind_runtime(module);
   ArrayClass array = bind_array(module);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -214,7 +215,7 @@ def test_the_cache_is_shown_and_cleared(claret, tmp_path):
 def test_check_finds_every_family_right(claret):
     report = claret("check")
     assert cr.default_device().name in report
-    assert report.count(" ok (") >= 33
+    assert report.count(" ok (") >= 46
     assert "GFLOP/s" in report
 
 
@@ -229,4 +230,21 @@ def test_check_catches_a_compiler_that_ignores_nans(claret):
 def test_the_package_has_the_check_too():
     done = subprocess.run([sys.executable, "-m", "claret", "check"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count(" ok (") >= 33
+    assert done.stdout.count(" ok (") >= 46
+
+
+def test_the_package_refuses_an_unknown_family():
+    command = [sys.executable, "-m", "claret", "check", "sorts", "sort"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "no family is named 'sort'" in done.stderr
+
+
+def test_ctrl_c_is_not_reported_as_a_failed_check():
+    command = [sys.executable, "-m", "claret", "check"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert any(" ok (" in line for line in process.stdout)
+        process.send_signal(signal.SIGINT)
+        rest = process.stdout.read()
+    assert process.returncode == -signal.SIGINT
+    assert "FAILED" not in rest and "GFLOP/s" not in rest
