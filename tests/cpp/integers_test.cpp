@@ -2,55 +2,76 @@
 
 #include "support.hpp"
 
+#include <utility>
+
 namespace {
 
-__extension__ using Exact = __int128;
+/// Arithmetic modulo 2⁶⁴, whose low bits are the result in any narrower type.
+using Bits = std::uint64_t;
 
-Exact floor_quotient(Exact a, Exact b) {
-  if (b == 0) return 0;
-  return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+template <class E>
+bool is_negative(E a) {
+  return std::cmp_less(a, 0);
 }
 
-std::uint64_t wrapping_power(Exact base, Exact exponent) {
-  std::uint64_t power = 1;
-  for (; exponent > 0; --exponent) power *= static_cast<std::uint64_t>(base);
+template <class E>
+Bits magnitude(E a) {
+  return is_negative(a) ? 0 - Bits(a) : Bits(a);
+}
+
+template <class E>
+Bits truncated_remainder(E a, E b) {
+  if (b == 0) return 0;
+  const Bits rest = magnitude(a) % magnitude(b);
+  return is_negative(a) ? 0 - rest : rest;
+}
+
+template <class E>
+Bits floor_quotient(E a, E b) {
+  if (b == 0) return 0;
+  const Bits quotient = magnitude(a) / magnitude(b);
+  if (is_negative(a) == is_negative(b)) return quotient;
+  return 0 - quotient - (truncated_remainder(a, b) != 0 ? 1 : 0);
+}
+
+Bits wrapping_power(Bits base, Bits exponent) {
+  Bits power = 1;
+  for (; exponent > 0; --exponent) power *= base;
   return power;
 }
 
+template <class E>
 struct Case {
   const char* name;
   Array result;
-  std::function<Exact(Exact, Exact)> exact;
+  std::function<Bits(E, E)> exact;
 };
 
-std::vector<Case> cases(const Array& x, const Array& y) {
-  const std::int64_t bits = 8 * x.itemsize();
-  const auto shifts_out = [=](Exact b) { return b < 0 || b >= bits; };
+/// E is the 64-bit type that is signed if the arrays are.
+template <class E>
+std::vector<Case<E>> cases(const Array& x, const Array& y) {
+  const E bits = 8 * E(x.itemsize());
+  const auto shifts_out = [=](E b) { return is_negative(b) || b >= bits; };
   const auto flag = [&](const Array& test) { return test.astype(x.dtype()); };
-  using E = Exact;
   return {
-      {"+", x + y, [](E a, E b) { return a + b; }},
-      {"-", x - y, [](E a, E b) { return a - b; }},
-      {"*", x * y,
-       [](E a, E b) {
-         const std::uint64_t wrapped = std::uint64_t(a) * std::uint64_t(b);
-         return E(wrapped);
-       }},
-      {"//", cr::floor_divide(x, y), floor_quotient},
-      {"%", x % y, [](E a, E b) { return b == 0 ? 0 : a - floor_quotient(a, b) * b; }},
-      {"fmod", cr::fmod(x, y), [](E a, E b) { return b == 0 ? 0 : a % b; }},
-      {"pow", cr::pow(x, y & 63), [](E a, E b) { return wrapping_power(a, b & 63); }},
-      {"negative", -x, [](E a, E) { return -a; }},
-      {"abs", cr::abs(x), [](E a, E) { return a < 0 ? -a : a; }},
-      {"sign", cr::sign(x), [](E a, E) { return std::clamp<E>(a, -1, 1); }},
+      {"+", x + y, [](E a, E b) { return Bits(a) + Bits(b); }},
+      {"-", x - y, [](E a, E b) { return Bits(a) - Bits(b); }},
+      {"*", x * y, [](E a, E b) { return Bits(a) * Bits(b); }},
+      {"//", cr::floor_divide(x, y), floor_quotient<E>},
+      {"%", x % y, [](E a, E b) { return b == 0 ? 0 : Bits(a) - floor_quotient(a, b) * Bits(b); }},
+      {"fmod", cr::fmod(x, y), truncated_remainder<E>},
+      {"pow", cr::pow(x, y & 63), [](E a, E b) { return wrapping_power(Bits(a), Bits(b) & 63); }},
+      {"negative", -x, [](E a, E) { return 0 - Bits(a); }},
+      {"abs", cr::abs(x), [](E a, E) { return magnitude(a); }},
+      {"sign", cr::sign(x), [](E a, E) { return is_negative(a) ? -1 : int(a != 0); }},
       {"maximum", cr::maximum(x, y), [](E a, E b) { return std::max(a, b); }},
       {"minimum", cr::minimum(x, y), [](E a, E b) { return std::min(a, b); }},
       {"&", x & y, [](E a, E b) { return a & b; }},
       {"|", x | y, [](E a, E b) { return a | b; }},
       {"^", x ^ y, [](E a, E b) { return a ^ b; }},
       {"~", ~x, [](E a, E) { return ~a; }},
-      {"<<", x << y, [=](E a, E b) { return shifts_out(b) ? 0 : std::uint64_t(a) << b; }},
-      {">>", x >> y, [=](E a, E b) { return a >> (shifts_out(b) ? bits : b); }},
+      {"<<", x << y, [=](E a, E b) { return shifts_out(b) ? 0 : Bits(a) << b; }},
+      {">>", x >> y, [=](E a, E b) { return shifts_out(b) ? -int(is_negative(a)) : a >> b; }},
       {"==", flag(x == y), [](E a, E b) { return a == b; }},
       {"<", flag(x < y), [](E a, E b) { return a < b; }},
       {">=", flag(x >= y), [](E a, E b) { return a >= b; }},
@@ -68,9 +89,10 @@ void check_all_operations() {
     edges.push_back(static_cast<T>(value));
   }
   const Array y = cr::to_device(edges);
-  const std::vector<Case> all = cases(y(slice(), cr::newaxis) + cr::zeros_like(y), y);
+  using E = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+  const std::vector<Case<E>> all = cases<E>(y(slice(), cr::newaxis) + cr::zeros_like(y), y);
   std::vector<Array> results;
-  std::ranges::transform(all, std::back_inserter(results), &Case::result);
+  std::ranges::transform(all, std::back_inserter(results), &Case<E>::result);
   cr::eval(results);
 
   for (const auto& [name, result, exact] : all) {
