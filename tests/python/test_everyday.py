@@ -126,6 +126,7 @@ def test_numpy_agrees(source):
         ("np.stack([a, a / 2], dtype=int)", TypeError, "stack: the casting rule forbids"),
         ("np.sort(a, order='x')", ValueError, "order names fields"),
         ("xp.lib.stride_tricks.as_strided(a, (7,))", ValueError, "reaches outside the array"),
+        ("xp.lib.stride_tricks.as_strided(a, (7,), check_bounds=False)", ValueError, "outside"),
         ("xp.lib.stride_tricks.as_strided(a, (2,), (0,)).fill(0)", ValueError, "read-only"),
         ("xp.errstate(divide='raise')", ValueError, "reports no floating-point errors"),
     ],

@@ -155,7 +155,7 @@ def test_special_functions_agree_with_scipy(dtype):
         "logsumexp(counts, b=abs(counts))",
         "softmax(m + 1000, 1)",
         "log_softmax(m)",
-        "gamma(abs(counts).astype('uint8') + 9), jn(2, abs(m) / 9)",
+        "gamma(abs(counts).astype('uint32') + 9), jn(2, abs(m) / 9)",
     ],
 )
 def test_other_special_calls_agree_with_scipy(call):

@@ -18,10 +18,13 @@ def as_strided(
     strides: Sequence[int] | None = None,
     subok: bool = False,
     writeable: bool = True,
+    *,
+    check_bounds: bool | None = None,
 ) -> Array:
     """Returns a view with this shape and these strides, in bytes.
 
-    It must stay within the array that `x` is a view of, and is read-only if it repeats items.
+    Unlike NumPy, the view must stay within the array that `x` is a view of, whatever `check_bounds`
+    says, and it is read-only if it repeats items.
     """
     a = _core.asarray(x)
     shape = a.shape if shape is None else shape
