@@ -71,7 +71,7 @@ std::vector<Case<E>> cases(const Array& x, const Array& y) {
       {"^", x ^ y, [](E a, E b) { return a ^ b; }},
       {"~", ~x, [](E a, E) { return ~a; }},
       {"<<", x << y, [=](E a, E b) { return shifts_out(b) ? 0 : Bits(a) << b; }},
-      {">>", x >> y, [=](E a, E b) { return shifts_out(b) ? -int(is_negative(a)) : a >> b; }},
+      {">>", x >> y, [=](E a, E b) { return shifts_out(b) ? E(is_negative(a) ? -1 : 0) : a >> b; }},
       {"==", flag(x == y), [](E a, E b) { return a == b; }},
       {"<", flag(x < y), [](E a, E b) { return a < b; }},
       {">=", flag(x >= y), [](E a, E b) { return a >= b; }},
