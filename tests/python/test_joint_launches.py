@@ -64,7 +64,7 @@ def test_parts_are_limited_by_the_size_of_their_arguments():
 
     shapes = [(301 + k, 203) for k in range(4)]
     assert launches_of_replay(step, cr.Queue(traits="schedule=gpu"), shapes) == 1
-    narrow = cr.Queue(traits="schedule=gpu,max_argument_bytes=128")
+    narrow = cr.Queue(traits="schedule=gpu,max_argument_bytes=128,wide_indices=0")
     assert launches_of_replay(step, narrow, shapes) == 2
 
 
