@@ -53,6 +53,7 @@ def _parameters(function: Any) -> str:
 
 def _overloads(value: Any) -> tuple[list[str], str]:
     """Returns the parameter lists of a function or a class, and its description."""
+    value = inspect.unwrap(value, stop=lambda outer: outer.__doc__ != outer.__wrapped__.__doc__)
     native = getattr(value, "func", value)
     if hasattr(native, "__nb_signature__"):
         overloads = native.__nb_signature__

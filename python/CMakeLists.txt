@@ -43,7 +43,8 @@ gnu_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(_core PROPERTIES UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 12)
 
 # nanobind optimises for size, which does not suit the files that every op passes through.
-add_library(bindings_hot OBJECT src/conversions.cpp src/operators.cpp src/subscripts.cpp)
+add_library(bindings_hot OBJECT
+  src/conversions.cpp src/operators.cpp src/sources.cpp src/subclasses.cpp src/subscripts.cpp)
 target_link_libraries(bindings_hot PRIVATE claret_settings nanobind-static)
 set_target_properties(bindings_hot PROPERTIES
   UNITY_BUILD ${CLARET_UNITY_BUILD} POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

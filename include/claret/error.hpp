@@ -5,6 +5,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <system_error>
 
 namespace claret {
 
@@ -59,7 +60,21 @@ public:
 /// A file that cannot be read or written, or is damaged.
 class CLARET_API FileError : public Error {
 public:
-  using Error::Error;
+  /// Makes an error from a message and, if the system refused a call, its reason.
+  explicit FileError(const std::string& message, std::error_code code = {})
+      : Error(message), code_(code) {}
+
+  /// Returns the system's reason, such as a missing file. It is empty if the contents are at fault.
+  std::error_code code() const noexcept { return code_; }
+
+private:
+  std::error_code code_;
+};
+
+/// A sound .npy file whose items are strings, dates, records or objects.
+class CLARET_API ForeignDTypeError : public FileError {
+public:
+  using FileError::FileError;
 };
 
 /// A wait that <claret/interpreter.hpp>'s hooks cut short. The device goes on with its work.

@@ -1,5 +1,5 @@
 // For bindings to other languages: an interpreter's global lock, Ctrl-C and packages, and NumPy's
-// scalars.
+// scalars, byte orders and files.
 #pragma once
 
 #include <claret/array.hpp>
@@ -49,5 +49,15 @@ CLARET_API Array as_scalar(Array a);
 /// Returns whether as_scalar() made the array. A binding's `+=` should then rebind the name, and
 /// write nothing.
 CLARET_API bool is_scalar(const Array& a);
+
+/// Notes that a new array's items were big-endian on the host. Its views and copies inherit that.
+CLARET_API void mark_as_swapped(const Array& a);
+
+/// Returns whether the array has that mark. Its bytes are then not those that NumPy's array would
+/// have, so a binding should not hand them out.
+CLARET_API bool is_swapped(const Array& a);
+
+/// Replaces a file as save() does, with bytes that the interpreter has encoded itself.
+CLARET_API void save_encoded(const std::filesystem::path& path, std::string_view bytes);
 
 } // namespace claret

@@ -23,9 +23,13 @@ CLARET_API std::string repr(const Array& array);
 
 /// Writes a .npy file at exactly this path. An existing file is replaced only by a complete one.
 CLARET_API void save(const std::filesystem::path& path, const Array& array);
+/// Writes the bytes of a .npy file to a binary stream.
+CLARET_API void save(std::ostream& stream, const Array& array);
 
 /// Reads a .npy file of any version, byte order and memory order.
 CLARET_API Array load(const std::filesystem::path& path, const Queue& queue = default_queue());
+/// Reads one .npy file from a binary stream, and leaves the stream at its end.
+CLARET_API Array load(std::istream& stream, const Queue& queue = default_queue());
 
 /// The arrays of a .npz file, by name and in its order.
 using NamedArrays = std::vector<std::pair<std::string, Array>>;
@@ -37,8 +41,12 @@ using NamedBytes = std::vector<std::pair<std::string, std::string>>;
 /// complete one. This and the other functions for .npz files need libzip.
 CLARET_API void savez(const std::filesystem::path& path, const NamedArrays& arrays,
                       const NamedBytes& others = {});
+CLARET_API void savez(std::ostream& stream, const NamedArrays& arrays,
+                      const NamedBytes& others = {});
 /// Writes a .npz file as savez() does, and compresses its members.
 CLARET_API void savez_compressed(const std::filesystem::path& path, const NamedArrays& arrays,
+                                 const NamedBytes& others = {});
+CLARET_API void savez_compressed(std::ostream& stream, const NamedArrays& arrays,
                                  const NamedBytes& others = {});
 
 /// Loads every .npy member, and skips other files such as a README. If a member has a dtype that
@@ -51,6 +59,8 @@ class CLARET_API NpzFile {
 public:
   /// Opens a .npz file for reading.
   explicit NpzFile(const std::filesystem::path& path);
+  /// Reads the rest of a binary stream into memory, and opens that.
+  explicit NpzFile(std::istream& stream);
 
   /// Returns the members in their order, without the extension ".npy". A name may be given with it
   /// too.

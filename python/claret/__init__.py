@@ -4,7 +4,18 @@ Operations on an Array are recorded, and run as a few fused kernels when a resul
 NumPy's own functions do the same when they are handed Claret arrays.
 """
 
-from . import _bundled, _core, _einops, _processes, _protocols, _publish, _subscripts, _text
+from . import (
+    _bundled,
+    _core,
+    _einops,
+    _host,
+    _processes,
+    _protocols,
+    _publish,
+    _scalars,
+    _subscripts,
+    _text,
+)
 from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
@@ -29,9 +40,12 @@ __version__ = _core.version()
 
 _bundled.install()
 _einops.install()
+_host.install()
 _protocols.install()
 _processes.install()
+_scalars.install()
 _subscripts.install()
 _text.install()
 _publish.publish(globals())
 _publish.publish_methods(_core.Array)
+_host.route(globals(), "numpy")

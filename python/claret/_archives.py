@@ -1,9 +1,13 @@
-"""NumPy's load, save and savez, and the open archive that load returns for a .npz file."""
+"""NumPy's load, save and savez, and the open archive that load returns for a .npz file.
 
+The library reads and writes Claret's arrays. What has a dtype that it lacks is left to NumPy.
+"""
+
+import contextlib
 import io
 import os
-from collections.abc import Iterator, Mapping, MutableMapping
-from typing import IO, Any, Self, cast
+from collections.abc import Iterator, MutableMapping
+from typing import IO, Any, Self, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,10 +17,24 @@ from ._core import Array, Device, Queue
 
 __all__ = ["NpzFile", "load", "save", "savez", "savez_compressed"]
 
-Path = str | os.PathLike[str]
-_UNREAD = object()
+File = str | os.PathLike[str] | IO[bytes]
 # Type checkers cannot follow calls of a generic class's unbound methods.
 _Dict: Any = dict
+
+
+def uploaded(items: Any, device: Queue | None) -> Any:
+    """A NumPy array on a device, unless it has a dtype or rules that no array there can have."""
+    try:
+        _core.result_type(items.dtype)
+    except TypeError:
+        return items
+    return items if _core._has_own_rules(items) else _core.asarray(items, device=device)
+
+
+class _Member:
+    """An entry that is still the file's. It holds the contents once they have been read."""
+
+    contents: Any = None
 
 
 # The abstract class comes first, so that its methods, which go through __getitem__, hide dict's.
@@ -27,11 +45,11 @@ class NpzFile(MutableMapping[str, Any], _Dict):  # type: ignore[misc]
     that is no array gives its bytes. Changing the dict leaves the file as it is.
     """
 
-    def __init__(self, file: Path, queue: Queue, allow_pickle: bool) -> None:
+    def __init__(self, file: File, queue: Queue, allow_pickle: bool) -> None:
         self._archive: _core._NpzFile | None = _core._NpzFile(file)
         self._queue = queue
         self._allow_pickle = allow_pickle
-        _Dict.__init__(self, dict.fromkeys(self._archive.names(), _UNREAD))
+        _Dict.__init__(self, {name: _Member() for name in self._archive.names()})
 
     @property
     def files(self) -> list[str]:
@@ -49,11 +67,18 @@ class NpzFile(MutableMapping[str, Any], _Dict):  # type: ignore[misc]
         self.close()
 
     def __getitem__(self, name: str) -> Any:
-        """Returns the array of this name, and reads it the first time."""
+        """Returns a new array with the file's items of this name, which it reads the first time."""
         name = self._key(name)
-        if _Dict.__getitem__(self, name) is _UNREAD:
-            self[name] = self._read(name)
-        return _Dict.__getitem__(self, name)
+        entry = _Dict.__getitem__(self, name)
+        if not isinstance(entry, _Member):
+            return entry
+        if entry.contents is None:
+            entry.contents = self._read(name)
+        if isinstance(entry.contents, Array):
+            return entry.contents.copy("A")
+        if not entry.contents.startswith(np.lib.format.MAGIC_PREFIX):
+            return entry.contents
+        return np.load(io.BytesIO(entry.contents), allow_pickle=self._allow_pickle)
 
     def __contains__(self, name: object) -> bool:
         return bool(_Dict.__contains__(self, self._key(name)))
@@ -78,19 +103,20 @@ class NpzFile(MutableMapping[str, Any], _Dict):  # type: ignore[misc]
         is_other_form = isinstance(name, str) and not _Dict.__contains__(self, name)
         return name.removesuffix(".npy") if is_other_form else name
 
-    def _read(self, name: str) -> Any:
+    def _read(self, name: str) -> Array | bytes:
         if self._archive is None:
             raise ValueError(f"load: the archive was closed before '{name}' was read")
         if self._archive.is_array(name):
             return self._archive.load(name, self._queue)
-        contents = self._archive.read(name)
-        if not contents.startswith(np.lib.format.MAGIC_PREFIX):
-            return contents
-        return np.load(io.BytesIO(contents), allow_pickle=self._allow_pickle)
+        return self._archive.read(name)
+
+
+def _is_path(file: File) -> TypeGuard[str]:
+    return isinstance(file, str | bytes | os.PathLike)
 
 
 def load(
-    file: Path | IO[bytes],
+    file: File,
     mmap_mode: None = None,
     allow_pickle: bool = False,
     *,
@@ -98,44 +124,56 @@ def load(
 ) -> Any:
     """Reads a .npy file as an array, or opens a .npz file as an NpzFile.
 
-    With allow_pickle, NumPy unpickles the members of an archive that hold Python objects.
+    An array of a dtype that Claret lacks is a NumPy array. With allow_pickle, NumPy unpickles the
+    arrays that hold Python objects.
     """
     if mmap_mode is not None:
         raise ValueError("load: a file cannot be mapped to a device, so mmap_mode must be None")
     queue = _core.default_queue(device)
-    if not isinstance(file, str | bytes | os.PathLike):
-        loaded = np.load(file, allow_pickle=allow_pickle)
-        return (
-            _upload_members(loaded, queue)
-            if isinstance(loaded, Mapping)
-            else _core.asarray(loaded, device=queue)
-        )
-    if os.path.isfile(file):
-        with open(file, "rb") as opened:
-            if opened.read(1) == b"P":
-                return NpzFile(file, queue, allow_pickle)
-    return _core._load_npy(file, queue)
+    with open(file, "rb") if _is_path(file) else contextlib.nullcontext(file) as opened:
+        stream = cast(IO[bytes], opened)
+        start = stream.tell()
+        first = stream.read(1)
+        stream.seek(start)
+        if first == b"P":
+            return NpzFile(file, queue, allow_pickle)
+        if not first and not _is_path(file):
+            raise EOFError("load: no data is left in the file")
+        array = _core._load_npy(file, queue)
+        if array is not None:
+            return array
+        stream.seek(start)
+        return np.load(stream, allow_pickle=allow_pickle)
 
 
-def _upload_members(archive: Mapping[str, Any], queue: Queue) -> NpzFile:
-    """An archive that NumPy has opened from a file object. Its members are all read at once."""
-    result = NpzFile.__new__(NpzFile)
-    for name, value in archive.items():
-        result[name] = _core.asarray(value, device=queue) if _has_device_dtype(value) else value
-    return result
+def _with_extension(file: File, extension: str) -> Any:
+    if not _is_path(file):
+        return file
+    path = os.fsdecode(file)
+    return path if path.endswith(extension) else path + extension
 
 
-def save(file: Path | IO[bytes], arr: ArrayLike, allow_pickle: bool = True) -> None:
-    """Writes a .npy file, and adds that extension to a path that lacks it. It holds no pickle."""
-    if isinstance(file, str | bytes | os.PathLike):
-        _core._save_npy(file, arr)
+def _encoded(name: str, value: ArrayLike, allow_pickle: bool) -> bytes:
+    """The .npy file of a value on the host."""
+    np.save(contents := io.BytesIO(), _core._to_numpy(name, value), allow_pickle=allow_pickle)
+    return contents.getvalue()
+
+
+def save(file: File, arr: ArrayLike, allow_pickle: bool = True) -> None:
+    """Writes a .npy file, and adds that extension to a path that lacks it.
+
+    A value on the host is saved by NumPy, which allow_pickle=False keeps from pickling objects.
+    """
+    target = _with_extension(file, ".npy")
+    if isinstance(arr, Array):
+        _core._save_npy(target, arr)
+    elif _is_path(file):
+        _core._save_encoded(target, _encoded("save", arr, allow_pickle))
     else:
-        np.save(file, _core.asarray(arr).get())
+        target.write(_encoded("save", arr, allow_pickle))
 
 
-def _save(
-    file: Path | IO[bytes], unnamed: tuple[Any, ...], named: dict[str, Any], compressed: bool
-) -> None:
+def _save(file: File, unnamed: tuple[Any, ...], named: dict[str, Any], compressed: bool) -> None:
     # An array that is called allow_pickle is no option.
     is_option = isinstance(named.get("allow_pickle"), bool | np.bool)
     allow_pickle = bool(named.pop("allow_pickle")) if is_option else True
@@ -143,40 +181,19 @@ def _save(
         if f"arr_{number}" in named:
             raise ValueError(f"savez: cannot add an array named 'arr_{number}' twice")
         named[f"arr_{number}"] = value
-
-    if not isinstance(file, str | bytes | os.PathLike):
-        write = np.savez_compressed if compressed else np.savez
-        write(file, allow_pickle=allow_pickle, **{k: np.asarray(v) for k, v in named.items()})
-        return
-
-    arrays, others = {}, {}
-    for name, value in named.items():
-        if isinstance(value, Array) or _has_device_dtype(value):
-            arrays[name] = value
-        else:
-            np.save(contents := io.BytesIO(), value, allow_pickle=allow_pickle)
-            others[f"{name}.npy"] = contents.getvalue()
-    _core._save_npz(file, arrays, others, compressed)
+    members = {
+        name: value if isinstance(value, Array) else _encoded("savez", value, allow_pickle)
+        for name, value in named.items()
+    }
+    _core._save_npz(_with_extension(file, ".npz"), members, compressed)
 
 
-def _has_device_dtype(value: ArrayLike) -> bool:
-    try:
-        _core.result_type(np.asarray(value).dtype)
-    except TypeError:
-        return False
-    return True
-
-
-def savez(file: Path | IO[bytes], *args: ArrayLike, **kwds: ArrayLike) -> None:
-    """Writes a .npz file. Unnamed arrays become arr_0, arr_1, ...
-
-    Values of a dtype that Claret lacks are saved by NumPy, which allow_pickle=False keeps from
-    pickling Python objects.
-    """
+def savez(file: File, *args: ArrayLike, **kwds: ArrayLike) -> None:
+    """Writes a .npz file, each value as save does. Unnamed ones become arr_0, arr_1, ..."""
     _save(file, args, kwds, compressed=False)
 
 
-def savez_compressed(file: Path | IO[bytes], *args: ArrayLike, **kwds: ArrayLike) -> None:
+def savez_compressed(file: File, *args: ArrayLike, **kwds: ArrayLike) -> None:
     """Writes a .npz file as savez does, and compresses its members."""
     _save(file, args, kwds, compressed=True)
 

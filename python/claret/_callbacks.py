@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._core import Array, asarray
+from ._archives import uploaded
+from ._core import Array, asanyarray
 
 __all__ = [
     "apply_along_axis",
@@ -30,10 +31,10 @@ def apply_along_axis(
     func1d: Callable[..., Any], axis: int, arr: ArrayLike, *args: Any, **kwargs: Any
 ) -> Array:
     """Calls a function for each line along an axis. Its result's axes replace that one."""
-    a = asarray(arr)
+    a = asanyarray(arr)
     axis = np.lib.array_utils.normalize_axis_index(axis, a.ndim)
     results = [
-        asarray(func1d(line, *args, **kwargs), device=a.device) for line in along_lines(a, axis)
+        asanyarray(func1d(line, *args, **kwargs), device=a.device) for line in along_lines(a, axis)
     ]
     if not results:
         raise ValueError(f"apply_along_axis: shape {a.shape} has no lines along axis {axis}")
@@ -45,7 +46,7 @@ def apply_along_axis(
 
 def apply_over_axes(func: Callable[..., Any], a: ArrayLike, axes: int | Sequence[int]) -> Array:
     """Calls func(a, axis) for each axis in turn, and keeps the rank."""
-    value = asarray(a)
+    value = asanyarray(a)
     for axis in np.atleast_1d(axes).tolist():
         result = func(value, axis % value.ndim)
         if result.ndim not in (value.ndim, value.ndim - 1):
@@ -74,8 +75,8 @@ def mask_indices(n: int, mask_func: Callable[..., Any], k: int = 0) -> tuple[Arr
 
 def piecewise(x: ArrayLike, condlist: Any, funclist: Sequence[Any], *args: Any, **kw: Any) -> Array:
     """Applies each function or constant where its condition holds, and one more elsewhere."""
-    items = asarray(x)
-    masks = asarray(condlist, np.bool, device=items.device)
+    items = asanyarray(x)
+    masks = asanyarray(condlist, np.bool, device=items.device)
     conditions = list(masks) if masks.ndim > items.ndim else [masks]
     if len(funclist) == len(conditions) + 1:
         conditions.append(~functools.reduce(_core.logical_or, conditions))
@@ -107,5 +108,5 @@ class vectorize(np.vectorize):
             *map(download, args), **{k: download(v) for k, v in kwargs.items()}
         )
         if isinstance(result, tuple):
-            return tuple(asarray(part, device=device) for part in result)
-        return result if result is self else asarray(result, device=device)
+            return tuple(uploaded(part, device) for part in result)
+        return result if result is self else uploaded(result, device)

@@ -18,6 +18,9 @@ def _define_backend() -> type:
         def __init__(self) -> None:
             self.np = sys.modules["claret"]
 
+        def is_appropriate_type(self, tensor: object) -> bool:
+            return isinstance(tensor, self.np.Array)
+
     return ClaretBackend
 
 

@@ -71,8 +71,6 @@ setbufsize = _np.setbufsize
 typecodes = _np.typecodes
 typename = _np.typename
 
-ndarray = _core.Array
-
 e = _np.e
 euler_gamma = _np.euler_gamma
 inf = _np.inf
@@ -91,7 +89,6 @@ arctan = _core.atan
 arctan2 = _core.atan2
 arctanh = _core.atanh
 around = _core.round
-asanyarray = _core.asarray
 bitwise_not = invert = _core.bitwise_invert
 concatenate = _core.concat
 conjugate = _core.conj

@@ -38,7 +38,7 @@ class Arithmetic:
         key = (function, repr(operands))
         if key not in self._known:
             try:
-                value = function(*[x._value if type(x) is Number else x for x in given])
+                value = function(*map(peeked, given))
             except Exception:
                 for x in given:  # the function may catch it, and go another way
                     fixed(x)
@@ -119,8 +119,23 @@ def fixed(x: Any) -> Any:
     return x._value
 
 
+def peeked(x: Any) -> Any:
+    """The same, for a caller that looks at the type alone."""
+    return x._value if type(x) is Number else x
+
+
+def applied(function: Callable[..., Any], given: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """Calls a pure function. If it makes a number from Numbers, that is noted as arithmetic."""
+    variable = next((x for x in given if type(x) is Number), None)
+    if variable is None or options or any(isinstance(x, list | tuple) for x in given):
+        return function(*given, **options)
+    if not _is_number(function(*map(peeked, given))):
+        return function(*map(fixed, given))
+    return variable._arithmetic.apply(function, *given)
+
+
 def _is_number(x: Any) -> bool:
-    return type(x) in (Number, bool, int, float, complex) or isinstance(x, np.number)
+    return type(x) in (Number, bool, int, float, complex) or isinstance(x, np.number | np.bool)
 
 
 def _binary(function: Callable[..., Any], reflected: bool) -> Callable[..., Any]:

@@ -11,6 +11,7 @@ from multiprocessing.reduction import ForkingPickler
 from typing import Any, NoReturn
 
 from ._core import Array, DeviceError
+from ._scalars import CLASSES
 from .random import Generator
 
 
@@ -43,5 +44,5 @@ def install() -> None:
         is_operator = name.startswith("__") and callable(member)
         if is_operator and name not in ("__init__", "__new__"):
             setattr(Unavailable, name, Unavailable._fail)
-    for kind in (Array, Generator):
+    for kind in (*CLASSES, Generator):
         ForkingPickler.register(kind, _send)

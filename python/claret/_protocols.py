@@ -1,12 +1,13 @@
 """Makes NumPy's functions run on the device when they are handed Claret arrays."""
 
 import sys
+import types
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from ._core import Array, _Variable
+from ._core import Array, _has_own_rules, _Variable
 
 _SCIPY_TWINS = {"cbrt", "erf", "erfc", "exp10", "exp2", "expm1", "gamma", "log1p", "round", "yn"}
 
@@ -55,7 +56,7 @@ def _has_twin(ufunc: np.ufunc, inputs: tuple[Any, ...]) -> bool:
 
 
 def _on_host(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    """Runs another library's ufunc on downloads, and uploads whatever it writes to an Array."""
+    """Runs a ufunc on downloads, and uploads whatever it writes to an Array."""
     downloads: dict[int, Any] = {}
 
     def download(x: Any) -> Any:
@@ -83,7 +84,7 @@ def _array_ufunc(self: Array, ufunc: np.ufunc, method: str, *inputs: Any, **opti
     answer = _ask_subclasses("__array_ufunc__", operands, ufunc, method, *inputs, **options)
     if answer is not NotImplemented:
         return answer
-    if not _has_twin(ufunc, inputs):
+    if not _has_twin(ufunc, inputs) or any(map(_has_own_rules, operands)):
         return _on_host(ufunc, method, inputs, options)
     name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
     return _twin("numpy", name)(*inputs, **options)
@@ -96,17 +97,17 @@ def _is_numeric(x: Any) -> bool:
 def _array_function(
     self: Array,
     function: Callable[..., Any],
-    types: Collection[type],
+    kinds: Collection[type],
     arguments: tuple[Any, ...],
     options: Mapping[str, Any],
 ) -> Any:
-    if any(_is_foreign(kind, "__array_function__") for kind in types):
+    if any(_is_foreign(kind, "__array_function__") for kind in kinds):
         return NotImplemented
-    if any(kind is not np.ndarray and issubclass(kind, np.ndarray) for kind in types):
+    if any(kind is not np.ndarray and issubclass(kind, np.ndarray) for kind in kinds):
         given = (*arguments, *options.values())
         operands = [x for y in given for x in (y if isinstance(y, list | tuple) else [y])]
         answer = _ask_subclasses(
-            "__array_function__", operands, function, types, arguments, options
+            "__array_function__", operands, function, kinds, arguments, options
         )
         if answer is not NotImplemented:
             return answer
@@ -120,4 +121,5 @@ def _array_function(
 def install() -> None:
     Array.__array_ufunc__ = _array_ufunc  # type: ignore[attr-defined]
     Array.__array_function__ = _array_function  # type: ignore[attr-defined]
+    Array.__class_getitem__ = classmethod(types.GenericAlias)  # type: ignore[attr-defined]
     Array.__array_priority__ = 1.0  # type: ignore[attr-defined]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._core import Array, asarray
+from ._core import Array, asanyarray
 
 __all__ = [
     "array_equiv",
@@ -84,7 +84,7 @@ def block(arrays: Any) -> Array:
 
     def join(entry: Any, depth: int) -> Array:
         if depth == 0:
-            return _core.array(entry, ndmin=rank, device=device)
+            return _core.array(entry, ndmin=rank, subok=True, device=device)
         return _core.concat([join(inner, depth - 1) for inner in entry], -depth)
 
     whole_depth = depth_of(arrays)
@@ -111,7 +111,7 @@ def ediff1d(
     """
     steps = _core.diff(_core.ravel(ary))
     parts = [
-        asarray(part, device=steps.device).ravel()
+        asanyarray(part, device=steps.device).ravel()
         for part in (to_begin, steps, to_end)
         if part is not None
     ]
@@ -128,7 +128,7 @@ def diag_indices(n: int, ndim: int = 2) -> tuple[Array, ...]:
 
 def diag_indices_from(arr: ArrayLike) -> tuple[Array, ...]:
     """Returns the indices of an array's main diagonal."""
-    a = asarray(arr)
+    a = asanyarray(arr)
     if a.ndim < 2 or len(set(a.shape)) > 1:
         raise ValueError(f"diag_indices_from: needs two or more axes of one extent, not {a.shape}")
     return (_core.arange(len(a), device=a.device),) * a.ndim
@@ -136,13 +136,13 @@ def diag_indices_from(arr: ArrayLike) -> tuple[Array, ...]:
 
 def tril_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
     """Returns the indices of a matrix's items on and below diagonal k."""
-    rows, columns = (a := asarray(arr)).shape
+    rows, columns = (a := asanyarray(arr)).shape
     return _core.tril_indices(rows, k, columns, device=a.device)
 
 
 def triu_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
     """Returns the indices of a matrix's items on and above diagonal k."""
-    rows, columns = (a := asarray(arr)).shape
+    rows, columns = (a := asanyarray(arr)).shape
     return _core.triu_indices(rows, k, columns, device=a.device)
 
 
@@ -155,7 +155,7 @@ def float_power(
     """Returns x1 ** x2, computed in the device's widest float."""
     queue = next((x.device for x in (x1, x2) if isinstance(x, Array)), _core.default_queue())
     dtype = _core.result_type(
-        asarray(x1, device=queue), asarray(x2, device=queue), queue.default_float
+        asanyarray(x1, device=queue), asanyarray(x2, device=queue), queue.default_float
     )
     return _core.pow(x1, x2, out=out, where=where, dtype=dtype)
 
@@ -175,7 +175,7 @@ def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
 
     A tol above 1 counts epsilons. It waits for the device.
     """
-    items = asarray(a)
+    items = asanyarray(a)
     if items.dtype.kind != "c":
         return items
     limit = tol * _core.finfo(items.dtype).eps if tol > 1 else tol
@@ -204,7 +204,7 @@ def asarray_chkfinite(
     a: ArrayLike, dtype: DTypeLike | None = None, order: str | None = None
 ) -> Array:
     """Converts as asarray does. It waits for the device to check that all items are finite."""
-    items = asarray(a, dtype, order)
+    items = _core.asarray(a, dtype, order)
     if not _core.all(_core.isfinite(items)):
         raise ValueError("asarray_chkfinite: the array must not contain infinities or NaNs")
     return items
@@ -222,7 +222,7 @@ def require(
     if not wanted <= set("CFAWOE") or wanted >= set("CF"):
         raise ValueError(f"require: cannot meet {requirements!r}")
     order = min(wanted & set("CF"), default=None)
-    items = asarray(a, dtype, order, like=like)
+    items = asanyarray(a, dtype, order, like=like)
     must_copy = "O" in wanted or ("W" in wanted and not items.flags.writeable)
     return items.copy(order or "A") if must_copy else items
 
@@ -238,7 +238,7 @@ def histogramdd(
 
     A point is a row, or an item of each sequence.
     """
-    points = asarray(sample) if getattr(sample, "ndim", 0) == 2 else _core.atleast_2d(sample).T
+    points = asanyarray(sample) if getattr(sample, "ndim", 0) == 2 else _core.atleast_2d(sample).T
     count = points.shape[1]
     all_bins = list(bins) if np.iterable(bins) else [bins] * count
     ranges = [None] * count if range is None else range
@@ -272,7 +272,7 @@ def histogram2d(
 
 def isscalar(element: object) -> bool:
     """Returns whether it is a number. The 0-d results of reductions and of indexing count."""
-    return _core._is_scalar(element) if isinstance(element, Array) else np.isscalar(element)
+    return isinstance(element, _core.scalars.Scalar) or np.isscalar(element)
 
 
 def isfortran(a: Array) -> bool:

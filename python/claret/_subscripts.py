@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._core import Array, asarray
+from ._core import Array, asanyarray
 
 __all__ = ["broadcast", "c_", "flatiter", "mgrid", "ndenumerate", "ogrid", "r_"]
 
@@ -64,7 +64,7 @@ class _Joiner:
         def convert(entry: Any) -> Any:
             if type(entry) in (bool, int, float, complex):
                 return entry
-            return asarray(_points(entry) if isinstance(entry, slice) else entry, device=device)
+            return asanyarray(_points(entry) if isinstance(entry, slice) else entry, device=device)
 
         def widen(part: Array) -> Array:
             spare = max(rank - part.ndim, 0)
@@ -73,7 +73,7 @@ class _Joiner:
 
         parts = [convert(entry) for entry in entries]
         dtype = _core.result_type(*parts, _core.empty(0, np.bool, device=device))
-        return _core.concat([widen(asarray(part, dtype, device=device)) for part in parts], axis)
+        return _core.concat([widen(asanyarray(part, dtype, device=device)) for part in parts], axis)
 
 
 mgrid = _Grid(sparse=False)
@@ -129,7 +129,7 @@ class ndenumerate:
     """An iterator over the coordinates and the value of each item. It downloads the array once."""
 
     def __init__(self, arr: ArrayLike) -> None:
-        self._items = np.ndenumerate(np.asarray(arr))
+        self._items = np.ndenumerate(_core._to_numpy("ndenumerate", arr))
 
     def __iter__(self) -> "ndenumerate":
         return self

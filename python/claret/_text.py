@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ._core import Array, asarray, take
+from ._archives import uploaded
+from ._core import Array, _require_own_byte_order, broadcast_to, take
 
 __all__ = [
     "array2string",
@@ -40,13 +41,34 @@ def _wrapping(function: Any) -> Callable[[Callable[..., Any]], Callable[..., Any
     return functools.wraps(function, assigned=("__name__", "__qualname__"), updated=())
 
 
-def _reader(function: Any) -> Callable[..., Array]:
+def _reader(function: Any) -> Callable[..., Any]:
     @_wrapping(function)
-    def read(*args: Any, like: Array | None = None, **options: Any) -> Array:
-        """Reads on the host with NumPy's function of this name, and uploads the items."""
-        return asarray(function(*args, **options), like=like)
+    def read(*args: Any, like: Array | None = None, **options: Any) -> Any:
+        """Reads on the host with NumPy's function of this name, and uploads the items.
+
+        Strings, dates, records and masked arrays stay NumPy's.
+        """
+        found = function(*args, **options)
+        device = None if like is None else like.device
+        if isinstance(found, list):  # columns, each of its own dtype
+            return [uploaded(column, device) for column in found]
+        return uploaded(found, device)
 
     return read
+
+
+def frombuffer(
+    buffer: Any, dtype: Any = float, count: int = -1, offset: int = 0, *, like: Array | None = None
+) -> Any:
+    """Uploads the items in a buffer.
+
+    Unlike NumPy, it gives a read-only array for a buffer that can change, such as a bytearray, since
+    a write would not reach it.
+    """
+    found = np.frombuffer(buffer, dtype, count, offset)
+    items = uploaded(found, None if like is None else like.device)
+    is_detached = found.flags.writeable and items is not found
+    return broadcast_to(items, items.shape) if is_detached else items
 
 
 def _writer(function: Any) -> Callable[..., Any]:
@@ -64,7 +86,6 @@ def _writer(function: Any) -> Callable[..., Any]:
     return write
 
 
-frombuffer = _reader(np.frombuffer)
 fromfile = _reader(np.fromfile)
 fromiter = _reader(np.fromiter)
 fromstring = _reader(np.fromstring)
@@ -183,6 +204,8 @@ def install() -> None:
 
     def tofile(self: Array, fid: Any, /, sep: str = "", format: str = "%s") -> None:
         """Writes the items as raw bytes or, with a separator, as text."""
+        if not sep:
+            _require_own_byte_order("tofile", self)
         self.get().tofile(fid, sep, format)
 
     Array.__str__ = following_options(Array.__str__, array_str)  # type: ignore[method-assign]

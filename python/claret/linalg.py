@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core, _publish
+from . import _core, _host, _publish
 from ._core import Array, cross, matmul, matrix_transpose, outer, tensordot, vecdot, vector_norm
 from ._core import linalg as _native
 from ._core.linalg import (
@@ -163,3 +163,6 @@ def pinv(
     if rcond is not None and rtol is not None:
         raise ValueError("pinv: rcond is another name for rtol, so give only one of them")
     return _native.pinv(a, rtol if rcond is None else rcond)
+
+
+_host.route(globals(), "numpy.linalg")

@@ -14,6 +14,17 @@ struct Flags {
   bool writeable;
 };
 
+void set_shape(Array& self, Like<cr::Shape> shape) {
+  Array view = self.reshape(Context{"shape"}.to<cr::Shape>(shape.object));
+  if (cr::is_scalar(self) || (view.size() > 0 && !cr::may_share_memory(view, self))) {
+    throw nb::attribute_error(
+        nb::str("shape: the items would have to be copied to take shape {}; use reshape()")
+            .format(view.shape())
+            .c_str());
+  }
+  self = std::move(view);
+}
+
 void bind_attributes(nb::module_& module, ArrayClass& array) {
   nb::class_<Flags>(module, "Flags", "Facts about an array's layout.")
       .def_ro("c_contiguous", &Flags::c_contiguous,
@@ -32,9 +43,9 @@ void bind_attributes(nb::module_& module, ArrayClass& array) {
           "Returns a flag by its name in either case, such as \"C_CONTIGUOUS\".");
 
   array
-      .def_prop_ro(
-          "shape", [](const Array& self) -> const cr::Shape& { return self.shape(); },
-          "The extent of each axis. Unlike NumPy, Claret does not let you assign to it.")
+      .def_prop_rw(
+          "shape", [](const Array& self) -> const cr::Shape& { return self.shape(); }, set_shape,
+          "The extent of each axis. Assigning to it reshapes the array, if that needs no copy.")
       .def_prop_ro("ndim", &Array::ndim, "The number of axes.")
       .def_prop_ro("dtype", &Array::dtype, "The type of the items.")
       .def_prop_ro("size", &Array::size, "The number of items.")
@@ -104,7 +115,8 @@ void bind_transfers(ArrayClass& array) {
       "__array__",
       [](const Array& self, nb::handle dtype, std::optional<bool> copy) {
         if (copy == false) throw cr::ValueError("asarray: a download is a copy, but copy is False");
-        return nb::borrow<NumpyArray>(numpy("asarray")(download(self), dtype));
+        const NumpyArray items = copy ? download(self) : download_in_place_of(self);
+        return nb::borrow<NumpyArray>(numpy("asarray")(items, dtype));
       },
       optional("dtype"), optional("copy"));
   // Stored pickles call this constructor with a NumPy array, so that must keep working.
@@ -151,6 +163,7 @@ void bind_scalars(ArrayClass& array) {
   array.def(
       "tobytes",
       [](const Array& self, const std::string& order) {
+        require_own_byte_order("tobytes", self);
         return nb::bytes(download(self).attr("tobytes")(order));
       },
       "order"_a = "C", "Returns the items' bytes.");
@@ -223,17 +236,15 @@ ArrayClass bind_array(nb::module_& module) {
       "An n-dimensional array on a device.\n\nOperations are recorded, and run as "
       "fused kernels when a result is needed. The values are those that NumPy gives. "
       "It has all of the arithmetic, bitwise and comparison operators of a NumPy array, and @.");
-  def(
-      array, "__init__",
-      [](Array* self, const Array& items) {
-        new (self) Array(cr::is_scalar(items) ? items.copy() : items);
-      },
-      "items"_a, "Returns the same as asarray(items).");
   bind_attributes(module, array);
   bind_transfers(array);
   bind_scalars(array);
   bind_evaluation(module);
-  module.def("_is_scalar", cr::is_scalar);
+  module.def("_has_own_rules", has_own_rules, "object"_a.none());
+  module.def(
+      "_to_numpy", [](const char* name, nb::handle object) { return to_numpy({name}, object); },
+      "name"_a, "object"_a.none());
+  module.def("_require_own_byte_order", require_own_byte_order);
   return array;
 }
 

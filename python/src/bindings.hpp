@@ -35,9 +35,11 @@ void bind_compile(nb::module_& module);
 void bind_profiles(nb::module_& module);
 void bind_random(nb::module_& module);
 void bind_opencl(nb::module_& module);
+/// The subclasses inherit the slots that Array has by then, so this comes last.
+void bind_subclasses(nb::module_& module, ArrayClass& array);
 
-/// Sets Python's error for the exception that is being handled.
-void raise_current_exception() noexcept;
+/// asarray(object), which may be written to.
+Array to_own_array(const char* name, nb::handle object);
 
 /// a[key], and a[key] = value.
 Array get_item(const Array& self, nb::handle key);

@@ -20,11 +20,6 @@ bool is_sequence(nb::handle object) {
   return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
 }
 
-bool is_numpy_scalar(nb::handle object) {
-  static const nb::handle generic = numpy("generic").release();
-  return nb::isinstance(object, generic);
-}
-
 cr::Scalar to_integer(nb::handle object) {
   int overflow = 0;
   const long long small = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
@@ -82,13 +77,6 @@ const Variable* as_variable(nb::handle object) {
   return nb::isinstance<Variable>(object) ? &nb::cast<const Variable&>(object) : nullptr;
 }
 
-nb::object to_python(Array array) {
-  nb::object object = nb::inst_alloc(array_type());
-  new (nb::inst_ptr<Array>(object)) Array(std::move(array));
-  nb::inst_mark_ready(object);
-  return object;
-}
-
 bool is_operand(nb::handle object) {
   PyObject* const raw = object.ptr();
   return PyFloat_Check(raw) || PyLong_Check(raw) || as_array(object) != nullptr ||
@@ -113,13 +101,6 @@ nb::object ask_numpy(const char* ufunc, nb::handle self, nb::handle other, bool 
 
 nb::object as_result(Array array) {
   return to_python(cr::as_scalar(std::move(array)));
-}
-
-cr::Operand to_source(const Context& context, nb::handle object, const Array& target) {
-  if (as_array(object) != nullptr || weak_number(object)) return context.to<cr::Operand>(object);
-  if (const std::optional<cr::Item> item = host_item(context, object)) return *item;
-  // A scalar array repeats over a vector's lanes, which NumPy's cast to a record does too.
-  return upload(context, object, target.dtype(), target.queue());
 }
 
 Array beside(const char* name, const Array& other, nb::handle object) {
@@ -162,7 +143,9 @@ void Context::refuse(nb::handle object, const char* wanted) const {
 
 Array From<Array>::convert(nb::handle object, const Context& context) {
   if (const Array* array = as_array(object)) return *array;
-  return upload(context, object, std::nullopt, context.queue());
+  Array items = upload(context, object, std::nullopt, context.queue());
+  // In NumPy, a write to a view of this argument would reach the host's array.
+  return is_numpy_array(object) ? read_only(items) : items;
 }
 
 cr::Operand From<cr::Operand>::convert(nb::handle object, const Context& context) {
@@ -184,12 +167,19 @@ std::vector<Array> From<std::vector<Array>>::convert(nb::handle object, const Co
 cr::Scalar From<cr::Scalar>::convert(nb::handle object, const Context& context) {
   if (const std::optional<cr::Scalar> number = weak_number(object)) return *number;
   if (const Variable* variable = as_variable(object)) return variable->scalar;
+  require_plain(context, object);
   const bool has_item = nb::hasattr(object, "item");
   if (has_item && !nb::getattr(object, "size", nb::int_(1)).equal(nb::int_(1)))
     context.refuse(object, "a number");
   const auto number = weak_number(has_item ? object.attr("item")() : nb::borrow(object));
   if (!number) context.refuse(object, "a number");
   return *number;
+}
+
+/// Any number counts, as in NumPy. Text or a list would be a misplaced argument.
+bool From<bool>::convert(nb::handle object, const Context& context) {
+  if (PyNumber_Check(object.ptr()) == 0) context.refuse(object, "a truth value");
+  return static_cast<bool>(nb::bool_(object));
 }
 
 cr::Int From<cr::Int>::convert(nb::handle object, const Context& context) {
@@ -252,6 +242,7 @@ Out From<Out>::convert(nb::handle object, const Context& context) {
   if (!object.is_none() && as_array(object) == nullptr && !is_numpy_array(object)) {
     context.refuse(object, "an array as out");
   }
+  require_plain(context, object);
   return {object};
 }
 

@@ -71,6 +71,7 @@ CLARET_FROM(Array, "numpy.typing.ArrayLike");
 CLARET_FROM(cr::Operand, "numpy.typing.ArrayLike");
 CLARET_FROM(std::vector<Array>, "collections.abc.Sequence[numpy.typing.ArrayLike] | Array");
 CLARET_FROM(cr::Scalar, "complex");
+CLARET_FROM(bool, "bool");
 CLARET_FROM(cr::Int, "typing.SupportsIndex");
 CLARET_FROM(cr::OptionalInt, "typing.SupportsIndex");
 CLARET_FROM(cr::Dims, "typing.SupportsIndex | collections.abc.Sequence[typing.SupportsIndex]");
@@ -118,9 +119,6 @@ nb::object ask_numpy(const char* ufunc, nb::handle self, nb::handle other, bool 
 /// A computed array for Python. If it is 0-d, it is a scalar, as in NumPy.
 nb::object as_result(Array array);
 
-/// A value to be written to `target`. A list is read as the target's dtype, as NumPy reads it.
-cr::Operand to_source(const Context& context, nb::handle object, const Array& target);
-
 /// The object as an array; host data goes to the queue of `other`.
 Array beside(const char* name, const Array& other, nb::handle object);
 
@@ -133,12 +131,19 @@ std::int64_t modulo(const char* name, nb::handle integer, std::int64_t period);
 /// The dtype that arrays, dtypes and Python numbers promote to.
 DType result_type(const nb::tuple& arguments);
 
+/// The dtype that host items of this one get on a device, whatever their byte order.
+DType native_dtype(const Context& context, nb::handle object);
+
 /// The dtype, or its 32-bit stand-in on a device without doubles.
 DType available(DType dtype, const cr::Queue& queue);
+
+/// Sets Python's error for the exception that is being handled.
+void raise_current_exception() noexcept;
 
 /// An attribute of the numpy module.
 nb::object numpy(const char* name);
 
+/// An ndarray, or a scalar of the class for its dtype.
 nb::object to_python(Array array);
 nb::handle to_python(DType dtype);
 nb::tuple to_python(const cr::Dims& dims);
@@ -154,6 +159,22 @@ struct type_caster<bindings::Like<T>> {
   bool from_python(handle source, std::uint32_t, cleanup_list*) noexcept {
     value.object = source;
     return true;
+  }
+};
+
+/// An Array goes to Python as an instance of one of its subclasses.
+template <>
+struct type_caster<claret::Array> : type_caster_base<claret::Array> {
+  template <class T>
+  static handle from_cpp(T&& array, rv_policy policy, cleanup_list* cleanup) noexcept try {
+    if constexpr (is_pointer_v<T>) {
+      return type_caster_base::from_cpp(array, policy, cleanup);
+    } else {
+      return bindings::to_python(claret::Array(std::forward<T>(array))).release();
+    }
+  } catch (...) {
+    bindings::raise_current_exception();
+    return {};
   }
 };
 

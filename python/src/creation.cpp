@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "host.hpp"
+#include "sources.hpp"
 
 namespace bindings {
 namespace {
@@ -27,14 +28,23 @@ nb::object convert(const char* name, nb::handle object, MaybeDType dtype, nb::ha
                     (!order || given->is_contiguous(*order));
   // A scalar becomes an array of its own, as in NumPy, unless a copy is forbidden.
   if (fits && !copy.value_or(cr::is_scalar(*given))) {
-    return object.type().is(nb::type<Array>()) ? nb::borrow(object) : nb::cast(Array(*given));
+    nb::object plain = to_python(*given);
+    return plain.type().is(object.type()) ? nb::borrow(object) : plain;
   }
   if (copy == false) {
     throw cr::ValueError(std::string(name) + ": the result needs a copy, but copy is False");
   }
   if (given == nullptr) return nb::cast(upload(context, object, dtype, queue, order));
-  return nb::cast(
-      given->astype(dtype.value_or(given->dtype())).to(queue).copy(order.value_or(Order::C)));
+  warn_of_cast(given->dtype(), dtype);
+  const Array items = dtype ? given->astype(*dtype) : *given;
+  return nb::cast(items.to(queue).copy(order.value_or(Order::C)));
+}
+
+/// What NumPy's asarray() would keep of an object with rules of its own: only the numbers. Those
+/// under a mask mean nothing, so a masked array stays as it is, and is refused.
+nb::object numbers_of(nb::handle object) {
+  const bool is_masked = is_numpy_array(object) && nb::hasattr(object, "mask");
+  return has_own_rules(object) && !is_masked ? numpy("asarray")(object) : nb::borrow(object);
 }
 
 /// Most makers need not look at like=, since a call's queue is that of any array among its
@@ -44,30 +54,51 @@ nb::object queue_of(Like<Array> like) {
   return array != nullptr ? nb::cast(array->queue()) : nb::none();
 }
 
+struct Conversion {
+  const char* name;
+  bool copies;
+  bool keeps_subclasses;
+  const char* doc;
+};
+
+constexpr std::array conversions{
+    Conversion{"array", true, false,
+               "Returns a new array from a list, a number, a NumPy array or an Array."},
+    Conversion{"asarray", false, false,
+               "Uploads a list, a number or a NumPy array. An Array is copied only if it must be."},
+    Conversion{"asanyarray", false, true,
+               "Converts as asarray does, but refuses an array whose units or other rules would "
+               "be lost."}};
+
 void bind_conversions(nb::module_& module) {
-  for (const auto& [name, copies] : {std::pair{"asarray", false}, {"array", true}}) {
+  for (const Conversion& row : conversions) {
     module.def(
-        name,
-        [name = name](Like<Array> obj, Like<DType> dtype, Like<Order> order, Like<Placement> device,
-                      std::optional<bool> copy, int ndmin, bool /*subok*/, Like<Array> like) {
-          const MaybeDType wanted = Context{name}.to<MaybeDType>(dtype.object);
-          nb::object made =
-              convert(name, obj.object, wanted, order.object,
-                      device.object.is_none() ? queue_of(like) : nb::borrow(device.object), copy);
+        row.name,
+        [name = row.name](Like<Array> obj, Like<DType> dtype, Like<Order> order,
+                          Like<Placement> device, Like<bool> copy, int ndmin, Like<bool> subok,
+                          Like<Array> like) {
+          const Context context{name};
+          nb::object made = convert(
+              name,
+              context.to<bool>(subok.object) ? nb::borrow(obj.object) : numbers_of(obj.object),
+              context.to<MaybeDType>(dtype.object), order.object,
+              device.object.is_none() ? queue_of(like) : nb::borrow(device.object),
+              context.to<std::optional<bool>>(copy.object));
           const auto& array = nb::cast<const Array&>(made);
           return Result(array.ndim() < ndmin ? nb::cast(cr::atleast_nd(array, ndmin)) : made);
         },
         "obj"_a, optional("dtype"), optional("order"), nb::kw_only(), optional("device"),
-        "copy"_a.none() = copies ? nb::object(nb::bool_(true)) : nb::none(), "ndmin"_a = 0,
-        "subok"_a = false, optional("like"),
-        copies
-            ? "Returns a new array from a list, a number, a NumPy array or an Array."
-            : "Uploads a list, a number or a NumPy array. An Array is copied only if it must be.");
+        "copy"_a.none() = row.copies ? nb::object(nb::bool_(true)) : nb::none(), "ndmin"_a = 0,
+        "subok"_a = row.keeps_subclasses, optional("like"), row.doc);
   }
   def<ZeroD::Array>(
       module, "to_device",
-      [](const Array& obj, const Placement& device) { return obj.to(device.queue); }, "obj"_a,
-      optional("device"), "Uploads host data, or moves an array to another queue.");
+      [](Like<Array> obj, const Placement& device) {
+        const Array* const array = as_array(obj.object);
+        return array != nullptr ? array->to(device.queue)
+                                : upload({"to_device"}, numbers_of(obj.object), {}, device.queue);
+      },
+      "obj"_a, optional("device"), "Uploads host data, or moves an array to another queue.");
 }
 
 using Maker = Array (*)(const Shape&, DType, const cr::CreateOptions&);
@@ -94,7 +125,8 @@ void def_maker(nb::module_& module, const char* name, const char* like_name,
 }
 
 /// `value` as a source for a new array, which may be on another queue.
-cr::Operand placed(nb::handle value, const Placement& device) {
+cr::Operand placed(nb::handle value, const Placement& device, MaybeDType dtype = {}) {
+  if (nb::hasattr(value, "dtype")) warn_of_cast(native_dtype({"full"}, value.attr("dtype")), dtype);
   const nb::object queue = nb::cast(device.queue);
   if (const Array* array = as_array(value)) return array->to(device.queue);
   return Context{"full", std::array<nb::handle, 1>{queue}}.to<cr::Operand>(value);
@@ -184,8 +216,8 @@ void bind_grids(nb::module_& module) {
       "Returns the matrices with zeros below diagonal k.");
   def(module, "diag", cr::diag, "v"_a, "k"_a = 0,
       "Returns a matrix with a 1-d array on diagonal k, or that diagonal of a matrix.");
-  module.def(
-      "meshgrid",
+  def(
+      module, "meshgrid",
       [](const nb::args& arrays, bool /*copy*/, bool sparse, std::string_view indexing) {
         const bool cartesian = choose<bool>("meshgrid: indexing", indexing, {"ij", "xy"});
         return to_tuple(cr::meshgrid(arrays_of("meshgrid", arrays), {cartesian, sparse}));
@@ -196,8 +228,9 @@ void bind_grids(nb::module_& module) {
     module.def(
         name,
         [call = name, wanted = order](Like<Array> a, Like<DType> dtype, Like<Array> like) {
-          return Result(convert(call, a.object, Context{call}.to<MaybeDType>(dtype.object),
-                                nb::str(wanted), queue_of(like), {}));
+          return Result(convert(call, numbers_of(a.object),
+                                Context{call}.to<MaybeDType>(dtype.object), nb::str(wanted),
+                                queue_of(like), {}));
         },
         "a"_a, optional("dtype"), nb::kw_only(), optional("like"),
         "Returns asarray(a, dtype), contiguous in the order that this function's name gives.");
@@ -205,6 +238,10 @@ void bind_grids(nb::module_& module) {
 }
 
 } // namespace
+
+Array to_own_array(const char* name, nb::handle object) {
+  return nb::cast<Array>(convert(name, numbers_of(object), {}, nb::none(), nb::none(), {}));
+}
 
 void bind_creation(nb::module_& module) {
   bind_conversions(module);
@@ -218,7 +255,7 @@ void bind_creation(nb::module_& module) {
       [](const Shape& shape, Like<cr::Operand> value, MaybeDType dtype, Order order,
          const Placement& device, Like<Array> /*like*/) {
         const cr::CreateOptions options{order, device.queue};
-        return dtype ? cr::full(shape, placed(value.object, device), *dtype, options)
+        return dtype ? cr::full(shape, placed(value.object, device, dtype), *dtype, options)
                      : cr::full(shape, placed(value.object, device), options);
       },
       "shape"_a, "fill_value"_a, optional("dtype"), "order"_a = "C", nb::kw_only(),
@@ -227,8 +264,9 @@ void bind_creation(nb::module_& module) {
       module, "full_like",
       [](const Array& a, Like<cr::Operand> value, MaybeDType dtype, Order order, bool /*subok*/,
          const std::optional<Shape>& shape, const Placement& device) {
-        return cr::full(shape.value_or(a.shape()), placed(value.object, device),
-                        dtype.value_or(a.dtype()), {order, device.queue});
+        const DType own = dtype.value_or(a.dtype());
+        return cr::full(shape.value_or(a.shape()), placed(value.object, device, own), own,
+                        {order, device.queue});
       },
       "a"_a, "fill_value"_a, optional("dtype"), "order"_a = "K", "subok"_a = true,
       optional("shape"), nb::kw_only(), optional("device"),

@@ -69,7 +69,8 @@ nb::object export_array(const Array& self, nb::handle stream, nb::handle max_ver
              : self.is_writable() ? describe(self)
                                   : describe<nb::ro>(self);
   } else if (device->first == cpu && copy != false) {
-    source = download(self);
+    // Only a consumer that states its version can be told that a tensor is read-only.
+    source = copy || max_version.is_none() ? download(self) : download_in_place_of(self);
   } else {
     refuse(nb::str("__dlpack__: cannot export to device {} with copy={}").format(*device, copy));
   }
@@ -98,7 +99,7 @@ Array wrap_tensor(nb::handle object, const cr::Queue& queue) {
   const Array array = cr::opencl::wrap(
       queue, static_cast<cl_mem>(const_cast<void*>(tensor.data_handle())), shape, dtype,
       {.offset = tensor.byte_offset(), .strides = strides, .owner = keep_alive(owner)});
-  return is_writable ? array : cr::broadcast_to(array, shape);
+  return is_writable ? array : read_only(array);
 }
 
 Array import_array(Like<Array> x, const Placement& device, std::optional<bool> copy) {

@@ -59,16 +59,16 @@ nb::object dtype_like(nb::handle object) {
 }
 
 DType dtype_of(const char* name, nb::handle object) {
-  return Context{name}.to<DType>(dtype_like(object));
+  return native_dtype({name}, dtype_like(object));
 }
 
-bool is_swapped(nb::handle object) {
+bool is_big_endian(nb::handle object) {
   return !nb::cast<bool>(numpy("dtype")(dtype_like(object)).attr("isnative"));
 }
 
 bool isdtype(DType dtype, nb::handle kind) {
   if (nb::isinstance<nb::str>(kind)) return cr::isdtype(dtype, nb::cast<std::string_view>(kind));
-  if (!nb::isinstance<nb::tuple>(kind)) return dtype == Context{"isdtype"}.to<DType>(kind);
+  if (!nb::isinstance<nb::tuple>(kind)) return dtype == native_dtype({"isdtype"}, kind);
   bool any = false;
   for (const nb::handle entry : kind) any = isdtype(dtype, entry) || any;
   return any;
@@ -97,11 +97,24 @@ nb::handle to_python(DType dtype) {
   return entry;
 }
 
-DType From<DType>::convert(nb::handle object, const Context& context) {
+DType native_dtype(const Context& context, nb::handle object) {
   if (const MaybeDType dtype = known(object)) return *dtype;
   const nb::object dtype = numpy("dtype")(object);
   if (const MaybeDType found = equivalent(dtype.attr("newbyteorder")("="))) return *found;
   throw cr::TypeError(nb::str("{}: dtype {} is not supported").format(context.name, dtype).c_str());
+}
+
+/// A big-endian dtype is asked for in order to get its bytes, which no array on a device has.
+DType From<DType>::convert(nb::handle object, const Context& context) {
+  if (const MaybeDType dtype = known(object)) return *dtype;
+  const DType dtype = native_dtype(context, object);
+  if (!is_big_endian(object)) return dtype;
+  throw cr::TypeError(
+      nb::str("{}: items on a device are little-endian, so none has dtype {!r}; use "
+              "{}, and convert a download with a.get().astype({!r})")
+          .format(context.name, numpy("dtype")(object).attr("str"), dtype,
+                  numpy("dtype")(object).attr("str"))
+          .c_str());
 }
 
 void bind_dtypes(nb::module_& module) {
@@ -138,7 +151,12 @@ void bind_dtypes(nb::module_& module) {
       .def_prop_ro(
           "dtype", [](const IntegerInfo& self) { return self.dtype; },
           "The dtype that is described.");
-  def(module, "isdtype", isdtype, "dtype"_a, "kind"_a,
+  def(
+      module, "isdtype",
+      [](Like<DType> dtype, nb::handle kind) {
+        return isdtype(native_dtype({"isdtype"}, dtype.object), kind);
+      },
+      "dtype"_a, "kind"_a,
       "Returns whether a dtype is another, is of a kind such as 'real floating', or is any in a "
       "tuple.");
   module.def(
@@ -149,15 +167,21 @@ void bind_dtypes(nb::module_& module) {
       [](nb::handle from, Like<DType> to, Like<cr::Casting> casting) {
         const Context context{"can_cast"};
         // Only this rule tells byte orders apart, which Claret's own dtypes lack.
-        if (casting.object.equal(nb::str("no")) && is_swapped(from) != is_swapped(to.object))
+        if (casting.object.equal(nb::str("no")) && is_big_endian(from) != is_big_endian(to.object))
           return false;
-        return cr::can_cast(dtype_of("can_cast", from), context.to<DType>(to.object),
+        return cr::can_cast(dtype_of("can_cast", from), native_dtype(context, to.object),
                             context.to<cr::Casting>(casting.object));
       },
       "from_"_a, "to"_a, "casting"_a = "safe",
       "Returns whether a rule allows the cast from a dtype, or an array's, to another.");
-  def(module, "promote_types", cr::promote_types, "type1"_a, "type2"_a,
-      "Returns the dtype that two dtypes promote to.");
+  def(
+      module, "promote_types",
+      [](Like<DType> type1, Like<DType> type2) {
+        const Context context{"promote_types"};
+        return cr::promote_types(native_dtype(context, type1.object),
+                                 native_dtype(context, type2.object));
+      },
+      "type1"_a, "type2"_a, "Returns the dtype that two dtypes promote to.");
   def(
       module, "vector_dtype",
       [](DType lane, int lanes) { return DType(lane.scalar_type(), lanes); }, "lane"_a, "lanes"_a,

@@ -29,6 +29,15 @@ nb::object raise(nb::handle type, const cr::Error& error) {
   return instance;
 }
 
+/// Given an errno, OSError makes an instance of the subclass for it, such as FileNotFoundError.
+void raise_file_error(const cr::FileError& error) {
+  const nb::handle type = PyExc_OSError;
+  const nb::object message = decoded(error.what());
+  const int number = error.code().default_error_condition().value();
+  const nb::object instance = number != 0 ? type(number, message) : type(message);
+  PyErr_SetObject(instance.type().ptr(), instance.ptr());
+}
+
 void translate(const std::exception_ptr& thrown, void* /*unused*/) {
   try {
     std::rethrow_exception(thrown);
@@ -49,7 +58,7 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
   } catch (const cr::MemoryError& error) {
     raise(PyExc_MemoryError, error);
   } catch (const cr::FileError& error) {
-    raise(PyExc_OSError, error);
+    raise_file_error(error);
   } catch (const cr::DeviceError& error) {
     const nb::int_ code(error.code());
     raise(classes.device, error).attr("code") = code;

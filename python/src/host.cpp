@@ -1,5 +1,6 @@
 #include "host.hpp"
 
+#include <algorithm>
 #include <list>
 #include <mutex>
 
@@ -10,7 +11,7 @@ namespace {
 class Memory {
 public:
   Memory(const Context& context, nb::handle array, bool written)
-      : dtype_(context.to<DType>(array.attr("dtype"))) {
+      : dtype_(native_dtype(context, array.attr("dtype"))) {
     if (PyObject_GetBuffer(array.ptr(), &view_, written ? PyBUF_WRITABLE : PyBUF_SIMPLE) != 0) {
       throw nb::python_error();
     }
@@ -43,7 +44,8 @@ bool is_only_fortran(nb::handle array) {
 
 /// The same items as Memory needs them, which is a copy only if it must be.
 nb::object packed(const Context& context, nb::handle array) {
-  return numpy("asarray")(array, to_python(context.to<DType>(array.attr("dtype"))), "C");
+  require_plain(context, array);
+  return numpy("asarray")(array, to_python(native_dtype(context, array.attr("dtype"))), "C");
 }
 
 /// Both sides of a transfer, transposed if that spares the host a copy.
@@ -93,6 +95,39 @@ bool NumpyArray::is_array(nb::handle object) {
   return nb::isinstance(object, type);
 }
 
+bool is_numpy_scalar(nb::handle object) {
+  static const nb::handle generic = numpy("generic").release();
+  return nb::isinstance(object, generic);
+}
+
+bool has_own_rules(nb::handle object) {
+  static const nb::handle plain = numpy("ndarray").release();
+  const nb::handle type = object.type();
+  if (type.is(plain) || as_array(object) != nullptr) return false;
+  // NumPy's functions read any other object as a plain array too, unless it has this method.
+  if (!is_numpy_array(object)) return nb::hasattr(type, "__array_function__");
+  if (type.is(numpy("memmap"))) return false;
+  return std::ranges::any_of(
+      std::array{"__array_ufunc__", "__array_function__", "__array_wrap__", "__add__", "__mul__"},
+      [&](const char* method) {
+        return !nb::getattr(type, method).is(nb::getattr(plain, method));
+      });
+}
+
+void require_plain(const Context& context, nb::handle object) {
+  if (!has_own_rules(object)) return;
+  throw cr::TypeError(
+      nb::str("{}: a {} has rules of its own, such as units or a mask, which an array on a device "
+              "cannot keep; to use only its numbers, pass numpy.asarray() of it")
+          .format(context.name, nb::inst_name(object))
+          .c_str());
+}
+
+nb::object to_numpy(const Context& context, nb::handle object, MaybeDType dtype) {
+  require_plain(context, object);
+  return numpy("asarray")(object, dtype ? to_python(*dtype) : nb::none());
+}
+
 Array upload(const Context& context, nb::handle object, MaybeDType dtype, const cr::Queue& queue,
              std::optional<cr::Order> order) {
   const Variable* const variable = as_variable(object);
@@ -102,29 +137,28 @@ Array upload(const Context& context, nb::handle object, MaybeDType dtype, const 
         own ? cr::full({}, variable->scalar, *own, queue) : cr::full({}, variable->scalar, queue);
     return dtype ? item.astype(*dtype) : item;
   }
-  if (is_numpy_array(object) && nb::hasattr(object, "mask")) {
-    context.refuse(object, "an array without a mask");
-  }
-  nb::object host = numpy("asarray")(object, dtype ? to_python(*dtype) : nb::none());
+  nb::object host = to_numpy(context, object, dtype);
   if (host.attr("dtype").attr("kind").equal(nb::str("O")) && !is_numpy_array(object)) {
     context.refuse(object, "numbers of up to 64 bits");
   }
-  if (!dtype && !nb::hasattr(object, "dtype") && queue.default_float() == cr::float32) {
-    const auto found = context.to<DType>(host.attr("dtype"));
-    if (found == cr::float64) host = host.attr("astype")("float32");
-    if (found == cr::complex128) host = host.attr("astype")("complex64");
+  // Numbers take the device's default float, but an array's dtype is never changed.
+  if (!dtype && (!nb::hasattr(object, "dtype") || is_numpy_scalar(object))) {
+    const DType found = native_dtype(context, host.attr("dtype"));
+    if (available(found, queue) != found) host = host.attr("astype")(available(found, queue));
   }
   if (!order) order = is_only_fortran(host) ? cr::Order::F : cr::Order::C;
   const auto shape = context.to<cr::Shape>(host.attr("shape"));
-  host = packed(context, order == cr::Order::F ? host.attr("T") : host);
-  return cr::to_device(Memory(context, host, false).source(), shape, {*order, queue});
+  const nb::object items = packed(context, order == cr::Order::F ? host.attr("T") : host);
+  Array array = cr::to_device(Memory(context, items, false).source(), shape, {*order, queue});
+  if (!is_native(host)) cr::mark_as_swapped(array);
+  return array;
 }
 
 std::optional<cr::Item> host_item(const Context& context, nb::handle object) {
   if (as_variable(object) != nullptr) return std::nullopt;
-  const bool is_item = is_numpy_array(object) ? object.attr("ndim").equal(nb::int_(0))
-                                              : nb::isinstance(object, numpy("generic"));
-  if (!is_item || nb::hasattr(object, "mask")) return std::nullopt;
+  const bool is_item =
+      is_numpy_array(object) ? object.attr("ndim").equal(nb::int_(0)) : is_numpy_scalar(object);
+  if (!is_item) return std::nullopt;
   const nb::object host = packed(context, object);
   const Memory memory(context, host, false);
   return cr::Item(memory.source().dtype, memory.source().data);
@@ -136,6 +170,23 @@ NumpyArray download(const Array& array) {
       numpy("empty")(to_python(array.shape()), to_python(array.dtype()), fortran ? "F" : "C"));
   get(array, host);
   return host;
+}
+
+NumpyArray download_in_place_of(const Array& array) {
+  NumpyArray items = download(array);
+  if (cr::is_scalar(array)) return items; // NumPy, too, makes a new array of a scalar
+  items.attr("setflags")("write"_a = false);
+  // An owner's flag could be set again, and some libraries try that. A view's cannot.
+  return nb::borrow<NumpyArray>(items.attr("view")());
+}
+
+void require_own_byte_order(const char* name, const Array& array) {
+  if (!cr::is_swapped(array)) return;
+  throw cr::TypeError(
+      nb::str("{0}: the items were big-endian on the host, and are little-endian on the device; "
+              "choose an order with a.get().astype('>{1}') or a.astype('<{1}')")
+          .format(name, to_python(array.dtype()).attr("str")[nb::slice(1, 9, 1)])
+          .c_str());
 }
 
 void get(const Array& array, const NumpyArray& target) {

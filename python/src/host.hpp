@@ -16,15 +16,39 @@ inline bool is_numpy_array(nb::handle object) {
   return NumpyArray::is_array(object);
 }
 
-/// numpy.asarray(object, dtype) on a device. Without an order, one in Fortran order keeps it.
+bool is_numpy_scalar(nb::handle object);
+
+/// Whether the object computes by rules of its own, as arrays with units or masks and NumPy's
+/// matrices do. They would be lost if it were read as a plain array.
+bool has_own_rules(nb::handle object);
+
+/// Raises TypeError for such an object.
+void require_plain(const Context& context, nb::handle object);
+
+/// numpy.asarray(object, dtype) for an operand, which must be plain.
+nb::object to_numpy(const Context& context, nb::handle object, MaybeDType dtype = {});
+
+/// The same on a device. Without an order, an array in Fortran order keeps it.
 Array upload(const Context& context, nb::handle object, MaybeDType dtype, const cr::Queue& queue,
              std::optional<cr::Order> order = {});
+
+/// A view that cannot be written to.
+inline Array read_only(const Array& array) {
+  return cr::broadcast_to(array, array.shape());
+}
 
 /// A NumPy scalar or 0-d array.
 std::optional<cr::Item> host_item(const Context& context, nb::handle object);
 
 /// A new NumPy array, in Fortran order if the array is.
 NumpyArray download(const Array& array);
+
+/// A download that stands in for the array's own memory. It is read-only, since a write to it would
+/// not reach the array.
+NumpyArray download_in_place_of(const Array& array);
+
+/// Raises TypeError for an array whose bytes differ from those that NumPy's would have.
+void require_own_byte_order(const char* name, const Array& array);
 
 // The NumPy array of these three must have the array's dtype and size. The asynchronous ones keep
 // it alive until the transfer ends.

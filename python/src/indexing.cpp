@@ -1,7 +1,7 @@
 // Iteration, and the functions that pick items.
 
 #include "bindings.hpp"
-#include "host.hpp"
+#include "sources.hpp"
 
 #include <utility>
 
@@ -76,22 +76,23 @@ void bind_choosing(nb::module_& module, ArrayClass& array) {
       "condition"_a, "arr"_a, "Returns the flattened items for which a condition holds.");
   def(
       module, "place",
-      [](Array* arr, const Array& mask, const Array& vals) { cr::place(*arr, mask, vals); },
+      [](Array* arr, const Array& mask, Like<Array> vals) {
+        cr::place(*arr, mask, to_items({"place"}, vals.object, *arr));
+      },
       "arr"_a, "mask"_a, "vals"_a, "Writes the values one after another where the mask holds.");
   def(
       module, "putmask",
       [](Array* a, const Array& mask, Like<Array> values) {
-        const Array* const given = as_array(values.object);
-        cr::putmask(*a, mask,
-                    given != nullptr ? *given
-                                     : upload({"putmask"}, values.object, a->dtype(), a->queue()));
+        cr::putmask(*a, mask, to_items({"putmask"}, values.object, *a));
       },
       "a"_a, "mask"_a, "values"_a,
       "Writes to each item where the mask holds the value at the same row-major position.");
   def(
       module, "fill_diagonal",
-      [](Array* a, const Array& val, bool wrap) { cr::fill_diagonal(*a, val, wrap); }, "a"_a,
-      "val"_a, "wrap"_a = false, "Writes to the items whose coordinates are all equal.");
+      [](Array* a, Like<Array> val, bool wrap) {
+        cr::fill_diagonal(*a, to_items({"fill_diagonal"}, val.object, *a), wrap);
+      },
+      "a"_a, "val"_a, "wrap"_a = false, "Writes to the items whose coordinates are all equal.");
 }
 
 template <std::vector<Array> (*triangle)(cr::Int, cr::Int, cr::OptionalInt, const cr::Queue&)>
@@ -147,20 +148,17 @@ void bind_picking(nb::module_& module, ArrayClass& array) {
       "Picks along an axis with indices of the same rank, such as argsort's.");
   def(
       module, "put_along_axis",
-      [](Array* arr, const Array& indices, cr::Operand values, cr::Int axis) {
-        cr::put_along_axis(*arr, indices, std::move(values), axis);
+      [](Array* arr, const Array& indices, Like<cr::Operand> values, cr::Int axis) {
+        cr::put_along_axis(*arr, indices, to_source({"put_along_axis"}, values.object, *arr), axis);
       },
       "arr"_a, "indices"_a, "values"_a, "axis"_a,
       "Writes to the items that take_along_axis would pick.");
   def_both(
       module, array, "put",
       [](Array* a, const Array& ind, Like<cr::Operand> v, std::string_view mode) {
-        cr::Operand values = to_source({"put"}, v.object, *a);
-        if (!has_no_axes(v.object)) {
-          const Array given = beside("put", *a, v.object);
-          if (given.size() == 0) return;
-          values = cr::resize(given, ind.shape());
-        }
+        const Array given = to_items({"put"}, v.object, *a);
+        if (given.size() == 0) return;
+        Array values = given.ndim() == 0 ? given : cr::resize(given, ind.shape());
         const Array places = ind.size() == 0 ? ind.astype(cr::int64)
                                              : cr::bound_indices(ind, a->size(), index_mode(mode));
         write_through_views(

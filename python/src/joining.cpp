@@ -1,6 +1,7 @@
 // Joining, repeating and padding arrays.
 
 #include "bindings.hpp"
+#include "sources.hpp"
 
 namespace bindings {
 namespace {
@@ -24,6 +25,7 @@ List cast_all(const char* name, List arrays, MaybeDType dtype, cr::Casting casti
                               .format(name, entry.dtype(), dtype.value_or(common))
                               .c_str());
     }
+    warn_of_cast(entry.dtype(), dtype);
     entry = entry.astype(dtype.value_or(common));
   }
   return arrays;
@@ -139,7 +141,8 @@ void bind_joining(nb::module_& module, ArrayClass& array) {
       "Returns a copy without some slices along an axis, or some of the flattened items.");
   def(
       module, "insert",
-      [](const Array& arr, Like<Array> obj, const Array& values, cr::OptionalInt axis) {
+      [](const Array& arr, Like<Array> obj, Like<Array> given, cr::OptionalInt axis) {
+        const Array values = to_items({"insert"}, given.object, arr);
         return at_positions("insert", arr, obj.object, axis, [&](const auto& where) {
           return cr::insert(arr, where, values, axis);
         });

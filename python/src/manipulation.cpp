@@ -1,6 +1,8 @@
 // Views and copies.
 
 #include "bindings.hpp"
+#include "host.hpp"
+#include "sources.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -47,8 +49,7 @@ Array like(const Array& original, Array copy) {
 
 Array reinterpreted(const Array& a, Like<DType> given) {
   if (given.object.is_none()) return a.view(a.dtype());
-  if (!nb::cast<bool>(numpy("dtype")(given.object).attr("isnative")))
-    throw cr::TypeError("view: items on a device are little-endian; download the array first");
+  require_own_byte_order("view", a);
   return a.view(Context{"view"}.to<DType>(given.object));
 }
 
@@ -80,8 +81,8 @@ void bind_views(nb::module_& module, ArrayClass& array) {
       "Returns a view with another shape, or a copy if strides cannot express it.";
   def<ZeroD::Array>(module, "reshape", reshape, "a"_a, "shape"_a, "order"_a = "C", nb::kw_only(),
                     optional("copy"), reshape_doc);
-  array.def(
-      "reshape",
+  def<ZeroD::Array>(
+      array, "reshape",
       [](const Array& self, const nb::args& shape, Like<Order> order, std::optional<bool> copy) {
         return reshape(self, spread("reshape", shape), order, copy);
       },
@@ -176,14 +177,20 @@ void bind_copies(nb::module_& module, ArrayClass& array) {
                                   .format(a.dtype(), dtype)
                                   .c_str());
         }
+        warn_of_cast(a.dtype(), dtype);
         return nb::cast(like(a, a.astype(dtype).to(device.queue).copy(order)));
       },
       "x"_a, "dtype"_a, "order"_a = "K", "casting"_a = "unsafe", "subok"_a = true, nb::kw_only(),
       "copy"_a = true, optional("device"), "Returns a copy with each item cast to a dtype.");
   def(
       module, "copyto",
-      [](Array* dst, cr::Operand src, cr::Casting casting, const std::optional<Array>& where) {
-        cr::copyto(*dst, std::move(src), {casting, where});
+      [](Array* dst, Like<cr::Operand> src, cr::Casting casting,
+         const std::optional<Array>& where) {
+        const std::array<nb::handle, 1> target{nb::find(dst)};
+        const Context context{"copyto", target};
+        if (casting == cr::Casting::Unsafe && nb::hasattr(src.object, "dtype"))
+          warn_of_cast(native_dtype(context, src.object.attr("dtype")), dst->dtype());
+        cr::copyto(*dst, context.to<cr::Operand>(src.object), {casting, where});
       },
       "dst"_a, "src"_a, "casting"_a = "same_kind", optional("where"),
       "Writes `src` to `dst`, broadcast and cast, and optionally under a mask.");
@@ -235,8 +242,8 @@ void bind_bits(nb::module_& module, ArrayClass& array) {
 }
 
 void bind_axes(nb::module_& module, ArrayClass& array) {
-  module.def(
-      "broadcast_arrays",
+  def<ZeroD::Array>(
+      module, "broadcast_arrays",
       [](const nb::args& arrays, bool /*subok*/) {
         return to_tuple(cr::broadcast_arrays(arrays_of("broadcast_arrays", arrays)));
       },

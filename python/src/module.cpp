@@ -123,5 +123,6 @@ NB_MODULE(_core, module) {
   bind_profiles(module);
   bind_random(module);
   bind_opencl(module);
+  bind_subclasses(module, array);
   list_exports(module);
 }

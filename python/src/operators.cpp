@@ -14,9 +14,25 @@ using cr::Ufunc;
 
 enum class Form : std::uint8_t { Plain, Reflected, InPlace };
 
+/// No item equals None or a text. Any other object's class gets its turn.
+nb::object compare_with_non_number(const Ufunc& ufunc, const Array& array, nb::handle other) {
+  const bool is_equality = ufunc.name() == "equal" || ufunc.name() == "not_equal";
+  const bool never_equals =
+      other.is_none() || nb::isinstance<nb::str>(other) || nb::isinstance<nb::bytes>(other);
+  if (!is_equality || !never_equals || array.ndim() == 0) return nb::not_implemented();
+  return to_python(cr::full(array.shape(), ufunc.name() == "not_equal", array.queue()));
+}
+
+/// `[0] * k` is the list's own operation, if k is an integer scalar.
+bool repeats_sequence(const Ufunc& ufunc, const Array& array, nb::handle other) {
+  return (PyList_Check(other.ptr()) || PyTuple_Check(other.ptr())) && cr::is_scalar(array) &&
+         ufunc.name() == "multiply" && cr::isdtype(array.dtype(), "integral");
+}
+
 nb::object apply_operator(const Ufunc& ufunc, Form form, nb::handle self, nb::handle other) {
-  if (!is_operand(other)) return nb::not_implemented();
   const auto& array = nb::cast<const Array&>(self);
+  if (!is_operand(other)) return compare_with_non_number(ufunc, array, other);
+  if (repeats_sequence(ufunc, array, other)) return nb::not_implemented();
   // A scalar never changes, so `+=` gives it a new one, and its name is bound to that.
   const bool writes = form == Form::InPlace && !cr::is_scalar(array);
   if (overrides_ufuncs(other))
@@ -104,7 +120,7 @@ void def_operator(ArrayClass& array, const std::string& name, const Ufunc& ufunc
       [ufunc, form](nb::handle_t<Array> self, Like<Operand> other) {
         return apply_operator(ufunc, form, self, other.object);
       },
-      nb::is_operator(), nb::sig(signature.c_str()));
+      "other"_a.none(), nb::is_operator(), nb::sig(signature.c_str()));
 }
 
 /// Defining a method resets its slot, so this comes after all definitions.

@@ -1,6 +1,8 @@
 // Reductions, scans and quantiles.
 
 #include "bindings.hpp"
+#include "host.hpp"
+#include "sources.hpp"
 
 namespace bindings {
 namespace {
@@ -24,7 +26,7 @@ cr::QuantileMethod quantile_method(std::string_view name) {
 MaybeDType quantile_dtype(const Array& a, nb::handle q, int scale, cr::QuantileMethod method) {
   if (method <= cr::QuantileMethod::Nearest) return a.dtype();
   const bool is_weak = has_no_axes(q) && !nb::hasattr(q, "dtype");
-  auto own = Context{"quantile"}.to<DType>(numpy("asarray")(q).attr("dtype"));
+  auto own = native_dtype({"quantile"}, numpy("asarray")(q).attr("dtype"));
   if (own.kind() < cr::Kind::Real && scale == 1 && method == cr::QuantileMethod::Linear)
     return a.dtype();
   if (is_weak) return std::nullopt;
@@ -51,6 +53,7 @@ struct Families {
         name,
         [](Array a, const Axes& axis, MaybeDType dtype, Out out, bool keepdims, Initial initial,
            Like<Array> where) {
+          warn_of_cast(a.dtype(), dtype);
           const MaybeArray mask = to_mask(call, a, where);
           return deliver(
               call, reduce(std::move(a), axis, {keepdims, dtype, initial, 0, pointer_to(mask)}),
@@ -66,6 +69,7 @@ struct Families {
     define(
         name,
         [](Array a, const Axes& axis, MaybeDType dtype, Out out, bool keepdims, Like<Array> where) {
+          warn_of_cast(a.dtype(), dtype);
           const MaybeArray mask = to_mask(call, a, where);
           return deliver(
               call, reduce(std::move(a), axis, {keepdims, dtype, {}, 0, pointer_to(mask)}), out);
@@ -108,10 +112,10 @@ struct Families {
     static const char* const call = name;
     define(
         name,
-        [](Array a, const Axes& axis, Out out, bool keepdims, bool /*overwrite_input*/) {
+        [](Array a, const Axes& axis, Out out, bool /*overwrite_input*/, bool keepdims) {
           return deliver(call, reduce(std::move(a), axis, {keepdims}), out);
         },
-        optional("axis"), optional("out"), "keepdims"_a = false, "overwrite_input"_a = false, doc);
+        optional("axis"), optional("out"), "overwrite_input"_a = false, "keepdims"_a = false, doc);
   }
 
   template <Reduction reduce>
@@ -155,6 +159,7 @@ struct Families {
     define(
         name,
         [](const Array& a, cr::OptionalInt axis, MaybeDType dtype, Out out, bool include_initial) {
+          warn_of_cast(a.dtype(), dtype);
           return deliver(call, scan(a, axis, {dtype, include_initial}), out);
         },
         optional("axis"), optional("dtype"), optional("out"), nb::kw_only(),
@@ -169,7 +174,7 @@ struct Families {
         [](const Array& a, Like<Array> q, const Axes& axis, Out out, bool /*overwrite_input*/,
            std::string_view method, bool keepdims, const MaybeArray& weights) {
           const cr::QuantileRule rule{quantile_method(method), weights};
-          const nb::object given = numpy("asarray")(q.object, "float64");
+          const nb::object given = to_numpy({call}, q.object, cr::float64);
           auto fractions = nb::cast<std::vector<double>>(given.attr("ravel")().attr("tolist")());
           for (double& fraction : fractions) fraction /= scale;
           const cr::ReduceOptions options{keepdims,
@@ -206,8 +211,7 @@ void bind_families(const Families& f) {
   f.plain<cr::count_nonzero>("count_nonzero", "Returns the number of nonzero items.");
   f.plain<cr::ptp>("ptp",
                    "Returns the range of the items, which is their maximum minus their minimum.");
-  f.middle<cr::median>("median", "Returns the middle item, or the mean of the middle two. Unlike "
-                                 "NumPy, it takes `keepdims` as its fourth positional argument.");
+  f.middle<cr::median>("median", "Returns the middle item, or the mean of the middle two.");
   f.middle<cr::nanmedian>("nanmedian", "Returns the median, leaving NaNs out.");
   f.spread<cr::var>("var", "Returns the variance: the sum of the squared deviations from the mean, "
                            "divided by the count minus `ddof`.");

@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "host.hpp"
+#include "sources.hpp"
 
 #include <algorithm>
 #include <memory_resource>
@@ -117,6 +118,7 @@ Array get_item(const Array& self, nb::handle key) {
   if (!view) {
     const auto indices = with_scalars_read(self, whole);
     view = indices ? Array(self.index(*indices)) : Array(self.select(to_indices(self, key)));
+    if (cr::is_swapped(self)) cr::mark_as_swapped(*view);
   }
   Array items = std::move(*view);
   if (items.ndim() > 0) return items;

@@ -2,6 +2,9 @@
 
 #include "bindings.hpp"
 #include "host.hpp"
+#include "sources.hpp"
+
+#include <algorithm>
 
 namespace bindings {
 namespace {
@@ -9,9 +12,25 @@ namespace {
 using cr::Operand;
 using cr::Ufunc;
 
-nb::object call(const Ufunc& ufunc, const nb::args& arguments, Like<Out> out_keyword,
-                Like<Array> where, Like<DType> dtype, Like<cr::Casting> casting,
-                Like<cr::Order> order, bool /*subok*/) {
+/// A NumPy array is uploaded, written to on the device, and downloaded again.
+std::optional<Array> target_for(const Context& context, nb::handle out) {
+  return is_numpy_array(out) ? upload(context, out, std::nullopt, context.queue())
+                             : context.to<std::optional<Array>>(out);
+}
+
+/// Only the unsafe rule lets a complex result reach a real `out` or `dtype`.
+void warn_of_casts(const Ufunc& ufunc, std::vector<Operand> operands,
+                   const cr::UfuncOptions& options) {
+  if (!options.out && !options.dtype) return;
+  const DType own = ufunc(operands).dtype(); // which is never computed
+  warn_of_cast(own, options.dtype);
+  if (options.out) warn_of_cast(options.dtype.value_or(own), options.out->dtype());
+}
+
+nb::object call(nb::pointer_and_handle<Ufunc> self, const nb::args& arguments,
+                Like<Out> out_keyword, Like<Array> where, Like<DType> dtype,
+                Like<cr::Casting> casting, Like<cr::Order> order, Like<bool> /*subok*/) {
+  const Ufunc& ufunc = *self.p;
   std::vector<nb::handle> handles(arguments.begin(), arguments.end());
   nb::handle given_out = out_keyword.object;
   if (handles.size() == ufunc.nin() + 1 && given_out.is_none()) {
@@ -20,15 +39,22 @@ nb::object call(const Ufunc& ufunc, const nb::args& arguments, Like<Out> out_key
   }
   const std::size_t count = handles.size();
   handles.insert(handles.end(), {given_out, where.object});
+  if (std::ranges::none_of(handles, as_array) && given_out.is_none() && where.object.is(Py_True)) {
+    // claret/_host.py knows the operands that are not for a device.
+    nb::object answer =
+        self.h.attr("_on_host")(*arguments, "dtype"_a = dtype.object, "casting"_a = casting.object);
+    if (!answer.is(nb::not_implemented())) return answer;
+  }
   const Context context{ufunc.name().data(), handles};
   std::vector<Operand> operands;
   for (std::size_t k = 0; k < count; ++k) operands.push_back(context.to<Operand>(handles[k]));
 
   const nb::handle out = context.to<Out>(given_out).object;
-  cr::UfuncOptions options{.out = context.to<std::optional<Array>>(out),
+  cr::UfuncOptions options{.out = target_for(context, out),
                            .dtype = context.to<MaybeDType>(dtype.object),
                            .casting = context.to<cr::Casting>(casting.object)};
   if (!where.object.is(Py_True)) options.where = context.to<Array>(where.object);
+  if (options.casting == cr::Casting::Unsafe) warn_of_casts(ufunc, operands, options);
   Array result = ufunc(operands, options);
   const bool is_fortran = context.to<cr::Order>(order.object) == cr::Order::F;
   if (out.is_none()) return as_result(is_fortran ? result.copy(cr::Order::F) : std::move(result));
@@ -38,6 +64,7 @@ nb::object call(const Ufunc& ufunc, const nb::args& arguments, Like<Out> out_key
 
 Result reduce(const Ufunc& self, Array a, const cr::Axes& axis, MaybeDType dtype, Out out,
               bool keepdims, std::optional<cr::Scalar> initial, Like<Array> where) {
+  warn_of_cast(a.dtype(), dtype);
   const std::optional<Array> mask = to_mask("reduce", a, where);
   return deliver("reduce",
                  self.reduce(std::move(a), axis, {keepdims, dtype, initial, 0, pointer_to(mask)}),
@@ -46,15 +73,18 @@ Result reduce(const Ufunc& self, Array a, const cr::Axes& axis, MaybeDType dtype
 
 Result reduceat(const Ufunc& self, const Array& a, const Array& indices, cr::Int axis,
                 MaybeDType dtype, Out out) {
+  warn_of_cast(a.dtype(), dtype);
   return deliver("reduceat", self.reduceat(a, indices, axis, dtype), out);
 }
 
 Result accumulate(const Ufunc& self, const Array& a, cr::Int axis, MaybeDType dtype, Out out) {
+  warn_of_cast(a.dtype(), dtype);
   return deliver("accumulate", self.accumulate(a, axis, dtype), out);
 }
 
 void at(const Ufunc& self, nb::handle_t<Array> target, nb::handle indices, Like<Operand> values) {
   const auto& a = nb::cast<const Array&>(target);
+  if (const Array* given = as_array(values.object)) warn_of_cast(given->dtype(), a.dtype());
   self.at(a, to_indices(a, indices),
           Context{"at", std::array<nb::handle, 1>{target}}.to<Operand>(values.object));
 }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <istream>
+#include <ostream>
 #include <random>
 #include <system_error>
 
@@ -90,6 +92,10 @@ std::string Input::read_up_to(std::size_t bytes) {
   return text;
 }
 
+void Input::refuse(std::error_code error) const {
+  throw FileError(Caller::blame(fmt::format("{}: {}", context_, error.message())), error);
+}
+
 std::string Input::read(std::size_t bytes) {
   std::string text = read_up_to(bytes);
   if (text.size() < bytes) refuse("the file is cut short");
@@ -101,19 +107,30 @@ InputFile::InputFile(std::string_view name, const fs::path& path)
   std::error_code error;
   left_ = fs::file_size(path, error);
   is_certain_ = true;
-  if (error) refuse(error.message());
+  if (error) refuse(error);
   file_.reset(os::open_file(path, os::Opening::Read));
-  if (!file_) refuse(last_error().message());
+  if (!file_) refuse(last_error());
 }
 
 std::size_t InputFile::read_some(char* target, std::size_t bytes) {
   const std::size_t count = std::fread(target, 1, bytes, file_.get());
-  if (std::ferror(file_.get()) != 0) refuse(last_error().message());
+  if (std::ferror(file_.get()) != 0) refuse(last_error());
   return count;
 }
 
 bool InputFile::is_own() const {
   return os::is_own(file_.get());
+}
+
+std::size_t InputStream::read_some(char* target, std::size_t bytes) {
+  stream_.read(target, static_cast<std::streamsize>(bytes));
+  if (stream_.bad()) refuse("the stream cannot be read");
+  return static_cast<std::size_t>(stream_.gcount());
+}
+
+void write_stream(std::string_view name, std::ostream& stream, std::string_view bytes) {
+  if (!stream.write(bytes.data(), std::ssize(bytes)))
+    fail<FileError>("{}: the stream cannot be written", name);
 }
 
 std::string read_file(std::string_view name, const fs::path& path) {
@@ -123,7 +140,9 @@ std::string read_file(std::string_view name, const fs::path& path) {
 void replace_file(std::string_view name, const fs::path& path,
                   std::initializer_list<std::string_view> parts, FileKind kind) {
   if (const std::error_code error = write_and_rename(path, parts, kind)) {
-    fail<FileError>("{}: cannot write '{}': {}", name, os::to_utf8(path), error.message());
+    const std::string message =
+        fmt::format("{}: cannot write '{}': {}", name, os::to_utf8(path), error.message());
+    throw FileError(Caller::blame(message), error);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <initializer_list>
+#include <iosfwd>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -33,6 +34,8 @@ public:
   [[noreturn]] void refuse(std::string_view reason) const {
     fail<E>("{}: {}", context_, reason);
   }
+  /// The same for a call that the system has refused.
+  [[noreturn]] void refuse(std::error_code error) const;
 
 protected:
   /// Returns the number of bytes read, which is 0 at the end.
@@ -63,6 +66,20 @@ private:
 
   std::unique_ptr<std::FILE, Close> file_;
 };
+
+/// The rest of a stream, read by the call `name`. It takes no byte that is not asked for.
+class InputStream : public Input {
+public:
+  InputStream(std::string_view name, std::istream& stream)
+      : Input(std::string(name)), stream_(stream) {}
+
+private:
+  std::size_t read_some(char* target, std::size_t bytes) override;
+
+  std::istream& stream_;
+};
+
+void write_stream(std::string_view name, std::ostream& stream, std::string_view bytes);
 
 std::string read_file(std::string_view name, const std::filesystem::path& path);
 

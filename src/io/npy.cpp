@@ -7,6 +7,7 @@
 #include "runtime/blocking.hpp"
 
 #include <claret/creation.hpp>
+#include <claret/interpreter.hpp>
 #include <claret/io.hpp>
 
 #include <algorithm>
@@ -58,14 +59,34 @@ Array io::decode_npy(core::Input& file, const Queue& queue) {
   if (header.dtype.kind() == Kind::Bool) {
     for (char& byte : bytes) byte = byte != 0 ? 1 : 0;
   }
-  return to_device(HostSource(bytes.data(), count, header.dtype), header.shape,
-                   {.order = header.order, .queue = queue});
+  Array array = to_device(HostSource(bytes.data(), count, header.dtype), header.shape,
+                          {.order = header.order, .queue = queue});
+  if (header.big_endian && header.dtype.itemsize() > 1) mark_as_swapped(array);
+  return array;
 }
 
 void save(const std::filesystem::path& path, const Array& array) {
   const core::Caller caller("save");
   const runtime::Blocking blocking;
   core::replace_file("save", path, {io::encode_npy(array)}, core::FileKind::Data);
+}
+
+void save(std::ostream& stream, const Array& array) {
+  const core::Caller caller("save");
+  const runtime::Blocking blocking;
+  core::write_stream("save", stream, io::encode_npy(array));
+}
+
+void save_encoded(const std::filesystem::path& path, std::string_view bytes) {
+  const runtime::Blocking blocking;
+  core::replace_file("save", path, {bytes}, core::FileKind::Data);
+}
+
+Array load(std::istream& stream, const Queue& queue) {
+  const core::Caller caller("load");
+  const runtime::Blocking blocking;
+  core::InputStream input("load", stream);
+  return io::decode_npy(input, queue);
 }
 
 Array load(const std::filesystem::path& path, const Queue& queue) {

@@ -85,8 +85,8 @@ private:
     const std::string_view text = string();
     if (const std::optional<Lane> lane = parse_type(text)) return *lane;
     if (text.substr(0, 2).find('O') != std::string_view::npos)
-      file_.refuse<ForeignDType>("it holds pickled Python objects");
-    file_.refuse<ForeignDType>(fmt::format("its dtype '{}' is not supported", text));
+      file_.refuse<ForeignDTypeError>("it holds pickled Python objects");
+    file_.refuse<ForeignDTypeError>(fmt::format("its dtype '{}' is not supported", text));
   }
 
   NpyHeader vector_type() {
@@ -108,15 +108,16 @@ private:
       const bool is_lane =
           std::cmp_equal(lanes, fields.size()) && is_named(fmt::format("s{}", lanes));
       expect(',');
-      if (!(is_lane || is_named("padding0")) || peek('[')) file_.refuse<ForeignDType>(unsupported);
+      if (!(is_lane || is_named("padding0")) || peek('['))
+        file_.refuse<ForeignDTypeError>(unsupported);
       fields.push_back(lane_type());
       lanes += is_lane ? 1 : 0;
-      if (!accept(")")) file_.refuse<ForeignDType>(unsupported);
+      if (!accept(")")) file_.refuse<ForeignDTypeError>(unsupported);
     });
     const bool is_width = lanes == 2 || lanes == 3 || lanes == 4 || lanes == 8 || lanes == 16;
     if (!is_width || core::is_complex(fields[0].type) ||
         fields != std::vector(static_cast<std::size_t>(lanes == 3 ? 4 : lanes), fields[0])) {
-      file_.refuse<ForeignDType>(unsupported);
+      file_.refuse<ForeignDTypeError>(unsupported);
     }
     return {DType(fields[0].type, lanes), {}, Order::C, fields[0].big_endian};
   }

@@ -16,11 +16,6 @@ struct NpyHeader {
   bool big_endian = false;
 };
 
-/// The refusal of a sound file whose items are strings, dates, records or objects.
-struct ForeignDType : FileError {
-  using FileError::FileError;
-};
-
 /// Reads up to the first item. Refuses what is damaged, or holds a dtype that Claret lacks.
 NpyHeader read_npy_header(core::Input& file);
 

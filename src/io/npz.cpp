@@ -20,7 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view npy_extension = ".npy";
 
-void write_archive(const char* name, const fs::path& path, const NamedArrays& arrays,
+/// The target is a path or a stream.
+template <class Target>
+void write_archive(const char* name, Target& target, const NamedArrays& arrays,
                    const NamedBytes& others, io::Compression compression) {
   const core::Caller caller(name);
   const runtime::Blocking blocking;
@@ -28,7 +30,12 @@ void write_archive(const char* name, const fs::path& path, const NamedArrays& ar
   for (const auto& [stem, array] : arrays)
     members.emplace_back(stem + std::string(npy_extension), io::encode_npy(array));
   members.insert(members.end(), others.begin(), others.end());
-  core::replace_file(name, path, {io::make_zip(members, compression)}, core::FileKind::Data);
+  const std::string bytes = io::make_zip(members, compression);
+  if constexpr (std::same_as<Target, std::ostream>) {
+    core::write_stream(name, target, bytes);
+  } else {
+    core::replace_file(name, target, {bytes}, core::FileKind::Data);
+  }
 }
 
 std::string stem_of(const std::string& name) {
@@ -53,7 +60,7 @@ Array load_member(const io::ZipReader& zip, std::size_t index, const Queue& queu
 } // namespace
 
 struct detail::NpzState {
-  explicit NpzState(const fs::path& path) : zip(path) {
+  explicit NpzState(io::ZipReader opened) : zip(std::move(opened)) {
     for (std::size_t index = 0; index < zip.names().size(); ++index) {
       const std::string name = core::valid_utf8(zip.names()[index]);
       if (name.ends_with('/')) continue; // a folder
@@ -79,6 +86,14 @@ void savez(const fs::path& path, const NamedArrays& arrays, const NamedBytes& ot
   write_archive("savez", path, arrays, others, io::Compression::Stored);
 }
 
+void savez(std::ostream& stream, const NamedArrays& arrays, const NamedBytes& others) {
+  write_archive("savez", stream, arrays, others, io::Compression::Stored);
+}
+
+void savez_compressed(std::ostream& stream, const NamedArrays& arrays, const NamedBytes& others) {
+  write_archive("savez_compressed", stream, arrays, others, io::Compression::Deflated);
+}
+
 void savez_compressed(const fs::path& path, const NamedArrays& arrays, const NamedBytes& others) {
   write_archive("savez_compressed", path, arrays, others, io::Compression::Deflated);
 }
@@ -95,7 +110,11 @@ NamedArrays load_npz(const fs::path& path, const Queue& queue) {
   return arrays;
 }
 
-NpzFile::NpzFile(const fs::path& path) : state_(std::make_shared<detail::NpzState>(path)) {}
+NpzFile::NpzFile(const fs::path& path)
+    : state_(std::make_shared<detail::NpzState>(io::ZipReader(path))) {}
+
+NpzFile::NpzFile(std::istream& stream)
+    : state_(std::make_shared<detail::NpzState>(io::ZipReader(stream))) {}
 
 const std::vector<std::string>& NpzFile::names() const {
   return state_->names;
@@ -109,7 +128,7 @@ bool NpzFile::is_array(const std::string& name) const {
   try {
     io::read_npy_header(*state_->zip.open(index));
     return true;
-  } catch (const io::ForeignDType&) {
+  } catch (const ForeignDTypeError&) {
     return false;
   }
 }

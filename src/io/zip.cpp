@@ -103,6 +103,12 @@ private:
   zip_source_t* source_;
 };
 
+[[noreturn]] void refuse_damage(const core::Input& source, zip_error_t& error) {
+  const std::string reason = Libzip::get().error_strerror(&error);
+  Libzip::get().error_fini(&error);
+  source.refuse(fmt::format("its archive is damaged or cut short ({})", reason));
+}
+
 } // namespace
 
 std::string make_zip(const NamedBytes& members, Compression compression) {
@@ -139,7 +145,8 @@ std::string make_zip(const NamedBytes& members, Compression compression) {
   return BuiltArchive(memory.get()).read_up_to(SIZE_MAX);
 }
 
-ZipReader::ZipReader(const std::filesystem::path& path) : path_(path) {
+ZipReader::ZipReader(const std::filesystem::path& path)
+    : context_(fmt::format("load: '{}'", os::to_utf8(path))) {
   core::InputFile file("load", path);
   if (file.read_up_to(2) != "PK") file.refuse("it is not a .npz file");
   const Libzip& libzip = Libzip::get();
@@ -148,22 +155,44 @@ ZipReader::ZipReader(const std::filesystem::path& path) : path_(path) {
   if (archive == nullptr) {
     zip_error_t error;
     libzip.error_init_with_code(&error, code);
-    const std::string reason = libzip.error_strerror(&error);
-    libzip.error_fini(&error);
-    file.refuse(fmt::format("its archive is damaged or cut short ({})", reason));
+    refuse_damage(file, error);
   }
   archive_.reset(archive, libzip.discard);
-  while (std::cmp_less(names_.size(), libzip.get_num_entries(archive, 0))) {
-    const char* const name = libzip.get_name(archive, names_.size(), 0);
-    if (name == nullptr) file.refuse(libzip.strerror(archive));
+  list_names(file);
+}
+
+ZipReader::ZipReader(std::istream& stream) : context_("load: the archive") {
+  core::InputStream input("load", stream);
+  const auto bytes = std::make_shared<std::string>(input.read_up_to(SIZE_MAX));
+  if (!bytes->starts_with("PK")) input.refuse("it is not a .npz file");
+  const Libzip& libzip = Libzip::get();
+  zip_source_t* const source =
+      libzip.source_buffer_create(bytes->data(), bytes->size(), 0, nullptr);
+  if (source == nullptr) throw std::bad_alloc();
+  zip_error_t error;
+  libzip.error_init_with_code(&error, ZIP_ER_OK);
+  zip_t* const archive = libzip.open_from_source(source, ZIP_RDONLY, &error);
+  if (archive == nullptr) {
+    libzip.source_free(source);
+    refuse_damage(input, error);
+  }
+  // The archive reads the bytes where they are, so it keeps them.
+  archive_.reset(archive, [bytes](zip_t* opened) { Libzip::get().discard(opened); });
+  list_names(input);
+}
+
+void ZipReader::list_names(const core::Input& source) {
+  const Libzip& libzip = Libzip::get();
+  while (std::cmp_less(names_.size(), libzip.get_num_entries(archive_.get(), 0))) {
+    const char* const name = libzip.get_name(archive_.get(), names_.size(), 0);
+    if (name == nullptr) source.refuse(libzip.strerror(archive_.get()));
     names_.emplace_back(name);
   }
 }
 
 std::unique_ptr<ZipReader::Member> ZipReader::open(std::size_t index) const {
-  return std::make_unique<OpenMember>(
-      fmt::format("load: '{}', member '{}'", os::to_utf8(path_), names_[index]), archive_.get(),
-      index);
+  return std::make_unique<OpenMember>(fmt::format("{}, member '{}'", context_, names_[index]),
+                                      archive_.get(), index);
 }
 
 #else
@@ -182,6 +211,10 @@ std::string make_zip(const NamedBytes& /*members*/, Compression /*compression*/)
 }
 
 ZipReader::ZipReader(const std::filesystem::path& /*path*/) {
+  refuse_without_libzip();
+}
+
+ZipReader::ZipReader(std::istream& /*stream*/) {
   refuse_without_libzip();
 }
 

@@ -28,13 +28,17 @@ public:
   };
 
   explicit ZipReader(const std::filesystem::path& path);
+  explicit ZipReader(std::istream& stream);
 
   /// All entries in their order, folders included.
   const std::vector<std::string>& names() const { return names_; }
   std::unique_ptr<Member> open(std::size_t index) const;
 
 private:
-  std::filesystem::path path_;
+  void list_names(const core::Input& source);
+
+  /// What its errors start with.
+  std::string context_;
   std::shared_ptr<zip> archive_;
   std::vector<std::string> names_;
 };

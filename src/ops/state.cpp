@@ -42,8 +42,10 @@ Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable
   if (old.is_scalar) {
     return as_scalar(view_of(base.copy(), std::move(layout), dtype, writable));
   }
-  return Access::make<Array>(core::make_recycled<ArrayState>(
-      old.engine, old.storage, std::move(layout), dtype, writable && old.writable));
+  auto view = core::make_recycled<ArrayState>(old.engine, old.storage, std::move(layout), dtype,
+                                              writable && old.writable);
+  view->is_swapped = old.is_swapped;
+  return Access::make<Array>(std::move(view));
 }
 
 void check_queue(std::string_view name, const Array& array, const EnginePtr& engine) {
@@ -60,9 +62,9 @@ void check_queue(std::string_view name, const Array& array, const EnginePtr& eng
 
 void check_writable(std::string_view name, const Array& array) {
   if (state(array).writable) return;
-  core::fail<ValueError>(
-      "{}: the view of shape {} is broadcast, so it is read-only; write to a copy()", name,
-      array.shape());
+  core::fail<ValueError>("{}: the array of shape {} is read-only, since it repeats its items or "
+                         "stands for memory that a write would not reach; write to a copy()",
+                         name, array.shape());
 }
 
 } // namespace ops
@@ -77,6 +79,18 @@ Array as_scalar(Array a) {
 }
 
 bool is_scalar(const Array& a) {
-  return ops::peek(a).is_scalar;
+  const auto& own = ops::Access::state(a);
+  return own && own->is_scalar;
 }
+
+void mark_as_swapped(const Array& a) {
+  // A scalar of NumPy's is always in the machine's byte order.
+  if (a.ndim() > 0) ops::Access::state(a)->is_swapped = true;
+}
+
+bool is_swapped(const Array& a) {
+  const auto& own = ops::Access::state(a);
+  return own && own->is_swapped && !own->is_scalar;
+}
+
 } // namespace claret

@@ -42,6 +42,8 @@ struct ArrayState {
   bool writable;
   /// Set by as_scalar(), before anybody else can see this state.
   bool is_scalar = false;
+  /// Likewise set by mark_as_swapped().
+  bool is_swapped = false;
   /// While this is set, the array is `masked`, and has neither its storage nor its layout yet. It
   /// is cleared once, under the lock, which guards `masked`.
   std::atomic<bool> is_uncounted = false;

@@ -1,5 +1,6 @@
 """Claret has NumPy's names and keywords, but for these few."""
 
+import contextlib
 import inspect
 
 import numpy as np
@@ -54,18 +55,33 @@ def test_names(theirs, ours):
     assert missing - listed(MISSING_NAMES) == set()
 
 
+def signatures(theirs, ours):
+    """The name of each function, with NumPy's parameters and Claret's."""
+    for name in public_names(theirs):
+        if not isinstance(getattr(theirs, name), type | np.ufunc):
+            with contextlib.suppress(AttributeError, TypeError, ValueError):  # either may have none
+                sides = [inspect.signature(getattr(space, name)) for space in (theirs, ours)]
+                yield name, *(side.parameters for side in sides)
+
+
 @pytest.mark.parametrize(("theirs", "ours"), PAIRS, ids=lambda space: space.__name__)
 def test_keywords(theirs, ours):
     missing = set()
-    for name in public_names(theirs):
-        if isinstance(getattr(theirs, name), type | np.ufunc):
-            continue
-        try:
-            wanted = inspect.signature(getattr(theirs, name)).parameters.values()
-            given = inspect.signature(getattr(ours, name)).parameters
-        except (AttributeError, TypeError, ValueError):  # it is missing, or has no signature
-            continue
+    for name, wanted, given in signatures(theirs, ours):
         if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in given.values()):
-            named = [p.name for p in wanted if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+            named = [
+                k for k, p in wanted.items() if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+            ]
             missing |= {f"{name}.{keyword}" for keyword in named if keyword not in given}
     assert missing - listed(MISSING_KEYWORDS) == set()
+
+
+@pytest.mark.parametrize(("theirs", "ours"), PAIRS, ids=lambda space: space.__name__)
+def test_a_positional_argument_has_numpys_place(theirs, ours):
+    for name, wanted, given in signatures(theirs, ours):
+        places = [
+            {p.name: k for k, p in enumerate(side.values()) if p.kind == p.POSITIONAL_OR_KEYWORD}
+            for side in (wanted, given)
+        ]
+        moved = [key for key in places[0] if places[1].get(key, places[0][key]) != places[0][key]]
+        assert not moved, name

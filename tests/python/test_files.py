@@ -66,32 +66,134 @@ def test_archives_and_pyopencls_vectors_come_back(tmp_path, save):
             assert_same(back[name], array)
 
 
+def loaders(path):
+    """The ways to name a file, which must all read it alike."""
+    return [path, str(path), os.fsencode(path), io.BytesIO(path.read_bytes())]
+
+
 @pytest.mark.parametrize(
-    ("array", "cause"),
+    "array",
     [
-        (np.array(["text"]), "dtype '<U4' is not supported"),
-        (np.array([b"bytes"]), "dtype '|S5' is not supported"),
-        (np.array(["2020"], "M8[Y]"), "dtype '<M8[Y]' is not supported"),
-        (np.zeros(1, np.longdouble), "dtype '<f16' is not supported"),
-        (np.array([None]), "pickled Python objects"),
-        (np.zeros(1, "f4,i4"), "structured dtype"),
-        (np.zeros(1, [("s0", "f4", 2)]), "structured dtype"),
-        (np.zeros((1,) * 33), "33 axes are more than the limit of 32"),
+        np.array(["text"]),
+        np.array([b"bytes"]),
+        np.array(["2020"], "M8[Y]"),
+        np.zeros(1, np.longdouble),
+        np.array([None]),
+        np.zeros(1, "f4,i4"),
+        np.zeros(1, [("s0", "f4", 2)]),
     ],
 )
-def test_anything_else_gets_its_cause(tmp_path, array, cause):
-    np.save(tmp_path / "a.npy", array)
-    np.savez(tmp_path / "a.npz", member=array)
-    with pytest.raises(OSError, match=r"a\.npy") as caught:
-        cr.load(tmp_path / "a.npy")
-    assert cause in str(caught.value)
+def test_another_dtype_is_numpys_array(tmp_path, array):
+    cr.save(tmp_path / "a", array)
+    cr.savez(tmp_path / "a", member=array)
+    found = [cr.load(file, allow_pickle=True) for file in loaders(tmp_path / "a.npy")]
+    found += [cr.load(file, allow_pickle=True)["member"] for file in loaders(tmp_path / "a.npz")]
+    for got in found:
+        np.testing.assert_array_equal(got, array, strict=True)
 
-    archive = cr.load(tmp_path / "a.npz", allow_pickle=True)
-    if array.ndim > 32:
-        with pytest.raises(OSError, match=rf"a\.npz.*{cause}"):
-            archive["member"]
-    else:
-        np.testing.assert_array_equal(archive["member"], array, strict=True)
+
+def test_objects_are_unpickled_only_on_request(tmp_path):
+    np.save(tmp_path / "a.npy", np.array([None]))
+    np.savez(tmp_path / "a.npz", objects=np.array([None]), numbers=[1])
+    for file in loaders(tmp_path / "a.npy"):
+        with pytest.raises(ValueError, match="allow_pickle"):
+            cr.load(file)
+    for file in loaders(tmp_path / "a.npz"):
+        archive = cr.load(file)
+        assert archive["numbers"].device and archive["numbers"].tolist() == [1]
+        with pytest.raises(ValueError, match="allow_pickle"):
+            archive["objects"]
+
+
+def test_a_bad_file_gets_the_same_error_from_each_reader(tmp_path):
+    np.save(tmp_path / "a.npy", np.zeros((1,) * 33))
+    np.savez(tmp_path / "a.npz", member=np.zeros((1,) * 33))
+    (tmp_path / "b.npz").write_bytes((tmp_path / "a.npz").read_bytes()[:-9])
+    causes = {"a.npy": "33 axes are more", "a.npz": "33 axes are more", "b.npz": "cut short"}
+    for name, cause in causes.items():
+        for file in loaders(tmp_path / name):
+            with pytest.raises(OSError, match=cause):
+                cr.load(file)["member"]
+
+
+def test_the_system_names_its_own_error(tmp_path):
+    for read in (cr.load, cr.Program.from_file):
+        with pytest.raises(FileNotFoundError, match="missing"):
+            read(tmp_path / "missing")
+        with pytest.raises(IsADirectoryError):
+            read(tmp_path)
+    for save in (cr.save, cr.savez):
+        with pytest.raises(FileNotFoundError, match="missing"):
+            save(tmp_path / "missing" / "a", cr.ones(1))
+
+
+def test_a_file_object_holds_one_array_after_another():
+    file = io.BytesIO()
+    for value in (cr.arange(3), np.array(["text"]), [[4]]):
+        cr.save(file, value)
+    cr.savez_compressed(file, last=cr.arange(2))
+    file.seek(0)
+    assert [cr.load(file).tolist() for _ in range(3)] == [[0, 1, 2], ["text"], [[4]]]
+    assert cr.load(file)["last"].tolist() == [0, 1]
+    with pytest.raises(EOFError):
+        cr.load(file)
+    file.close()
+    with pytest.raises(ValueError, match="closed file"):
+        cr.save(file, cr.arange(3))
+
+
+def test_an_archive_forgets_writes(tmp_path):
+    np.savez(tmp_path / "a.npz", w=[1, 2], names=["a"])
+    archive = cr.load(tmp_path / "a.npz")
+    w, names = archive["w"], archive["names"]
+    w += 1
+    names[0] = "b"
+    assert (archive["w"].tolist(), archive["names"].tolist()) == ([1, 2], ["a"])
+    archive["w"] = w
+    assert archive["w"] is w
+
+
+def test_columns_keep_their_dtypes():
+    lines = ["9007199254740993 2.5 a", "3 4 b"]
+    for read in (cr.loadtxt, cr.genfromtxt):
+        whole, real, text = read(lines, dtype="i8,f4,U1", unpack=True)
+        assert_same(whole.get(), np.int64([9007199254740993, 3]))
+        assert_same(real.get(), np.float32([2.5, 4]))
+        assert text.tolist() == ["a", "b"]
+        assert read(lines, dtype="i8,f4,U1")["f0"].tolist() == [9007199254740993, 3]
+    assert cr.genfromtxt(["1,"], delimiter=",", usemask=True).mask.tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "cr.arange(3, dtype='>u2')",
+        "cr.zeros(3, '>f4')",
+        "cr.array([1], '>i4')",
+        "cr.arange(3).astype('>u2')",
+        "cr.arange(3).sum(dtype='>i8')",
+        "cr.asarray(big).tofile(path)",
+        "cr.asarray(big)[::-1].copy().tobytes()",
+        "cr.asarray(big)[[0, 1]].view('u1')",
+        "cr.frombuffer(big.tobytes(), '>u2').reshape(1, 3).tobytes()",
+        "cr.load(path).flatten().tobytes()",
+    ],
+)
+def test_a_byte_order_is_not_dropped(tmp_path, source):
+    big = np.arange(3, dtype=">u2")
+    np.save(path := tmp_path / "a.npy", big)
+    with pytest.raises(TypeError, match=r"little-endian.*astype\('>"):
+        eval(source, {"cr": cr, "big": big, "path": path})
+    assert np.load(path).tolist() == [0, 1, 2]
+
+
+def test_big_endian_items_have_their_values_and_a_chosen_order():
+    big = np.arange(3, dtype=">u2")
+    a = cr.frombuffer(big.tobytes(), ">u2")
+    assert a.tolist() == [0, 1, 2]
+    assert a.get().astype(">u2").tobytes() == big.tobytes()
+    assert a.astype("<u2").tobytes() == (a + 0).tobytes() == big.astype("<u2").tobytes()
+    assert cr.result_type(big) == cr.promote_types(">u2", "u1") == cr.uint16
 
 
 def archive_that_claims(size, start, zeros):
@@ -166,7 +268,7 @@ def test_a_full_disk_or_a_kill_leaves_the_old_file(tmp_path, save, name):
         command = [sys.executable, "-c", SHORT_OF_ROOM, handler, save, path]
         return subprocess.run(command, capture_output=True, text=True)
 
-    assert f"OSError: {save}: cannot write '{path}': File too large" in attempt("SIG_IGN").stderr
+    assert f"] {save}: cannot write '{path}': File too large" in attempt("SIG_IGN").stderr
     assert list(tmp_path.iterdir()) == [path]
     assert attempt("SIG_DFL").returncode == -signal.SIGXFSZ  # killed halfway through the write
     assert path.read_bytes() == b"old"

@@ -81,7 +81,7 @@ def test_only_a_scalar_is_rebound(source):
         "np.trapezoid(vec, dx=np.float64(0.5)), np.trapezoid(vec, dx=0.5j)",
         # Special values.
         "xp.interp([0.5], [0, 1], xp.array([complex(inf, 1), 2 + 3j]))",
-        "xp.interp(0.5, [nan, 1], [0, 10]), xp.interp([nan, 2], [0], [1], right=5)",
+        "xp.interp([0.5], [nan, 1], [0, 10]), xp.interp([nan, 2], [0], [1], right=5)",
         "z = xp.array([-0.0], 'f4'); 1 / z.sum(), 1 / z.mean(), 1 / z.sum(())",
         "1 / np.dot(xp.array([-0.0], 'f4')[0], zero)",
         # Arrays as parameters.
@@ -213,8 +213,9 @@ def test_a_subclass_of_ndarray_gets_its_turn():
     x, claiming = cr.ones(2, "f4"), np.ones(2, "f4").view(Claiming)
     answers = [np.add(x, claiming), x * claiming, x @ claiming, np.concatenate([x, claiming])]
     assert answers == ["add", "multiply", "matmul", "concatenate"]
-    x += np.ones(2, "f4").view(Declining)
-    assert x.tolist() == [2, 2]
+    with pytest.raises(TypeError, match="Declining"):
+        x += np.ones(2, "f4").view(Declining)
+    assert x.tolist() == [1, 1]
 
 
 # Memory that only laziness holds.

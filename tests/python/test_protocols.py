@@ -91,7 +91,7 @@ def test_pickle(protocol):
     a = cr.asarray(HOST)
     for original in (a, a.T, a[::-1, 1] + 1, a.sum(), a.view(cr.vec.float4)):
         restored = pickle.loads(pickle.dumps(original, protocol))
-        assert type(restored) is cr.Array
+        assert type(restored) is type(original)
         assert_array_equal(restored.get(), original.get(), strict=True)
     for function in (cr.add, cr.concatenate, cr.fft.rfft):
         assert pickle.loads(pickle.dumps(function, protocol)) is function

@@ -32,7 +32,7 @@ def token(a: cr.Array) -> tuple[object, ...]:
     """Equal for equal arrays, on any device. Only the digest leaves the device."""
     digest = []
     if a.size:
-        words = cr.ascontiguousarray(a).reshape(-1).view(f"u{min(a.itemsize, 8)}")
+        words = a.astype(a.dtype).reshape(-1).view(f"u{min(a.itemsize, 8)}")
         halves = _scramble(words, cr.arange(words.size, dtype=cr.uint64, device=a.device))
         digest = cr.stack([half.sum() for half in halves]).tolist()
     return "claret.Array", str(a.dtype), a.shape, *digest

@@ -12,6 +12,7 @@ from distributed.worker import thread_state
 from numpy.typing import NDArray
 
 import claret as cr
+from claret._scalars import CLASSES
 
 
 class Parked:
@@ -26,7 +27,7 @@ def _arrive(items: NDArray[Any]) -> cr.Array | Parked:
     try:
         return cr.Array(items)
     except MemoryError:
-        if cr.Array not in copyreg.dispatch_table:  # this is no worker
+        if cr.ndarray not in copyreg.dispatch_table:  # this is no worker
             raise
         return Parked(items)
 
@@ -37,5 +38,6 @@ def _depart(array: cr.Array) -> Any:
 
 
 def register_on_worker() -> None:
-    copyreg.pickle(cr.Array, _depart)
+    for kind in CLASSES:
+        copyreg.pickle(kind, _depart)
     sizeof.register(Parked, lambda parked: parked.items.nbytes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core, _publish
@@ -26,10 +27,10 @@ def as_strided(
     Unlike NumPy, the view must stay within the array that `x` is a view of, whatever `check_bounds`
     says, and it is read-only if it repeats items.
     """
-    a = _core.asarray(x)
+    a = _core.asanyarray(x)
     shape = a.shape if shape is None else shape
     if strides is None:
         strides = (
             _core.empty(shape, a.dtype, device=a.device) if a.flags.c_contiguous else a
         ).strides
-    return _core._as_strided(a, shape, strides, writeable)
+    return _core._as_strided(a, shape, strides, writeable and not isinstance(x, np.ndarray))

@@ -13,6 +13,7 @@ from pyopencl.array import InconsistentOpenCLQueueWarning as InconsistentOpenCLQ
 
 import claret
 
+from .._scalars import CLASSES
 from ._queues import adopt, command_queue, hold_back
 
 Shape = int | Sequence[int]
@@ -354,7 +355,7 @@ class Array(claret.Array):
         """An operator with a NumPy scalar on its left comes here."""
         plain = claret.Array.__array_ufunc__  # type: ignore[attr-defined]
         result = plain(self, ufunc, method, *map(self._operand, inputs), **options)
-        return self._result(result) if type(result) is claret.Array and not options else result
+        return self._result(result) if type(result) in CLASSES and not options else result
 
     def __repr__(self) -> str:
         return "cl." + super().__repr__().replace("\n ", "\n    ")

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .. import _core, _publish
+from .. import _core, _host, _publish
 from .._core import Array, round
 from .._core import special as _native
 from .._core.special import (
@@ -127,3 +127,6 @@ def logsumexp(
         return _native.logsumexp(a, axis, keepdims)
     log, sign = _native.weighted_logsumexp(a, True if b is None else b, axis, keepdims)
     return (log, sign) if return_sign else _core.where(sign < 0, float("nan"), log)
+
+
+_host.route_special(globals())

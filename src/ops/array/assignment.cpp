@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "ops/indexing/masks.hpp"
 
+#include <claret/interpreter.hpp>
 #include <claret/manipulation.hpp>
 
 namespace claret {
@@ -100,7 +101,9 @@ void copyto(const Array& target, Operand source, const CopyOptions& options) {
 
 Array Array::copy(Order order) const {
   Call call("copy", *this);
-  return call.result(call.capture(*this), dtype().lanes(), order);
+  Array result = call.result(call.capture(*this), dtype().lanes(), order);
+  if (is_swapped(*this)) mark_as_swapped(result);
+  return result;
 }
 
 Array Array::astype(DType dtype) const {
