@@ -19,8 +19,8 @@ CLARET_API Array divide(Operand a, Operand b);
 CLARET_API Array floor_divide(Operand a, Operand b);
 CLARET_API Array remainder(Operand a, Operand b);
 CLARET_API Array fmod(Operand a, Operand b);
-/// Unlike NumPy, an integer array to the power of an array with negative items is no error. It
-/// gives the integer part of the true result.
+/// An integer cannot be raised to a negative power. If the exponents are an array, that error is
+/// raised when the result is used.
 CLARET_API Array pow(Operand a, Operand b);
 CLARET_API Array negative(Array a);
 CLARET_API Array positive(Array a);
@@ -90,9 +90,9 @@ CLARET_API Array erf(Array a);
 CLARET_API Array erfc(Array a);
 CLARET_API Array gamma(Array a);
 CLARET_API Array lgamma(Array a);
-/// The order may be up to 100000.
+/// An order that is not whole, or is further than 100000 from 0, is an error.
 CLARET_API Array jn(Operand a, Operand b);
-/// The order may be up to 100000.
+/// An order that is not whole, or is further than 100000 from 0, is an error.
 CLARET_API Array yn(Operand a, Operand b);
 
 // Complex numbers.

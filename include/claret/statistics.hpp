@@ -53,7 +53,8 @@ CLARET_API Array nanquantile(const Array& a, const std::vector<double>& q,
                              const QuantileRule& rule = {});
 
 /// Returns a weighted mean. The weights have the array's shape, or the extents of `axes`.
-/// Unlike NumPy, it gives NaN and no error for weights that add up to 0.
+/// Unlike NumPy, it raises the error for weights that add up to 0 when the result is used, and as
+/// a ValueError.
 CLARET_API Array average(const Array& a, const Array& weights, const Axes& axes = Axes::all(),
                          const ReduceOptions& options = {});
 
@@ -107,8 +108,6 @@ struct Histogram {
 
 /// Counts the items from each edge up to the next. The last bin includes its upper edge.
 /// It waits for the device, unless it is given a number of bins and their range.
-/// Unlike NumPy, it gives some equal edges and no error for a range that is too narrow for its
-/// bins.
 CLARET_API Histogram histogram(const Array& a, Int bins = 10, const HistogramOptions& options = {});
 CLARET_API Histogram histogram(const Array& a, const Array& edges,
                                const HistogramOptions& options = {});

@@ -28,7 +28,7 @@ bool can_be_part(const KernelSpec& spec) {
 
 bool checks_indices(std::span<const Instruction> instructions) {
   return std::ranges::any_of(instructions, [](const Instruction& instruction) {
-    return instruction.code == Code::Apply && instruction.op == core::Op::check_index;
+    return instruction.code == Code::Apply && core::is_check(instruction.op);
   });
 }
 

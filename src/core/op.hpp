@@ -22,6 +22,10 @@ inline constexpr std::size_t max_arity = 3;
 /// The most inputs, and the most outputs, of a user's function.
 inline constexpr std::size_t max_snippet_arity = 32;
 
+/// The recurrences of codegen/cl/special.cl take a step for each order, and give up beyond this
+/// one.
+inline constexpr int max_bessel_order = 100000;
+
 /// How the operands' dtypes decide the dtype that an op works in, and that of its result.
 enum class TypeRule : std::uint8_t {
   Common,     ///< the promoted dtype
@@ -69,6 +73,11 @@ constexpr bool counts_repeats(Op combine) {
   return combine == Op::add || combine == Op::multiply || combine == Op::scaled_multiply ||
          combine == Op::logaddexp || combine == Op::logical_xor || combine == Op::bitwise_xor ||
          combine == Op::user;
+}
+
+/// Whether an op may fill in its kernel's fault record.
+constexpr bool is_check(Op op) {
+  return op == Op::check_index || op == Op::check;
 }
 
 /// A reduction is named by the op that combines two items, or for positions by beats_max and

@@ -22,12 +22,33 @@ struct Report {
   std::int64_t extent = 0;
 };
 
-const char* describe(Failure failure) {
-  switch (failure) {
-    case Failure::Singular: return "Singular matrix";
-    case Failure::NotPositive: return "Matrix is not positive definite";
-    case Failure::NotFinite: return "Matrix must not contain infinities or NaNs";
-    default: return "The iteration did not converge";
+[[noreturn]] void throw_for(const char* name, const Report& report) {
+  const auto message = [&](std::string_view cause) { return fmt::format("{}: {}", name, cause); };
+  switch (report.failure) {
+    case Failure::BadIndex:
+      throw IndexError(message(fmt::format("index {} is out of range for an axis of extent {}",
+                                           report.index, report.extent)));
+    case Failure::Singular: throw LinAlgError(message("Singular matrix"));
+    case Failure::NotPositive: throw LinAlgError(message("Matrix is not positive definite"));
+    case Failure::NotFinite:
+      throw LinAlgError(message("Matrix must not contain infinities or NaNs"));
+    case Failure::NotFiniteOperand:
+      throw ValueError(message("an array must not contain infinities or NaNs"));
+    case Failure::NegativePower:
+      throw ValueError(
+          message("integers cannot be raised to a negative power; cast them to a float"));
+    case Failure::BadOrder:
+      throw ValueError(
+          message(fmt::format("the order of a Bessel function must be whole, and within {} of 0",
+                              core::max_bessel_order)));
+    case Failure::ZeroWeights: throw ValueError(message("the weights add up to 0"));
+    case Failure::ZeroDenominator:
+      throw ValueError(message("the first coefficient of a filter's denominator must not be 0"));
+    case Failure::NarrowBins:
+      throw ValueError(message("the range has no room for so many bins of a finite width above 0"));
+    case Failure::HugeCount:
+      throw OverflowError(message("a count that was drawn does not fit int64"));
+    default: throw LinAlgError(message("The iteration did not converge"));
   }
 }
 
@@ -66,13 +87,7 @@ void inherit_faults(Engine& engine, Faults& faults, const Node& input) {
 
 void raise_faults(runtime::Stream& stream, Faults& faults) {
   const Report report = settle(stream, faults);
-  if (report.failure == Failure::None) return;
-  const char* const name = faults.front()->name;
-  if (report.failure == Failure::BadIndex) {
-    throw IndexError(fmt::format("{}: index {} is out of range for an axis of extent {}", name,
-                                 report.index, report.extent));
-  }
-  throw LinAlgError(fmt::format("{}: {}", name, describe(report.failure)));
+  if (report.failure != Failure::None) throw_for(faults.front()->name, report);
 }
 
 void raise_faults(Engine& engine, Node& node) {

@@ -62,7 +62,7 @@ public:
       } catch (const IndexError&) {
         conclude(check.if_failed);
         throw;
-      } catch (const LinAlgError&) {
+      } catch (const ValueError&) {
         conclude(check.if_failed);
         throw;
       }

@@ -111,20 +111,29 @@ struct Range {
   }
 };
 
-/// What the first word of a fault record can say. Each but the first two is about a matrix.
+/// What the first word of a fault record can say.
 enum class Failure : std::uint8_t {
   None,
   BadIndex,
+  // A matrix that a decomposition cannot take.
   Singular,
   NotPositive,
   NotConverged,
-  NotFinite
+  NotFinite,
+  // A value that a function cannot take.
+  NotFiniteOperand,
+  NegativePower,
+  BadOrder,
+  ZeroWeights,
+  ZeroDenominator,
+  NarrowBins,
+  HugeCount,
 };
 
 /// Where a kernel reports a failure, such as an index out of range.
 struct FaultRecord {
   runtime::BufferPtr buffer;
-  /// The call that got the indices.
+  /// The call that got the indices or the values.
   const char* name;
   /// Whether it has been read back and found empty.
   bool clean = false;
@@ -162,7 +171,7 @@ struct Node : std::enable_shared_from_this<Node> {
   /// Which of a binary op's operands is `constant`, if one is; it has the type of the other. Half
   /// of all ops have a number on one side, and this spares them a node.
   std::optional<std::uint8_t> literal_at;
-  /// Whether it may come from indices that nobody has yet seen to be in range.
+  /// Whether it may come from a check, such as that of an index, whose outcome nobody has seen.
   bool unchecked = false;
   /// Whether a primitive reads it from memory, so that it is sure to be stored.
   bool is_consumed = false;
@@ -200,7 +209,7 @@ struct Node : std::enable_shared_from_this<Node> {
   /// The variable of a compiled function that gives the constant its value at each replay.
   std::optional<std::uint32_t> variable;
   Range range;
-  /// The records of all unchecked indices that a stored node was computed from.
+  /// The records of all the unseen checks that a stored node was computed from.
   std::vector<std::shared_ptr<FaultRecord>> faults;
   /// How many readers the writes to it have had to look at, in all.
   std::int64_t readers_searched = 0;

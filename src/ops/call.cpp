@@ -144,7 +144,7 @@ Value Call::apply(Op op, std::span<Value> operands) const {
     if (operand.shape() != shape) operand.layout = core::broadcast(operand.layout, shape).value();
     node->add_operand(std::move(operand));
   }
-  node->unchecked = node->unchecked || (op == Op::check_index && node->size > 0);
+  node->unchecked = node->unchecked || (core::is_check(op) && node->size > 0);
   return finished(std::move(node));
 }
 

@@ -62,7 +62,7 @@ public:
   std::vector<Value> invoke(const core::SnippetPtr& snippet,
                             const std::vector<Value>& inputs) const;
 
-  /// `value`, but still raising any bad index behind `unused`, which broadcasts to it.
+  /// `value`, but still raising any fault behind `unused`, which broadcasts to it.
   Value despite(Value value, Value unused) const;
 
   /// Combines along `axes`, which must be sorted and not empty of items, and drops them.

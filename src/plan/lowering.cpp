@@ -135,6 +135,9 @@ std::optional<Id> Lowering::try_inline(NodeId id, Type type, const Layout& map) 
   if (node.kind == NodeKind::Primitive) return refuse(id, Reason::Unfused);
   if (node.is_consumed && std::ranges::count(outputs_, id) == 0)
     return refuse(id, Reason::Consumed);
+  // A check of only the items that are read would let a bad one among the others pass.
+  if (core::is_check(node.op) && !core::without_repeats(map).covers(node.size))
+    return refuse(id, Reason::PartlyRead);
   if (node.kind == NodeKind::Constant)
     return fusion.add({.code = Code::Constant, .type = type}, id);
   if (node.kind == NodeKind::Iota) {

@@ -21,6 +21,7 @@ enum class Reason : std::uint8_t {
   KernelLimit,
   GraphLimit,
   Unchecked,
+  PartlyRead,
   Overwritten,
   Scattered,
   PartlyWritten,
@@ -48,6 +49,7 @@ constexpr std::string_view describe(Reason reason) {
       return "its reader would be too long, or have too many arguments or reductions";
     case Reason::GraphLimit: return "the pending graph has reached a limit";
     case Reason::Unchecked: return "it is needed again, and its indices are checked on their own";
+    case Reason::PartlyRead: return "all of it must be checked, although only a part is read";
     case Reason::Scattered: return "it is read across written parts that are not rectangles";
     case Reason::PartlyWritten: return "a part of it is about to be written in place";
     case Reason::Unfused: return "it has kernels of its own, and its reader cannot join them";

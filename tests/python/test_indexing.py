@@ -91,3 +91,27 @@ def test_a_bad_index_changes_nothing(source, error, message):
     with pytest.raises(error, match=message):
         exec(source, {"a": a, "bad": cr.asarray([0, -4]), "cr": cr, "np": np})
     compare(a, np.ones((3, 4)), 0)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "a[bad][0].get()",
+        "(a[bad] * 2)[:3].sum().get()",
+        "a[bad.reshape(2, 2)].T[0].get()",
+        "a[:2] = a[bad][:2]",
+        "cr.sort(a[bad][:2])",
+        "cr.unravel_index(bad, (2, 3))[0][0].get()",
+        "cr.compile(lambda i: a[i][0])(bad).get()",
+    ],
+)
+def test_a_bad_index_is_raised_by_any_part_of_the_result(source, scheduled):
+    a, bad = cr.arange(6, device=scheduled), cr.asarray([0, 1, 2, 9], device=scheduled)
+    with pytest.raises(IndexError, match="index 9 is out of range"):
+        exec(source, {"a": a, "bad": bad, "cr": cr})
+    assert a.tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_indices_are_checked_in_the_kernel_that_reads_all_their_items():
+    rows = cr.asarray(ARRAYS["quarters"])[cr.asarray(ARRAYS["many"])]
+    assert cr.explain(rows[::-1, 1] * 2).startswith("// 1 kernel")

@@ -65,10 +65,9 @@ T floor_divide_T(T a, T b) {
 //@ unsigned
 T floor_divide_T(T a, T b) { return b == (T)0 ? (T)0 : a / divisor_T(b); }
 
-// A negative exponent gives the integer part of the true result.
 //@ integer
 T pow_T(T a, T b) {
-  T base = b < (T)0 ? reciprocal_T(a) : a;
+  T base = a;
   T result = (T)1;
   for (U rest = to_U(b); any_lane_I(rest != (U)0); rest >>= 1) {
     result = (rest & (U)1) != (U)0 ? multiply_T(result, base) : result;

@@ -140,8 +140,15 @@ T shuffle_T(T value, uint source) {
 T check_index_T(T index, T extent, global long* fault) {
   const T place = index < (T)0 ? index + extent : index;
   const I bad = to_U(place) >= to_U(extent);
-  if (any_lane_I(bad) && atomic_xchg((global int*)fault, 1) == 0) {
+  if (any_lane_I(bad) && atomic_max((global int*)fault, 1) == 0) {
     EVERY(if (bad.LANE) { fault[1] = index.LANE; fault[2] = extent.LANE; })
   }
   return bad ? (T)0 : place;
+}
+
+// Of several failures the greatest is kept, so the order in which work-items arrive does not matter.
+//@ signed
+T check_T(T is_bad, T failure, global long* fault) {
+  EVERY(if (is_bad.LANE != 0) atomic_max((global int*)fault, (int)failure.LANE);)
+  return is_bad;
 }

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/variables.hpp"
+#include "ops/elementwise/domains.hpp"
 #include "ops/elementwise/plain.hpp"
 #include "ops/indexing/masks.hpp"
 
@@ -155,19 +156,20 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
     if (auto exact = compare_exactly(call, op, operands, type, lanes))
       return {std::move(*exact), lanes};
   }
+  const std::optional<std::size_t> checked = checked_operand(op, operands);
+  if (const Scalar* number = checked ? weak_scalar(operands[*checked]) : nullptr)
+    check_number(call, op, *number, type);
   if (const Scalar* exponent = op == Op::pow ? weak_scalar(operands[1]) : nullptr) {
-    if (core::is_integer(type) &&
-        core::ask(*exponent, [](const Scalar& x) { return x.real() < 0; })) {
-      core::fail<ValueError>("{}: {} cannot be raised to the negative power {}; cast it to a float",
-                             call.name(), type, *exponent);
-    }
     if (core::ask(*exponent, [](const Scalar& x) { return x.real() == 2 && x.imag() == 0; })) {
       return {call.apply(Op::square, call.capture(std::move(operands[0]), type, lanes)), lanes};
     }
   }
 
   const auto take = [&](std::size_t k, Type as) {
-    return call.capture(std::move(operands[k]), as, lanes);
+    const bool needs_check = k == checked && weak_scalar(operands[k]) == nullptr;
+    Value items = call.capture(std::move(operands[k]), as, lanes);
+    if (needs_check) return checked_items(call, op, std::move(items), lanes);
+    return items;
   };
   if (operands.size() == 1) return {call.apply(op, take(0, type)), lanes};
   if (operands.size() == 3) {

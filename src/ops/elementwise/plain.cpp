@@ -30,8 +30,8 @@ std::optional<Array> apply_plain_op(const char* name, Op op, std::span<Operand> 
   if (model == nullptr || (model->dtype != float32 && model->dtype != float64)) return std::nullopt;
   const DType dtype = model->dtype;
   const Type type = dtype.scalar_type();
-  if (info.rule > core::TypeRule::Quotient || info.arity > 2 || op == Op::pow ||
-      info.spelling(type).empty())
+  if (info.rule > core::TypeRule::Quotient || info.arity > 2 || op == Op::pow || op == Op::jn ||
+      op == Op::yn || info.spelling(type).empty())
     return std::nullopt;
 
   const EnginePtr engine = model->engine;

@@ -1,4 +1,5 @@
 #include "ops/array/assignment.hpp"
+#include "ops/elementwise/domains.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/reduction/reduction.hpp"
 
@@ -51,6 +52,13 @@ Array Ufunc::operator()(std::span<Operand> operands, const UfuncOptions& options
   const char* const function = core::info(Op(row_)).name;
   if (operands.size() != nin()) {
     core::fail<TypeError>("{}: takes {} operands, but got {}", function, nin(), operands.size());
+  }
+  if (const auto checked =
+          options.where ? ops::checked_operand(Op(row_), operands) : std::nullopt) {
+    // The items that the mask leaves out must not be refused.
+    const core::Caller caller(function);
+    if (Operand& operand = operands[*checked]; ops::strong_dtype(operand))
+      operand = where(*options.where, std::move(operand), false);
   }
   if (!options.out)
     return ops::apply_op(function, Op(row_), operands, options.dtype, options.casting);

@@ -1,5 +1,6 @@
 // Means, variances, and the reductions that leave NaNs out. All are composed, and fuse.
 
+#include "ops/checks.hpp"
 #include "ops/compose.hpp"
 #include "ops/reduction/reduction.hpp"
 
@@ -137,7 +138,8 @@ Array average(const Array& a, const Array& weights, const Axes& axes,
   Array spread = spread_weights(a, weights, axes);
   const Type type = promote_types(inexact_dtype(a), weights.dtype()).scalar_type();
   spread = as(spread, available(weights, type));
-  return sum(a * spread, axes, options) / sum(spread, axes, options);
+  const Array total = sum(spread, axes, options);
+  return sum(a * spread, axes, options) / refusing(total, total == 0, Failure::ZeroWeights);
 }
 
 Array cov(const Array& rows, double correction) {
@@ -168,6 +170,7 @@ Array weighted_cov(const Array& rows, const CovarianceOptions& options) {
   const Array trust = checked(options.weights);
   const Array weights = frequencies * trust;
   const Array total = sum(weights);
+  refuse_now(total == 0, Failure::ZeroWeights);
   const Array centred = x - sum(x * weights, 1, keepdims) / total;
   const Array freedom = maximum(total - options.correction * sum(weights * trust) / total, 0);
   return squeeze(matmul(centred, conj(centred * weights).transpose()) / freedom);

@@ -1,5 +1,6 @@
 // Histograms, and the choice of their edges.
 
+#include "ops/checks.hpp"
 #include "ops/statistics/counting.hpp"
 
 #include <cmath>
@@ -51,6 +52,15 @@ std::pair<double, double> range_of_bins(const Array& a, const HistogramOptions& 
   }
   const double margin = low == high ? 0.5 : 0;
   return {low - margin, high + margin};
+}
+
+/// Whether evenly spaced edges are finite and distinct in this dtype, however their steps round.
+bool are_surely_apart(double low, double high, std::int64_t bins, DType dtype) {
+  constexpr double roundings = 8;
+  const FloatInfo limits = finfo(dtype);
+  const double size = std::max({-low, high, limits.smallest_normal});
+  return 2 * size <= limits.max &&
+         (high - low) / static_cast<double>(bins) > roundings * limits.eps * size;
 }
 
 double number_of(const Array& a) {
@@ -125,7 +135,12 @@ Array histogram_bin_edges(const Array& a, Int bins, const HistogramOptions& opti
   const auto end = [&](double value) {
     return full({}, value, available(a, working.scalar_type()), queue);
   };
-  return linspace(end(low), end(high), bins.value + 1, {.dtype = dtype});
+  Array edges = linspace(end(low), end(high), bins.value + 1, {.dtype = dtype});
+  if (!are_surely_apart(low, high, bins.value, working) ||
+      !are_surely_apart(low, high, bins.value, dtype)) {
+    refuse_now(!(edges(slice(1, {})) > edges(slice(-1))) || any(isinf(edges)), Failure::NarrowBins);
+  }
+  return edges;
 }
 
 Histogram histogram(const Array& a, Int bins, const HistogramOptions& options) {

@@ -56,7 +56,12 @@ public:
     const Array sorted = take_along_axis(rows_, order);
     const Array ordered = take_along_axis(weights.transpose(order_).reshape(rows_.shape()), order);
     const Array sums = cumsum(where(isnan(sorted), 0, as(ordered, fractions.dtype())), -1);
-    const Array shares = expand_dims(sums / sums(ellipsis, slice(-1, {})), -2);
+    const Array totals = sums(ellipsis, slice(-1, {}));
+    // A row whose result is a NaN needs no weight.
+    const Array has_result = !isnan(sorted(ellipsis, skips_nans_ ? slice(1) : slice(-1, {})));
+    if (any(has_result && (totals == 0 || isinf(totals))))
+      fail<ValueError>("quantile: the weights must add up to a finite number above 0");
+    const Array shares = expand_dims(sums / totals, -2);
     const Array ranks = count_nonzero(shares < expand_dims(fractions, -1) || shares == 0, -1);
     const Array items = as(take_along_axis(sorted, minimum(ranks, last)), dtype);
     return skips_nans_ ? items : where(isnan(sorted(ellipsis, slice(-1, {}))), NAN, items);
