@@ -76,6 +76,9 @@ public:
   std::vector<std::weak_ptr<graph::Node>> orphans;
   /// An upper bound on the bytes of those that have been added since their readers were evaluated.
   std::int64_t orphaned_bytes = 0;
+  /// Set by the ops while there are uncounted selections, whose sources no walk of the graph can
+  /// tell from arrays. It counts those that alone keep buffers alive, if these exceed an allowance.
+  void (*release_selections)(Engine&, std::int64_t allowance) = nullptr;
   /// What has happened since the nodes of a graph were last counted exactly.
   struct {
     std::int64_t ops = 0;

@@ -76,7 +76,7 @@ void reach(Engine& engine, Goal goal) {
     attempt(engine, goal);
   } catch (const MemoryError&) {
     engine.real().stream().release_held(); // they keep their buffers from the driver
-    if (may_free_memory) evaluate_readers_of_orphans(engine);
+    if (may_free_memory) release_all_orphans(engine);
     goal.stores_state = false;
     attempt(engine, goal);
   }

@@ -6,6 +6,8 @@
 #include "execute/tape_writer.hpp"
 #include "runtime/stream.hpp"
 
+#include <unordered_map>
+
 namespace claret::execute {
 
 namespace {
@@ -20,6 +22,43 @@ std::int64_t count_orphans(Engine& engine) {
     return false;
   });
   return bytes;
+}
+
+/// The pending values whose evaluation would free an orphan.
+HeldReaders readers_of(Engine& engine, const Node& orphan) {
+  HeldReaders readers(engine, nullptr);
+  for (const graph::Edge* edge = orphan.first_reader; edge != nullptr; edge = edge->next_reader())
+    readers.add(*edge);
+  return readers;
+}
+
+void evaluate_readers_of_orphans(Engine& engine) {
+  count_orphans(engine);
+  // Those that stay are looked at again, but only when others have added up to the limit.
+  engine.orphaned_bytes = 0;
+  const std::vector<std::weak_ptr<Node>> orphans = engine.orphans;
+  // A value such as a + b + c is no smaller than any one of its inputs, but is than all of them.
+  std::unordered_map<const Node*, std::int64_t> kept_by;
+  for (const std::weak_ptr<Node>& orphan : orphans) {
+    const NodePtr node = orphan.lock();
+    for (const NodePtr& reader : readers_of(engine, *node).nodes)
+      kept_by[reader.get()] += node->bytes();
+  }
+  for (const std::weak_ptr<Node>& orphan : orphans) {
+    const NodePtr node = orphan.lock();
+    if (!node) continue;
+    const HeldReaders readers = readers_of(engine, *node);
+    // The bytes that would be stored for each byte that is freed.
+    double cost = 0;
+    for (const NodePtr& reader : readers.nodes) {
+      cost += static_cast<double>(reader->bytes()) /
+              static_cast<double>(std::max(kept_by[reader.get()], node->bytes()));
+    }
+    // Where memory is scarce, any saving counts.
+    const bool is_scarce = pinned_allowance(engine) < engine.traits().max_pinned_bytes;
+    if (is_scarce ? cost < 1 : cost * tuning::pinned_gain <= 1)
+      evaluate(engine, readers.nodes, Reason::GraphLimit);
+  }
 }
 
 } // namespace
@@ -67,6 +106,8 @@ std::int64_t pinned_allowance(Engine& engine) {
 }
 
 void release_orphans(Engine& engine) {
+  if (engine.release_selections != nullptr)
+    engine.release_selections(engine, pinned_allowance(engine));
   const std::int64_t limit = pinned_allowance(engine);
   if (engine.orphaned_bytes == 0 || engine.orphaned_bytes < limit) return;
   // The running total also counts buffers that have died since, so a census decides. It acts at
@@ -75,26 +116,9 @@ void release_orphans(Engine& engine) {
   if (2 * engine.orphaned_bytes > limit) evaluate_readers_of_orphans(engine);
 }
 
-bool evaluate_readers_of_orphans(Engine& engine) {
-  const std::int64_t before = count_orphans(engine);
-  // Those that stay are looked at again, but only when others have added up to the limit.
-  engine.orphaned_bytes = 0;
-  for (const std::weak_ptr<Node>& orphan : std::vector(engine.orphans)) {
-    const NodePtr node = orphan.lock();
-    if (!node) continue;
-    HeldReaders readers(engine, nullptr);
-    for (const graph::Edge* edge = node->first_reader; edge != nullptr;
-         edge = edge->next_reader()) {
-      readers.add(*edge);
-    }
-    // Where memory is scarce, any saving counts.
-    const bool is_scarce = pinned_allowance(engine) < engine.traits().max_pinned_bytes;
-    if (is_scarce ? readers.bytes < node->bytes()
-                  : readers.bytes * tuning::pinned_gain <= node->bytes()) {
-      evaluate(engine, readers.nodes, Reason::GraphLimit);
-    }
-  }
-  return count_orphans(engine) < before;
+void release_all_orphans(Engine& engine) {
+  if (engine.release_selections != nullptr) engine.release_selections(engine, 0);
+  evaluate_readers_of_orphans(engine);
 }
 
 bool HeldReaders::add(const graph::Edge& edge) {

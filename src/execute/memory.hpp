@@ -24,8 +24,8 @@ std::int64_t pinned_allowance(Engine& engine);
 /// and where that frees memory. Without it, a list of pending sums would hold all their inputs.
 void release_orphans(Engine& engine);
 
-/// The same, however little they add up to. Returns whether that freed any memory.
-bool evaluate_readers_of_orphans(Engine& engine);
+/// The same, however little they add up to.
+void release_all_orphans(Engine& engine);
 
 /// Gathers the pending values that some array or call holds, and that are the nearest such readers
 /// of given edges. Evaluating them leaves those edges with nobody who could observe them.

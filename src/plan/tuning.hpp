@@ -69,8 +69,7 @@ inline constexpr std::int64_t max_unrolled_extent = 27;
 
 // Selections by masks.
 
-/// This many may stay uncounted whatever their size, and no more than the second number.
-inline constexpr std::size_t free_selections = 8;
+/// Each evaluation looks at those that are uncounted, so no more than this many stay so.
 inline constexpr std::size_t max_selections = 64;
 /// When one is counted, a formula of up to this many ops is computed for the selected items alone.
 inline constexpr std::int64_t max_ops_under_mask = 64;
@@ -316,6 +315,8 @@ inline constexpr std::int64_t most_written_neighbours = 64;
 inline constexpr std::int64_t most_written_taps = 16;
 /// The steps that an iteration takes before it waits to see whether it has converged.
 inline constexpr std::int64_t steps_between_waits = 16;
+/// Morphology that is asked for more steps than this takes the others only while they change items.
+inline constexpr std::int64_t most_blind_steps = 1024;
 /// A long convolution is transformed in blocks of at least this many items.
 inline constexpr std::int64_t least_convolved_block = 4096;
 /// A convolution by Fourier transforms costs about as much for each item as this many direct terms.

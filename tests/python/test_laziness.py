@@ -125,6 +125,36 @@ def test_pending_selections_and_products_do_not_keep_all_their_inputs():
     assert all(float(product[5, 5]) == 1024 for product in products)
 
 
+@pytest.mark.parametrize("source", ["c[c > 0.9999]", "(c + c)[c > 0.9999] / 2"])
+def test_selections_do_not_keep_their_sources(source):
+    queue, host = cr.Queue(traits=f"memory_bytes={32 << 20}"), np.linspace(0, 1, 2**21, dtype="f4")
+    hits = [eval(source, {"c": cr.asarray(host, device=queue)}) for _ in range(12)]
+    for selection in hits:
+        np.testing.assert_array_equal(selection.get(), host[host > 0.9999])
+
+
+def test_a_selection_gives_up_its_source_when_memory_runs_out():
+    queue, host = small_queue(), np.arange(2**21, dtype="f4")
+    picked = (x := cr.asarray(host, device=queue))[x < 3]
+    del x
+    assert cr.asarray(np.ones(58 << 20, "u1"), device=queue)[-1] == 1
+    assert picked.tolist() == [0, 1, 2]
+
+
+def test_selections_from_the_steps_of_a_loop_do_not_keep_the_steps():
+    u, hits = cr.asarray(np.arange(2**20, dtype="f4"), device=small_queue()), []
+    for step in range(60):
+        u = cr.roll(u, 1) + 1
+        hits.append(u[u < step + 3])
+    assert [x.tolist() for x in hits] == [[step + 1, step + 2] for step in range(60)]
+
+
+def test_a_result_as_large_as_each_of_its_inputs_does_not_keep_them_all():
+    queue, host = small_queue(), np.ones(2**20, "f4")
+    sums = [sum(cr.asarray(host, device=queue) for _ in range(3)) for _ in range(10)]
+    assert all(float(total[-1]) == 3 for total in sums)
+
+
 def test_counting_a_selection_computes_only_what_is_selected():
     queue = small_queue()
     rows = cr.broadcast_to(

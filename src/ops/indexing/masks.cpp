@@ -1,9 +1,9 @@
 #include "ops/indexing/masks.hpp"
 
-#include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
-#include "execute/memory.hpp"
+#include "ops/elementwise/domains.hpp"
 #include "ops/indexing/gather_scatter.hpp"
+#include "ops/indexing/uncounted.hpp"
 
 #include <algorithm>
 
@@ -29,34 +29,6 @@ bool are_equal(const Value& a, const Value& b, int depth) {
   return std::ranges::equal(left.operands(), right.operands(), [&](const auto& x, const auto& y) {
     return are_equal(x.value(), y.value(), depth - 1);
   });
-}
-
-/// A queue's selections that may still be uncounted, oldest first.
-struct Uncounted {
-  std::vector<std::weak_ptr<ArrayState>> list;
-};
-
-/// An uncounted selection keeps all of its source alive. A few are the temporaries of one formula,
-/// but if more pile up and hold much memory, the oldest are counted.
-void limit_uncounted(detail::Engine& engine) {
-  std::vector<std::weak_ptr<ArrayState>>& list = engine.cache<Uncounted>().list;
-  if (list.size() < plan::tuning::free_selections) return;
-  std::vector<std::shared_ptr<ArrayState>> alive;
-  std::int64_t bytes = 0;
-  for (const std::weak_ptr<ArrayState>& entry : list) {
-    std::shared_ptr<ArrayState> selection = entry.lock();
-    if (!selection || !selection->masked) continue;
-    bytes += selection->masked->items.nbytes();
-    alive.push_back(std::move(selection));
-  }
-  list.assign(alive.begin(), alive.end());
-  if (alive.size() >= plan::tuning::max_selections ||
-      (alive.size() >= plan::tuning::free_selections &&
-       bytes > execute::pinned_allowance(engine))) {
-    count_selection(*alive.front());
-    // A pending gather would hold the source too.
-    execute::evaluate(engine, alive.front()->storage->value);
-  }
 }
 
 /// Picks from `items`, which has the shape of picks.view. The gather goes below any short formula,
@@ -96,21 +68,20 @@ Array select_by_mask(const Array& view, const Array& mask, std::size_t axis) {
 Array remask(Array items, const MaskedItems& like) {
   const EnginePtr engine = state(items).engine;
   const auto lock = engine->lock();
-  const bool can_count = !engine->original();
-  if (can_count) limit_uncounted(*engine);
   const std::size_t rank = rank_of(items) - rank_of(like.mask) + 1;
   const auto selection = std::make_shared<ArrayState>(
       engine, nullptr, core::Layout::dense(core::filled(rank, 0)), items.dtype(), true);
   selection->masked =
       std::make_unique<MaskedItems>(MaskedItems{std::move(items), like.mask, like.axis});
   selection->is_uncounted = true;
-  if (can_count) engine->cache<Uncounted>().list.push_back(selection);
+  watch_selection(selection);
   return Access::make<Array>(selection);
 }
 
 void count_selection(ArrayState& selection) {
   Call call("index", selection.engine);
   if (!selection.masked) return; // another thread has done it
+  const CountingPause pause(call.engine());
   const MaskedItems& masked = *selection.masked;
   std::vector<AnyIndex> indices(masked.axis, Slice());
   indices.emplace_back(masked.mask);
@@ -139,9 +110,10 @@ std::optional<MaskedItems> unmask(core::Op op, std::span<Operand> operands) {
   const auto is_uncounted = [&](Operand& operand) {
     return array_in(operand) != nullptr && peek(*array_in(operand)).is_uncounted;
   };
-  // An item that the mask leaves out could make these two loop for very long.
-  const bool loops = op == Op::jn || op == Op::yn;
-  if (loops || std::ranges::none_of(operands, is_uncounted)) return std::nullopt;
+  if (std::ranges::none_of(operands, is_uncounted)) return std::nullopt;
+  // An item that the mask leaves out could be refused, or make a Bessel function loop for long.
+  const std::optional<std::size_t> checked = checked_operand(op, operands);
+  if (checked && (op != Op::pow || strong_dtype(operands[*checked]))) return std::nullopt;
 
   std::vector<std::pair<Array*, MaskedItems>> selections;
   for (Operand& operand : operands) {
