@@ -76,6 +76,12 @@ inline Array trace(const Array& a, Int offset = 0) {
 /// The half of a matrix that is read. The other half may hold anything.
 enum class Triangle : std::uint8_t { Lower, Upper };
 
+/// Returns the Hermitian matrix that one triangle of a square matrix stands for.
+CLARET_API Array as_hermitian(const Array& a, Triangle triangle = Triangle::Lower);
+/// Throws ValueError if any of the arrays has an infinity or a NaN.
+/// It waits for the device.
+CLARET_API void check_finite(const std::vector<Array>& arrays);
+
 /// Returns the triangular factor of a Hermitian, positive definite matrix: L of L @ L^H, or U of
 /// U^H @ U.
 /// It waits for the device to check that the matrix is positive definite.

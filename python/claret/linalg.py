@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -126,13 +127,18 @@ def qr(a: ArrayLike, mode: str = "reduced") -> Any:
     return parts[0] if mode == "r" else parts if mode == "raw" else QRResult(*parts)
 
 
+def _matrices(a: ArrayLike, hermitian: bool) -> ArrayLike:
+    return _native.as_hermitian(a) if hermitian else a
+
+
 def svd(
     a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
 ) -> Any:
     """Returns a named tuple of U, the descending singular values S, and Vh: a == U @ diag(S) @ Vh.
 
-    Without `compute_uv` it gives S alone. The hint `hermitian` has no effect.
+    Without `compute_uv` it gives S alone. With `hermitian`, only the lower triangle is read.
     """
+    a = _matrices(a, hermitian)
     return SVDResult(*_native.svd(a, bool(full_matrices))) if compute_uv else svdvals(a)
 
 
@@ -148,8 +154,11 @@ def matrix_rank(
     *,
     rtol: ArrayLike | None = None,
 ) -> Array:
-    """Returns how many singular values exceed `tol`, or `rtol` times the largest."""
-    return _native.matrix_rank(A, tol, rtol)
+    """Returns how many singular values exceed `tol`, or `rtol` times the largest.
+
+    With `hermitian`, only the lower triangle is read.
+    """
+    return _native.matrix_rank(_matrices(A, hermitian and np.ndim(A) > 1), tol, rtol)
 
 
 def pinv(
@@ -159,10 +168,13 @@ def pinv(
     *,
     rtol: ArrayLike | None = None,
 ) -> Array:
-    """Returns the pseudo-inverse. Singular values up to `rtol` times the largest count as zero."""
+    """Returns the pseudo-inverse. Singular values up to `rtol` times the largest count as zero.
+
+    With `hermitian`, only the lower triangle is read.
+    """
     if rcond is not None and rtol is not None:
         raise ValueError("pinv: rcond is another name for rtol, so give only one of them")
-    return _native.pinv(a, rtol if rcond is None else rcond)
+    return _native.pinv(_matrices(a, hermitian), rtol if rcond is None else rcond)
 
 
 _host.route(globals(), "numpy.linalg")

@@ -54,6 +54,9 @@ void bind_factors(nb::module_& m) {
       "Returns the triangular factor of a Hermitian, positive definite matrix.");
   def(m, "qr", qr, "a"_a, "mode"_a);
   def(
+      m, "as_hermitian", [](const Array& a) { return linalg::as_hermitian(a); }, "a"_a);
+  def(m, "check_finite", linalg::check_finite, "arrays"_a);
+  def(
       m, "lu_factor",
       [](const Array& a) {
         const auto [lu, pivots] = linalg::lu_factor(a);

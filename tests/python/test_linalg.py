@@ -91,6 +91,36 @@ def test_scipy_agrees(source):
 
 
 @needs_doubles
+def test_a_hermitian_matrix_is_read_from_its_lower_triangle():
+    arrays = ARRAYS | {"part": np.array([[2, np.nan], [1, 2]]), "ones": np.tri(3)}
+    for source in (
+        "la.pinv(part, hermitian=True), la.pinv(cx, hermitian=True)",
+        "la.svd(sq, hermitian=True).S, la.svd(cx, compute_uv=False, hermitian=True)",
+        "la.matrix_rank(ones, hermitian=True)",
+    ):
+        agree(f"la = np.linalg; {source}", arrays, rtol=1e-11, size=10)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "solve_triangular(bad, good, {})",
+        "solve_triangular(good, bad, {})",
+        "cho_solve((good, False), bad, {})",
+        "cho_factor(bad.T, {})[0]",
+        "lu(bad, {})[2]",
+        "lu_factor(bad, {})[0]",
+        "lu_solve((good, [0, 1]), bad, {})",
+        "solve_banded((0, 1), good + 1, bad, {})",
+    ],
+)
+def test_check_finite_refuses_what_is_not(source):
+    names = vars(cr.scipy.linalg) | {"good": cr.eye(2), "bad": np.array([[1, np.nan], [0, 1]])}
+    with pytest.raises(ValueError, match="must not contain infinities or NaNs"):
+        eval(source.format(""), names)
+    assert eval(source.format("check_finite=False"), names).shape == (2, 2)
+
+
 def test_small_cases_that_are_often_wrong():
     a = np.array([[3, 2 - 2j], [2 + 2j, 1]])
     values, vectors = (part.get() for part in cr.linalg.eigh(a))

@@ -1,5 +1,6 @@
 // Factorisations, eigenvalues and singular values.
 
+#include "ops/checks.hpp"
 #include "ops/linalg/stacks.hpp"
 
 namespace claret::linalg {
@@ -41,6 +42,25 @@ std::pair<Array, Array> factors_of_determinant(const Array& a) {
 }
 
 } // namespace
+
+Array as_hermitian(const Array& a, Triangle triangle) {
+  const Caller caller("as_hermitian");
+  const Array x = with_lower_triangle(a, triangle);
+  const Array rows = positions(x.queue(), x.shape(-1), 2);
+  const Array columns = positions(x.queue(), x.shape(-1));
+  return where(rows == columns, real(x), where(rows > columns, x, adjoint(x)));
+}
+
+void check_finite(const std::vector<Array>& arrays) {
+  const Caller caller("check_finite");
+  std::optional<Array> is_bad;
+  for (const Array& a : arrays) {
+    if (a.dtype().kind() < Kind::Real) continue;
+    const Array own = !all(isfinite(a));
+    is_bad = is_bad ? *is_bad || own : own;
+  }
+  if (is_bad) refuse_now(*is_bad, Failure::NotFiniteOperand);
+}
 
 Array cholesky(const Array& a, Triangle triangle) {
   const Caller caller("cholesky");

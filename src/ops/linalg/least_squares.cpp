@@ -30,17 +30,6 @@ Array divide_rows(const Array& rows, const Array& values, const Array& counts) {
   return where(expand_dims(counts, -1), rows / expand_dims(values, -1), 0);
 }
 
-/// The exponent of the largest item, kept to those whose powers of two have a finite inverse.
-Array exponent_of(const Array& a) {
-  const int most = std::ilogb(finfo(a.dtype()).max) - 1;
-  return clip(frexp(max(maximum(abs(real(a)), abs(imag(a))), Axes::all(), {.initial = 0})).second,
-              -most, most);
-}
-
-Array scaled(const Array& a, const Array& exponent) {
-  return a * ldexp(ones({}, real_dtype(a), a.queue()), exponent);
-}
-
 /// The share of the largest singular value up to which lstsq() takes one to be zero.
 double cutoff_for(const Array& a, DType dtype, std::optional<double> rcond) {
   const double eps = finfo(dtype).eps;

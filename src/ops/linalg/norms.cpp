@@ -1,6 +1,7 @@
 // Norms of matrices, and condition numbers.
 
 #include "ops/linalg/stacks.hpp"
+#include "ops/reduction/reduction.hpp"
 
 #include <cmath>
 
@@ -39,6 +40,7 @@ Array matrix_norm(const Array& a, const NormOrder& order, const ReduceOptions& o
 Array norm(const Array& a, const std::optional<NormOrder>& order, const Axes& axes,
            const ReduceOptions& options) {
   const Caller caller("norm");
+  refuse_mask("norm", options);
   if (!order) return vector_norm(a, 2, axes, options);
   const Dims chosen = axes_of(a, axes);
   if (chosen.size() == 1 && !order->name) return vector_norm(a, order->number, axes, options);

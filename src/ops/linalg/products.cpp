@@ -1,6 +1,7 @@
 // Sums of products. All come down to matmul() or to one fused reduction.
 
 #include "ops/linalg/stacks.hpp"
+#include "ops/reduction/reduction.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -187,6 +188,7 @@ Array trace(const Array& a, Int offset, Int first, Int second) {
 
 Array vector_norm(const Array& a, double order, const Axes& axes, const ReduceOptions& options) {
   const Caller caller("vector_norm");
+  refuse_mask("vector_norm", options);
   const Array sizes = abs(as(a, inexact_dtype(a)));
   const ReduceOptions kept{options.keepdims};
   if (order == HUGE_VAL) return max(sizes, axes, {.keepdims = options.keepdims, .initial = 0});

@@ -1,5 +1,7 @@
 #include "ops/linalg/stacks.hpp"
 
+#include <cmath>
+
 namespace claret::ops {
 
 void require_matrices(const Array& a) {
@@ -22,6 +24,16 @@ Array as_decomposable(const Array& a) {
 
 Array identity_like(const Array& like, std::int64_t rows, std::int64_t columns) {
   return eye(rows, {.columns = columns, .dtype = like.dtype(), .queue = like.queue()});
+}
+
+Array exponent_of(const Array& a) {
+  const int most = std::ilogb(finfo(a.dtype()).max) - 1;
+  return clip(frexp(max(maximum(abs(real(a)), abs(imag(a))), Axes::all(), {.initial = 0})).second,
+              -most, most);
+}
+
+Array scaled(const Array& a, const Array& exponent) {
+  return a * ldexp(ones({}, real_dtype(a), a.queue()), exponent);
 }
 
 std::vector<Array> run_routine(const primitives::dense::Request& request,

@@ -39,6 +39,11 @@ inline Array adjoint(const Array& a) {
 /// A matrix with ones on its diagonal, with the dtype and the queue of `like`.
 Array identity_like(const Array& like, std::int64_t rows, std::int64_t columns);
 
+/// The exponent of the largest item, kept to those whose powers of two have a finite inverse.
+Array exponent_of(const Array& a);
+/// The array times 2 to a whole power, which rounds nothing.
+Array scaled(const Array& a, const Array& exponent);
+
 /// What a routine's result is for each matrix: a matrix or a vector.
 struct Part {
   DType dtype;
