@@ -116,14 +116,16 @@ struct EigshOptions {
   std::optional<Array> v0{};
   /// The vectors in the search space, by default 2 k + 1 and at least 20.
   OptionalInt ncv{};
-  /// The restarts, by default ten times the order. If they run out, it throws LinAlgError.
+  /// The restarts of each search, by default ten times the order. If they run out, it throws
+  /// LinAlgError.
   OptionalInt maxiter{};
   /// The relative accuracy, where 0 stands for the dtype's.
   double tol = 0;
   std::optional<Queue> queue{};
 };
 
-/// Finds k eigenvalues of a Hermitian matrix and their vectors, by Lanczos' method.
+/// Finds k eigenvalues of a Hermitian matrix and their vectors, by Lanczos' method. A repeated
+/// value is found as often as it occurs.
 /// It waits for the device a few times in each cycle.
 /// Unlike SciPy, it always gives the values in ascending order.
 CLARET_API linalg::Eigenpairs eigsh(const Operator& a, Int k = 6, const EigshOptions& options = {});

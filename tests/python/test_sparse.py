@@ -76,6 +76,7 @@ def test_generated_matrices_agree_with_scipy(kind, dtype, request):
         "sp.coo_array([[True, False], [True, True]]) @ sp.csr_array([[True], [True]])",
         "sp.csr_array((3, 0)) @ np.ones((0, 2))",
         "sp.csr_array((3, 3)) @ sp.eye(3) + sp.csc_array((3, 3))",
+        "sp.coo_array(([1.5], ([0], [1])), shape=np.array([2, 3])).transpose()",
         "np.arange(3) @ sp.eye(3)",
         "sp.eye(2) - sp.eye(2, dtype='uint8') - sp.eye(2, dtype=bool) - np.ones(2, 'uint8')",
         "sp.csr_array((np.ones(3, bool), ([0, 0, 0], [1, 1, 1])), dtype=int)",
@@ -139,6 +140,8 @@ def test_a_product_with_uneven_rows_is_right_and_repeats(scheduled):
         ("eye(3) + 1", TypeError, "would fill"),
         ("eye(3).asformat('lil')", ValueError, "format must be one of"),
         ("linalg.eigsh(eye(9), sigma=1)", ValueError, "sigma is not supported"),
+        ("linalg.norm(eye(3), 1, (0, 0))", ValueError, "repeated axis"),
+        ("linalg.norm(eye(3), axis=(2, 3))", IndexError, "axis 2 is out of bounds"),
         ("linalg.cg(eye(3), [1, 2])", ValueError, "b must have 3 items"),
     ],
 )
@@ -168,6 +171,21 @@ def test_solvers_converge_and_report_when_they_do_not(name, host):
     assert solve(a, B + np.inf)[1] < 0
     x, info = solve(a, B * 0)
     assert (info, bool(x.any())) == (0, False)
+
+
+@pytest.mark.parametrize("name", ["cg", "bicgstab", "gmres", "lsqr"])
+def test_a_solution_scales_with_a_right_side_whose_squares_do_not_fit(name):
+    solve, a = getattr(linalg, name), sparse.csr_array(POISSON + 4 * scipy.sparse.eye_array(400))
+    x, info, *_ = solve(a, B)
+    for scale in (2.0**-600, 2.0**600):
+        scaled, own_info, *_ = solve(a, B * scale)
+        assert own_info == info
+        assert_array_equal(scaled.get(), x.get() * scale)
+
+
+def test_a_solver_that_has_not_converged_does_not_say_that_it_has():
+    assert linalg.cg(POISSON, B, maxiter=0)[1] > 0
+    assert linalg.lsqr(POISSON, B * np.nan, iter_lim=3)[1] == 7
 
 
 def test_cg_takes_scipys_steps_and_seldom_waits():
@@ -202,6 +220,42 @@ def test_eigsh_agrees_with_scipy(which):
     assert_allclose(values, scipy.sparse.linalg.eigsh(host, 4, which=which)[0], rtol=1e-10)
     assert_allclose(host @ vectors, vectors * values, atol=1e-10)
     assert_allclose(vectors.T @ vectors, np.eye(4), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("which", "k", "places"),
+    [
+        ("LM", 3, [-3, -2, -1]),
+        ("LA", 4, [-4, -3, -2, -1]),
+        ("SA", 2, [0, 1]),
+        ("SM", 3, [0, 1, 2]),
+        ("BE", 5, [0, 1, -3, -2, -1]),
+    ],
+)
+def test_eigsh_finds_a_repeated_eigenvalue_as_often_as_it_occurs(which, k, places):
+    line = scipy.sparse.diags_array([-1.0, 2, -1], offsets=[-1, 0, 1], shape=(60, 60))
+    host = scipy.sparse.kron(scipy.sparse.eye_array(3), line).tocsr()
+    values, vectors = (part.get() for part in linalg.eigsh(sparse.csr_array(host), k, which=which))
+    assert_allclose(values, np.linalg.eigvalsh(host.toarray())[places], atol=1e-12)
+    assert_allclose(host @ vectors, vectors * values, atol=1e-12)
+    assert_allclose(vectors.T @ vectors, np.eye(k), atol=1e-12)
+
+
+def test_eigsh_looks_beyond_its_start_and_leaves_a_distant_cluster_unresolved():
+    diagonal, products = cr.asarray(np.r_[np.linspace(0, 1, 398), 5, 9]), []
+    a = linalg.LinearOperator((400, 400), lambda x: products.append(1) or diagonal * x, dtype=float)
+    assert_allclose(linalg.eigsh(a, 1, v0=np.arange(400) < 399)[0], [9])
+    assert len(products) <= 80
+
+
+def test_a_shape_may_be_an_array(tmp_path):
+    scipy.sparse.save_npz(tmp_path / "a.npz", DRIFT)
+    for load in (np.load, cr.load):
+        z = load(tmp_path / "a.npz")
+        a = sparse.csr_array((z["data"], z["indices"], z["indptr"]), shape=z["shape"])
+        assert_array_equal(dense(a), DRIFT.toarray())
+        assert sparse.coo_array(tuple(z["shape"])).shape == (400, 400)
+        assert linalg.LinearOperator(z["shape"], abs, dtype=float).shape == (400, 400)
 
 
 def test_operators_combine_and_can_be_subclassed():

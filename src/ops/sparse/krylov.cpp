@@ -9,7 +9,8 @@ using namespace ops;
 
 namespace {
 
-/// A system, its approximate solution, and the residual of that.
+/// A system, its approximate solution, and the residual of that. They are scaled to a right side
+/// near 1, so that no sum of squares overflows, or underflows and passes for convergence.
 class System {
 public:
   System(const Operator& a, const Array& given, const SolveOptions& options)
@@ -21,12 +22,16 @@ public:
     if (!(options.rtol >= 0 && options.atol >= 0))
       fail<ValueError>("solver: rtol and atol must be from 0 up");
     b = as_vector(given, a.shape[0], solved_as(a, given), "b");
+    exponent_ = exponent_of(b);
+    b = scaled(b, -exponent_);
     const Array size = claret::vector_norm(b);
-    tolerance = maximum(size * options.rtol, options.atol);
-    x = options.x0 ? where(size == 0, 0, as_vector(*options.x0, b.size(), b.dtype(), "x0"))
-                   : zeros_like(b);
+    tolerance = maximum(size * options.rtol, scaled(full_like(size, options.atol), -exponent_));
+    x = zeros_like(b);
+    if (options.x0)
+      x = where(size == 0, 0,
+                scaled(as_vector(*options.x0, b.size(), b.dtype(), "x0"), -exponent_));
     r = options.x0 ? b - times(x) : b;
-    eval(b, tolerance, x, r);
+    eval(exponent_, b, tolerance, x, r);
   }
 
   Array times(const Array& v) const { return apply(a_.matvec, v, b.size()); }
@@ -46,11 +51,13 @@ public:
       if (k >= most ||
           ((options_.callback || k % steps_between_waits == 0) && !is_active.item<bool>())) {
         const bool is_stuck = !is_sound.item<bool>() || !isfinite(size).item<bool>();
-        return {x, size <= tolerance && isfinite(size) ? 0 : is_stuck ? -10 : most};
+        // A count of 0 would claim success.
+        const std::int64_t failure = is_stuck ? -10 : std::max<std::int64_t>(most, 1);
+        return {scaled(x, exponent_), size <= tolerance && isfinite(size) ? 0 : failure};
       }
       is_sound = is_sound && (step(is_active) || !is_active);
       eval(x, r, is_sound);
-      if (options_.callback) options_.callback(x.copy());
+      if (options_.callback) options_.callback(scaled(x, exponent_));
     }
   }
 
@@ -62,6 +69,7 @@ public:
 private:
   const Operator& a_;
   const SolveOptions& options_;
+  Array exponent_;
 };
 
 } // namespace

@@ -33,11 +33,14 @@ LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options)
   const std::int64_t rows = a.shape[0];
   const std::int64_t unknowns = a.shape[1];
   const std::int64_t most = options.maxiter.value_or(2 * unknowns);
+  Array u = as_vector(b, rows, dtype, "b");
+  // With a right side near 1, its sum of squares can neither overflow nor pass for 0.
+  const Array exponent = exponent_of(u);
+  u = scaled(u, -exponent);
   const Array start = options.x0 ? as_vector(*options.x0, unknowns, dtype, "x0")
                                  : zeros(unknowns, dtype, b.queue());
-  Array u = as_vector(b, rows, dtype, "b");
   const Array b_norm = claret::vector_norm(u);
-  if (options.x0) u = u - apply(a.matvec, start, rows);
+  if (options.x0) u = u - apply(a.matvec, scaled(start, -exponent), rows);
   Array phi_bar = normalise(u);
   Array v = apply(a.rmatvec, u, unknowns);
   Array alpha = normalise(v);
@@ -76,7 +79,7 @@ LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options)
     const Array condition = a_norm * sqrt(claret::sum(variances));
     const Array x_norm = claret::vector_norm(step);
     const Array misfit = r_norm / b_norm;
-    const Array slope = quotient(gradient, a_norm * r_norm);
+    const Array slope = where(gradient == 0, 0, gradient / (a_norm * r_norm));
     const Array reach = a_norm * x_norm / b_norm;
     const Array stop =
         select({misfit <= options.btol + options.atol * reach, slope <= options.atol,
@@ -93,15 +96,16 @@ LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options)
   const auto number = [&](int which) { return known(which).item<double>(); };
   const double damping = options.damp * number(length_at);
   const double plain = number(residual_at) * number(residual_at) - damping * damping;
-  return {start + step,
+  const double unit = std::ldexp(1.0, exponent.item<int>());
+  return {start + scaled(step, exponent),
           static_cast<int>(number(stop_at)),
           static_cast<std::int64_t>(number(iterations_at)),
-          std::copysign(std::sqrt(std::abs(plain)), plain),
-          number(residual_at),
+          unit * std::copysign(std::sqrt(std::abs(plain)), plain),
+          unit * number(residual_at),
           number(size_at),
           number(condition_at),
-          number(gradient_at),
-          number(length_at),
+          unit * number(gradient_at),
+          unit * number(length_at),
           variances};
 }
 

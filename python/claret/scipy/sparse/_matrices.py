@@ -14,6 +14,14 @@ from ..._core import sparse as native
 _Shape = tuple[int, int]
 
 
+def as_shape(given: Any) -> _Shape:
+    """Two extents as plain integers, from any sequence or array of them."""
+    extents = [operator.index(extent) for extent in given]
+    if len(extents) != 2:
+        raise ValueError(f"sparse: a shape must have two extents, not {tuple(extents)}")
+    return extents[0], extents[1]
+
+
 def _extent_for(coordinates: Array) -> int:
     if coordinates.size == 0:
         raise ValueError("sparse: a matrix with no entries needs a shape")
@@ -24,10 +32,9 @@ def _from_parts(
     parts: tuple[Any, ...], format: str, shape: _Shape | None, dtype: DTypeLike | None, device: Any
 ) -> native.Matrix:
     """From a shape, from (data, (rows, columns)), or from (data, indices, indptr)."""
-    if len(parts) == 2 and all(isinstance(part, (int, np.integer)) for part in parts):
-        return native.from_coordinates(_core.zeros(0, device=device), [], [], parts).to_format(
-            format
-        )
+    if len(parts) == 2 and not isinstance(parts[1], (tuple, list)) and np.ndim(parts[1]) == 0:
+        nothing = _core.zeros(0, device=device)
+        return native.from_coordinates(nothing, [], [], as_shape(parts)).to_format(format)
     if len(parts) != 2 and (len(parts) != 3 or format == "coo"):
         raise TypeError(f"sparse: a tuple of {len(parts)} parts makes no {format} matrix")
     data = _core.asarray(parts[0], dtype=dtype, device=device)
@@ -70,6 +77,7 @@ class Sparse:
         device: Any = None,
     ) -> None:
         """Takes a dense or a sparse matrix, SciPy's too, or one of SciPy's tuples."""
+        shape = None if shape is None else as_shape(shape)
         if _is_scipys(arg1):
             given = arg1 if arg1.format == self.format else arg1.asformat(self.format)
             parts = (
@@ -91,7 +99,7 @@ class Sparse:
             matrix = native.from_dense(
                 dense[None] if dense.ndim == 1 and isinstance(self, spmatrix) else dense
             ).to_format(self.format)
-        if shape is not None and tuple(shape) != matrix.shape:
+        if shape is not None and shape != matrix.shape:
             raise ValueError(
                 f"sparse: the shape {shape} does not match the matrix's {matrix.shape}"
             )
@@ -210,7 +218,7 @@ class Sparse:
 
         CSR becomes CSC, and the other way round.
         """
-        if axes not in (None, (1, 0)):
+        if axes is not None and tuple(axes) != (1, 0):
             raise ValueError(f"transpose: axes must be (1, 0), not {axes}")
         result = self._like(self._matrix.transpose(), {"csr": "csc", "csc": "csr"}.get(self.format))
         return result.copy() if copy else result

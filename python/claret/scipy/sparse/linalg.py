@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, DTypeLike
 
 from ... import _core
 from ..._core import Array
 from ..._core import sparse as _native
-from ._matrices import Sparse, coo_array
+from ._matrices import Sparse, as_shape, coo_array
 
 __all__ = ["LinearOperator", "aslinearoperator", "bicgstab", "cg", "eigsh", "gmres", "lsqr", "norm"]
 
@@ -50,9 +51,7 @@ class LinearOperator:
         dtype: DTypeLike | None = None,
         rmatmat: _Product | None = None,
     ) -> None:
-        if len(shape) != 2:
-            raise ValueError(f"LinearOperator: the shape must have two extents, not {shape}")
-        self.shape = tuple(shape)
+        self.shape = as_shape(shape)
         products = {"_matvec": matvec, "_rmatvec": rmatvec, "_matmat": matmat, "_rmatmat": rmatmat}
         vars(self).update({name: product for name, product in products.items() if product})
         self.dtype = (
@@ -359,11 +358,11 @@ def norm(
     """
     if not isinstance(x, Sparse):
         raise TypeError(f"norm: needs a sparse matrix, not {type(x).__name__}")
-    is_matrix_norm = axis is None or isinstance(axis, tuple)
-    if ord in (None, "fro", "f") and is_matrix_norm:
+    axes = normalize_axis_tuple((0, 1) if axis is None else axis, 2, "axis")
+    if ord in (None, "fro", "f") and len(axes) == 2:
         return _native.frobenius_norm(x._matrix)
     if isinstance(ord, str):
         raise ValueError(f"norm: the ord {ord!r} is not supported here")
-    if isinstance(axis, int | np.integer):
-        return _native.vector_norm(x._matrix, 2 if ord is None else ord, axis)
-    return _native.norm((x if axis is None or axis[0] % 2 == 0 else x.T)._matrix, ord or 0)
+    if len(axes) != 2:
+        return _native.vector_norm(x._matrix, 2 if ord is None else ord, *axes)
+    return _native.norm((x if axes[0] == 0 else x.T)._matrix, ord or 0)
