@@ -15,7 +15,8 @@ using Size = std::optional<Shape>;
 
 /// A seeded stream of random numbers. Each draw takes the next part of the stream. Use a Generator
 /// from one thread at a time.
-/// It waits for the device only in spawn(), and to check a parameter that is an array.
+/// It waits for the device only in spawn(), and to check a parameter that is an array, or a count
+/// that may not fit int64.
 /// Unlike NumPy, it draws from Philox4x32-10, so a seed gives other numbers than NumPy's. They are
 /// the same on every device.
 class CLARET_API Generator {
@@ -106,7 +107,7 @@ public:
   /// Draws from Weibull's distribution: an exponential variable to the power 1 / a.
   Array weibull(const Operand& a, const Size& size = {}, std::optional<DType> dtype = {});
 
-  // The next distributions give int64.
+  // The next distributions give int64. A count that does not fit it is an error.
 
   /// Draws the number of successes in n trials, each with the chance p.
   Array binomial(const Operand& n, const Operand& p, const Size& size = {});

@@ -17,6 +17,14 @@ cr::Shape shape_for(const Size& size, const Out& out) {
   return Context{"out"}.to<cr::Shape>(out.object.attr("shape"));
 }
 
+/// Uniform draws that stay below 1 even if `out` rounds them to a narrower float.
+Array below_one(const Array& draws, const Out& out) {
+  if (out.object.is_none()) return draws;
+  const auto dtype = Context{"out"}.to<DType>(out.object.attr("dtype"));
+  if (dtype.kind() != cr::Kind::Real || dtype.itemsize() >= draws.itemsize()) return draws;
+  return cr::minimum(draws, 1 - cr::finfo(dtype).eps / 2);
+}
+
 /// The object as an array. Host data goes to the generator's queue.
 Array on_queue(const char* name, const Generator& generator, nb::handle given) {
   const nb::object queue = nb::cast(generator.queue());
@@ -261,7 +269,7 @@ void bind_random(nb::module_& module) {
   def(
       generator, "random",
       [](Generator& self, const Size& size, MaybeDType dtype, Out out) {
-        return deliver("random", self.random(shape_for(size, out), dtype), out);
+        return deliver("random", below_one(self.random(shape_for(size, out), dtype), out), out);
       },
       optional("size"), optional("dtype"), optional("out"), "Draws uniform floats in [0, 1).");
   def(

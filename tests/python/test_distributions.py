@@ -82,6 +82,29 @@ def test_a_huge_mean_keeps_its_spread():
 
 
 @needs_doubles
+def test_draws_do_not_saturate_at_extreme_parameters():
+    generator = cr.random.default_rng(7)
+    for draws, law in [
+        ((generator.noncentral_chisquare(3, 1e20, COUNT) - 1e20) / 2e10, stats.norm()),
+        (generator.vonmises(0, 1e308, COUNT) * 1e154, stats.norm()),
+        (generator.wald(1e300, 1, COUNT), stats.levy()),
+        (generator.triangular(0, 1e300, 4e300, COUNT) / 4e300, stats.triang(0.25)),
+        (generator.triangular(0, 1e-300, 4e-300, COUNT) / 4e-300, stats.triang(0.25)),
+        (generator.geometric(1e-17, COUNT) * 1e-17, stats.expon()),
+        (generator.choice(3, COUNT, p=[1e308] * 3), stats.randint(0, 3)),
+    ]:
+        assert fit(draws.get(), law) > LEAST_P
+    assert generator.choice(3, 2, False, [1, 0, 1e-320]).tolist() == [0, 2]
+    assert generator.random(out=cr.empty(COUNT, "f2")).max() < 1
+
+
+def test_a_parameter_that_rounds_out_of_its_domain_is_refused():
+    generator = cr.random.default_rng(0, device=cr.Queue(traits="doubles=0"))
+    with pytest.raises(ValueError, match=r"zipf: a must be above 1, .* which is 1 in float32"):
+        generator.zipf(1 + 1e-9)
+
+
+@needs_doubles
 def test_vectors_have_the_right_margins():
     generator = cr.random.default_rng(4)
     counts = generator.multinomial(20, [0.2, 0, 0.5, 0.1, 0.2], COUNT).get()
@@ -120,7 +143,12 @@ def test_certain_outcomes_and_arrays_of_limits():
         ("poisson([1, -1])", "poisson: lam must be from 0"),
         ("binomial(3, float('nan'))", "binomial: p must be from 0 to 1"),
         ("gamma([1, 2], size=(2, 1))", "does not broadcast to the size"),
-        ("hypergeometric(1, 1, 3)", "nsample must be at most"),
+        ("hypergeometric(1, 1, 3)", "at least nsample"),
+        ("hypergeometric(9 * 10**18, 9 * 10**18, 3)", "must fit int64"),
+        ("multivariate_hypergeometric([9 * 10**18] * 3, 3)", "the sum of the colors must be"),
+        ("negative_binomial(1, 1e-30)", "negative_binomial: a count that was drawn does not fit"),
+        ("geometric([0.5, 1e-30])", "geometric: a count that was drawn does not fit int64"),
+        ("binomial([2.5], 0.5)", "n must be whole numbers"),
         ("multinomial(3, [0.7, 0.7, 0])", "add up to more than 1"),
         ("multivariate_normal([0, 0], [[1, 2], [2, 1]], check_valid='raise')", "semidefinite"),
     ],

@@ -11,8 +11,14 @@ namespace {
 
 /// A noncentral chi-square variable is a plain one with a Poisson number of further degrees.
 Array noncentral(Draw& draw, const Array& freedom, const Array& shift) {
-  const Array further = draw.poisson(where(isnan(shift), 0, shift / 2)).astype(shift.dtype());
-  return draw.chisquare(where(isnan(shift), shift, freedom + 2 * further));
+  return draw.chisquare(freedom + 2 * draw.real_poisson(shift / 2));
+}
+
+/// sqrt(a * b), even where that product overflows or underflows.
+Array root_of_product(const Array& a, const Array& b) {
+  const Array product = a * b;
+  return where(isfinite(product) && product >= finfo(product.dtype()).smallest_normal,
+               sqrt(product), sqrt(a) * sqrt(b));
 }
 
 } // namespace
@@ -162,11 +168,11 @@ Array Generator::triangular(const Operand& left, const Operand& mode, const Oper
   const Array low = draw.parameter("left", left);
   const Array peak = draw.parameter("mode", mode);
   const Array high = draw.parameter("right", right);
-  if (any(low > peak || peak > high || low == high))
-    fail<ValueError>("triangular: needs left <= mode <= right, and left < right");
+  if (any(low > peak || peak > high || low == high || isinf(high - low)))
+    fail<ValueError>("triangular: needs left <= mode <= right, and a finite width above 0");
   const Array part = draw.uniform() * (high - low);
-  return draw.finish(where(part <= peak - low, low + sqrt(part * (peak - low)),
-                           high - sqrt((high - low - part) * (high - peak))));
+  return draw.finish(where(part <= peak - low, low + root_of_product(part, peak - low),
+                           high - root_of_product(high - low - part, high - peak)));
 }
 
 Array Generator::vonmises(const Operand& mu, const Operand& kappa, const Size& size,
@@ -185,9 +191,12 @@ Array Generator::wald(const Operand& mean, const Operand& scale, const Size& siz
   const Array centre = draw.parameter("mean", mean, above_zero);
   const Array shape = draw.parameter("scale", scale, above_zero);
   // Michael, Schucany and Haas choose between two roots, whose product is the square of the mean.
-  const Array excess = square(draw.normal()) * centre / (2 * shape);
-  const Array ratio = 1 + excess + sqrt(excess * (excess + 2));
-  return draw.finish(where(draw.uniform() * (1 + ratio) < 1, centre * ratio, centre / ratio));
+  const Array deviation = square(draw.normal());
+  const Array excess = deviation * centre / (2 * shape);
+  const Array ratio = 1 + excess + root_of_product(excess, excess + 2);
+  // As the mean grows, the smaller root tends to a limit that does not depend on it.
+  const Array smaller = where(isinf(ratio), shape / deviation, centre / ratio);
+  return draw.finish(where(draw.uniform() * (1 + ratio) < 1, centre * ratio, smaller));
 }
 
 Array Generator::weibull(const Operand& a, const Size& size, std::optional<DType> dtype) {

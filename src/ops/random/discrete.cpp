@@ -1,5 +1,6 @@
 // The discrete distributions.
 
+#include "ops/checks.hpp"
 #include "ops/random/draw.hpp"
 #include "ops/random/random.hpp"
 
@@ -10,6 +11,24 @@ using namespace ops;
 namespace {
 
 constexpr Domain possible{"above 0 and at most 1", 0, 1, false};
+
+/// The samplers' floats cannot give a count of more than about a hundred times its mean, so those
+/// of a mean up to this always fit an int64.
+constexpr double safe_mean = 1e16;
+
+/// The value of a parameter that is a number, and NaN for an array.
+double number_in(const Operand& parameter) {
+  const auto* const number = std::get_if<Scalar>(&Access::value(parameter));
+  return number != nullptr ? number->real() : std::nan("");
+}
+
+/// Refuses counts that were cut off at the end of int64. That waits, unless their mean is safe.
+Array uncut(Array counts, double mean) {
+  if (mean <= safe_mean) return counts;
+  eval(counts);
+  refuse_now(counts == INT64_MAX, Failure::HugeCount);
+  return counts;
+}
 
 } // namespace
 
@@ -24,7 +43,9 @@ Array Generator::negative_binomial(const Operand& n, const Operand& p, const Siz
   Draw draw("negative_binomial", *this, size);
   const Array successes = draw.parameter("n", n, {"above 0", 0, HUGE_VAL, false, false});
   const Array chance = draw.parameter("p", p, possible);
-  return draw.poisson(exp(draw.log_gamma(successes)) * ((1 - chance) / chance));
+  const Array mean = exp(draw.log_gamma(successes)) * ((1 - chance) / chance);
+  // Fewer successes than 1 have the tail of 1.
+  return uncut(draw.poisson(mean), (number_in(n) + 1) / number_in(p));
 }
 
 Array Generator::poisson(const Operand& lam, const Size& size) {
@@ -36,7 +57,8 @@ Array Generator::poisson(const Operand& lam, const Size& size) {
 Array Generator::geometric(const Operand& p, const Size& size) {
   Draw draw("geometric", *this, size);
   const Array chance = draw.parameter("p", p, possible);
-  return maximum(ceil(draw.exponential() / -log1p(-chance)).astype(int64), 1);
+  return uncut(maximum(ceil(draw.exponential() / -log1p(-chance)).astype(int64), 1),
+               1 / number_in(p));
 }
 
 Array Generator::hypergeometric(const Operand& ngood, const Operand& nbad, const Operand& nsample,
@@ -45,8 +67,8 @@ Array Generator::hypergeometric(const Operand& ngood, const Operand& nbad, const
   const Array good = draw.count("ngood", ngood);
   const Array bad = draw.count("nbad", nbad);
   const Array sample = draw.count("nsample", nsample);
-  if (any(sample > good + bad))
-    fail<ValueError>("hypergeometric: nsample must be at most ngood + nbad");
+  if (any(good > INT64_MAX - bad || sample > good + bad))
+    fail<ValueError>("hypergeometric: ngood + nbad must fit int64, and be at least nsample");
   return draw.hypergeometric(good, bad, sample);
 }
 

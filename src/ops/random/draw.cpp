@@ -41,6 +41,10 @@ Array Draw::checked(const char* name, const Operand& given, const Domain& domain
     if (!is_free && !lies_in(number->real(), domain) &&
         !(domain.has_nan && std::isnan(number->real())))
       refuse(core::to_text(*number));
+    // The discrete samplers would never end, or miscount, on an end of the domain that is left out.
+    const double rounded = static_cast<float>(number->real());
+    if (dtype == float32 && !domain.has_nan && !lies_in(rounded, domain))
+      refuse(fmt::format("{}, which is {} in float32", *number, rounded));
     return full({}, given, dtype, generator_.queue());
   }
   const Array items = full(shape_of(given), given, strong_dtype(given).value(), generator_.queue());
@@ -52,6 +56,9 @@ Array Draw::checked(const char* name, const Operand& given, const Domain& domain
   shape_ = joint;
   if (!is_free && !all(lies_in(items, domain) || (isnan(items) && domain.has_nan)).item<bool>())
     refuse(to_string(items));
+  if (dtype == int64 && items.dtype().kind() == Kind::Real &&
+      any(items != rint(items)).item<bool>())
+    fail<ValueError>("draw: {} must be whole numbers, not {}", name, to_string(items));
   return as(items, dtype);
 }
 
@@ -81,6 +88,12 @@ Array Draw::log_gamma(const Array& shape) {
 Array Draw::poisson(const Array& mean) {
   static const Function& draw =
       sampler("poisson", "T mean", "long drawn", "draw_poisson(seed, mean)");
+  return draw(seeds(), mean);
+}
+
+Array Draw::real_poisson(const Array& mean) {
+  static const Function& draw =
+      sampler("poisson", "T mean", "T drawn", "draw_real_poisson(seed, mean)");
   return draw(seeds(), mean);
 }
 

@@ -51,6 +51,8 @@ public:
   Array log_gamma(const Array& shape);
   Array chisquare(const Array& freedom) { return 2 * exp(log_gamma(freedom / 2)); }
   Array poisson(const Array& mean);
+  /// The same draws as floats, so that the mean has no limit.
+  Array real_poisson(const Array& mean);
   Array binomial(const Array& trials, const Array& chance);
   Array hypergeometric(const Array& good, const Array& bad, const Array& sample);
   Array zipf(const Array& exponent);

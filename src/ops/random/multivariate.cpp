@@ -74,6 +74,8 @@ Array Generator::multivariate_hypergeometric(const Array& colors, Int nsample, c
   require_kinds(colors, "colors");
   require_integers(colors, "colors");
   const Array supplies = Draw("colors", *this, {}).count("colors", colors);
+  if (sum(supplies.astype(queue_.default_float())) > countable.high)
+    fail<ValueError>("draw: the sum of the colors must be {}", countable.description);
   if (nsample.value < 0 || sum(supplies) < nsample.value)
     fail<ValueError>("draw: nsample must be from 0 up to the sum of the colors, not {}",
                      nsample.value);

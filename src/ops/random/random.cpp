@@ -2,6 +2,7 @@
 
 #include "ops/compile/recorder.hpp"
 #include "ops/indexing/gather_scatter.hpp"
+#include "ops/linalg/stacks.hpp"
 #include "ops/random/stream.hpp"
 
 #include <claret/eval.hpp>
@@ -256,11 +257,15 @@ Array Generator::choice(Int population, const Shape& shape, bool replace,
   if (wanted == 0) return empty(shape, int64, queue_);
   if (!weights)
     return replace ? integers(0, count, shape) : sample(count, wanted).copy().reshape(shape);
-  // The first to arrive, of independent exponential clocks, is a weighted draw.
-  if (!replace)
-    return argsort(exponential(1, count) / chances)(slice(wanted)).copy().reshape(shape);
+  // With the largest weight near 1, neither their sum nor the times of the clocks can overflow.
   const Array candidates = flatnonzero(chances);
-  const Array ends = cumsum(pick(chances, candidates));
+  const Array shares = scaled(pick(chances, candidates), -exponent_of(chances));
+  // The first to arrive, of independent exponential clocks, is a weighted draw.
+  if (!replace) {
+    const Array order = argsort(pick(exponential(1, count), candidates) / shares);
+    return pick(candidates, order(slice(wanted))).reshape(shape);
+  }
+  const Array ends = cumsum(shares);
   const Array places = searchsorted(ends, random(shape) * ends(-1), {.side = Side::Right});
   return pick(candidates, minimum(places, eligible - 1));
 }

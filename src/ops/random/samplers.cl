@@ -65,10 +65,16 @@ static long draw_count(ulong state, Counts law) {
 }
 
 static long draw_poisson(ulong state, T mean) {
-  // A mean that was itself drawn may be too large for its counts to fit.
-  if (mean > 9.2e18f) return LONG_MAX;
+  // A mean that was itself drawn may be too large for its counts to fit. The caller refuses LONG_MAX.
+  if (!(mean <= 9.2e18f)) return LONG_MAX;
   const Counts law = {mean, -1, -1, -1, mean, mean, floor(mean)};
   return draw_count(state, law);
+}
+
+// The same as a float. Where a count would not fit, no float can tell its law from the normal one.
+static T draw_real_poisson(ulong state, T mean) {
+  if (!isfinite(mean)) return mean;
+  return mean > 9.2e18f ? mean + sqrt(mean) * next_normal(&state) : draw_poisson(state, mean);
 }
 
 static long draw_binomial(ulong state, long trials, T chance) {
@@ -104,7 +110,8 @@ static long draw_zipf(ulong state, T exponent) {
 // Rejection from a wrapped Cauchy distribution, in terms of the tangent of half the angle. These
 // keep their precision for any concentration.
 static T draw_von_mises(ulong state, T concentration) {
-  if (!isfinite(concentration)) return isnan(concentration) ? concentration : 0;
+  // A peak so narrow that the terms below would overflow is a normal one.
+  if (!isfinite(2 * concentration)) return next_normal(&state) / sqrt(concentration);
   const T root = hypot((T)1, 2 * concentration);
   const T base = 0.5f + 0.5f / (root + 2 * concentration);
   const T scale = sqrt(base / (base + 2 * concentration));
