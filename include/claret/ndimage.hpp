@@ -124,7 +124,7 @@ CLARET_API Footprint generate_binary_structure(Int rank, Int connectivity = 1);
 struct BinaryOptions {
   /// By default it has the nearest neighbours along each axis.
   std::optional<Footprint> structure{};
-  /// Below 1, it goes on until nothing changes, and waits to see that.
+  /// Below 1, it goes on until nothing changes, and waits to see that. So it does past 1024 steps.
   Int iterations = 1;
   /// Only where this is true may an item change.
   std::optional<Array> mask{};

@@ -1,4 +1,4 @@
-// Convolution, recursive filters and spectra, as in scipy.signal. All stay pending.
+// Convolution, recursive filters and spectra, as in scipy.signal.
 #pragma once
 
 #include <claret/manipulation.hpp>
@@ -13,9 +13,9 @@ namespace claret::signal {
 /// Auto takes Fourier transforms for floats, where they need less work than direct sums.
 enum class Method : std::uint8_t { Auto, Direct, Fft };
 
-/// Convolves two arrays of one rank, by direct sums or by Fourier transforms.
-/// Unlike SciPy, it may choose transforms where SciPy sums directly, and those spread a NaN
-/// further. The direct method avoids them.
+/// Convolves two arrays of one rank, by direct sums or by Fourier transforms. Unless the method is
+/// Fft, an infinity or a NaN reaches only the sums that it is a term of.
+/// It waits for the device to look for those, if it chooses transforms itself.
 CLARET_API Array convolve(const Array& a, const Array& b, Overlap mode = Overlap::Full,
                           Method method = Method::Auto);
 /// Convolves the first array with the reversed conjugate of the second.
@@ -51,16 +51,18 @@ struct Filtered {
 };
 
 /// Runs a recursive filter: it finds the y for which convolve(a, y) == convolve(b, x).
-/// Unlike SciPy, it takes integers, and does not check that a[0] is nonzero, since that would wait
-/// for the device.
+/// It waits for the device to check that a[0] is not 0.
+/// Unlike SciPy, it takes integers.
 CLARET_API Filtered lfilter(const Array& b, const Array& a, const Array& x,
                             const RecursionOptions& options = {});
 /// Runs second-order sections one after another. Each row of `sections` holds three coefficients of
 /// b and three of a, and the states have a first axis for the sections.
+/// It waits for the device to check that no a[0] is 0.
 CLARET_API Filtered sosfilt(const Array& sections, const Array& x,
                             const RecursionOptions& options = {});
 /// Filters forwards and then backwards, so that nothing is delayed. Each end is first extended by
 /// `margin` items.
+/// It waits for the device to check that no a[0] is 0.
 CLARET_API Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis = -1,
                              const PadOptions& extension = {.mode = PadMode::Reflect, .odd = true});
 

@@ -296,6 +296,43 @@ def test_large_windows_agree_with_scipy():
         )
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_a_window_may_be_many_times_as_long_as_the_image(mode):
+    image = np.random.default_rng(0).integers(0, 99, (3, 4), np.uint8)
+    padding = {"reflect": "symmetric", "mirror": "reflect", "nearest": "edge"}.get(mode, mode)
+    padded = np.pad(image, [(5 + 4, 5 - 4), (35 - 9, 34 + 9)], padding)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (11, 70)).reshape(3, 4, -1)
+    options = {"size": np.array([11, 70]), "mode": mode, "origin": (4, -9)}
+    assert_array_equal(ndimage.percentile_filter(image, 90, **options), np.sort(windows)[..., 693])
+    assert_array_equal(ndimage.minimum_filter(image, **options), windows.min(-1))
+    assert_allclose(ndimage.uniform_filter(image, output="f4", **options), windows.mean(-1), 1e-6)
+
+
+def test_a_window_of_billions_of_items_is_quick():
+    image = cr.arange(25, dtype="f4").reshape(5, 5)
+    assert_array_equal(ndimage.median_filter(image, 10**5), np.full((5, 5), 12))
+    assert_array_equal(ndimage.maximum_filter(image, 10**8), np.full((5, 5), 24))
+    assert_allclose(ndimage.uniform_filter(image[0], 10**10), np.full(5, 2), 1e-6)
+    assert ndimage.binary_dilation(image == 0, iterations=10**12).all()
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_weight_of_zero_passes_on_what_is_not_finite(bad):
+    image = np.arange(30, dtype="f4").reshape(5, 6)
+    image[2, 2] = bad
+    for name, given in [("sobel", image[2]), ("sobel", image), ("prewitt", image)]:
+        assert_array_equal(getattr(ndimage, name)(given), getattr(scipy.ndimage, name)(given))
+
+
+@pytest.mark.parametrize("size", [5, 65])
+def test_a_rank_filter_sorts_nans_last(size):
+    line = np.random.default_rng(0).random(200, np.float32)
+    line[[20, 22, *range(100, 150)]] = np.nan
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(line, size // 2, "wrap"), size)
+    wanted = np.sort(windows)[:, size // 2]
+    assert_array_equal(ndimage.median_filter(line, size, mode="wrap"), wanted)
+
+
 def test_filters_work_along_some_axes():
     stack = IMAGE.reshape(37, 5, 10)
     for name, argument in [

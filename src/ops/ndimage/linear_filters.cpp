@@ -55,8 +55,8 @@ std::vector<double> gaussian_weights(double sigma, std::int64_t order, std::int6
   return weights;
 }
 
-/// Three weights along each axis, where a weight of 0 reads nothing. The terms are written out, so
-/// that the result is a map, which fuses with whatever reads it.
+/// Three weights along each axis. The terms are written out, so that the result is a map, which
+/// fuses with whatever reads it. Even a weight of 0 has its term, which passes a NaN on.
 using Triple = std::array<double, 3>;
 constexpr Triple unchanged{0, 1, 0};
 
@@ -71,7 +71,6 @@ Array stencil(const Array& a, const std::vector<Triple>& triples, const FilterOp
     double weight = 1;
     for (std::size_t axis = 0; axis < size.size(); ++axis)
       weight *= size[axis] == 1 ? 1 : triples[axis].at(static_cast<std::size_t>(place[axis]));
-    if (weight == 0) continue;
     const Array term = neighbour(a, window, place, filtered_as(a, dtype)) * weight;
     total = total ? *total + term : term;
   }
@@ -159,11 +158,11 @@ Array uniform_filter(const Array& a, const Dims& size, const FilterOptions& opti
   for (std::size_t axis = 0; axis < rank_of(a); ++axis) {
     if (box.size[axis] == 1) continue;
     // Dividing last keeps the mean of equal integers exact.
-    const Window line = box.along(axis);
-    result = truncated(
-        weighted_sums(result, line, ones(line.size, filtered_as(result, dtype), a.queue())) /
-            box.size[axis],
-        dtype);
+    Window line = box.along(axis);
+    const std::optional<Array> repeats = line.shorten(result);
+    const DType working = filtered_as(result, dtype);
+    const Array weights = repeats ? as(*repeats, working) : ones(line.size, working, a.queue());
+    result = truncated(weighted_sums(result, line, weights) / box.size[axis], dtype);
   }
   return result.astype(dtype);
 }

@@ -82,7 +82,8 @@ Array extreme(const Neighbourhood& around, End end, const std::optional<Array>& 
   if (around.mask.empty() && !heights) {
     Array result = around.a.copy();
     for (std::size_t axis = 0; axis < rank_of(result); ++axis) {
-      const Window line = around.window.along(axis);
+      Window line = around.window.along(axis);
+      line.shorten(result); // an extreme does not depend on how often it occurs
       if (line.is_small()) {
         result = extreme_of(listed_neighbours(result, line, around.dtype), end);
       } else {
@@ -106,7 +107,8 @@ Array extreme(const Neighbourhood& around, End end, const std::optional<Array>& 
   return reduce(around.masked(neighbours, std::move(values), loser(dtype, end)), neighbours.axes);
 }
 
-/// Batcher's odd-even merge sort. The comparisons that the result does not need are never computed.
+/// Batcher's odd-even merge sort, which puts NaNs last. The comparisons that the result does not
+/// need are never computed.
 Array rank_by_network(const Neighbourhood& around, std::int64_t rank) {
   std::vector<Array> items = around.chosen();
   for (std::size_t run = 1; run < items.size(); run *= 2) {
@@ -115,7 +117,7 @@ Array rank_by_network(const Neighbourhood& around, std::int64_t rank) {
         const bool is_lower_half = (low - gap % run) / gap % 2 == 0;
         if (!is_lower_half || low / (2 * run) != (low + gap) / (2 * run)) continue;
         const Array least = fmin(items[low], items[low + gap]);
-        items[low + gap] = fmax(items[low], items[low + gap]);
+        items[low + gap] = maximum(items[low], items[low + gap]);
         items[low] = least;
       }
     }
@@ -136,15 +138,21 @@ Array rank_by_counting(const Neighbourhood& around, std::int64_t rank) {
                                                       : where(keys >= sign, keys ^ sign, ~keys);
     return bits.view(dtype);
   };
+  Window window = around.window;
+  const std::optional<Array> repeats =
+      around.mask.empty() ? window.shorten(around.a) : std::nullopt;
+  const DType counter = around.count <= INT32_MAX ? int32 : int64;
   Array keys = zeros(around.a.shape(), word, around.a.queue());
   for (std::uint64_t bit = sign; bit != 0; bit /= 2) {
-    const Neighbours neighbours(around.a, around.window, dtype);
+    const Neighbours neighbours(around.a, window, dtype);
     const Array candidate = expand_dims(value_of(keys | bit), neighbours.axes);
-    // A candidate that is a NaN lies below all numbers or above them, as its sign says.
-    const Array is_below =
-        neighbours.items < candidate || (isnan(candidate) && !signbit(candidate));
-    const Array below =
-        sum(around.masked(neighbours, is_below, false), neighbours.axes, {.dtype = int32});
+    // A candidate that is a NaN lies below all numbers or above them, as its sign says. No
+    // neighbour that is a NaN lies below anything.
+    const Array is_below = neighbours.items < candidate ||
+                           (isnan(candidate) && !signbit(candidate) && !isnan(neighbours.items));
+    const Array votes = repeats ? where(is_below, neighbours.spread(*repeats), 0)
+                                : around.masked(neighbours, is_below, false);
+    const Array below = sum(votes, neighbours.axes, {.dtype = counter});
     keys = where(below <= rank, keys | bit, keys);
     eval(keys);
   }
@@ -179,7 +187,13 @@ Array repeat_binary(const Array& a, const BinaryOptions& options, End end) {
   };
   Array image = a != 0;
   if (options.iterations.value >= 1) {
-    for (std::int64_t k = 0; k < options.iterations.value; ++k) image = step(image);
+    const bool can_wait = !state(a).engine->original();
+    for (std::int64_t k = 0; k < options.iterations.value; ++k) {
+      const Array before = std::exchange(image, step(image));
+      const bool looks = can_wait && k >= plan::tuning::most_blind_steps &&
+                         k % plan::tuning::steps_between_waits == 0;
+      if (looks && array_equal(image, before)) break;
+    }
     return image;
   }
   // Without its centre, a structure could move a pattern to and fro for ever.

@@ -106,6 +106,39 @@ bool Window::is_small() const {
   return core::product(result) == 0 || core::product(size) <= plan::tuning::most_written_neighbours;
 }
 
+std::optional<Array> Window::shorten(const Array& a) {
+  if (is_small()) return std::nullopt;
+  std::optional<Array> repeats;
+  for (std::size_t axis = 0; axis < size.size(); ++axis) {
+    const std::int64_t extent = a.shape(axis);
+    if ((size[axis] - 1) / 2 <= extent) continue;
+    const std::int64_t old_size = size[axis];
+    const std::int64_t old_lead = lead[axis];
+    const auto places = [&] {
+      return positions(a.queue(), size[axis], size.size() - axis).astype(int64);
+    };
+    Array own;
+    if (modes[axis] == Mode::Nearest || is_constant(modes[axis])) {
+      // From any item, all the places that are an extent away or further hold the same value.
+      const std::int64_t old_tail = old_size - 1 - old_lead;
+      lead[axis] = std::min(old_lead, extent);
+      const std::int64_t tail = std::min(old_tail, extent);
+      size[axis] = lead[axis] + 1 + tail;
+      own = 1 + (places() == 0) * (old_lead - lead[axis]) +
+            (places() == size[axis] - 1) * (old_tail - tail);
+    } else {
+      const std::int64_t period =
+          2 * (modes[axis] == Mode::Mirror && extent > 1 ? extent - 1 : extent);
+      size[axis] = period;
+      lead[axis] = old_lead % period;
+      own = (places() < old_size % period).astype(int64) + old_size / period;
+    }
+    repeats = repeats ? *repeats * own : own;
+  }
+  if (!repeats) return std::nullopt;
+  return broadcast_to(*repeats, size);
+}
+
 ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::FilterOptions options) {
   const Dims sides = for_each_axis(size, a, "the size");
   options.origin = for_each_axis(options.origin, a, "the origin");

@@ -42,6 +42,10 @@ struct Window {
   Window along(std::size_t axis) const;
   /// Whether it has so few items that they should be written out.
   bool is_small() const;
+  /// A centred window that is far longer than the image meets the same items again and again. This
+  /// cuts it to twice the image's extents, and returns how many of the old places each new one
+  /// stands for. It returns nothing if the window is left as it was.
+  std::optional<Array> shorten(const Array& a);
 
   Dims size;
   /// How many of its items lie before the result's own position.

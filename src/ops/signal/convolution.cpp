@@ -9,12 +9,17 @@
 
 #include <bit>
 #include <cmath>
+#include <complex>
 
 namespace claret::signal {
 
 using namespace ops;
 
 namespace {
+
+/// A transform's error in a count is about epsilon times the root of the product of both sizes. Up
+/// to this root, that stays far below a half in float32.
+constexpr double most_counted_in_float32 = 0x1p18;
 
 /// The part of the full convolution that a mode keeps.
 struct Kept {
@@ -108,6 +113,33 @@ bool transforms_pay(const Array& a, const Array& b, const Kept& kept) {
   return terms > plan::tuning::terms_per_transformed_item * std::max(padded, 0x1p16);
 }
 
+/// For each sum of a convolution, what its terms that are not finite add up to: 0 if it has none,
+/// an infinity if all are that one, and else a NaN. Transforms count them, and add up their signs.
+Array unbounded_terms(const Array& a, const Array& b, Overlap mode) {
+  const double root = std::sqrt(static_cast<double>(a.size()) * static_cast<double>(b.size()));
+  const DType dtype = root <= most_counted_in_float32 ? float32 : a.queue().default_float();
+  const auto total = [&](const Array& of_a, const Array& of_b) {
+    return rint(fftconvolve(as(of_a, dtype), as(of_b, dtype), mode));
+  };
+  const Array count = total(!isfinite(a), ones(b.shape(), dtype, b.queue())) +
+                      total(ones(a.shape(), dtype, a.queue()), !isfinite(b));
+  if (a.dtype().kind() == Kind::Complex)
+    return where(count == 0, 0, count * std::complex<double>(NAN, NAN));
+  const auto signs = [](const Array& x) { return where(isnan(x), 0, sign(x)); };
+  const Array balance = total(signs(a) * isinf(a), signs(b)) + total(signs(a), signs(b) * isinf(b));
+  return where(count == 0, 0, where(abs(balance) == count, balance * HUGE_VAL, NAN));
+}
+
+/// The result of direct sums, by transforms. Those alone would spread a NaN over a whole block.
+Array as_if_direct(const Array& a, const Array& b, Overlap mode) {
+  // A compiled function cannot look at the items, so it must be ready for any.
+  if (!state(a).engine->original() && (all(isfinite(a)) && all(isfinite(b))).item<bool>())
+    return fftconvolve(a, b, mode);
+  const auto bounded = [](const Array& x) { return where(isfinite(x), x, 0); };
+  const Array rest = unbounded_terms(a, b, mode);
+  return where(rest == 0, fftconvolve(bounded(a), bounded(b), mode), rest);
+}
+
 Array of_matrices(const Array& a, const Array& b, Overlap mode, const PadOptions& boundary,
                   bool is_correlation) {
   require_rank(a, 2);
@@ -147,7 +179,9 @@ Array convolve(const Array& a, const Array& b, Overlap mode, Method method) {
   const Kept kept(a, b, mode, axes_of(a, Axes::all()));
   const DType dtype = available(a, promote_types(a.dtype(), b.dtype()).scalar_type());
   const bool is_float = dtype.kind() >= Kind::Real;
-  if (method == Method::Fft || (method == Method::Auto && is_float && transforms_pay(a, b, kept))) {
+  if (method == Method::Auto && is_float && transforms_pay(a, b, kept))
+    return as(as_if_direct(as(a, dtype), as(b, dtype), mode), dtype);
+  if (method == Method::Fft) {
     const Array result = fftconvolve(a, b, mode);
     return as(is_float ? result : rint(result), dtype);
   }

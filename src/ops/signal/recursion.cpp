@@ -1,5 +1,6 @@
 // Recursive filters. The numerator is a convolution, and the denominator a recurrence from rest.
 
+#include "ops/checks.hpp"
 #include "ops/manipulation/padding.hpp"
 #include "ops/ndimage/windows.hpp"
 
@@ -52,6 +53,7 @@ void require_sections(const Array& sections) {
   if (sections.ndim() != 2 || sections.shape(0) == 0 || sections.shape(1) != 6)
     fail<ValueError>("sections: needs a row of 6 numbers for each section, not shape {}",
                      sections.shape());
+  refuse_now(sections(slice(), 3) == 0, Failure::ZeroDenominator);
 }
 
 /// The states in which a constant input of 1 leaves the sections, as rows.
@@ -64,15 +66,7 @@ Array steady_states(const Array& sections) {
   return inputs * stack({excess(slice(), 1) + excess(slice(), 2), excess(slice(), 2)}, 1);
 }
 
-} // namespace
-
-Filtered lfilter(const Array& b, const Array& a, const Array& x, const RecursionOptions& options) {
-  const Caller caller("lfilter");
-  for (const Array& coefficients : {b, a}) {
-    if (coefficients.ndim() > 1 || coefficients.size() == 0)
-      fail<ValueError>("lfilter: needs one axis of coefficients, not shape {}",
-                       coefficients.shape());
-  }
+Filtered filtered(const Array& b, const Array& a, const Array& x, const RecursionOptions& options) {
   const DType dtype = filtered_dtype(x, {b, a, options.state});
   const Array denominator = as(atleast_nd(a, 1), dtype);
   const Array taps = as(atleast_nd(b, 1), dtype) / denominator(0);
@@ -99,9 +93,7 @@ Filtered lfilter(const Array& b, const Array& a, const Array& x, const Recursion
           moveaxis(state, -1, options.axis.value).copy()};
 }
 
-Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& options) {
-  const Caller caller("sosfilt");
-  require_sections(sections);
+Filtered in_sections(const Array& sections, const Array& x, const RecursionOptions& options) {
   if (options.state && (options.state->ndim() == 0 || options.state->shape(0) != sections.shape(0)))
     fail<ValueError>("sosfilt: needs a state for each of {} sections, not shape {}",
                      sections.shape(0), options.state->shape());
@@ -110,13 +102,32 @@ Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& 
   for (const Array& section : sections) {
     RecursionOptions own{options.axis};
     if (options.state) own.state = (*options.state)(states.size());
-    const Filtered filtered = lfilter(section(slice(3)), section(slice(3, 6)), y, own);
-    y = filtered.y;
+    const Filtered result = filtered(section(slice(3)), section(slice(3, 6)), y, own);
+    y = result.y;
     // A pending state would keep this section's whole input and output alive.
-    eval(y, filtered.state);
-    states.push_back(filtered.state);
+    eval(y, result.state);
+    states.push_back(result.state);
   }
   return {y, stack(states)};
+}
+
+} // namespace
+
+Filtered lfilter(const Array& b, const Array& a, const Array& x, const RecursionOptions& options) {
+  const Caller caller("lfilter");
+  for (const Array& coefficients : {b, a}) {
+    if (coefficients.ndim() > 1 || coefficients.size() == 0)
+      fail<ValueError>("lfilter: needs one axis of coefficients, not shape {}",
+                       coefficients.shape());
+  }
+  refuse_now(atleast_nd(a, 1)(0) == 0, Failure::ZeroDenominator);
+  return filtered(b, a, x, options);
+}
+
+Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& options) {
+  const Caller caller("sosfilt");
+  require_sections(sections);
+  return in_sections(sections, x, options);
 }
 
 Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis,
@@ -135,7 +146,7 @@ Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis,
   shape.back() = 2;
   const Array steady = steady_states(as(sections, dtype)).reshape(shape);
   for (int pass = 0; pass < 2; ++pass)
-    y = flip(sosfilt(sections, y, {.state = steady * y(ellipsis, slice(1))}).y, -1);
+    y = flip(in_sections(sections, y, {.state = steady * y(ellipsis, slice(1))}).y, -1);
   return moveaxis(y(ellipsis, slice(margin.value, margin.value + x.shape(axis))), -1, axis.value)
       .copy();
 }

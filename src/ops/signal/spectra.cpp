@@ -55,6 +55,9 @@ Array resample_poly(const Array& x, Int up, Int down, const ResampleOptions& opt
   const std::int64_t length = x.shape(axis);
   if (length == 0) return x.astype(dtype);
 
+  if (length > INT64_MAX / 2 / raised)
+    fail<ValueError>("resample_poly: {} items are too many to raise {} times", length, raised);
+
   // Only one in `raised` of the filter's taps meets an item, and those make one phase of it.
   const std::int64_t taps = core::ceil_div(filter.size(), raised);
   const Array phases = pad(as(filter, dtype) * raised, 0, taps * raised - filter.size());
@@ -65,7 +68,10 @@ Array resample_poly(const Array& x, Int up, Int down, const ResampleOptions& opt
   const Mode mode = mode_of(options.boundary);
   Array items = as(pick(moveaxis(x, axis, -1), folded(i, length, mode), rank_of(x) - 1), dtype);
   if (is_constant(mode)) items = where(i < 0 || i >= length, options.boundary.value, items);
-  return moveaxis(sum(items * pick(phases, times % raised + k * raised), -2), -1, axis).copy();
+  const Array tap = times % raised + k * raised;
+  // The zeros that fill the last phases are no part of the filter, and must not meet a NaN.
+  return moveaxis(sum(where(tap < filter.size(), items * pick(phases, tap), 0), -2), -1, axis)
+      .copy();
 }
 
 Array hilbert(const Array& x, OptionalInt count, Int axis) {

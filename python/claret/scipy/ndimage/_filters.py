@@ -310,7 +310,7 @@ def percentile_filter(
         raise ValueError(f"percentile_filter: the percentile {percentile} is not within 100 of 0")
     image = Image(input, axes)
     window = image.footprint(size, footprint)
-    count = sum(window.mask) or math.prod(image.listed("size", size or 0))
+    count = sum(window.mask) or math.prod(map(int, image.listed("size", size)))
     rank = min(int(count * (percentile + 100 * (percentile < 0)) / 100), count - 1)
     options = image.options(output, mode, cval, origin)
     return deliver(native.rank_filter(image.array, rank, window, options), output)
