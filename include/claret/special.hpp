@@ -18,6 +18,8 @@ CLARET_API Array erfcinv(const Array& y);
 CLARET_API Array ndtr(const Array& x);
 /// Returns the inverse of ndtr().
 CLARET_API Array ndtri(const Array& p);
+/// Returns log(abs(gamma(x))). It differs from lgamma() only at -infinity, which it keeps.
+CLARET_API Array gammaln(const Array& x);
 /// Returns the derivative of lgamma.
 CLARET_API Array digamma(const Array& x);
 /// Returns x * log(y). That is 0 where x is 0, unless y is a NaN.

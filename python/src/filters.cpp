@@ -189,6 +189,7 @@ void bind_special(nb::module_ m) {
   def_map<special::ndtr>(m, "ndtr",
                          "Returns the distribution function of a standard normal variable.");
   def_map<special::ndtri>(m, "ndtri", "Returns the inverse of ndtr.");
+  def_map<special::gammaln>(m, "gammaln", "Returns log(abs(gamma(x))).");
   def_map<special::digamma>(m, "digamma", "Returns the derivative of gammaln.");
   def(
       m, "xlogy",

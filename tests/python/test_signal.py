@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.signal
 import scipy.special
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 import claret as cr
 from claret.scipy import signal, special
@@ -84,6 +84,36 @@ def test_calls_agree_with_scipy(call):
         compare(own, theirs, rtol, abs(theirs).max())
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("wrap", [lambda f: f, cr.compile], ids=["plain", "compiled"])
+def test_what_is_not_finite_reaches_only_its_own_sums(wrap):
+    convolve = wrap(lambda x, taps: signal.convolve(x, taps))
+    x, taps = np.resize(ARRAYS["single"], 200_000), ARRAYS["single"][:300].copy()
+    assert_array_equal(convolve(cr.asarray(x), cr.asarray(taps)), signal.fftconvolve(x, taps))
+    x[70_000] = np.nan
+    assert cr.isnan(convolve(cr.asarray(x), cr.asarray(taps))).sum() == 300
+    x[[5, 90_000, 90_100]], taps[7] = (-np.inf, np.inf, np.inf), 0
+    for weights in (taps, np.r_[taps[:-1], np.float32("inf")]):
+        compare(convolve(cr.asarray(x), cr.asarray(weights)), np.convolve(x, weights), 1e-5, 100)
+
+
+@needs_doubles
+def test_a_nan_reaches_only_its_own_sums_in_a_complex_image():
+    image = np.resize(ARRAYS["z"], (300, 300))
+    image[100, 200] = np.nan
+    got = signal.correlate(image, ARRAYS["m"], "same").get()
+    reached = np.zeros((300, 300), bool)
+    reached[86:116, 180:221] = True
+    assert_array_equal(np.isnan(got), reached)
+    wanted = scipy.signal.correlate(np.nan_to_num(image), ARRAYS["m"], "same")
+    assert_allclose(got[~reached], wanted[~reached], atol=1e-10)
+
+
+def test_a_nan_reaches_as_far_as_the_filter_of_a_resampling():
+    x = np.where(np.arange(12) == 6, np.nan, 1)
+    assert cr.isnan(signal.resample_poly(x, 3, 1, window=np.ones(7))).sum() == 7
+
+
 @needs_doubles
 @pytest.mark.parametrize("design", [(6, 0.01), (6, 0.01, "high"), (3, (0.001, 0.08), "band")])
 def test_a_narrow_filter_is_as_accurate_as_a_sequential_one(scheduled, design):
@@ -113,6 +143,8 @@ def test_a_filter_goes_on_from_block_to_block_in_a_compiled_function():
         ("convolve(x, x[None])", "differ in rank"),
         ("convolve2d(x[None], x[None], boundary='edge')", "boundary must be one of"),
         ("lfilter([1], [1, 2], x, zi=x)", "needs a state of shape"),
+        ("lfilter([1], [0, 2], x)", "lfilter: the first coefficient .* must not be 0"),
+        ("sosfiltfilt([[1, 0, 0, 0, 1, 0]], x, padlen=1)", "sosfiltfilt: the first coefficient"),
         ("sosfilt([1, 2, 3], x)", "6 numbers"),
         ("sosfiltfilt([[1, 0, 0, 1, 0, 0]], x, padlen=9)", "shorter than the signal"),
         ("resample_poly(x, 0, 2)", "up and down"),
@@ -155,6 +187,7 @@ def test_special_functions_agree_with_scipy(dtype):
         "logsumexp(counts, b=abs(counts))",
         "softmax(m + 1000, 1)",
         "log_softmax(m)",
+        "gammaln([-inf, inf, nan, 0, -0.5, 30])",
         "gamma(abs(counts).astype('uint32') + 9), jn(2, abs(m) / 9)",
     ],
 )

@@ -185,6 +185,15 @@ def test_the_standards_inspection():
         ("cr.bincount(v)", TypeError, "bincount: the items must be integers, not float64"),
         ("cr.bincount(v.astype(int))", ValueError, "bincount: the items from -5 to 4"),
         ("cr.histogram(v / 0)", ValueError, r"histogram: \[-inf, inf\] is not a finite range"),
+        ("cr.histogram(v, 9, (1, 1 + 1e-15))", ValueError, "histogram: the range has no room"),
+        ("cr.histogram(v.astype(int) + 2**62)", ValueError, "histogram: the range has no room"),
+        ("cr.average(m, 1, v * 0)[0].get()", ValueError, "average: the weights add up to 0"),
+        ("cr.cov(m, aweights=v * 0)", ValueError, "cov: the weights add up to 0"),
+        ("cr.quantile(v, 1, weights=v * 0, method='inverted_cdf')", ValueError, "must add up to"),
+        ("(2 ** v.astype(int)).max().get()", ValueError, "pow: integers cannot be raised to a neg"),
+        ("cr.jn(0.5, v)", ValueError, "jn: the order must be whole"),
+        ("cr.yn(10**6, v)", ValueError, "yn: the order must be whole, and within 100000"),
+        ("cr.jn(v / 7, v).get()", ValueError, "jn: the order of a Bessel function must be whole"),
         ("cr.histogram(v, v)", ValueError, "histogram: the edges"),
         ("cr.searchsorted(m, 1)", ValueError, "searchsorted: needs a sorted array of 1 axis"),
         ("m @ m", ValueError, r"matmul: shapes \(4, 5\) and \(4, 5\) do not align: 5 is not 4"),
@@ -202,3 +211,38 @@ def test_the_standards_inspection():
 def test_errors_name_the_function_that_was_called(source, error, message):
     with pytest.raises(error, match=message):
         eval(source, {"cr": cr, "m": cr.asarray(ARRAYS["m"]), "v": cr.asarray(ARRAYS["v"])})
+
+
+def test_only_the_exponents_that_count_are_refused():
+    arrays = {"k": np.int32([3, -1, 0, -2])}
+    agree("r = k * 0; np.power(2, k, out=r, where=k >= 0); r, k[k >= 0] ** k[k >= 0]", arrays)
+    triples = cr.asarray(np.int32([[1, 2, 3, -1]])).view(cr.vec.int3)
+    assert cr.lanes(triples**triples).tolist() == [[[1, 4, 27]]]
+
+
+def test_a_refused_value_changes_nothing_in_a_compiled_function():
+    a, raise_in_place = cr.arange(3), cr.compile(lambda a, k: a.__ipow__(k))
+    raise_in_place(a, cr.asarray([2, 2, 2]))
+    with pytest.raises(ValueError, match="negative power"):
+        raise_in_place(a, cr.asarray([2, 2, -1]))
+    assert a.tolist() == [0, 1, 4]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_bessel_functions_of_tiny_and_huge_arguments(dtype):
+    limits = np.finfo(dtype)
+    orders = np.array([0, 1, 2, 2000], dtype)[:, None]
+    x = np.array([4 * limits.tiny, 1e-36, 1e-18, limits.eps / 2, limits.eps], dtype)
+    half = x.astype("f8") / 2
+    with np.errstate(over="ignore"):
+        first = np.array([half**0, half, half**2 / 2, half * 0]).astype(dtype)
+        second = special.yn(orders.astype(int), 2 * half).astype(dtype)
+    np.testing.assert_allclose(cr.jn(orders, x).get(), first, 16 * limits.eps, limits.tiny)
+    np.testing.assert_allclose(cr.yn(orders, x).get(), second, 16 * limits.eps)
+    assert cr.i0(np.array([1e4, -limits.max], dtype)).tolist() == [np.inf, np.inf]
+
+
+@needs_doubles
+def test_a_gradient_between_places_keeps_infinities_and_skips_an_unweighted_nan():
+    arrays = {"y": np.array([1, 2, np.inf, 4, 5, np.nan, 7, 8, 9]), "x": np.arange(9.0)}
+    agree("np.gradient(y, x), np.gradient(y, x * x, edge_order=2)", arrays, rtol=1e-13)

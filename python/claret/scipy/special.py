@@ -13,6 +13,7 @@ from .._core.special import (
     erfcinv,
     erfinv,
     expit,
+    gammaln,
     log_softmax,
     logit,
     ndtr,
@@ -84,32 +85,27 @@ exp2 = _on_floats("exp2", _core.exp2)
 exp10 = _on_floats("exp10", _core.exp10)
 expm1 = _on_floats("expm1", _core.expm1)
 gamma = _on_floats("gamma", _core.gamma, _REAL_ONLY)
-gammaln = _on_floats("gammaln", _core.lgamma, "Unlike SciPy, it gives inf at -inf, as C does.")
 i0 = _on_floats("i0", _core.i0)
 log1p = _on_floats("log1p", _core.log1p)
 sinc = _on_floats("sinc", _core.sinc)
 
 
-def _bessel(native: Any, n: ArrayLike, x: ArrayLike) -> Array:
-    items = _floats(x)
-    is_whole = _core.equal(_core.asarray(n, device=items.device) % 1, 0)
-    return _core.where(is_whole, native(n, items), float("nan"))
-
-
 def jn(n: ArrayLike, x: ArrayLike) -> Array:
     """Returns Bessel's function of the first kind.
 
-    Unlike SciPy, it gives a NaN for an order that is not whole.
+    Unlike SciPy, it refuses an order that is not whole.
     """
-    return _bessel(_core.jn, n, x)
+    result: Array = _core.jn(n, _floats(x))
+    return result
 
 
 def yn(n: ArrayLike, x: ArrayLike) -> Array:
     """Returns Bessel's function of the second kind.
 
-    Unlike SciPy, it gives a NaN for an order that is not whole.
+    Unlike SciPy, it refuses an order that is not whole.
     """
-    return _bessel(_core.yn, n, x)
+    result: Array = _core.yn(n, _floats(x))
+    return result
 
 
 def logsumexp(

@@ -21,7 +21,17 @@ void bessel_far_T(int order, T x, T* j, T* y) {
   *y = scale * (even * sine + odd * cosine);
 }
 
-// Returns J of order n, for x > 0, by Miller's recurrence downwards from an order where J is
+// Returns J of order n, and gives Y of orders 0 and 1, for an x so small that each series is its first term.
+//@ real scalar
+T bessel_tiny_T(int n, T x, T* y0, T* y1) {
+  *y0 = 0.6366197723675814 * (log(x) - 0.11593151565841245);
+  *y1 = -0.6366197723675814 / x;
+  T j = 1.0;
+  for (int k = 1; k <= n && j != 0.0; ++k) j *= x / (2.0 * k);
+  return j;
+}
+
+// Returns J of order n, for a larger x, by Miller's recurrence downwards from an order where J is
 // negligible. The same values give Y of orders 0 and 1 through Neumann's series.
 //@ real scalar
 T bessel_near_T(int n, T x, T* y0, T* y1) {
@@ -49,7 +59,7 @@ T bessel_near_T(int n, T x, T* y0, T* y1) {
   return n == 0 ? j0 : wanted / norm;
 }
 
-// Orders beyond 100000 give NaN, since the recurrences take a step for each.
+// The recurrences take a step for each order, so they give up on one that the op refuses.
 //@ real scalar
 __attribute__((noinline)) T bessel_T(T order, T argument, int second_kind) {
   if (!(fabs(order) <= 100000.0) || argument != argument || (second_kind && argument < 0.0)) return NAN;
@@ -59,7 +69,8 @@ __attribute__((noinline)) T bessel_T(T order, T argument, int second_kind) {
   if (x == 0.0) return second_kind ? -parity * INFINITY : n == 0 ? 1.0 : 0.0;
   T j[2], y[2];
   if (x < 25.0 || (!second_kind && n > x)) {
-    const T near = bessel_near_T(second_kind ? 0 : n, fmax(x, 1024.0 * SMALLEST), &y[0], &y[1]);
+    const int wanted = second_kind ? 0 : n;
+    const T near = x < EPSILON ? bessel_tiny_T(wanted, x, &y[0], &y[1]) : bessel_near_T(wanted, x, &y[0], &y[1]);
     if (!second_kind) return parity * near;
   } else {
     bessel_far_T(0, x, &j[0], &y[0]);

@@ -174,11 +174,24 @@ Array gradient(const Array& y, const Array& x, Int axis, Int edge_order) {
   const Array rows = moveaxis(as(y, inexact_dtype(y)), axis.value, -1);
   const Array steps = diff(as(x, inexact_dtype(x)));
   const Array slopes = diff(rows) / steps;
-  // A parabola through three neighbours has this slope at `where`, counted from the middle one.
-  const auto between = [&](const Slice& first, const Slice& second, const Operand& where) {
+  const Array is_even = all(steps == steps(0));
+  // A parabola through three neighbours has this slope at `offset` from the middle one.
+  const auto between = [&](const Slice& first, const Slice& second, const Array& offset) {
+    const Array before = steps(first);
+    const Array after = steps(second);
     const Array left = slopes(ellipsis, first);
-    const Array bend = (slopes(ellipsis, second) - left) / (steps(first) + steps(second));
-    return left + bend * (steps(first) + multiply(2, where));
+    const Array bend = (slopes(ellipsis, second) - left) / (before + after);
+    const Array slope = left + bend * (before + 2 * offset);
+    // Differences are the more accurate form, but subtract an infinity from itself, and read the
+    // middle item even where it has no weight. A weighted sum takes over there.
+    const Array starts = rows(ellipsis, slice(-1));
+    const Array ends = rows(ellipsis, slice(1, {}));
+    const Array middle =
+        starts(ellipsis, second) * ((after - before - 2 * offset) / (before * after));
+    const Array outer = starts(ellipsis, first) * ((2 * offset - after) / before) +
+                        ends(ellipsis, second) * ((2 * offset + before) / after);
+    return where(isnan(slope), outer / (before + after) + where(is_even && offset == 0, 0, middle),
+                 slope);
   };
   const bool is_curved = edge_order.value == 2;
   const Array start =

@@ -17,7 +17,7 @@ constexpr const char* bessel_i0 = R"(
     term *= size < 20 ? size * size / (4 * k * k) : (2 * k - 1) * (2 * k - 1) / (8 * k * size);
     sum += term;
   }
-  y = size < 20 ? sum : exp(size / 2) * (sum / sqrt(2 * acos((T)-1) * size)) * exp(size / 2);
+  y = size < 20 ? sum : exp(size / 2) * (sum / sqrt(2 * acos((T)-1)) / sqrt(size)) * exp(size / 2);
 )";
 
 /// Evenly spaced points from -1 to 1, or 0 if there is only one.

@@ -1,4 +1,5 @@
 #include "ops/compose.hpp"
+#include "ops/reduction/reduction.hpp"
 
 #include <claret/special.hpp>
 
@@ -71,6 +72,10 @@ Array ndtri(const Array& p) {
                    [](const Array& a) { return 0 - erfcinv(2 * a) * std::numbers::sqrt2; });
 }
 
+Array gammaln(const Array& x) {
+  return of_floats("gammaln", x, [](const Array& a) { return where(isinf(a), a, lgamma(a)); });
+}
+
 Array digamma(const Array& x) {
   static const auto& function =
       *new Function("T x", "T y", "digamma_of(x)", {"digamma", special_source});
@@ -85,6 +90,7 @@ Array xlogy(Operand x, Operand y) {
 }
 
 Array logsumexp(const Array& a, const Axes& axes, const ReduceOptions& options) {
+  refuse_mask("logsumexp", options);
   return of_floats("logsumexp", a, [&](const Array& x) {
     // The largest terms are exactly 1. Counting them apart keeps the digits of a small rest.
     const Array offset = offset_for(x, axes);
@@ -98,6 +104,7 @@ Array logsumexp(const Array& a, const Axes& axes, const ReduceOptions& options) 
 SignedLog weighted_logsumexp(const Array& a, const Array& factors, const Axes& axes,
                              const ReduceOptions& options) {
   const Caller caller("logsumexp");
+  refuse_mask("logsumexp", options);
   require_real(a);
   require_real(factors);
   const Array x =
