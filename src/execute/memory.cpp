@@ -12,16 +12,24 @@ namespace claret::execute {
 
 namespace {
 
-/// Drops the entries that are no longer orphans, and returns the bytes of the others.
+/// Drops the entries that are no longer orphans or are repeats, and returns the bytes of the
+/// others.
 std::int64_t count_orphans(Engine& engine) {
   std::int64_t bytes = 0;
+  const std::uint64_t walk = engine.next_serial();
   std::erase_if(engine.orphans, [&](const std::weak_ptr<Node>& orphan) {
     const NodePtr node = orphan.lock();
     if (!node || graph::holders(node) > 1) return true; // it is listed again when that owner goes
+    if (std::exchange(node->walk, walk) == walk) return true;
     bytes += node->bytes();
     return false;
   });
   return bytes;
+}
+
+std::int64_t bytes_in_use(Engine& engine) {
+  const runtime::Pool& pool = engine.stream().pool();
+  return pool.limit() - pool.room();
 }
 
 /// The pending values whose evaluation would free an orphan.
@@ -37,7 +45,7 @@ void evaluate_readers_of_orphans(Engine& engine) {
   // Those that stay are looked at again, but only when others have added up to the limit.
   engine.orphaned_bytes = 0;
   const std::vector<std::weak_ptr<Node>> orphans = engine.orphans;
-  // A value such as a + b + c is no smaller than any one of its inputs, but is than all of them.
+  // Storing a + b + c frees all its inputs, so a reader is weighed against all that it keeps.
   std::unordered_map<const Node*, std::int64_t> kept_by;
   for (const std::weak_ptr<Node>& orphan : orphans) {
     const NodePtr node = orphan.lock();
@@ -106,9 +114,10 @@ std::int64_t pinned_allowance(Engine& engine) {
 }
 
 void release_orphans(Engine& engine) {
-  if (engine.release_selections != nullptr)
-    engine.release_selections(engine, pinned_allowance(engine));
   const std::int64_t limit = pinned_allowance(engine);
+  // Selections cannot keep more than is in use, which spares small arrays the walk of their graphs.
+  if (engine.release_selections != nullptr && bytes_in_use(engine) > limit)
+    engine.release_selections(engine, limit);
   if (engine.orphaned_bytes == 0 || engine.orphaned_bytes < limit) return;
   // The running total also counts buffers that have died since, so a census decides. It acts at
   // half of the limit, which keeps a total near the limit from having a census at every call.

@@ -141,6 +141,16 @@ def test_a_selection_gives_up_its_source_when_memory_runs_out():
     assert picked.tolist() == [0, 1, 2]
 
 
+def test_a_write_to_a_selection_is_kept_when_its_memory_is_wanted():
+    queue = cr.Queue(traits=f"memory_bytes={32 << 20}")
+    places, host = cr.asarray(1, device=queue), np.arange(2**21, dtype="f4")
+    step = cr.take(cr.asarray(host[:9], device=queue), places)  # its check makes the write evaluate
+    picked = (x := cr.asarray(host, device=queue))[x < 3]
+    del x
+    picked += step
+    assert picked.tolist() == [1, 2, 3]
+
+
 def test_selections_from_the_steps_of_a_loop_do_not_keep_the_steps():
     u, hits = cr.asarray(np.arange(2**20, dtype="f4"), device=small_queue()), []
     for step in range(60):

@@ -4,6 +4,8 @@
 #include "execute/memory.hpp"
 #include "ops/compile/recorder.hpp"
 
+#include <claret/error.hpp>
+
 #include <set>
 
 namespace claret::ops {
@@ -77,10 +79,17 @@ void release_selections(detail::Engine& engine, std::int64_t allowance) {
   const Hoard hoard(engine, selections);
   if (hoard.bytes <= allowance) return;
   for (const std::shared_ptr<ArrayState>& selection : hoard.keepers) {
-    count_selection(*selection);
-    // It is now a pending gather, which still keeps its source. Counting the next needs memory too.
-    const graph::NodePtr picked = selection->storage->value;
-    if (picked->bytes() <= hoard.bytes) execute::evaluate(engine, picked, plan::Reason::GraphLimit);
+    // A call that holds the items may be about to write them, and a count would miss that write.
+    if (Access::state(selection->masked->items).use_count() > 1) continue;
+    try {
+      count_selection(*selection);
+      // It is now a pending gather, which still keeps its source.
+      const graph::NodePtr picked = selection->storage->value;
+      if (picked->bytes() <= hoard.bytes)
+        execute::evaluate(engine, picked, plan::Reason::GraphLimit);
+    } catch (const MemoryError&) {
+      continue; // the work that the program did ask for may still fit
+    }
   }
 }
 
