@@ -310,7 +310,11 @@ def test_a_matrix_that_is_not_finite_spoils_no_other(route, order, bad):
     good = route.put(host)
     host[1, 2, 1] = bad
     a = route.put(host)
-    for function in (linalg.eigvalsh, lambda a: linalg.qr(a, "r"), lambda a: more.lu_factor(a)[0]):
+    for function in (
+        linalg.eigvalsh,
+        lambda a: linalg.qr(a, "r"),
+        lambda a: more.lu_factor(a, check_finite=False)[0],
+    ):
         got = function(a).get()
         assert not np.isfinite(got[1]).all()
         np.testing.assert_array_equal(got[::2], function(good).get()[::2])
@@ -336,7 +340,7 @@ def test_a_batch_of_small_matrices_takes_one_launch(queues):
         linalg.qr,
         linalg.eigh,
         linalg.svd,
-        more.lu_factor,
+        lambda a: more.lu_factor(a, check_finite=False),
     ):
         before = bench.queue.stats().launches
         results = function(a)
