@@ -48,6 +48,8 @@ struct Report {
       throw ValueError(message("the range has no room for so many bins of a finite width above 0"));
     case Failure::HugeCount:
       throw OverflowError(message("a count that was drawn does not fit int64"));
+    case Failure::UnfitScalar:
+      throw OverflowError(message("the scalar is a NaN, or is out of the range of the integers"));
     default: throw LinAlgError(message("The iteration did not converge"));
   }
 }

@@ -128,6 +128,7 @@ enum class Failure : std::uint8_t {
   ZeroDenominator,
   NarrowBins,
   HugeCount,
+  UnfitScalar,
 };
 
 /// Where a kernel reports a failure, such as an index out of range.

@@ -36,7 +36,9 @@ def _form(trans: int | str) -> str:
 def _operands(*given: ArrayLike, check_finite: bool) -> list[Array]:
     """The operands on the queue of the first that is on a device, so that each is uploaded once."""
     queue = next((own.device for own in given if isinstance(own, Array)), None)
-    arrays = [own if isinstance(own, Array) else _core.asarray(own, device=queue) for own in given]
+    arrays = [
+        own if isinstance(own, Array) else _core.asanyarray(own, device=queue) for own in given
+    ]
     if check_finite:
         _native.check_finite(arrays)
     return arrays

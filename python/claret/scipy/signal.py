@@ -170,7 +170,7 @@ def resample_poly(
     `window` names a window, or is the filter itself.
     Unlike SciPy, it lacks the padtypes "line", "smooth", "antisymmetric" and "antireflect".
     """
-    signal = _core.asarray(x)
+    signal = _core.asanyarray(x)
     taps: Any = window
     if _names_a_window(window):
         slower = max(up, down, 1) // max(math.gcd(up, down), 1)
@@ -214,14 +214,14 @@ def stft(
     scaling: str = "spectrum",
 ) -> tuple[Array, Array, Array]:
     """Returns the frequencies, the times and the spectra of overlapping segments."""
-    signal = _core.asarray(x)
+    signal = _core.asanyarray(x)
     queue = signal.device
     taper: Any = window
     if _names_a_window(window):
         length = min(256 if nperseg is None else nperseg, _core.moveaxis(signal, axis, 0).shape[0])
         taper = get_window(taper, length, device=queue)
     else:
-        taper = _core.asarray(taper, device=queue)
+        taper = _core.asanyarray(taper, device=queue)
         if nperseg not in (None, taper.size):
             raise ValueError(f"stft: nperseg is {nperseg}, but the window has {taper.size} items")
     length = taper.size

@@ -61,7 +61,7 @@ for _name in dir(_native):
 
 def _floats(x: ArrayLike) -> Array:
     """Integers become the default float, where NumPy would take the least float that holds them."""
-    items = _core.asarray(x)
+    items = _core.asanyarray(x)
     return items if items.dtype.kind in "fc" else items.astype(items.device.default_float)
 
 

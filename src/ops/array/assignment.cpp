@@ -3,10 +3,15 @@
 #include "ops/array/assignment.hpp"
 
 #include "core/error.hpp"
+#include "graph/range.hpp"
+#include "ops/checks.hpp"
 #include "ops/indexing/masks.hpp"
 
+#include <claret/elementwise.hpp>
+#include <claret/inspection.hpp>
 #include <claret/interpreter.hpp>
 #include <claret/manipulation.hpp>
+#include <claret/operators.hpp>
 
 namespace claret {
 namespace {
@@ -28,8 +33,33 @@ void check_broadcast(const Call& call, const Shape& from, const Shape& to) {
   }
 }
 
+/// As in NumPy, a scalar must fit a signed integer, where the items of an array would wrap.
+Operand checked_scalar(Call& call, Operand source, DType dtype) {
+  const std::optional<DType> own = ops::strong_dtype(source);
+  if (dtype.kind() != Kind::Signed || !own || own->lanes() > 1 || own->kind() == Kind::Complex ||
+      can_cast(*own, DType(dtype.scalar_type()), Casting::Safe))
+    return source;
+  auto& content = ops::Access::value(source);
+  if (const auto* item = std::get_if<Item>(&content))
+    return core::decode(item->bytes().data(), own->scalar_type());
+  const Array& number = std::get<Array>(content);
+  if (!is_scalar(number)) return source;
+  const IntegerInfo limits = iinfo(dtype);
+  const graph::Range range = graph::range_of(call.capture(number));
+  const bool is_real = own->kind() == Kind::Real;
+  if (!is_real && range.low >= (own->kind() == Kind::Signed ? limits.min : 0) &&
+      std::cmp_less_equal(range.high, limits.max))
+    return source;
+  const core::Caller caller(call.name());
+  const auto lowest = static_cast<double>(limits.min);
+  const Array fits = is_real ? isfinite(number) & (trunc(number) >= lowest) & (number < -lowest)
+                             : (number >= limits.min) & (number <= limits.max);
+  return ops::refusing(number, !fits, graph::Failure::UnfitScalar);
+}
+
 void assign_as(const char* name, const Array& target, Operand source) {
   Call call(name, target);
+  source = checked_scalar(call, std::move(source), target.dtype());
   call.write(target, ops::conform(call, std::move(source), target.shape(), target.dtype()));
 }
 

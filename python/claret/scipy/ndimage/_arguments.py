@@ -35,7 +35,7 @@ class Image:
     """An input, and the axes that a filter works along."""
 
     def __init__(self, input: ArrayLike, axes: Ints | None = None) -> None:
-        self.array = _core.asarray(input)
+        self.array = _core.asanyarray(input)
         self.rank = self.array.ndim
         self.axes = normalize_axis_tuple(
             range(self.rank) if axes is None else axes, self.rank, "axes"
@@ -65,7 +65,7 @@ class Image:
         return [next(sides) if axis in self.axes else 1 for axis in range(self.rank)]
 
     def weights(self, name: str, given: ArrayLike) -> Array:
-        weights = _core.asarray(given, device=self.array.device)
+        weights = _core.asanyarray(given, device=self.array.device)
         return weights.reshape(self.box(name, weights.shape))
 
     def footprint(self, size: Ints | None, footprint: ArrayLike | None) -> native.Footprint:

@@ -150,7 +150,7 @@ def binary_fill_holes(
     axes: Ints | None = None,
 ) -> Array:
     """Sets the zeros that cannot be reached from outside the image. It waits for the device."""
-    background = _core.asarray(input) == 0
+    background = _core.asanyarray(input) == 0
     nothing = _core.zeros_like(background)
     outside = binary_dilation(nothing, structure, -1, background, None, 1, origin, axes=axes)
     return deliver(~outside, output)

@@ -39,7 +39,9 @@ def _regions(
     if labels is None:
         return True, True
     return (
-        (_core.asarray(labels, device=image.device) > 0, True) if index is None else (labels, index)
+        (_core.asanyarray(labels, device=image.device) > 0, True)
+        if index is None
+        else (labels, index)
     )
 
 
@@ -47,7 +49,7 @@ def sum_labels(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Array:
     """Returns, for each label in `index`, the sum of the items that have it."""
-    image = _core.asarray(input)
+    image = _core.asanyarray(input)
     return native.sum_labels(image, *_regions(image, labels, index))
 
 
@@ -65,5 +67,5 @@ def center_of_mass(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Array:
     """Returns, for each label in `index`, the centre of mass of the items that have it."""
-    image = _core.asarray(input)
+    image = _core.asanyarray(input)
     return native.center_of_mass(image, *_regions(image, labels, index))

@@ -29,7 +29,7 @@ def diags_array(
     )
     places = np.atleast_1d(offsets).tolist()
     lines = [
-        _core.asarray(line, dtype=dtype, device=device)
+        _core.asanyarray(line, dtype=dtype, device=device)
         for line in ([diagonals] if is_single else diagonals)
     ]
     if shape is None:

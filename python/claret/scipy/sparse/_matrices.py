@@ -37,9 +37,9 @@ def _from_parts(
         return native.from_coordinates(nothing, [], [], as_shape(parts)).to_format(format)
     if len(parts) != 2 and (len(parts) != 3 or format == "coo"):
         raise TypeError(f"sparse: a tuple of {len(parts)} parts makes no {format} matrix")
-    data = _core.asarray(parts[0], dtype=dtype, device=device)
+    data = _core.asanyarray(parts[0], dtype=dtype, device=device)
     first, second = (
-        _core.asarray(part, device=data.device)
+        _core.asanyarray(part, device=data.device)
         for part in (parts[1] if len(parts) == 2 else parts[1:])
     )
     if len(parts) == 2:
@@ -113,7 +113,7 @@ class Sparse:
         return result
 
     def _dense(self, other: Any) -> Array:
-        return _core.asarray(other, device=self.data.device)
+        return _core.asanyarray(other, device=self.data.device)
 
     def _sparse(self, other: Any) -> native.Matrix:
         return (

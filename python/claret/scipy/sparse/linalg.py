@@ -76,10 +76,10 @@ class LinearOperator:
         return _core.stack([self.rmatvec(column) for column in x.T], axis=1)
 
     def _apply(self, product: _Product, x: ArrayLike, shape: tuple[int, ...]) -> Array:
-        operand = _core.asarray(x, device=self._queue)
+        operand = _core.asanyarray(x, device=self._queue)
         if operand.ndim not in (1, 2) or len(operand) != shape[1]:
             raise ValueError(f"LinearOperator: shapes {shape} and {operand.shape} do not align")
-        return _core.asarray(product(operand), device=operand.device).reshape(
+        return _core.asanyarray(product(operand), device=operand.device).reshape(
             shape[0], *operand.shape[1:]
         )
 
@@ -180,7 +180,7 @@ def aslinearoperator(A: Any) -> LinearOperator:
         if isinstance(A, Sparse)
         else coo_array(A).tocsr()
         if hasattr(A, "tocoo")
-        else _core.asarray(A)
+        else _core.asanyarray(A)
     )
 
     def adjoint(x: Array) -> Any:
@@ -212,7 +212,7 @@ def _solve(
     preconditioner = None if M is None else _lowered(aslinearoperator(M))
     x, info = solver(
         _lowered(operator),
-        _core.asarray(b, device=operator._queue),
+        _core.asanyarray(b, device=operator._queue),
         x0,
         rtol,
         atol,
@@ -312,7 +312,7 @@ def lsqr(
     operator = aslinearoperator(A)
     *results, var = _native.lsqr(
         _lowered(operator),
-        _core.asarray(b, device=operator._queue),
+        _core.asanyarray(b, device=operator._queue),
         damp,
         atol,
         btol,
