@@ -2,6 +2,11 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/claret)
 
+# To make room for a RUNPATH that it will rewrite, CMake pads the build tree's with empty entries,
+# which stand for the working folder. So what is installed is linked with its final RUNPATH.
+set(final_runpath BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+
+set_target_properties(claret PROPERTIES ${final_runpath})
 install(TARGETS claret claret_opencl EXPORT claret-targets)
 install(DIRECTORY include/claret TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
@@ -13,9 +18,9 @@ install(FILES cmake/claret-config.cmake ${PROJECT_BINARY_DIR}/claret-config-vers
 
 if(CLARET_BUILD_TOOLS)
   file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(claret_cli PROPERTIES
+  set_target_properties(claret_cli_installed PROPERTIES ${final_runpath}
     INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${lib_from_bin}")
-  install(TARGETS claret_cli)
+  install(TARGETS claret_cli_installed)
 endif()
 
 file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})

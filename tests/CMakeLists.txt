@@ -14,6 +14,8 @@ foreach(form installed package)
 endforeach()
 if(CLARET_BUILD_TOOLS)
   add_test(NAME command_line COMMAND ${script} devices $<TARGET_FILE:claret_cli>)
+  add_test(NAME runpaths COMMAND ${script} runpaths
+    $<TARGET_FILE:claret> $<TARGET_FILE:claret_cli> $<TARGET_FILE:claret_cli_installed>)
 endif()
 if(CLARET_BUILD_EXAMPLES)
   add_test(NAME examples COMMAND ${script} examples ${PROJECT_BINARY_DIR}/examples)

@@ -91,6 +91,16 @@ check_exports() {
   done
 }
 
+# An entry that is empty or relative would load libraries from the working folder.
+check_runpaths() {
+  local file folders
+  for file; do
+    folders=$(readelf --dynamic "$file" | sed -nE 's/.*\((RUNPATH|RPATH)\).*\[(.*)\]/\2/p')
+    [[ -z $folders ]] || ! tr : '\n' <<<"$folders" | grep -vE '^(/|\$ORIGIN)' ||
+      fail "$file looks for libraries in the working folder: $folders"
+  done
+}
+
 check_devices() {
   expect 0 "(default)" "$1" devices
   expect 1 "no-such-device" env CLARET_DEVICE=no-such-device "$1" devices

@@ -3,16 +3,17 @@
 import glob
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Iterable
 
 from . import _core
 
 if sys.platform == "win32":
-    _TO_PREFIX, _FOLDER = "../..", "Library/bin"
+    _UNDER_PREFIX, _FOLDER = r"(Lib|Python[^\\]*)\\site-packages", "Library/bin"
     _DRIVER, _LOADER, _OPENBLAS = "intelocl64.dll", "OpenCL.dll", "*scipy_openblas*.dll"
 else:
-    _TO_PREFIX, _FOLDER = "../../..", "lib"
+    _UNDER_PREFIX, _FOLDER = r"lib(64)?/python[^/]*/(site|dist)-packages", "lib"
     _DRIVER, _LOADER, _OPENBLAS = "libintelocl.so", "libOpenCL.so.1", "libscipy_openblas*"
 
 
@@ -31,12 +32,22 @@ def _openblas() -> str:
     return _find((os.path.join(folder, "lib") for folder in folders or ()), _OPENBLAS)
 
 
+def _prefix_of(packages: str) -> str:
+    """The prefix that a folder of packages belongs to.
+
+    After `pip install --target`, that is the folder itself. Those above it may be anybody's.
+    """
+    packages = os.path.abspath(packages)
+    below = re.fullmatch(f"(.*{re.escape(os.sep)}){_UNDER_PREFIX}", packages, re.IGNORECASE)
+    return below[1] if below else packages
+
+
 def _driver() -> str:
-    """Intel's runtime, which pip puts outside site-packages, under the prefix above it."""
+    """Intel's runtime, which pip puts under the prefix and not among the packages."""
     for entry in sys.path:
         if _find([entry], "intel_opencl_rt-*.dist-info"):
-            # After `pip install --target`, the entry is the prefix itself.
-            return _find([os.path.join(entry, up, _FOLDER) for up in (_TO_PREFIX, "")], _DRIVER)
+            prefixes = entry, _prefix_of(entry)  # a target may be named as a prefix's folder is
+            return _find((os.path.join(prefix, _FOLDER) for prefix in prefixes), _DRIVER)
     return ""
 
 

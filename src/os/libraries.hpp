@@ -7,7 +7,8 @@
 
 namespace claret::os {
 
-/// Loads a library for good. On failure, returns null and says why in `problem`.
+/// Loads a library for good. On failure, returns null and says why in `problem`. A bare name is
+/// never looked for in the working folder, whose files may be anybody's.
 void* load_library(const std::filesystem::path& file, std::string& problem);
 
 /// Returns null if the library has no such symbol.
@@ -27,6 +28,10 @@ struct Package {
 Package opencl_loader_package();
 Package openblas_package();
 Package libzip_package();
+
+/// The system's libraries that Intel's runtime needs. It would look for them in the working folder
+/// first, unless they are loaded already.
+std::vector<std::filesystem::path> needs_of_intels_runtime();
 
 /// What to install to get a device, in words that follow "install".
 const char* opencl_driver_remedy();

@@ -49,7 +49,15 @@ std::vector<cl::Platform> installed_platforms() {
 }
 
 const core::SharedLibrary& bundled_driver() {
-  static const auto* const library = new core::SharedLibrary({core::bundled_libraries().driver});
+  static const auto* const library = [] {
+    const std::filesystem::path& driver = core::bundled_libraries().driver;
+    if (driver.empty()) return new core::SharedLibrary({driver});
+    for (const std::filesystem::path& file : os::needs_of_intels_runtime()) {
+      // One that the system lacks stands in for the driver, so that its absence is the problem.
+      if (const core::SharedLibrary needed({file}); !needed) return new core::SharedLibrary(needed);
+    }
+    return new core::SharedLibrary({driver});
+  }();
   return *library;
 }
 

@@ -3,9 +3,21 @@
 #include <dlfcn.h>
 
 namespace claret::os {
+namespace {
+
+/// macOS would look for a bare name in the working folder too. With this prefix it keeps to the
+/// folders that the program names.
+std::filesystem::path searched_safely(const std::filesystem::path& file) {
+#ifdef __APPLE__
+  if (!file.has_parent_path()) return "@rpath" / file;
+#endif
+  return file;
+}
+
+} // namespace
 
 void* load_library(const std::filesystem::path& file, std::string& problem) {
-  void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const library = dlopen(searched_safely(file).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) problem = dlerror();
   return library;
 }
@@ -30,13 +42,17 @@ Package opencl_loader_package() {
 
 Package openblas_package() {
   return {{"libopenblas.dylib", "/opt/homebrew/opt/openblas/lib/libopenblas.dylib",
-           "/usr/local/opt/openblas/lib/libopenblas.dylib"},
+           "/usr/local/opt/openblas/lib/libopenblas.dylib", "/usr/local/lib/libopenblas.dylib"},
           "Homebrew's openblas"};
 }
 
 Package libzip_package() {
   return {{"libzip.dylib", "/opt/homebrew/lib/libzip.dylib", "/usr/local/lib/libzip.dylib"},
           "Homebrew's libzip"};
+}
+
+std::vector<std::filesystem::path> needs_of_intels_runtime() {
+  return {};
 }
 
 const char* opencl_driver_remedy() {
@@ -61,6 +77,11 @@ Package openblas_package() {
 
 Package libzip_package() {
   return {{"libzip.so.5", "libzip.so.4"}, "libzip-dev"};
+}
+
+/// Its RUNPATH has empty entries, which stand for the working folder.
+std::vector<std::filesystem::path> needs_of_intels_runtime() {
+  return {"libdl.so.2", "libgcc_s.so.1", "libm.so.6", "libpthread.so.0", "librt.so.1", "libz.so.1"};
 }
 
 const char* opencl_driver_remedy() {

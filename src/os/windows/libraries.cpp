@@ -4,28 +4,31 @@
 
 #include <windows.h>
 
+#include <sstream>
+
 namespace claret::os {
 
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A library that is named by its full path may depend on others beside it.
+/// The libraries that it depends on may lie beside it, beside the program or in the system's
+/// folder.
 HMODULE load_by_path(const fs::path& file) {
   return LoadLibraryExW(fs::absolute(file).make_preferred().c_str(), nullptr,
-                        LOAD_WITH_ALTERED_SEARCH_PATH);
+                        LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
 }
 
 /// Looks beside the program, in the system's folder and on the PATH. Left to itself, Windows would
 /// also run a library that lies in the working folder, among a user's data.
 HMODULE load_by_name(const fs::path& name) {
-  const HMODULE library = LoadLibraryExW(name.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
-  const fs::path folders = path_from_environment("PATH");
-  if (library != nullptr || folders.empty()) return library;
-  std::wstring found(UNICODE_STRING_MAX_CHARS, L'\0');
-  found.resize(SearchPathW(folders.c_str(), name.c_str(), nullptr, UNICODE_STRING_MAX_CHARS,
-                           found.data(), nullptr));
-  return found.empty() ? nullptr : load_by_path(found);
+  HMODULE library = LoadLibraryExW(name.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+  std::wistringstream folders(path_from_environment("PATH").native());
+  for (std::wstring folder; library == nullptr && std::getline(folders, folder, L';');) {
+    // An entry that is empty or relative would lead to the working folder after all.
+    if (fs::path(folder).is_absolute()) library = load_by_path(folder / name);
+  }
+  return library;
 }
 
 } // namespace
@@ -59,6 +62,10 @@ Package openblas_package() {
 
 Package libzip_package() {
   return {{"zip.dll", "libzip.dll"}, "libzip in a folder on the PATH"};
+}
+
+std::vector<fs::path> needs_of_intels_runtime() {
+  return {};
 }
 
 const char* opencl_driver_remedy() {
