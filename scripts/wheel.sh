@@ -31,8 +31,15 @@ add_notices() {
     cp "/usr/share/doc/$package/copyright" "$folder/$package.txt"
   done
   cp /usr/share/common-licenses/Apache-2.0 "$folder/Apache-2.0.txt" # some of those only refer to it
-  cp "$("$tools/python" -c 'import importlib.metadata as m
-print(next(f for f in m.files("nanobind") if f.name == "LICENSE").locate())')" "$folder/nanobind.txt"
+  cp "$(file_of_nanobind LICENSE)" "$folder/nanobind.txt"
+  # nanobind compiles in this map, whose licence it carries only as the comment that heads its source.
+  sed -E '1d; /\*\//,$d; s/^ \* ?//' "$(file_of_nanobind robin_map.h)" >"$folder/robin-map.txt"
+  grep -q "^Copyright" "$folder/robin-map.txt" || die "nanobind's robin_map.h no longer starts with its licence"
+}
+
+file_of_nanobind() {
+  "$tools/python" -c 'import importlib.metadata as m, sys
+print(next(f for f in m.files("nanobind") if f.name == sys.argv[1]).locate())' "$1"
 }
 
 # in_root FOLDER COMMAND...: runs a command with nothing of this machine but its kernel.

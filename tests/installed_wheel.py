@@ -1,5 +1,6 @@
 """Uses each part of an installed wheel that needs a library. It imports only NumPy beside it."""
 
+import importlib.metadata
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,9 @@ def check(name, got, wanted):
     np.testing.assert_allclose(got.get(), wanted, atol=1e-4 * abs(wanted).max(), err_msg=name)
     print(f"{name}: ok")
 
+
+notices = {file.name: file for file in importlib.metadata.files("claret")}
+assert "Permission is hereby granted" in notices["robin-map.txt"].read_text()
 
 host = np.random.default_rng(0).standard_normal((200, 120), np.float32)
 a = cr.asarray(host)
