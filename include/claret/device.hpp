@@ -81,7 +81,7 @@ struct Platform {
 CLARET_API std::vector<Platform> platforms();
 
 /// Returns the devices of all platforms, best first: discrete GPUs, other GPUs, accelerators, CPUs,
-/// and last those that are older than OpenCL 1.2, which are never chosen by default.
+/// emulators, and last those that are older than OpenCL 1.2, which are never chosen by default.
 CLARET_API std::vector<Device> devices();
 
 /// Returns the best device that matches: "gpu", "cpu", an index into devices(), or part of a

@@ -31,6 +31,9 @@ struct ProfileEntry {
   std::chrono::nanoseconds time{};
   /// The bytes of the items read and written. Each array that your own kernel takes counts once.
   std::size_t bytes = 0;
+  /// Whether `time` is known. It is not for the commands of an adopted queue that was made without
+  /// `CL_QUEUE_PROFILING_ENABLE`.
+  bool is_timed = true;
 };
 
 /// Records what all queues launch, transfer and build, from its construction until stop().

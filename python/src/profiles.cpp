@@ -47,8 +47,12 @@ void bind_profiles(nb::module_& module) {
       .def_ro("calls", &ProfileEntry::calls, "How often it ran.")
       .def_prop_ro(
           "seconds",
-          [](const ProfileEntry& self) { return std::chrono::duration<double>(self.time).count(); },
-          "The time on the device or, for a build, on the host.")
+          [](const ProfileEntry& self) {
+            const double seconds = std::chrono::duration<double>(self.time).count();
+            return self.is_timed ? std::optional(seconds) : std::nullopt;
+          },
+          "The time on the device or, for a build, on the host. It is None for the commands of an "
+          "adopted queue that has no profiling.")
       .def_ro("bytes", &ProfileEntry::bytes, "The bytes of the items read and written.");
   show_fields(entry);
 

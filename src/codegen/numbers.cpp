@@ -41,6 +41,11 @@ std::vector<Number> numbers_of(const KernelSpec& spec) {
   if (!schedule.on_gpu()) add_index(Role::Span);
   if (schedule.placement == Placement::Either) add_index(Role::Aligned);
   std::ranges::stable_sort(list, std::greater(), &Number::bytes);
+
+  std::size_t size = 0;
+  for (const Number& number : list) size += number.bytes;
+  if (const std::size_t rest = size % numbers_alignment; rest != 0)
+    list.push_back({.role = Role::Padding, .bytes = numbers_alignment - rest});
   return list;
 }
 

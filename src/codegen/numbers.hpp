@@ -6,7 +6,7 @@
 
 namespace claret::codegen {
 
-/// What a number means. All but a Constant have the index type.
+/// What a number means. All but a Constant and the Padding have the index type.
 enum class Role : std::uint8_t {
   Constant,  ///< instructions[id]
   Offset,    ///< of accesses[id]
@@ -20,6 +20,7 @@ enum class Role : std::uint8_t {
   Span,      ///< rows for each work-item on a CPU
   TeamShift, ///< log2 of the work-items in a team
   Aligned,   ///< 1 if every chunk with unit stride starts at a multiple of the vector's size
+  Padding,   ///< unused bytes at the end
 };
 
 struct Number {
@@ -32,7 +33,8 @@ struct Number {
 /// The struct is aligned to this many bytes, and padded to a multiple of them.
 inline constexpr std::size_t numbers_alignment = 8;
 
-/// The fields of the struct. The largest come first, so there is no padding between them.
+/// The fields of the struct, which fill it. The largest come first, so there is no padding between
+/// them. That at the end is a field too, since Rusticl 22 would leave it out of the struct's size.
 std::vector<Number> numbers_of(const KernelSpec& spec);
 
 } // namespace claret::codegen

@@ -60,14 +60,16 @@ std::string kernel_name(const KernelSpec& spec) {
 void define_numbers(Writer& out, Library& library, const KernelSpec& spec, std::string_view tag) {
   std::vector<Parameter> fields;
   for (const Number& number : numbers_of(spec)) {
-    if (number.role != Role::Constant) {
+    if (number.role == Role::Constant) {
+      // A complex one is two scalars, so that no field needs more than the struct's alignment.
+      const Type type = spec.instructions[number.id].type;
+      fields.push_back(
+          {library.expand("S", {type}), name_of(number) + (core::is_complex(type) ? "[2]" : "")});
+    } else if (number.role == Role::Padding) {
+      fields.push_back({"uchar", fmt::format("padding[{}]", number.bytes)});
+    } else {
       fields.push_back({library.index_type(), name_of(number)});
-      continue;
     }
-    // A complex constant is two scalars, so that no field needs more than the struct's alignment.
-    const Type type = spec.instructions[number.id].type;
-    fields.push_back(
-        {library.expand("S", {type}), name_of(number) + (core::is_complex(type) ? "[2]" : "")});
   }
   library.claim(tag);
   out.open("struct __attribute__((aligned({}))) {}", numbers_alignment, tag);
@@ -101,7 +103,7 @@ std::string declared(const std::vector<Parameter>& parameters, std::string_view 
 void unpack_numbers(Writer& out, Library& library, const KernelSpec& spec) {
   std::vector<Parameter> variables;
   for (const Number& number : numbers_of(spec)) {
-    if (number.role == Role::Constant) continue;
+    if (number.role == Role::Constant || number.role == Role::Padding) continue;
     const std::string name = name_of(number);
     variables.push_back(
         {"const " + library.index_type(), fmt::format("{} = {}", name, number_named(spec, name))});

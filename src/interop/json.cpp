@@ -61,14 +61,20 @@ std::string interop::trace_of(const runtime::Recording& recording) {
       label("thread_name", span.queue, commands, "commands");
       label("thread_name", span.queue, commands + 1, "builds");
     }
-    add({{"ph", "X"},
-         {"cat", runtime::name_of(entry.kind)},
-         {"name", entry.name},
-         {"pid", span.queue},
-         {"tid", commands + (entry.kind == ProfileEntry::Kind::Build ? 1 : 0)},
-         {"ts", Microseconds(std::max(span.start, {})).count()},
-         {"dur", Microseconds(span.time).count()},
-         {"args", {{"ops", entry.ops}, {"reason", entry.reason}, {"bytes", span.bytes}}}});
+    // A command without times is an instant, at which it was enqueued.
+    Json event{{"ph", entry.is_timed ? "X" : "i"},
+               {"cat", runtime::name_of(entry.kind)},
+               {"name", entry.name},
+               {"pid", span.queue},
+               {"tid", commands + (entry.kind == ProfileEntry::Kind::Build ? 1 : 0)},
+               {"ts", Microseconds(std::max(span.start, {})).count()},
+               {"args", {{"ops", entry.ops}, {"reason", entry.reason}, {"bytes", span.bytes}}}};
+    if (entry.is_timed) {
+      event["dur"] = Microseconds(span.time).count();
+    } else {
+      event["args"]["time"] = "none, since the queue has no profiling";
+    }
+    add(event);
   }
   return R"({"displayTimeUnit": "ms", "traceEvents": [)" + events + "\n]}\n";
 }

@@ -104,13 +104,15 @@ std::string Profile::table() const {
           entry.kind == ProfileEntry::Kind::Kernel ? "ops" : "");
     }
     const double time = microseconds(entry.time);
-    row(entry.name, entry.calls, fmt::format("{:.3f}", time / 1000),
+    row(entry.name, entry.calls, entry.is_timed ? fmt::format("{:.3f}", time / 1000) : "no times",
         moves ? with_unit(entry.bytes) : "",
         moves && time > 0 ? fmt::format("{:.1f}", static_cast<double>(entry.bytes) / time / 1000)
                           : "",
         entry.ops);
     previous = &entry;
   }
+  if (!std::ranges::all_of(list, &ProfileEntry::is_timed))
+    text += "\nTimes need a queue with CL_QUEUE_PROFILING_ENABLE, and a driver with a timer.\n";
   return text;
 }
 

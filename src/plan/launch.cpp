@@ -43,16 +43,16 @@ std::int64_t index_for(const Launch& launch, const codegen::Number& number) {
 
 bool Launch::pack_arguments(std::int64_t max_argument_bytes) {
   const std::vector<codegen::Number> fields = codegen::numbers_of(spec);
-  std::size_t size = codegen::numbers_alignment - 1;
+  std::size_t size = 0;
   for (const codegen::Number& number : fields) size += number.bytes;
-  numbers.assign(size - size % codegen::numbers_alignment, {});
+  numbers.assign(size, {});
 
   blanks.clear();
   std::size_t offset = 0;
   for (const codegen::Number& number : fields) {
     if (number.role == Role::Constant) {
       blanks.push_back({offset, origins[number.id], spec.instructions[number.id].type});
-    } else {
+    } else if (number.role != Role::Padding) {
       const std::int64_t index = index_for(*this, number);
       std::memcpy(&numbers[offset], &index, number.bytes); // a narrow index is the low half
     }

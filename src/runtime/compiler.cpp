@@ -3,8 +3,10 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "core/tokens.hpp"
 #include "os/signals.hpp"
 #include "runtime/blocking.hpp"
+#include "runtime/loop_guard.hpp"
 #include "runtime/process.hpp"
 #include "runtime/prototypes.hpp"
 #include "runtime/quirks.hpp"
@@ -46,11 +48,12 @@ void dump_source(const Title& title, const std::string& source, const std::strin
 } // namespace
 
 bool may_include(const std::string& source, const std::string& options) {
-  for (std::size_t at = source.find('#'); at != std::string::npos; at = source.find('#', at + 1)) {
-    const std::size_t directive = source.find_first_not_of(" \t", at + 1);
-    if (directive != std::string::npos && source.compare(directive, 7, "include") == 0) return true;
-  }
-  return options.find("-include") != std::string::npos;
+  // Comments and spliced lines may stand between the '#' and this word, so it counts anywhere.
+  const auto names_a_file = [](const core::Token& token) {
+    return token == "include" || token == "include_next" || token == "__has_include";
+  };
+  return std::ranges::any_of(core::tokenize(source), names_a_file) ||
+         options.find("-include") != std::string::npos;
 }
 
 Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timeline& timeline)
@@ -59,6 +62,7 @@ Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timel
       identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n", entry_format, device.platform, device.name,
                             device.version, device.driver_version)),
       declares_builtins_(is_pocl(device) && device.type == DeviceType::Cpu && device.doubles),
+      guards_loops_(cuts_loops_short(device)), hides_widenings_(is_rusticl(device)),
       user_programs_(user_programs_kept) {}
 
 template <class Compile>
@@ -89,7 +93,9 @@ std::vector<cl::Program> Compiler::build_generated(const std::vector<GeneratedSo
   std::atomic<std::size_t> next = 0;
   const auto build_some = [&] {
     for (std::size_t k = next++; k < sources.size(); k = next++) {
-      const GeneratedSource& source = sources[k];
+      GeneratedSource source = sources[k];
+      if (guards_loops_) source.text = with_loop_guards(source.text);
+      if (hides_widenings_) source.text = with_hidden_widenings(source.text);
       const auto from_source = [&] { return compile_generated(source); };
       programs[k] = load_or(source.title, source.text, source.options, from_source).program;
     }

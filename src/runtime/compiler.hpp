@@ -70,6 +70,10 @@ private:
   std::string identity_;
   /// Whether generated programs do without the driver's header, as prototypes.hpp explains.
   bool declares_builtins_;
+  /// Whether they check their loops, as loop_guard.hpp explains.
+  bool guards_loops_;
+  /// Whether they hide their conversions to 64 bits, as quirks.hpp explains.
+  bool hides_widenings_;
   DiskCache disk_;
   LruCache<std::string, Binary> user_programs_;
   std::atomic<std::size_t> compiles_ = 0;

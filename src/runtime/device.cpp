@@ -34,16 +34,16 @@ std::size_t compute_capability(const cl::Device& device) {
 }
 
 /// The specification has the version start with "OpenCL <major>.<minor>".
-bool is_too_old(const Device& device) {
-  const std::string& version = device.info().version;
-  return version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1");
+bool is_too_old(const DeviceInfo& device) {
+  return device.version.starts_with("OpenCL 1.0") || device.version.starts_with("OpenCL 1.1");
 }
 
-/// Lower is better.
-int preference(const Device& device) {
-  if (is_too_old(device)) return 4;
-  if (device.type() == DeviceType::Gpu) return device.info().unified_memory ? 1 : 0;
-  return device.type() == DeviceType::Accelerator ? 2 : 3;
+/// Whether it is a program that plays another kind of device on the CPU, and so is slower than a
+/// driver for the CPU itself.
+bool is_emulated(const DeviceInfo& device) {
+  constexpr std::string_view names[] = {"FPGA Emulation", "llvmpipe", "Microsoft Basic Render"};
+  return std::ranges::any_of(
+      names, [&](std::string_view name) { return device.name.find(name) != std::string::npos; });
 }
 
 std::string lowercase(std::string_view text) {
@@ -84,10 +84,11 @@ Device select(std::string_view asker, std::string_view selector) {
   std::string choices;
   for (std::size_t position = 0; position < all.size(); ++position) {
     const Device& device = all[position];
-    if (matches(device, position, wanted) && !(is_generic && is_too_old(device))) return device;
-    choices +=
-        fmt::format("{}{}: {}{}", position == 0 ? "" : ", ", position, device.name(),
-                    is_too_old(device) ? " (older than the OpenCL 1.2 that Claret needs)" : "");
+    if (matches(device, position, wanted) && !(is_generic && is_too_old(device.info())))
+      return device;
+    choices += fmt::format(
+        "{}{}: {}{}", position == 0 ? "" : ", ", position, device.name(),
+        is_too_old(device.info()) ? " (older than the OpenCL 1.2 that Claret needs)" : "");
   }
   core::fail<DeviceError>("{}: no device matches '{}'; the devices are {}", asker, selector,
                           choices);
@@ -125,6 +126,19 @@ Device describe(const cl::Device& device) {
 
 const cl::Device& handle(const Device& device) {
   return detail::Access::state(device)->device;
+}
+
+int preference(const DeviceInfo& device) {
+  if (is_too_old(device)) return 5;
+  if (is_emulated(device)) return 4;
+  if (device.type == DeviceType::Gpu) return device.unified_memory ? 1 : 0;
+  return device.type == DeviceType::Accelerator ? 2 : 3;
+}
+
+std::size_t work_group_limit(const cl::Kernel& kernel, const cl::Device& device) {
+  std::size_t limit = 0;
+  check(kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "querying a kernel");
+  return std::clamp<std::size_t>(limit, 1, query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device).front());
 }
 
 } // namespace runtime
@@ -169,8 +183,9 @@ std::vector<Device> devices() {
   for (const Platform& platform : platforms()) {
     result.insert(result.end(), platform.devices.begin(), platform.devices.end());
   }
-  std::stable_sort(result.begin(), result.end(),
-                   [](const Device& a, const Device& b) { return preference(a) < preference(b); });
+  std::stable_sort(result.begin(), result.end(), [](const Device& a, const Device& b) {
+    return runtime::preference(a.info()) < runtime::preference(b.info());
+  });
   return result;
 }
 

@@ -37,6 +37,10 @@ cl_int advise_huge_pages(const cl::CommandQueue& queue, const cl::Buffer& buffer
   void* start = mapped;
   std::align(huge_page, huge_page, start, bytes);
   os::advise_huge_pages(start, bytes / huge_page * huge_page);
+  if (queue.enqueueUnmapMemObject(buffer, mapped) == CL_SUCCESS) return CL_SUCCESS;
+  // Rusticl 22 knows a mapping only once its command has run.
+  const Blocking blocking;
+  queue.finish();
   return queue.enqueueUnmapMemObject(buffer, mapped);
 }
 

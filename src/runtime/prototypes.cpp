@@ -97,7 +97,8 @@ private:
   }
 
   void add_work_group_functions() {
-    add("get_global_id get_global_size get_group_id get_local_id get_local_size get_num_groups",
+    add("get_global_id get_global_offset get_global_size get_group_id get_local_id get_local_size "
+        "get_num_groups",
         "size_t", {"uint"});
     add("barrier", "void", {"cl_mem_fence_flags"}, "convergent");
     for (const char* space : {"global", "local"}) {

@@ -57,6 +57,19 @@ std::string place_of(std::int64_t line, std::string_view source) {
 
 } // namespace
 
+std::string with_hidden_widenings(std::string_view source) {
+  std::string macros;
+  for (const char* type : {"long", "ulong"}) {
+    // The offset along a second dimension is a zero that the compiler cannot foresee.
+    for (const char* lanes : {"", "2", "3", "4", "8", "16"}) {
+      macros +=
+          fmt::format("#define convert_{0}{1}(x) (convert_{0}{1}(x) + ({0})get_global_offset(1))\n",
+                      type, lanes);
+    }
+  }
+  return macros.append(source);
+}
+
 std::string corrected_log(std::string_view log, std::string_view source) {
   std::string corrected;
   while (!log.empty()) {

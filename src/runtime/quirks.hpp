@@ -1,4 +1,4 @@
-// What drivers' compilers get wrong about users' source, and how it is put right.
+// What drivers' compilers get wrong, and how it is put right.
 #pragma once
 
 #include <claret/device.hpp>
@@ -12,6 +12,14 @@ namespace claret::runtime {
 inline bool is_pocl(const DeviceInfo& device) {
   return device.platform == "Portable Computing Language";
 }
+
+inline bool is_rusticl(const DeviceInfo& device) {
+  return device.platform == "rusticl";
+}
+
+/// A source for one-dimensional launches, in which no conversion to 64 bits looks like one. Mesa 22
+/// gets it wrong when it compares an int that was widened to a long with a constant.
+std::string with_hidden_widenings(std::string_view source);
 
 /// A build log whose places follow the source's #line directives, which NVIDIA's compiler ignores,
 /// and without the lines that NVIDIA's and Intel's write for every kernel.

@@ -22,10 +22,15 @@ void ProfileState::add(const runtime::Record& record) {
   const runtime::Activity& activity = record.activity;
   const std::lock_guard lock(mutex_);
   const auto [place, is_new] = entry_of_.try_emplace(
-      {record.device, activity.name, activity.ops, activity.identity}, recording_.entries.size());
+      {record.device, activity.name, activity.ops, activity.identity, record.is_timed},
+      recording_.entries.size());
   if (is_new) {
-    recording_.entries.push_back(
-        {activity.kind, record.device, activity.name, activity.ops, std::string(activity.reason)});
+    recording_.entries.push_back({.kind = activity.kind,
+                                  .device = record.device,
+                                  .name = activity.name,
+                                  .ops = activity.ops,
+                                  .reason = std::string(activity.reason),
+                                  .is_timed = record.is_timed});
   }
   runtime::Span span{
       place->second, record.queue, std::max(record.at, start_) - start_, {}, activity.bytes};
@@ -68,7 +73,7 @@ void ProfileState::harvest() {
       const auto ended = stamp(command, CL_PROFILING_COMMAND_END);
       const auto started = after() != nullptr ? stamp(after, CL_PROFILING_COMMAND_END)
                                               : stamp(command, CL_PROFILING_COMMAND_START);
-      if (queued && started && ended) {
+      if (recording_.entries[span.entry].is_timed && queued && started && ended) {
         // One offset for all of a queue's commands, so that they cannot seem to overlap.
         span.start = *started + offsets_.try_emplace(queue, span.start - *queued).first->second;
         span.time = std::max(*ended - *started, nanoseconds());

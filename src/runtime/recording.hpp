@@ -18,6 +18,7 @@ struct Record {
   Clock::time_point at;
   cl::Event command;
   cl::Event after;
+  bool is_timed;
 };
 
 /// One call, on the host's clock, from the profile's start.
@@ -61,7 +62,8 @@ private:
   std::mutex mutex_;
   runtime::Clock::time_point start_ = runtime::Clock::now();
   runtime::Recording recording_;
-  std::map<std::tuple<std::string, std::string, std::string, std::size_t>, std::size_t> entry_of_;
+  std::map<std::tuple<std::string, std::string, std::string, std::size_t, bool>, std::size_t>
+      entry_of_;
   /// By queue: its commands in order, and what turns its device's clock into the profile's.
   std::map<int, std::deque<Unfinished>> unfinished_;
   std::map<int, std::chrono::nanoseconds> offsets_;

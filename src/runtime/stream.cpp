@@ -20,6 +20,12 @@ constexpr std::size_t commands_per_milestone = 512;
 constexpr double work_per_flush = 1e8;
 constexpr int launches_per_flush = 32;
 
+/// Rusticl 22 has no timer, and gives every command the same made-up times.
+bool gives_times(const cl::CommandQueue& queue) {
+  return (query<CL_QUEUE_PROPERTIES>(queue) & CL_QUEUE_PROFILING_ENABLE) != 0 &&
+         query<CL_DEVICE_PROFILING_TIMER_RESOLUTION>(query<CL_QUEUE_DEVICE>(queue)) > 0;
+}
+
 } // namespace
 
 QueueInContext make_command_queue(const Device& device) {
@@ -41,9 +47,13 @@ Stream::Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memo
     : context_(std::move(queue.context)), queue_(std::move(queue.queue)),
       has_native_kernels_((query<CL_DEVICE_EXECUTION_CAPABILITIES>(query<CL_QUEUE_DEVICE>(queue_)) &
                            CL_EXEC_NATIVE_KERNEL) != 0),
-      backlog_(device.compute_units), timeline_(device.name), pool_(queue_, device, memory_limit),
-      compiler_(queue_, device, timeline_), transfers_(queue_, backlog_, timeline_, staged),
-      drain_([this] { finish_quietly(); }) {}
+      backlog_(device.compute_units), timeline_(device.name, gives_times(queue_)),
+      pool_(queue_, device, memory_limit), compiler_(queue_, device, timeline_),
+      transfers_(queue_, backlog_, timeline_, staged),
+      zeroing_(compiler_, query<CL_QUEUE_DEVICE>(queue_), device.type == DeviceType::Cpu),
+      drain_([this] { finish_quietly(); }) {
+  if (cuts_loops_short(device)) loop_guard_.emplace(QueueInContext{context_, queue_});
+}
 
 const cl::CommandQueue& Stream::queue() {
   release_held();
@@ -75,10 +85,7 @@ void Stream::release_held() {
 }
 
 std::int64_t Stream::work_group_limit(const cl::Kernel& kernel) const {
-  const cl::Device device = query<CL_QUEUE_DEVICE>(queue_);
-  std::size_t limit = 0;
-  check(kernel.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "querying a kernel");
-  return Int(std::min(limit, query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device).front())).value;
+  return Int(runtime::work_group_limit(kernel, query<CL_QUEUE_DEVICE>(queue_))).value;
 }
 
 void Stream::enqueue(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
@@ -123,15 +130,18 @@ void Stream::copy(cl_mem source, cl_mem target, std::int64_t bytes) {
 }
 
 void Stream::zero(cl_mem target, std::int64_t bytes) {
-  // The size must be a multiple of the pattern's.
-  const cl_uint pattern = 0;
+  if (bytes == 0) return;
+  limit_work_in_flight();
+  const auto [kernel, work_items, group_size] =
+      zeroing_.prepare(target, static_cast<std::size_t>(bytes));
+  if (loop_guard_) loop_guard_->attach(kernel);
   cl::Event event;
-  check(clEnqueueFillBuffer(queue()(), target, &pattern, bytes % 4 == 0 ? sizeof pattern : 1, 0,
-                            static_cast<std::size_t>(bytes), 0, nullptr,
-                            profiling() ? &event() : nullptr),
+  check(queue_.enqueueNDRangeKernel(kernel, cl::NullRange, work_items, group_size, nullptr,
+                                    profiling() ? &event : nullptr),
         "clearing a buffer");
   if (event() != nullptr)
     timeline_.record({.kind = ProfileEntry::Kind::Transfer, .name = "zero", .bytes = bytes}, event);
+  backlog_.add(static_cast<double>(bytes));
 }
 
 void Stream::unmap(const cl::Buffer& buffer, void* memory) {

@@ -3,15 +3,18 @@
 
 #include "runtime/backlog.hpp"
 #include "runtime/compiler.hpp"
+#include "runtime/loop_guard.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/process.hpp"
 #include "runtime/timeline.hpp"
 #include "runtime/transfer.hpp"
+#include "runtime/zeroing.hpp"
 
 #include <claret/event.hpp>
 
 #include <array>
 #include <bit>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -67,6 +70,15 @@ public:
     enqueue(name, kernel, size, &event);
     timeline_.record(activity, event);
     if (done != nullptr) *done = std::move(event);
+  }
+
+  /// The same for a kernel of Compiler::build_generated().
+  template <class Describe>
+  void launch_generated(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
+                        const Describe& describe) {
+    if (loop_guard_) loop_guard_->attach(kernel);
+    launch(name, kernel, size, describe);
+    if (loop_guard_) loop_guard_->check(name);
   }
 
   /// Calls a copy of `task` once the commands so far are done, and before any later ones. If the
@@ -137,6 +149,8 @@ private:
   Pool pool_;
   Compiler compiler_;
   Transfers transfers_;
+  Zeroing zeroing_;
+  std::optional<LoopGuard> loop_guard_;
   HeldLaunches* held_ = nullptr;
   std::vector<std::pair<cl::Buffer, void*>> refused_unmaps_;
   double unflushed_work_ = 0;

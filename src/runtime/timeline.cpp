@@ -43,15 +43,16 @@ void unsubscribe(const std::shared_ptr<detail::ProfileState>& profile) {
   any_running = !running().profiles.empty();
 }
 
-Timeline::Timeline(std::string device) : device_(std::move(device)), number_(++queues) {}
+Timeline::Timeline(std::string device, bool is_timed)
+    : device_(std::move(device)), is_timed_(is_timed), number_(++queues) {}
 
 void Timeline::record(const Activity& activity, const cl::Event& command,
                       const cl::Event& after) const {
-  if (profiling()) report({activity, device_, number_, Clock::now(), command, after});
+  if (profiling()) report({activity, device_, number_, Clock::now(), command, after, is_timed_});
 }
 
 void Timeline::record(const Activity& activity, Clock::time_point start) const {
-  if (profiling()) report({activity, device_, number_, start, {}, {}});
+  if (profiling()) report({activity, device_, number_, start, {}, {}, true});
 }
 
 HostActivity::~HostActivity() {

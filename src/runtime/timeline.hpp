@@ -17,7 +17,8 @@ void unsubscribe(const std::shared_ptr<detail::ProfileState>& profile);
 
 class Timeline {
 public:
-  explicit Timeline(std::string device);
+  /// `is_timed` says whether the queue's events have times.
+  Timeline(std::string device, bool is_timed);
 
   /// A command that has just been enqueued. If `after` is given, the work is all that lies between
   /// the ends of the two.
@@ -28,6 +29,7 @@ public:
 
 private:
   std::string device_;
+  bool is_timed_;
   /// Queues are numbered from 1.
   int number_;
 };

@@ -75,6 +75,12 @@ TEST(arrays, EveryLengthAndOffset) {
   }
 }
 
+TEST(arrays, WidenedIntegersKeepTheirSigns) {
+  const Array wide = stored({3, -1, 0, -9}, cr::int32).astype(cr::int64);
+  EXPECT_ITEMS(cr::abs(wide), 3, 1, 0, 9);
+  EXPECT_ITEMS(cr::take(cr::arange(20), wide), 3, 19, 0, 11);
+}
+
 TEST(arrays, EmptyAndZeroDimensional) {
   const Array none = cr::zeros({0, 3}) + cr::ones({3});
   EXPECT_SHAPE(none, 0, 3);

@@ -100,6 +100,19 @@ TEST_F(bridge_to_raw_objects, EventsCrossInBothDirections) {
   EXPECT_ERROR(DeviceError, "CL_PROFILING_INFO_NOT_AVAILABLE", done.times());
 }
 
+TEST_F(bridge_to_raw_objects, AProfileSaysThatAQueueHasNoTimes) {
+  NOT_ON_RUSTICL("has no times on any queue");
+  const cr::Profile profile;
+  EXPECT_ITEMS(cr::arange(2, queue) + 1, 1, 2);
+  EXPECT_ITEMS(cr::arange(2) + 1, 1, 2);
+  std::vector<cr::ProfileEntry> kernels = profile.entries();
+  std::erase_if(kernels,
+                [](const auto& entry) { return entry.kind != cr::ProfileEntry::Kind::Kernel; });
+  EXPECT_EQ(std::ranges::count(kernels, false, &cr::ProfileEntry::is_timed), 1);
+  EXPECT_EQ(std::ranges::count(kernels, true, &cr::ProfileEntry::is_timed), 1);
+  EXPECT_NE(profile.table().find("   no times  "), std::string::npos) << profile;
+}
+
 TEST_F(bridge_to_raw_objects, AWaitListDoesNotBlockTheCheckOfIndices) {
   const Array picked = cr::take(stored({5, 6}), cr::to_device({1, 0}));
   cl::UserEvent gate(cl::Context(cr::opencl::context(picked.queue()), true));

@@ -144,6 +144,7 @@ TEST(fusion, ALongLoopStopsCompilingAndHoldsFlatMemory) {
 }
 
 TEST(fusion, ALoopThatReadsAnItemAtEachStepStopsCompiling) {
+  NOT_ON_RUSTICL("allows each kernel only small work-groups, so each is built twice");
   for (const bool reduces : {true, false}) {
     Array x = reduces ? cr::zeros({1000}, cr::float32) : cr::arange(1000, cr::float32);
     const Meter meter;

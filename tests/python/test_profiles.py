@@ -45,6 +45,24 @@ def test_a_profile_counts_kernels_transfers_and_builds(tmp_path):
     assert [s["name"] for s in commands[:3]] == ["upload", "map_sin_add_multiply", "download"]
 
 
+def test_a_queue_without_profiling_has_no_times(tmp_path):
+    cl = pytest.importorskip("pyopencl")
+    cl.get_platforms()  # on PoCL 7, its wheel's loader crashes on objects older than this call
+    context = cl.CommandQueue.from_int_ptr(cr.opencl.command_queue(cr.default_queue())).context
+    plain = cl.CommandQueue(context)
+    queue = cr.opencl.adopt_queue(plain.int_ptr)
+    with cr.Profile() as profile:
+        (cr.arange(3, device=queue) + 1).get()
+    seconds = {entry.kind: entry.seconds for entry in profile.entries()}
+    assert (seconds["kernel"], seconds["transfer"]) == (None, None) and seconds["build"] > 0
+    assert "no times" in profile.table() and "CL_QUEUE_PROFILING_ENABLE" in profile.table()
+
+    profile.write_trace(tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    (kernel,) = (event for event in events if event.get("cat") == "kernel")
+    assert kernel["ph"] == "i" and "dur" not in kernel and "no profiling" in kernel["args"]["time"]
+
+
 def test_profiles_nest_and_see_libraries():
     m = cr.ones((64, 64), dtype=cr.complex64, device=cr.Queue(traits="schedule=gpu"))
     with cr.Profile() as outer:

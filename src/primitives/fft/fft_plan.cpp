@@ -5,24 +5,61 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <clocale>
+#include <optional>
 
 namespace {
 
 /// VkFFT fills whatever work-group and local memory a device offers. PoCL offers so much that the
 /// kernels overflow its threads' stacks, so VkFFT is told no more than a large GPU has.
+constexpr std::size_t most_offered_group = 1024;
+constexpr cl_ulong most_offered_local_bytes = cl_ulong{128} << 10;
+
+constexpr cl_uint nvidia_vendor_id = 0x10de;
+
+/// The plan that this thread is making. VkFFT passes nothing of its caller's to the two functions
+/// below, which stand in for OpenCL's.
+struct Planning {
+  cl_device_id device = nullptr;
+  std::size_t offered_group = most_offered_group;
+  /// The lowest limit among the kernels that do not allow their own work-groups.
+  std::optional<std::size_t> exceeded_limit{};
+};
+thread_local Planning planning;
+
 cl_int modest_device_info(cl_device_id device, cl_device_info name, std::size_t bytes, void* value,
                           std::size_t* bytes_written) {
   const cl_int status = clGetDeviceInfo(device, name, bytes, value, bytes_written);
   const auto limit = []<class T>(T* number, T most) { *number = std::min(*number, most); };
   if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE)
-    limit(static_cast<std::size_t*>(value), std::size_t{1024});
-  if (name == CL_DEVICE_LOCAL_MEM_SIZE) limit(static_cast<cl_ulong*>(value), cl_ulong{128} << 10);
+    limit(static_cast<std::size_t*>(value), planning.offered_group);
+  if (name == CL_DEVICE_LOCAL_MEM_SIZE)
+    limit(static_cast<cl_ulong*>(value), most_offered_local_bytes);
   return status;
+}
+
+/// A kernel's limit on its work-groups may be below the device's, and VkFFT never asks for it.
+cl_kernel create_checked_kernel(cl_program program, const char* name, cl_int* status) {
+  cl_kernel kernel = clCreateKernel(program, name, status);
+  cl_uint vendor = 0;
+  clGetDeviceInfo(planning.device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, nullptr);
+  // NVIDIA's compiler fits a kernel to the size that it requires, whatever limit is then reported.
+  if (kernel == nullptr || vendor == nvidia_vendor_id) return kernel;
+  std::size_t limit = SIZE_MAX;
+  std::array<std::size_t, 3> group{};
+  clGetKernelWorkGroupInfo(kernel, planning.device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit,
+                           nullptr);
+  clGetKernelWorkGroupInfo(kernel, planning.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof group,
+                           group.data(), nullptr);
+  if (group[0] * group[1] * group[2] > limit)
+    planning.exceeded_limit = std::min(limit, planning.exceeded_limit.value_or(limit));
+  return kernel;
 }
 
 } // namespace
 
+#define clCreateKernel create_checked_kernel
 #define clGetDeviceInfo modest_device_info
 // VkFFT prints numbers into its kernels, and would change the whole process's locale to do so.
 // os::in_classic_locale() changes this thread's alone.
@@ -31,6 +68,7 @@ cl_int modest_device_info(cl_device_id device, cl_device_info name, std::size_t 
 #include <vkFFT.h>
 #undef setlocale
 #undef clGetDeviceInfo
+#undef clCreateKernel
 
 namespace claret::primitives {
 namespace {
@@ -41,6 +79,25 @@ void check(const char* name, VkFFTResult result) {
     core::fail<MemoryError>("{}: VkFFT has no memory for its plan", name);
   }
   core::fail<DeviceError>("{}: VkFFT failed with its code {}", name, static_cast<int>(result));
+}
+
+/// Plans with ever smaller work-groups, until all the kernels allow theirs.
+void initialize(const char* name, VkFFTApplication& application,
+                const VkFFTConfiguration& configuration) {
+  planning = {*configuration.device};
+  for (;;) {
+    // It cleans up if it fails.
+    os::in_classic_locale([&] { check(name, initializeVkFFT(&application, configuration)); });
+    if (!planning.exceeded_limit) return;
+    deleteVkFFT(&application);
+    application = {};
+    const std::size_t limit = *planning.exceeded_limit;
+    planning = {planning.device, std::bit_floor(std::min(limit, planning.offered_group / 2))};
+    if (planning.offered_group == 0) {
+      core::fail<DeviceError>("{}: VkFFT cannot transform this size in work-groups of {} items",
+                              name, limit);
+    }
+  }
 }
 
 } // namespace
@@ -95,8 +152,7 @@ FftPlan::FftPlan(const char* name, cl_command_queue queue, const FftKind& kind, 
   configuration.context = &state_->context;
   configuration.inputBufferSize = &state_->signal_bytes;
   configuration.bufferSize = &state_->spectrum_bytes;
-  // It cleans up if it fails.
-  os::in_classic_locale([&] { check(name, initializeVkFFT(&state_->application, configuration)); });
+  initialize(name, state_->application, configuration);
   // VkFFT sets these to 2^64 - 1, which then overflows on its way through a double.
   std::ranges::fill(state_->application.configuration.maxComputeWorkGroupCount, 1ULL << 62);
 }

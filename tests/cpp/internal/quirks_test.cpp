@@ -1,5 +1,7 @@
 // The logs here have the form that NVIDIA's compiler gives them.
 
+#include "runtime/compiler.hpp"
+#include "runtime/loop_guard.hpp"
 #include "runtime/quirks.hpp"
 
 #include <gtest/gtest.h>
@@ -25,6 +27,23 @@ TEST(quirks, OnlyKernelsWithoutParametersGetASpareOne) {
       with_spare_parameters("kernel void f() { g(); } __kernel __attribute__((a())) void h(void);"),
       "kernel void f(int claret_spare) { g(); } "
       "__kernel __attribute__((a())) void h(int claret_spare);");
+}
+
+TEST(quirks, EachWayOutOfAKernelChecksItsLoops) {
+  const std::string guarded =
+      with_loop_guards("kernel void f(int a) { if (a) { return; } } int g() { return 1; }");
+  EXPECT_EQ(guarded.substr(guarded.find('\n') + 1),
+            "kernel void f(int a, global int* claret_alarm) { "
+            "if (a) { return claret_last_loop(claret_alarm); } claret_last_loop(claret_alarm); } "
+            "int g() { return 1; }");
+}
+
+TEST(quirks, AnIncludeIsFoundHoweverItIsSpelt) {
+  for (const char* source : {"#include <a.h>", "# /* why */ include <a.h>", "#\\\ninclude <a.h>",
+                             "%:include <a.h>", "#if __has_include(<a.h>)\n#endif"}) {
+    EXPECT_TRUE(may_include(source, "")) << source;
+  }
+  EXPECT_FALSE(may_include("// #include <a.h>\nint included;", ""));
 }
 
 } // namespace
