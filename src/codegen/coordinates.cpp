@@ -156,8 +156,10 @@ void Coordinates::join_team() {
     out_.line("const uint slot = self & (teams - 1), member = self / teams, pitch = teams;");
   }
   out_.line("const uint captain = self - member * pitch;");
-  out_.line("const {} wanted = get_group_id(0) * teams + slot, row = min(wanted, rows - 1);",
-            index_);
+  // The launch may be a slice, whose offset get_group_id() leaves out.
+  out_.line("const {} group = get_group_id(0) + get_global_offset(0) / {};", index_,
+            schedule_.group);
+  out_.line("const {} wanted = group * teams + slot, row = min(wanted, rows - 1);", index_);
   out_.line("const bool active = wanted < rows;");
 }
 

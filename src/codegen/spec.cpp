@@ -26,6 +26,15 @@ bool can_be_part(const KernelSpec& spec) {
   return !spec.schedule.teams && spec.snippets.empty() && !spec.numbers_in_memory;
 }
 
+bool has_open_loops(const KernelSpec& spec) {
+  return std::ranges::any_of(spec.instructions, [&](const Instruction& instruction) {
+    if (instruction.has_snippet()) return spec.snippets[instruction.which]->loops;
+    // These two loop up to their order.
+    return instruction.code == Code::Apply &&
+           (instruction.op == core::Op::jn || instruction.op == core::Op::yn);
+  });
+}
+
 bool checks_indices(std::span<const Instruction> instructions) {
   return std::ranges::any_of(instructions, [](const Instruction& instruction) {
     return instruction.code == Code::Apply && core::is_check(instruction.op);

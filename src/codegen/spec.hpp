@@ -181,6 +181,9 @@ std::string_view op_name(const KernelSpec& spec, const Instruction& instruction)
 /// independent, and a user's snippet might ask for their ids.
 bool can_be_part(const KernelSpec& spec);
 
+/// Whether it has a loop whose length depends on its items, and so may take any time.
+bool has_open_loops(const KernelSpec& spec);
+
 /// Whether they check indices or other values, and so need a fault record.
 bool checks_indices(std::span<const Instruction> instructions);
 

@@ -2,6 +2,8 @@
 
 #include "codegen/batch.hpp"
 
+#include <claret/error.hpp>
+
 #include <algorithm>
 #include <cstring>
 
@@ -41,6 +43,7 @@ bool Batcher::accepts(const Kernel& kernel, const plan::Launch& launch,
   // Outside code that knows the queue or a buffer would not know to release the list, and a profile
   // times each kernel by itself.
   return traits_.batches && is_small && kernel.part &&
+         work_of(kernel, launch) <= static_cast<double>(traits_.max_launch_work) &&
          launch.spec.schedule.wide == traits_.wide_indices &&
          arguments.buffers.size() <= table_size_ &&
          std::ranges::none_of(arguments.buffers, &runtime::Buffer::escaped) &&
@@ -91,16 +94,17 @@ void Batcher::append(std::size_t part, const Command& command, const Arguments& 
     const auto is_it = [&](const cl::Buffer& entry) { return entry() == buffer->memory; };
     return static_cast<std::size_t>(std::ranges::find_if(table_, is_it) - table_.begin());
   };
+  const auto& launch = std::get<plan::Launch>(*command.what);
   const std::size_t header = codegen::header_words(arguments.buffers.size());
   const std::size_t words = header + arguments.numbers.size() / 4;
   const auto unlisted =
       static_cast<std::size_t>(std::ranges::count(arguments.buffers, table_.size(), place_of));
   if (steps_ == batches::max_steps || table_.size() + unlisted > table_size_ ||
-      4 * (list_.size() + words) > batches::max_bytes) {
+      4 * (list_.size() + words) > batches::max_bytes ||
+      work_ + launch.work > static_cast<double>(traits_.max_launch_work)) {
     launch_list();
   }
 
-  const auto& launch = std::get<plan::Launch>(*command.what);
   list_.resize(list_.size() + words);
   const std::span step = std::span(list_).last(words);
   step[0] = static_cast<std::uint32_t>(part);
@@ -112,7 +116,7 @@ void Batcher::append(std::size_t part, const Command& command, const Arguments& 
   }
   std::memcpy(&step[header], arguments.numbers.data(), arguments.numbers.size());
   ++steps_;
-  work_ += work_of(*command.kernel, launch);
+  work_ += launch.work;
 }
 
 Batcher::Spread Batcher::spread() const {
@@ -144,9 +148,9 @@ void Batcher::launch_list() {
     const auto group = static_cast<std::size_t>(kernel.group_size);
     // Each group has just one of the compute units.
     const double work = work_ * static_cast<double>(traits_.compute_units) / groups;
-    stream_.launch(codegen::batch_kernel_name, kernel.handle,
-                   {groups * group, group, cl::NullRange, work},
-                   [] { return runtime::Activity{.name = codegen::batch_kernel_name}; });
+    stream_.launch_generated(codegen::batch_kernel_name, kernel.handle,
+                             {groups * group, group, cl::NullRange, work},
+                             [] { return runtime::Activity{.name = codegen::batch_kernel_name}; });
   } catch (...) {
     stream_.hold(this);
     throw;
@@ -177,16 +181,19 @@ void Batcher::review_window() {
     return std::ranges::all_of(window.parts,
                                [&](const auto& part) { return contains(kernel.parts, part); });
   });
-  if (found == batch_kernels_.end() && misses_ < std::max(instructions, batches::least_misses))
-    return;
+  if (found == batch_kernels_.end() && misses_ < std::max(instructions, least_misses_)) return;
   misses_ = 0;
   launch_list();
   if (found != batch_kernels_.end()) {
     std::rotate(batch_kernels_.begin(), found, found + 1);
-  } else {
-    batch_kernels_.insert(batch_kernels_.begin(), build(std::move(window.parts)));
-    if (batch_kernels_.size() > batches::kernels_kept) batch_kernels_.pop_back();
+    return;
   }
+  try {
+    batch_kernels_.insert(batch_kernels_.begin(), build(std::move(window.parts)));
+  } catch (const Error&) {
+    least_misses_ *= batches::patience_after_failure; // meanwhile the launches go one by one
+  }
+  if (batch_kernels_.size() > batches::kernels_kept) batch_kernels_.pop_back();
 }
 
 Batcher::BatchKernel Batcher::build(std::vector<std::shared_ptr<const codegen::KernelSpec>> parts) {
@@ -206,7 +213,7 @@ Batcher::BatchKernel Batcher::build(std::vector<std::shared_ptr<const codegen::K
           kernels_.build_options(traits_.target)}});
     const auto handle =
         runtime::create<cl::Kernel>("creating a kernel", built.front(), codegen::batch_kernel_name);
-    const std::int64_t limit = std::max<std::int64_t>(stream_.work_group_limit(handle), 1);
+    const std::int64_t limit = stream_.work_group_limit(handle);
     if (group_size <= limit) return {std::move(parts), handle, group_size};
     group_size = limit;
   }

@@ -93,6 +93,8 @@ private:
   Window window_;
   /// The misses of the windows that have had many, since the last batch kernel was chosen.
   std::size_t misses_ = 0;
+  /// With fewer, no batch kernel is built. Each build that fails raises it.
+  std::size_t least_misses_ = tuning::batches::least_misses;
 
   std::vector<std::uint32_t> list_;
   /// These are retained, since the pool may give them up while they are in the list.

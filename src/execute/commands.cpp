@@ -4,6 +4,8 @@
 #include "execute/batcher.hpp"
 #include "execute/description.hpp"
 #include "execute/memory.hpp"
+#include "execute/slicer.hpp"
+#include "plan/work.hpp"
 
 #include <cstring>
 
@@ -14,17 +16,16 @@ namespace {
 class Enqueuer {
 public:
   Enqueuer(Engine& engine, const Command& command, const Arguments& arguments)
-      : engine_(engine), stream_(engine.stream()), command_(command), left_(arguments) {}
+      : engine_(engine), stream_(engine.stream()), command_(command), buffers_(arguments.buffers),
+        left_(arguments) {}
 
   void operator()(const plan::Launch& launch) {
     const auto launch_alone = [&] {
       ArgumentSetter setter = start_launch();
       set_arguments(setter, launch);
-      const auto group = static_cast<std::size_t>(std::max(launch.spec.schedule.group, 1));
-      stream_.launch(command_.name, command_.kernel->handle,
-                     {static_cast<std::size_t>(launch.geometry.work_items), group, cl::NullRange,
-                      work_of(*command_.kernel, launch)},
-                     [&] { return activity_of(launch, command_.reason); });
+      const std::int64_t group_size = std::max(launch.spec.schedule.group, 1);
+      finish_launch(launch.geometry.work_items / group_size, group_size, launch.work,
+                    [&] { return activity_of(launch, command_.reason); });
     };
     if (engine_.batcher().accepts(*command_.kernel, launch, left_)) {
       engine_.batcher().add(command_, left_, launch_alone);
@@ -44,10 +45,8 @@ public:
       }
     }
     for (const plan::Launch& map : launch.maps) set_arguments(setter, map);
-    const auto group = static_cast<std::size_t>(std::max<std::int64_t>(launch.group_size, 1));
-    stream_.launch(command_.name, command_.kernel->handle,
-                   {static_cast<std::size_t>(launch.groups) * group, group, cl::NullRange},
-                   [&] { return activity_of(launch, command_.reason, command_.name); });
+    finish_launch(launch.groups, std::max<std::int64_t>(launch.group_size, 1), launch.work,
+                  [&] { return activity_of(launch, command_.reason, command_.name); });
   }
 
   void operator()(const plan::JointLaunch& launch) {
@@ -57,12 +56,10 @@ public:
     for (const plan::Launch& part : launch.parts) {
       set_arguments(setter, part);
       groups += core::ceil_div(part.geometry.rows, launch.spec.group_size);
-      work += work_of(*command_.kernel, part);
+      work += part.work;
     }
-    const auto group = static_cast<std::size_t>(launch.spec.group_size);
-    stream_.launch(command_.name, command_.kernel->handle,
-                   {static_cast<std::size_t>(groups) * group, group, cl::NullRange, work},
-                   [&] { return activity_of(launch, command_.reason); });
+    finish_launch(groups, launch.spec.group_size, work,
+                  [&] { return activity_of(launch, command_.reason); });
     for (const plan::Launch& part : launch.parts) stream_.count_written(part.bytes_written);
   }
 
@@ -84,6 +81,31 @@ private:
   ArgumentSetter start_launch() {
     stream_.release_held();
     return ArgumentSetter(command_.kernel->handle);
+  }
+
+  /// Launches the kernel once its arguments are set, in slices if it has too much work.
+  template <class Describe>
+  void finish_launch(std::int64_t groups, std::int64_t group_size, double work,
+                     const Describe& describe) {
+    const Kernel& kernel = *command_.kernel;
+    const std::int64_t slice = plan::groups_per_slice(groups, work, engine_.traits());
+    if (slice < groups) {
+      return engine_.slicer().launch({command_.name, kernel.handle, retained_buffers(), describe(),
+                                      groups, group_size, slice});
+    }
+    stream_.launch_generated(command_.name, kernel.handle,
+                             {static_cast<std::size_t>(groups * group_size),
+                              static_cast<std::size_t>(group_size), cl::NullRange,
+                              kernel.has_open_loops ? runtime::Backlog::unknown : work},
+                             describe);
+  }
+
+  std::vector<cl::Buffer> retained_buffers() const {
+    std::vector<cl::Buffer> retained;
+    retained.reserve(buffers_.size() + scratch_.size());
+    for (const runtime::Buffer* buffer : buffers_) retained.emplace_back(buffer->memory, true);
+    for (const runtime::BufferPtr& buffer : scratch_) retained.emplace_back(buffer->memory, true);
+    return retained;
   }
 
   cl_mem next_buffer() {
@@ -108,6 +130,7 @@ private:
   Engine& engine_;
   runtime::Stream& stream_;
   const Command& command_;
+  std::span<runtime::Buffer* const> buffers_;
   Arguments left_;
   std::vector<runtime::BufferPtr> scratch_;
 };

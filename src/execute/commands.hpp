@@ -28,9 +28,9 @@ void enqueue(Engine& engine, const Command& command, const Arguments& arguments)
 /// Writes a constant of `type` into a struct of numbers.
 void put_constant(std::byte* place, const core::ItemBytes& constant, Type type);
 
-/// An estimate of a launch's work, in the op table's units.
+/// A launch's work as far as that can be relied on, for a backlog.
 inline double work_of(const Kernel& kernel, const plan::Launch& launch) {
-  return kernel.cost * static_cast<double>(core::product(launch.extents));
+  return kernel.has_open_loops ? runtime::Backlog::unknown : launch.work;
 }
 
 } // namespace claret::execute

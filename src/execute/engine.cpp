@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "execute/batcher.hpp"
 #include "execute/plan_cache.hpp"
+#include "execute/slicer.hpp"
 #include "runtime/stream.hpp"
 
 namespace claret::detail {
@@ -15,7 +16,8 @@ Engine::Engine(const Device& device, cl_command_queue queue, const QueueOptions&
           device.info(), traits_.memory_bytes, traits_.staged_transfers)),
       kernels_(std::make_unique<execute::KernelCache>(*stream_, device.info().exact_division)),
       plans_(std::make_unique<execute::PlanCache>()),
-      batcher_(std::make_unique<execute::Batcher>(*stream_, *kernels_, traits_)) {
+      batcher_(std::make_unique<execute::Batcher>(*stream_, *kernels_, traits_)),
+      slicer_(std::make_unique<execute::Slicer>(*stream_)) {
   if (queue != nullptr) stream_->backlog().lose_track();
 }
 
@@ -24,7 +26,9 @@ Engine::Engine(std::shared_ptr<Engine> original)
 
 Engine::~Engine() {
   if (original_) return;
-  batcher_.reset(); // nothing can see the results of the launches that it holds
+  // Nothing can see the results of the launches that these two hold.
+  batcher_.reset();
+  slicer_.reset();
   const runtime::Blocking blocking;
   stream_->finish_quietly(); // libraries in the caches may have commands in flight
 }

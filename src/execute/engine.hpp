@@ -20,6 +20,7 @@ namespace claret::execute {
 class Batcher;
 class KernelCache;
 class PlanCache;
+class Slicer;
 class TapeWriter;
 } // namespace claret::execute
 
@@ -50,6 +51,7 @@ public:
   /// It throws for a stand-in.
   runtime::Stream& stream();
   execute::Batcher& batcher() { return *batcher_; }
+  execute::Slicer& slicer() { return *slicer_; }
   execute::KernelCache& kernels() { return *real().kernels_; }
   execute::PlanCache& plans() { return *real().plans_; }
 
@@ -96,6 +98,7 @@ private:
   std::unique_ptr<execute::KernelCache> kernels_;
   std::unique_ptr<execute::PlanCache> plans_;
   std::unique_ptr<execute::Batcher> batcher_;
+  std::unique_ptr<execute::Slicer> slicer_;
   std::map<std::type_index, std::shared_ptr<void>> caches_;
   std::uint64_t serial_ = 0;
 };

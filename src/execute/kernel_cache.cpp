@@ -8,27 +8,6 @@
 #include <algorithm>
 
 namespace claret::execute {
-namespace {
-
-double cost_of(const codegen::KernelSpec& spec) {
-  double cost = 0;
-  for (const codegen::Instruction& instruction : spec.instructions) {
-    if (instruction.has_snippet()) {
-      const core::Snippet& snippet = *spec.snippets[instruction.which];
-      if (snippet.loops) return runtime::Backlog::unknown;
-      cost += snippet.cost;
-    } else if (instruction.code != codegen::Code::Apply) {
-      cost += 1;
-    } else if (instruction.op == core::Op::jn || instruction.op == core::Op::yn) {
-      return runtime::Backlog::unknown; // they loop up to their order
-    } else {
-      cost += core::info(instruction.op).cost;
-    }
-  }
-  return cost;
-}
-
-} // namespace
 
 KernelCache::KernelCache(runtime::Stream& stream, bool exact_division)
     : stream_(stream), exact_division_(exact_division), generated_(plan::tuning::kernels_kept),
@@ -89,20 +68,20 @@ std::shared_ptr<Kernel> KernelCache::kernel_in(Program& program, const plan::Com
   const auto* const own = std::get_if<plan::HandwrittenLaunch>(&command);
   std::shared_ptr<Kernel>& kernel = program.kernels[own != nullptr ? own->kernel : ""];
   if (kernel) return kernel;
-  const auto create = [&](const std::string& name, double cost) {
+  const auto create = [&](const std::string& name, bool has_open_loops) {
     const auto handle =
         runtime::create<cl::Kernel>("creating a kernel", program.handle, name.c_str());
-    kernel = std::make_shared<Kernel>(Kernel{handle, stream_.work_group_limit(handle), cost});
+    kernel =
+        std::make_shared<Kernel>(Kernel{handle, stream_.work_group_limit(handle), has_open_loops});
   };
   if (own != nullptr) {
-    create(own->kernel, runtime::Backlog::unknown);
+    create(own->kernel, true); // some loop until they converge
   } else if (const auto* const joint = std::get_if<plan::JointLaunch>(&command)) {
-    double cost = 0;
-    for (const codegen::KernelSpec& part : joint->spec.parts) cost = std::max(cost, cost_of(part));
-    create(codegen::joint_kernel_name, cost);
+    create(codegen::joint_kernel_name,
+           std::ranges::any_of(joint->spec.parts, codegen::has_open_loops));
   } else {
     const codegen::KernelSpec& spec = std::get<plan::Launch>(command).spec;
-    create(codegen::kernel_name(spec), cost_of(spec));
+    create(codegen::kernel_name(spec), codegen::has_open_loops(spec));
     if (codegen::can_be_part(spec)) kernel->part = std::make_shared<codegen::KernelSpec>(spec);
   }
   return kernel;

@@ -12,8 +12,8 @@ struct Kernel {
   cl::Kernel handle;
   /// The most work-items that one of its work-groups may have.
   std::int64_t group_limit;
-  /// The cost of one item, in the op table's units. For a joint kernel, that of its costliest part.
-  double cost;
+  /// Whether its time may depend on its items, so that its launches' work is only a guess.
+  bool has_open_loops;
   /// Its spec, if it can be a part of a batch kernel.
   std::shared_ptr<const codegen::KernelSpec> part{};
 };

@@ -2,6 +2,10 @@
 
 #include "plan/planner.hpp"
 
+#include <claret/error.hpp>
+
+#include <algorithm>
+
 namespace claret::execute {
 namespace {
 
@@ -20,11 +24,18 @@ std::optional<std::int64_t> exceeded_group_limit(const Executable& executable) {
     for (const plan::Command& command : step.commands) {
       const std::optional<std::int64_t> size = group_size_of(command);
       if (!size) continue;
-      const std::int64_t limit = std::max<std::int64_t>((*kernel++)->group_limit, 1);
+      const std::int64_t limit = (*kernel++)->group_limit;
       if (*size > limit) return limit;
     }
   }
   return std::nullopt;
+}
+
+bool has_joint_launch(const plan::Plan& plan) {
+  return std::ranges::any_of(plan, [](const plan::Step& step) {
+    return !step.commands.empty() &&
+           std::holds_alternative<plan::JointLaunch>(step.commands.front());
+  });
 }
 
 } // namespace
@@ -36,7 +47,14 @@ std::shared_ptr<const Executable> PlanCache::find(Engine& engine, const plan::Tr
     for (plan::Traits traits = engine.traits();;) {
       auto executable = std::make_shared<Executable>();
       executable->plan = plan::make_plan(plan::decode(trace), traits);
-      executable->kernels = engine.kernels().kernels_for(executable->plan, nodes);
+      try {
+        executable->kernels = engine.kernels().kernels_for(executable->plan, nodes);
+      } catch (const Error&) {
+        // A joint kernel only saves launches, and is the likeliest to be too much for a compiler.
+        if (!has_joint_launch(executable->plan)) throw;
+        traits.joints = false;
+        continue;
+      }
       const std::optional<std::int64_t> limit = exceeded_group_limit(*executable);
       if (!limit) return executable;
       traits.limit_groups_to(*limit);

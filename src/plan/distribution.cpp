@@ -2,6 +2,7 @@
 
 #include "codegen/passes.hpp"
 #include "plan/tuning.hpp"
+#include "plan/work.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -101,12 +102,15 @@ bool keep_in_registers(Launch& launch, const Traits& traits) {
   return false;
 }
 
-/// The smallest team that fills the device, as long as each member has a batch of steps.
-std::int64_t gpu_team(const Launch& launch, std::int64_t steps, std::int64_t full) {
+/// The smallest team that fills the device and has at least `least` members, as long as each has a
+/// batch of steps.
+std::int64_t gpu_team(const Launch& launch, std::int64_t steps, std::int64_t full,
+                      std::int64_t least) {
   namespace gpu = tuning::gpu;
   const Schedule& schedule = launch.spec.schedule;
   const std::int64_t rows = launch.geometry.rows;
-  const std::int64_t filling = power_of_two_above(ceil_div(gpu::waves * full, rows));
+  const std::int64_t filling =
+      power_of_two_above(std::max(ceil_div(gpu::waves * full, rows), least));
   const std::int64_t worthwhile = power_of_two_below(steps / schedule.batch);
   if (schedule.lanes_are_columns()) {
     return std::min({std::max(filling, gpu::warp), worthwhile, std::int64_t{schedule.group}});
@@ -125,11 +129,14 @@ std::int64_t distribute_on_gpu(Launch& launch, const Traits& traits, bool severa
   const std::int64_t steps = schedule.split ? geometry.part_steps : geometry.steps;
   const std::int64_t full = traits.compute_units * gpu::items_per_unit;
   const std::int64_t group = gpu_group(launch.spec, traits, gpu::group);
+  // A row needs this many work-items, if none of them is to run for too long.
+  const std::int64_t sharers =
+      ceil_div(steps, most_steps(work_per_item(launch.spec, traits) * schedule.lanes, traits));
   schedule.group = static_cast<int>(group);
   schedule.placement = Placement::Either;
   if (schedule.column_axes > 0 && !(several_passes && keep_in_registers(launch, traits))) {
     schedule.batch = gpu_batch(launch.spec, steps);
-    geometry.team = gpu_team(launch, steps, full);
+    geometry.team = gpu_team(launch, steps, full, sharers);
   }
   schedule.teams = geometry.team > 1;
   const std::int64_t busy = geometry.rows * geometry.team;
@@ -138,8 +145,10 @@ std::int64_t distribute_on_gpu(Launch& launch, const Traits& traits, bool severa
   // Splitting a kernel of several passes costs a trip to memory for each, so it is a last resort.
   const std::int64_t enough = several_passes ? traits.compute_units * group
                                              : traits.compute_units * gpu::least_items_per_unit;
-  if (busy >= enough || steps <= geometry.team * gpu::steps_worth_splitting) return 1;
-  return std::min(gpu::waves * full / busy, steps / (geometry.team * gpu::least_part_steps));
+  if (steps <= geometry.team * gpu::steps_worth_splitting) return 1;
+  const std::int64_t filling = busy >= enough ? 1 : gpu::waves * full / busy;
+  return std::min(std::max(filling, ceil_div(sharers, geometry.team)),
+                  steps / (geometry.team * gpu::least_part_steps));
 }
 
 std::int64_t distribute_on_cpu(Launch& launch, const Traits& traits, bool several_passes) {

@@ -11,13 +11,15 @@ const Launch& launch_of(const Step& step) {
   return std::get<Launch>(step.commands.front());
 }
 
-bool can_be_joined(const Step& step, const Dag& dag) {
+bool can_be_joined(const Step& step, const Dag& dag, const Traits& traits) {
   if (step.commands.size() != 1 || !std::holds_alternative<Launch>(step.commands.front()))
     return false;
   const Launch& launch = launch_of(step);
   // Once joined, all outputs would share their fault records, and be blamed for each other.
   const auto is_unchecked = [&](const Output& output) { return dag[output.node].facts.unchecked; };
-  return launch.spec.schedule.on_gpu() && codegen::can_be_part(launch.spec) &&
+  const bool is_brief =
+      launch.work * tuning::joints::max_parts <= static_cast<double>(traits.max_launch_work);
+  return launch.spec.schedule.on_gpu() && is_brief && codegen::can_be_part(launch.spec) &&
          launch.traffic <= tuning::joints::max_traffic && step.scratch.bytes.empty() &&
          !launch.check && std::ranges::none_of(step.outputs, is_unchecked);
 }
@@ -39,7 +41,7 @@ std::size_t joinable_length(std::span<const Step> steps, const Dag& dag, const T
   std::int64_t argument_bytes = 0;
   for (; length < std::min(steps.size(), tuning::joints::max_parts); ++length) {
     const Step& step = steps[length];
-    if (!can_be_joined(step, dag)) break;
+    if (!can_be_joined(step, dag, traits)) break;
     argument_bytes += launch_of(step).argument_bytes();
     const auto is_compatible = [&](const Step& earlier) {
       return launch_of(earlier).spec.schedule.wide == launch_of(step).spec.schedule.wide &&

@@ -27,6 +27,8 @@ struct Launch {
   codegen::KernelSpec spec;
   Geometry geometry;
   Shape extents;
+  /// Of all its items, as work.hpp counts it.
+  double work = 0;
   /// These four are parallel to the spec's accesses, boxes, instructions and buffers.
   std::vector<Walk> walks;
   std::vector<Box> boxes;

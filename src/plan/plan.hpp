@@ -28,6 +28,8 @@ struct HandwrittenLaunch {
   std::vector<Launch> maps;
   std::int64_t groups;
   std::int64_t group_size;
+  /// Of all its groups, as work.hpp counts it.
+  double work;
 };
 
 /// Launches that do not depend on each other, and run side by side as one.

@@ -33,7 +33,8 @@ public:
     if (writes) std::erase_if(states_, [&](const Need& s) { return s.node == roots_.back().node; });
     roots_.insert(writes ? roots_.end() - 1 : roots_.end(), states_.begin(), states_.end());
     store(roots_);
-    if (is_recorded_) return with_joint_launches(std::move(plan_), dag_, progress_.traits);
+    if (is_recorded_ && progress_.traits.joints)
+      return with_joint_launches(std::move(plan_), dag_, progress_.traits);
     return std::move(plan_);
   }
 

@@ -4,6 +4,7 @@
 #include "plan/distribution.hpp"
 #include "plan/split.hpp"
 #include "plan/tuning.hpp"
+#include "plan/work.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -179,6 +180,8 @@ Launch describe(const Fusion& fusion, const Traits& traits, std::size_t vector_a
     (fusion.is_column(axis) ? launch.geometry.steps : launch.geometry.rows) *=
         ceil_div(count, side) * side;
   }
+  launch.work = static_cast<double>(work_per_item(launch.spec, traits)) *
+                static_cast<double>(core::product(launch.extents));
   return launch;
 }
 
@@ -211,6 +214,7 @@ std::vector<Launch> schedule(Fusion fusion, const Traits& traits, Scratch& scrat
       describe(halves.parts, traits, schedule.vector_axis + 1, schedule.lanes));
   first.spec.schedule.split = true;
   first.geometry.part_steps = part_steps;
+  first.work = whole.work; // each part takes only its share of the columns
   distribute(first, traits, false);
   distribute(launches.emplace_back(describe(halves.total, traits)), traits, false);
   return launches;

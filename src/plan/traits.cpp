@@ -17,6 +17,7 @@ void override_one(Traits& traits, std::string_view source, std::string_view sett
   const std::map<std::string_view, bool*> flags = {
       {"batches", &traits.batches},
       {"doubles", &traits.target.doubles},
+      {"fast_doubles", &traits.fast_doubles},
       {"host_blas", &traits.host_blas},
       {"ptx", &traits.target.ptx},
       {"staged_transfers", &traits.staged_transfers},
@@ -28,6 +29,8 @@ void override_one(Traits& traits, std::string_view source, std::string_view sett
       {"local_memory_bytes", &traits.local_memory_bytes},
       {"max_argument_bytes", &traits.max_argument_bytes},
       {"max_depth", &traits.max_depth},
+      {"max_item_work", &traits.max_item_work},
+      {"max_launch_work", &traits.max_launch_work},
       {"max_ops", &traits.max_ops},
       {"max_pinned_bytes", &traits.max_pinned_bytes},
       {"max_work_group_size", &traits.max_work_group_size},
@@ -62,6 +65,34 @@ void override_all(Traits& traits, std::string_view source, std::string_view sett
   }
 }
 
+bool is_llvmpipe(const DeviceInfo& device) {
+  return device.name.starts_with("llvmpipe");
+}
+
+/// No query gives the speed of float64. Among GPUs it is known to be high only on NVIDIA's chips
+/// for data centres, and of those with capability 9.0 the H20 and the H800 have it cut down.
+bool has_fast_doubles(const DeviceInfo& device) {
+  const auto is_named = [&](const char* model) {
+    return device.name.find(model) != std::string::npos;
+  };
+  switch (device.compute_capability) {
+    case 60:
+    case 70:
+    case 80:
+    case 100: return true;
+    case 90: return is_named("H100") || is_named("H200");
+    default: return device.type == DeviceType::Cpu;
+  }
+}
+
+std::int64_t most_work_of_a_launch(const DeviceInfo& device) {
+  if (device.type == DeviceType::Cpu) return INT64_MAX; // no watchdog guards it
+  const bool has_wide_units = device.compute_capability > 0 || device.vendor.starts_with("AMD") ||
+                              device.vendor.starts_with("Advanced Micro Devices");
+  return Int(device.compute_units).value *
+         (has_wide_units ? tuning::work::per_wide_unit : tuning::work::per_narrow_unit);
+}
+
 } // namespace
 
 Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
@@ -69,18 +100,22 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
              .doubles = device.doubles,
              .fast_math = options.fast_math,
              .ptx = device.platform == "NVIDIA CUDA"},
-      // Mesa's llvmpipe runs work-items as SIMD lanes, and silently ends long loops.
-      gpu_schedule(!target.cpu || device.name.starts_with("llvmpipe")),
+      // Mesa's llvmpipe runs work-items as SIMD lanes, and allows each only short loops.
+      gpu_schedule(!target.cpu || is_llvmpipe(device)),
       staged_transfers(!target.cpu && !device.unified_memory), host_blas(target.cpu),
       // This is the first of NVIDIA's drivers on which it was tried.
       lends_all_local_memory(target.ptx &&
                              std::strtol(device.driver_version.c_str(), nullptr, 10) >= 580),
+      fast_doubles(has_fast_doubles(device)),
       compute_capability(Int(device.compute_capability).value),
       compute_units(Int(device.compute_units).value), memory_bytes(Int(device.memory_bytes).value),
       local_memory_bytes(Int(device.local_memory_bytes).value),
       max_work_group_size(Int(device.max_work_group_size).value),
       max_argument_bytes(Int(device.max_argument_bytes).value), max_depth(tuning::max_depth),
-      max_ops(tuning::max_ops), max_pinned_bytes(tuning::max_pinned_bytes) {
+      max_ops(tuning::max_ops), max_pinned_bytes(tuning::max_pinned_bytes),
+      max_launch_work(most_work_of_a_launch(device)),
+      max_item_work(is_llvmpipe(device) ? tuning::work::per_llvmpipe_item
+                                        : tuning::work::per_item) {
   memory_bytes = std::min(memory_bytes,
                           core::bytes_from_environment("CLARET_MEMORY_LIMIT").value_or(INT64_MAX));
   if (const char* const settings = std::getenv("CLARET_TRAITS")) {
@@ -90,6 +125,8 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
   target.ptx = target.ptx && !target.cpu && gpu_schedule;
   target.ampere = compute_capability >= 80;
   limit_groups_to(max_work_group_size);
+  // A CPU's schedules share the work out among a few long work-items, and cannot be cut.
+  if (!gpu_schedule) max_launch_work = max_item_work = INT64_MAX;
 }
 
 void Traits::limit_groups_to(std::int64_t work_items) {

@@ -19,12 +19,16 @@ struct Traits {
   bool wide_indices = false;
   /// Whether runs of small launches may share a batch kernel.
   bool batches = true;
+  /// Whether independent steps of a compiled function may share a joint kernel.
+  bool joints = true;
   bool staged_transfers;
   /// Whether matrix products run in the host's BLAS, on mapped buffers.
   bool host_blas;
   /// Whether a kernel may declare all of local_memory_bytes. Most drivers keep a few for
   /// themselves.
   bool lends_all_local_memory;
+  /// Whether float64 runs at about half the speed of float32, rather than at a small fraction.
+  bool fast_doubles;
   std::int64_t compute_capability;
   std::int64_t compute_units;
   std::int64_t memory_bytes;
@@ -34,6 +38,9 @@ struct Traits {
   std::int64_t max_depth;
   std::int64_t max_ops;
   std::int64_t max_pinned_bytes;
+  /// The most work of one launch and of one of its work-items, as work.hpp counts it.
+  std::int64_t max_launch_work;
+  std::int64_t max_item_work;
 };
 
 } // namespace claret::plan

@@ -180,6 +180,26 @@ inline constexpr std::int64_t max_resident_bytes = std::int64_t{256} << 10;
 
 } // namespace cpu
 
+namespace work {
+
+/// The work of a launch for each compute unit, which takes about a tenth of a second at worst. A
+/// unit of AMD's or NVIDIA's has at least 64 lanes, and one of Intel's may have only eight.
+inline constexpr std::int64_t per_wide_unit = std::int64_t{1} << 32;
+inline constexpr std::int64_t per_narrow_unit = std::int64_t{1} << 27;
+/// With this much for each work-item that it holds, a unit of either kind has that share.
+inline constexpr std::int64_t per_item = per_wide_unit / gpu::items_per_unit;
+/// llvmpipe allows a work-item 65,535 rounds in all its loops together.
+inline constexpr std::int64_t per_llvmpipe_item = std::int64_t{1} << 15;
+/// A step of a handwritten kernel, which loads an item or two and does a little with them.
+inline constexpr std::int64_t step = 16;
+/// A step of a matrix product or a correlation is as many multiply-adds as take that long.
+inline constexpr std::int64_t terms_per_step = 16;
+inline constexpr std::int64_t half_tensor_terms_per_step = 128;
+/// Slow float64 has from an eighth to a sixty-fourth of the speed of float32.
+inline constexpr std::int64_t slow_double_factor = 16;
+
+} // namespace work
+
 namespace batches {
 
 /// A batch takes two commands, so the first launches of a run go alone, in case it ends there.
@@ -193,6 +213,8 @@ inline constexpr std::int64_t max_buffers = 32;
 /// loop never earns back a build, so there is a least number too.
 inline constexpr int window = 64;
 inline constexpr std::size_t least_misses = 256;
+/// A build that fails will most likely fail again, so each multiplies that number by this.
+inline constexpr std::size_t patience_after_failure = 16;
 inline constexpr std::size_t max_parts = 24;
 inline constexpr std::size_t max_instructions = 1024;
 inline constexpr std::size_t kernels_kept = 16;

@@ -2,6 +2,9 @@
 //
 // GROUP is the work-group size on a GPU, and 0 on a CPU. PTX says that NVIDIA's assembly builds.
 
+// A launch may be a slice of the work-groups, whose offset get_group_id() leaves out.
+static X group_id(void) { return get_group_id(0) + get_global_offset(0) / (GROUP ? GROUP : 1); }
+
 // A GPU work-item has one task, and a CPU work-item a run of them.
 #if GROUP
 #define FOR_TASKS(task, count) for (X task = get_global_id(0); task < (count); task = (count))

@@ -1,5 +1,7 @@
 #include "primitives/handwritten.hpp"
 
+#include "plan/work.hpp"
+
 #include <bit>
 
 namespace claret::primitives {
@@ -33,18 +35,34 @@ void HandwrittenKernels::fuse(const char* name, const std::optional<plan::Launch
   spec_.maps.push_back({name, own.spec});
 }
 
-void HandwrittenKernels::launch_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps,
-                                      Arguments arguments) const {
-  if (group_ > 0) return launch_groups(kernel, core::ceil_div(tasks, group_), std::move(arguments));
-  const std::int64_t full = invocation_.traits.compute_units * tuning::cpu::items_per_core;
-  const std::int64_t least_tasks = core::ceil_div(tuning::cpu::least_items, steps);
-  launch_groups(kernel, std::min(full, core::ceil_div(tasks, least_tasks)), std::move(arguments));
+std::int64_t HandwrittenKernels::step_work() const {
+  const std::int64_t own = spec_.op && spec_.op->snippet ? spec_.op->snippet->cost : 0;
+  return (tuning::work::step + own) * plan::slowness_of(spec_.type, invocation_.traits);
 }
 
-void HandwrittenKernels::launch_groups(const char* kernel, std::int64_t groups,
+std::int64_t HandwrittenKernels::most_steps() const {
+  std::int64_t work = step_work();
+  for (const plan::Launch& map : maps_) work += plan::work_per_item(map.spec, invocation_.traits);
+  return plan::most_steps(work, invocation_.traits);
+}
+
+void HandwrittenKernels::launch_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps,
+                                      Arguments arguments) const {
+  if (group_ > 0)
+    return launch_groups(kernel, core::ceil_div(tasks, group_), group_ * steps,
+                         std::move(arguments));
+  const std::int64_t full = invocation_.traits.compute_units * tuning::cpu::items_per_core;
+  const std::int64_t least_tasks = core::ceil_div(tuning::cpu::least_items, steps);
+  const std::int64_t groups = std::min(full, core::ceil_div(tasks, least_tasks));
+  launch_groups(kernel, groups, core::ceil_div(tasks, groups) * steps, std::move(arguments));
+}
+
+void HandwrittenKernels::launch_groups(const char* kernel, std::int64_t groups, std::int64_t steps,
                                        Arguments arguments) const {
+  double work = static_cast<double>(groups) * static_cast<double>(steps * step_work());
+  for (const plan::Launch& map : maps_) work += map.work;
   invocation_.step.commands.emplace_back(
-      plan::HandwrittenLaunch{spec_, kernel, std::move(arguments), maps_, groups, group_});
+      plan::HandwrittenLaunch{spec_, kernel, std::move(arguments), maps_, groups, group_, work});
 }
 
 } // namespace claret::primitives

@@ -5,9 +5,9 @@ set(scheduled
   arrays assignment bridge compile complex errors families functions fusion integers kernels limits random reals
   reductions science tutorial vocabulary)
 # Those that do not depend on the schedule.
-set(unscheduled devices files host_memory huge printing)
+set(unscheduled devices files host_memory huge printing watchdog)
 # Those of the layers that the library hides.
-set(internal host kernel layout plan quirks)
+set(internal host kernel layout plan quirks traits)
 # These need a shell, fork, or the permissions and limits of POSIX.
 if(UNIX AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND unscheduled processes)
@@ -47,6 +47,11 @@ foreach(suite IN LISTS unscheduled)
   add_test(NAME ${suite} COMMAND api_tests --gtest_filter=${suite}*)
 endforeach()
 
+# With so low a bound, each work-group of each kernel is a launch of its own.
+add_test(NAME families.sliced COMMAND api_tests --gtest_filter=families*)
+set_tests_properties(families.sliced PROPERTIES LABELS long
+  ENVIRONMENT_MODIFICATION CLARET_TRAITS=string_append:,schedule=gpu,max_launch_work=1)
+
 # Apart, so that ThreadSanitizer has little to build.
 add_executable(thread_tests threads_test.cpp)
 target_link_libraries(thread_tests PRIVATE test_support)
@@ -64,7 +69,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   # Each of its many queues needs the same kernels, so it gains from the disk cache.
   set_tests_properties(faults PROPERTIES
     COST 60 ENVIRONMENT CLARET_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)
-  set_tests_properties(strict_driver PROPERTIES LABELS quick)
+  # A kernel from the disk cache would get past a refusal to build it.
+  set_tests_properties(strict_driver PROPERTIES LABELS quick ENVIRONMENT CLARET_CACHE_DIR=)
 endif()
 
 # For scripts/check.sh.

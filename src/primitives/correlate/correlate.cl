@@ -19,7 +19,7 @@ kernel void correlate(global const T* items, global const T* weights, global T* 
   local T window[TILE + MOST_TAPS], factors[MOST_TAPS];
   const uint self = get_local_id(0), own = self * ITEMS;
   // The start wraps round where it lies before the first item.
-  const X first = get_group_id(0) * TILE, start = first - lead, reach = TILE + taps - 1;
+  const X first = group_id() * TILE, start = first - lead, reach = TILE + taps - 1;
   for (uint k = self; k < reach; k += GROUP) {
     if (start + k < length) window[k] = load0(start + k);
   }

@@ -39,9 +39,12 @@ public:
     kernels.fuse("load0", items.load);
     kernels.fuse("load1", weights.load);
     kernels.fuse("store", invocation.store);
-    kernels.launch_groups("correlate", core::ceil_div(count, own * group_size(traits)),
-                          {items.memory, weights.memory, invocation.output, items.layout.size(),
-                           weights.layout.size(), lead_, count});
+    const std::int64_t tile = own * group_size(traits);
+    kernels.launch_groups(
+        "correlate", core::ceil_div(count, tile),
+        core::ceil_div(tile * weights.layout.size(), tuning::work::terms_per_step),
+        {items.memory, weights.memory, invocation.output, items.layout.size(),
+         weights.layout.size(), lead_, count});
   }
 
 private:

@@ -12,8 +12,8 @@ kernel void count(global const M* items, global uint* counts, X length, X span, 
   const uint self = get_local_id(0), team = GROUP ? GROUP : 1, kept = min(bins, (X)LOCAL_BINS);
   for (uint bin = self; bin < kept; bin += team) seen[bin] = 0;
   SYNC();
-  const X end = min(length, (X)(get_group_id(0) + 1) * span);
-  for (X k = get_group_id(0) * span + self; k < end; k += team) {
+  const X end = min(length, (group_id() + 1) * span);
+  for (X k = group_id() * span + self; k < end; k += team) {
 #ifdef load0
     const ulong bin = load0(k);
 #else

@@ -23,15 +23,18 @@ public:
     const std::int64_t enough =
         traits.compute_units *
         (traits.gpu_schedule ? limits::gpu_parts_per_unit : limits::cpu_parts_per_unit);
-    const std::int64_t span = std::clamp<std::int64_t>(core::ceil_div(length, enough),
-                                                       tuning::cpu::least_items, INT32_MAX);
     const std::int64_t local_bins = std::min(limits::local_bins, traits.local_memory_bytes / 8);
     HandwrittenKernels kernels(
         invocation, index_type(traits, std::max(length, bins)),
         {.source = count_source, .type = items.type, .constants = {{"LOCAL_BINS", local_bins}}});
     kernels.fuse("load0", items.load);
+    const std::int64_t team = std::max<std::int64_t>(group_size(traits), 1);
+    const std::int64_t steps =
+        std::min(core::ceil_div(length, enough * team), kernels.most_steps());
+    const std::int64_t span =
+        std::clamp<std::int64_t>(steps * team, tuning::cpu::least_items, INT32_MAX);
     invocation.step.commands.emplace_back(plan::Zero{invocation.output.value()});
-    kernels.launch_groups("count", core::ceil_div(length, span),
+    kernels.launch_groups("count", core::ceil_div(length, span), span,
                           {items.memory, invocation.output, length, span, bins});
   }
 };

@@ -4,7 +4,7 @@
 // accesses fill whole sectors, whichever way a matrix lies in memory.
 #define FIND_TILE(rows, columns)                                                                  \
   const X tile_columns = (columns + TILE - 1) / TILE, tiles = (rows + TILE - 1) / TILE * tile_columns; \
-  const X matrix = get_group_id(0) / tiles, tile = get_group_id(0) - matrix * tiles;              \
+  const X matrix = group_id() / tiles, tile = group_id() - matrix * tiles;                        \
   const X top = tile / tile_columns * TILE, left = tile % tile_columns * TILE
 #define FOR_TILE(i, j, rows, columns)                                                             \
   for (X at = get_local_id(0), i, j; at < TILE * TILE; at += GROUP)                               \
@@ -58,7 +58,7 @@ kernel void restore_values(MATRICES_OF(T, from), MATRICES_OF(T, to), MATRICES_OF
 kernel void add_parts(global const Item* parts, global Item* sums, X count, X part_count) {
   local Item shares[GROUP];
   const uint self = get_local_id(0), width = GROUP / SIDE;
-  const X at = get_group_id(0) * width + self % width;
+  const X at = group_id() * width + self % width;
   Item sum = ZERO;
   for (X part = self / width; part < part_count && at < count; part += SIDE) sum += parts[part * count + at];
   shares[self] = sum;
@@ -74,8 +74,8 @@ kernel void substitute(MATRICES(triangle), MATRICES(diagonal), MATRICES(sides), 
                        X order, X columns, X use, X conjugates) {
   local Item cells[SIDE][SIDE + 1], known[GROUP];
   const uint self = get_local_id(0), i = self % SIDE, width = GROUP / SIDE;
-  const X chunks = (columns + width - 1) / width, matrix = get_group_id(0) / chunks;
-  const X column = (get_group_id(0) - matrix * chunks) * width + self / SIDE;
+  const X chunks = (columns + width - 1) / width, matrix = group_id() / chunks;
+  const X column = (group_id() - matrix * chunks) * width + self / SIDE;
   for (uint j = self / SIDE; j < i && i < order; j += width)
     cells[i][j] = conjugate_if(conjugates, AT(triangle, i, j));
   const bool is_live = i < order && column < columns;

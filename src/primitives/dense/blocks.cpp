@@ -15,6 +15,12 @@ std::int64_t tiles_of(const Matrices& a, std::int64_t side) {
   return a.batch * ceil_div(a.rows, side) * ceil_div(a.columns, side);
 }
 
+/// A work-group for each tile of a copy.
+Groups groups_to_copy(const Matrices& a) {
+  const std::int64_t side = tuning::dense::copied_side;
+  return {tiles_of(a, side), side * side};
+}
+
 /// Offsets differ from block to block, so no factor is taken to be aligned. Fewer kernels then
 /// serve.
 plan::Input factor_of(const Matrices& a) {
@@ -68,8 +74,7 @@ Memory Blocks::reserve(std::optional<Memory>& room, std::int64_t items) const {
 void Blocks::copy(const Matrices& from, const Matrices& to, Form form, const Matrices& marks,
                   bool restores) const {
   if (to.is_empty()) return;
-  kernels_.launch("copy", tiles_of(to, tuning::dense::copied_side), from, to, marks, to.rows,
-                  to.columns, form, restores);
+  kernels_.launch("copy", groups_to_copy(to), from, to, marks, to.rows, to.columns, form, restores);
 }
 
 void Blocks::copy(const Matrices& from, const Matrices& to, Form form) const {
@@ -81,8 +86,7 @@ Matrices Blocks::copy_scaled(const Matrices& from, const Matrices& to, Form form
   const Matrices marks = scaling == Scaling::ByColumn
                              ? zeros(1, from.columns, Type::Int32)
                              : zeros(1, 1, Type::Int32).repeated(from.columns);
-  kernels_.launch("measure", tiles_of(from, tuning::dense::copied_side), from, marks, from.rows,
-                  from.columns, form);
+  kernels_.launch("measure", groups_to_copy(from), from, marks, from.rows, from.columns, form);
   copy(from, to, form, marks, false);
   return marks;
 }
@@ -93,7 +97,7 @@ void Blocks::restore(const Matrices& from, const Matrices& to, Form form,
 }
 
 void Blocks::restore_values(const Matrices& from, const Matrices& to, const Matrices& marks) const {
-  kernels_.launch("restore_values", ceil_div(batch_ * to.rows, kernels_.group()), from, to, marks,
+  kernels_.launch("restore_values", kernels_.groups_for(batch_ * to.rows, 1), from, to, marks,
                   batch_, to.rows);
 }
 
@@ -143,8 +147,8 @@ Matrices Blocks::product(const Matrices& left, const Matrices& right, const Memo
   const std::int64_t count = result.layout().size();
   const Memory partials = temporary(parts * count);
   multiply(in(partials, parts * batch_), left, right, part_length, false);
-  kernels_.launch("add_parts", ceil_div(count * side_, kernels_.group()), partials, room, count,
-                  parts);
+  kernels_.launch("add_parts", kernels_.groups_for(count * side_, ceil_div(parts, side_)), partials,
+                  room, count, parts);
   return result;
 }
 
@@ -152,9 +156,9 @@ void Blocks::substitute(const Matrices& lower, const Matrices& diagonal, Diagona
                         const Matrices& sides) const {
   if (sides.is_empty()) return;
   if (lower.rows <= side_) {
-    return kernels_.launch("substitute", batch_ * ceil_div(sides.columns * side_, kernels_.group()),
-                           lower, diagonal, sides, record_, lower.rows, sides.columns, use,
-                           lower.is_conjugated);
+    const Groups each = kernels_.groups_for(sides.columns * side_, lower.rows);
+    return kernels_.launch("substitute", {batch_ * each.count, each.steps}, lower, diagonal, sides,
+                           record_, lower.rows, sides.columns, use, lower.is_conjugated);
   }
   const std::int64_t half = half_of(lower.rows);
   substitute(lower.corner(half, half), diagonal, use, sides.first_rows(half));

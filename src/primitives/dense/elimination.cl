@@ -6,8 +6,8 @@ kernel void eliminate(MATRICES(a), MATRICES_OF(int, pivots), X rows, X columns, 
   local T sizes[GROUP];
   local X places[GROUP];
   const uint self = get_local_id(0);
-  const X groups = max(columns - 1, (X)1), matrix = get_group_id(0) / groups;
-  const X column = 1 + get_group_id(0) - matrix * groups;
+  const X groups = max(columns - 1, (X)1), matrix = group_id() / groups;
+  const X column = 1 + group_id() - matrix * groups;
 
   T largest = -1.0;
   X best = 0;
@@ -52,7 +52,7 @@ kernel void eliminate(MATRICES(a), MATRICES_OF(int, pivots), X rows, X columns, 
 kernel void interchange(MATRICES(a), MATRICES_OF(int, pivots), X rows, X columns, X first, X width) {
   local X swaps[GROUP];
   const uint self = get_local_id(0);
-  const X matrix = get_group_id(0) / columns, column = get_group_id(0) - matrix * columns;
+  const X matrix = group_id() / columns, column = group_id() - matrix * columns;
   const bool is_in_panel = column - first < width;
   if (self < width) swaps[self] = AT(pivots, first + self, 0);
   SYNC();
@@ -96,11 +96,12 @@ kernel void trace_swaps(MATRICES_OF(int, pivots), MATRICES_OF(int, sources), X b
 
 // A work-group solves one banded system in place. The band has `lower` diagonals below the main one,
 // and room for `upper` above it. Each work-item has a column of the band or of the right side.
-kernel void solve_banded(MATRICES(a), MATRICES(sides), global int* record, X order, X columns, X lower,
-                         X upper) {
+// A launch takes the steps from `first` to `last`, of the elimination or of the substitution after it.
+kernel void eliminate_band(MATRICES(a), MATRICES(sides), X order, X columns, X upper, X first, X last,
+                           X lower, global int* record) {
   const uint self = get_local_id(0);
-  const X matrix = get_group_id(0);
-  for (X k = 0; k < order; ++k) {
+  const X matrix = group_id();
+  for (X k = first; k < last; ++k) {
     const X end = min(order, k + lower + 1), reach = min(upper, order - k - 1);
     X best = k;
     for (X i = k + 1; i < end; ++i) best = size_of(AT(a, i, k)) > size_of(AT(a, best, k)) ? i : best;
@@ -116,9 +117,12 @@ kernel void solve_banded(MATRICES(a), MATRICES(sides), global int* record, X ord
     if (self == 0) AT(a, k, k) = pivot;
     if (self == 0 && is_zero(pivot)) report(record, SINGULAR);
   }
-  SYNC_ALL();
-  for (X j = self; j < columns; j += GROUP) {
-    for (X i = order; i-- > 0;) {
+}
+
+kernel void substitute_band(MATRICES(a), MATRICES(sides), X order, X columns, X upper, X first, X last) {
+  const X matrix = group_id();
+  for (X j = get_local_id(0); j < columns; j += GROUP) {
+    for (X i = order - first; i-- > order - last;) {
       Item rest = AT(sides, i, j);
       for (X k = i + 1; k < min(order, i + upper + 1); ++k) rest -= times(AT(a, i, k), AT(sides, k, j));
       AT(sides, i, j) = over(rest, AT(a, i, i));

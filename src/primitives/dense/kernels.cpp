@@ -20,15 +20,19 @@ Kernels::Kernels(Invocation& invocation, const char* source, Type type, std::int
                                                  {"NOT_FINITE", int(Failure::NotFinite)}});
 }
 
-void Kernels::submit(const char* kernel, std::int64_t groups, Arguments arguments) const {
-  std::int64_t most = groups * group_;
+std::int64_t Kernels::most_steps() const {
+  return HandwrittenKernels(invocation_, Type::UInt32, spec_, group_).most_steps();
+}
+
+void Kernels::submit(const char* kernel, Groups groups, Arguments arguments) const {
+  std::int64_t most = groups.count * group_;
   for (const auto& argument : arguments) {
     const auto* const memory = std::get_if<std::optional<Memory>>(&argument);
     if (memory != nullptr && memory->has_value())
       most = std::max(most, memory->value().bytes / core::size_of(Type::Int32));
   }
   HandwrittenKernels(invocation_, index_type(invocation_.traits, most), spec_, group_)
-      .launch_groups(kernel, groups, std::move(arguments));
+      .launch_groups(kernel, groups.count, groups.steps, std::move(arguments));
 }
 
 std::int64_t power_of_two(std::int64_t count, std::int64_t least, std::int64_t most) {

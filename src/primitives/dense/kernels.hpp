@@ -5,6 +5,12 @@
 
 namespace claret::primitives::dense {
 
+/// The work-groups of a launch, and roughly the steps of each, as HandwrittenKernels counts them.
+struct Groups {
+  std::int64_t count;
+  std::int64_t steps;
+};
+
 /// One .cl file, for items of one type.
 class Kernels {
 public:
@@ -15,9 +21,17 @@ public:
 
   std::int64_t group() const { return group_; }
 
+  /// The groups for this many work-items, each of which takes this many steps.
+  Groups groups_for(std::int64_t work_items, std::int64_t steps) const {
+    return {core::ceil_div(work_items, group_), group_ * steps};
+  }
+
+  /// How many steps a work-item may take in one launch.
+  std::int64_t most_steps() const;
+
   /// Each argument is a number, an enum, a Memory or some Matrices.
   template <class... Args>
-  void launch(const char* kernel, std::int64_t groups, const Args&... args) const {
+  void launch(const char* kernel, Groups groups, const Args&... args) const {
     HandwrittenKernels::Arguments arguments;
     (append(arguments, args), ...);
     submit(kernel, groups, std::move(arguments));
@@ -38,7 +52,7 @@ private:
     list.emplace_back(static_cast<std::int64_t>(number));
   }
 
-  void submit(const char* kernel, std::int64_t groups, Arguments arguments) const;
+  void submit(const char* kernel, Groups groups, Arguments arguments) const;
 
   Invocation& invocation_;
   std::int64_t group_;

@@ -11,7 +11,7 @@ kernel void reflect(MATRICES(x), MATRICES(a), MATRICES(vector), MATRICES(notes),
   local Item dots[GROUP];
   local T squares[GROUP];
   const uint self = get_local_id(0), lane = self / across, lanes = GROUP / across;
-  const X bundles = max((columns + across - 1) / across, (X)1), group = get_group_id(0);
+  const X bundles = max((columns + across - 1) / across, (X)1), group = group_id();
   const X bundle = group % bundles, part = group / bundles % parts, matrix = group / bundles / parts;
   const X column = bundle * across + self % across;
   const bool is_live = column < columns;

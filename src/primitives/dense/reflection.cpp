@@ -81,8 +81,8 @@ private:
     const std::int64_t parts =
         std::max<std::int64_t>(std::min(wanted, x.rows / sizes::least_reflected_part), 1);
     const auto launch = [&](std::optional<Memory> partials, std::int64_t phases) {
-      kernels_.launch("reflect", a.batch * bundles * parts, x, a, vector, notes, partials, x.rows,
-                      a.columns, across, parts, phases, x.is_conjugated);
+      kernels_.launch("reflect", {a.batch * bundles * parts, across * x.rows / parts}, x, a, vector,
+                      notes, partials, x.rows, a.columns, across, parts, phases, x.is_conjugated);
     };
     if (parts == 1) return launch(no_buffer, sums | applies);
     const Memory partials = blocks_.temporary(a.batch * bundles * across * (parts + 1) * 2);

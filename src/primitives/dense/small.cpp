@@ -21,9 +21,10 @@ std::int64_t team_bytes(std::int64_t side, Type type) {
 /// Launches a kernel with a team of work-items for each task.
 class Teams {
 public:
-  Teams(Invocation& invocation, const char* source, const Matrices& a)
-      : side_(power_of_two(std::max(a.rows, a.columns), tuning::dense::least_side,
-                           small_side(invocation.traits, a.type))),
+  /// Each work-item goes through a whole matrix about `passes` times.
+  Teams(Invocation& invocation, const char* source, const Matrices& a, std::int64_t passes)
+      : passes_(passes), side_(power_of_two(std::max(a.rows, a.columns), tuning::dense::least_side,
+                                            small_side(invocation.traits, a.type))),
         kernels_(invocation, source, a.type, side_ * teams_in_group(invocation.traits, a.type),
                  {{"SIDE", side_}, {"MOST_SWEEPS", tuning::dense::most_sweeps}}) {}
 
@@ -31,7 +32,7 @@ public:
 
   template <class... Args>
   void launch(const char* kernel, std::int64_t tasks, const Args&... args) const {
-    kernels_.launch(kernel, core::ceil_div(tasks * side_, kernels_.group()), args...);
+    kernels_.launch(kernel, kernels_.groups_for(tasks * side_, passes_ * side_ * side_), args...);
   }
 
 private:
@@ -42,6 +43,7 @@ private:
     return teams;
   }
 
+  std::int64_t passes_;
   std::int64_t side_;
   Kernels kernels_;
 };
@@ -58,8 +60,8 @@ bool try_plan_small(Invocation& invocation, const Problem& problem) {
   const auto& [a, b] = problem.operands;
   const auto& [first, second, third] = problem.results;
   if (std::max(a.rows, a.columns) > small_side(invocation.traits, a.type)) return false;
-  const Teams systems(invocation, small_systems_source, a);
-  const Teams spectra(invocation, small_spectra_source, a);
+  const Teams systems(invocation, small_systems_source, a, 1);
+  const Teams spectra(invocation, small_spectra_source, a, tuning::dense::most_sweeps);
   const Routine routine = problem.request.routine;
   switch (routine) {
     case Routine::Cholesky:

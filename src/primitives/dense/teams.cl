@@ -7,7 +7,7 @@
 
 #define JOIN_TEAM(tasks)                                                                          \
   const uint lane = get_local_id(0) % SIDE, team = get_local_id(0) / SIDE;                        \
-  const X task = get_group_id(0) * TEAMS + team;                                                  \
+  const X task = group_id() * TEAMS + team;                                                       \
   const bool is_live = task < (tasks)
 
 // Declares an array in local memory that belongs to the team.

@@ -45,25 +45,29 @@ void solve_tridiagonal(Invocation& invocation, const Blocks& blocks, const Tridi
   const std::int64_t team = std::min(tuning::dense::root_team, group_size(invocation.traits));
   const Kernels kernels(invocation, tridiagonal_source, matrix.diagonal.type,
                         tuning::dense::short_group, {{"TEAM", team}});
-  const std::int64_t groups = core::ceil_div(values.batch * order, kernels.group());
   const std::int64_t batch = values.batch;
+  const std::int64_t rows = batch * order;
+  const std::int64_t bisections = 8 * core::size_of(values.type);
 
   // The vectors of each level's blocks lie along the diagonal of these two in turn, among zeros.
   Matrices basis = blocks.zeros(order, order, values.type).transposed();
   Matrices next = blocks.zeros(order, order, values.type).transposed();
   const Matrices mixture = Matrices::of(matrix.spare, values.type, basis.layout());
-  kernels.launch("tear", groups, matrix.diagonal, matrix.beside, basis, numbers, counts, batch,
-                 order);
+  kernels.launch("tear", kernels.groups_for(rows, 1), matrix.diagonal, matrix.beside, basis,
+                 numbers, counts, batch, order);
   for (std::int64_t width = 2; width < 2 * order; width *= 2) {
+    const Groups groups = kernels.groups_for(rows, width);
     kernels.launch("sort_poles", groups, basis, numbers, counts, batch, order, width);
     kernels.launch("deflate", groups, numbers, counts, batch, order, width);
-    kernels.launch("find_roots", groups * team, numbers, counts, batch, order, width);
+    kernels.launch("find_roots", {groups.count * team, groups.steps * bisections / team}, numbers,
+                   counts, batch, order, width);
     kernels.launch("refit_weights", groups, numbers, counts, batch, order, width);
     kernels.launch("make_mixture", groups, mixture, numbers, counts, batch, order, width);
     multiply_blocks(blocks, next, basis, mixture, width);
     std::swap(basis, next);
   }
-  kernels.launch("sort_results", groups, basis, values, vectors, numbers, counts, batch, order);
+  kernels.launch("sort_results", kernels.groups_for(rows, order), basis, values, vectors, numbers,
+                 counts, batch, order);
 }
 
 } // namespace claret::primitives::dense

@@ -147,7 +147,7 @@ private:
                   core::ceil_div(sweep.lines * sweep.length, tuning::primitives::least_fft_items)});
     const Memory work = scratch(invocation, work_items * 2 * sweep.length * lines_per_task, type);
     const Memory roots = scratch(invocation, work_items * sweep.length, type);
-    kernels.launch_groups("transform_lines", work_items,
+    kernels.launch_groups("transform_lines", work_items, sweep.lines * sweep.length / work_items,
                           {source, target, work, roots, sweep.lines, sweep.length, sweep.rest,
                            sweep.target_stride, inverse(),
                            divides ? core::product(transform_.lengths) : 1});

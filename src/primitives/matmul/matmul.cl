@@ -35,7 +35,7 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_off
   // Tiles are numbered down bands of BAND rows, so that those in flight share much of both factors.
   const X tile_rows = (left_count + LEFT_SIDE - 1) / LEFT_SIDE;
   const X tile_columns = (right_count + RIGHT_SIDE - 1) / RIGHT_SIDE;
-  const X group = get_group_id(0), result = group / (tile_rows * tile_columns);
+  const X group = group_id(), result = group / (tile_rows * tile_columns);
   const X tile = group - result * tile_rows * tile_columns;
   const X band = tile / (BAND * tile_columns), within = tile - band * BAND * tile_columns;
   const X height = min((X)BAND, tile_rows - band * BAND);

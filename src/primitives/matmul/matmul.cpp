@@ -127,7 +127,7 @@ void launch_product(Invocation& invocation, const ProductLaunch& product) {
   kernels.fuse("load0", left.input.load);
   kernels.fuse("load1", right.input.load);
   kernels.fuse("store", product.store);
-  kernels.launch_groups("matmul", tiling.tiles(parts),
+  kernels.launch_groups("matmul", tiling.tiles(parts), tiling.steps(product.part_length),
                         {left.input.memory, a.offset,     a.strides[0],       a.strides[1],
                          a.strides[2],      a.shape[1],   right.input.memory, b.offset,
                          b.strides[0],      b.strides[1], b.strides[2],       b.shape[1],
@@ -164,7 +164,7 @@ Value multiply_matrices(const Site& site, Value a, Value b) {
   // Each part starts at a whole strip, which keeps its runs aligned.
   const std::int64_t strip = tuning::products::most_depth;
   const std::int64_t part_length =
-      core::ceil_div(shape.inner, product_parts(traits, shape) * strip) * strip;
+      core::ceil_div(shape.inner, product_parts(traits, a.type, shape) * strip) * strip;
   const Type type = core::computed_as(a.type);
   return make_value(
       site, std::make_shared<TiledProduct>(shape, std::min(part_length, shape.inner)), type,

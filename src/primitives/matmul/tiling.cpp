@@ -1,6 +1,7 @@
 #include "primitives/matmul/tiling.hpp"
 
 #include "core/assert.hpp"
+#include "plan/work.hpp"
 #include "primitives/handwritten.hpp"
 
 #include <algorithm>
@@ -22,6 +23,12 @@ std::int64_t sum_bytes(Core core, Type type) {
   return core >= Core::DoubleTensors ? 8 : std::max<std::int64_t>(core::size_of(type), 4);
 }
 
+std::int64_t terms_per_step(Core core, Type type) {
+  if (core == Core::HalfTensors) return tuning::work::half_tensor_terms_per_step;
+  // A complex product takes four real ones.
+  return tuning::work::terms_per_step / (core::is_complex(type) ? 4 : 1);
+}
+
 bool gains_from_asynchronous_copies(Core core, Type type, std::int64_t inner) {
   // Strips of float64 are too large for more than two of them to fit.
   return core == Core::HalfTensors || (core == Core::TallDoubleTensors && type == Type::Float32 &&
@@ -33,8 +40,8 @@ bool gains_from_asynchronous_copies(Core core, Type type, std::int64_t inner) {
 Core core_for(const plan::Traits& traits, Type type) {
   const std::int64_t capability = traits.target.ptx ? traits.compute_capability : 0;
   if (type == Type::Float16 && capability >= 80) return Core::HalfTensors;
-  if (!traits.target.doubles) return Core::Scalars;
   // The other models have these instructions too, but run them at a small fraction of the speed.
+  if (!traits.target.doubles || !traits.fast_doubles) return Core::Scalars;
   if (capability == 80 && type == Type::Float64) return Core::DoubleTensors;
   // Here they outrun even float32's own units, and their sums are the more accurate.
   if (capability == 90 && (type == Type::Float64 || type == Type::Float32))
@@ -131,6 +138,10 @@ std::int64_t Tiling::tiles(const ProductShape& shape) const {
   return shape.batch * ceil_div(shape.rows, left.length) * ceil_div(shape.columns, right.length);
 }
 
+std::int64_t Tiling::steps(std::int64_t inner) const {
+  return ceil_div(left.length * right.length, terms_per_step(core, type)) * inner;
+}
+
 /// The padding puts the items that a warp touches at once into different banks.
 std::int64_t Tiling::pitch(const TileSide& side) const {
   const std::int64_t line = stays_inward(side) ? depth : side.length;
@@ -152,12 +163,18 @@ std::int64_t Tiling::local_bytes() const {
                   left.length / left.own * result_pitch() * core::size_of(core::computed_as(type)));
 }
 
-std::int64_t product_parts(const plan::Traits& traits, const ProductShape& shape) {
+std::int64_t product_parts(const plan::Traits& traits, Type type, const ProductShape& shape) {
+  // A group of the largest tile fills a compute unit, so it may have all of that unit's work.
+  const std::int64_t tile_work = sizes::most_side * sizes::most_side * tuning::work::step *
+                                 plan::slowness_of(type, traits) /
+                                 terms_per_step(core_for(traits, type), type);
+  const std::int64_t least =
+      ceil_div(shape.inner, plan::most_steps(tile_work / tuning::gpu::items_per_unit, traits));
   const std::int64_t tiles = shape.batch * ceil_div(shape.rows, sizes::split_side) *
                              ceil_div(shape.columns, sizes::split_side);
-  if (tiles >= traits.compute_units || shape.inner <= sizes::longest_unsplit) return 1;
-  return std::min(traits.compute_units * sizes::parts_per_unit / tiles,
-                  shape.inner / sizes::least_part_length);
+  if (tiles >= traits.compute_units || shape.inner <= sizes::longest_unsplit) return least;
+  return std::max(least, std::min(traits.compute_units * sizes::parts_per_unit / tiles,
+                                  shape.inner / sizes::least_part_length));
 }
 
 } // namespace claret::primitives

@@ -44,6 +44,8 @@ struct Tiling {
 
   std::int64_t group_size() const { return left.length / left.own * right.length / right.own; }
   std::int64_t tiles(const ProductShape& shape) const;
+  /// The work of one tile, in the steps of a handwritten kernel.
+  std::int64_t steps(std::int64_t inner) const;
 
   /// The items from one line of a strip in local memory to the next, and those of the whole strip.
   std::int64_t pitch(const TileSide& side) const;
@@ -71,7 +73,8 @@ private:
   void share_out(std::int64_t most_sums);
 };
 
-/// Into how many parts the inner dimension should be cut, to give all of the device work.
-std::int64_t product_parts(const plan::Traits& traits, const ProductShape& shape);
+/// Into how many parts the inner dimension should be cut, to give all of the device work, and no
+/// work-group too much.
+std::int64_t product_parts(const plan::Traits& traits, Type type, const ProductShape& shape);
 
 } // namespace claret::primitives

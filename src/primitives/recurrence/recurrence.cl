@@ -54,10 +54,12 @@ static Wide plus_product(Wide sum, Wide a, Wide b) {
 
 #if ORDER == 0
 
-// For orders too high for a state in registers, each line runs from its start to its end.
-kernel void recur_in_turn(global const Item* x, global const Item* a, global Item* y, X lines, X length, X order) {
+// For orders too high for a state in registers, each line runs in order. A launch takes it from
+// `begin` to `end`.
+kernel void recur_in_turn(global const Item* x, global const Item* a, global Item* y, X lines, X length, X order,
+                          X begin, X end) {
   FOR_TASKS(line, lines) {
-    for (X i = 0, at = line * length; i < length; ++i, ++at) {
+    for (X i = begin, at = line * length + begin; i < end; ++i, ++at) {
       Item rest = x[at];
       for (X k = min(i, order); k > 0; --k) rest -= times(a[k - 1], y[at - k]);
       y[at] = rest;

@@ -31,22 +31,28 @@ public:
                                                     {"CHUNK", sizes::recurrence_chunk},
                                                     {"RADIX", sizes::recurrence_radix}}},
                                      sizes::recurrence_group);
-    if (!is_parallel)
-      return kernels.launch_tasks("recur_in_turn", lines, length * order,
-                                  {x.memory, a.memory, invocation.output, lines, length, order});
+    if (!is_parallel) {
+      return in_stretches(length, kernels.most_steps() / order,
+                          [&](std::int64_t begin, std::int64_t end) {
+                            kernels.launch_tasks("recur_in_turn", lines, (end - begin) * order,
+                                                 {x.memory, a.memory, invocation.output, lines,
+                                                  length, order, begin, end});
+                          });
+    }
 
     const std::int64_t chunks = core::ceil_div(length, sizes::recurrence_chunk);
+    const std::int64_t steps = std::min(length, sizes::recurrence_chunk) * order;
     const auto recur = [&](std::optional<Memory> states) {
-      kernels.launch_tasks("recur", lines * chunks, sizes::recurrence_chunk,
+      kernels.launch_tasks("recur", lines * chunks, steps,
                            {x.memory, a.memory, invocation.output, states, lines, length, chunks});
     };
     if (chunks == 1) return recur(no_buffer);
     const Level level{invocation, kernels, x.type, lines, order};
     const Memory states = level.room_for(lines * chunks);
     const Memory matrix = level.room_for(order);
-    kernels.launch_tasks("run_from_rest", lines * chunks, sizes::recurrence_chunk,
+    kernels.launch_tasks("run_from_rest", lines * chunks, steps,
                          {x.memory, a.memory, states, lines, length, chunks});
-    kernels.launch_tasks("make_matrix", order, sizes::recurrence_chunk, {a.memory, matrix});
+    kernels.launch_tasks("make_matrix", order, steps, {a.memory, matrix});
     level.find_starts(states, matrix, chunks);
     recur(states);
   }

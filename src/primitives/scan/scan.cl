@@ -26,7 +26,7 @@ kernel void scan(global const M* items, global M* totals, global M* out, X tasks
                  X inner, X part_length, X parts, X is_last MAPS) {
   local T tile[GROUP * ITEMS], scratch[GROUP + RAKES];
   const uint self = get_local_id(0);
-  const X task = get_group_id(0), row = task / parts, part = task - row * parts;
+  const X task = group_id(), row = task / parts, part = task - row * parts;
   const X end = row * length + min(length, (part + 1) * part_length);
   T carry = is_last && part > 0 ? read_T(totals, task - 1) : neutral();
 

@@ -62,7 +62,8 @@ void plan_scan(Invocation& invocation, const ScanJob& job, const plan::Input& it
   kernels.fuse("load0", items.load);
   if (!output) kernels.fuse("store", invocation.store);
 
-  // Cutting costs a second read of the items, so it is done only to fill the device.
+  // Cutting costs a second read of the items, so it is done only to fill the device, or to keep
+  // each work-item brief.
   const std::int64_t lines = job.rows * ceil_div(inner, width);
   const std::int64_t units = traits.compute_units;
   const std::int64_t enough = units * (tiled       ? limits::gpu_parts_per_unit
@@ -72,9 +73,11 @@ void plan_scan(Invocation& invocation, const ScanJob& job, const plan::Input& it
                              : group > 0
                                  ? limits::least_scan_steps
                                  : ceil_div(tuning::cpu::least_items, std::min(width, inner));
-  const std::int64_t wanted_parts =
+  const std::int64_t filling =
       lines >= enough / 4 ? 1
                           : ceil_div(tiled ? units * limits::scan_parts_per_unit : enough, lines);
+  const std::int64_t wanted_parts =
+      std::max(filling, (length - 1) / (tiled ? group : 1) / kernels.most_steps() + 1);
   const std::int64_t part_length = ceil_div(length, wanted_parts * least) * least;
   const std::int64_t parts = ceil_div(length, part_length);
 
@@ -84,9 +87,9 @@ void plan_scan(Invocation& invocation, const ScanJob& job, const plan::Input& it
         items.memory, totals, is_last ? output : no_buffer,
         tasks,        length, inner,
         part_length,  parts,  is_last ? 1 : 0};
-    if (tiled) return kernels.launch_groups("scan", tasks, arguments);
-    kernels.launch_tasks("scan", tasks, std::min(length, part_length) * std::min(width, inner),
-                         arguments);
+    const std::int64_t steps = std::min(length, part_length) * std::min(width, inner);
+    if (tiled) return kernels.launch_groups("scan", tasks, steps, arguments);
+    kernels.launch_tasks("scan", tasks, steps, arguments);
   };
   if (parts == 1) return launch(no_buffer, true);
   const Memory totals = scratch(invocation, job.rows * parts * inner, job.type);

@@ -44,7 +44,7 @@ kernel void sum_runs(PARAMETERS MAPS) {
   local Stretch scratch[GROUP + RAKES];
   const uint self = get_local_id(0);
   const T zero = {0};
-  FIND_TILE((X)get_group_id(0));
+  FIND_TILE(group_id());
   FOR_ITEMS(k) {
     const X at = begin + self + k * GROUP;
     tile_terms[self + k * GROUP] = at < end ? load0(line * count + at) : zero;
@@ -67,7 +67,7 @@ kernel void sum_runs(PARAMETERS MAPS) {
     sums[line * runs + key] = sum;
     sum = zero;
   }
-  if (self == 0) carries[get_group_id(0)] = all.sum;
+  if (self == 0) carries[group_id()] = all.sum;
 }
 
 #else

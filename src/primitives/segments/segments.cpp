@@ -47,7 +47,7 @@ public:
                                                   tiles};
     invocation.step.commands.emplace_back(plan::Zero{invocation.output.value()});
     if (group > 0) {
-      kernels.launch_groups("sum_runs", lines * tiles, arguments);
+      kernels.launch_groups("sum_runs", lines * tiles, tile, arguments);
     } else {
       kernels.launch_tasks("sum_runs", lines * tiles, std::min(tile, count), arguments);
     }

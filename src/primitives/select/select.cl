@@ -16,7 +16,7 @@ kernel void count(global const T* items, global const T* keys, global uint* coun
                   X part_length, X parts, X shift MAPS) {
   local uint seen[RANKS * DIGITS];
   const uint self = get_local_id(0), team = GROUP ? GROUP : 1;
-  const X row = get_group_id(0) / parts, begin = (get_group_id(0) - row * parts) * part_length;
+  const X row = group_id() / parts, begin = (group_id() - row * parts) * part_length;
   for (uint k = self; k < RANKS * DIGITS; k += team) seen[k] = 0;
   T known[RANKS];
   FOR_RANKS(r) known[r] = IS_FIRST_PASS ? 0 : keys[row * RANKS + r];

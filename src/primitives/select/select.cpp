@@ -38,7 +38,7 @@ public:
     for (std::int64_t shift = 8 * core::size_of(items.type); (shift -= digit_bits) >= 0;) {
       invocation.step.commands.emplace_back(plan::Zero{counts});
       kernels.launch_groups(
-          "count", rows * parts,
+          "count", rows * parts, std::min(length, part_length) * invocation.node.shape.back(),
           {items.memory, invocation.output, counts, length, part_length, parts, shift});
       kernels.launch_tasks("choose", rows, digits,
                            {ranks.memory, left, invocation.output, counts, rows, shift});

@@ -47,7 +47,7 @@ kernel void count(global const T* items, global X* counts, X tasks, X length, X 
                   X parts, X shift MAPS) {
   local uint seen[DIGITS];
   const uint self = get_local_id(0);
-  LOCATE(get_group_id(0));
+  LOCATE(group_id());
   for (uint digit = self; digit < DIGITS; digit += GROUP) seen[digit] = 0;
   SYNC();
   for (X first = begin + self; first < end; first += GROUP * ITEMS) {
@@ -107,7 +107,7 @@ kernel void distribute(global const T* items, global const X* order, global cons
   local uchar shown[GROUP];
   const uint self = get_local_id(0), lane = self % WARP, warp = self / WARP;
   const uint stretch = warp * WARP * ITEMS + lane;
-  LOCATE(get_group_id(0));
+  LOCATE(group_id());
 #define FOR_DIGITS(k, digit)                                                                      \
   for (uint k = 0, digit = self * OWN_DIGITS; k < OWN_DIGITS && digit < DIGITS; ++k, ++digit)
   X next[OWN_DIGITS];

@@ -83,8 +83,9 @@ void plan_radix_passes(Invocation& invocation, const SortJob& job, const plan::I
     if (pass == 0) kernels.fuse("load0", items.load);
     if (!to.items && !to.order) kernels.fuse("store", invocation.store);
     const auto launch = [&](const char* kernel, const HandwrittenKernels::Arguments& arguments) {
-      if (group > 0) return kernels.launch_groups(kernel, tasks, arguments);
-      kernels.launch_tasks(kernel, tasks, std::min(length, part_length), arguments);
+      const std::int64_t steps = std::min(length, part_length);
+      if (group > 0) return kernels.launch_groups(kernel, tasks, steps, arguments);
+      kernels.launch_tasks(kernel, tasks, steps, arguments);
     };
     const std::int64_t shift = pass * digit_bits;
     launch("count", {from.items, counts, tasks, length, part_length, parts, shift});

@@ -15,8 +15,8 @@
 
 kernel void tally(global const X* places, global const M* weights, global M* sums, X length,
                   X span, X bins MAPS) {
-  const X row = get_group_id(0) * bins;
-  const X begin = get_group_id(0) * span, end = min(length, begin + span);
+  const X row = group_id() * bins;
+  const X begin = group_id() * span, end = min(length, begin + span);
 #if GROUP
   // In each tile, the first work-item that has a bin adds up the weights of all that have it.
   local X tile_bins[GROUP];

@@ -1,5 +1,6 @@
 // Sums weights into bins. Each part of the entries gets its own sums, which a reduction then joins.
 
+#include "plan/work.hpp"
 #include "primitives/handwritten.hpp"
 
 namespace claret::primitives {
@@ -8,6 +9,11 @@ namespace {
 constexpr const char* tally_source =
 #include "tally.cl.inc"
     ;
+
+/// A GPU compares each entry with all those of its tile.
+std::int64_t steps_per_entry(const plan::Traits& traits) {
+  return traits.gpu_schedule ? tuning::primitives::tally_group / tuning::work::step : 1;
+}
 
 class Tally : public plan::Primitive {
 public:
@@ -27,7 +33,7 @@ public:
     kernels.fuse("load1", weights.load);
     invocation.step.commands.emplace_back(plan::Zero{invocation.output.value()});
     kernels.launch_groups(
-        "tally", core::ceil_div(length, span),
+        "tally", core::ceil_div(length, span), span * steps_per_entry(invocation.traits),
         {places.memory, weights.memory, invocation.output, length, span, invocation.node.shape[1]});
   }
 };
@@ -43,8 +49,11 @@ std::optional<std::int64_t> tally_parts(const plan::Traits& traits, std::int64_t
   // All the sums together take no more memory than the weights do, or than one row.
   const std::int64_t least_span =
       std::max(bins, on_gpu ? limits::least_tally_span : tuning::cpu::least_items);
-  const std::int64_t parts = std::clamp<std::int64_t>(length / least_span, 1, enough);
-  if (on_gpu && parts < enough && length / parts > limits::max_tally_span) return std::nullopt;
+  const std::int64_t longest =
+      plan::most_steps(steps_per_entry(traits) * tuning::work::step, traits);
+  const std::int64_t wanted = std::max(enough, length / limits::tally_group / longest + 1);
+  const std::int64_t parts = std::clamp<std::int64_t>(length / least_span, 1, wanted);
+  if (on_gpu && parts < wanted && length / parts > limits::max_tally_span) return std::nullopt;
   return parts;
 }
 

@@ -100,7 +100,8 @@ const Scenario scenarios[] = {
     {"PackedKernel", [](Stage& s) { add_one(s, s.stock(slice({}, {}, 3))); }},
     {"UncachedBuild",
      [](Stage& s) {
-       cr::Program(std::string(source) + "\n// an #include keeps it out of the caches", s.queue)
+       cr::Program(std::string(source) + "\n#if 0\n#include <keeps_it_out_of_the_caches>\n#endif",
+                   s.queue)
            .kernel("add")
            .task(s.stock, 1);
      }},
@@ -124,6 +125,8 @@ const Scenario scenarios[] = {
        })(s.stock, s.places);
      },
      false, "schedule=gpu,batches=0"},
+    {"SlicedWrite", [](Stage& s) { cr::compile([](Array a) { a += 1; })(s.stock); }, true,
+     "schedule=gpu,max_work_group_size=16,max_launch_work=100"},
     {"Product",
      [](Stage& s) {
        const Array m = cr::broadcast_to(s.waiting(slice(40)), {40, 40});

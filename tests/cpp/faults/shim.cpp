@@ -9,6 +9,8 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <numeric>
+#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -108,14 +110,12 @@ using Queue = cl_command_queue;
 
 FALLIBLE(Queue, clCreateCommandQueue, (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int* d), a, b, c, d)
 FALLIBLE(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, Size c, void* d, cl_int* e), a, b, c, d, e)
-FALLIBLE(cl_program, clCreateProgramWithSource, (cl_context a, cl_uint b, const char** c, const Size* d, cl_int* e), a, b, c, d, e)
 FALLIBLE(cl_program, clCreateProgramWithBinary, (cl_context a, cl_uint b, const cl_device_id* c, const Size* d, const unsigned char** e, cl_int* f, cl_int* g), a, b, c, d, e, f, g)
 FALLIBLE(cl_int, clBuildProgram, (cl_program a, cl_uint b, const cl_device_id* c, const char* d, void (*e)(cl_program, void*), void* f), a, b, c, d, e, f)
 FALLIBLE(cl_kernel, clCreateKernel, (cl_program a, const char* b, cl_int* c), a, b, c)
 FALLIBLE(cl_int, clEnqueueReadBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, void* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueWriteBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, const void* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueCopyBuffer, (Queue a, cl_mem b, cl_mem c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
-FALLIBLE(cl_int, clEnqueueFillBuffer, (Queue a, cl_mem b, const void* c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueNativeKernel, (Queue a, void (*b)(void*), void* c, Size d, cl_uint e, const cl_mem* f, const void** g, WAITS), a, b, c, d, e, f, g, WAITED)
 FALLIBLE(cl_int, clEnqueueMigrateMemObjects, (Queue a, cl_uint b, const cl_mem* c, cl_mem_migration_flags d, WAITS), a, b, c, d, WAITED)
 FALLIBLE(cl_int, clEnqueueMarkerWithWaitList, (Queue a, WAITS), a, WAITED)
@@ -153,6 +153,23 @@ cl_int clReleaseContext(cl_context context) {
   return forward(clReleaseContext, "clReleaseContext", context);
 }
 
+cl_program clCreateProgramWithSource(cl_context a, cl_uint count, const char** texts,
+                                     const Size* lengths, cl_int* b) {
+  const char* const name = "clCreateProgramWithSource";
+  shim::Strictness& strictness = shim::strictness();
+  if (strictness.unbuildable.empty() ||
+      std::string_view(texts[0]).find(strictness.unbuildable) == std::string_view::npos)
+    return attempt(clCreateProgramWithSource, name, a, count, texts, lengths, b);
+  ++strictness.refused_builds;
+  const char* broken = "#error too much for this compiler";
+  return attempt(clCreateProgramWithSource, name, a, 1, &broken, nullptr, b);
+}
+
+cl_int clEnqueueFillBuffer(Queue a, cl_mem b, const void* c, Size d, Size e, Size f, WAITS) {
+  if (event == nullptr) return CL_SUCCESS;
+  return attempt(clEnqueueFillBuffer, "clEnqueueFillBuffer", a, b, c, d, e, f, WAITED);
+}
+
 cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags b, cl_buffer_create_type c, const void* d,
                          cl_int* e) {
   cl_mem part = attempt(clCreateSubBuffer, "clCreateSubBuffer", parent, b, c, d, e);
@@ -186,8 +203,10 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, Size size, const void* va
 cl_int clEnqueueNDRangeKernel(Queue queue, cl_kernel kernel, cl_uint rank, const Size* offset,
                               const Size* global, const Size* local, WAITS) {
   shim::Strictness& strictness = shim::strictness();
-  if (strictness.group_limit > 0 && local != nullptr && local[0] > strictness.group_limit)
+  if (strictness.group_limit > 0 && local != nullptr &&
+      std::reduce(local, local + rank, Size{1}, std::multiplies()) > strictness.group_limit) {
     return CL_INVALID_WORK_GROUP_SIZE;
+  }
   for (const auto& part : pointer_arguments[kernel]) {
     for (const auto& whole : pointer_arguments[kernel]) {
       if (parents.contains(part.second) && parents[part.second] == whole.second)

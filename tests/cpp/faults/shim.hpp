@@ -19,17 +19,21 @@ long references();
 long mappings();
 
 /// Makes the driver as strict as the specification allows. It always refuses a context whose last
-/// reference has been released.
+/// reference has been released, and like Apple's driver it ignores a fill that has no event.
 struct Strictness {
   /// What each kernel reports, and enforces, as its largest work-group. 0 leaves that to the
   /// driver.
   std::size_t group_limit = 0;
+  /// A program whose source has this text does not build, unless it is empty.
+  std::string unbuildable{};
   /// What each device reports as its version, if not empty.
   std::string version{};
 
   /// What the launches have done: the most arguments, and whether any had a buffer and its part.
   unsigned most_arguments = 0;
   bool saw_buffer_with_its_part = false;
+  /// How many programs have been refused for that text.
+  int refused_builds = 0;
 };
 
 Strictness& strictness();

@@ -36,6 +36,48 @@ TEST_F(strict, AKernelsOwnLimitGivesASmallerGroup) {
   EXPECT_ITEMS(cr::sort(a)(0), std::ranges::min(values));
 }
 
+TEST_F(strict, ATransformKeepsToItsKernelsLimits) {
+  if (cr::default_device().info().compute_capability > 0)
+    GTEST_SKIP() << "NVIDIA's compiler fits each kernel to its work-groups";
+  driver.group_limit = 128;
+  Items pulse(4096);
+  pulse[2048] = 1;
+  Items wanted(pulse.size(), 1);
+  for (std::size_t k = 1; k < wanted.size(); k += 2) wanted[k] = -1;
+  const Array a = stored(pulse, cr::complex64, -1, queue_with("schedule=gpu"));
+  EXPECT_TRUE(same(items(cr::real(cr::fft::fft(a))), wanted, 1e-6));
+}
+
+TEST_F(strict, AUsedBufferIsCleared) {
+  const Array places = stored({0, 2, 2}, cr::int32, -1, queue_with(""));
+  for (int round = 0; round < 3; ++round) EXPECT_ITEMS(cr::bincount(places), 1, 0, 2);
+}
+
+TEST_F(strict, ALoopGoesOnIfItsBatchKernelDoesNotBuild) {
+  driver.unbuildable = "kernel void batch(";
+  const auto step = cr::compile([](const Array& a) { a(slice(1, {})) += a(0); });
+  const Array a = stored({1, 0, 0}, cr::float32, -1, queue_with(""));
+  step.repeat(400, a);
+  const int refused = driver.refused_builds;
+  EXPECT_GT(refused, 0);
+  step.repeat(1600, a);
+  EXPECT_EQ(driver.refused_builds, refused);
+  EXPECT_ITEMS(a, 1, 2000, 2000);
+}
+
+TEST_F(strict, StepsRunOneByOneIfTheirJointKernelDoesNotBuild) {
+  driver.unbuildable = "kernel void joint(";
+  const cr::Queue queue = queue_with("schedule=gpu,batches=0");
+  const Array a = stored({1, 2}, cr::float32, -1, queue);
+  const auto both = cr::compile([](Array x, const Array& y) {
+    x += 1;
+    return y * 2;
+  });
+  EXPECT_ITEMS(both(a, stored({3, 4, 5}, cr::float32, -1, queue)), 6, 8, 10);
+  EXPECT_ITEMS(a, 2, 3);
+  EXPECT_GT(driver.refused_builds, 0);
+}
+
 TEST_F(strict, NoKernelHasMoreArgumentsThanArePromised) {
   for (const auto& [bytes, promised] : {std::pair{"1024", 128U}, {"4096", 255U}}) {
     const cr::Queue queue = queue_with(std::string("max_argument_bytes=") + bytes);
