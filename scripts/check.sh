@@ -1,6 +1,6 @@
 # The slow checks, which docs/reliability.md describes. Sourced by ./dev.
 
-checks="long asan tsan oclgrind soak devices integrated intel fetch wheel windows arm macos gpu-compilers fuzz"
+checks="long asan tsan oclgrind soak devices integrated intel rusticl fetch wheel windows arm macos gpu-compilers fuzz"
 
 integrated_gpu=schedule=gpu,host_blas=0,doubles=0,max_work_group_size=256,local_memory_bytes=32768
 
@@ -115,6 +115,28 @@ check_intel() {
     "$root/dev" test ${CLARET_INTEL_TESTS:+-R "$CLARET_INTEL_TESTS"}
   )
 }
+
+# Mesa's Rusticl on llvmpipe has a GPU's compiler and none of PoCL's leniency. It is only unpacked,
+# since an installed driver loads into every OpenCL program. CLARET_RUSTICL_TESTS picks C++ suites by
+# a regular expression.
+check_rusticl() (
+  configure_with_tests
+  compile claret_cli api_tests
+  local folder=$root/build/rusticl builtins
+  beside=/var/lib/dpkg/status unpack_packages "$folder" "$(dpkg --print-architecture)" mesa-opencl-icd
+  # It reads its built-in functions and Clang's headers from fixed paths, so those must be installed.
+  for builtins in "$folder"/usr/share/doc/libclc-*; do
+    [[ ! -e $builtins ]] || need_packages "$(basename "$builtins")"
+  done
+  LD_LIBRARY_PATH=$(dirname "$folder"/usr/lib/*/libRusticlOpenCL.so.1)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  export LD_LIBRARY_PATH OCL_ICD_VENDORS=$folder/etc/OpenCL/vendors/rusticl.icd
+  export RUSTICL_ENABLE=llvmpipe CLARET_DEVICE=llvmpipe
+  without_disk_cache "$build/cli/claret" check
+  # llvmpipe takes many minutes to build the longest kernels of the two suites that are left out.
+  local chosen=(-R '\.gpu$|watchdog' -E '^(complex|reals)')
+  [[ -z ${CLARET_RUSTICL_TESTS:-} ]] || chosen=(-R "$CLARET_RUSTICL_TESTS")
+  without_disk_cache ctest --test-dir "$build" "${ctest_options[@]}" "${chosen[@]}"
+)
 
 check_fetch() {
   need_build_packages

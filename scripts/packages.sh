@@ -74,16 +74,17 @@ need_tools() {
 }
 
 # unpack_packages FOLDER ARCHITECTURE PACKAGES...: fills a folder with the files of these packages
-# and of their dependencies. It installs nothing on this machine.
+# and of their dependencies. It installs nothing on this machine. If `beside` names a status file of
+# dpkg, it leaves out the dependencies that are installed according to that.
 unpack_packages() {
   [[ ! -d $1 ]] || return 0
   echo "dev: unpacking ${*:3} for $2 in ${1#"$root/"}" >&2
   local work=$1.work archive
   mkdir -p "$work"/{lists,archives}/partial "$work/root"
   local apt=(apt-get -qq -o APT::Architecture="$2" -o APT::Architectures="$2"
-    -o Dir::State="$work" -o Dir::State::status=/dev/null -o Dir::Cache="$work")
+    -o Dir::State="$work" -o Dir::State::status="${beside:-/dev/null}" -o Dir::Cache="$work")
   "${apt[@]}" update >&2 || true # one dead source must not stop the others
-  "${apt[@]}" install --download-only --no-install-recommends "${@:3}" >&2
+  "${apt[@]}" install --reinstall --download-only --no-install-recommends "${@:3}" >&2
   for archive in "$work"/archives/*.deb; do
     dpkg-deb --extract "$archive" "$work/root"
   done

@@ -88,7 +88,7 @@ def test_a_failed_save_keeps_the_old_archive(tmp_path):
 
 
 def test_a_missing_library_is_named(tmp_path):
-    missing = dict.fromkeys(["CLARET_OPENBLAS", "CLARET_CLBLAST", "CLARET_LIBZIP"], "no-such.so")
+    missing = dict.fromkeys(["CLARET_OPENBLAS", "CLARET_LIBZIP"], "no-such.so")
     source = (
         "import claret as cr; m = cr.ones((64, 64)); print((m @ m @ m).max()); cr.savez('a', m)"
     )
