@@ -117,7 +117,8 @@ Array rank_by_network(const Neighbourhood& around, std::int64_t rank) {
         const bool is_lower_half = (low - gap % run) / gap % 2 == 0;
         if (!is_lower_half || low / (2 * run) != (low + gap) / (2 * run)) continue;
         const Array least = fmin(items[low], items[low + gap]);
-        items[low + gap] = maximum(items[low], items[low + gap]);
+        // In this order, both choices make the same comparisons.
+        items[low + gap] = maximum(items[low + gap], items[low]);
         items[low] = least;
       }
     }

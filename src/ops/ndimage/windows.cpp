@@ -149,7 +149,10 @@ ndimage::FilterOptions mirrored(const Array& a, const Dims& size, ndimage::Filte
 
 Array neighbour(const Array& a, const Window& window, const Dims& place, DType dtype) {
   if (a.size() == 0) return zeros(window.result, dtype, a.queue());
-  return gather_windows(a, window, dtype, [&](std::size_t axis) { return place[axis]; });
+  // As a window of one item, it needs no indices along an axis on which it lies in the centre.
+  Window single{core::filled(rank_of(a), 1), window.lead, window.result, window.modes, window.cval};
+  for (std::size_t axis = 0; axis < rank_of(a); ++axis) single.lead[axis] -= place[axis];
+  return gather_windows(a, single, dtype, [](std::size_t /*axis*/) { return std::int64_t{0}; });
 }
 
 std::vector<Array> listed_neighbours(const Array& a, const Window& window, DType dtype) {
