@@ -1,11 +1,12 @@
 """The Python reference, read from the imported modules."""
 
-import ast
 import importlib
 import inspect
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from claret._publish import signatures
 
 from .entries import Entry
 
@@ -33,19 +34,7 @@ def _is_ours(value: object) -> bool:
     return str(getattr(value, "__module__", "")).startswith("claret")
 
 
-def _native_parameters(text: str, defaults: Any) -> str:
-    """Removes the annotations from a signature of nanobind's, and fills in its defaults."""
-    source = re.sub(r"\\=?(\d+)", lambda match: repr(defaults[int(match[1])]), text)
-    definition = ast.parse(source + ": ...").body[0]
-    assert isinstance(definition, ast.FunctionDef)
-    for parameter in ast.walk(definition.args):
-        if isinstance(parameter, ast.arg):
-            parameter.annotation = None
-    return ast.unparse(definition.args)
-
-
-def _parameters(function: Any) -> str:
-    signature = inspect.signature(function)
+def _parameters(signature: inspect.Signature) -> str:
     bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
     text = str(signature.replace(parameters=bare, return_annotation=signature.empty))[1:-1]
     return re.sub(r"<class '([\w.]+)'>|<.*?>", lambda match: match[1] or "...", text)
@@ -57,18 +46,19 @@ def _overloads(value: Any) -> tuple[list[str], str]:
     native = getattr(value, "func", value)
     if hasattr(native, "__nb_signature__"):
         overloads = native.__nb_signature__
-        lists = [_native_parameters(text, defaults) for text, _, defaults in overloads]
+        lists = list(map(_parameters, signatures(native)))
         return lists, "\n\n".join(dict.fromkeys(doc or "" for _, doc, _ in overloads))
     doc = inspect.cleandoc(value.__doc__ or "")
     if written := re.match(r"\w+\((.*)\)\n\n", doc):
         return [written[1]], doc[written.end() :]
     if not inspect.isclass(value):
-        return [_parameters(value)], doc
+        return [_parameters(inspect.signature(value))], doc
     constructor = value.__init__
     if hasattr(constructor, "__nb_signature__"):
         lists, more = _overloads(constructor)
         return lists, f"{doc}\n\n{more}"
-    return [_parameters(constructor)] if inspect.isfunction(constructor) else [], doc
+    is_pythons = inspect.isfunction(constructor)
+    return [_parameters(inspect.signature(constructor))] if is_pythons else [], doc
 
 
 def _entry(names: list[str], value: Any, is_member: bool = False) -> Entry:

@@ -8,7 +8,6 @@ file(MAKE_DIRECTORY ${package})
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/array.cpp
-  src/compile.cpp
   src/creation.cpp
   src/decompositions.cpp
   src/dlpack.cpp
@@ -35,6 +34,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/sparse.cpp
   src/statistics.cpp
   src/ufuncs.cpp
+  src/watching.cpp
 )
 # The library is linked in, so that a wheel has one binary.
 target_link_libraries(_core PRIVATE claret_objects)
@@ -44,7 +44,8 @@ set_target_properties(_core PROPERTIES UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_B
 
 # nanobind optimises for size, which does not suit the files that every op passes through.
 add_library(bindings_hot OBJECT
-  src/conversions.cpp src/operators.cpp src/sources.cpp src/subclasses.cpp src/subscripts.cpp)
+  src/compile.cpp src/conversions.cpp src/guards.cpp src/operators.cpp src/sources.cpp src/subclasses.cpp
+  src/subscripts.cpp)
 target_link_libraries(bindings_hot PRIVATE claret_settings nanobind-static)
 set_target_properties(bindings_hot PROPERTIES
   UNITY_BUILD ${CLARET_UNITY_BUILD} POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

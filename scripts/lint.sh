@@ -21,6 +21,7 @@ examples
 bench
 src/interop ops execute plan graph codegen runtime core os
 src/io ops runtime core os
+src/transform ops primitives execute plan graph runtime core os
 src/ops primitives execute plan graph runtime core os
 src/primitives execute plan graph codegen runtime core os
 src/execute plan graph codegen runtime core os

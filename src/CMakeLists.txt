@@ -70,12 +70,13 @@ list(APPEND op_path core/error.cpp core/layout.cpp core/op.cpp core/scalar.cpp c
   ops/indexing/masks.cpp ops/manipulation/joining.cpp
   runtime/blocking.cpp runtime/process.cpp)
 set(launch_path plan/trace.cpp runtime/pool.cpp runtime/stream.cpp
-  ops/compile/compile.cpp ops/compile/inputs.cpp ops/compile/recording.cpp)
+  ops/logger.cpp)
 set(cold_execute execute/description.cpp execute/slot_sharing.cpp execute/snippet_validation.cpp
   execute/tape_writer.cpp)
 add_unit(op_path FILES ${op_path})
 gnu_compile_options(claret_op_path PRIVATE $<$<CONFIG:Release>:-O3>)
 add_unit(execute FILES execute/*.cpp ${launch_path} EXCEPT ${op_path} ${cold_execute})
+add_unit(transform FILES transform/*.cpp)
 add_unit(plan COLD FILES plan/*.cpp codegen/spec.cpp codegen/numbers.cpp core/overlap.cpp core/region.cpp
   EXCEPT ${launch_path})
 add_unit(interop COLD FILES core/*.cpp interop/*.cpp io/*.cpp runtime/*.cpp

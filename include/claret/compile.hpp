@@ -2,11 +2,18 @@
 // results are those of the plain function.
 #pragma once
 
-#include <claret/detail/flat.hpp>
+#include <claret/detail/recordings.hpp>
 
 #include <functional>
 
 namespace claret {
+
+/// The options of compile().
+struct CompileOptions {
+  /// Whether a function that cannot be replayed throws ValueError, instead of running as plain
+  /// code.
+  bool strict = false;
+};
 
 template <class Signature>
 class Compiled;
@@ -17,26 +24,22 @@ class Compiled;
 /// Its parameters and its result may be Arrays, Scalars, plain numbers, and vectors, tuples, pairs
 /// and std::arrays of those. A Scalar goes to the kernels as an argument, whereas each value of a
 /// plain number has a recording of its own. Arrays and Generators that the function captures are
-/// used afresh at each call, but all else that it captures is fixed when it is recorded. It may
-/// write to arrays, and may not read their items on the host.
+/// used afresh at each call, but all else that it captures, and all that it does on the host, is
+/// fixed when it is recorded. It may not keep an array that it computes. A function that reads
+/// items on the host runs as plain code, and one line on stderr says so.
 template <class Result, class... Parameters>
 class Compiled<Result(Parameters...)> {
 public:
-  /// Wraps a function. Nothing is recorded until the first call.
-  explicit Compiled(std::function<Result(Parameters...)> function)
-      : body_([call = std::move(function)](const compiling::Flat& flat) {
-          auto arguments = compiling::unflatten<Arguments>(flat);
-          if constexpr (std::is_void_v<Result>) {
-            std::apply(call, arguments);
-            return compiling::Flat();
-          } else {
-            return compiling::flatten(std::apply(call, arguments));
-          }
-        }) {}
+  /// Wraps a function. Nothing is recorded until the first call. The file and the line are for
+  /// messages.
+  explicit Compiled(std::function<Result(Parameters...)> function,
+                    const CompileOptions& options = {}, const char* file = __builtin_FILE(),
+                    int line = __builtin_LINE())
+      : compiled_{flattened(std::move(function)), options.strict, file, line} {}
 
   /// Replays the recording that suits these arguments, and first records one if there is none.
   Result operator()(const std::decay_t<Parameters>&... arguments) const {
-    return result_of(recordings_.call(body_, compiling::flatten(arguments...)));
+    return result_of(compiled_.call(compiling::flatten(arguments...)));
   }
 
   /// Calls the function `count` times, each time with the last results as its arguments. One that
@@ -45,35 +48,47 @@ public:
       requires(std::is_void_v<Result> ||
                std::same_as<std::tuple<Result>, std::tuple<std::decay_t<Parameters>...>> ||
                compiling::is_tuple_of<Result, std::decay_t<Parameters>...>) {
-    return result_of(recordings_.repeat(body_, count, compiling::flatten(state...)));
+    return result_of(compiled_.repeat(count, compiling::flatten(state...)));
   }
 
   /// Describes the kernels that a call with these arguments would launch, and runs nothing.
   std::string explain(const std::decay_t<Parameters>&... arguments) const {
-    return compiling::Recordings::explain(body_, compiling::flatten(arguments...));
+    return compiled_.explain(compiling::flatten(arguments...));
   }
 
   /// Returns how many times the function has been recorded.
-  std::size_t recordings() const { return recordings_.count(); }
+  std::size_t recordings() const { return compiled_.recordings.count(); }
 
 private:
   using Arguments = std::tuple<std::decay_t<Parameters>...>;
+
+  static compiling::Body flattened(std::function<Result(Parameters...)> function) {
+    return [call = std::move(function)](const compiling::Flat& flat) {
+      auto arguments = compiling::unflatten<Arguments>(flat);
+      if constexpr (std::is_void_v<Result>) {
+        std::apply(call, arguments);
+        return compiling::Flat();
+      } else {
+        return compiling::flatten(std::apply(call, arguments));
+      }
+    };
+  }
 
   static Result result_of([[maybe_unused]] const compiling::Flat& flat) {
     if constexpr (!std::is_void_v<Result>) return compiling::unflatten<Result>(flat);
   }
 
-  compiling::Body body_;
-  compiling::Recordings recordings_;
+  compiling::CompiledBody compiled_;
 };
 
-template <class Signature>
-Compiled(std::function<Signature>) -> Compiled<Signature>;
+template <class Signature, class... Rest>
+Compiled(std::function<Signature>, Rest...) -> Compiled<Signature>;
 
 /// Compiles a function or a lambda, whose parameters must not be `auto`.
 template <class Function>
-auto compile(Function function) {
-  return Compiled(std::function(std::move(function)));
+auto compile(Function function, const CompileOptions& options = {},
+             const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+  return Compiled(std::function(std::move(function)), options, file, line);
 }
 
 } // namespace claret

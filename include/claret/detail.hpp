@@ -14,6 +14,7 @@ struct ProgramState;
 struct RandomStream;
 struct SnippetState;
 class Engine;
+class RecorderState;
 class RecordingCache;
 
 } // namespace claret::detail

@@ -39,7 +39,6 @@ from ._text import *  # noqa: F403
 __version__ = _core.version()
 
 _bundled.install()
-_einops.install()
 _host.install()
 _protocols.install()
 _processes.install()

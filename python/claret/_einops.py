@@ -1,15 +1,14 @@
-"""Lets einops take Claret's arrays, whichever of the two is imported first.
+"""Lets einops take Claret's arrays, if it is installed.
 
-einops has no protocol for that. It looks among the subclasses of its own backend class.
+Its way to add a library is a subclass of its backend class, which must exist before the first call.
 """
 
-import functools
+import importlib.util
 import sys
-from typing import Any
 
+from ._core import Array
 
-@functools.cache
-def _define_backend() -> type:
+if importlib.util.find_spec("einops") is not None:
     from einops._backends import NumpyBackend
 
     class ClaretBackend(NumpyBackend):
@@ -19,22 +18,4 @@ def _define_backend() -> type:
             self.np = sys.modules["claret"]
 
         def is_appropriate_type(self, tensor: object) -> bool:
-            return isinstance(tensor, self.np.Array)
-
-    return ClaretBackend
-
-
-class _ImportWatcher:
-    """A finder that finds nothing, but sees when einops loads its main module."""
-
-    @staticmethod
-    def find_spec(name: str, *_: Any) -> None:
-        if name == "einops.einops":
-            _define_backend()
-
-
-def install() -> None:
-    if "einops" in sys.modules:
-        _define_backend()
-    else:
-        sys.meta_path.insert(0, _ImportWatcher)
+            return isinstance(tensor, Array)

@@ -7,8 +7,9 @@ Any other use needs the number's value, and so ties the recording to that value.
 import contextlib
 import math
 import operator
-from collections.abc import Callable, Sequence
-from typing import Any
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,21 +19,57 @@ from . import _core
 _Operand = tuple[int | None, Any]
 
 
-class Arithmetic:
-    """The arithmetic that one function has done on its numbers, as a list of steps."""
+class _Step(NamedTuple):
+    """One with no function takes the next argument."""
 
-    def __init__(self, values: Sequence[Any], variables: Sequence[_core._Variable]) -> None:
-        self.arguments = [
-            Number(self, place, *pair)
-            for place, pair in enumerate(zip(values, variables, strict=True))
-        ]
-        self._types = [type(value) for value in values]
-        self._steps: list[tuple[Callable[..., Any], list[_Operand], type]] = []
+    function: Callable[..., Any] | None
+    operands: list[_Operand]
+    kind: type
+
+
+class Derivation(NamedTuple):
+    steps: list[_Step]
+
+    def __call__(self, given: list[Any]) -> list[Any]:
+        """The steps' results for another call's arguments, as far as they keep their types."""
+        arguments, numbers, derived = iter(given), [], []
+        # Recording the function again raises the error, if the function gets that far.
+        with contextlib.suppress(ArithmeticError, TypeError, ValueError):
+            for function, operands, kind in self.steps:
+                if function is None:
+                    numbers.append(kind(next(arguments)))
+                    continue
+                value = function(*[x if k is None else numbers[k] for k, x in operands])
+                if type(value) is not kind:
+                    break
+                numbers.append(value)
+                derived.append(value)
+        return derived
+
+
+class Arithmetic:
+    """The arithmetic that one function does on its numbers, as a list of steps."""
+
+    def __init__(self, recorder: _core._Recorder) -> None:
+        self.derivation = Derivation([])
+        self._recorder = recorder
+        self._thread: int | None = threading.get_ident()
         self._known: dict[tuple[Any, ...], Number] = {}
 
+    def close(self) -> None:
+        """From now on its Numbers act as plain ones, as they always do on other threads."""
+        self._thread = None
+        self._known.clear()
+
+    def add_argument(self, value: Any) -> "Number":
+        return self._add(_Step(None, [], type(value)), value, self._recorder.add_number(value))
+
     def apply(self, function: Callable[..., Any], *given: Any) -> Any:
+        if self._thread != threading.get_ident():
+            return function(*map(peeked, given))
         operands: list[_Operand] = [
-            (x._place_if_current(), None) if type(x) is Number else (None, x) for x in given
+            (x._place, None) if type(x) is Number and x._arithmetic is self else (None, peeked(x))
+            for x in given
         ]
         # A formula that is written twice gives one number, so that two masks made of it are equal.
         key = (function, repr(operands))
@@ -43,24 +80,15 @@ class Arithmetic:
                 for x in given:  # the function may catch it, and go another way
                     fixed(x)
                 raise
-            place = len(self.arguments) + len(self._steps)
-            self._known[key] = Number(self, place, value, _core._Variable._derived(value))
-            self._steps.append((function, operands, type(value)))
+            step = _Step(function, operands, type(value))
+            self._known[key] = self._add(step, value, self._recorder.derive(value))
         # A truth value must be the real thing, so the recording depends on the answer.
         number = self._known[key]
         return fixed(number) if isinstance(number._value, bool | np.bool) else number
 
-    def __call__(self, given: list[Any]) -> list[Any]:
-        """The steps' results for another call's arguments, as far as they keep their types."""
-        numbers = [kind(x) for kind, x in zip(self._types, given, strict=True)]
-        # Recording the function again raises the error, if the function gets that far.
-        with contextlib.suppress(ArithmeticError, TypeError, ValueError):
-            for function, operands, kind in self._steps:
-                value = function(*[x if k is None else numbers[k] for k, x in operands])
-                if type(value) is not kind:
-                    break
-                numbers.append(value)
-        return numbers[len(given) :]
+    def _add(self, step: _Step, value: Any, variable: _core._Variable) -> "Number":
+        self.derivation.steps.append(step)
+        return Number(self, len(self.derivation.steps) - 1, value, variable)
 
 
 class Number(_core._Variable):
@@ -69,10 +97,6 @@ class Number(_core._Variable):
     ) -> None:
         super().__init__(variable, getattr(value, "dtype", None))
         self._arithmetic, self._place, self._value = arithmetic, place, value
-
-    def _place_if_current(self) -> int:
-        self._check()
-        return self._place
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -106,6 +130,20 @@ class Number(_core._Variable):
         ):
             return self._arithmetic.apply(ufunc, *inputs)
         return getattr(ufunc, method)(*map(fixed, inputs), **options)
+
+    def __array_function__(
+        self, function: Any, kinds: Any, arguments: tuple[Any, ...], options: dict[str, Any]
+    ) -> Any:
+        """NumPy would otherwise make an array of it, and so take a weak number for a float64."""
+        if any(issubclass(kind, _core.Array) for kind in kinds):
+            return NotImplemented
+
+        def plain(x: Any) -> Any:
+            if type(x) in (list, tuple):
+                return type(x)(map(plain, x))
+            return peeked(x) if function in (np.result_type, np.ndim, np.shape) else fixed(x)
+
+        return function(*plain(arguments), **{name: plain(x) for name, x in options.items()})
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return type(self._value), (fixed(self),)

@@ -10,6 +10,35 @@ from typing import Any
 from . import _core
 
 
+def signatures(native: Any) -> list[inspect.Signature]:
+    """Those of each overload of a function of the extension, without their annotations.
+
+    nanobind gives each as the text of a definition, in which \\=0 stands for the first default.
+    """
+    return [_parse(text, defaults) for text, _, defaults in native.__nb_signature__]
+
+
+def _parse(text: str, defaults: tuple[Any, ...]) -> inspect.Signature:
+    definition = ast.parse(re.sub(r"\\=?(\d+)", r"defaults[\1]", text) + ": ...").body[0]
+    assert isinstance(definition, ast.FunctionDef)
+    given, kinds = definition.args, inspect.Parameter
+
+    def parameter(name: ast.arg, kind: Any, default: ast.expr | None = None) -> inspect.Parameter:
+        if isinstance(default, ast.Subscript):
+            return kinds(name.arg, kind, default=defaults[ast.literal_eval(default.slice)])
+        return kinds(name.arg, kind, default=ast.literal_eval(default) if default else kinds.empty)
+
+    positional = [(name, kinds.POSITIONAL_ONLY) for name in given.posonlyargs]
+    positional += [(name, kinds.POSITIONAL_OR_KEYWORD) for name in given.args]  # type: ignore[misc]
+    last = [None] * (len(positional) - len(given.defaults)) + given.defaults
+    parameters = [parameter(*pair, default) for pair, default in zip(positional, last, strict=True)]
+    parameters += [parameter(given.vararg, kinds.VAR_POSITIONAL)] if given.vararg else []
+    for name, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
+        parameters.append(parameter(name, kinds.KEYWORD_ONLY, default))
+    parameters += [parameter(given.kwarg, kinds.VAR_KEYWORD)] if given.kwarg else []
+    return inspect.Signature(parameters)
+
+
 class Function(functools.partial[Any]):
     """A function of the extension with a signature, which nanobind's own lack."""
 
@@ -25,14 +54,7 @@ class Function(functools.partial[Any]):
 
     @functools.cached_property
     def __signature__(self) -> inspect.Signature:
-        text, _, defaults = self.func.__nb_signature__[0]  # type: ignore[attr-defined]
-        definition = ast.parse(re.sub(r"\\=?(\d+)", r"defaults[\1]", text) + ": ...").body[0]
-        assert isinstance(definition, ast.FunctionDef)
-        for parameter in ast.walk(definition.args):
-            if isinstance(parameter, ast.arg):
-                parameter.annotation = None
-        source = f"lambda {ast.unparse(definition.args)}: None"
-        return inspect.signature(eval(source, {"defaults": defaults}))
+        return signatures(self.func)[0]
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)

@@ -62,7 +62,7 @@ class _Joiner:
         device = next((entry.device for entry in entries if isinstance(entry, Array)), None)
 
         def convert(entry: Any) -> Any:
-            if type(entry) in (bool, int, float, complex):
+            if entry.__class__ in (bool, int, float, complex):
                 return entry
             return asanyarray(_points(entry) if isinstance(entry, slice) else entry, device=device)
 

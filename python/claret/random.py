@@ -56,11 +56,15 @@ class RandomState:
 
     def __init__(self, seed: Any = None, *, device: Queue | Device | str | None = None) -> None:
         self._device = device
-        self.seed(seed)
+        self.generator = default_rng(seed, device=device)
 
     def seed(self, seed: Any = None) -> None:
         """Starts the stream again from a seed."""
-        self.generator = default_rng(seed, device=self._device)
+        fresh = default_rng(seed, device=self._device)
+        if fresh._queue == self.generator._queue:
+            self.generator._assign(fresh)  # whatever draws from it follows, as in NumPy
+        else:
+            self.generator = fresh
 
     def get_state(self, legacy: bool = True) -> dict[str, Any]:
         """Returns the state of the stream, which set_state restores."""
@@ -123,9 +127,14 @@ def _function(name: str) -> Callable[..., Any]:
     )
 
 
-@functools.cache
+_shared: RandomState | None = None
+
+
 def _shared_state() -> RandomState:
-    return RandomState()
+    global _shared
+    if _shared is None:
+        _shared = RandomState()
+    return _shared
 
 
 for _name in _SHARED:

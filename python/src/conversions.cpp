@@ -35,7 +35,7 @@ std::optional<cr::Scalar> weak_number(nb::handle object) {
   if (PyLong_Check(raw)) return to_integer(object);
   if (PyFloat_CheckExact(raw)) return PyFloat_AsDouble(raw);
   if (const Variable* variable = as_variable(object))
-    return variable->dtype ? std::nullopt : std::optional(variable->scalar);
+    return variable->dtype ? std::nullopt : std::optional(variable->scalar());
   if ((!PyFloat_Check(raw) && !PyComplex_Check(raw)) || is_numpy_scalar(object)) return {};
   if (PyFloat_Check(raw)) return PyFloat_AsDouble(raw);
   return std::complex(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw));
@@ -166,7 +166,7 @@ std::vector<Array> From<std::vector<Array>>::convert(nb::handle object, const Co
 
 cr::Scalar From<cr::Scalar>::convert(nb::handle object, const Context& context) {
   if (const std::optional<cr::Scalar> number = weak_number(object)) return *number;
-  if (const Variable* variable = as_variable(object)) return variable->scalar;
+  if (const Variable* variable = as_variable(object)) return variable->scalar();
   require_plain(context, object);
   const bool has_item = nb::hasattr(object, "item");
   if (has_item && !nb::getattr(object, "size", nb::int_(1)).equal(nb::int_(1)))

@@ -44,7 +44,10 @@ struct Context {
 
 /// The base of the objects that stand for numbers while a compiled function is recorded.
 struct Variable {
-  cr::Scalar scalar;
+  /// Another thread, or any code after the recording, gets the plain number.
+  cr::Scalar scalar() const { return cr::compiling::as_current(tagged); }
+
+  cr::Scalar tagged;
   /// That of a NumPy scalar. Python's own numbers are weak, and have none.
   MaybeDType dtype{};
 };

@@ -48,6 +48,17 @@ nb::object packed(const Context& context, nb::handle array) {
   return numpy("asarray")(array, to_python(native_dtype(context, array.attr("dtype"))), "C");
 }
 
+/// Whether it is a list or a tuple that holds, at any depth, values that a replay computes afresh.
+bool is_list_of_unknowns(nb::handle object, int depth = cr::max_rank) {
+  if (depth == 0 || (!PyList_Check(object.ptr()) && !PyTuple_Check(object.ptr()))) return false;
+  for (const nb::handle entry : object) {
+    if (as_array(entry) != nullptr || as_variable(entry) != nullptr ||
+        is_list_of_unknowns(entry, depth - 1))
+      return true;
+  }
+  return false;
+}
+
 /// Both sides of a transfer, transposed if that spares the host a copy.
 std::pair<Array, nb::object> lined_up(const Context& context, const Array& array, nb::handle host) {
   const bool same_shape = context.to<cr::Dims>(host.attr("shape")) == array.shape();
@@ -103,7 +114,7 @@ bool is_numpy_scalar(nb::handle object) {
 bool has_own_rules(nb::handle object) {
   static const nb::handle plain = numpy("ndarray").release();
   const nb::handle type = object.type();
-  if (type.is(plain) || as_array(object) != nullptr) return false;
+  if (type.is(plain) || as_array(object) != nullptr || as_variable(object) != nullptr) return false;
   // NumPy's functions read any other object as a plain array too, unless it has this method.
   if (!is_numpy_array(object)) return nb::hasattr(type, "__array_function__");
   if (type.is(numpy("memmap"))) return false;
@@ -133,9 +144,18 @@ Array upload(const Context& context, nb::handle object, MaybeDType dtype, const 
   const Variable* const variable = as_variable(object);
   if (variable != nullptr && (!dtype || dtype->lanes() == 1)) {
     const MaybeDType own = variable->dtype ? available(*variable->dtype, queue) : dtype;
-    const Array item =
-        own ? cr::full({}, variable->scalar, *own, queue) : cr::full({}, variable->scalar, queue);
+    const Array item = own ? cr::full({}, variable->scalar(), *own, queue)
+                           : cr::full({}, variable->scalar(), queue);
     return dtype ? item.astype(*dtype) : item;
+  }
+  if (cr::compiling::is_recording() && is_list_of_unknowns(object)) {
+    std::vector<Array> parts;
+    for (const nb::handle entry : object) {
+      const Array* const array = as_array(entry);
+      parts.push_back(array != nullptr ? array->astype(dtype.value_or(array->dtype()))
+                                       : upload(context, entry, dtype, queue));
+    }
+    return cr::stack(parts).copy(order.value_or(cr::Order::C));
   }
   nb::object host = to_numpy(context, object, dtype);
   if (host.attr("dtype").attr("kind").equal(nb::str("O")) && !is_numpy_array(object)) {

@@ -242,10 +242,8 @@ void bind_random(nb::module_& module) {
       generator, "__init__",
       [](Generator* self, std::optional<std::uint64_t> seed, const Placement& device) {
         const auto fresh = [] {
-          if (cr::compiling::is_recording()) {
-            throw cr::ValueError("Generator: a compiled function would get the same seed at every "
-                                 "call; make the Generator outside it");
-          }
+          cr::compiling::cannot_replay(
+              "Generator", "would get the same seed at every call; make the Generator outside it");
           return nb::cast<std::uint64_t>(nb::module_::import_("secrets").attr("randbits")(64));
         };
         new (self) Generator(seed ? *seed : fresh(), device.queue);
@@ -255,6 +253,8 @@ void bind_random(nb::module_& module) {
   generator.def_prop_ro("seed", &Generator::seed, "The seed of the stream.")
       .def_prop_rw("position", &Generator::position, &Generator::seek,
                    "The Philox counter of the next draw.")
+      .def("_assign", [](Generator& self, const Generator& other) { self = other; })
+      .def_prop_ro("_queue", [](const Generator& self) { return self.queue(); })
       .def("__copy__", [](const Generator& self) { return self; })
       .def("__deepcopy__", [](const Generator& self, nb::handle /*memo*/) { return self; })
       .def("__getstate__",

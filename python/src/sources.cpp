@@ -29,7 +29,7 @@ cr::Operand to_source(const Context& context, nb::handle object, DType dtype,
   }
   if (is_python_number(object)) return context.to<cr::Scalar>(object);
   if (const Variable* variable = as_variable(object)) {
-    if (!variable->dtype) return variable->scalar;
+    if (!variable->dtype) return variable->scalar();
     warn_of_cast(*variable->dtype, dtype);
     return cr::as_scalar(upload(context, object, std::nullopt, queue));
   }

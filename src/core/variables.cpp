@@ -14,10 +14,22 @@ void Scalar::fix_variable() const {
 }
 
 namespace core {
+namespace {
 
-Variables*& Variables::current() {
-  thread_local Variables* variables = nullptr;
-  return variables;
+thread_local Variables* current_variables = nullptr;
+
+} // namespace
+
+VariablesScope::VariablesScope(Variables* variables)
+    : outer_(std::exchange(current_variables, variables)) {}
+
+VariablesScope::~VariablesScope() {
+  current_variables = outer_;
+}
+
+bool Variables::is_current(const Scalar& number) {
+  return current_variables != nullptr &&
+         std::ranges::binary_search(current_variables->tags_, detail::Access::variable(number));
 }
 
 Scalar Variables::add(const Scalar& value) {
@@ -40,7 +52,7 @@ bool Variables::admit(std::span<const Scalar> values) const {
 }
 
 std::size_t Variables::index_of(const Scalar& variable) {
-  if (const Variables* const all = current()) {
+  if (const Variables* const all = current_variables) {
     const std::uint32_t tag = detail::Access::variable(variable);
     const auto found = std::ranges::lower_bound(all->tags_, tag);
     if (found != all->tags_.end() && *found == tag)
@@ -52,13 +64,13 @@ std::size_t Variables::index_of(const Scalar& variable) {
 
 void Variables::fix(const Scalar& variable) {
   const std::size_t index = index_of(variable);
-  current()->is_fixed_[index] = true;
+  current_variables->is_fixed_[index] = true;
 }
 
 bool Variables::ask(const Scalar& variable, Question question) {
   const std::size_t index = index_of(variable);
   const bool is_yes = question(untagged(variable));
-  current()->answers_.push_back({index, std::move(question), is_yes});
+  current_variables->answers_.push_back({index, std::move(question), is_yes});
   return is_yes;
 }
 

@@ -20,8 +20,8 @@ class Variables {
 public:
   using Question = std::function<bool(const Scalar&)>;
 
-  /// Those of the function that this thread is recording, or null.
-  static Variables*& current();
+  /// Whether the number is a variable of the function that this thread is recording.
+  static bool is_current(const Scalar& number);
 
   /// Returns `value` as a new variable. They are numbered from 0.
   Scalar add(const Scalar& value);
@@ -47,6 +47,18 @@ private:
   std::vector<Scalar> values_;
   std::vector<bool> is_fixed_;
   std::vector<Answer> answers_;
+};
+
+/// Makes some variables those of this thread, for as long as it lives.
+class VariablesScope {
+public:
+  explicit VariablesScope(Variables* variables);
+  VariablesScope(const VariablesScope&) = delete;
+  VariablesScope& operator=(const VariablesScope&) = delete;
+  ~VariablesScope();
+
+private:
+  Variables* outer_;
 };
 
 constexpr bool is_variable(const Scalar& number) {
@@ -77,5 +89,11 @@ bool ask(const Scalar& number, const Question& question) {
 
 /// Whether two constants are sure to be the same number, in kind and in every bit.
 bool are_identical(const Scalar& a, const Scalar& b);
+
+/// Whether two numbers are the same variable, or identical constants.
+inline bool are_interchangeable(const Scalar& a, const Scalar& b) {
+  return detail::Access::variable(a) == detail::Access::variable(b) &&
+         (is_variable(a) || are_identical(a, b));
+}
 
 } // namespace claret::core

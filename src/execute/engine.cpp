@@ -39,16 +39,15 @@ Engine::Lock Engine::lock() {
 }
 
 runtime::Stream& Engine::stream() {
-  if (original_) require_device("queue", "cannot use its queue directly");
+  require_items("queue");
   return *stream_;
 }
 
-void Engine::require_device(const char* name, const char* problem) const {
-  if (tape != nullptr) core::fail<ValueError>("{}: a compiled function {}", name, problem);
+void Engine::require_items(const char* name) const {
   if (!original_) return;
   core::fail<ValueError>(
       "{}: this array has no items, since it was made inside a compiled function "
-      "and not returned; return it, or assign it to an array with a[...] = x",
+      "and not returned",
       name);
 }
 

@@ -58,8 +58,8 @@ public:
   /// The engine that this one stands in for, or null.
   const std::shared_ptr<Engine>& original() const { return original_; }
   Engine& real() { return original_ ? *original_ : *this; }
-  /// Throws for a stand-in. The message goes on from "a compiled function" with `problem`.
-  void require_device(const char* name, const char* problem) const;
+  /// Throws for a stand-in, whose arrays have no items.
+  void require_items(const char* name) const;
 
   /// A number that no earlier walk or evaluation of the graph had.
   std::uint64_t next_serial() { return ++serial_; }

@@ -4,6 +4,7 @@
 #include "execute/executor.hpp"
 #include "execute/loops.hpp"
 #include "execute/memory.hpp"
+#include "execute/tape_writer.hpp"
 #include "plan/planner.hpp"
 #include "runtime/stream.hpp"
 
@@ -59,7 +60,19 @@ const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
   return tracer.finish(roots, prepared, in_loop, engine.tape != nullptr, goal.writable);
 }
 
+/// A rehearsal's graph is cut where a real one would be, but no kernel is needed for that.
+void pretend(TapeWriter& writer, const Goal& goal) {
+  const auto store = [&](Node& node) {
+    if (node.kind != NodeKind::Stored && node.size > 0)
+      node.become_stored(writer.add_buffer(node.bytes()));
+  };
+  for (const NodePtr& node : goal.nodes) store(*node);
+  if (goal.prepared == nullptr) return;
+  for (const graph::Edge& edge : goal.prepared->operands()) store(edge.node());
+}
+
 void attempt(Engine& engine, const Goal& goal) {
+  if (engine.tape != nullptr && engine.tape->is_rehearsal()) return pretend(*engine.tape, goal);
   // A signal's handler may call Claret while this thread waits, and must not find the tracer in
   // use.
   plan::Tracer tracer = std::move(engine.plans().tracer);

@@ -33,7 +33,7 @@ Upload upload(Engine& engine, const char* name, const void* items, const Shape& 
 
   evaluate(engine.real(), value.node);
   Event done = send(engine.real(), value, items, timing);
-  if (engine.tape != nullptr) value = engine.tape->add_constant(*value.node);
+  if (engine.tape != nullptr) value = engine.tape->add_constant(value.node);
   return {std::move(value), std::move(done)};
 }
 

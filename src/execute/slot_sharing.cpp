@@ -12,12 +12,6 @@ using Slot = Tape::Slot;
 template <class Visit>
 std::size_t for_each_use(Tape& tape, const Visit& visit) {
   std::size_t time = 0;
-  const auto visit_outcome = [&](Tape::Outcome& outcome) {
-    for (Tape::Result& result : outcome.results) {
-      if (result.slot) visit(time, *result.slot);
-      for (Tape::Fault& fault : result.faults) visit(time, fault.slot);
-    }
-  };
   for (Tape::Input& input : tape.inputs) visit(time, input.slot);
   for (auto& constant : tape.constants) visit(time, constant.first);
   auto check = tape.checks.begin();
@@ -25,13 +19,15 @@ std::size_t for_each_use(Tape& tape, const Visit& visit) {
     for (; check != tape.checks.end() && check->position == position; ++check) {
       ++time;
       for (Tape::Fault& fault : check->faults) visit(time, fault.slot);
-      visit_outcome(check->if_failed);
     }
     ++time;
     if (position == tape.entries.size()) break;
     for (Slot& slot : tape.entries[position].slots) visit(time, slot);
   }
-  visit_outcome(tape.outcome);
+  for (Tape::Result& result : tape.outcome.results) {
+    if (result.slot) visit(time, *result.slot);
+    for (Tape::Fault& fault : result.faults) visit(time, fault.slot);
+  }
   return time;
 }
 

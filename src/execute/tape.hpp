@@ -3,6 +3,9 @@
 #pragma once
 
 #include "execute/commands.hpp"
+#include "execute/faults.hpp"
+
+#include <algorithm>
 
 namespace claret::execute {
 
@@ -41,7 +44,7 @@ struct Tape {
     std::vector<Fault> faults{};
   };
 
-  /// The state of the arrays at a point where a replay may end.
+  /// The state of the arrays after a replay.
   struct Outcome {
     std::vector<Result> results;
     /// Each input that has been written, with the result that it now holds.
@@ -58,29 +61,53 @@ struct Tape {
   };
 
   /// A wait for fault records, where plain code waits too so that a bad index changes no array.
+  /// No entry before the last check changes an input.
   struct Check {
     /// How many entries come before it.
     std::size_t position;
     std::vector<Fault> faults;
-    Outcome if_failed;
   };
+
+  bool writes_inputs() const { return std::ranges::any_of(inputs, &Input::is_written); }
 
   /// For each slot, the size of the buffer that a replay allocates, or 0 if it is given one.
   std::vector<std::int64_t> bytes;
   std::vector<Input> inputs;
-  /// What was uploaded during the recording. No command writes it.
-  std::vector<std::pair<Slot, runtime::BufferPtr>> constants;
+  /// The stored nodes of what the function has uploaded. No command writes them.
+  std::vector<std::pair<Slot, NodePtr>> constants;
   std::vector<Entry> entries;
   std::vector<Check> checks;
   Outcome outcome;
 };
 
-/// Enqueues the tape's commands, points the written inputs at their new values, and returns a node
-/// for each of the outcome's results. No input may be on loan.
-///
-/// A number that does not fit or a lack of memory is found before anything changes. After a bad
-/// index the inputs are as the function had left them at that point.
-std::vector<NodePtr> replay(Engine& engine, Tape& tape, std::span<graph::Storage* const> inputs,
-                            std::span<const Scalar> variables);
+/// One run of a tape. It must live under the engine's lock.
+class Replay {
+public:
+  Replay(Engine& engine, Tape& tape) : engine_(engine), tape_(tape) {}
+
+  /// Does all that can fail for a number that does not fit, a lack of memory or a check, and
+  /// changes no input. None of those may be on loan.
+  void begin(std::span<graph::Storage* const> inputs, std::span<const Scalar> variables);
+
+  /// Enqueues the rest of the commands, points the written inputs at their new values, and returns
+  /// a node for each of the outcome's results.
+  std::vector<NodePtr> finish();
+
+private:
+  void prepare_inputs();
+  void bind_buffers();
+  void run_until(std::size_t end);
+  Faults records_of(const std::vector<Tape::Fault>& faults) const;
+  NodePtr node_for(const Tape::Result& result) const;
+
+  Engine& engine_;
+  Tape& tape_;
+  std::span<graph::Storage* const> inputs_;
+  std::size_t position_ = 0;
+  /// The fault records of the inputs, which pass to all the results.
+  Faults inherited_;
+  std::vector<runtime::BufferPtr> buffers_;
+  std::vector<runtime::Buffer*> arguments_;
+};
 
 } // namespace claret::execute

@@ -28,8 +28,10 @@ std::vector<Tape::Fault> faults_on_tape(const Faults& faults) {
 
 } // namespace
 
-TapeWriter::TapeWriter(Engine& stand_in) : engine_(stand_in) {
+TapeWriter::TapeWriter(Engine& stand_in, const Options& options)
+    : engine_(stand_in), options_(options) {
   engine_.tape = this;
+  if (options.describes) description.emplace();
 }
 
 TapeWriter::~TapeWriter() {
@@ -52,16 +54,26 @@ NodePtr TapeWriter::add_given_node(const char* name, Type type, const Shape& sha
 std::shared_ptr<graph::Storage> TapeWriter::add_input(Type type, const Shape& shape) {
   const NodePtr node = add_given_node("argument", type, shape);
   tape_.inputs.push_back({slot_of(*node->buffer)});
-  inputs_.push_back({std::make_shared<graph::Storage>(graph::Storage{node}), node});
-  return inputs_.back().storage;
+  Input& input =
+      inputs_.emplace_back(Input{std::make_shared<graph::Storage>(graph::Storage{node}), node});
+  input.storage->is_provisional = options_.checks_before_writes > 0;
+  if (input.storage->is_provisional) input.kept = node;
+  return input.storage;
 }
 
-Value TapeWriter::add_constant(const Node& stored) {
-  const NodePtr node = add_given_node(stored.name, stored.type, stored.shape);
-  tape_.constants.emplace_back(slot_of(*node->buffer), stored.buffer);
+void TapeWriter::allow_writes() {
+  for (Input& input : inputs_) {
+    input.storage->is_provisional = false;
+    input.kept.reset();
+  }
+}
+
+Value TapeWriter::add_constant(const NodePtr& stored) {
+  const NodePtr node = add_given_node(stored->name, stored->type, stored->shape);
+  tape_.constants.emplace_back(slot_of(*node->buffer), stored);
   constants_.push_back(node);
   // Behind a copy, its buffer cannot become that of an array, which could be written.
-  return Value::of(graph::make_copy(stored.name, Value::of(node)));
+  return Value::of(graph::make_copy(stored->name, Value::of(node)));
 }
 
 void TapeWriter::add(const Command& command, std::shared_ptr<const void> owner,
@@ -79,15 +91,20 @@ void TapeWriter::add(const Command& command, std::shared_ptr<const void> owner,
 void TapeWriter::add_check(const Faults& faults) {
   std::vector<Tape::Fault> unseen = faults_on_tape(faults);
   if (unseen.empty()) return;
-  Tape::Outcome so_far = outcome_of({});
-  tape_.checks.push_back({tape_.entries.size(), std::move(unseen), std::move(so_far)});
+  tape_.checks.push_back({tape_.entries.size(), std::move(unseen)});
+  if (tape_.checks.size() == options_.checks_before_writes) allow_writes();
   for (const auto& record : faults) record->clean = true;
   if (description)
     description->add_note(
         "A wait for the device, to see that indices are in range and matrices can be decomposed.");
 }
 
+std::string TapeWriter::describe() const {
+  return description.value().text(engine_.device().name());
+}
+
 Tape TapeWriter::finish(std::vector<NodePtr> nodes) {
+  allow_writes();
   tape_.outcome = outcome_of(std::move(nodes));
   share_slots(tape_);
   return std::move(tape_);

@@ -11,7 +11,15 @@ namespace claret::execute {
 /// It must be made, used and destroyed under the engine's lock.
 class TapeWriter {
 public:
-  explicit TapeWriter(Engine& stand_in);
+  struct Options {
+    /// Whether only the shapes of the results matter. Nothing is then planned or built.
+    bool is_rehearsal = false;
+    bool describes = false;
+    /// The inputs keep their first items until so many checks have passed.
+    std::size_t checks_before_writes = 0;
+  };
+
+  TapeWriter(Engine& stand_in, const Options& options);
   TapeWriter(const TapeWriter&) = delete;
   TapeWriter& operator=(const TapeWriter&) = delete;
   ~TapeWriter();
@@ -19,7 +27,7 @@ public:
   /// A storage that stands for the next of the inputs that each replay is given.
   std::shared_ptr<graph::Storage> add_input(Type type, const Shape& shape);
   /// A value that stands for the items that a real node has now.
-  Value add_constant(const Node& stored);
+  Value add_constant(const NodePtr& stored);
   runtime::BufferPtr add_buffer(std::int64_t bytes);
 
   void add(const Command& command, std::shared_ptr<const void> owner, const Arguments& arguments,
@@ -30,6 +38,9 @@ public:
   /// are those of the nodes, which must be distinct.
   Tape finish(std::vector<NodePtr> nodes);
 
+  bool is_rehearsal() const { return options_.is_rehearsal; }
+  std::string describe() const;
+
   /// If there is one, each plan is added to it.
   std::optional<Description> description;
 
@@ -38,6 +49,8 @@ private:
     std::shared_ptr<graph::Storage> storage;
     /// It is not held, so that its buffer can be reused once the storage has moved on.
     std::weak_ptr<Node> first_value;
+    /// The same node, while the storage is provisional.
+    NodePtr kept{};
 
     bool is_written() const {
       return storage->was_written_in_place || storage->value != first_value.lock();
@@ -45,10 +58,12 @@ private:
   };
 
   NodePtr add_given_node(const char* name, Type type, const Shape& shape);
+  void allow_writes();
   Tape::Outcome outcome_of(std::vector<NodePtr> nodes);
   Tape::Result result_of(const NodePtr& node) const;
 
   Engine& engine_;
+  Options options_;
   Tape tape_;
   std::vector<Input> inputs_;
   /// These are held, so that nothing reuses their buffers.

@@ -91,7 +91,9 @@ bool may_wait(Engine& engine, const Storage& storage, Type type, std::int64_t it
   const Node& old = *storage.value;
   // A read of only the new items would no longer raise a bad index behind the old ones.
   if (storage.loans > 0 || old.type != type || old.unchecked) return false;
-  if (items >= old.size / tuning::large_write_share || is_widely_pending(&old)) return true;
+  if (storage.is_provisional || items >= old.size / tuning::large_write_share ||
+      is_widely_pending(&old))
+    return true;
   // A small piece of another computation, as in `history[i] = loss`, marks the end of a loop's
   // step. Left pending, it would keep the graphs and the buffers of many steps alive.
   const bool is_at_hand =

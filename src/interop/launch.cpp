@@ -7,6 +7,7 @@
 #include "execute/tape_writer.hpp"
 #include "execute/write.hpp"
 #include "interop/arguments.hpp"
+#include "ops/logged.hpp"
 #include "runtime/device.hpp"
 #include "runtime/event.hpp"
 
@@ -202,6 +203,20 @@ cl::Event submit(detail::Engine& engine, PreparedLaunch launch,
   return done;
 }
 
+void log_launch(const Kernel& kernel, const NDRange& range,
+                const std::vector<KernelArgument>& arguments,
+                const std::vector<Argument>& checked) {
+  std::vector<std::size_t> targets;
+  std::size_t arrays = 0;
+  for (const Argument& argument : checked) {
+    if (argument.written) targets.push_back(arrays);
+    if (argument.array != nullptr) ++arrays;
+  }
+  const auto again = [](const Kernel& self, const NDRange& size,
+                        const std::vector<KernelArgument>& given) { self.launch(size, given); };
+  ops::log_call("launch", std::move(targets), +again, {kernel, range, arguments});
+}
+
 } // namespace
 
 Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& arguments,
@@ -210,6 +225,12 @@ Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& ar
   const runtime::WorkSize size = interop::check_range(kernel, range);
   const std::vector<Argument> checked = interop::check_arguments(kernel, arguments);
   refuse_overlaps(kernel, checked);
+  if (ops::is_logging()) {
+    const auto lock = kernel.engine->lock();
+    kernel.engine->stream().wait_for(options.wait_for);
+    log_launch(*this, range, arguments, checked);
+    return runtime::to_event(kernel.engine->stream().marker());
+  }
 
   detail::Engine& engine = *ops::stand_in_for(kernel.engine);
   const auto lock = engine.lock();

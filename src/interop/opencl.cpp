@@ -8,6 +8,7 @@
 #include "interop/program.hpp"
 #include "interop/queue.hpp"
 #include "ops/call.hpp"
+#include "ops/logger.hpp"
 #include "runtime/device.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
@@ -35,7 +36,8 @@ void remember(detail::Engine& engine, const std::shared_ptr<Storage>& storage) {
 cl_mem lend(const char* name, const Array& array, Intent intent) {
   const ops::ArrayState& view = ops::state(array);
   const ops::Call call(name, array);
-  call.engine().require_device(name, "cannot hand a buffer to other code; do that outside it");
+  ops::cannot_replay(name, "cannot hand a buffer to other code; do that outside it");
+  call.engine().require_items(name);
   Storage& storage = *view.storage;
   execute::evaluate(call.engine(), storage.value);
   execute::raise_faults(call.engine(), *storage.value);
@@ -151,7 +153,7 @@ Array wrap(const Queue& queue, cl_mem buffer, const Shape& shape, DType dtype,
   refuse_null("wrap", buffer);
   const ops::EnginePtr& engine = ops::engine_of(queue);
   const ops::Call call("wrap", engine);
-  engine->require_device("wrap", "cannot take a buffer from other code; do that outside it");
+  ops::cannot_replay("wrap", "cannot take a buffer from other code; do that outside it");
   call.require(dtype.scalar_type());
   const cl::Buffer given(buffer, true);
   if (query<CL_MEM_TYPE>(given) != CL_MEM_OBJECT_BUFFER) {

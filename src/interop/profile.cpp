@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "interop/json.hpp"
+#include "ops/logger.hpp"
 #include "os/process.hpp"
 #include "runtime/process.hpp"
 #include "runtime/recording.hpp"
@@ -61,6 +62,7 @@ void interop::follow_trace_variable() {
 }
 
 Profile::Profile() : state_(runtime::make_guarded<detail::ProfileState>()) {
+  ops::cannot_replay("Profile", "cannot time itself; do that outside it");
   runtime::subscribe(state_);
 }
 

@@ -1,6 +1,7 @@
 #include "interop/queue.hpp"
 
 #include "interop/profile.hpp"
+#include "ops/logger.hpp"
 #include "ops/state.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
@@ -27,6 +28,12 @@ struct Registry {
     return *registry;
   }
 };
+
+/// The lock for a call that concerns the queue itself, which no replay would repeat.
+detail::Engine::Lock lock_directly(const char* name, detail::Engine& engine) {
+  ops::cannot_replay(name, "cannot use its queue directly");
+  return engine.lock();
+}
 
 } // namespace
 
@@ -62,33 +69,33 @@ void Queue::finish() const {
 }
 
 Event Queue::marker() const {
-  const auto lock = state_->lock();
+  const auto lock = lock_directly("marker", *state_);
   return runtime::to_event(state_->stream().marker());
 }
 
 Stats Queue::stats() const {
-  const auto lock = state_->lock();
+  const auto lock = lock_directly("stats", *state_);
   return state_->stream().stats();
 }
 
 void Queue::reset_peak() const {
-  const auto lock = state_->lock();
+  const auto lock = lock_directly("reset_peak", *state_);
   state_->stream().pool().reset_peak();
 }
 
 void Queue::trim() const {
-  const auto lock = state_->lock();
+  const auto lock = lock_directly("trim", *state_);
   state_->stream().release_held();
   state_->stream().pool().trim();
 }
 
 std::size_t Queue::memory_limit() const {
-  const auto lock = state_->lock();
+  const auto lock = lock_directly("memory_limit", *state_);
   return static_cast<std::size_t>(state_->stream().pool().limit());
 }
 
 void Queue::set_memory_limit(std::size_t bytes) const {
-  const auto lock = state_->lock();
+  const auto lock = lock_directly("set_memory_limit", *state_);
   state_->stream().pool().set_limit(
       static_cast<std::int64_t>(std::min(bytes, device().info().memory_bytes)));
 }
@@ -113,6 +120,7 @@ Queue default_queue(const Device& device) {
 }
 
 void set_default_queue(const Queue& queue) {
+  ops::cannot_replay("set_default_queue", "cannot change the default queue");
   Registry& registry = Registry::instance();
   const runtime::Lock lock(registry.mutex);
   registry.default_queue = queue;

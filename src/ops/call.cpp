@@ -1,5 +1,6 @@
 #include "ops/call.hpp"
 
+#include "core/assert.hpp"
 #include "core/error.hpp"
 #include "core/recycler.hpp"
 #include "core/variables.hpp"
@@ -8,6 +9,7 @@
 #include "execute/loops.hpp"
 #include "execute/write.hpp"
 #include "graph/range.hpp"
+#include "ops/logger.hpp"
 
 #include <algorithm>
 
@@ -63,6 +65,7 @@ void Call::require(Type type) const {
 }
 
 Value Call::capture(Array array) {
+  CLARET_ASSERT(!is_logging());
   check_queue(name_, array, engine_);
   const Array handle = std::move(array);
   const ArrayState& view = state(handle);
@@ -222,6 +225,7 @@ Value Call::gather(Value source, Value offsets) const {
 }
 
 Array Call::result(Value value, int lanes, Order order) const {
+  CLARET_ASSERT(!is_logging()); // the function that has made this Call must be an entry
   const DType dtype(value.type, lanes);
   Shape shape = value.shape();
   if (lanes > 1) shape.pop_back();

@@ -1,6 +1,7 @@
 #include "ops/checks.hpp"
 
 #include "execute/faults.hpp"
+#include "ops/logged.hpp"
 
 #include <claret/reduction.hpp>
 
@@ -24,6 +25,9 @@ Value refusing(const Call& call, Value value, Value is_bad, Failure failure, int
 }
 
 Array refusing(const Array& a, const Array& is_bad, Failure failure) {
+  if (is_logging())
+    return logged<Array, const Array&, const Array&, Failure>("check", refusing, a, is_bad,
+                                                              failure);
   Call call("check", a);
   const int lanes = a.dtype().lanes();
   return call.result(
@@ -31,7 +35,14 @@ Array refusing(const Array& a, const Array& is_bad, Failure failure) {
       lanes);
 }
 
+void raise_faults_behind(const Array& a) {
+  if (is_logging()) return logged("check", raise_faults_behind, a);
+  const Call call("check", a);
+  execute::check_now(call.engine(), state(a).storage->value);
+}
+
 void refuse_now(const Array& is_bad, Failure failure) {
+  if (is_logging()) return logged("check", refuse_now, is_bad, failure);
   Call call("check", is_bad);
   execute::check_now(call.engine(), check_of(call, call.capture(any(is_bad)), failure).node);
 }

@@ -13,6 +13,9 @@ using graph::Failure;
 Value refusing(const Call& call, Value value, Value is_bad, Failure failure, int lanes = 1);
 Array refusing(const Array& a, const Array& is_bad, Failure failure);
 
+/// If a check behind the array has not been seen to pass, waits for it and raises its failure.
+void raise_faults_behind(const Array& a);
+
 /// Waits for the device, and raises the failure if any item of `is_bad` is true.
 void refuse_now(const Array& is_bad, Failure failure);
 

@@ -36,6 +36,7 @@ Array positions(const Queue& queue, std::int64_t count, std::size_t rank) {
 }
 
 std::pair<Array, Array> promoted(Operand a, Operand b) {
+  if (is_logging()) return logged("promote", promoted, std::move(a), std::move(b));
   std::array operands{std::move(a), std::move(b)};
   Call call("promote", operands);
   const int lanes = common_lanes(call, operands);

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "ops/call.hpp"
+#include "ops/logged.hpp"
 #include "primitives/primitives.hpp"
 
 #include <claret/claret.hpp>

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "core/recycler.hpp"
 #include "execute/memory.hpp"
+#include "ops/logger.hpp"
 #include "runtime/process.hpp"
 
 #include <claret/interpreter.hpp>
@@ -45,16 +46,22 @@ Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable
   auto view = core::make_recycled<ArrayState>(old.engine, old.storage, std::move(layout), dtype,
                                               writable && old.writable);
   view->is_swapped = old.is_swapped;
+  view->argument_of = old.argument_of;
   return Access::make<Array>(std::move(view));
+}
+
+std::int64_t bytes_of_storage(const Array& array) {
+  const ArrayState& view = state(array);
+  const auto lock = view.engine->lock();
+  return view.storage->value->bytes();
 }
 
 void check_queue(std::string_view name, const Array& array, const EnginePtr& engine) {
   const EnginePtr& own = peek(array).engine;
   if (own == engine) return;
-  for (const EnginePtr& side : {own, engine}) {
-    side->require_device(std::string(name).c_str(),
-                         "cannot share its work with another thread; do it in the calling one");
-  }
+  // Between the entries of a rehearsal, real arrays and stand-ins are side by side.
+  if (is_logging() && &own->real() == &engine->real()) return;
+  for (const EnginePtr& side : {own, engine}) side->require_items(std::string(name).c_str());
   core::fail<ValueError>("{}: an array is on another queue ('{}', not this one on '{}'); move it "
                          "with .to(queue)",
                          name, own->device().name(), engine->device().name());

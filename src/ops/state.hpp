@@ -44,6 +44,8 @@ struct ArrayState {
   bool is_scalar = false;
   /// Likewise set by mark_as_swapped().
   bool is_swapped = false;
+  /// The recorder that gave this handle, or the one that it is a view of, to a compiled function.
+  std::uint32_t argument_of = 0;
   /// While this is set, the array is `masked`, and has neither its storage nor its layout yet. It
   /// is cleared once, under the lock, which guards `masked`.
   std::atomic<bool> is_uncounted = false;
@@ -64,12 +66,16 @@ using EnginePtr = std::shared_ptr<detail::Engine>;
 /// Counts a selection by a mask, which waits for the device, and gives it its storage and layout.
 void count_selection(ArrayState& selection);
 
-/// How many threads are recording a compiled function.
-inline std::atomic<int> recording_threads = 0;
+/// How many AudienceScopes there are on all threads (ops/logger.hpp). This is quicker to read than
+/// anything that is a thread's own.
+inline std::atomic<int> audience_scopes = 0;
 
-/// What this thread uses in place of an array or an engine. That is the thing itself, unless the
-/// thread is recording (ops/compile/recorder.hpp).
-ArrayState& stand_in_for(const std::shared_ptr<ArrayState>& array);
+inline bool has_any_audience() {
+  return audience_scopes.load(std::memory_order_relaxed) != 0;
+}
+
+/// What this thread's ops use in place of an engine. That is the engine itself, unless a compiled
+/// function is being rehearsed or put on a tape.
 const EnginePtr& stand_in_for(const EnginePtr& engine);
 
 /// For reading an array's queue, dtype and rank, which need no counting. It throws if the handle is
@@ -77,7 +83,7 @@ const EnginePtr& stand_in_for(const EnginePtr& engine);
 inline ArrayState& peek(const Array& array) {
   const std::shared_ptr<ArrayState>& own = Access::state(array);
   if (!own) refuse_unbound_handle();
-  return recording_threads.load(std::memory_order_relaxed) == 0 ? *own : stand_in_for(own);
+  return *own;
 }
 
 inline const ArrayState& state(const Array& array) {
@@ -98,8 +104,11 @@ inline Array view_of(const Array& base, core::Layout layout) {
 
 inline const EnginePtr& engine_of(const Queue& queue) {
   const EnginePtr& own = Access::state(queue);
-  return recording_threads.load(std::memory_order_relaxed) == 0 ? own : stand_in_for(own);
+  return has_any_audience() ? stand_in_for(own) : own;
 }
+
+/// The size of all that the array is a view of.
+std::int64_t bytes_of_storage(const Array& array);
 
 /// Throws unless the array is on this engine.
 void check_queue(std::string_view name, const Array& array, const EnginePtr& engine);

@@ -48,8 +48,16 @@ inline constexpr std::int64_t bytes_per_reader = 1024;
 inline constexpr std::size_t kernels_kept = 1024;
 /// Plans that a queue keeps. Each position of a moving slice has its own, so loops need hundreds.
 inline constexpr std::size_t plans_kept = 1024;
-/// Recordings that a compiled function keeps. Each holds the arrays that the function captured.
+/// Recordings that a compiled function keeps. Each holds what the function has uploaded.
 inline constexpr std::size_t recordings_kept = 64;
+/// Each recording of a function adds this to its debt, and each replay pays off one.
+inline constexpr int replays_worth_a_recording = 4;
+/// At this debt the user is told. Most functions that need several recordings stay below it.
+inline constexpr int recording_debt_to_report = 16 * replays_worth_a_recording;
+/// At this debt, older recordings are dropped before they have paid. So of the calls that no
+/// recording suits, only one in so many is recorded, and the others run as plain code.
+inline constexpr int greatest_recording_debt = (recordings_kept + 1) * replays_worth_a_recording;
+inline constexpr unsigned calls_between_recordings = 16;
 
 // Partial writes.
 

@@ -1,6 +1,7 @@
 """A compiled function gives what the plain one gives, and nothing about it goes stale."""
 
 import collections
+import concurrent.futures
 import copy
 import dataclasses
 import gc
@@ -17,6 +18,8 @@ import pytest
 import claret as cr
 from bench import programs
 from judge import needs_doubles
+
+pytestmark = pytest.mark.filterwarnings("error:compile")
 
 
 def ramp(*shape, first=0):
@@ -142,7 +145,7 @@ def test_numbers_act_as_themselves_in_python():
             same(got, wanted.get())
 
 
-def test_objects_among_the_arguments_are_followed_or_refused():
+def test_objects_among_the_arguments_are_followed():
     @dataclasses.dataclass
     class Settings:
         u: cr.Array
@@ -155,8 +158,6 @@ def test_objects_among_the_arguments_are_followed_or_refused():
     same(scale.repeat(2, settings).u, 9 * ramp(4))
     assert scale.recordings == 1
     assert cr.compile(lambda a, b: a is b)(settings.u, settings.u)
-    with pytest.raises(TypeError, match="Generator, whose changes could not be followed"):
-        scale(np.random.default_rng(0))
 
 
 def test_a_function_of_no_arrays_follows_the_default_queue():
@@ -217,6 +218,7 @@ def test_generators_go_on_drawing():
 
 
 OUTER = cr.random.default_rng(0)
+OTHER_QUEUE = cr.Queue()
 
 
 @pytest.mark.parametrize(
@@ -229,35 +231,28 @@ OUTER = cr.random.default_rng(0)
         (lambda x: cr.unique(x), "unique: a compiled function cannot"),
         (lambda x: cr.bincount(x.astype("i4")), "bincount: .* give a minlength"),
         (lambda x: cr.opencl.data(x), "cannot hand a buffer"),
-        (lambda x: x + cr.ones(4, device=cr.Queue()), "two queues"),
+        (lambda x: x + cr.ones(4, device=OTHER_QUEUE), "two queues"),
         (lambda x: cr.random.default_rng().random(3), "same seed at every call"),
         (lambda x: copy.copy(OUTER).random(3), "can only draw"),
     ],
 )
-def test_what_cannot_be_replayed_is_refused_and_changes_nothing(function, message):
+def test_what_cannot_be_replayed_runs_as_plain_code_or_is_refused(function, message):
     def step(x):
         x += 1
         return function(x)
 
     x = cr.asarray(ramp(4))
     with pytest.raises(ValueError, match=message):
-        cr.compile(step)(x)
+        cr.compile(step, strict=True)(x)
     same(x, ramp(4))
-
-
-def test_what_is_kept_from_a_recording_is_never_taken_for_a_result():
-    kept, x = [], cr.asarray(ramp(4))
-    cr.compile(lambda x, t: kept.extend([x + 1, t]))(x, 0.5)
-    for use in (lambda a: a.get(), lambda a: a + x, lambda a: cr.eval(a * 2), doubled):
-        with pytest.raises(ValueError, match="made inside a compiled function and not returned"):
-            use(kept[0])
-    for use in (float, lambda t: t + 1, lambda t: x * t):
-        with pytest.raises(ValueError, match="out of date"):
-            use(kept[1])
-    with pytest.raises(ValueError, match="changes a list, a dict or an object"):
-        cr.compile(lambda state: state.update(x=state["x"] + 1))({"x": x})
-    with pytest.raises(TypeError, match="upload it with asarray"):
-        doubled(ramp(4))
+    if "two queues" in message:
+        return
+    compiled = cr.compile(step)
+    with pytest.warns(RuntimeWarning, match=message) as warned:
+        for _ in range(3):
+            compiled(x)
+    assert (len(warned), compiled.recordings, warned[0].filename) == (1, 1, __file__)
+    same(x, ramp(4) + 3)
 
 
 def test_a_bad_index_is_reported_as_in_plain_code():
@@ -330,15 +325,16 @@ def test_memory_grows_with_neither_the_repeats_nor_the_recordings():
     assert queue.stats().peak_bytes < 3.2 * x.nbytes
 
     ones = cr.compile(lambda x, n: x[:n] + cr.asarray(np.ones(n, "f"), device=queue))
-    for n in range(1000, 1200):
-        ones(x, n)
+    with pytest.warns(RuntimeWarning, match="keeps being recorded again"):
+        for n in range(1000, 1200):
+            ones(x, n)
     assert queue.stats().bytes_in_use < 1.1 * x.nbytes + 65 * 5000
     del ones
     gc.collect()
     assert queue.stats().bytes_in_use < 1.1 * x.nbytes
 
 
-def test_a_lack_of_memory_changes_nothing():
+def test_a_lack_of_memory_surfaces_as_in_plain_code():
     @cr.compile
     def step(x):
         x += 1
@@ -347,9 +343,10 @@ def test_a_lack_of_memory_changes_nothing():
     queue = cr.Queue()
     x = cr.asarray(ramp(10_000), device=queue)
     queue.memory_limit = 10 * x.nbytes
+    tiled = step(x)
     with pytest.raises(MemoryError):
-        step(x)
-    same(x, ramp(10_000))
+        tiled.finish()
+    same(x, ramp(10_000) + 1)
 
 
 # The start of a script. Between two steps, a[0] + b[0] is zero.
@@ -389,19 +386,19 @@ def test_a_signal_handler_runs_between_two_steps_of_a_repeat():
     assert subprocess.run([sys.executable, "-c", script], timeout=100, check=False).returncode == 7
 
 
-def test_other_threads_use_real_arrays_while_one_records():
-    shared, seen = cr.asarray(ramp(4)), []
+def test_threads_share_a_function():
+    rate = 1.0
 
     @cr.compile
-    def step():
-        shared[...] += 1
-        reader = threading.Thread(target=lambda: seen.append(doubled(shared).get()))
-        reader.start()
-        reader.join()
+    def scale(x, n):
+        return x * n * rate
 
-    step()
-    same(seen[0], 2 * ramp(4))
-    same(shared, ramp(4) + 1)
+    def work(n):
+        return all(scale(cr.asarray(ramp(4)), n)[3] == 3 * n * rate for _ in range(20))
+
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        for rate in (1.0, 2.0, 3.0):  # noqa: B007 (the function captures it)
+            assert all(pool.map(work, range(4)))
 
 
 def test_methods_and_pickles():
@@ -446,17 +443,16 @@ def test_whole_programs_agree_with_numpy(row):
         np.testing.assert_allclose(a.get(), b, 1e-9, 1e-12)
 
 
-def test_a_method_of_a_class_with_slots_says_what_it_needs():
+def test_a_method_of_a_class_with_slots():
     class Bare:
-        __slots__ = ()
+        __slots__ = ("total",)
 
         @cr.compile
-        def twice(self, x):
-            return 2 * x
+        def add(self, x):
+            self.total = self.total + x
 
-    class Referable(Bare):
-        __slots__ = ("__weakref__",)
-
-    with pytest.raises(TypeError, match="'__weakref__' in the __slots__ of Bare"):
-        Bare().twice(cr.ones(2))
-    assert Referable().twice(cr.ones(2)).tolist() == [2, 2]
+    first, second = Bare(), Bare()
+    first.total, second.total = cr.zeros(2, "f"), cr.ones(2, "f")
+    for instance in (first, second, first):
+        instance.add(cr.ones(2, "f"))
+    assert first.total.tolist() == second.total.tolist() == [2, 2]

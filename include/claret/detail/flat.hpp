@@ -1,10 +1,10 @@
-// What compile() is made of, for its templates and for bindings. Nothing here is part of the API.
+// Takes the arguments and the results of a compiled function apart, and puts them together again.
+// Nothing here is part of the API.
 #pragma once
 
 #include <claret/array.hpp>
 
 #include <cstring>
-#include <functional>
 #include <string>
 #include <tuple>
 
@@ -20,40 +20,6 @@ struct Flat {
   /// Whatever a binding wants to know about results beyond their form.
   std::int64_t note = 0;
 };
-
-using Body = std::function<Flat(const Flat&)>;
-
-/// The recordings of one function, of which it keeps a bounded number.
-class CLARET_API Recordings {
-public:
-  Recordings();
-
-  Flat call(const Body& body, const Flat& arguments) const;
-  Flat repeat(const Body& body, Int count, Flat state) const;
-  static std::string explain(const Body& body, const Flat& arguments);
-  std::size_t count() const;
-
-private:
-  std::shared_ptr<detail::RecordingCache> state_;
-};
-
-// For a binding whose language lets a function do arithmetic on its numbers.
-
-/// Whether this thread is recording a function.
-CLARET_API bool is_recording();
-
-/// The value that a number has in this recording, which may differ in later calls.
-CLARET_API Scalar recorded_value(const Scalar& number);
-
-/// Marks a number that the function has computed from its arguments.
-CLARET_API Scalar derived_number(const Scalar& value);
-
-/// From a later call's numbers, it computes all the derived ones in order. It returns fewer if the
-/// function would fail to.
-using Derivation = std::function<std::vector<Scalar>(const std::vector<Scalar>&)>;
-CLARET_API void set_derivation(Derivation derivation);
-
-// Flattening C++ values.
 
 template <class T>
 concept TupleLike = requires {

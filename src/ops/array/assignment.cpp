@@ -6,6 +6,7 @@
 #include "graph/range.hpp"
 #include "ops/checks.hpp"
 #include "ops/indexing/masks.hpp"
+#include "ops/logged.hpp"
 
 #include <claret/elementwise.hpp>
 #include <claret/inspection.hpp>
@@ -58,9 +59,31 @@ Operand checked_scalar(Call& call, Operand source, DType dtype) {
 }
 
 void assign_as(const char* name, const Array& target, Operand source) {
+  if (ops::is_logging()) return ops::logged_write(name, assign_as, name, target, std::move(source));
   Call call(name, target);
   source = checked_scalar(call, std::move(source), target.dtype());
   call.write(target, ops::conform(call, std::move(source), target.shape(), target.dtype()));
+}
+
+// These take apart what a log cannot hold, or make functions of methods.
+
+void apply_list_into(const char* name, const Array& target, Op op, std::vector<Operand> operands,
+                     const std::optional<Array>& where, std::optional<DType> dtype,
+                     Casting casting) {
+  ops::apply_into(name, op, operands, target, {.where = where, .dtype = dtype, .casting = casting});
+}
+
+void copy_where(const Array& target, Operand source, Casting casting,
+                const std::optional<Array>& where) {
+  copyto(target, std::move(source), {casting, where});
+}
+
+Array copy_of(const Array& a, Order order) {
+  return a.copy(order);
+}
+
+Array cast_of(const Array& a, DType dtype) {
+  return a.astype(dtype);
 }
 
 Array& update(const char* name, Op op, Array& target, Operand other) {
@@ -117,11 +140,19 @@ void ops::apply_into(const char* name, Op op, std::span<Operand> operands, const
                         std::get<Array>(Access::value(all.back())), options);
     }
   }
+  if (is_logging()) {
+    return logged_write(name, apply_list_into, name, target, op, {operands.begin(), operands.end()},
+                        options.where, options.dtype, options.casting);
+  }
   deliver(call, target, compute(call, op, operands, options.dtype, options.casting),
           options.casting, options.where);
 }
 
 void copyto(const Array& target, Operand source, const CopyOptions& options) {
+  if (ops::is_logging()) {
+    return ops::logged_write("copyto", copy_where, target, std::move(source), options.casting,
+                             options.where);
+  }
   Call call("copyto", target);
   const DType dtype = target.dtype();
   ops::check_cast(call, source, dtype, options.casting);
@@ -130,6 +161,7 @@ void copyto(const Array& target, Operand source, const CopyOptions& options) {
 }
 
 Array Array::copy(Order order) const {
+  if (ops::is_logging()) return ops::logged("copy", copy_of, *this, order);
   Call call("copy", *this);
   Array result = call.result(call.capture(*this), dtype().lanes(), order);
   if (is_swapped(*this)) mark_as_swapped(result);
@@ -139,6 +171,7 @@ Array Array::copy(Order order) const {
 Array Array::astype(DType dtype) const {
   if (const auto selection = dtype.lanes() == 1 ? ops::masked_items(*this) : std::nullopt)
     return ops::remask(selection->items.astype(dtype), *selection);
+  if (ops::is_logging()) return ops::logged("astype", cast_of, *this, dtype);
   Call call("astype", *this);
   return call.result(ops::conform(call, *this, shape(), dtype), dtype.lanes());
 }

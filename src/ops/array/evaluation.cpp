@@ -1,5 +1,6 @@
 #include "execute/evaluation.hpp"
 #include "ops/call.hpp"
+#include "ops/logged.hpp"
 
 #include <claret/eval.hpp>
 
@@ -29,12 +30,14 @@ void for_each_queue(const char* name, const std::vector<Array>& arrays, const Ac
 } // namespace
 
 void eval(const std::vector<Array>& arrays) {
+  if (ops::is_logging()) return ops::logged<void, const std::vector<Array>&>("eval", eval, arrays);
   for_each_queue("eval", arrays, [](detail::Engine& engine, std::span<const graph::NodePtr> nodes) {
     execute::evaluate(engine, nodes);
   });
 }
 
 std::string explain(const std::vector<Array>& arrays) {
+  ops::cannot_replay("explain", "cannot describe its own kernels; use its method explain");
   std::string text;
   for_each_queue("explain", arrays,
                  [&](detail::Engine& engine, std::span<const graph::NodePtr> nodes) {

@@ -6,6 +6,8 @@
 #include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
 #include "ops/call.hpp"
+#include "ops/checks.hpp"
+#include "ops/logger.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
 
@@ -81,11 +83,12 @@ Event download(const char* name, const Array& array, HostTarget target,
                const EnqueueOptions& options, Timing timing) {
   check_host(name, array, target);
   const Call call(name, array);
-  call.engine().require_device(
+  ops::cannot_replay(
       call.name(),
       "cannot read items on the host, as an `if`, a conversion, printing, or a[i] with a computed "
       "scalar i does; choose with where(), index with take(), or return the array and read it "
       "outside");
+  call.engine().require_items(call.name());
   if (!options.wait_for.empty())
     execute::check_now(call.engine(), ops::state(array).storage->value);
   call.engine().stream().wait_for(options.wait_for);
@@ -96,6 +99,12 @@ Event upload(const char* name, const Array& array, HostSource source, const Enqu
              Timing timing) {
   check_host(name, array, source);
   ops::check_writable(name, array);
+  if (!options.wait_for.empty()) ops::cannot_replay(name, "cannot wait for events");
+  if (ops::is_logging() && options.wait_for.empty()) {
+    const HostSource items(source.data, source.size, array.dtype());
+    Array(array).assign(to_device(items, array.shape(), array.queue()));
+    return {};
+  }
   const ops::ArrayState& view = ops::state(array);
   const Call call(name, array);
   call.engine().real().stream().wait_for(options.wait_for);
@@ -136,6 +145,14 @@ core::ItemBytes converted_item(const Scalar& value, Type type) {
 
 Array to_device(HostSource items, const Shape& shape, const CreateOptions& options) {
   constexpr const char* name = "to_device";
+  if (ops::is_logging()) {
+    Array array = [&] {
+      const ops::AudienceScope unlogged({});
+      return to_device(items, shape, options);
+    }();
+    ops::current_logger()->log_upload(array);
+    return array;
+  }
   if (!items.is_contiguous()) return to_device(Packed(items).span(), shape, options);
   const Shape wanted = core::infer_shape(name, shape, Int(items.size).value);
   if (options.order == Order::F) {
@@ -235,8 +252,8 @@ Array Array::to(const Queue& queue) const {
 void Array::finish() const {
   eval(*this);
   queue().finish();
-  const Call call("finish", *this);
-  execute::raise_faults(call.engine(), *ops::state(*this).storage->value);
+  const core::Caller caller("finish");
+  ops::raise_faults_behind(*this);
 }
 
 } // namespace claret

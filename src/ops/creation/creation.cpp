@@ -1,5 +1,6 @@
 #include "core/error.hpp"
 #include "ops/array/assignment.hpp"
+#include "ops/logged.hpp"
 
 #include <claret/creation.hpp>
 
@@ -16,6 +17,8 @@ using ops::Value;
 /// With no value, the items are unspecified.
 Array make(const char* name, const Shape& shape, std::optional<Operand> value,
            std::optional<DType> wanted, const CreateOptions& options) {
+  if (ops::is_logging())
+    return ops::logged(name, make, name, shape, std::move(value), wanted, options);
   core::check_shape(name, shape);
   Call call(name, options);
   const DType dtype = wanted.value_or(DType(call.available(Type::Float64)));
@@ -73,6 +76,8 @@ Progression progression(const Scalar& start, const Scalar& stop, const Scalar& s
 
 Array make_range(const Scalar& start, const Scalar& stop, const Scalar& step,
                  std::optional<DType> wanted, const CreateOptions& options) {
+  if (ops::is_logging())
+    return ops::logged("arange", make_range, start, stop, step, wanted, options);
   const Call call("arange", options);
   const Kind kind = std::max({start.kind(), stop.kind(), step.kind()});
   if (kind == Kind::Complex)

@@ -91,6 +91,11 @@ std::optional<Value> compare_exactly(Call& call, Op op, std::span<Operand> opera
   core::fail<TypeError>("{}: not defined for {}", call.name(), names);
 }
 
+Array apply_to_list(const char* name, Op op, std::vector<Operand> operands,
+                    std::optional<DType> dtype, Casting casting) {
+  return apply_op(name, op, operands, dtype, casting);
+}
+
 template <class... Operands>
 Array elementwise(const char* name, Op op, Operands... given) {
   std::array<Operand, sizeof...(Operands)> operands{std::move(given)...};
@@ -188,6 +193,12 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
 
 Array apply_op(const char* name, Op op, std::span<Operand> operands, std::optional<DType> dtype,
                Casting casting) {
+  if (is_logging()) {
+    const std::optional<MaskedItems> selection = unmask(op, operands);
+    Array result =
+        logged(name, apply_to_list, name, op, {operands.begin(), operands.end()}, dtype, casting);
+    return selection ? remask(std::move(result), *selection) : result;
+  }
   if (std::optional<Array> result = dtype ? std::nullopt : apply_plain_op(name, op, operands))
     return std::move(*result);
   Call call(name, operands);
@@ -215,6 +226,7 @@ Array apply_op(const char* name, Op op, std::span<Operand> operands, std::option
 #define CLARET_OP(name, arity, ...) CLARET_FUNCTION_##arity(name)
 #define CLARET_INTERNAL_OP(...)
 #include "core/op_table.def"
+#include "ops/logged.hpp"
 
 Array if_positive(Operand criterion, Operand a, Operand b) {
   constexpr const char* name = "if_positive";

@@ -48,6 +48,7 @@ Array divided(const Array& a, double divisor) {
 }
 
 Array by_primitive(Array a, const primitives::Transform& transform) {
+  if (is_logging()) return logged("fft", by_primitive, std::move(a), transform);
   Call call("fft", a);
   return call.result(
       primitives::fourier_transform(site_of(call), call.capture(std::move(a)), transform));

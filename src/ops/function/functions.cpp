@@ -209,6 +209,12 @@ std::vector<Array> Function::apply(std::vector<Operand> inputs) const {
   if (inputs.size() != declared.size()) {
     fail<TypeError>("{}: takes {} inputs, but got {}", state.name, declared.size(), inputs.size());
   }
+  if (is_logging()) {
+    const auto again = [](const Function& self, std::vector<Operand> given) {
+      return self.apply(std::move(given));
+    };
+    return logged(state.name, +again, *this, std::move(inputs));
+  }
   Call call(state.name, inputs);
   const int lanes = common_lanes(call, inputs);
   const SnippetPtr snippet = instantiate(call, state, deduce(call, declared, inputs));

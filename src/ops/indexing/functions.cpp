@@ -10,6 +10,7 @@ namespace {
 Array normalized(const Array& positions, std::int64_t size) {
   require_integers(positions, "positions");
   if (size == 0 && positions.size() > 0) fail<IndexError>("index: there are no items to pick");
+  if (is_logging()) return logged("index", normalized, positions, size);
   Call call("index", positions);
   return call.result(normalized_index(call, call.capture(positions), size, Type::Int64));
 }

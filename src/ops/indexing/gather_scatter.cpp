@@ -83,6 +83,7 @@ Value normalized_index(const Call& call, Value index, std::int64_t extent, Type 
 
 Array gather(AdvancedIndex picks) {
   const Caller caller("index");
+  if (is_logging()) return logged("index", gather, std::move(picks));
   const Shape picked = shape_of(picks);
   Call call("index", picks.view);
   const int lanes = picks.view.dtype().lanes();
@@ -102,6 +103,7 @@ Array gather(AdvancedIndex picks) {
 
 void scatter(const AdvancedIndex& picks, Operand values, Op combine) {
   const Caller caller("assign");
+  if (is_logging()) return logged_write("assign", scatter, picks, std::move(values), combine);
   const Shape picked = shape_of(picks);
   const ArrayState& view = state(picks.view);
   check_writable("assign", picks.view);
@@ -155,6 +157,11 @@ AdvancedIndex index_along(const Array& a, const Array& indices, std::size_t axis
 
 Array true_positions(const Array& a) {
   require_scalars(a);
+  if (is_logging()) return logged("nonzero", true_positions, a);
+  if (a.size() > 0) {
+    cannot_replay("nonzero", "cannot make an array whose shape depends on the items of another, as "
+                             "a[mask] does; use where(), or assign through the mask");
+  }
   Call call("nonzero", a);
   const auto found = a.size() > 0
                          ? primitives::compact(site_of(call), call.capture(a, Type::Bool, 1))

@@ -10,6 +10,8 @@ struct AxisIndices {
   Array indices;
   /// Whether they are known to be from 0 up to the extent, and so need no check.
   bool trusted = false;
+
+  auto arrays() { return std::tie(indices); }
 };
 
 /// The indices broadcast together, and their axes stand in for the picked ones.
@@ -20,6 +22,8 @@ struct AdvancedIndex {
   std::size_t position;
   /// Whether it is known that no item is picked twice.
   bool distinct = false;
+
+  auto arrays() { return std::tie(view, list); }
 };
 
 /// Indices as `type`, counted from 0 up. They are checked on the device, unless their range shows

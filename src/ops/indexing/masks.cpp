@@ -1,6 +1,6 @@
 #include "ops/indexing/masks.hpp"
 
-#include "execute/faults.hpp"
+#include "ops/checks.hpp"
 #include "ops/elementwise/domains.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/indexing/uncounted.hpp"
@@ -23,7 +23,7 @@ bool are_equal(const Value& a, const Value& b, int depth) {
       left.kind == graph::NodeKind::Apply || left.kind == graph::NodeKind::Constant;
   if (depth == 0 || !is_pure || left.kind != right.kind || left.op != right.op ||
       left.type != right.type || left.shape != right.shape || left.literal_at != right.literal_at ||
-      left.constant != right.constant || left.variable != right.variable) {
+      left.constant != right.constant) {
     return false;
   }
   return std::ranges::equal(left.operands(), right.operands(), [&](const auto& x, const auto& y) {
@@ -61,7 +61,7 @@ Array select_by_mask(const Array& view, const Array& mask, std::size_t axis) {
   const Call call("index", view);
   check_queue("index", mask, state(view).engine);
   const MaskedItems selection{view.copy(), mask.copy(), axis};
-  execute::check_now(call.engine(), state(selection.mask).storage->value);
+  raise_faults_behind(selection.mask);
   return remask(selection.items, selection);
 }
 
@@ -87,7 +87,7 @@ void count_selection(ArrayState& selection) {
   indices.emplace_back(masked.mask);
   AdvancedIndex picks = resolve(masked.items, indices);
   const Array counted =
-      selection.dtype.lanes() > 1
+      selection.dtype.lanes() > 1 || is_logging()
           ? gather(std::move(picks))
           : call.result(picked(call, call.capture(masked.items), picks, selection.engine));
   selection.storage = state(counted).storage;
@@ -139,6 +139,7 @@ bool have_same_mask(const MaskedItems& a, const MaskedItems& b) {
       state(a.mask).engine != state(b.mask).engine) {
     return false;
   }
+  if (is_logging()) return current_logger()->are_equal(a.mask, b.mask);
   const auto lock = state(a.mask).engine->lock();
   return are_equal(state(a.mask).value(), state(b.mask).value(), compared_depth);
 }

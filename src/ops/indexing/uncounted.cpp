@@ -2,7 +2,7 @@
 
 #include "execute/evaluation.hpp"
 #include "execute/memory.hpp"
-#include "ops/compile/recorder.hpp"
+#include "ops/logger.hpp"
 
 #include <claret/error.hpp>
 
@@ -73,7 +73,7 @@ private:
 };
 
 void release_selections(detail::Engine& engine, std::int64_t allowance) {
-  if (Recorder::current() != nullptr) return; // this thread sees only stand-ins for the arrays
+  if (is_for_replay()) return;
   const Selections selections = still_uncounted(engine);
   if (selections.empty()) engine.release_selections = nullptr;
   const Hoard hoard(engine, selections);
@@ -97,7 +97,7 @@ void release_selections(detail::Engine& engine, std::int64_t allowance) {
 
 void watch_selection(const std::shared_ptr<ArrayState>& selection) {
   detail::Engine& engine = *selection->engine;
-  if (engine.original()) return; // a compiled function cannot count
+  if (is_for_replay()) return; // a compiled function cannot count
   if (const Selections earlier = still_uncounted(engine);
       earlier.size() >= plan::tuning::max_selections) {
     count_selection(*earlier.front());

@@ -67,6 +67,7 @@ Array picked_extreme(Array subset, Array a) {
 
 Array matmul(const Array& a, const Array& b) {
   const Caller caller("matmul");
+  if (is_logging()) return logged("matmul", claret::matmul, a, b);
   if (a.ndim() == 0 || b.ndim() == 0) {
     fail<ValueError>("matmul: shapes {} and {} must both have an axis; use * for scalars",
                      a.shape(), b.shape());

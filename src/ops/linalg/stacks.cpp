@@ -38,6 +38,7 @@ Array scaled(const Array& a, const Array& exponent) {
 
 std::vector<Array> run_routine(const primitives::dense::Request& request,
                                const std::vector<Array>& operands, const std::vector<Part>& parts) {
+  if (is_logging()) return logged("linalg", run_routine, request, operands, parts);
   const Array& first = operands.front();
   Shape batch;
   for (const Array& operand : operands) {

@@ -192,7 +192,7 @@ Array as_strided(const Array& a, const Shape& shape, const Strides& strides, boo
   core::check_shape("as_strided", shape);
   if (strides.size() != shape.size())
     fail<ValueError>("as_strided: strides {} do not match shape {}", strides, shape);
-  const std::int64_t room = Call("as_strided", a).capture(a).node->bytes() / a.itemsize();
+  const std::int64_t room = bytes_of_storage(a) / a.itemsize();
   core::Layout layout{.shape = {}, .strides = {}, .offset = state(a).layout.offset};
   bool is_inside = true;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

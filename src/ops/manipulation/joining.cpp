@@ -27,6 +27,7 @@ Dims with_entry(Dims dims, std::size_t axis, std::int64_t entry) {
 }
 
 Array join(const char* name, const std::vector<Array>& arrays, Int axis, Along kind) {
+  if (is_logging()) return logged(name, join, name, arrays, axis, kind);
   if (arrays.empty()) fail<ValueError>("{}: needs at least one array", name);
   const bool stacks = kind == Along::NewAxis;
   const Array& first = arrays.front();

@@ -72,6 +72,14 @@ Array border_before(const Array& rows, const Border& border, const PadOptions& o
   }
 }
 
+/// `border`, which is all of a new array, with `a` at the region.
+Array framed(const Array& border, const core::Layout& region, const Array& a) {
+  if (is_logging()) return logged("pad", framed, border, region, a);
+  Call call("pad", a);
+  return call.result(call.overlay(call.capture(border), region, call.capture(a)),
+                     a.dtype().lanes());
+}
+
 } // namespace
 
 Array ops::continued(const Array& i, std::int64_t extent, PadMode mode) {
@@ -130,9 +138,7 @@ Array pad(const Array& a, const Dims& before, const Dims& after, const PadOption
   }
   const Array border = full(shape, options.value, a.dtype(), a.queue());
   const core::Layout region = state(border.index(inside)).scalar_layout();
-  Call call("pad", a);
-  return call.result(call.overlay(call.capture(border), region, call.capture(a)),
-                     a.dtype().lanes());
+  return framed(border, region, a);
 }
 
 } // namespace claret

@@ -29,6 +29,7 @@ Array repeated(const Array& a, const Dims& counts, bool each_item) {
 /// Each axis is shifted by an amount from 0 up to its extent. Every shifted axis cuts the array in
 /// two, and each of the resulting blocks moves as a whole.
 Array rolled(const Array& a, const Dims& shifts) {
+  if (is_logging()) return logged("roll", rolled, a, shifts);
   Call call("roll", a);
   const Value source = call.capture(a);
   Value result = call.unset(source.shape(), source.type);

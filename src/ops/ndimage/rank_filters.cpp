@@ -188,7 +188,7 @@ Array repeat_binary(const Array& a, const BinaryOptions& options, End end) {
   };
   Array image = a != 0;
   if (options.iterations.value >= 1) {
-    const bool can_wait = !state(a).engine->original();
+    const bool can_wait = !is_for_replay();
     for (std::int64_t k = 0; k < options.iterations.value; ++k) {
       const Array before = std::exchange(image, step(image));
       const bool looks = can_wait && k >= plan::tuning::most_blind_steps &&

@@ -32,6 +32,14 @@ std::vector<std::int32_t> distances_back(const Footprint& structure, const Shape
   return distances;
 }
 
+/// For each true item, the position of the first one of its region.
+Array roots_of(const Array& items, const Array& distances) {
+  if (is_logging()) return logged("label", roots_of, items, distances);
+  Call call("label", items);
+  return call.result(
+      primitives::find_roots(site_of(call), call.capture(items), call.capture(distances)));
+}
+
 /// Adds up weights by the wanted labels, which may be any integers in any order.
 class Sums {
 public:
@@ -74,11 +82,7 @@ Labels label(const Array& a, const std::optional<Footprint>& structure) {
   const Array distances = to_device(
       distances_back(structure.value_or(generate_binary_structure(a.ndim())), padded.shape()),
       queue);
-  const Array roots = [&] {
-    Call call("label", a);
-    return call.result(
-        primitives::find_roots(site_of(call), call.capture(padded), call.capture(distances)));
-  }();
+  const Array roots = roots_of(padded, distances);
   const Array numbers =
       cumsum(roots == positions(queue, roots.size()).reshape(roots.shape()), {}, {.dtype = int32});
   std::vector<Index> inside;

@@ -120,6 +120,7 @@ Array bitwise_count(const Array& a) {
   const Caller caller("bitwise_count");
   if (a.dtype().kind() >= Kind::Real)
     fail<TypeError>("bitwise_count: not defined for {}", a.dtype());
+  if (is_logging()) return logged("bitwise_count", bitwise_count, a);
   Call call("bitwise_count", a);
   Value bits = call.capture(abs(a));
   if (bits.type != Type::Bool) bits = call.apply(Op::popcount, std::move(bits));
@@ -132,6 +133,7 @@ Array ldexp(Operand a, Operand exponents) {
   if ((given ? given->kind() : std::get<Scalar>(Access::value(exponents)).kind()) >= Kind::Real) {
     fail<TypeError>("ldexp: the exponents must be integers");
   }
+  if (is_logging()) return logged("ldexp", claret::ldexp, std::move(a), std::move(exponents));
   std::array operands{std::move(a), std::move(exponents)};
   Call call("ldexp", operands);
   const int width = common_lanes(call, operands);

@@ -17,6 +17,7 @@ Array integral(const Array& y, const Operand& widths, Int axis) {
 
 /// result[k] = sum of longer[k + j - lead] * shorter[j], for `count` values of k.
 Array slide(const Array& longer, const Array& shorter, std::int64_t lead, std::int64_t count) {
+  if (is_logging()) return logged("correlate", slide, longer, shorter, lead, count);
   const auto [items, weights] = promoted(longer, shorter);
   const auto computed = DType(core::computed_as(items.dtype().scalar_type()));
   if (Call call("correlate", items);

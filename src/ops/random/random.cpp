@@ -1,6 +1,5 @@
 #include "ops/random/random.hpp"
 
-#include "ops/compile/recorder.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/linalg/stacks.hpp"
 #include "ops/random/stream.hpp"
@@ -56,9 +55,28 @@ void check_scale(double scale) {
   if (!(scale >= 0)) fail<ValueError>("draw: the scale {} must not be negative", scale);
 }
 
+/// The words of a seed's stream, from `first_word` on.
+Array philox_words(const Shape& shape, DType word, const Scalar& seed, const Scalar& first_word,
+                   const Queue& queue) {
+  if (is_logging()) return logged("draw", philox_words, shape, word, seed, first_word, queue);
+  const Call call("draw", engine_of(queue));
+  const auto number = [&](const Scalar& value) { return call.constant(value, Type::UInt64); };
+  const Value position = call.cast(call.iota(shape), Type::UInt64);
+  const bool halves = word == uint32;
+  const Value index = halves ? call.apply(Op::bitwise_right_shift, position, number(1)) : position;
+  Value bits = call.apply(Op::philox, call.apply(Op::add, index, number(first_word)), number(seed));
+  if (halves) {
+    const Value shift =
+        call.apply(Op::multiply, call.apply(Op::bitwise_and, position, number(1)), number(32));
+    bits = call.apply(Op::bitwise_right_shift, std::move(bits), shift);
+  }
+  return call.result(call.cast(std::move(bits), word.scalar_type()));
+}
+
 } // namespace
 
 Array ops::multiply_high(const Array& words, Operand factor) {
+  if (is_logging()) return logged("integers", multiply_high, words, std::move(factor));
   Call call("integers", words);
   return call.result(call.apply(Op::multiply_high, call.capture(words),
                                 call.capture(std::move(factor), Type::UInt64, 1)));
@@ -81,28 +99,16 @@ namespace random {
 
 Array Generator::words(const Shape& shape, DType word) {
   core::check_shape("draw", shape);
-  const Call call("draw", engine_of(queue_));
-  const auto number = [&](const Scalar& value) { return call.constant(value, Type::UInt64); };
   const auto blocks = static_cast<std::uint64_t>(
       core::ceil_div(core::product(shape), block_bytes / word.itemsize()));
+  const auto lock = Access::state(queue_)->lock(); // threads may share a generator
   // A replay finds out for itself where a generator has got to, and moves it on.
-  Recorder* const recorder = Recorder::current();
-  const bool is_replayed = recorder != nullptr && !recorder->is_own(stream_);
-  const auto [seed, first_word] =
-      is_replayed ? recorder->draw(stream_, blocks)
-                  : std::pair<Scalar, Scalar>(stream_->seed, stream_->first_word());
-
-  const Value position = call.cast(call.iota(shape), Type::UInt64);
-  const bool halves = word == uint32;
-  const Value index = halves ? call.apply(Op::bitwise_right_shift, position, number(1)) : position;
-  Value bits = call.apply(Op::philox, call.apply(Op::add, index, number(first_word)), number(seed));
-  if (halves) {
-    const Value shift =
-        call.apply(Op::multiply, call.apply(Op::bitwise_and, position, number(1)), number(32));
-    bits = call.apply(Op::bitwise_right_shift, std::move(bits), shift);
+  if (Logger* const logger = current_logger(); logger != nullptr && !logger->has_made(stream_)) {
+    const auto [seed, first_word] = logger->draw(stream_, blocks);
+    return philox_words(shape, word, seed, first_word, queue_);
   }
-  Array result = call.result(call.cast(std::move(bits), word.scalar_type()));
-  if (!is_replayed) stream_->block += blocks;
+  Array result = philox_words(shape, word, stream_->seed, stream_->first_word(), queue_);
+  stream_->block += blocks;
   return result;
 }
 

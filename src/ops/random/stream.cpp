@@ -3,7 +3,7 @@
 #include "ops/random/stream.hpp"
 
 #include "core/error.hpp"
-#include "ops/compile/recorder.hpp"
+#include "ops/logger.hpp"
 
 #include <claret/random.hpp>
 
@@ -11,14 +11,12 @@ namespace claret::random {
 namespace {
 
 using detail::RandomStream;
-using ops::Recorder;
 
 /// The stream, for any use but a draw. A replay could repeat no other.
 RandomStream& directly(const char* name, const std::shared_ptr<RandomStream>& stream) {
-  if (Recorder::current() != nullptr && !Recorder::current()->is_own(stream)) {
-    core::fail<ValueError>(
-        "{}: a compiled function can only draw from a Generator that was made outside it", name);
-  }
+  if (const ops::Logger* logger = ops::current_logger();
+      logger != nullptr && !logger->has_made(stream))
+    ops::cannot_replay(name, "can only draw from a Generator that was made outside it");
   return *stream;
 }
 
@@ -26,7 +24,7 @@ RandomStream& directly(const char* name, const std::shared_ptr<RandomStream>& st
 
 Generator::Generator(std::uint64_t seed, const Queue& queue)
     : queue_(queue), stream_(std::make_shared<RandomStream>(RandomStream{seed})) {
-  if (Recorder::current() != nullptr) Recorder::current()->note_own(stream_);
+  if (ops::Logger* const logger = ops::current_logger()) logger->note_generator(stream_);
 }
 
 Generator::Generator(const Generator& other) : Generator(0, other.queue_) {
@@ -41,7 +39,7 @@ Generator& Generator::operator=(const Generator& other) {
 }
 
 std::uint64_t Generator::seed() const {
-  return stream_->seed;
+  return directly("seed", stream_).seed;
 }
 
 std::uint64_t Generator::position() const {

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "ops/indexing/masks.hpp"
+#include "ops/logged.hpp"
 
 #include <algorithm>
 #include <claret/elementwise.hpp>
@@ -166,6 +167,28 @@ private:
   std::int64_t count_ = 1;
 };
 
+enum class Form : std::uint8_t { Total, Mean, Position };
+
+Array reduce_in_form(const char* name, Form form, const core::Combiner& combine, Array a,
+                     const Axes& axes, bool keepdims, std::optional<DType> dtype,
+                     const std::optional<Scalar>& initial, const std::optional<Array>& where) {
+  const ReduceOptions options{keepdims, dtype, initial, 0, where ? &*where : nullptr};
+  Reducer reducer(name, std::move(a), axes, options);
+  if (form == Form::Mean) return reducer.mean();
+  if (form == Form::Position) return reducer.position(combine.op);
+  return combine.snippet ? reducer.total(combine.snippet) : reducer.total(combine.op);
+}
+
+Array reduced(const char* name, Form form, const core::Combiner& combine, Array a, const Axes& axes,
+              const ReduceOptions& options) {
+  const auto where = options.where != nullptr ? std::optional(*options.where) : std::nullopt;
+  return ops::is_logging()
+             ? ops::logged(name, reduce_in_form, name, form, combine, std::move(a), axes,
+                           options.keepdims, options.dtype, options.initial, where)
+             : reduce_in_form(name, form, combine, std::move(a), axes, options.keepdims,
+                              options.dtype, options.initial, where);
+}
+
 /// The uncounted selection that is reduced to one item, if that is what is asked for.
 std::optional<ops::MaskedItems> whole_selection(const Array& a, const Axes& axes,
                                                 const ReduceOptions& options) {
@@ -179,7 +202,7 @@ Array total_of(const char* name, Op combine, bool neutral, Array a, const Axes& 
                const ReduceOptions& options) {
   if (const auto selection = whole_selection(a, axes, options))
     a = where(ops::spread_mask(*selection), selection->items, neutral);
-  return Reducer(name, std::move(a), axes, options).total(combine);
+  return reduced(name, Form::Total, combine, std::move(a), axes, options);
 }
 
 } // namespace
@@ -223,19 +246,19 @@ Type ops::accumulated_type(const Call& call, Op combine, Type items) {
 
 Array ops::reduce(const char* name, Op combine, Array a, const Axes& axes,
                   const ReduceOptions& options) {
-  return Reducer(name, std::move(a), axes, options).total(combine);
+  return reduced(name, Form::Total, combine, std::move(a), axes, options);
 }
 
 Array ops::reduce(const char* name, const core::SnippetPtr& combine, Array a, const Axes& axes,
                   const ReduceOptions& options) {
-  return Reducer(name, std::move(a), axes, options).total(combine);
+  return reduced(name, Form::Total, combine, std::move(a), axes, options);
 }
 
 Array sum(Array a, const Axes& axes, const ReduceOptions& options) {
   return total_of("sum", Op::add, false, std::move(a), axes, options);
 }
 Array prod(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reducer("prod", std::move(a), axes, options).total(Op::multiply);
+  return reduced("prod", Form::Total, Op::multiply, std::move(a), axes, options);
 }
 Array mean(Array a, const Axes& axes, const ReduceOptions& options) {
   const auto selection = options.dtype ? std::nullopt : whole_selection(a, axes, options);
@@ -247,19 +270,19 @@ Array mean(Array a, const Axes& axes, const ReduceOptions& options) {
     const Array count = sum(selection->mask) * items_each;
     return (sum(std::move(a), axes, {.dtype = working}) / count.astype(working)).astype(dtype);
   }
-  return Reducer("mean", std::move(a), axes, options).mean();
+  return reduced("mean", Form::Mean, Op::add, std::move(a), axes, options);
 }
 Array min(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reducer("min", std::move(a), axes, options).total(Op::minimum);
+  return reduced("min", Form::Total, Op::minimum, std::move(a), axes, options);
 }
 Array max(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reducer("max", std::move(a), axes, options).total(Op::maximum);
+  return reduced("max", Form::Total, Op::maximum, std::move(a), axes, options);
 }
 Array argmin(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reducer("argmin", std::move(a), axes, options).position(Op::beats_min);
+  return reduced("argmin", Form::Position, Op::beats_min, std::move(a), axes, options);
 }
 Array argmax(Array a, const Axes& axes, const ReduceOptions& options) {
-  return Reducer("argmax", std::move(a), axes, options).position(Op::beats_max);
+  return reduced("argmax", Form::Position, Op::beats_max, std::move(a), axes, options);
 }
 Array any(Array a, const Axes& axes, const ReduceOptions& options) {
   return total_of("any", Op::logical_or, false, std::move(a), axes, options);

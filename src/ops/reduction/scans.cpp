@@ -10,6 +10,7 @@ using namespace ops;
 
 Array ops::scan(const char* name, const core::Combiner& combine, const Array& a, Int axis,
                 std::optional<DType> dtype, primitives::Coverage coverage) {
+  if (is_logging()) return logged(name, ops::scan, name, combine, a, axis, dtype, coverage);
   const Caller caller(name);
   const std::size_t along = axis_of(a, axis);
   Call call(name, a);

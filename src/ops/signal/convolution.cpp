@@ -133,7 +133,7 @@ Array unbounded_terms(const Array& a, const Array& b, Overlap mode) {
 /// The result of direct sums, by transforms. Those alone would spread a NaN over a whole block.
 Array as_if_direct(const Array& a, const Array& b, Overlap mode) {
   // A compiled function cannot look at the items, so it must be ready for any.
-  if (!state(a).engine->original() && (all(isfinite(a)) && all(isfinite(b))).item<bool>())
+  if (!is_for_replay() && (all(isfinite(a)) && all(isfinite(b))).item<bool>())
     return fftconvolve(a, b, mode);
   const auto bounded = [](const Array& x) { return where(isfinite(x), x, 0); };
   const Array rest = unbounded_terms(a, b, mode);

@@ -33,6 +33,7 @@ Array convolved(const Array& x, const Array& taps, std::int64_t first, std::int6
 
 Array recurred(const Array& x, const Array& factors) {
   if (factors.size() == 0 || x.size() == 0) return x;
+  if (is_logging()) return logged("lfilter", recurred, x, factors);
   Call call("lfilter", x);
   return call
       .result(primitives::recur(site_of(call), call.capture(x.reshape(-1, x.shape(-1))),

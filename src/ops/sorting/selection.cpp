@@ -48,6 +48,7 @@ std::optional<Array> order_by_pivots(const Array& a, const Dims& kth, Int axis) 
 } // namespace
 
 Array ops::items_of_rank(const Array& rows, const Array& ranks) {
+  if (is_logging()) return logged("select", items_of_rank, rows, ranks);
   Shape shape = rows.shape();
   shape.back() = ranks.shape(-1);
   const Array places = broadcast_to(ranks, shape);

@@ -8,8 +8,18 @@ using namespace ops;
 
 namespace {
 
+/// Both arrays have one dtype, and some items.
+Array places_among(const Array& items, const Array& wanted, Side side) {
+  if (is_logging()) return logged("searchsorted", places_among, items, wanted, side);
+  Call call("searchsorted", items);
+  Value places = primitives::search(site_of(call), call.capture(items), call.capture(wanted),
+                                    side == Side::Right);
+  return call.result(call.cast(std::move(places), Type::Int64));
+}
+
 /// The real items sorted along an axis, or their order.
 Array radix_sort(const Array& a, std::size_t axis, bool descending, bool order) {
+  if (is_logging()) return logged("sort", radix_sort, a, axis, descending, order);
   require_scalars(a);
   if (a.size() == 0) return a.astype(order ? int64 : a.dtype());
   Call call("sort", a);
@@ -85,10 +95,7 @@ Array searchsorted(const Array& sorted, Operand values, const SearchOptions& opt
       promoted(options.sorter ? take(sorted, *options.sorter) : sorted, std::move(values));
   require_scalars(items);
   if (items.size() == 0 || wanted.size() == 0) return zeros(wanted.shape(), int64, sorted.queue());
-  Call call("searchsorted", items);
-  Value places = primitives::search(site_of(call), call.capture(items), call.capture(wanted),
-                                    options.side == Side::Right);
-  return call.result(call.cast(std::move(places), Type::Int64));
+  return places_among(items, wanted, options.side);
 }
 
 Array digitize(const Array& a, const Array& edges, bool right) {

@@ -69,6 +69,7 @@ Internals::Entries Internals::by_row(const Matrix& a) {
 }
 
 Array sum_runs(const Array& terms, const Array& keys, std::int64_t runs) {
+  if (is_logging()) return logged("sum", sum_runs, terms, keys, runs);
   if (terms.size() == 0) return zeros({terms.shape(0), runs}, terms.dtype(), terms.queue());
   Call call("sum", terms);
   return call.result(

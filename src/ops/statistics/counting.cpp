@@ -42,6 +42,7 @@ Array add_weights(const Array& bins, std::int64_t count, const Array& weights) {
 } // namespace
 
 Array ops::tally(const Array& bins, std::int64_t count, const std::optional<Array>& weights) {
+  if (is_logging()) return logged("count", ops::tally, bins, count, weights);
   core::check_shape("bins", count);
   if (weights) return add_weights(bins, count, *weights);
   if (bins.size() == 0 || count == 0) return zeros(count, int64, bins.queue());
@@ -51,6 +52,12 @@ Array ops::tally(const Array& bins, std::int64_t count, const std::optional<Arra
 
 Array bincount(const Array& a, const CountOptions& options) {
   const Caller caller("bincount");
+  if (is_logging()) {
+    const auto again = [](const Array& bins, const std::optional<Array>& weights, Int minlength) {
+      return bincount(bins, {weights, minlength});
+    };
+    return logged("bincount", +again, a, options.weights, options.minlength);
+  }
   require_rank(a, 1);
   const Array bins = a.dtype() == bool_ ? a.astype(uint8) : a;
   require_integers(bins, "the items");
@@ -58,9 +65,9 @@ Array bincount(const Array& a, const CountOptions& options) {
   core::check_shape("minlength", count);
   // The length depends on the largest item, unless that is known to be below minlength.
   if (a.size() > 0 && !known_range(bins).lies_within(0, count)) {
-    peek(a).engine->require_device(
-        "bincount", "cannot make an array whose length depends on the items; give a minlength, "
-                    "and bound the items below it with % or clip()");
+    cannot_replay("bincount",
+                  "cannot make an array whose length depends on the items; give a minlength, "
+                  "and bound the items below it with % or clip()");
     const std::vector<Array> extremes{min(bins).astype(int64), max(bins).astype(int64)};
     eval(extremes);
     const auto range = stack(extremes).get<std::int64_t>();

@@ -29,10 +29,6 @@ public:
 } // namespace
 
 std::optional<Value> compact(const Site& site, Value mask) {
-  site.engine.require_device(
-      site.name,
-      "cannot make an array whose shape depends on the items of another, as a[mask] does; "
-      "use where(), or assign through the mask");
   const std::int64_t size = mask.layout.size();
   const Type index = index_type(site.engine.traits(), size);
   Value ones = Value::of(graph::make_cast(site.name, std::move(mask), index));

@@ -57,17 +57,17 @@ class Draft(Twins):
 
 def as_function(statements, scope, names, captured):
     """The statements as a function of the arrays that data() gave, apart from the captured ones."""
-
-    def function(*arguments):
-        given = iter(arguments)
-        inputs = (captured[k] if k in captured else next(given) for k in range(10**6))
-        own = scope | {"data": lambda *recipe: next(inputs)}
-        with warnings.catch_warnings(action="ignore"):
-            for statement in statements:
-                exec(statement, own)
-        return {name: own[name] for name in names}
-
-    return function
+    lines = [
+        "def function(*arguments):",
+        "given = iter(arguments)",
+        "inputs = (captured[k] if k in captured else next(given) for k in range(10**6))",
+        "data = lambda *recipe: next(inputs)",
+        *[line for statement in statements for line in statement.splitlines()],
+        f"return dict({', '.join(f'{name}={name}' for name in names)})",
+    ]
+    own = scope | {"captured": captured}
+    exec("\n    ".join(lines), own)
+    return own["function"]
 
 
 def check_program(seed, queue):
@@ -88,7 +88,7 @@ def check_program(seed, queue):
         for k, recipe in enumerate(recipes)
         if program.one_in(3)
     }
-    compiled = claret.compile(as_function(statements, twins.claret, names, captured))
+    compiled = claret.compile(as_function(statements, twins.claret, names, captured), strict=True)
     plain = as_function(statements, twins.claret, names, {})
 
     # The program was drawn to be well defined for its own data, so NumPy judges the first and the
@@ -131,6 +131,7 @@ def adds_floats(statements, result):
 
 
 @needs_doubles
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("traits", TRAITS)
 def test_compiled_programs_agree_with_numpy(traits, pytestconfig):
     queue = claret.Queue(traits=TRAITS[traits])

@@ -13,6 +13,9 @@ from ..._core import sparse as native
 
 _Shape = tuple[int, int]
 
+# The values are the only part that can change, and so the only one that `compile` follows.
+native.Matrix._guarded = ("data",)  # type: ignore[attr-defined]
+
 
 def as_shape(given: Any) -> _Shape:
     """Two extents as plain integers, from any sequence or array of them."""

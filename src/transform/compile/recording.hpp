@@ -4,16 +4,20 @@
 
 #include "core/variables.hpp"
 #include "execute/tape.hpp"
-#include "ops/compile/inputs.hpp"
+#include "transform/compile/inputs.hpp"
 
-namespace claret::ops {
+#include <claret/detail/recordings.hpp>
+
+namespace claret::transform {
 
 /// It does not change once it has been made, apart from its tape under the engine's lock.
 struct Recording {
   /// An input of the tape: a span of the arguments, or all of a storage that the function captured.
   struct Input {
-    std::optional<std::size_t> span;
-    Array captured;
+    std::optional<std::size_t> span{};
+    /// Once the program has dropped this, the function must have captured another.
+    std::weak_ptr<graph::Storage> captured{};
+    const graph::Storage* address = nullptr;
   };
 
   /// A span of the arguments whose storage the function has captured as well. Both are then the
@@ -46,29 +50,33 @@ struct Recording {
     std::size_t first_word;
   };
 
-  explicit Recording(CallKey call) : key(std::move(call)) {}
+  Recording() = default;
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording(); // NOLINT(bugprone-exception-escape)
 
-  /// For a call with the same key: whether its arguments overlap the captured arrays in the same
-  /// way.
-  bool fits_aliases(const Inputs& given) const;
+  /// For a call with the same key: whether the captured arrays are still there, and its arguments
+  /// overlap them in the same way.
+  bool fits_captures(const Inputs& given) const;
   /// The values of the variables for such a call, if the recording is right for its numbers.
-  std::optional<std::vector<Scalar>> values_for(const std::vector<Scalar>& arguments) const;
+  std::optional<std::vector<Scalar>> values_for(const std::vector<Scalar>& given) const;
 
-  compiling::Flat replay(const compiling::Flat& arguments, const Inputs& given,
-                         std::vector<Scalar> values);
+  /// Returns nothing, and has changed nothing, if the call would end in an error.
+  std::optional<compiling::Flat> replay(std::span<const Array> arrays, const Inputs& given,
+                                        std::vector<Scalar> values);
 
   CallKey key;
+  /// Whether the calls that it suits cannot be replayed. It then has no tape.
+  bool is_plain = false;
   /// It is null if the function has touched no array.
-  EnginePtr engine;
+  ops::EnginePtr engine;
   execute::Tape tape;
   std::vector<Input> inputs;
   std::vector<Alias> aliases;
 
-  /// The arguments' numbers are the first variables.
   core::Variables variables;
+  /// Which of them are the numbers among the arguments, and which are computed from those.
+  std::vector<std::size_t> arguments;
   std::vector<std::size_t> derived;
   compiling::Derivation derivation;
   std::vector<Draw> draws;
@@ -80,4 +88,4 @@ struct Recording {
   std::int64_t note = 0;
 };
 
-} // namespace claret::ops
+} // namespace claret::transform

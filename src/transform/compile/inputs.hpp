@@ -3,9 +3,7 @@
 
 #include "ops/state.hpp"
 
-#include <claret/detail/flat.hpp>
-
-namespace claret::ops {
+namespace claret::transform {
 
 /// The stretch of one storage that some of the arrays lie in. A recording knows nothing of the rest
 /// of the storage, so the rows of a matrix can all use one recording.
@@ -19,7 +17,7 @@ struct Span {
   std::size_t first;
 
   /// An array's layout, counted from the start of the span.
-  core::Layout layout_of(const ArrayState& array) const;
+  core::Layout layout_of(const ops::ArrayState& array) const;
 };
 
 struct Inputs {
@@ -32,7 +30,9 @@ struct Inputs {
 
 /// All about a call that a recording depends on, apart from the values of its numbers.
 struct CallKey {
-  CallKey(const compiling::Flat& arguments, const Inputs& inputs);
+  CallKey() = default;
+  CallKey(std::span<const Array> arrays, std::size_t numbers, std::string rest,
+          const Inputs& inputs);
 
   bool operator==(const CallKey&) const = default;
 
@@ -40,4 +40,4 @@ struct CallKey {
   std::string form;
 };
 
-} // namespace claret::ops
+} // namespace claret::transform

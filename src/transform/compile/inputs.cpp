@@ -1,10 +1,10 @@
-#include "ops/compile/inputs.hpp"
+#include "transform/compile/inputs.hpp"
 
 #include <algorithm>
 
-namespace claret::ops {
+namespace claret::transform {
 
-core::Layout Span::layout_of(const ArrayState& array) const {
+core::Layout Span::layout_of(const ops::ArrayState& array) const {
   core::Layout layout = array.layout;
   layout.offset -= begin / array.dtype.itemsize();
   return layout;
@@ -13,7 +13,7 @@ core::Layout Span::layout_of(const ArrayState& array) const {
 Inputs::Inputs(std::span<const Array> arrays) : span_of(arrays.size()) {
   spans.reserve(arrays.size());
   for (std::size_t k = 0; k < arrays.size(); ++k) {
-    const ArrayState& array = state(arrays[k]);
+    const ops::ArrayState& array = ops::state(arrays[k]);
     if (array.layout.size() == 0) continue;
     const std::int64_t item = array.dtype.itemsize();
     const Span own{array.storage.get(), array.layout.lowest() * item,
@@ -30,14 +30,16 @@ Inputs::Inputs(std::span<const Array> arrays) : span_of(arrays.size()) {
   }
 }
 
-CallKey::CallKey(const compiling::Flat& arguments, const Inputs& inputs) : form(arguments.form) {
-  words.reserve(12 * arguments.arrays.size() + 1);
-  words.push_back(std::ssize(arguments.numbers));
+CallKey::CallKey(std::span<const Array> arrays, std::size_t numbers, std::string rest,
+                 const Inputs& inputs)
+    : form(std::move(rest)) {
+  words.reserve(12 * arrays.size() + 1);
+  words.push_back(Int(numbers).value);
   // Without an array to follow, the function makes its own on the default queue.
-  if (arguments.arrays.empty())
-    words.push_back(reinterpret_cast<std::intptr_t>(engine_of(default_queue()).get()));
-  for (std::size_t k = 0; k < arguments.arrays.size(); ++k) {
-    const ArrayState& array = state(arguments.arrays[k]);
+  if (arrays.empty())
+    words.push_back(reinterpret_cast<std::intptr_t>(ops::engine_of(default_queue()).get()));
+  for (std::size_t k = 0; k < arrays.size(); ++k) {
+    const ops::ArrayState& array = ops::state(arrays[k]);
     const core::Layout& layout = array.layout;
     const std::optional<std::size_t> span = inputs.span_of[k];
     const std::int64_t origin = span ? inputs.spans[*span].begin / array.dtype.itemsize() : 0;
@@ -52,4 +54,4 @@ CallKey::CallKey(const compiling::Flat& arguments, const Inputs& inputs) : form(
   }
 }
 
-} // namespace claret::ops
+} // namespace claret::transform

@@ -1,0 +1,111 @@
+"""Calls a function in a way that leaves no trace, in order to learn what a real call would do.
+
+Its ops are logged and not run, and whatever it does to Python's objects is noted and then undone.
+"""
+
+import contextvars
+import gc
+import pickle
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from .. import _core
+from .._numbers import Arithmetic
+from . import kinds
+from .endings import Ending, EndingWriter
+from .kinds import Obstacle
+from .places import Changing, Places
+from .watching import Location, Watcher
+
+
+def fed_back(result: Any, given: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A result as the arguments of the next call. A single argument may come back bare."""
+    if result is None:
+        return given
+    if not isinstance(result, tuple | list):
+        return (result,)
+    is_bare = len(given) == 1 and (len(result) != 1 or _depth(result) == _depth(given[0]))
+    return (result,) if is_bare else tuple(result)
+
+
+def _depth(tree: Any) -> int:
+    """How many sequences of one entry lie within each other."""
+    return 1 + _depth(tree[0]) if isinstance(tree, tuple | list) and len(tree) == 1 else 0
+
+
+def _state_of_numpys_draws() -> bytes:
+    return pickle.dumps(np.random.get_state(legacy=False))
+
+
+class Rehearsal:
+    """It ends in one of three ways: with an `ending`, an `obstacle` or an `error`."""
+
+    def __init__(self, changing: Changing | None) -> None:
+        self.recorder = _core._Recorder()
+        self.arithmetic = Arithmetic(self.recorder)
+        self.places = Places(self.recorder, self.arithmetic, changing)
+        self.writer = EndingWriter(self.places)
+        self.ending: Ending | None = None
+        self.obstacle: Obstacle | None = None
+        self.error: Exception | None = None
+        self._watcher = Watcher(self.places, self.recorder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.arithmetic.close()
+        self.recorder.close()
+
+    @property
+    def location(self) -> Location | None:
+        return self._watcher.location
+
+    def run(
+        self, function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> None:
+        # The finalizers of other objects would seem to be a part of the function.
+        collects = gc.isenabled()
+        gc.disable()
+        try:
+            self._run(function, arguments, keywords)
+        except Obstacle as obstacle:
+            self.obstacle = obstacle.with_traceback(None)
+        except RecursionError:
+            self.obstacle = Obstacle.cannot("follow objects that lie so deep within each other")
+        finally:
+            self.places.restore()
+            if collects:
+                gc.enable()
+
+    def _run(
+        self, function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> None:
+        given = self.places.start(function, arguments, keywords)
+        draws = _state_of_numpys_draws()
+
+        def call() -> Any:
+            try:
+                return function(*given, **keywords)
+            except Obstacle:
+                return None
+            except Exception as error:
+                self.error = error.with_traceback(None)
+
+        # NumPy keeps settings such as errstate in the context, which is thrown away.
+        result, was_watched = contextvars.copy_context().run(
+            _core._call_watched, self._watcher, call
+        )
+        if self._watcher.obstacle is not None:
+            raise self._watcher.obstacle
+        if not was_watched:
+            raise Obstacle.cannot("be recorded inside a debugger")
+        if draws != _state_of_numpys_draws():
+            raise Obstacle.cannot(kinds.DRAWS_ON_THE_HOST)
+        if self.error is None:
+            try:
+                self.ending = self.writer.write(result, fed_back(result, given))
+            except ValueError as error:
+                raise Obstacle(str(error)) from None

@@ -1,0 +1,115 @@
+#include "transform/log_writer.hpp"
+
+#include "core/assert.hpp"
+
+#include <algorithm>
+
+namespace claret::transform {
+namespace {
+
+/// How far back two values that were computed apart are compared, as in `a[a > 0] = a[a > 0] * 2`.
+constexpr int compared_entries = 6;
+
+/// A view of all of an array's storage, in the storage's own type.
+Array whole_storage_of(const Array& array) {
+  const ops::ArrayState& view = ops::state(array);
+  const auto lock = view.engine->lock();
+  const graph::Node& node = *view.storage->value;
+  return ops::Access::make<Array>(std::make_shared<ops::ArrayState>(
+      view.engine, view.storage, core::Layout::dense(node.shape), DType(node.type), true));
+}
+
+} // namespace
+
+ValueId LogWriter::new_value(std::optional<ValueId> before) {
+  const auto value = static_cast<ValueId>(program_.first_values.size());
+  program_.first_values.push_back(before ? program_.first_values[*before] : value);
+  return value;
+}
+
+View LogWriter::view_of(const Array& array) {
+  return view_of(array, admit(array), false);
+}
+
+View LogWriter::view_of(const Array& given, const Array& admitted, bool is_upload) {
+  const ops::ArrayState& own = ops::state(admitted);
+  View view{std::nullopt, own.layout, own.dtype, own.writable, own.is_scalar};
+  if (own.layout.size() == 0) return view;
+  auto cell = cells_.find(own.storage.get());
+  if (cell == cells_.end()) {
+    cell = cells_.emplace(own.storage.get(), Cell{own.storage, new_value(), true}).first;
+    const ops::AudienceScope unlogged({});
+    const Array whole = whole_storage_of(given);
+    program_.inputs.push_back({cell->second.value, is_upload ? whole.copy() : whole, is_upload});
+  }
+  view.value = cell->second.value;
+  return view;
+}
+
+void LogWriter::log_upload(const Array& array) {
+  view_of(array, admit(array), true);
+}
+
+std::vector<Array> LogWriter::log(ops::Request request) {
+  // Counting a selection makes entries of its own, which must come first.
+  for (const Array& operand : request.operands) ops::state(operand);
+  Entry entry{request.name, std::move(request.operation), {}};
+  std::vector<Cell*> targets;
+  for (std::size_t k = 0; k < request.operands.size(); ++k) {
+    Array& operand = request.operands[k];
+    const Array given = std::exchange(operand, admit(operand));
+    const View& view = entry.operands.emplace_back(view_of(given, operand, false));
+    if (!view.value || std::ranges::count(request.targets, k) == 0) continue;
+    Cell* const cell = &cells_.at(ops::state(operand).storage.get());
+    if (std::ranges::count(targets, cell) == 0) targets.push_back(cell);
+  }
+
+  std::vector<Array> results = perform(*entry.operation, std::move(request.operands));
+
+  for (Cell* const cell : targets) {
+    const ValueId before = std::exchange(cell->value, new_value(cell->value));
+    entry.writes.push_back({before, cell->value});
+  }
+  const auto first_result = static_cast<ValueId>(program_.first_values.size());
+  for (const Array& result : results) {
+    const ops::ArrayState& own = ops::state(result);
+    std::optional<ValueId>& value = entry.results.emplace_back();
+    if (own.layout.size() == 0) continue;
+    if (!cells_.contains(own.storage.get()))
+      cells_.emplace(own.storage.get(), Cell{own.storage, new_value(), false});
+    value = cells_.at(own.storage.get()).value;
+    CLARET_ASSERT(*value >= first_result);
+    makers_.emplace(*value, program_.entries.size());
+  }
+  program_.entries.push_back(std::move(entry));
+  return results;
+}
+
+bool LogWriter::are_equal(const Array& a, const Array& b) {
+  return are_equal(view_of(a), view_of(b), compared_entries);
+}
+
+bool LogWriter::are_equal(const View& a, const View& b, int depth) const {
+  if (a.dtype != b.dtype || !(a.layout == b.layout)) return false;
+  if (a.value == b.value) return true;
+  if (depth == 0 || !a.value || !b.value || !makers_.contains(*a.value) ||
+      !makers_.contains(*b.value))
+    return false;
+  const Entry& left = program_.entries[makers_.at(*a.value)];
+  const Entry& right = program_.entries[makers_.at(*b.value)];
+  return left.results.size() == 1 && left.operation->equals(*right.operation) &&
+         std::ranges::equal(left.operands, right.operands, [&](const View& x, const View& y) {
+           return are_equal(x, y, depth - 1);
+         });
+}
+
+std::unordered_map<const graph::Storage*, long> LogWriter::living_storages() const {
+  std::unordered_map<const graph::Storage*, long> living;
+  for (const auto& [address, cell] : cells_) {
+    if (!cell.is_input && !cell.storage.expired())
+      living.emplace(address, cell.storage.use_count());
+  }
+  return living;
+}
+
+} // namespace claret::transform
