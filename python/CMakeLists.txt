@@ -56,7 +56,6 @@ add_library(bindings_check OBJECT ../cli/check.cpp ../cli/families.cpp)
 target_link_libraries(bindings_check PRIVATE claret_settings)
 target_include_directories(bindings_check INTERFACE ../cli)
 target_compile_definitions(bindings_check PRIVATE CLARET_VERSION="${PROJECT_VERSION}")
-gnu_compile_options(bindings_check PRIVATE $<$<CONFIG:Release>:-Og>)
 set_target_properties(bindings_check PROPERTIES
   UNITY_BUILD ${CLARET_UNITY_BUILD} POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(_core PRIVATE bindings_check)

@@ -39,71 +39,48 @@ add_library(claret_settings INTERFACE)
 target_link_libraries(claret_objects INTERFACE claret_settings)
 
 # Compiles some sources as one unit. Most of a file's compile time goes to the templates that it
-# shares with its neighbours, and a unit instantiates those once. A COLD unit is not on the path of
-# an op or a launch, so it is optimised less, which halves its compile time. GCC saves a further
-# twentieth by collecting no garbage below a gigabyte.
+# shares with its neighbours, and a unit instantiates those once. GCC saves a further twentieth by
+# collecting no garbage below a gigabyte.
 function(add_unit name)
-  cmake_parse_arguments(PARSE_ARGV 1 unit COLD "" "FILES;EXCEPT")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${unit_FILES})
-  list(TRANSFORM unit_EXCEPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-  list(REMOVE_ITEM sources ${unit_EXCEPT})
   set(target claret_${name})
-  add_library(${target} OBJECT ${sources})
+  add_library(${target} OBJECT ${ARGN})
   target_link_libraries(${target} PRIVATE claret_settings nlohmann_json::nlohmann_json)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
   gnu_compile_options(${target} PRIVATE
     -Wno-overlength-strings $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
-    $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>
-    $<$<AND:$<BOOL:${unit_COLD}>,$<CONFIG:Release>>:-Og>)
+    $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ${CLARET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_sources(claret_objects INTERFACE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-# An op passes through these, and a launch through the next. Within a unit, calls can be inlined.
-file(GLOB op_path RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS graph/*.cpp)
-list(APPEND op_path core/error.cpp core/layout.cpp core/op.cpp core/scalar.cpp core/shape.cpp core/types.cpp
-  execute/engine.cpp execute/loops.cpp execute/memory.cpp execute/write.cpp
-  ops/call.cpp ops/state.cpp ops/array/assignment.cpp ops/array/views.cpp
-  ops/elementwise/elementwise.cpp ops/elementwise/plain.cpp ops/elementwise/ufunc.cpp
-  ops/indexing/masks.cpp ops/manipulation/joining.cpp
-  runtime/blocking.cpp runtime/process.cpp)
-set(launch_path plan/trace.cpp runtime/pool.cpp runtime/stream.cpp
-  ops/logger.cpp)
-set(cold_execute execute/description.cpp execute/slot_sharing.cpp execute/snippet_validation.cpp
-  execute/tape_writer.cpp)
-add_unit(op_path FILES ${op_path})
-gnu_compile_options(claret_op_path PRIVATE $<$<CONFIG:Release>:-O3>)
-add_unit(execute FILES execute/*.cpp ${launch_path} EXCEPT ${op_path} ${cold_execute})
-add_unit(transform FILES transform/*.cpp)
-add_unit(plan COLD FILES plan/*.cpp codegen/spec.cpp codegen/numbers.cpp core/overlap.cpp core/region.cpp
-  EXCEPT ${launch_path})
-add_unit(interop COLD FILES core/*.cpp interop/*.cpp io/*.cpp runtime/*.cpp
-  EXCEPT ${op_path} ${launch_path} core/overlap.cpp core/region.cpp)
-file(GLOB science RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
-  ops/ndimage/*.cpp ops/signal/*.cpp ops/sparse/*.cpp ops/special/*.cpp)
-add_unit(science COLD FILES ${science})
-add_unit(ops COLD FILES ops/*.cpp ${cold_execute} EXCEPT ${op_path} ${launch_path} ${science})
-add_unit(kernels COLD FILES codegen/*.cpp primitives/*.cpp
-  EXCEPT codegen/spec.cpp codegen/numbers.cpp primitives/fft/fft_plan.cpp primitives/fft/fft_plan_missing.cpp
-  primitives/dense/lapack.cpp)
+# Each folder is a unit. Those of the primitives hold a small file or two each, so they share one.
+set(system_folder os/posix)
 if(WIN32)
-  add_unit(os COLD FILES os/windows/*.cpp)
-else()
-  add_unit(os COLD FILES os/posix/*.cpp)
+  set(system_folder os/windows)
 endif()
-add_unit(lapack FILES primitives/dense/lapack.cpp)
+file(GLOB op_folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ops/*)
+list(FILTER op_folders EXCLUDE REGEX "\\.")
+foreach(folder core ${system_folder} runtime graph codegen plan execute ops ${op_folders}
+    transform transform/compile interop io)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  string(REPLACE / _ name ${folder})
+  add_unit(${name} ${sources})
+endforeach()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS primitives/*.cpp)
+list(FILTER sources EXCLUDE REGEX /fft_plan)
+add_unit(primitives ${sources})
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h DOC "The folder of VkFFT's header")
 if(VKFFT_INCLUDE_DIR AND CLARET_WITH_VKFFT)
-  add_unit(fft FILES primitives/fft/fft_plan.cpp)
+  add_unit(fft primitives/fft/fft_plan.cpp)
   # It only writes kernels, so optimising it would gain nothing for the minutes that takes.
   gnu_compile_options(claret_fft PRIVATE -O0 -w)
   target_include_directories(claret_fft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 else()
   message(STATUS "Building without VkFFT, so without Fourier transforms on GPUs")
-  add_unit(fft FILES primitives/fft/fft_plan_missing.cpp)
+  add_unit(fft primitives/fft/fft_plan_missing.cpp)
 endif()
 
 # OpenBLAS and libzip are loaded at first use. The build needs only the header of libzip.
