@@ -13,16 +13,16 @@ def normal(*shapes: tuple[int, ...]) -> Inputs:
     return lambda: [np.random.default_rng(k).standard_normal(s) for k, s in enumerate(shapes)]
 
 
-def definite(order: int, *batch: int, copies: int = 1) -> Inputs:
+def definite(order: int, *stack: int, copies: int = 1) -> Inputs:
     def inputs() -> list[HostArray]:
-        (a,) = normal((*batch, order, order))()
+        (a,) = normal((*stack, order, order))()
         return [a @ a.mT + order * np.eye(order)] * copies
 
     return inputs
 
 
 def rows(on_gpu: bool, scale: float = 1) -> list[Workload]:
-    """A CPU gets matrices and batches that are a quarter as long as a GPU's."""
+    """A CPU gets matrices and stacks that are a quarter as long as a GPU's."""
     large = max(round((4096 if on_gpu else 1024) * scale**0.5), 8)
     medium = large // 4
     tall = (64 * large, 64)

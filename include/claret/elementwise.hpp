@@ -101,7 +101,6 @@ CLARET_API Array yn(Operand a, Operand b);
 CLARET_API Array real(const Array& a);
 /// Returns a view of the imaginary parts. For a real array, it returns read-only zeros.
 CLARET_API Array imag(const Array& a);
-/// Unlike NumPy's ndarray.conj, it returns a copy of a real array and not the array itself.
 CLARET_API Array conj(Array a);
 
 // Comparisons and tests, which give bool. Complex numbers are ordered by real part first.

@@ -1,5 +1,5 @@
 // Discrete Fourier transforms of any length. On a GPU they use VkFFT, and the first at each length
-// and batch size makes a plan, which can take seconds.
+// and number of signals makes a plan, which can take seconds.
 #pragma once
 
 #include <claret/array.hpp>

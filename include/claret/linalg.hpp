@@ -199,7 +199,7 @@ struct TriangularOptions {
 CLARET_API Array solve_triangular(const Array& a, const Array& b,
                                   const TriangularOptions& options = {});
 /// Solves a system with the result of cholesky(), and does not check its diagonal.
-/// Unlike SciPy, it takes one choice of triangle for a whole batch.
+/// Unlike SciPy, it takes one choice of triangle for a whole stack.
 CLARET_API Array cho_solve(const Array& factor, const Array& b,
                            Triangle triangle = Triangle::Lower);
 /// Solves a system with the result of lu_factor(), and does not check its diagonal.

@@ -42,13 +42,13 @@ struct ProfileEntry {
 /// entries(), table() and write_trace() wait for the commands that it has recorded so far.
 class CLARET_API Profile {
 public:
-  /// Starts recording.
+  /// Starts timing.
   Profile();
   Profile(const Profile&) = delete;
   Profile& operator=(const Profile&) = delete;
   ~Profile();
 
-  /// Ends the recording. What has been recorded can still be read.
+  /// Ends the timing. What has been timed can still be read.
   void stop();
 
   /// Returns the totals of the kernels, then the transfers, then the builds, each with the longest

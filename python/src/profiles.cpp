@@ -63,7 +63,7 @@ void bind_profiles(nb::module_& module) {
       .def(nb::init<>())
       .def("__enter__", [](nb::handle_t<Profile> self) { return self; })
       .def("__exit__", [](Profile& self, const nb::args&) { self.stop(); })
-      .def("stop", &Profile::stop, "Ends the recording.")
+      .def("stop", &Profile::stop, "Ends the timing.")
       .def("entries", &Profile::entries,
            "Returns the totals of the kernels, the transfers and the builds, each with the longest "
            "time first.")

@@ -135,8 +135,12 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
     module.attr(ufunc.name().data()) = object;
   }
 
-  for (const char* const name : {"conj", "conjugate"})
-    def(array, name, cr::conj, "Returns the complex conjugates.");
+  for (const char* const name : {"conj", "conjugate"}) {
+    def(
+        array, name,
+        [](const Array& a) { return a.dtype().kind() == cr::Kind::Complex ? cr::conj(a) : a; },
+        "Returns the complex conjugates. For a real array, that is the array itself.");
+  }
   def(module, "if_positive", cr::if_positive, "criterion"_a, "a"_a, "b"_a,
       "Returns `a` where the criterion is greater than zero, and `b` elsewhere.");
   using Limit = std::optional<Operand>;

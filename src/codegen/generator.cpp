@@ -3,7 +3,7 @@
 //   find the row                      a GPU work-item has one, a CPU work-item loops over a run
 //   for each pass:
 //     compute the row's values
-//     for each of this work-item's steps along the columns, in batches:
+//     for each of this work-item's steps along the columns, in burstes:
 //       load, compute, accumulate, and store the items' values
 //     combine the lanes, then the team
 //   store the row's values
@@ -70,7 +70,7 @@ private:
         out_.line("const {} block = {};", index_, start);
       } else {
         out_.open("for ({} block = {}; block < end; block += {} * {})", index_, start,
-                  schedule_.batch, step_stride());
+                  schedule_.burst, step_stride());
       }
       run_block(pass);
       out_.close();
@@ -96,7 +96,7 @@ private:
       each(pass, &Accumulator::start);
       out_.close();
       out_.open("for ({} done = 0; done < {}; done += {})", index_,
-                schedule_.split ? "part_steps" : "steps", schedule_.batch);
+                schedule_.split ? "part_steps" : "steps", schedule_.burst);
       open_row(pass);
       out_.line("const {} block = begin + done;", index_);
       run_block(pass);
@@ -108,19 +108,19 @@ private:
     out_.close();
   }
 
-  /// Takes a batch of steps, from `block` on.
+  /// Takes a burst of steps, from `block` on.
   void run_block(std::size_t number) {
     const Pass& pass = passes_.list[number];
     std::vector<Id> values = pass.item_values;
     each(number, &Accumulator::start_block);
     if (schedule_.on_gpu()) {
-      load_batch(values);
-      open_batch();
+      load_burst(values);
+      open_burst();
       out_.line("const {} step = block + k * {};", index_, step_stride());
       out_.line("if (step >= end) continue;");
     } else {
       out_.open("for ({} step = block; step < min(end, block + {}); ++step)", index_,
-                schedule_.batch);
+                schedule_.burst);
     }
     coordinates_.locate_step();
     values_.compute(values);
@@ -160,14 +160,14 @@ private:
   const char* step_stride() const { return schedule_.teams ? "team" : "1"; }
   bool in_registers() const { return schedule_.on_gpu() && schedule_.resident_steps > 0; }
 
-  void open_batch() {
+  void open_burst() {
     if (!spec_.target.cpu) out_.line("#pragma unroll"); // so that its arrays are registers
-    out_.open("for (uint k = 0; k < {}; ++k)", schedule_.batch);
+    out_.open("for (uint k = 0; k < {}; ++k)", schedule_.burst);
   }
 
-  /// Issues a batch's loads ahead of its arithmetic and under one branch, so that all are in flight
+  /// Issues a burst's loads ahead of its arithmetic and under one branch, so that all are in flight
   /// before the first is used. Steps past the end repeat the last. Takes the loads out of `values`.
-  void load_batch(std::vector<Id>& values) {
+  void load_burst(std::vector<Id>& values) {
     const auto is_early = [&](Id id) {
       return spec_.instructions[id].code == Code::Load && (passes_.is_kept[id] || !in_registers());
     };
@@ -176,11 +176,11 @@ private:
     std::erase_if(values, is_early);
     if (loads.empty()) return;
     for (const Id id : loads) {
-      if (!values_.is_array[id]) values_.declare_array(id, schedule_.batch);
+      if (!values_.is_array[id]) values_.declare_array(id, schedule_.burst);
       values_.is_array[id] = true;
     }
     const auto for_each_step = [&](const auto& write) {
-      open_batch();
+      open_burst();
       out_.line("const {} step = min(block + k * {}, end - 1);", index_, step_stride());
       coordinates_.locate_step();
       write();

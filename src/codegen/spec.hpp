@@ -122,7 +122,7 @@ struct Schedule {
   /// The steps that a work-item takes at a time. A GPU has all their loads in flight together. A
   /// float sum adds them plainly, and then to its total with compensation, which bounds the error
   /// as a pairwise sum's is bounded.
-  int batch = 0;
+  int burst = 0;
   /// If not 0, a CPU work-item takes this many rows through the columns together, a block of steps
   /// at a time, so that it reads long runs of memory.
   int band = 0;

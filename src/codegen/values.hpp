@@ -33,7 +33,7 @@ public:
   /// `condition` picks the members of a team that store.
   void store(const std::vector<Store>& stores, std::string_view condition);
 
-  /// By instruction: whether it has a value for each step of a batch, or of a resident row.
+  /// By instruction: whether it has a value for each step of a burst, or of a resident row.
   std::vector<bool> is_array;
 
 private:

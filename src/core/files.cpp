@@ -61,7 +61,18 @@ std::error_code write_and_rename(const fs::path& path,
       inherits || kind == FileKind::Private ? os::Opening::CreatePrivate : os::Opening::Create;
   std::error_code error = write_parts(os::open_file(draft, opening), parts, kind == FileKind::Data);
   if (!error && inherits) fs::permissions(draft, existing.permissions(), ignored);
-  if (!error) fs::rename(draft, target, error);
+  if (error) {
+    fs::remove(draft, ignored);
+    return error;
+  }
+  // A rename would leave the file's other names with the old contents. If this write fails, the
+  // draft stays, since it may be the only whole file.
+  if (kind == FileKind::Data && fs::exists(existing) && fs::hard_link_count(target, ignored) > 1) {
+    error = write_parts(os::open_file(target, os::Opening::Write), parts, true);
+    if (!error) fs::remove(draft, ignored);
+    return error;
+  }
+  fs::rename(draft, target, error);
   if (error) fs::remove(draft, ignored);
   // The new name is durable once its folder is.
   if (!error && kind == FileKind::Data) os::sync_folder(folder);

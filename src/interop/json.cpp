@@ -41,7 +41,7 @@ std::string to_json(const DeviceInfo& info) {
 }
 
 // A queue is shown as a process, and its commands and its builds as two threads of that.
-std::string interop::trace_of(const runtime::Recording& recording) {
+std::string interop::trace_of(const runtime::Timings& timings) {
   // Events are dumped one by one, since a tree of a million would take a gigabyte.
   std::string events;
   const auto add = [&](const Json& event) {
@@ -53,8 +53,8 @@ std::string interop::trace_of(const runtime::Recording& recording) {
   using Microseconds = std::chrono::duration<double, std::micro>;
 
   std::set<int> queues;
-  for (const runtime::Span& span : recording.spans) {
-    const ProfileEntry& entry = recording.entries[span.entry];
+  for (const runtime::Span& span : timings.spans) {
+    const ProfileEntry& entry = timings.entries[span.entry];
     const int commands = 2 * span.queue;
     if (queues.insert(span.queue).second) {
       label("process_name", span.queue, commands, entry.device);

@@ -6,7 +6,7 @@
 #include "ops/logger.hpp"
 #include "os/process.hpp"
 #include "runtime/process.hpp"
-#include "runtime/recording.hpp"
+#include "runtime/timings.hpp"
 
 #include <algorithm>
 #include <ostream>

@@ -51,7 +51,7 @@ std::int64_t gpu_group(const codegen::KernelSpec& spec, const Traits& traits, st
 }
 
 /// As many steps as it takes to keep the bus busy, unless their loads or code would be too large.
-int gpu_batch(const codegen::KernelSpec& spec, std::int64_t steps) {
+int gpu_burst(const codegen::KernelSpec& spec, std::int64_t steps) {
   namespace gpu = tuning::gpu;
   std::int64_t bytes = 0;
   for (const codegen::Instruction& instruction : spec.instructions) {
@@ -61,9 +61,9 @@ int gpu_batch(const codegen::KernelSpec& spec, std::int64_t steps) {
     bytes += core::size_of(core::computed_as(instruction.type)) * spec.schedule.lanes;
   }
   return static_cast<int>(
-      power_of_two_below(std::min({gpu::max_batch, power_of_two_above(steps),
-                                   gpu::max_batch_bytes / std::max<std::int64_t>(bytes, 1),
-                                   gpu::max_batch_instructions / std::ssize(spec.instructions)})));
+      power_of_two_below(std::min({gpu::max_burst, power_of_two_above(steps),
+                                   gpu::max_burst_bytes / std::max<std::int64_t>(bytes, 1),
+                                   gpu::max_burst_instructions / std::ssize(spec.instructions)})));
 }
 
 /// The teams that must stand side by side for their accesses across the rows to cover `bytes`.
@@ -92,7 +92,7 @@ bool keep_in_registers(Launch& launch, const Traits& traits) {
     geometry.team = team;
     schedule.group =
         static_cast<int>(std::clamp<std::int64_t>(team * across, schedule.group, largest_group));
-    schedule.batch = schedule.resident_steps = static_cast<int>(steps);
+    schedule.burst = schedule.resident_steps = static_cast<int>(steps);
     // There are no registers to spare for both ways of placing the lanes.
     const bool whole =
         geometry.aligned && launch.extents[schedule.vector_axis] % schedule.lanes == 0;
@@ -103,7 +103,7 @@ bool keep_in_registers(Launch& launch, const Traits& traits) {
 }
 
 /// The smallest team that fills the device and has at least `least` members, as long as each has a
-/// batch of steps.
+/// burst of steps.
 std::int64_t gpu_team(const Launch& launch, std::int64_t steps, std::int64_t full,
                       std::int64_t least) {
   namespace gpu = tuning::gpu;
@@ -111,13 +111,13 @@ std::int64_t gpu_team(const Launch& launch, std::int64_t steps, std::int64_t ful
   const std::int64_t rows = launch.geometry.rows;
   const std::int64_t filling =
       power_of_two_above(std::max(ceil_div(gpu::waves * full, rows), least));
-  const std::int64_t worthwhile = power_of_two_below(steps / schedule.batch);
+  const std::int64_t worthwhile = power_of_two_below(steps / schedule.burst);
   if (schedule.lanes_are_columns()) {
     return std::min({std::max(filling, gpu::warp), worthwhile, std::int64_t{schedule.group}});
   }
   // Accesses coalesce between teams, which must leave room for that, unless there is so little
   // work that only its latency counts.
-  const bool little = rows * steps <= full * schedule.batch;
+  const bool little = rows * steps <= full * schedule.burst;
   const std::int64_t across = teams_across(launch, little ? gpu::sector_bytes : gpu::line_bytes);
   return std::min({filling, worthwhile, ceil_div(schedule.group, across)});
 }
@@ -135,7 +135,7 @@ std::int64_t distribute_on_gpu(Launch& launch, const Traits& traits, bool severa
   schedule.group = static_cast<int>(group);
   schedule.placement = Placement::Either;
   if (schedule.column_axes > 0 && !(several_passes && keep_in_registers(launch, traits))) {
-    schedule.batch = gpu_batch(launch.spec, steps);
+    schedule.burst = gpu_burst(launch.spec, steps);
     geometry.team = gpu_team(launch, steps, full, sharers);
   }
   schedule.teams = geometry.team > 1;
@@ -157,11 +157,11 @@ std::int64_t distribute_on_cpu(Launch& launch, const Traits& traits, bool severa
   Geometry& geometry = launch.geometry;
   const std::int64_t steps = schedule.split ? geometry.part_steps : geometry.steps;
   const std::int64_t full = traits.compute_units * cpu::items_per_core;
-  const bool in_bands = !schedule.lanes_are_columns() && steps > cpu::batch;
+  const bool in_bands = !schedule.lanes_are_columns() && steps > cpu::burst;
   const std::int64_t width = in_bands ? std::min(cpu::band, geometry.rows) : 1;
   const std::int64_t tasks = ceil_div(geometry.rows, width);
   if (schedule.column_axes > 0)
-    schedule.batch = static_cast<int>(in_bands ? cpu::band_batch : cpu::batch);
+    schedule.burst = static_cast<int>(in_bands ? cpu::band_burst : cpu::burst);
   schedule.band = in_bands ? static_cast<int>(cpu::band) : 0;
   geometry.span = std::max({ceil_div(geometry.rows, full), ceil_div(cpu::least_steps, steps),
                             schedule.split ? 1 : width});

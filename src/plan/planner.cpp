@@ -108,12 +108,12 @@ private:
     const std::vector<bool> was_waiting = is_waiting_;
     for (const Need& member : group) is_waiting_[member.node] = true;
 
-    // A node that is waiting for this one joins no batch, and is stored by itself if it is the
+    // A node that is waiting for this one joins no group, and is stored by itself if it is the
     // need. Otherwise the same group could be formed again, and planning would never end.
-    std::vector<Need> batch{top};
+    std::vector<Need> together{top};
     const auto consider = [&](const Need& other) {
       if (!is_waiting_[top.node] && !is_waiting_[other.node] && are_alike(top.node, other.node))
-        batch.push_back(other);
+        together.push_back(other);
     };
     for (const Need& need : needs) {
       if (need.reason == top.reason) consider(need);
@@ -121,7 +121,7 @@ private:
     if (progress_.retention[top.node] == Retention::Store) std::ranges::for_each(states_, consider);
 
     const std::size_t steps = plan_.size();
-    store(batch);
+    store(together);
     CLARET_ASSERT(plan_.size() > steps);
     is_waiting_ = was_waiting;
   }

@@ -205,7 +205,7 @@ std::vector<Launch> schedule(Fusion fusion, const Traits& traits, Scratch& scrat
   }
   if (several_passes) return launches;
 
-  const std::int64_t round = whole.geometry.team * whole.spec.schedule.batch;
+  const std::int64_t round = whole.geometry.team * whole.spec.schedule.burst;
   const std::int64_t part_steps = ceil_div(whole.geometry.steps, wanted_parts * round) * round;
   Split halves = split(fusion, ceil_div(whole.geometry.steps, part_steps), scratch);
 

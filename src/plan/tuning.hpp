@@ -135,15 +135,15 @@ inline constexpr std::int64_t warp = 32;
 inline constexpr std::int64_t sector_bytes = 32;
 inline constexpr std::int64_t line_bytes = 128;
 /// Work-items that fill a compute unit, and those that keep its memory busy if they load in
-/// batches.
+/// bursts.
 inline constexpr std::int64_t items_per_unit = 2048;
 inline constexpr std::int64_t least_items_per_unit = 512;
 /// A reduction tries to fill the device this many times, so that the last wave matters little.
 inline constexpr std::int64_t waves = 4;
 /// With fewer loads in flight a sum falls 10% short. More would cost registers and build time.
-inline constexpr std::int64_t max_batch = 4;
-inline constexpr std::int64_t max_batch_bytes = 128;
-inline constexpr std::int64_t max_batch_instructions = 192;
+inline constexpr std::int64_t max_burst = 4;
+inline constexpr std::int64_t max_burst_bytes = 128;
+inline constexpr std::int64_t max_burst_instructions = 192;
 /// A second launch costs about as much as this many steps.
 inline constexpr std::int64_t steps_worth_splitting = 16;
 /// With fewer for each member, a part would spend its time combining the team.
@@ -170,7 +170,7 @@ inline constexpr std::int64_t vector_bytes = 64;
 /// Sixteen streams, each long enough for a prefetcher to follow.
 inline constexpr TileSize tile{1, 256};
 /// Steps between the compensated additions of a sum, which then cost nearly nothing.
-inline constexpr std::int64_t batch = 16;
+inline constexpr std::int64_t burst = 16;
 /// Work-items for each core, so that a core that falls behind does not hold up the rest.
 inline constexpr std::int64_t items_per_core = 16;
 /// Vectors that make a work-item worth waking a thread for.
@@ -179,7 +179,7 @@ inline constexpr std::int64_t least_steps = 1024;
 inline constexpr std::int64_t least_items = 16 * least_steps;
 /// A band reads a page from each of as many rows as prefetchers follow at once.
 inline constexpr std::int64_t band = 64;
-inline constexpr std::int64_t band_batch = 8;
+inline constexpr std::int64_t band_burst = 8;
 /// Shorter parts would make the partial results a large share of the traffic.
 inline constexpr std::int64_t least_part_steps = 64;
 /// Costly values of a row stay on the stack, for rows of up to this many vectors.
@@ -254,12 +254,12 @@ inline constexpr std::int64_t max_traffic = std::int64_t{16} << 20;
 
 namespace products {
 
-/// Below this extent, or this many terms in all or for each matrix of a batch, a fused reduction is
+/// Below this extent, or this many terms in all or for each matrix of a stack, a fused reduction is
 /// quicker.
 inline constexpr std::int64_t least_extent = 4;
 inline constexpr double least_terms = 1 << 15;
-inline constexpr double least_batched_terms = 1 << 12;
-/// A CPU makes a smaller batch of products in one thread. OpenBLAS's other threads would spin for a
+inline constexpr double least_stacked_terms = 1 << 12;
+/// A CPU makes a smaller stack of products in one thread. OpenBLAS's other threads would spin for a
 /// while after the call, on the cores that the driver's next kernel needs.
 inline constexpr double least_parallel_terms = 1 << 23;
 /// OpenBLAS uses one thread for real matrices up to this side, and for complex ones up to half of
@@ -436,7 +436,7 @@ inline constexpr std::int64_t untangled_rows = 32;
 inline constexpr std::int64_t small_fft_bytes = std::int64_t{1} << 20;
 inline constexpr std::size_t small_plans_kept = 256;
 inline constexpr std::size_t large_plans_kept = 32;
-/// Above this size, padding a batch of transforms could exhaust the memory.
+/// Above this size, padding a stack of signals could exhaust the memory.
 inline constexpr std::int64_t max_padded_fft_bytes = std::int64_t{256} << 20;
 
 } // namespace primitives

@@ -23,8 +23,8 @@ Layout region_of(const Dag& dag, NodeId id) {
 
 /// The newest writes of a chain, as far as they can share a launch: their regions have one shape,
 /// and do not overlap.
-struct Batch {
-  Batch(const Dag& dag, NodeId top) : base(top) {
+struct NewestWrites {
+  NewestWrites(const Dag& dag, NodeId top) : base(top) {
     const Shape shape = region_of(dag, top).shape;
     for (; dag[base].kind == NodeKind::Update && !covers; base = base_of(dag, base)) {
       const Layout region = region_of(dag, base);
@@ -113,9 +113,9 @@ Attempt plan_update(const Progress& progress, const Need& update) {
   const Dag& dag = progress.dag;
   const NodeId id = update.node;
   const std::span group(&update, 1);
-  const Batch batch(dag, id);
-  const Node& base = dag[batch.base];
-  const bool needs_base = batch.needs_base(dag);
+  const NewestWrites newest(dag, id);
+  const Node& base = dag[newest.base];
+  const bool needs_base = newest.needs_base(dag);
   if (needs_base && !base.is_stored()) {
     // Going by regions would take a launch for each shape of region.
     const Chain chain(dag, id);
@@ -125,11 +125,11 @@ Attempt plan_update(const Progress& progress, const Need& update) {
         (chain.is_rectangular && dag[id].bytes() <= chain.writes * launch_bytes)) {
       return plan_kernel(progress, group);
     }
-    return {.needs = {{batch.base, Reason::PartlyWritten}}};
+    return {.needs = {{newest.base, Reason::PartlyWritten}}};
   }
 
   Lowering lowering(dag, region_of(dag, id).shape);
-  for (const NodeId write : batch.writes) lowering.add_output(write, region_of(dag, write), id);
+  for (const NodeId write : newest.writes) lowering.add_output(write, region_of(dag, write), id);
   if (!lowering.needs.empty()) return {.needs = std::move(lowering.needs)};
   Step step = progress.start_step(group);
   const Liveness after = add_side_outputs(progress, lowering, step);
@@ -138,16 +138,16 @@ Attempt plan_update(const Progress& progress, const Need& update) {
   std::optional<Fusion> copy_back;
   if (needs_base) {
     const bool dies =
-        base.facts.may_be_written || (!after.is_alive(batch.base) && !base.facts.has_escaped);
-    const bool is_safe = dies && can_overwrite(lowering.fusion, id, batch.base);
+        base.facts.may_be_written || (!after.is_alive(newest.base) && !base.facts.has_escaped);
+    const bool is_safe = dies && can_overwrite(lowering.fusion, id, newest.base);
     if (!is_safe) {
       const Chain chain(dag, id);
       if (dies ? is_mostly_rewritten(dag, id, chain) : chain.is_rectangular)
         return plan_kernel(progress, group);
     }
-    if (dies) step.outputs.front().donor = batch.base;
+    if (dies) step.outputs.front().donor = newest.base;
     if (dies && !is_safe) copy_back = divert_through_scratch(lowering.fusion, id, step.scratch);
-    if (!dies) step.commands.emplace_back(Copy{memory_of(dag, batch.base), memory_of(dag, id)});
+    if (!dies) step.commands.emplace_back(Copy{memory_of(dag, newest.base), memory_of(dag, id)});
   }
   // Only a step's last command may overwrite an input, so that a failure loses nothing, and a copy
   // of the base is made before the kernel reads its inputs.

@@ -81,12 +81,12 @@ struct Scatter {
 void scatter(const Site& site, graph::Storage& target, const core::Layout& region, Scatter work,
              execute::Urgency urgency);
 
-/// Whether multiply_matrices() can make a result of shape (batch, m, n), and would do so sooner
+/// Whether multiply_matrices() can make a result of shape (stack, m, n), and would do so sooner
 /// than a fused reduction.
 bool has_product_for(const plan::Traits& traits, Type type, const Shape& shape, std::int64_t inner);
 
-/// The products of (batch, m, k) and (batch, k, n) items, in the type that those are computed as.
-/// The result has the shape (parts, batch, m, n), and is still to be summed along its first axis.
+/// The products of (stack, m, k) and (stack, k, n) items, in the type that those are computed as.
+/// The result has the shape (parts, stack, m, n), and is still to be summed along its first axis.
 Value multiply_matrices(const Site& site, Value a, Value b);
 
 /// Whether correlate() can make `count` results from so many weights of this computed type, and

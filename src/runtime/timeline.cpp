@@ -1,6 +1,6 @@
 #include "runtime/timeline.hpp"
 
-#include "runtime/recording.hpp"
+#include "runtime/timings.hpp"
 
 #include <atomic>
 

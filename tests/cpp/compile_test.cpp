@@ -67,10 +67,11 @@ TEST(compile, SmallIndependentStepsShareAJointLaunch) {
     a += 1;
     return b * 2;
   });
+  cr::eval({step(first, second), first});
   const Meter meter(queue);
   const Array doubled = step(first, second);
   EXPECT_EQ(meter.launches(), 1U);
-  EXPECT_TRUE(same(items(first), ramp(700, 1)));
+  EXPECT_TRUE(same(items(first), ramp(700, 2)));
   EXPECT_TRUE(same(items(doubled), ramp(30, 0, 2)));
 }
 
@@ -87,14 +88,43 @@ TEST(compile, ThreadsShareRecordings) {
   EXPECT_TRUE(other.get());
 }
 
-TEST(compile, RefusesToReadItemsAndChangesNothing) {
-  const auto step = cr::compile([](Array a) {
-    a += 1;
-    return a(0).item<float>();
-  });
+float add_one_and_read(Array a) {
+  a += 1;
+  return a(0).item<float>();
+}
+
+TEST(compile, RunsAFunctionThatReadsItemsAsPlainCode) {
+  const auto step = cr::compile([](const Array& a) { return add_one_and_read(a); });
+  const Array a = stored({1, 2});
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(step(a), 2);
+  EXPECT_EQ(step(a), 3);
+  const std::string warnings = testing::internal::GetCapturedStderr();
+  EXPECT_TRUE(same(items(a), {3, 4}));
+  EXPECT_EQ(std::ranges::count(warnings, '\n'), 1) << warnings;
+}
+
+TEST(compile, StrictlyRefusesToReadItemsAndChangesNothing) {
+  const auto step =
+      cr::compile([](const Array& a) { return add_one_and_read(a); }, {.strict = true});
   const Array a = stored({1, 2});
   EXPECT_THROW(step(a), cr::ValueError);
   EXPECT_TRUE(same(items(a), {1, 2}));
+}
+
+TEST(compile, RefusesToKeepAComputedArray) {
+  Array momentum = stored({1, 2});
+  const auto step = cr::compile([&](const Array& g) { momentum = momentum * 0.5 + g; });
+  EXPECT_THROW(step(stored({1, 1})), cr::ValueError);
+}
+
+TEST(compile, FollowsACapturedArrayThatIsRebound) {
+  Array weights = stored({1, 2});
+  const auto step = cr::compile([&](const Array& a) { return a * weights; });
+  const Array a = stored({3, 4});
+  for (int call = 0; call < 2; ++call) EXPECT_TRUE(same(items(step(a)), {3, 8}));
+  weights = stored({5, 6});
+  EXPECT_TRUE(same(items(step(a)), {15, 24}));
 }
 
 } // namespace

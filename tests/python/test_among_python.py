@@ -396,3 +396,10 @@ def test_pandas_takes_them():
     assert frame.to_numpy().tolist() == [[7, 1, 1, 6], [2, 3, 7, 6]]
     assert (series + x[0]).tolist() == [2, 4]
     assert pickle.loads(pickle.dumps(frame)).equals(frame)
+
+
+def test_the_conjugate_of_a_real_array_is_the_array():
+    a = cr.zeros(2)
+    a.conj()[0] = 1
+    cr.conj(a)[1] = 1
+    assert a.tolist() == [1, 0]

@@ -294,3 +294,11 @@ def test_a_signal_does_not_end_a_save_to_a_pipe(tmp_path):
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, before)
     assert np.array_equal(np.load(tmp_path / "copy.npy"), host)
+
+
+def test_a_save_reaches_every_hard_link(tmp_path):
+    cr.save(tmp_path / "a.npy", [1])
+    os.link(tmp_path / "a.npy", tmp_path / "b.npy")
+    cr.save(tmp_path / "a.npy", [2, 3])
+    assert np.load(tmp_path / "b.npy").tolist() == [2, 3]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.npy", "b.npy"]

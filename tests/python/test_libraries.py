@@ -74,7 +74,7 @@ def test_an_archive_is_a_dict_whose_members_load_on_demand(tmp_path):
     cr.savez(tmp_path / "a", allow_pickle=False, **{f"m{k}": [k] for k in range(1100)})
     loaded = cr.load(tmp_path / "a.npz", device=queue)
     assert (len(loaded), "allow_pickle" in loaded, queue.stats().bytes_in_use) == (1100, False, 0)
-    loaded["m7"][0] += 1
+    loaded["m7"] = loaded["m7"] + 1
     assert isinstance(loaded, dict)
     for copy in ({**loaded}, loaded.copy(), loaded | {}, dict(loaded.items())):
         assert (copy["m7"].item(), copy["m1099"].item()) == (8, 1099)

@@ -5,6 +5,7 @@
 #include "ops/elementwise/domains.hpp"
 #include "ops/elementwise/plain.hpp"
 #include "ops/indexing/masks.hpp"
+#include "ops/logged.hpp"
 
 #include <claret/elementwise.hpp>
 
@@ -226,7 +227,6 @@ Array apply_op(const char* name, Op op, std::span<Operand> operands, std::option
 #define CLARET_OP(name, arity, ...) CLARET_FUNCTION_##arity(name)
 #define CLARET_INTERNAL_OP(...)
 #include "core/op_table.def"
-#include "ops/logged.hpp"
 
 Array if_positive(Operand criterion, Operand a, Operand b) {
   constexpr const char* name = "if_positive";

@@ -1,4 +1,4 @@
-// Einstein's summation convention, as a chain of batched matrix products.
+// Einstein's summation convention, as a chain of products of stacks of matrices.
 
 #include "ops/compose.hpp"
 
@@ -90,7 +90,7 @@ Labelled multiplied(Labelled a, Labelled b, const std::string& needed,
   a = summed_except(a, b.labels + needed);
   b = summed_except(b, a.labels + needed);
   const auto is_needed = [&](char label) { return needed.find(label) != std::string::npos; };
-  const std::string batch = filtered(a.labels, [&](char c) { return b.has(c) && is_needed(c); });
+  const std::string stacked = filtered(a.labels, [&](char c) { return b.has(c) && is_needed(c); });
   const std::string depth = filtered(a.labels, std::not_fn(is_needed));
   const std::string rows = filtered(a.labels, [&](char c) { return !b.has(c); });
   const std::string columns = filtered(b.labels, [&](char c) { return !a.has(c); });
@@ -101,12 +101,12 @@ Labelled multiplied(Labelled a, Labelled b, const std::string& needed,
     return result;
   };
   const auto matrices = [&](const Labelled& x, const std::string& down, const std::string& across) {
-    const std::string all = batch + down + across;
+    const std::string all = stacked + down + across;
     return broadcast_to(x.arranged(all), shape(all))
-        .reshape(
-            core::joined(shape(batch), {core::product(shape(down)), core::product(shape(across))}));
+        .reshape(core::joined(shape(stacked),
+                              {core::product(shape(down)), core::product(shape(across))}));
   };
-  const std::string labels = batch + rows + columns;
+  const std::string labels = stacked + rows + columns;
   return {matmul(matrices(a, rows, depth), matrices(b, depth, columns)).reshape(shape(labels)),
           labels};
 }

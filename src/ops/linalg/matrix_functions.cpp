@@ -158,17 +158,17 @@ Array block_diag(const std::vector<Array>& blocks) {
   const Caller caller("block_diag");
   if (blocks.empty()) return zeros({1, 0});
   DType dtype = blocks.front().dtype();
-  Shape batch;
+  Shape stack_shape;
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   for (const Array& given : blocks) {
     const Array block = atleast_nd(given, 2);
     dtype = promote_types(dtype, block.dtype());
-    batch = broadcast_shapes(batch, batch_of(block));
+    stack_shape = broadcast_shapes(stack_shape, stack_shape_of(block));
     rows += block.shape(-2);
     columns += block.shape(-1);
   }
-  Array result = zeros(core::joined(batch, {rows, columns}),
+  Array result = zeros(core::joined(stack_shape, {rows, columns}),
                        available(blocks.front(), dtype.scalar_type()), blocks.front().queue());
   rows = columns = 0;
   for (const Array& given : blocks) {

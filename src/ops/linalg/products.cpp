@@ -26,25 +26,25 @@ Array sum_of_products(Array a, Array b, const Axes& axes) {
   return as(sum(multiply(std::move(a), std::move(b)), axes, {.dtype = working}), dtype);
 }
 
-/// Of two stacks of matrices, whose other axes broadcast to `batch`. There is none if a fused
+/// Of two stacks of matrices, whose other axes broadcast to `stack_shape`. There is none if a fused
 /// reduction should make it.
-std::optional<Array> by_primitive(Array a, Array b, const Shape& batch) {
+std::optional<Array> by_primitive(Array a, Array b, const Shape& stack_shape) {
   const DType dtype = product_dtype(a, b);
-  const Shape shape = core::joined(batch, {a.shape(-2), b.shape(-1)});
+  const Shape shape = core::joined(stack_shape, {a.shape(-2), b.shape(-1)});
   core::check_shape("matmul", shape);
   const std::int64_t k = a.shape(-1);
   const std::int64_t n = b.shape(-1);
   // With one matrix on the right, all the rows on the left make one product.
   const bool folded = b.size() == k * n;
-  const std::int64_t count = folded ? 1 : core::product(batch);
-  const std::int64_t m = a.shape(-2) * (folded ? core::product(batch) : 1);
+  const std::int64_t count = folded ? 1 : core::product(stack_shape);
+  const std::int64_t m = a.shape(-2) * (folded ? core::product(stack_shape) : 1);
   Call call("matmul", a);
   if (dtype.lanes() > 1 ||
       !primitives::has_product_for(call.engine().traits(), dtype.scalar_type(), {count, m, n}, k)) {
     return std::nullopt;
   }
-  a = broadcast_to(as(a, dtype), core::joined(batch, {a.shape(-2), k})).reshape(count, m, k);
-  b = (folded ? as(b, dtype) : broadcast_to(as(b, dtype), core::joined(batch, {k, n})))
+  a = broadcast_to(as(a, dtype), core::joined(stack_shape, {a.shape(-2), k})).reshape(count, m, k);
+  b = (folded ? as(b, dtype) : broadcast_to(as(b, dtype), core::joined(stack_shape, {k, n})))
           .reshape(count, k, n);
   Array parts = call.result(primitives::multiply_matrices(site_of(call), call.capture(std::move(a)),
                                                           call.capture(std::move(b))));
@@ -76,7 +76,7 @@ Array matmul(const Array& a, const Array& b) {
   const Array right = b.ndim() == 1 ? expand_dims(b, 1) : b;
   if (left.shape(-1) != right.shape(-2)) refuse_shapes(a, b, left.shape(-1), right.shape(-2));
   const std::optional<Array> fast =
-      by_primitive(left, right, broadcast_shapes(batch_of(left), batch_of(right)));
+      by_primitive(left, right, broadcast_shapes(stack_shape_of(left), stack_shape_of(right)));
   Array result = fast ? *fast : sum_of_products(expand_dims(left, -1), expand_dims(right, -3), -2);
   if (a.ndim() == 1) result = squeeze(result, -2);
   return b.ndim() == 1 ? squeeze(result, -1) : result;

@@ -40,22 +40,22 @@ std::vector<Array> run_routine(const primitives::dense::Request& request,
                                const std::vector<Array>& operands, const std::vector<Part>& parts) {
   if (is_logging()) return logged("linalg", run_routine, request, operands, parts);
   const Array& first = operands.front();
-  Shape batch;
+  Shape stack_shape;
   for (const Array& operand : operands) {
     check_queue(Caller::name_or("linalg"), operand, state(first).engine);
-    batch = broadcast_shapes(batch, batch_of(operand));
+    stack_shape = broadcast_shapes(stack_shape, stack_shape_of(operand));
   }
-  const std::int64_t count = core::product(batch);
+  const std::int64_t count = core::product(stack_shape);
   std::vector<primitives::dense::Result> results;
   for (const auto& [dtype, shape] : parts) {
-    core::check_shape(Caller::name_or("linalg"), core::joined(batch, shape));
+    core::check_shape(Caller::name_or("linalg"), core::joined(stack_shape, shape));
     results.push_back({dtype.scalar_type(), shape[0], shape.size() == 2 ? shape[1] : 1});
   }
 
   std::vector<Array> arrays;
   if (count == 0 || first.size() == 0 || core::product(parts.front().shape) == 0) {
     for (const auto& [dtype, shape] : parts) {
-      const Array blank = zeros(core::joined(batch, shape), dtype, first.queue());
+      const Array blank = zeros(core::joined(stack_shape, shape), dtype, first.queue());
       arrays.push_back(blank.size() == 0 ? blank
                                          : blank + identity_like(blank, shape[0], shape[1]));
     }
@@ -67,13 +67,13 @@ std::vector<Array> run_routine(const primitives::dense::Request& request,
   for (const Array& operand : operands) {
     const Shape own{operand.shape(-2), operand.shape(-1)};
     values.push_back(call.capture(
-        broadcast_to(operand, core::joined(batch, own)).reshape(core::joined(count, own))));
+        broadcast_to(operand, core::joined(stack_shape, own)).reshape(core::joined(count, own))));
   }
   values = primitives::dense::run(site_of(call), request, std::move(values), results);
   // The results are views of one array, so that the routine's launches are all that they cost.
   const Array packed = call.result(Value::of(values.front().node));
   for (std::size_t k = 0; k < parts.size(); ++k) {
-    core::Layout layout = core::Layout::dense(core::joined(batch, parts[k].shape));
+    core::Layout layout = core::Layout::dense(core::joined(stack_shape, parts[k].shape));
     layout.offset = values[k].layout.offset;
     arrays.push_back(view_of(packed, layout, parts[k].dtype));
   }
@@ -82,8 +82,8 @@ std::vector<Array> run_routine(const primitives::dense::Request& request,
 
 Array sources_of_rows(const Array& pivots, std::int64_t rows) {
   if (pivots.size() == 0) {
-    const Shape batch = core::part(pivots.shape(), 0, rank_of(pivots) - 1);
-    return broadcast_to(arange(rows, int32, pivots.queue()), core::joined(batch, rows));
+    const Shape stack_shape = core::part(pivots.shape(), 0, rank_of(pivots) - 1);
+    return broadcast_to(arange(rows, int32, pivots.queue()), core::joined(stack_shape, rows));
   }
   return run_routine({Routine::TraceSwaps}, {expand_dims(pivots, -1)}, {{int32, rows}})[0];
 }

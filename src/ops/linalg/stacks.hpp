@@ -9,7 +9,7 @@ namespace claret::ops {
 using primitives::dense::Routine;
 
 /// The shape without its last two axes.
-inline Shape batch_of(const Array& a) {
+inline Shape stack_shape_of(const Array& a) {
   return core::part(a.shape(), 0, rank_of(a) - 2);
 }
 

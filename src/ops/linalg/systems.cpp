@@ -38,7 +38,7 @@ Array solve_columns(const Request& request, Array a, Array b) {
     if (a.shape(axis) == 1 && b.shape(axis) > 1) shared.push_back(axis);
   }
   const bool is_one_small =
-      core::product(batch_of(a)) == 1 && order <= plan::tuning::dense::most_side;
+      core::product(stack_shape_of(a)) == 1 && order <= plan::tuning::dense::most_side;
   if (shared.empty() || is_one_small || b.size() == 0)
     return run_routine(request, {a, b}, {{dtype, {order, b.shape(-1)}}})[0];
 
@@ -50,7 +50,7 @@ Array solve_columns(const Request& request, Array a, Array b) {
   const Array columns = wide.reshape(core::joined(core::part(wide.shape(), 0, kept + 1), -1));
   const Array x =
       run_routine(request, {squeeze(a, shared), columns}, {{dtype, {order, columns.shape(-1)}}})[0];
-  const Shape shape = core::joined(batch_of(x), core::part(wide.shape(), kept, rank_of(b)));
+  const Shape shape = core::joined(stack_shape_of(x), core::part(wide.shape(), kept, rank_of(b)));
   return moveaxis(x.reshape(shape), places, shared).copy();
 }
 

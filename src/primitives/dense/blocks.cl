@@ -46,9 +46,9 @@ kernel void copy(MATRICES(from), MATRICES(to), MATRICES_OF(int, marks), X rows, 
   }
 }
 
-kernel void restore_values(MATRICES_OF(T, from), MATRICES_OF(T, to), MATRICES_OF(int, marks), X batch,
+kernel void restore_values(MATRICES_OF(T, from), MATRICES_OF(T, to), MATRICES_OF(int, marks), X stack_size,
                            X count) {
-  FOR_TASKS(task, batch * count) {
+  FOR_TASKS(task, stack_size * count) {
     const X matrix = task / count, i = task - matrix * count;
     AT(to, i, 0) = ldexp(AT(from, i, 0), EXPONENT(0));
   }

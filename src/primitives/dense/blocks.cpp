@@ -12,7 +12,7 @@ constexpr const char* blocks_source =
     ;
 
 std::int64_t tiles_of(const Matrices& a, std::int64_t side) {
-  return a.batch * ceil_div(a.rows, side) * ceil_div(a.columns, side);
+  return a.stack_size * ceil_div(a.rows, side) * ceil_div(a.columns, side);
 }
 
 /// A work-group for each tile of a copy.
@@ -32,8 +32,9 @@ plan::Input factor_of(const Matrices& a) {
 } // namespace
 
 Blocks::Blocks(Invocation& invocation, const Problem& problem)
-    : invocation_(invocation), type_(problem.operands[0].type), batch_(problem.operands[0].batch),
-      record_(problem.record), side_(small_side(invocation.traits, type_)),
+    : invocation_(invocation), type_(problem.operands[0].type),
+      stack_size_(problem.operands[0].stack_size), record_(problem.record),
+      side_(small_side(invocation.traits, type_)),
       kernels_(invocation, blocks_source, type_, tuning::gpu::group,
                {{"SIDE", side_},
                 {"TILE", tuning::dense::copied_side},
@@ -50,7 +51,7 @@ std::int64_t Blocks::half_of(std::int64_t extent) const {
 }
 
 Matrices Blocks::allocate(std::int64_t rows, std::int64_t columns, std::optional<Type> type) const {
-  const core::Layout layout = core::Layout::dense({batch_, columns, rows});
+  const core::Layout layout = core::Layout::dense({stack_size_, columns, rows});
   const Type own = type.value_or(type_);
   const Memory memory = scratch(invocation_, std::max<std::int64_t>(layout.size(), 1), own);
   return Matrices::of(memory, own, layout).transposed();
@@ -97,8 +98,8 @@ void Blocks::restore(const Matrices& from, const Matrices& to, Form form,
 }
 
 void Blocks::restore_values(const Matrices& from, const Matrices& to, const Matrices& marks) const {
-  kernels_.launch("restore_values", kernels_.groups_for(batch_ * to.rows, 1), from, to, marks,
-                  batch_, to.rows);
+  kernels_.launch("restore_values", kernels_.groups_for(stack_size_ * to.rows, 1), from, to, marks,
+                  stack_size_, to.rows);
 }
 
 void Blocks::multiply(Matrices target, Matrices left, Matrices right, std::int64_t part_length,
@@ -133,7 +134,7 @@ Matrices Blocks::product(const Matrices& left, const Matrices& right, const Memo
   const auto in = [&](const Memory& memory, std::int64_t count) {
     return Matrices::of(memory, type_, core::Layout::dense({count, left.rows, right.columns}));
   };
-  const Matrices result = in(room, batch_);
+  const Matrices result = in(room, stack_size_);
   const std::int64_t wanted = invocation_.traits.compute_units * tuning::products::parts_per_unit /
                               tiles_of(result, tuning::dense::small_tile);
   const std::int64_t part_length =
@@ -146,7 +147,7 @@ Matrices Blocks::product(const Matrices& left, const Matrices& right, const Memo
   }
   const std::int64_t count = result.layout().size();
   const Memory partials = temporary(parts * count);
-  multiply(in(partials, parts * batch_), left, right, part_length, false);
+  multiply(in(partials, parts * stack_size_), left, right, part_length, false);
   kernels_.launch("add_parts", kernels_.groups_for(count * side_, ceil_div(parts, side_)), partials,
                   room, count, parts);
   return result;
@@ -157,8 +158,8 @@ void Blocks::substitute(const Matrices& lower, const Matrices& diagonal, Diagona
   if (sides.is_empty()) return;
   if (lower.rows <= side_) {
     const Groups each = kernels_.groups_for(sides.columns * side_, lower.rows);
-    return kernels_.launch("substitute", {batch_ * each.count, each.steps}, lower, diagonal, sides,
-                           record_, lower.rows, sides.columns, use, lower.is_conjugated);
+    return kernels_.launch("substitute", {stack_size_ * each.count, each.steps}, lower, diagonal,
+                           sides, record_, lower.rows, sides.columns, use, lower.is_conjugated);
   }
   const std::int64_t half = half_of(lower.rows);
   substitute(lower.corner(half, half), diagonal, use, sides.first_rows(half));

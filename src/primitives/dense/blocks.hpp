@@ -21,7 +21,7 @@ public:
   /// Where to cut an extent of more than side() in two.
   std::int64_t half_of(std::int64_t extent) const;
 
-  /// A new scratch buffer with a column-major matrix for each of the batch.
+  /// A new scratch buffer with a column-major matrix for each of the stack.
   Matrices allocate(std::int64_t rows, std::int64_t columns, std::optional<Type> type = {}) const;
   Matrices zeros(std::int64_t rows, std::int64_t columns, std::optional<Type> type = {}) const;
 
@@ -63,7 +63,7 @@ private:
 
   Invocation& invocation_;
   Type type_;
-  std::int64_t batch_;
+  std::int64_t stack_size_;
   Memory record_;
   std::int64_t side_;
   Kernels kernels_;

@@ -24,11 +24,11 @@ bool can_fail(const Request& request) {
   }
 }
 
-/// The results of a batch, one after another in one buffer.
+/// The results of a stack, one after another in one buffer.
 struct Packing {
-  Packing(const std::vector<Result>& results, std::int64_t batch) {
+  Packing(const std::vector<Result>& results, std::int64_t stack_size) {
     for (const auto& [type, rows, columns] : results) {
-      core::Layout& layout = layouts.emplace_back(core::Layout::dense({batch, rows, columns}));
+      core::Layout& layout = layouts.emplace_back(core::Layout::dense({stack_size, rows, columns}));
       const std::int64_t start = core::ceil_div(bytes, tuning::dense::alignment);
       layout.offset = start * tuning::dense::alignment / core::size_of(type);
       bytes = (layout.offset + layout.size()) * core::size_of(type);
@@ -95,7 +95,7 @@ public:
       const plan::Input& input = invocation.inputs[k];
       problem.operands[k] = Matrices::of(input.memory.value(), input.type, input.layout);
     }
-    const Packing packing(results_, problem.operands[0].batch);
+    const Packing packing(results_, problem.operands[0].stack_size);
     for (std::size_t k = 0; k < results_.size(); ++k) {
       problem.results[k] =
           Matrices::of(invocation.output.value(), results_[k].type, packing.layouts[k]);

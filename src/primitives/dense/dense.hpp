@@ -39,14 +39,14 @@ struct Request {
   double cutoff = 0;
 };
 
-/// What a result is for each matrix of the batch.
+/// What a result is for each matrix of the stack.
 struct Result {
   Type type;
   std::int64_t rows;
   std::int64_t columns;
 };
 
-/// The operands have the shape (batch, rows, columns), and so have the results, which are
+/// The operands have the shape (stack, rows, columns), and so have the results, which are
 /// contiguous parts of one node. If the routine can fail, this waits for it and throws LinAlgError.
 std::vector<Value> run(const Site& site, const Request& request, std::vector<Value> operands,
                        const std::vector<Result>& results);

@@ -82,8 +82,8 @@ kernel void interchange(MATRICES(a), MATRICES_OF(int, pivots), X rows, X columns
 }
 
 // The row that the swaps bring to each place.
-kernel void trace_swaps(MATRICES_OF(int, pivots), MATRICES_OF(int, sources), X batch, X rows, X steps) {
-  FOR_TASKS(task, batch * rows) {
+kernel void trace_swaps(MATRICES_OF(int, pivots), MATRICES_OF(int, sources), X stack_size, X rows, X steps) {
+  FOR_TASKS(task, stack_size * rows) {
     const X matrix = task / rows, row = task - matrix * rows;
     int source = row;
     for (int k = steps; k-- > 0;) {

@@ -42,11 +42,12 @@ void factor(Invocation& invocation, const Blocks& blocks, const Matrices& a,
     for (std::int64_t k = 0; k < width; ++k) {
       const Matrices rest = panel.from(k, k);
       kernels.launch("eliminate",
-                     {a.batch * std::max<std::int64_t>(rest.columns - 1, 1), rest.rows}, rest,
+                     {a.stack_size * std::max<std::int64_t>(rest.columns - 1, 1), rest.rows}, rest,
                      pivots, rest.rows, rest.columns, first + k);
     }
-    kernels.launch("interchange", {a.batch * a.columns, width * (2 * width + a.rows / a.columns)},
-                   a, pivots, a.rows, a.columns, first, width);
+    kernels.launch("interchange",
+                   {a.stack_size * a.columns, width * (2 * width + a.rows / a.columns)}, a, pivots,
+                   a.rows, a.columns, first, width);
     const Matrices upper = a.from(first, first + width).first_rows(width);
     blocks.substitute(panel.first_rows(width), {}, Diagonal::Ignore, upper);
     blocks.subtract_product(a.from(first + width, first + width), panel.from(width, 0), upper);
@@ -76,8 +77,8 @@ void plan_trace_swaps(Invocation& invocation, const Problem& problem) {
   const Matrices& pivots = problem.operands[0];
   const Matrices& sources = problem.results[0];
   const Kernels kernels = elimination_kernels(invocation, Type::Float32, sources.rows);
-  kernels.launch("trace_swaps", kernels.groups_for(sources.batch * sources.rows, pivots.rows),
-                 pivots, sources, sources.batch, sources.rows, pivots.rows);
+  kernels.launch("trace_swaps", kernels.groups_for(sources.stack_size * sources.rows, pivots.rows),
+                 pivots, sources, sources.stack_size, sources.rows, pivots.rows);
 }
 
 void plan_solve(Invocation& invocation, const Problem& problem) {
@@ -121,8 +122,8 @@ void plan_solve_banded(Invocation& invocation, const Problem& problem) {
   const auto sweep = [&](const char* kernel, std::int64_t steps_per_row, const auto&... rest) {
     in_stretches(
         x.rows, kernels.most_steps() / steps_per_row, [&](std::int64_t begin, std::int64_t end) {
-          kernels.launch(kernel, {x.batch, kernels.group() * (end - begin) * steps_per_row}, whole,
-                         x, x.rows, x.columns, upper, begin, end, rest...);
+          kernels.launch(kernel, {x.stack_size, kernels.group() * (end - begin) * steps_per_row},
+                         whole, x, x.rows, x.columns, upper, begin, end, rest...);
         });
   };
   const auto share_of = [&](std::int64_t columns) {

@@ -42,10 +42,10 @@ static Item multiplier(Item below, Item pivot) { return is_zero(pivot) ? below :
 
 // A parameter that is a stack of matrices at any strides, and an item of the one numbered `matrix`.
 #define MATRICES_OF(Type, a)                                                                      \
-  global Type *a, X a##_offset, X a##_batch_stride, X a##_row_stride, X a##_column_stride
+  global Type *a, X a##_offset, X a##_stack_stride, X a##_row_stride, X a##_column_stride
 #define MATRICES(a) MATRICES_OF(Item, a)
 #define AT(a, i, j)                                                                               \
-  a[a##_offset + matrix * a##_batch_stride + (X)(i) * a##_row_stride + (X)(j) * a##_column_stride]
+  a[a##_offset + matrix * a##_stack_stride + (X)(i) * a##_row_stride + (X)(j) * a##_column_stride]
 
 #define SYNC_ALL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 

@@ -41,7 +41,7 @@ private:
   using Arguments = HandwrittenKernels::Arguments;
 
   static void append(Arguments& list, const Matrices& a) {
-    list.insert(list.end(), {a.memory, a.offset, a.batch_stride, a.row_stride, a.column_stride});
+    list.insert(list.end(), {a.memory, a.offset, a.stack_stride, a.row_stride, a.column_stride});
   }
   static void append(Arguments& list, const std::optional<Memory>& memory) {
     list.emplace_back(memory);

@@ -1,4 +1,4 @@
-// The routines as calls of the LAPACK in OpenBLAS, one for each matrix of the batch.
+// The routines as calls of the LAPACK in OpenBLAS, one for each matrix of the stack.
 
 #include "core/error.hpp"
 #include "primitives/dense/lapack_call.hpp"
@@ -64,8 +64,8 @@ private:
     return {openblas(), is_complex<Item> && complex_name != nullptr ? complex_name : real_name};
   }
 
-  /// Moves on to the next matrix of the batch, if there is one.
-  bool next() { return ++matrix_ < input_.batch; }
+  /// Moves on to the next matrix of the stack, if there is one.
+  bool next() { return ++matrix_ < input_.stack_size; }
 
   /// Returns whether all is well.
   bool require(bool holds, Failure failure) {
@@ -80,7 +80,7 @@ private:
     if (!a.memory) return;
     constexpr std::int64_t tile = tuning::dense::copied_side;
     Item* const items =
-        mappings_.at(a.memory->slot).template items<Item>() + (a.offset + matrix_ * a.batch_stride);
+        mappings_.at(a.memory->slot).template items<Item>() + (a.offset + matrix_ * a.stack_stride);
     for (std::int64_t top = 0; top < a.rows; top += tile) {
       for (std::int64_t left = 0; left < a.columns; left += tile) {
         for (std::int64_t j = left; j < std::min(left + tile, a.columns); ++j) {

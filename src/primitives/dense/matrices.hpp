@@ -6,7 +6,7 @@
 namespace claret::primitives::dense {
 
 struct Matrices {
-  /// The layout has the shape (batch, rows, columns).
+  /// The layout has the shape (stack, rows, columns).
   static Matrices of(const Memory& memory, Type type, const core::Layout& layout) {
     return {memory,           type,          layout.shape[0],   layout.shape[1],
             layout.shape[2],  layout.offset, layout.strides[0], layout.strides[1],
@@ -14,7 +14,7 @@ struct Matrices {
   }
 
   core::Layout layout() const {
-    return {{batch, rows, columns}, {batch_stride, row_stride, column_stride}, offset};
+    return {{stack_size, rows, columns}, {stack_stride, row_stride, column_stride}, offset};
   }
 
   bool is_empty() const { return rows == 0 || columns == 0; }
@@ -55,7 +55,7 @@ struct Matrices {
 
   /// Column-major matrices in the memory of these, which must be dense and at least as large.
   Matrices reused_as(std::int64_t row_count, std::int64_t column_count) const {
-    core::Layout dense = core::Layout::dense({batch, column_count, row_count});
+    core::Layout dense = core::Layout::dense({stack_size, column_count, row_count});
     dense.offset = offset;
     return of(memory.value(), type, dense).transposed();
   }
@@ -86,11 +86,11 @@ struct Matrices {
   /// There is none for an argument that a kernel is to do without.
   std::optional<Memory> memory{};
   Type type{};
-  std::int64_t batch = 0;
+  std::int64_t stack_size = 0;
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   std::int64_t offset = 0;
-  std::int64_t batch_stride = 0;
+  std::int64_t stack_stride = 0;
   std::int64_t row_stride = 0;
   std::int64_t column_stride = 0;
   /// Only products, triangular solves and reflections heed this.

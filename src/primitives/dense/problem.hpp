@@ -27,7 +27,7 @@ void plan_on_host(Invocation& invocation, const Problem& problem);
 /// The most rows and columns that a matrix in local memory can have.
 std::int64_t small_side(const plan::Traits& traits, Type type);
 
-/// Makes one launch for the whole batch, if the matrices fit in local memory.
+/// Makes one launch for the whole stack, if the matrices fit in local memory.
 bool try_plan_small(Invocation& invocation, const Problem& problem);
 
 // The blocked algorithms, for matrices of any size.

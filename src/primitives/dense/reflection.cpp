@@ -76,16 +76,17 @@ private:
     const std::int64_t across = power_of_two(group * sizes::loads_in_flight / x.rows,
                                              a.is_column_major() ? 1 : sector, group);
     const std::int64_t bundles = std::max<std::int64_t>(core::ceil_div(a.columns, across), 1);
-    const std::int64_t wanted =
-        invocation_.traits.compute_units * tuning::products::parts_per_unit / (a.batch * bundles);
+    const std::int64_t wanted = invocation_.traits.compute_units *
+                                tuning::products::parts_per_unit / (a.stack_size * bundles);
     const std::int64_t parts =
         std::max<std::int64_t>(std::min(wanted, x.rows / sizes::least_reflected_part), 1);
     const auto launch = [&](std::optional<Memory> partials, std::int64_t phases) {
-      kernels_.launch("reflect", {a.batch * bundles * parts, across * x.rows / parts}, x, a, vector,
-                      notes, partials, x.rows, a.columns, across, parts, phases, x.is_conjugated);
+      kernels_.launch("reflect", {a.stack_size * bundles * parts, across * x.rows / parts}, x, a,
+                      vector, notes, partials, x.rows, a.columns, across, parts, phases,
+                      x.is_conjugated);
     };
     if (parts == 1) return launch(no_buffer, sums | applies);
-    const Memory partials = blocks_.temporary(a.batch * bundles * across * (parts + 1) * 2);
+    const Memory partials = blocks_.temporary(a.stack_size * bundles * across * (parts + 1) * 2);
     launch(partials, sums);
     launch(partials, applies);
   }
@@ -104,13 +105,13 @@ private:
     Matrices v = vectors_.from(first, first).first_columns(width);
     const Matrices own_taus = taus().from(first, 0).first_rows(width);
     Matrices gram =
-        blocks_.product(v.adjoint(), v, blocks_.reserve(gram_room_, a.batch * width * width));
+        blocks_.product(v.adjoint(), v, blocks_.reserve(gram_room_, a.stack_size * width * width));
     if (factor == Factor::Conjugate) {
       v = v.conjugated();
       gram = gram.conjugated();
     }
-    const Matrices w =
-        blocks_.product(v.adjoint(), a, blocks_.reserve(share_room_, a.batch * width * a.columns));
+    const Matrices w = blocks_.product(
+        v.adjoint(), a, blocks_.reserve(share_room_, a.stack_size * width * a.columns));
     if (factor == Factor::Adjoint) {
       blocks_.substitute(gram.adjoint(), own_taus, Diagonal::Multiply, w);
     } else {

@@ -1,4 +1,4 @@
-// Batches of matrices that fit in local memory. Each takes one launch.
+// Stacks of matrices that fit in local memory. Each takes one launch.
 
 #include "primitives/dense/kernels.hpp"
 #include "primitives/dense/problem.hpp"
@@ -65,26 +65,29 @@ bool try_plan_small(Invocation& invocation, const Problem& problem) {
   const Routine routine = problem.request.routine;
   switch (routine) {
     case Routine::Cholesky:
-      systems.launch("small_cholesky", a.batch, a, first, problem.record, a.batch, a.rows);
+      systems.launch("small_cholesky", a.stack_size, a, first, problem.record, a.stack_size,
+                     a.rows);
       return true;
     case Routine::Lu:
-      systems.launch("small_lu", a.batch, a, first, second, a.batch, a.rows, a.columns);
+      systems.launch("small_lu", a.stack_size, a, first, second, a.stack_size, a.rows, a.columns);
       return true;
     case Routine::Solve:
     case Routine::SolveTriangular:
-      systems.launch("small_solve", a.batch * core::ceil_div(first.columns, systems.side()), a, b,
-                     first, problem.record, a.batch, a.rows, first.columns,
+      systems.launch("small_solve", a.stack_size * core::ceil_div(first.columns, systems.side()), a,
+                     b, first, problem.record, a.stack_size, a.rows, first.columns,
                      routine == Routine::SolveTriangular, problem.request.has_unit_diagonal);
       return true;
     case Routine::Qr:
-      spectra.launch("small_qr", a.batch, a, first, second, a.batch, a.rows, a.columns, first.rows);
+      spectra.launch("small_qr", a.stack_size, a, first, second, a.stack_size, a.rows, a.columns,
+                     first.rows);
       return true;
     case Routine::Eigh:
-      spectra.launch("small_eigh", a.batch, a, first, second, problem.record, a.batch, a.rows);
+      spectra.launch("small_eigh", a.stack_size, a, first, second, problem.record, a.stack_size,
+                     a.rows);
       return true;
     case Routine::Svd:
-      spectra.launch("small_svd", a.batch, a, first, second, third, problem.record, a.batch, a.rows,
-                     a.columns, second.columns);
+      spectra.launch("small_svd", a.stack_size, a, first, second, third, problem.record,
+                     a.stack_size, a.rows, a.columns, second.columns);
       return true;
     default: return false;
   }

@@ -62,8 +62,8 @@ static void form_column(local Item* q, local const Item* cells, local const Item
   }
 }
 
-kernel void small_qr(MATRICES(a), MATRICES(r), MATRICES(q), X batch, X rows, X columns, X inner) {
-  JOIN_TEAM(batch);
+kernel void small_qr(MATRICES(a), MATRICES(r), MATRICES(q), X stack_size, X rows, X columns, X inner) {
+  JOIN_TEAM(stack_size);
   SHARED(Item, cells, CELLS);
   SHARED(Item, basis, CELLS);
   SHARED(Item, taus, SIDE);
@@ -142,8 +142,8 @@ static uint rank_of(local const T* values, uint count, uint lane) {
 
 // Two lanes share each pair of columns, and take turns with its blocks of 2 by 2.
 kernel void small_eigh(MATRICES(a), MATRICES_OF(T, values), MATRICES(vectors), global int* record,
-                       X batch, X order) {
-  JOIN_TEAM(batch);
+                       X stack_size, X order) {
+  JOIN_TEAM(stack_size);
   SHARED(Item, cells, CELLS);
   SHARED(Item, basis, CELLS);
   SHARED(Item, sines, SIDE / 2);
@@ -205,8 +205,8 @@ kernel void small_eigh(MATRICES(a), MATRICES_OF(T, values), MATRICES(vectors), g
 // singular values, and their QR gives the left vectors, even where some columns are zero. Of the two
 // lanes that share a pair of columns, one turns the matrix and the other the right vectors.
 kernel void small_svd(MATRICES(a), MATRICES_OF(T, values), MATRICES(left), MATRICES(right),
-                      global int* record, X batch, X rows, X columns, X left_columns) {
-  JOIN_TEAM(batch);
+                      global int* record, X stack_size, X rows, X columns, X left_columns) {
+  JOIN_TEAM(stack_size);
   SHARED(Item, cells, CELLS);
   SHARED(Item, basis, CELLS);
   SHARED(Item, taus, SIDE);

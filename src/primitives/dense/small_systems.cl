@@ -1,7 +1,7 @@
 // Cholesky and LU factors of small matrices, and their linear systems.
 
-kernel void small_cholesky(MATRICES(a), MATRICES(factor), global int* record, X batch, X order) {
-  JOIN_TEAM(batch);
+kernel void small_cholesky(MATRICES(a), MATRICES(factor), global int* record, X stack_size, X order) {
+  JOIN_TEAM(stack_size);
   SHARED(Item, cells, CELLS);
   const X matrix = task;
   LOAD(cells, order, i + 1, AT(a, i, lane));
@@ -48,9 +48,9 @@ WITH_BARRIERS void eliminate(local Item* cells, local uint* swaps, uint rows, ui
   }
 }
 
-kernel void small_lu(MATRICES(a), MATRICES(factors), MATRICES_OF(int, pivots), X batch, X rows,
+kernel void small_lu(MATRICES(a), MATRICES(factors), MATRICES_OF(int, pivots), X stack_size, X rows,
                      X columns) {
-  JOIN_TEAM(batch);
+  JOIN_TEAM(stack_size);
   SHARED(Item, cells, CELLS);
   SHARED(uint, swaps, SIDE);
   const X matrix = task;
@@ -62,10 +62,10 @@ kernel void small_lu(MATRICES(a), MATRICES(factors), MATRICES_OF(int, pivots), X
 }
 
 // A team takes SIDE columns of the right side, which is the identity if `b` is null.
-kernel void small_solve(MATRICES(a), MATRICES(b), MATRICES(x), global int* record, X batch, X order,
+kernel void small_solve(MATRICES(a), MATRICES(b), MATRICES(x), global int* record, X stack_size, X order,
                         X columns, X is_lower, X has_unit_diagonal) {
   const X chunks = (columns + SIDE - 1) / SIDE;
-  JOIN_TEAM(batch * chunks);
+  JOIN_TEAM(stack_size * chunks);
   SHARED(Item, cells, CELLS);
   SHARED(Item, sides, CELLS);
   SHARED(uint, swaps, SIDE);

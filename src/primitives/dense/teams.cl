@@ -1,5 +1,5 @@
 // A small matrix lives in local memory, with a team of SIDE work-items. Each of those lanes has one
-// column, or at times one row. A team past the end of the batch works on zeros, and stores nothing.
+// column, or at times one row. A team past the end of the stack works on zeros, and stores nothing.
 
 #define TEAMS (GROUP / SIDE)
 #define CELLS (SIDE * (SIDE + 1))

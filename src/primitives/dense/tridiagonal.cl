@@ -3,7 +3,7 @@
 // ones of `width`. In the basis of its halves' vectors, a joined block is D + rho z z^T with D diagonal.
 // Its eigenvalues are then the roots of the secular equation 1 / rho + sum(z_i^2 / (D_i - x)) = 0.
 
-#define STATE MATRICES_OF(T, numbers), MATRICES_OF(int, counts), X batch, X order
+#define STATE MATRICES_OF(T, numbers), MATRICES_OF(int, counts), X stack_size, X order
 
 // The columns of the state. Each has an item for each row of the matrix.
 #define VALUE(i) AT(numbers, start + (i), 0)    // the eigenvalues so far, in any order
@@ -29,7 +29,7 @@
   const X start = row / (width) * (width), j = row - start, size = min(width, order - start)
 #define FIND_ROW(width)                                                                           \
   LOCATE(get_global_id(0), width);                                                                \
-  if (matrix >= batch) return
+  if (matrix >= stack_size) return
 
 // A block at the end may have no second half.
 #define RHO (size > width / 2 ? 2.0 * fabs(COUPLING(width / 2 - 1)) : 0.0)
@@ -109,7 +109,7 @@ kernel void deflate(STATE, X width) {
 kernel void find_roots(STATE, X width) {
   local T sums[GROUP];
   const uint self = get_local_id(0), lane = self % TEAM;
-  const X task = min((X)(get_global_id(0) / TEAM), batch * order - 1);
+  const X task = min((X)(get_global_id(0) / TEAM), stack_size * order - 1);
   LOCATE(task, width);
   const X roots = task == get_global_id(0) / TEAM && j < ROOTS ? ROOTS : 0;
   const bool is_last = j + 1 >= roots;

@@ -11,7 +11,7 @@ constexpr const char* tridiagonal_source =
 constexpr std::int64_t number_columns = 8;
 constexpr std::int64_t count_columns = 7;
 
-/// Multiplies the blocks of this width along the diagonals. A launch has one batch, which runs
+/// Multiplies the blocks of this width along the diagonals. A launch has one stack, which runs
 /// either through the matrices or along one diagonal, whichever leaves fewer launches.
 void multiply_blocks(const Blocks& blocks, const Matrices& target, const Matrices& left,
                      const Matrices& right, std::int64_t width) {
@@ -19,13 +19,13 @@ void multiply_blocks(const Blocks& blocks, const Matrices& target, const Matrice
     blocks.assign_product(view(target), view(left), view(right));
   };
   const std::int64_t whole = target.rows / width;
-  const bool runs_along = target.batch < whole;
-  for (std::int64_t matrix = 0; runs_along && matrix < target.batch; ++matrix) {
+  const bool runs_along = target.stack_size < whole;
+  for (std::int64_t matrix = 0; runs_along && matrix < target.stack_size; ++matrix) {
     multiply([&](const Matrices& a) {
       Matrices view = a.corner(width, width);
-      view.offset += matrix * a.batch_stride;
-      view.batch = whole;
-      view.batch_stride = width * (a.row_stride + a.column_stride);
+      view.offset += matrix * a.stack_stride;
+      view.stack_size = whole;
+      view.stack_stride = width * (a.row_stride + a.column_stride);
       return view;
     });
   }
@@ -45,8 +45,8 @@ void solve_tridiagonal(Invocation& invocation, const Blocks& blocks, const Tridi
   const std::int64_t team = std::min(tuning::dense::root_team, group_size(invocation.traits));
   const Kernels kernels(invocation, tridiagonal_source, matrix.diagonal.type,
                         tuning::dense::short_group, {{"TEAM", team}});
-  const std::int64_t batch = values.batch;
-  const std::int64_t rows = batch * order;
+  const std::int64_t stack_size = values.stack_size;
+  const std::int64_t rows = stack_size * order;
   const std::int64_t bisections = 8 * core::size_of(values.type);
 
   // The vectors of each level's blocks lie along the diagonal of these two in turn, among zeros.
@@ -54,20 +54,20 @@ void solve_tridiagonal(Invocation& invocation, const Blocks& blocks, const Tridi
   Matrices next = blocks.zeros(order, order, values.type).transposed();
   const Matrices mixture = Matrices::of(matrix.spare, values.type, basis.layout());
   kernels.launch("tear", kernels.groups_for(rows, 1), matrix.diagonal, matrix.beside, basis,
-                 numbers, counts, batch, order);
+                 numbers, counts, stack_size, order);
   for (std::int64_t width = 2; width < 2 * order; width *= 2) {
     const Groups groups = kernels.groups_for(rows, width);
-    kernels.launch("sort_poles", groups, basis, numbers, counts, batch, order, width);
-    kernels.launch("deflate", groups, numbers, counts, batch, order, width);
+    kernels.launch("sort_poles", groups, basis, numbers, counts, stack_size, order, width);
+    kernels.launch("deflate", groups, numbers, counts, stack_size, order, width);
     kernels.launch("find_roots", {groups.count * team, groups.steps * bisections / team}, numbers,
-                   counts, batch, order, width);
-    kernels.launch("refit_weights", groups, numbers, counts, batch, order, width);
-    kernels.launch("make_mixture", groups, mixture, numbers, counts, batch, order, width);
+                   counts, stack_size, order, width);
+    kernels.launch("refit_weights", groups, numbers, counts, stack_size, order, width);
+    kernels.launch("make_mixture", groups, mixture, numbers, counts, stack_size, order, width);
     multiply_blocks(blocks, next, basis, mixture, width);
     std::swap(basis, next);
   }
   kernels.launch("sort_results", kernels.groups_for(rows, order), basis, values, vectors, numbers,
-                 counts, batch, order);
+                 counts, stack_size, order);
 }
 
 } // namespace claret::primitives::dense

@@ -20,42 +20,43 @@ Dims settings_of(const FftKind& kind) {
   return settings;
 }
 
-/// A plan serves one size of batch. A program that varies that size gets plans for powers of two,
-/// which it pads its batches to, so that it needs few plans however many sizes it uses.
+/// A plan serves one size of stack. A program that varies that size gets plans for powers of two,
+/// which it pads its stacks to, so that it needs few plans however many sizes it uses.
 class Plans {
 public:
-  /// How many signals to transform, for a batch that takes this many bytes.
-  std::int64_t padded_batch(const FftKind& kind, std::int64_t batch, std::int64_t bytes) {
-    const bool is_exact = first_batch_.get(key_of(kind, 0), [&] { return batch; }) == batch ||
-                          bytes > limits::max_padded_fft_bytes;
-    return is_exact ? batch : Int(std::bit_ceil(static_cast<std::uint64_t>(batch))).value;
+  /// How many signals to transform, for a stack that takes this many bytes.
+  std::int64_t padded_stack(const FftKind& kind, std::int64_t stack_size, std::int64_t bytes) {
+    const bool is_exact =
+        first_stack_size_.get(key_of(kind, 0), [&] { return stack_size; }) == stack_size ||
+        bytes > limits::max_padded_fft_bytes;
+    return is_exact ? stack_size : Int(std::bit_ceil(static_cast<std::uint64_t>(stack_size))).value;
   }
 
-  std::shared_ptr<FftPlan> find(const Site& site, const FftKind& kind, std::int64_t batch,
+  std::shared_ptr<FftPlan> find(const Site& site, const FftKind& kind, std::int64_t stack_size,
                                 std::int64_t bytes) {
-    return (bytes <= limits::small_fft_bytes ? small_ : large_).get(key_of(kind, batch), [&] {
+    return (bytes <= limits::small_fft_bytes ? small_ : large_).get(key_of(kind, stack_size), [&] {
       runtime::Stream& stream = site.engine.stream();
       runtime::enter_compiler();
       const runtime::Blocking blocking;
       const os::SignalShield shield(os::SignalShield::During::Build);
       const runtime::HostActivity planning(stream.timeline(), "VkFFT", "plan");
-      return std::make_shared<FftPlan>(site.name, stream.lend_queue()(), kind, batch);
+      return std::make_shared<FftPlan>(site.name, stream.lend_queue()(), kind, stack_size);
     });
   }
 
 private:
-  static std::string key_of(const FftKind& kind, std::int64_t batch) {
-    return fmt::format("{} {}", fmt::join(settings_of(kind), " "), batch);
+  static std::string key_of(const FftKind& kind, std::int64_t stack_size) {
+    return fmt::format("{} {}", fmt::join(settings_of(kind), " "), stack_size);
   }
 
-  runtime::LruCache<std::string, std::int64_t> first_batch_{limits::small_plans_kept};
+  runtime::LruCache<std::string, std::int64_t> first_stack_size_{limits::small_plans_kept};
   runtime::LruCache<std::string, std::shared_ptr<FftPlan>> small_{limits::small_plans_kept};
   runtime::LruCache<std::string, std::shared_ptr<FftPlan>> large_{limits::large_plans_kept};
 };
 
 class Fft : public plan::Primitive {
 public:
-  Fft(const FftKind& kind, std::int64_t batch) : kind_(kind), batch_(batch) {}
+  Fft(const FftKind& kind, std::int64_t stack_size) : kind_(kind), stack_size_(stack_size) {}
 
   Dims settings() const override { return settings_of(kind_); }
   Use use_of(std::size_t /*operand*/) const override { return Use::Stored; }
@@ -64,10 +65,10 @@ public:
     const plan::Input& input = invocation.inputs[0];
     const std::int64_t bytes = invocation.node.bytes();
     const std::int64_t moved = bytes + input.layout.size() * core::size_of(input.type);
-    const auto run = [kind = kind_, batch = batch_, bytes, moved](
+    const auto run = [kind = kind_, stack_size = stack_size_, bytes, moved](
                          detail::Engine& engine, const char* name, std::span<const cl_mem> buffers,
                          std::span<const std::byte> /*numbers*/) {
-      const auto fft = engine.cache<Plans>().find({engine, name}, kind, batch, bytes);
+      const auto fft = engine.cache<Plans>().find({engine, name}, kind, stack_size, bytes);
       runtime::Stream& stream = engine.stream();
       const cl::CommandQueue& queue = stream.lend_queue();
       const cl::Event before = stream.begin_foreign();
@@ -81,11 +82,11 @@ public:
 
 private:
   FftKind kind_;
-  std::int64_t batch_;
+  std::int64_t stack_size_;
 };
 
 Value by_vkfft(const Site& site, Value items, const Transform& transform, Type type,
-               const Shape& shape, std::int64_t batch) {
+               const Shape& shape, std::int64_t stack_size) {
   FftPlan::require_library(site.name);
   FftKind kind{.doubles = core::needs_doubles(items.type),
                .real = transform.real,
@@ -94,19 +95,19 @@ Value by_vkfft(const Site& site, Value items, const Transform& transform, Type t
   std::ranges::reverse_copy(transform.lengths, kind.lengths.begin());
   const std::int64_t size = items.layout.size();
   const std::int64_t padded =
-      site.engine.cache<Plans>().padded_batch(kind, batch, size * core::size_of(items.type));
+      site.engine.cache<Plans>().padded_stack(kind, stack_size, size * core::size_of(items.type));
 
   // A real inverse spoils its source. Signals of padding hold anything, and nobody reads their
   // transforms.
   items = (kind.real && kind.inverse ? private_copy : dense_operand)(site, std::move(items));
-  if (padded > batch) {
+  if (padded > stack_size) {
     auto padding = std::make_shared<graph::Node>(site.name, graph::NodeKind::Unset, items.type,
-                                                 size / batch * padded);
+                                                 size / stack_size * padded);
     const auto region = core::Layout::dense(items.shape());
     items = Value::of(graph::make_update(site.name, std::move(padding), region, std::move(items)));
   }
   Value result = make_value(site, std::make_shared<Fft>(kind, padded), type,
-                            core::product(shape) / batch * padded, std::move(items));
+                            core::product(shape) / stack_size * padded, std::move(items));
   result.layout = core::Layout::dense(shape);
   return result;
 }
@@ -136,10 +137,11 @@ Value fourier_transform(const Site& site, Value items, const Transform& transfor
     shape.back() = transform.inverse ? lengths.back() : lengths.back() / 2 + 1;
     type = transform.inverse ? core::real_part(type) : core::promote(type, Type::Complex64);
   }
-  const std::int64_t batch = core::product(core::part(shape, 0, shape.size() - lengths.size()));
+  const std::int64_t stack_size =
+      core::product(core::part(shape, 0, shape.size() - lengths.size()));
   if (site.engine.traits().gpu_schedule)
-    return by_vkfft(site, std::move(items), transform, type, shape, batch);
-  return make_value(site, stockham(transform, batch), type, shape,
+    return by_vkfft(site, std::move(items), transform, type, shape, stack_size);
+  return make_value(site, stockham(transform, stack_size), type, shape,
                     dense_operand(site, std::move(items)));
 }
 

@@ -118,7 +118,8 @@ struct FftPlan::State {
 
 void FftPlan::require_library(const char* /*name*/) {}
 
-FftPlan::FftPlan(const char* name, cl_command_queue queue, const FftKind& kind, std::uint64_t batch)
+FftPlan::FftPlan(const char* name, cl_command_queue queue, const FftKind& kind,
+                 std::uint64_t stack_size)
     : state_(std::make_unique<State>(State{queue, kind})) {
   clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &state_->device, nullptr);
   clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &state_->context, nullptr);
@@ -134,10 +135,11 @@ FftPlan::FftPlan(const char* name, cl_command_queue queue, const FftKind& kind, 
     if (length > 1) configuration.FFTdim = axis + 1;
   }
   const std::uint64_t complex_bytes = kind.doubles ? 16 : 8;
-  state_->signal_bytes = batch * signal_items * (kind.real ? complex_bytes / 2 : complex_bytes);
-  state_->spectrum_bytes = batch * spectrum_items * complex_bytes;
+  state_->signal_bytes =
+      stack_size * signal_items * (kind.real ? complex_bytes / 2 : complex_bytes);
+  state_->spectrum_bytes = stack_size * spectrum_items * complex_bytes;
 
-  configuration.numberBatches = batch;
+  configuration.numberBatches = stack_size;
   configuration.doublePrecision = kind.doubles ? 1 : 0;
   (kind.inverse ? configuration.makeInversePlanOnly : configuration.makeForwardPlanOnly) = 1;
   configuration.normalize = kind.divides ? 1 : 0;

@@ -20,14 +20,14 @@ struct FftKind {
   bool divides = false;
 };
 
-/// Transforms of a batch of signals, from one buffer to another.
+/// Transforms of a stack of signals, from one buffer to another.
 class FftPlan {
 public:
   /// Throws Error if this build lacks VkFFT.
   static void require_library(const char* name);
 
   /// Builds kernels, which takes up to seconds.
-  FftPlan(const char* name, cl_command_queue queue, const FftKind& kind, std::uint64_t batch);
+  FftPlan(const char* name, cl_command_queue queue, const FftKind& kind, std::uint64_t stack_size);
   FftPlan(const FftPlan&) = delete;
   FftPlan& operator=(const FftPlan&) = delete;
   ~FftPlan();

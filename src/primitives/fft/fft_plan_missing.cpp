@@ -13,7 +13,7 @@ void FftPlan::require_library(const char* name) {
 }
 
 FftPlan::FftPlan(const char* name, cl_command_queue /*queue*/, const FftKind& /*kind*/,
-                 std::uint64_t /*batch*/) {
+                 std::uint64_t /*stack_size*/) {
   require_library(name);
 }
 

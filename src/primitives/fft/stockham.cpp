@@ -48,9 +48,9 @@ void sweep_axis(std::vector<Sweep>& sweeps, std::int64_t items, std::int64_t len
   } while (length > 1);
 }
 
-std::vector<Sweep> sweeps_of(const Transform& transform, std::int64_t batch) {
+std::vector<Sweep> sweeps_of(const Transform& transform, std::int64_t stack_size) {
   const Shape& lengths = transform.lengths;
-  const std::int64_t rows = batch * core::product(lengths) / lengths.back();
+  const std::int64_t rows = stack_size * core::product(lengths) / lengths.back();
   const std::int64_t last = transform.real ? lengths.back() / 2 : lengths.back();
   const std::int64_t width = transform.real ? last + 1 : last;
   std::vector<Sweep> sweeps;
@@ -73,8 +73,8 @@ std::vector<Sweep> sweeps_of(const Transform& transform, std::int64_t batch) {
 
 class Stockham : public plan::Primitive {
 public:
-  Stockham(Transform transform, std::int64_t batch)
-      : transform_(std::move(transform)), batch_(batch) {}
+  Stockham(Transform transform, std::int64_t stack_size)
+      : transform_(std::move(transform)), stack_size_(stack_size) {}
 
   Dims settings() const override {
     Dims settings = transform_.lengths;
@@ -96,7 +96,7 @@ public:
          .type = type,
          .constants = {{"LANES", lines_per_task}, {"BAND", tuning::primitives::untangled_rows}}});
 
-    const std::vector<Sweep> sweeps = sweeps_of(transform_, batch_);
+    const std::vector<Sweep> sweeps = sweeps_of(transform_, stack_size_);
     const std::vector<Memory> targets = targets_of(invocation, sweeps);
     Memory source = input.memory.value();
     for (std::size_t k = 0; k < sweeps.size(); source = targets[k++]) {
@@ -156,13 +156,14 @@ private:
   std::int64_t inverse() const { return transform_.inverse ? 1 : 0; }
 
   Transform transform_;
-  std::int64_t batch_;
+  std::int64_t stack_size_;
 };
 
 } // namespace
 
-std::shared_ptr<const plan::Primitive> stockham(const Transform& transform, std::int64_t batch) {
-  return std::make_shared<Stockham>(transform, batch);
+std::shared_ptr<const plan::Primitive> stockham(const Transform& transform,
+                                                std::int64_t stack_size) {
+  return std::make_shared<Stockham>(transform, stack_size);
 }
 
 } // namespace claret::primitives

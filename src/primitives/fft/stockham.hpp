@@ -6,8 +6,9 @@
 
 namespace claret::primitives {
 
-/// Returns the primitive that transforms a batch of signals. Its one operand must be dense, and is
+/// Returns the primitive that transforms a stack of signals. Its one operand must be dense, and is
 /// left unchanged.
-std::shared_ptr<const plan::Primitive> stockham(const Transform& transform, std::int64_t batch);
+std::shared_ptr<const plan::Primitive> stockham(const Transform& transform,
+                                                std::int64_t stack_size);
 
 } // namespace claret::primitives

@@ -65,7 +65,7 @@ struct Product {
   Matrices a;
   Matrices b;
   Matrices c;
-  std::int64_t batch;
+  std::int64_t stack_size;
   int m;
   int n;
   int k;
@@ -88,7 +88,7 @@ struct MappedProduct {
 
   /// Makes one call of OpenBLAS for each block of this size.
   void multiply(int rows, int columns, int depth) const noexcept {
-    for (std::int64_t matrix = 0; matrix < p.batch; ++matrix) {
+    for (std::int64_t matrix = 0; matrix < p.stack_size; ++matrix) {
       for (int i = 0; i < p.m; i += rows) {
         for (int j = 0; j < p.n; j += columns) {
           for (int k = 0; k < p.k; k += depth) {

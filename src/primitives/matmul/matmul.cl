@@ -3,14 +3,14 @@
 // core multiplies them. While it does, the next strips are on their way: into registers, or
 // into further buffers if the copies are ASYNCHRONOUS.
 
-// The strides go along the batch, along the rows of the left factor or the columns of the right one,
+// The strides go along the stack, along the rows of the left factor or the columns of the right one,
 // and along the inner dimension. A long inner dimension is cut into parts, each with its own product.
 #define FACTOR(name)                                                                              \
-  global const Item *name, X name##_offset, X name##_batch_stride, X name##_stride,               \
+  global const Item *name, X name##_offset, X name##_stack_stride, X name##_stride,               \
   X name##_inner_stride, X name##_count
 
 #define PRODUCT_AT(row, column)                                                                   \
-  (product_offset + result * product_batch_stride + (row) * product_row_stride + (column) * product_column_stride)
+  (product_offset + result * product_stack_stride + (row) * product_row_stride + (column) * product_column_stride)
 
 // Asynchronous copies run at half speed unless their target starts at a line of the cache.
 #define ROOM_ALIGNMENT (ASYNCHRONOUS ? 128 : RUN_BYTES)
@@ -26,8 +26,8 @@
   }
 
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_offset, X product_batch_stride,
-                   X product_row_stride, X product_column_stride, X batch, X inner, X part_length MAPS) {
+kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_offset, X product_stack_stride,
+                   X product_row_stride, X product_column_stride, X stack_size, X inner, X part_length MAPS) {
   local Bits room[LOCAL_BYTES / RUN_BYTES] __attribute__((aligned(ROOM_ALIGNMENT)));
   const uint self = get_local_id(0);
   const uint y = self / PATCH % DOWN, x = self / (PATCH * DOWN) * PATCH + self % PATCH;
@@ -42,9 +42,9 @@ kernel void matmul(FACTOR(left), FACTOR(right), global T* product, X product_off
   const X left_first = (band * BAND + within % height) * LEFT_SIDE;
   const X right_first = within / height * RIGHT_SIDE;
 
-  const X part = result / batch, matrix = result - part * batch;
-  const X left_start = left_offset + matrix * left_batch_stride;
-  const X right_start = right_offset + matrix * right_batch_stride;
+  const X part = result / stack_size, matrix = result - part * stack_size;
+  const X left_start = left_offset + matrix * left_stack_stride;
+  const X right_start = right_offset + matrix * right_stack_stride;
   const X begin = part * part_length, end = min(inner, begin + part_length);
 
   Sum sums[OWN_ROWS][OWN_COLUMNS];

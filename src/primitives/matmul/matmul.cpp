@@ -15,7 +15,7 @@ constexpr const char* tensor_cores_source =
 #include "tensor_cores.cl.inc"
     ;
 
-/// An input as the kernel takes it, with the axes of the batch, the tile and the inner dimension.
+/// An input as the kernel takes it, with the axes of the stack, the tile and the inner dimension.
 struct Factor {
   Factor(const plan::Input& given, const Dims& axes)
       : input(given), layout(core::permuted(given.layout, axes)) {}
@@ -146,7 +146,7 @@ bool has_product_for(const plan::Traits& traits, Type type, const Shape& shape,
   }
   return traits.gpu_schedule && traits.local_memory_bytes >= sizes::least_local_bytes &&
          traits.max_argument_bytes >= sizes::least_argument_bytes &&
-         terms >= sizes::least_batched_terms &&
+         terms >= sizes::least_stacked_terms &&
          terms * static_cast<double>(shape[0]) >= sizes::least_terms;
 }
 
@@ -168,7 +168,7 @@ Value multiply_matrices(const Site& site, Value a, Value b) {
   const Type type = core::computed_as(a.type);
   return make_value(
       site, std::make_shared<TiledProduct>(shape, std::min(part_length, shape.inner)), type,
-      {core::ceil_div(shape.inner, part_length), shape.batch, shape.rows, shape.columns},
+      {core::ceil_div(shape.inner, part_length), shape.stack_size, shape.rows, shape.columns},
       std::move(a), std::move(b));
 }
 

@@ -7,10 +7,10 @@
 namespace claret::primitives {
 
 struct ProductLaunch {
-  /// They have the shapes (batch, m, k) and (batch, k, n).
+  /// They have the shapes (stack, m, k) and (stack, k, n).
   plan::Input left;
   plan::Input right;
-  /// The product goes to this memory or through this map, at a layout of shape (parts * batch, m,
+  /// The product goes to this memory or through this map, at a layout of shape (parts * stack, m,
   /// n).
   std::optional<Memory> memory{};
   std::optional<plan::Launch> store{};

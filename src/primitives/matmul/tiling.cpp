@@ -135,7 +135,8 @@ void Tiling::share_out(std::int64_t most_sums) {
 }
 
 std::int64_t Tiling::tiles(const ProductShape& shape) const {
-  return shape.batch * ceil_div(shape.rows, left.length) * ceil_div(shape.columns, right.length);
+  return shape.stack_size * ceil_div(shape.rows, left.length) *
+         ceil_div(shape.columns, right.length);
 }
 
 std::int64_t Tiling::steps(std::int64_t inner) const {
@@ -170,7 +171,7 @@ std::int64_t product_parts(const plan::Traits& traits, Type type, const ProductS
                                  terms_per_step(core_for(traits, type), type);
   const std::int64_t least =
       ceil_div(shape.inner, plan::most_steps(tile_work / tuning::gpu::items_per_unit, traits));
-  const std::int64_t tiles = shape.batch * ceil_div(shape.rows, sizes::split_side) *
+  const std::int64_t tiles = shape.stack_size * ceil_div(shape.rows, sizes::split_side) *
                              ceil_div(shape.columns, sizes::split_side);
   if (tiles >= traits.compute_units || shape.inner <= sizes::longest_unsplit) return least;
   return std::max(least, std::min(traits.compute_units * sizes::parts_per_unit / tiles,

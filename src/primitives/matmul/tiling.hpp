@@ -5,9 +5,9 @@
 
 namespace claret::primitives {
 
-/// `batch` products of `rows` by `inner` and `inner` by `columns` items.
+/// `stack_size` products of `rows` by `inner` and `inner` by `columns` items.
 struct ProductShape {
-  std::int64_t batch;
+  std::int64_t stack_size;
   std::int64_t rows;
   std::int64_t inner;
   std::int64_t columns;
@@ -38,7 +38,8 @@ struct TileSide {
 };
 
 struct Tiling {
-  /// `shape.batch` counts each part of a split product. The sides need only their first two fields.
+  /// `shape.stack_size` counts each part of a split product. The sides need only their first two
+  /// fields.
   Tiling(const plan::Traits& traits, Type item_type, const ProductShape& shape, TileSide left_side,
          TileSide right_side);
 

@@ -30,7 +30,7 @@ struct Span {
   std::int64_t bytes;
 };
 
-struct Recording {
+struct Timings {
   /// Later calls count only in the entries, which bounds a long profile's memory.
   static constexpr std::size_t max_spans = std::size_t{1} << 20;
 
@@ -46,7 +46,7 @@ namespace claret::detail {
 struct ProfileState {
   void add(const runtime::Record& record);
   /// Waits for the commands recorded so far.
-  runtime::Recording read();
+  runtime::Timings read();
 
 private:
   struct Unfinished {
@@ -61,7 +61,7 @@ private:
 
   std::mutex mutex_;
   runtime::Clock::time_point start_ = runtime::Clock::now();
-  runtime::Recording recording_;
+  runtime::Timings timings_;
   std::map<std::tuple<std::string, std::string, std::string, std::size_t, bool>, std::size_t>
       entry_of_;
   /// By queue: its commands in order, and what turns its device's clock into the profile's.

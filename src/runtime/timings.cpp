@@ -1,4 +1,4 @@
-#include "runtime/recording.hpp"
+#include "runtime/timings.hpp"
 
 #include "runtime/wait.hpp"
 
@@ -23,14 +23,14 @@ void ProfileState::add(const runtime::Record& record) {
   const std::lock_guard lock(mutex_);
   const auto [place, is_new] = entry_of_.try_emplace(
       {record.device, activity.name, activity.ops, activity.identity, record.is_timed},
-      recording_.entries.size());
+      timings_.entries.size());
   if (is_new) {
-    recording_.entries.push_back({.kind = activity.kind,
-                                  .device = record.device,
-                                  .name = activity.name,
-                                  .ops = activity.ops,
-                                  .reason = std::string(activity.reason),
-                                  .is_timed = record.is_timed});
+    timings_.entries.push_back({.kind = activity.kind,
+                                .device = record.device,
+                                .name = activity.name,
+                                .ops = activity.ops,
+                                .reason = std::string(activity.reason),
+                                .is_timed = record.is_timed});
   }
   runtime::Span span{
       place->second, record.queue, std::max(record.at, start_) - start_, {}, activity.bytes};
@@ -42,7 +42,7 @@ void ProfileState::add(const runtime::Record& record) {
   harvest();
 }
 
-runtime::Recording ProfileState::read() {
+runtime::Timings ProfileState::read() {
   std::vector<cl::Event> last;
   {
     const std::lock_guard lock(mutex_);
@@ -53,15 +53,15 @@ runtime::Recording ProfileState::read() {
   }
   const std::lock_guard lock(mutex_);
   harvest();
-  return recording_;
+  return timings_;
 }
 
 void ProfileState::count(const runtime::Span& span) {
-  ProfileEntry& entry = recording_.entries[span.entry];
+  ProfileEntry& entry = timings_.entries[span.entry];
   ++entry.calls;
   entry.time += span.time;
   entry.bytes += static_cast<std::size_t>(span.bytes);
-  if (recording_.spans.size() < runtime::Recording::max_spans) recording_.spans.push_back(span);
+  if (timings_.spans.size() < runtime::Timings::max_spans) timings_.spans.push_back(span);
 }
 
 void ProfileState::harvest() {
@@ -73,7 +73,7 @@ void ProfileState::harvest() {
       const auto ended = stamp(command, CL_PROFILING_COMMAND_END);
       const auto started = after() != nullptr ? stamp(after, CL_PROFILING_COMMAND_END)
                                               : stamp(command, CL_PROFILING_COMMAND_START);
-      if (recording_.entries[span.entry].is_timed && queued && started && ended) {
+      if (timings_.entries[span.entry].is_timed && queued && started && ended) {
         // One offset for all of a queue's commands, so that they cannot seem to overlap.
         span.start = *started + offsets_.try_emplace(queue, span.start - *queued).first->second;
         span.time = std::max(*ended - *started, nanoseconds());
