@@ -68,7 +68,7 @@ def main(pages: Path) -> None:
     listed = [
         ROOT / name for name in re.findall(r"(?m)^\| \[.*?\]\((.*?\.md)\)", readme.read_text())
     ]
-    others = [*sorted(ROOT.glob("docs/*.md")), ROOT / "CONTRIBUTING.md"]
+    others = [*sorted(ROOT.glob("docs/*.md")), ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]
     guides = list(dict.fromkeys(listed + others))
     for guide in guides:
         copy_guide(guide, pages, reference.differences() if guide.name == "numpy.md" else "")

@@ -2,6 +2,8 @@
 
 #include "support.hpp"
 
+#include <sstream>
+
 namespace {
 
 using namespace std::string_literals;
@@ -82,6 +84,15 @@ TEST(files, RefusesDamagedAndUnsupportedFiles) {
   for (std::size_t length = 0; length < whole.size(); ++length) {
     EXPECT_ERROR(FileError, "a.npy", load_bytes(whole.substr(0, length))) << length;
   }
+}
+
+TEST(files, AStreamHoldsOneArrayAfterAnother) {
+  std::stringstream stream;
+  cr::save(stream, stored({1, 2, 3}, cr::int16));
+  cr::save(stream, stored({4}));
+  EXPECT_TRUE(same(items(cr::load(stream)), {1, 2, 3}));
+  EXPECT_TRUE(same(items(cr::load(stream)), {4}));
+  EXPECT_THROW(cr::load(stream), cr::FileError);
 }
 
 TEST(files, AFailedSaveLeavesTheOldFile) {
