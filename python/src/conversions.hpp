@@ -108,6 +108,8 @@ struct Like : Unconverted {};
 
 /// Null if the object is not an Array.
 const Array* as_array(nb::handle object);
+/// Null for a user's subclass too. It is the quicker of the two.
+const Array* as_own_array(nb::handle object);
 const Variable* as_variable(nb::handle object);
 
 /// Whether an operator should take the object, rather than leave the op to its class.

@@ -33,6 +33,10 @@ nb::object apply_operator(const Ufunc& ufunc, Form form, nb::handle self, nb::ha
   const auto& array = nb::cast<const Array&>(self);
   if (!is_operand(other)) return compare_with_non_number(ufunc, array, other);
   if (repeats_sequence(ufunc, array, other)) return nb::not_implemented();
+  // Python gives a subclass the first turn, but does not see one in a sibling of `ndarray`.
+  if (form == Form::Plain && as_own_array(self) != nullptr &&
+      as_array(other) != as_own_array(other))
+    return nb::not_implemented();
   // A scalar never changes, so `+=` gives it a new one, and its name is bound to that.
   const bool writes = form == Form::InPlace && !cr::is_scalar(array);
   if (overrides_ufuncs(other))
@@ -54,14 +58,13 @@ PyObject* guarded(const Body& body) noexcept try {
   return nullptr;
 }
 
-/// An exact Array, float or int, none of which has any say in how an operator works.
-bool is_plain(PyObject* object) {
-  return PyFloat_CheckExact(object) || PyLong_CheckExact(object) || as_array(object) != nullptr;
-}
-
-Operand plain_operand(PyObject* object) {
+/// Claret's own array, or an exact float or int, none of which has any say in how an operator
+/// works.
+std::optional<Operand> plain_operand(PyObject* object) {
   if (PyFloat_CheckExact(object)) return PyFloat_AS_DOUBLE(object);
-  return Context{""}.to<Operand>(object);
+  if (const Array* array = as_own_array(object)) return *array;
+  if (PyLong_CheckExact(object)) return Context{""}.to<Operand>(object);
+  return std::nullopt;
 }
 
 struct Arithmetic {
@@ -91,8 +94,8 @@ template <std::size_t Row>
 PyObject* arithmetic_slot(PyObject* left, PyObject* right) {
   return guarded([&] {
     static const Ufunc ufunc(arithmetic[Row].ufunc);
-    if (is_plain(left) && is_plain(right)) {
-      std::array operands{plain_operand(left), plain_operand(right)};
+    if (auto first = plain_operand(left), second = plain_operand(right); first && second) {
+      std::array operands{*std::move(first), *std::move(second)};
       return as_result(ufunc(operands));
     }
     return nb::isinstance<Array>(left) ? apply_operator(ufunc, Form::Plain, left, right)
@@ -101,6 +104,7 @@ PyObject* arithmetic_slot(PyObject* left, PyObject* right) {
 }
 
 const Array& array_in(PyObject* self) {
+  if (const Array* array = as_own_array(self)) return *array;
   const Array* const array = as_array(self);
   if (array == nullptr) throw cr::TypeError("index: the array has not been initialised");
   return *array;

@@ -64,6 +64,14 @@ nb::object to_python(Array array) {
   }
 }
 
+const Array* as_own_array(nb::handle object) {
+  static const std::array own{nb::type<NdArray>().ptr(), nb::type<RealScalar>().ptr(),
+                              nb::type<IntegerScalar>().ptr(), nb::type<AnyScalar>().ptr(),
+                              nb::type<ComplexScalar>().ptr()};
+  const bool is_own = std::ranges::find(own, object.type().ptr()) != own.end();
+  return is_own && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
+}
+
 void bind_subclasses(nb::module_& module, ArrayClass& array) {
   array.def(
       "__init__",

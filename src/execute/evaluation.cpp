@@ -30,7 +30,7 @@ struct Goal {
 };
 
 const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
-                         const std::optional<std::vector<Node*>>& first_state = {}) {
+                         std::optional<std::vector<Node*>> first_state = {}) {
   const std::uint64_t walk = engine.next_serial();
   tracer.start(walk);
   std::vector<plan::Need> roots;
@@ -55,7 +55,7 @@ const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
   const bool in_loop = goal.stores_state && (goal.is_cut || shows_loop(tracer.nodes()));
   // These go first, since the buffers that they read can be reused once they are stored.
   for (Node* node : values_beside(engine, tracer, walk, goal.nodes, in_loop,
-                                  first_state.value_or(std::vector<Node*>())))
+                                  std::move(first_state).value_or(std::vector<Node*>())))
     roots.insert(roots.begin(), {tracer.add(*node), in_loop ? Reason::State : Reason::Overwritten});
   return tracer.finish(roots, prepared, in_loop, engine.tape != nullptr, goal.writable);
 }

@@ -116,7 +116,7 @@ def test_chunks_move_between_workers(client):
         lambda a: (type(a), a.device == cr.default_queue(), a.get()), view, workers=[second]
     )
     kind, is_local, items = seen.result()
-    assert (kind, is_local) == (cr.Array, True)
+    assert (kind, is_local) == (cr.ndarray, True)
     assert_array_equal(items, A[::-2].T, strict=True)
 
 

@@ -168,8 +168,9 @@ def test_triangular_systems(bench, order):
     a = np.linalg.cholesky(bench.hermitian(order, definite=True)) * bench.random(1)
     b = a @ bench.random(order, 5)
     given = bench.put(with_garbage_above(a))
-    bench.assert_solves(a, more.solve_triangular(given, bench.put(b), lower=True), b)
-    bench.assert_solves(a.mT, more.solve_triangular(given, bench.put(b), "T", lower=True), b)
+    for matrices, form in ((a, "N"), (a.mT, "T")):
+        x = more.solve_triangular(given, bench.put(b), form, lower=True, check_finite=False)
+        bench.assert_solves(matrices, x, b)
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)

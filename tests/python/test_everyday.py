@@ -164,4 +164,4 @@ def test_text_files_and_file_objects(tmp_path):
         cr.load(io.BytesIO(single.getvalue())),
         cr.load(io.BytesIO(archive.getvalue()))["a"],
     ]
-    assert [(type(x), x.tolist()) for x in found] == [(cr.Array, a.tolist())] * 4
+    assert [(type(x), x.tolist()) for x in found] == [(cr.ndarray, a.tolist())] * 4

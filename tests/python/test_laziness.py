@@ -102,6 +102,8 @@ def test_a_subclass_may_override_operators_and_indexing():
     odd = Odd(HOST)
     assert (cr.array(HOST) + odd, 1 + odd, odd[3]) == ("reflected", "reflected", 3)
     np.testing.assert_array_equal((odd * 2).get(), HOST * 2)
+    np.testing.assert_array_equal((cr.array(HOST) * odd).get(), HOST * HOST)
+    assert not (cr.array(HOST) < odd).any()
 
 
 def small_queue():

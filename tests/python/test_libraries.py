@@ -64,8 +64,9 @@ def test_an_archive_as_people_have_it(tmp_path):
         with pytest.raises(ValueError, match="allow_pickle"):
             loaded["options"]
     assert loaded["x"].tolist() == [0, 1, 2]
-    with pytest.raises(ValueError, match="closed before 'options' was read"):
-        loaded["options"]
+    (unread := cr.load(path)).close()
+    with pytest.raises(ValueError, match="closed before 'x' was read"):
+        unread["x"]
     assert cr.load(path, allow_pickle=True)["options"].item() == {"seed": 1}
 
 

@@ -161,7 +161,8 @@ class HostData:
         elif isinstance(self.target, bytearray):
             self.target[:] = self.original
         else:
-            self.target.shape = self.original.shape
+            if self.target.shape != self.original.shape:
+                self.target.shape = self.original.shape
             self.target[...] = self.original
 
 

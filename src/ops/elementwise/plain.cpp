@@ -23,21 +23,23 @@ bool is_plain(const Operand& operand, const ArrayState& model) {
 
 } // namespace
 
+// Without the hints, GCC takes what follows the refusals to be cold, and optimises it for size.
 std::optional<Array> apply_plain_op(const char* name, Op op, std::span<Operand> operands) {
   const core::OpInfo& info = core::info(op);
   const ArrayState* const model =
       array_in(array_in(operands.front()) != nullptr ? operands.front() : operands.back());
-  if (model == nullptr || (model->dtype != float32 && model->dtype != float64)) return std::nullopt;
+  if (model == nullptr || (model->dtype != float32 && model->dtype != float64)) [[unlikely]]
+    return std::nullopt;
   const DType dtype = model->dtype;
   const Type type = dtype.scalar_type();
   if (info.rule > core::TypeRule::Quotient || info.arity > 2 || op == Op::pow || op == Op::jn ||
-      op == Op::yn || info.spelling(type).empty())
+      op == Op::yn || info.spelling(type).empty()) [[unlikely]]
     return std::nullopt;
 
   const EnginePtr engine = model->engine;
   const auto lock = engine->lock();
   if (!is_plain(operands.front(), *model) || !is_plain(operands.back(), *model) ||
-      model->layout.size() == 0)
+      model->layout.size() == 0) [[unlikely]]
     return std::nullopt;
   auto node = core::make_recycled<graph::Node>(core::Caller::name_or(name), graph::NodeKind::Apply,
                                                type, model->layout.shape);

@@ -8,9 +8,10 @@ constexpr const char* samplers_source =
     ;
 
 /// It is never destroyed, so that it can be used while statics are.
-const Function& sampler(const char* name, const std::string& parameters, const char* result,
+const Function& sampler(const char* name, const char* parameters, const char* result,
                         const char* call) {
-  return *new Function("ulong seed, " + parameters, result, call, {name, samplers_source});
+  return *new Function(fmt::format("ulong seed, {}", parameters), result, call,
+                       {name, samplers_source});
 }
 
 /// It works on a number and on an array alike.
