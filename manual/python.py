@@ -40,9 +40,13 @@ def _parameters(signature: inspect.Signature) -> str:
     return re.sub(r"<class '([\w.]+)'>|<.*?>", lambda match: match[1] or "...", text)
 
 
+def _has_own_description(wrapper: Any) -> bool:
+    return bool(wrapper.__doc__ != wrapper.__wrapped__.__doc__)
+
+
 def _overloads(value: Any) -> tuple[list[str], str]:
     """Returns the parameter lists of a function or a class, and its description."""
-    value = inspect.unwrap(value, stop=lambda outer: outer.__doc__ != outer.__wrapped__.__doc__)
+    value = inspect.unwrap(value, stop=_has_own_description)
     native = getattr(value, "func", value)
     if hasattr(native, "__nb_signature__"):
         overloads = native.__nb_signature__

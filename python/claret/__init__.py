@@ -7,7 +7,7 @@ NumPy's own functions do the same when they are handed Claret arrays.
 from . import (
     _bundled,
     _core,
-    _einops,
+    _einops,  # noqa: F401
     _host,
     _processes,
     _protocols,

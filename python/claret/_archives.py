@@ -155,7 +155,8 @@ def _with_extension(file: File, extension: str) -> Any:
 
 def _encoded(name: str, value: ArrayLike, allow_pickle: bool) -> bytes:
     """The .npy file of a value on the host."""
-    np.save(contents := io.BytesIO(), _core._to_numpy(name, value), allow_pickle=allow_pickle)
+    items = cast(ArrayLike, _core._to_numpy(name, value))
+    np.save(contents := io.BytesIO(), items, allow_pickle=allow_pickle)
     return contents.getvalue()
 
 

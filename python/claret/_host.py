@@ -17,9 +17,9 @@ from ._numbers import Number, applied, peeked
 #: These can give a scalar. Given only numbers, such a function makes no array larger than they are.
 SCALAR_FUNCTIONS = frozenset(
     """all allclose amax amin angle any argmax argmin around average bitwise_count choose clip cond
-    corrcoef count_nonzero cumprod cumsum det digitize divmod dot einsum float_power frexp imag inner
-    interp isclose iscomplex isneginf isposinf isreal ldexp matmul matrix_norm matrix_rank max mean
-    median min modf multi_dot nan_to_num nanargmax nanargmin nanmax nanmean nanmedian nanmin
+    corrcoef count_nonzero cumprod cumsum det digitize divmod dot einsum float_power frexp imag
+    inner interp isclose iscomplex isneginf isposinf isreal ldexp matmul matrix_norm matrix_rank max
+    mean median min modf multi_dot nan_to_num nanargmax nanargmin nanmax nanmean nanmedian nanmin
     nanpercentile nanprod nanquantile nanstd nansum nanvar norm percentile polyval prod ptp quantile
     ravel_multi_index real round searchsorted sinc slogdet spacing std sum take trace trapezoid
     unravel_index var vdot vecdot vector_norm""".split()

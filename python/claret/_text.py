@@ -62,8 +62,8 @@ def frombuffer(
 ) -> Any:
     """Uploads the items in a buffer.
 
-    Unlike NumPy, it gives a read-only array for a buffer that can change, such as a bytearray, since
-    a write would not reach it.
+    Unlike NumPy, it gives a read-only array for a buffer that can change, such as a bytearray,
+    since a write would not reach it.
     """
     found = np.frombuffer(buffer, dtype, count, offset)
     items = uploaded(found, None if like is None else like.device)

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.ndimage
-import scipy.sparse
+import scipy.sparse  # noqa: F401  (the cases name it)
 from astropy import units as u
 from numpy.testing import assert_array_equal
 
@@ -89,7 +89,8 @@ def test_a_copy_can_be_written(source):
 
 OF_NUMBERS = """sqrt(4.); ceil(12 / 0.04); prod((2, 3)); maximum(1, np.float32(2)); sum(range(5));
 round(2.567, 1); clip(7, 0, 5); isclose(1, 1.0); divmod(7, 2); linalg.norm([3, 4]); real(2j);
-linalg.det([[1, 2], [3, 4]]); interp(1.5, [1, 2], [10, 20]); lcm.reduce([4, 6]); dot([1, 2], (3, 4));
+linalg.det([[1, 2], [3, 4]]); interp(1.5, [1, 2], [10, 20]); lcm.reduce([4, 6]);
+dot([1, 2], (3, 4));
 unravel_index(5, (2, 3)); max([[1, 2], [3, 4]]); add(1, 2, dtype='f4'); percentile([1, 2], 50);
 logical_not(np.True_); power(2, 70.); einsum('i,i', [1, 2], [3, 4]); float_power(2, 3); shape(5)"""
 

@@ -194,7 +194,7 @@ def test_changed_captures(compile):
     RATE, host, w = 1, np.float32([1]), one()
     step = compile(lambda x: x * RATE + host + w)
     yield step(one())
-    for RATE in (2, 3, 4):  # noqa: B007, B020
+    for RATE in (2, 3, 4):  # noqa: B007
         yield step(one())
     host[:] = 5
     yield step(one())
@@ -571,6 +571,7 @@ def test_a_tracer_goes_on_seeing_the_function():
         if frame.f_code is scale.__code__:
             lines.append(event)
             return tracer
+        return None
 
     def scale(x):
         return x * math.pi

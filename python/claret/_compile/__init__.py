@@ -1,7 +1,7 @@
 """Recording a function once, so that later calls cost the host almost nothing.
 
-A call that no recording suits is first rehearsed (rehearsal.py). That gives the guards which a later
-call must pass (places.py), the library's recording of its ops, and its ending (endings.py).
+A call that no recording suits is first rehearsed (rehearsal.py). That gives the guards which a
+later call must pass (places.py), the library's recording of its ops, and its ending (endings.py).
 """
 
 import contextlib

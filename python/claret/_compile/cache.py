@@ -90,7 +90,7 @@ class Cache:
         return next((old for old in self.patterns if _first_difference(old, new) is None), new)
 
     def _prune(self, patterns: list[Pattern]) -> None:
-        """The library drops the recordings that were used longest ago, and this drops their parts."""
+        """The library drops the recordings used longest ago, and this drops their parts."""
         totals = itertools.accumulate(pattern.host_bytes for pattern in patterns[1:])
         for pattern, total in zip(patterns[1:], totals, strict=True):
             if pattern.host_bytes and total > _MOST_HOST_BYTES:

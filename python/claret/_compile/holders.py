@@ -140,7 +140,7 @@ class HostData:
 
     def __init__(self, target: Any, label: str) -> None:
         self.target, self.label = target, label
-        self.original = target.copy("A") if isinstance(target, np.ndarray) else target.copy()
+        self.original: Any = target.copy("A") if isinstance(target, np.ndarray) else target.copy()
 
     def _is_changed(self) -> bool:
         return not _core._is_same(self.target, self.original)

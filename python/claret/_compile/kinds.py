@@ -85,7 +85,7 @@ def is_number(x: object) -> bool:
     """Whether it is a number that a recording can take as an argument."""
     kind = type(x)
     if kind is int:
-        return -(2**63) <= x < 2**64  # type: ignore[no-any-return, operator]
+        return -(2**63) <= x < 2**64  # type: ignore[operator]
     is_numpys = issubclass(kind, np.number) and np.dtype(kind).char not in "gGm"
     return kind is float or kind is complex or is_numpys
 
@@ -167,4 +167,4 @@ def slots_of(kind: type) -> list[str]:
 def describe(x: Any) -> str:
     """A function's or a class's name, with that of its module."""
     module = getattr(x, "__module__", None)
-    return x.__name__ if module in (None, "builtins") else f"{module}.{x.__name__}"  # type: ignore[no-any-return]
+    return x.__name__ if module in (None, "builtins") else f"{module}.{x.__name__}"
