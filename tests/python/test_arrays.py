@@ -155,7 +155,7 @@ def test_repr_and_str_are_numpys(host):
 
 def test_operators_in_all_their_forms():
     host = np.array([[1, 2, 3], [4, 5, 6]])
-    names = "add sub mul floordiv mod pow and or xor lshift rshift".split()  # noqa: SIM905
+    names = "add sub mul floordiv mod pow and or xor lshift rshift".split()
     got, wanted = [], []
     for name in names:
         plain, in_place = getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")

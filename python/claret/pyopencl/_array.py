@@ -379,8 +379,8 @@ def _in_place(function: claret.ufunc) -> Callable[[Array, Any], Array]:
     return apply
 
 
-_ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor lshift rshift".split()  # noqa: SIM905
-_OTHERS = "eq ne lt le gt ge neg pos abs invert".split()  # noqa: SIM905
+_ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor lshift rshift".split()
+_OTHERS = "eq ne lt le gt ge neg pos abs invert".split()
 for _stem in (*_ARITHMETIC, *(f"r{stem}" for stem in _ARITHMETIC), *_OTHERS):
     setattr(Array, f"__{_stem}__", _operator(f"__{_stem}__"))
 for _stem, _function in {"add": claret.add, "sub": claret.subtract, "mul": claret.multiply}.items():
