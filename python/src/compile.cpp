@@ -32,6 +32,18 @@ cr::compiling::Derivation derivation_of(nb::object function) {
   };
 }
 
+/// The fields of an Ending of endings.py.
+struct Ending {
+  explicit Ending(std::span<PyObject* const> fields)
+      : instructions(fields[0]), result(to_position(fields[1])), following(to_position(fields[2])),
+        feedback(fields[3]) {}
+
+  nb::handle instructions;
+  std::size_t result;
+  std::size_t following;
+  nb::handle feedback;
+};
+
 /// Replays one call, and as many more as its ending's feedback and `most` allow. Python's objects
 /// are brought up to date only at the end, since each step would store to the same places.
 class Steps {
@@ -49,7 +61,8 @@ public:
   /// Returns the last result and the number of steps, and puts the next arguments among the roots.
   nb::object finish(nb::list& roots, std::int64_t most) {
     try {
-      if (const nb::handle feedback = fields_of(ending_)[3]; most > 1 && !feedback.is_none()) {
+      if (const nb::handle feedback = Ending(fields_of(ending_)).feedback;
+          most > 1 && !feedback.is_none()) {
         roots[1] = nb::none();
         go_on(fields_of(feedback), most);
       }
@@ -106,10 +119,10 @@ private:
       nb::object& node = match_.nodes[match_.array_nodes[k]];
       if (!node) node = to_python(match_.arguments.arrays[k]);
     }
-    const std::span fields = fields_of(ending_);
-    perform(fields[0], match_.nodes, results_);
-    roots[1] = match_.nodes[to_position(fields[2])];
-    return match_.nodes[to_position(fields[1])];
+    const Ending ending(fields_of(ending_));
+    perform(ending.instructions, match_.nodes, results_);
+    roots[1] = match_.nodes[ending.following];
+    return match_.nodes[ending.result];
   }
 
   const Recordings& recordings_;

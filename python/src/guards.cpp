@@ -33,6 +33,21 @@ enum class Check : std::uint8_t {
   Number, ///< a number of that type, which is an argument
 };
 
+/// The fields of a Guard of places.py.
+struct Guard {
+  explicit Guard(std::span<PyObject* const> fields)
+      : parent(to_position(fields[0])), access(static_cast<Access>(to_position(fields[1]))),
+        key(fields[2]), check(static_cast<Check>(to_position(fields[3]))), detail(fields[4]),
+        is_distinct(fields[5] == Py_True) {}
+
+  std::size_t parent;
+  Access access;
+  nb::handle key;
+  Check check;
+  nb::handle detail;
+  bool is_distinct;
+};
+
 /// How an instruction of an ending makes its value, from its detail and its operands.
 enum class Make : std::uint8_t { Constant, Array, Number, Tuple, Call };
 
@@ -159,13 +174,12 @@ bool passes(Check check, nb::handle found, nb::handle detail, Match& match) {
   }
 }
 
-nb::object reach(Access access, const Match& match, std::size_t parent, nb::handle key,
-                 nb::handle roots) {
-  switch (access) {
-    case Access::Root: return item_of(roots, key);
-    case Access::Given: return nb::borrow(key);
-    case Access::Item: return item_of(match.nodes[parent], key);
-    default: return attribute_of(match.nodes[parent], key);
+nb::object reach(const Guard& guard, const Match& match, nb::handle roots) {
+  switch (guard.access) {
+    case Access::Root: return item_of(roots, guard.key);
+    case Access::Given: return nb::borrow(guard.key);
+    case Access::Item: return item_of(match.nodes[guard.parent], guard.key);
+    default: return attribute_of(match.nodes[guard.parent], guard.key);
   }
 }
 
@@ -195,13 +209,11 @@ std::optional<Match> match(nb::handle guards, nb::handle roots) {
   found.nodes.reserve(nb::len(guards));
   std::vector<PyObject*> distinct;
   distinct.reserve(nb::len(guards));
-  for (const nb::handle guard : fields_of(guards)) {
-    const std::span fields = fields_of(guard);
-    nb::object node = reach(static_cast<Access>(to_position(fields[1])), found,
-                            to_position(fields[0]), fields[2], roots);
-    if (!passes(static_cast<Check>(to_position(fields[3])), node, fields[4], found))
-      return std::nullopt;
-    if (fields[5] == Py_True) distinct.push_back(node.ptr());
+  for (const nb::handle tuple : fields_of(guards)) {
+    const Guard guard(fields_of(tuple));
+    nb::object node = reach(guard, found, roots);
+    if (!passes(guard.check, node, guard.detail, found)) return std::nullopt;
+    if (guard.is_distinct) distinct.push_back(node.ptr());
     found.nodes.push_back(std::move(node));
   }
   std::ranges::sort(distinct);

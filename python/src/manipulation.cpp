@@ -132,8 +132,12 @@ void bind_views(nb::module_& module, ArrayClass& array) {
       "shapes"_a, "Returns the shape that arrays of these shapes broadcast to.");
   def(
       module, "may_share_memory",
-      [](const Array& a, const Array& b, nb::handle /*max_work*/) {
-        return cr::may_share_memory(a, b);
+      [](Like<Array> a, Like<Array> b, nb::handle /*max_work*/) {
+        // NumPy's permutation() asks this of a download, to learn whether it must copy that.
+        if (is_numpy_array(a.object) && !nb::cast<bool>(a.object.attr("flags").attr("writeable")))
+          return true;
+        const Context context{"may_share_memory"};
+        return cr::may_share_memory(context.to<Array>(a.object), context.to<Array>(b.object));
       },
       "a"_a, "b"_a, optional("max_work"),
       "Returns whether a write to one array may show in the other. It can be wrongly True, but "

@@ -23,6 +23,15 @@ nb::object compare_with_non_number(const Ufunc& ufunc, const Array& array, nb::h
   return to_python(cr::full(array.shape(), ufunc.name() == "not_equal", array.queue()));
 }
 
+/// Whether it is a number that only the host has, such as a Fraction, or a span of time.
+bool is_host_quantity(nb::handle object) {
+  static const nb::handle classes =
+      nb::make_tuple(nb::module_::import_("numbers").attr("Number"),
+                     nb::module_::import_("datetime").attr("timedelta"))
+          .release();
+  return nb::isinstance(object, classes);
+}
+
 /// `[0] * k` is the list's own operation, if k is an integer scalar.
 bool repeats_sequence(const Ufunc& ufunc, const Array& array, nb::handle other) {
   return (PyList_Check(other.ptr()) || PyTuple_Check(other.ptr())) && cr::is_scalar(array) &&
@@ -31,7 +40,13 @@ bool repeats_sequence(const Ufunc& ufunc, const Array& array, nb::handle other) 
 
 nb::object apply_operator(const Ufunc& ufunc, Form form, nb::handle self, nb::handle other) {
   const auto& array = nb::cast<const Array&>(self);
-  if (!is_operand(other)) return compare_with_non_number(ufunc, array, other);
+  if (!is_operand(other)) {
+    if (!cr::is_scalar(array) || !is_host_quantity(other))
+      return compare_with_non_number(ufunc, array, other);
+    const nb::object item = self.attr("item")();
+    const nb::object function = numpy(ufunc.name().data());
+    return form == Form::Reflected ? function(other, item) : function(item, other);
+  }
   if (repeats_sequence(ufunc, array, other)) return nb::not_implemented();
   // Python gives a subclass the first turn, but does not see one in a sibling of `ndarray`.
   if (form == Form::Plain && as_own_array(self) != nullptr &&

@@ -13,6 +13,8 @@ import pickle
 import subprocess
 import sys
 import warnings
+from datetime import timedelta
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -404,3 +406,16 @@ def test_the_conjugate_of_a_real_array_is_the_array():
     a.conj()[0] = 1
     cr.conj(a)[1] = 1
     assert a.tolist() == [1, 0]
+
+
+def test_a_scalar_meets_numbers_that_only_the_host_has():
+    k = cr.arange(9)[3]
+    assert (Fraction(3) == k, Fraction(1, 2) + k, k * timedelta(1)) == (
+        True,
+        Fraction(7, 2),
+        timedelta(3),
+    )
+
+
+def test_numpy_permutes_a_download():
+    assert sorted(np.random.default_rng(0).permutation(cr.arange(5))) == [0, 1, 2, 3, 4]

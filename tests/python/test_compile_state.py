@@ -4,16 +4,21 @@ import collections
 import contextlib
 import copy
 import dataclasses
+import enum
 import functools
 import gc
+import importlib
 import itertools
 import json
 import logging
 import math
 import random
+import signal
 import sys
+import threading
 import time
 import types
+import typing
 import warnings
 import weakref
 
@@ -400,6 +405,196 @@ def test_an_error_leaves_what_the_plain_call_leaves(compile):
         with contextlib.suppress(OverflowError, IndexError):
             step(n, cr.asarray([place]))
         yield state
+
+
+@agrees(4)
+def test_a_loop_over_a_container_goes_on(compile):
+    double = compile(lambda table, key: table.__setitem__(key, table[key] * 2))
+    for table in ({"gone": 0, "a": 1.0, "b": 2.0}, collections.OrderedDict(gone=0, a=1.0, b=2.0)):
+        del table["gone"]
+        for key in table:
+            double(table, key)
+        yield table
+
+
+@agrees(4)
+def test_attributes_of_subclasses(compile):
+    class Parameter(cr.Array):
+        pass
+
+    class Rate(float):
+        pass
+
+    class Pair(collections.namedtuple("Pair", "a b")):
+        pass
+
+    mode = enum.Enum("Mode", {"ONE": {"k": 1}}).ONE
+    w, rate, pair, add = Parameter(one()), Rate(2), Pair(1, 2), functools.partial(cr.add, 1)
+
+    @compile
+    def step(w, pair):
+        w -= add(w.grad) * rate.k * pair.k * add.k * mode.value["k"]
+        step.calls += 1
+
+    step.calls = 0
+    for k in (1, 2, 3, 4):
+        w.grad, rate.k, pair.k, add.k, mode.value["k"] = one() * k, k, k, k, k
+        step(w, pair)
+        yield w.copy(), step.calls
+
+
+@agrees(12)
+def test_the_limit_of_a_deque(compile):
+    push = compile(lambda history, x: history.append(x * 2))
+    for limit in (2, 4):
+        history = collections.deque(maxlen=limit)
+        for _ in range(6):
+            push(history, one())
+        yield history
+
+
+@agrees(4)
+def test_a_number_is_seen_as_what_it_is(compile):
+    yield compile(lambda table: type(table["k"]) is float)({"k": 1.0})
+    yield compile(lambda ks: set(map(type, ks)) == {float})([1.0, 2.0])
+    yield compile(lambda k: hasattr(k, "__array__"))(1.0)
+    yield compile(lambda k: isinstance(k, typing.SupportsIndex))(1.0)
+
+
+@agrees(2)
+def test_attributes_that_no_code_names(compile):
+    class Slotted:
+        __slots__ = ("v",)
+
+    slotted, a, b = Slotted(), types.SimpleNamespace(k=1), types.SimpleNamespace(k=1)
+    functions = [lambda: hasattr(slotted, "v"), lambda: a == b, lambda: "{0.k}".format(a)]  # noqa: UP030, UP032
+    functions = [compile(function) for function in functions]
+    yield [function() for function in functions]
+    slotted.v = a.k = 2
+    yield [function() for function in functions]
+
+
+@agrees(2)
+def test_an_optimiser_whose_state_is_keyed_by_objects(compile):
+    class Parameter:
+        def __init__(self):
+            self.w = one()
+
+        @functools.cached_property
+        def scale(self):
+            return self.w + 1
+
+    state = {Parameter(): one(), Parameter(): one() * 2}
+
+    @compile
+    def step():
+        for parameter in state:
+            state[parameter] = state[parameter] * parameter.scale
+            parameter.w = parameter.w - state[parameter]
+
+    for _ in range(4):
+        step()
+        yield [parameter.w for parameter in state]
+
+
+@agrees(1)
+def test_an_exit_keeps_the_earlier_writes(compile):
+    a, calls = one(), [0]
+
+    @compile
+    def leave(a):
+        calls[0] += 1
+        a += 1
+        raise SystemExit
+
+    with pytest.raises(SystemExit):
+        leave(a)
+    yield a, calls
+
+
+def test_a_relative_import_is_followed(tmp_path, monkeypatch):
+    (tmp_path / "training").mkdir()
+    (tmp_path / "training/config.py").write_text("rate, calls = 1, 0")
+    (tmp_path / "training/__init__.py").write_text(
+        "def step(x):\n    from . import config; config.calls += 1\n    return x * config.rate"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    training = importlib.import_module("training")
+    step, results = cr.compile(training.step, strict=True), []
+    for rate in (2, 3, 4):
+        results.append(step(one()).item())
+        training.config.rate = rate
+    assert (results, training.config.calls) == ([1, 2, 3], 3)
+
+
+def test_a_new_instance_that_a_method_returns_shares_its_recordings():
+    class State:
+        def __init__(self, u):
+            self.u = u
+
+        @cr.compile
+        def step(self):
+            """Doubles it."""
+            return State(self.u * 2)
+
+        negative = cr.compile(staticmethod(lambda x: -x))
+
+    state = State(one())
+    for _ in range(5):
+        state = state.step()
+    assert (state.negative(state.u).item(), state.step.recordings) == (-32, 1)
+    assert (state.step, state.step.__name__, state.step.__doc__) == (
+        state.step,
+        "step",
+        "Doubles it.",
+    )
+
+
+def test_what_another_thread_writes_is_not_the_functions_doing():
+    state = types.SimpleNamespace(u=one(), is_paused=False)
+
+    def pause_once_it_runs():
+        while state.u is first:
+            time.sleep(0.001)
+        state.is_paused = True
+
+    @cr.compile(strict=True)
+    def step():
+        state.u = state.u * 2
+        for _ in range(50_000):
+            pass
+
+    first, thread = state.u, threading.Thread(target=pause_once_it_runs)
+    thread.start()
+    step()
+    thread.join()
+    assert state.is_paused
+    state.is_paused = False
+    step()
+    assert (state.u.item(), state.is_paused) == (4, False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no timers that send signals")
+def test_a_signals_handler_is_not_a_part_of_the_function():
+    state = types.SimpleNamespace(u=one(), signals=0)
+
+    def count(number, frame):
+        state.signals += 1
+
+    @cr.compile(strict=True)
+    def step():
+        for _ in range(20_000):
+            pass
+        state.u = state.u * 2
+
+    before = signal.signal(signal.SIGALRM, count)
+    signal.setitimer(signal.ITIMER_REAL, 0.01)
+    step()
+    while signal.getitimer(signal.ITIMER_REAL)[0]:
+        time.sleep(0.001)
+    step()
+    assert signal.signal(signal.SIGALRM, before) is count
+    assert (state.u.item(), state.signals) == (4, 1)
 
 
 # What cannot be replayed.

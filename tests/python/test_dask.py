@@ -95,7 +95,8 @@ def test_results_are_numpys_and_no_chunk_leaves_claret(client, name):
     results = dask.core.flatten(client.gather(futures), container=(list, tuple))
     named = [result if isinstance(result, dict) else {"": result} for result in results]
     kinds = {type(part) for parts in named for name, part in parts.items() if name != "n"}
-    assert kinds == {cr.Array}  # "n" is a count, which Dask works out from shapes
+    # "n" is a count, which Dask works out from shapes.
+    assert kinds and all(issubclass(kind, cr.Array) for kind in kinds)
 
     got = client.compute(lazy).result()
     assert isinstance(got, cr.Array)

@@ -9,7 +9,6 @@ import functools
 import operator
 import sys
 import threading
-import types
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
@@ -18,6 +17,8 @@ from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, overload
 from .. import _core
 from .._core import _Unreplayed as Unreplayed
 from .cache import Cache
+from .kinds import Disturbed
+from .places import Changing
 from .rehearsal import Rehearsal, fed_back
 from .watching import Location, NeedsRealNumbers
 
@@ -30,6 +31,7 @@ _R = TypeVar("_R")
 _rehearsing = threading.RLock()
 #: These say nothing of whether the function can be replayed.
 _PASSING_ERRORS = (MemoryError, _core.DeviceError, _core.BuildError)
+_MOST_REHEARSALS = 8
 
 
 class _Problem(NamedTuple):
@@ -92,16 +94,22 @@ class Compiled(Generic[_P, _R]):
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """A method has recordings of its own for each instance, until that instance goes away."""
-        if instance is None:
+        if instance is None or not hasattr(type(self._function), "__get__"):
             return self
+        function = self._function.__get__(instance, owner)
+        return _Method(self, function, instance) if hasattr(function, "__self__") else self
+
+    def __getattr__(self, name: str) -> Any:
+        """It has the function's own attributes too."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._function, name)
+
+    def _cache_for(self, instance: object, first: Cache | None = None) -> Cache:
         if id(instance) not in self._instances and type(instance).__weakrefoffset__:
             weakref.finalize(instance, self._instances.pop, id(instance), None)
-            self._instances[id(instance)] = Cache()
-        bound: Compiled[..., _R] = object.__new__(Compiled)
-        bound._function = vars(bound)["__wrapped__"] = types.MethodType(self._function, instance)
-        bound._cache = self._instances.get(id(instance), self._cache)
-        bound._strict, bound._warnings = self._strict, self._warnings
-        return bound
+            self._instances[id(instance)] = first or Cache()
+        return self._instances.get(id(instance), self._cache)
 
     @property
     def recordings(self) -> int:
@@ -148,7 +156,8 @@ class Compiled(Generic[_P, _R]):
             obstacle, error, location = rehearsal.obstacle, rehearsal.error, rehearsal.location
             if isinstance(error, _PASSING_ERRORS):
                 return None
-            if rehearsal.ending is not None or not self._strict:
+            is_lasting = not self._strict and not isinstance(obstacle, Disturbed)
+            if rehearsal.ending is not None or is_lasting:
                 with contextlib.suppress(*_PASSING_ERRORS):
                     self._cache.keep(rehearsal)
         if obstacle is not None:
@@ -166,13 +175,16 @@ class Compiled(Generic[_P, _R]):
     def _rehearse(
         self, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> Iterator[Rehearsal]:
-        """If placeholders for numbers may be to blame for a failure, it tries without them."""
+        """It tries again after a disturbance, and without placeholders if they may be to blame."""
         self._cache.count += 1
-        for changing in (self._cache.changing, None):
+        changing: Changing | None = self._cache.changing
+        for left in reversed(range(_MOST_REHEARSALS)):
             with Rehearsal(changing) as rehearsal:
                 rehearsal.run(self._function, arguments, keywords)
                 has_failed = rehearsal.error or isinstance(rehearsal.obstacle, NeedsRealNumbers)
-                if not has_failed or not rehearsal.places.variable_names:
+                if has_failed and rehearsal.places.has_placeholders and left > 0:
+                    changing = None
+                elif not isinstance(rehearsal.obstacle, Disturbed) or left == 0:
                     yield rehearsal
                     return
 
@@ -197,6 +209,38 @@ class Compiled(Generic[_P, _R]):
             )
             message = f"{self._describe(problem)}. {outcome}."
             warnings.warn_explicit(message, RuntimeWarning, *self._locate(problem))
+
+
+class _Method(Compiled[..., Any]):
+    """A compiled method that is bound to an instance. Its attributes are the unbound one's."""
+
+    def __init__(self, unbound: Compiled[..., Any], function: Any, instance: object) -> None:
+        self._unbound, self._function, self.__self__ = unbound, function, instance
+        self.__wrapped__, self.__doc__ = function, unbound.__doc__
+        self._cache = unbound._cache_for(instance)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._unbound, name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Method) and self._function == other._function
+
+    def __hash__(self) -> int:
+        return hash(self._function)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self
+
+    def __reduce__(self) -> Any:
+        return Compiled, (self._function, self._strict)
+
+    def _run(self, roots: list[Any], most: int) -> tuple[Any, int]:
+        """A new instance that it returns is the next state, and shares these recordings."""
+        outcome = super()._run(roots, most)
+        for result in roots[1]:
+            if type(result) is type(self.__self__):
+                self._unbound._cache_for(result, self._cache)
+        return outcome
 
 
 @overload

@@ -1,6 +1,7 @@
 """Writes down how a rehearsal ended: its result, and what it did to the objects that it reached."""
 
 import collections
+import enum
 import types
 from typing import Any, NamedTuple
 
@@ -84,6 +85,11 @@ class EndingWriter:
             self.arrays.append(x)
             _ = x.shape  # a selection by a mask would have to be counted
             return self._add(Make.ARRAY, len(self.arrays) - 1)
+        is_made_whole = isinstance(x, tuple) or kinds.is_value(x)
+        if is_made_whole and not isinstance(x, enum.Enum) and getattr(x, "__dict__", None):
+            raise Obstacle.cannot(
+                f"return or keep a new {kinds.describe(kind)} that has attributes"
+            )
         if isinstance(x, tuple):
             entries = self._add(Make.TUPLE, None, tuple(map(self._value, x)))
             if kind is tuple:

@@ -1,6 +1,5 @@
 """The objects whose entries a function can change. Each remembers what it held at first."""
 
-import operator
 import types
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .kinds import Obstacle, container_of, slots_of
+from .kinds import Disturbed, Obstacle, container_of, slots_of
 
 #: A native function, and its arguments.
 Change = tuple[Any, ...]
@@ -57,14 +56,18 @@ class Container(Holder):
         return dict(base.items(self.target) if is_dict else enumerate(base.__iter__(self.target)))
 
     def changes(self, old: dict[Any, Any], new: dict[Any, Any]) -> Iterator[Change]:
-        if list(old) == list(new) and all(map(operator.is_, old.values(), new.values())):
-            return
+        """They disturb no loop over the container, unless its keys or its length change."""
         base = container_of(self.target)
-        yield base.clear, self.target
-        if issubclass(base, dict):
-            yield from ((base.__setitem__, self.target, *entry) for entry in new.items())
-        else:
+        is_dict = issubclass(base, dict)
+        if list(old) != list(new):
+            yield base.clear, self.target
+            old = {}
+        if not old and new and not is_dict:
             yield base.extend, self.target, tuple(new.values())
+            return
+        for key, value in new.items():
+            if key not in old or old[key] is not value:
+                yield base.__setitem__, self.target, key, value
 
 
 class Namespace(Holder):
@@ -79,6 +82,8 @@ class Namespace(Holder):
         self.named: set[str] = set()
         #: Those of them that it has, or whose absence must be checked.
         self.guarded: set[str] = set()
+        #: The names that the function stores to, or None if every change is the function's.
+        self.stored: Collection[str] | None = None
 
     def names(self) -> Collection[str]:
         return self.original
@@ -93,6 +98,33 @@ class Namespace(Holder):
         for name, value in new.items():
             if name not in old or old[name] is not value:
                 yield kind._put, self.target, name, value
+
+    def effects(self) -> Iterator[Change]:
+        now = self.read()
+        foreign = self._changed_by_others(now)
+        if not foreign.isdisjoint(self.guarded):
+            raise Disturbed.cannot(
+                f"be recorded while another thread changes {self.label or 'a global'}"
+            )
+        return self.changes(_without(foreign, self.given), _without(foreign, now))
+
+    def restore(self) -> None:
+        now = self.read()
+        foreign = self._changed_by_others(now)
+        self._perform(self.changes(_without(foreign, now), _without(foreign, self.original)))
+
+    def _changed_by_others(self, now: dict[Any, Any]) -> set[str]:
+        if self.stored is None:
+            return set()
+        return {
+            name
+            for name in (now.keys() | self.given.keys()).difference(self.stored)
+            if now.get(name, _core._missing) is not self.given.get(name, _core._missing)
+        }
+
+
+def _without(names: set[str], entries: dict[Any, Any]) -> dict[Any, Any]:
+    return {name: value for name, value in entries.items() if name not in names}
 
 
 class Globals(Namespace):
@@ -121,18 +153,27 @@ class ClassAttributes(Namespace):
 
 
 class Slots(Namespace):
-    """The attributes that an object keeps outside any dict, or the contents of a closure's cell."""
+    """The attributes that an object keeps outside any dict."""
 
     access = _core._Access.ATTRIBUTE
     _put, _drop = object.__setattr__, object.__delattr__
 
     def names(self) -> Collection[str]:
-        is_cell = isinstance(self.target, types.CellType)
-        return ["cell_contents"] if is_cell else slots_of(type(self.target))
+        return slots_of(type(self.target))
 
     def read(self) -> dict[Any, Any]:
         entries = {name: _core._attribute_of(self.target, name) for name in self.names()}
         return {name: value for name, value in entries.items() if value is not _core._missing}
+
+
+class Cell(Slots):
+    """A closure's variable, whose name is the label."""
+
+    def names(self) -> Collection[str]:
+        return ["cell_contents"]
+
+    def _changed_by_others(self, now: dict[Any, Any]) -> set[str]:
+        return set() if self.label in (self.stored or ()) else super()._changed_by_others(now)
 
 
 class HostData:

@@ -27,6 +27,10 @@ class Obstacle(BaseException):
         return cls.cannot(f"call {name}, which may have effects or a state of its own")
 
 
+class Disturbed(Obstacle):
+    """It came from outside the function, so another rehearsal may succeed."""
+
+
 DRAWS_ON_THE_HOST = "use numpy.random, which draws on the host; use claret.random"
 
 #: The code of these packages is not watched. It is taken to keep no state of its own and to change
@@ -57,6 +61,7 @@ PARTS: dict[type, tuple[str, ...]] = {
     property: ("fget", "fset", "fdel"),
     staticmethod: ("__func__",),
     classmethod: ("__func__",),
+    functools.cached_property: ("func", "attrname"),
     functools.partial: ("func", "args", "keywords"),
     types.MethodType: ("__func__", "__self__"),
     types.BuiltinMethodType: ("__name__", "__self__"),
@@ -70,7 +75,9 @@ _HEAP_TYPE = 1 << 9
 
 def is_trusted(module: object) -> bool:
     """Whether the module of this name belongs to a trusted package."""
-    package = str(module).partition(".")[0].lstrip("_")
+    package = str(module).partition(".")[0]
+    if package in sys.stdlib_module_names:
+        package = package.lstrip("_")  # the native half of a module
     return package in _TRUSTED or package.startswith("namedtuple_")  # as its __new__ has it
 
 
@@ -105,6 +112,21 @@ def is_constant(x: object) -> bool:
         or is_native_function(x)
         or isinstance(x, type | types.ModuleType)
         or is_global_function
+    )
+
+
+def is_key(x: object) -> bool:
+    """Whether a guard can compare it with another key of a dict, and run no Python code."""
+    return is_value(x) or type(x).__eq__ is object.__eq__
+
+
+def has_own_state(x: object) -> bool:
+    """Whether it is of a user's class that gives a value or an array attributes."""
+    kind = type(x)
+    return (
+        not is_trusted_class(kind)
+        and not is_clarets(kind)
+        and bool(kind.__dictoffset__ or slots_of(kind))
     )
 
 

@@ -12,6 +12,7 @@ import builtins
 import collections
 import dataclasses
 import enum
+import functools
 import sys
 import types
 from collections.abc import Iterable
@@ -96,8 +97,9 @@ class Places:
         #: The node of each object whose identity matters, by its id.
         self.known: dict[int, int] = {}
         self.holders: list[holders.Holder | holders.HostData | holders.ArrayShape] = []
-        #: The names of the places that hold a placeholder for a number.
-        self.variable_names: set[Any] = set()
+        self.has_placeholders = False
+        #: With no other thread, every change is the function's own.
+        self.is_alone = len(sys._current_frames()) == 1
 
         self._recorder, self._arithmetic, self._changing = recorder, arithmetic, changing
         self._attributes: list[holders.Namespace] = []
@@ -109,6 +111,8 @@ class Places:
         self._entered: set[int] = set()
         self._cells: dict[str, list[Place]] = collections.defaultdict(list)
         self._variables: set[str] = set()
+        self._records: list[holders.Namespace] | None = []
+        self._stored: set[str] = set()
 
     # What the function's code does.
 
@@ -161,6 +165,16 @@ class Places:
             self._is_reflective = True
             for holder in list(self._attributes):
                 self._follow_all(holder)
+
+    def use_equality(self) -> None:
+        """A SimpleNamespace compares all of its attributes, in native code."""
+        records, self._records = self._records or [], None
+        for holder in records:
+            self._follow_all(holder)
+
+    def store(self, name: str) -> None:
+        """Notes that the function binds or deletes a global, a variable or an attribute."""
+        self._stored.add(name)
 
     def use_module(self, name: str) -> None:
         node = self._add(Place(0, Access.GIVEN, sys.modules, "modules"), None, Check.NOTHING)
@@ -226,6 +240,8 @@ class Places:
         """It is not watched, so all that it may have been handed is followed at once."""
         node = self._add(place, function, Check.IS, function)
         wrapped = getattr(function, "__wrapped__", None)
+        if hasattr(function, "registry"):
+            raise Obstacle.cannot(f"follow the registry of {place.label}")
         if isinstance(wrapped, types.FunctionType):
             self._visit_parts(node, ["__wrapped__"])
         elif wrapped is None and "<locals>" in function.__qualname__:
@@ -245,12 +261,13 @@ class Places:
         if id(value) in self.known:
             self._visit_again(place, value)
         elif kinds.is_value(value):
-            self._add(place, value, Check.SAME, value)
-            self._visit_class(kind)
+            self._visit_subclass(self._add(place, value, Check.SAME, value), value, place)
         elif issubclass(kind, _core.Array):
             self._recorder.add_array(value)
-            self._add_distinct(place, value, Check.ARRAY, kind)
+            node = self._add_distinct(place, value, Check.ARRAY, kind)
             self.holders.append(holders.ArrayShape(value, place.label))
+            if not kinds.is_clarets(kind):
+                self._visit_subclass(node, value, place)
         elif kinds.is_native_function(value):
             self._add(place, value, Check.SAME, value)
             kinds.require_pure(value)
@@ -259,8 +276,8 @@ class Places:
             (self._visit_trusted_function if is_trusted else self._visit_function)(place, value)
         elif kind is types.CellType:
             node = self._add_distinct(place, value, Check.TYPE, kind)
-            cell = holders.Slots(value, node, place.label)
-            self._follow_all(self._add_namespace(cell, Role.CAPTURED))
+            cell = holders.Cell(value, node, place.label)
+            self._follow(self._add_namespace(cell, Role.CAPTURED), "cell_contents")
         elif issubclass(kind, type):
             self._visit_type(place, value)
         elif issubclass(kind, types.ModuleType):
@@ -281,14 +298,16 @@ class Places:
             return number
         placeholder = self._arithmetic.add_argument(number)
         self._add(place, placeholder, Check.NUMBER, type(number))
-        self.variable_names |= {place.key, place.label}
+        self.has_placeholders = True
         return placeholder
 
     def _visit_tuple(self, place: Place, value: tuple[Any, ...]) -> Any:
         kind = type(value)
         self._require_room(place, value)
         node = self._add(place, value, Check.LENGTH, (kind, len(value)))
-        self._visit_class(kind)
+        self._visit_subclass(node, value, place)
+        if kinds.has_own_state(value):  # a copy with placeholders would not share it
+            place = place._replace(role=Role.FIXED)
         entries = self._visit_entries(node, place, dict(enumerate(value)))
         if any(entry is not value[position] for position, entry in entries.items()):
             self.nodes[node] = tuple.__new__(kind, entries.values())
@@ -342,6 +361,13 @@ class Places:
         if not kinds.is_trusted_class(kind):
             self.use_object(kind, kind.__name__)
 
+    def _visit_subclass(self, node: int, value: Any, place: Place) -> None:
+        """A user's subclass of a number, an enum, a tuple or an Array can add attributes."""
+        self._visit_class(type(value))
+        if kinds.has_own_state(value):
+            self.known.setdefault(id(value), node)
+            self._visit_attributes(node, value, place)
+
     def _visit_slice(self, place: Place, value: slice) -> slice:
         node = self._add(place, value, Check.TYPE, slice)
         return slice(*self._visit_parts(node, ["start", "stop", "step"], place.role))
@@ -349,11 +375,15 @@ class Places:
     def _visit_instance(self, place: Place, value: Any) -> None:
         kind = type(value)
         if parts := kinds.PARTS.get(kind) or (
-            kinds.is_clarets(kind) and vars(kind).get("_guarded")
+            kinds.is_clarets(kind) and getattr(kind, "_guarded", None)
         ):
             is_native = kinds.is_clarets(kind) and kinds.is_native_class(kind)
             check, detail = (Check.IS, value) if is_native else (Check.TYPE, kind)
-            self._visit_parts(self._add_distinct(place, value, check, detail), parts)
+            self._visit_parts(node := self._add_distinct(place, value, check, detail), parts)
+            if kind is functools.cached_property:
+                self.store(value.attrname)
+            elif callable(value) and (table := self._table_of(node, value, place.label)):
+                self._add_attributes(table, Role.CAPTURED)
         elif kinds.is_clarets(kind) and not kinds.is_transparent(kind):
             self._add_distinct(place, value, Check.IS, value)
         else:
@@ -376,11 +406,18 @@ class Places:
         holder = holders.Container(value, len(self.guards), place.label)
         if not isinstance(value, dict):
             self._add_distinct(place, value, Check.LENGTH, (type(value), len(holder.original)))
-        elif all(kinds.is_value(key) or isinstance(key, type) for key in holder.original):
+        elif all(map(kinds.is_key, holder.original)):
             self._add_distinct(place, value, Check.KEYS, (type(value), tuple(holder.original)))
         else:
             self._refuse(place, value, f"follow the objects that are the keys of {place.label}")
         self.holders.append(holder)
+        if isinstance(value, collections.deque):
+            self._visit_parts(holder.node, ["maxlen"])
+        elif isinstance(value, collections.defaultdict):
+            self._visit_parts(holder.node, ["default_factory"])
+        for key in holder.original:
+            if type(key) not in (int, str):
+                self._visit(Place(0, Access.GIVEN, key, f"a key of {place.label}"), key)
         if place.role is Role.FIXED:
             place = place._replace(role=Role.CAPTURED)
         holder.substitute(self._visit_entries(holder.node, place, holder.original))
@@ -405,7 +442,11 @@ class Places:
         role = Role.ARGUMENT if is_record and place.role is Role.ARGUMENT else Role.CAPTURED
         for holder in filter(None, found):
             self._add_attributes(holder, role)
-            if any(map(kinds.has_unwatched_methods, kind.__mro__)):
+            if isinstance(owner, types.SimpleNamespace) and self._records is not None:
+                self._records.append(holder)
+            elif isinstance(owner, types.SimpleNamespace) or any(
+                map(kinds.has_unwatched_methods, kind.__mro__)
+            ):
                 self._follow_all(holder)
 
     def _table_of(self, node: int, owner: Any, label: str) -> holders.Namespace | None:
@@ -426,6 +467,7 @@ class Places:
         if id(holder.target) not in self._namespaces:
             self._namespaces[id(holder.target)] = holder
             self._roles[holder] = role
+            holder.stored = None if self.is_alone else self._stored
             self.holders.append(holder)
         return holder
 
@@ -437,6 +479,8 @@ class Places:
             self._follow(holder, name)
 
     def _follow_all(self, holder: holders.Namespace) -> None:
+        """For code that may read or store any of the names."""
+        holder.stored = None
         for name in holder.names():
             if not str(name).startswith(("__", "_abc_")):
                 self._follow(holder, name)
@@ -446,7 +490,7 @@ class Places:
         if name in holder.guarded or not (even_if_missing or name in holder.names()):
             return
         holder.guarded.add(name)
-        is_cell = isinstance(holder.target, types.CellType)
+        is_cell = isinstance(holder, holders.Cell)
         label = holder.label if is_cell else f"{holder.label}.{name}".lstrip(".")
         value = holder.original.get(name, _core._missing)
         place = Place(holder.node, holder.access, name, label, self._roles[holder])

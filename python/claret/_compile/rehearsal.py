@@ -17,6 +17,7 @@ from . import kinds
 from .endings import Ending, EndingWriter
 from .kinds import Obstacle
 from .places import Changing, Places
+from .signals import Postponement
 from .watching import Location, Watcher
 
 
@@ -49,15 +50,18 @@ class Rehearsal:
         self.writer = EndingWriter(self.places)
         self.ending: Ending | None = None
         self.obstacle: Obstacle | None = None
-        self.error: Exception | None = None
-        self._watcher = Watcher(self.places, self.recorder)
+        self.error: BaseException | None = None
+        self._signals = Postponement()
+        self._watcher = Watcher(self.places, self.recorder, self._signals)
 
     def __enter__(self) -> Self:
+        self._signals.__enter__()
         return self
 
     def __exit__(self, *error: object) -> None:
         self.arithmetic.close()
         self.recorder.close()
+        self._signals.__exit__()
 
     @property
     def location(self) -> Location | None:
@@ -91,18 +95,21 @@ class Rehearsal:
                 return function(*given, **keywords)
             except Obstacle:
                 return None
-            except Exception as error:
+            except BaseException as error:
                 self.error = error.with_traceback(None)
 
         # NumPy keeps settings such as errstate in the context, which is thrown away.
         result, was_watched = contextvars.copy_context().run(
             _core._call_watched, self._watcher, call
         )
+        has_drawn = draws != _state_of_numpys_draws()
+        if has_drawn and self.places.is_alone:
+            np.random.set_state(pickle.loads(draws))
         if self._watcher.obstacle is not None:
             raise self._watcher.obstacle
         if not was_watched:
             raise Obstacle.cannot("be recorded inside a debugger")
-        if draws != _state_of_numpys_draws():
+        if has_drawn:
             raise Obstacle.cannot(kinds.DRAWS_ON_THE_HOST)
         if self.error is None:
             try:

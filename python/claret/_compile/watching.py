@@ -5,7 +5,7 @@ back, and a call that may have effects of its own is never made.
 """
 
 import dis
-import functools
+import importlib.util
 import sys
 import sysconfig
 import types
@@ -17,19 +17,18 @@ from .. import _core, random
 from .._core import _Event as Event
 from .._numbers import Number
 from . import kinds
-from .kinds import Obstacle
+from .kinds import Disturbed, Obstacle
+from .lines import Line, lines_of
 from .places import Places
+from .signals import Postponement
 
-#: Code that names one of these may compute the name of an attribute.
-_REFLECTIVE_NAMES = frozenset(
-    "__dict__ __getattribute__ attrgetter delattr getattr methodcaller setattr vars".split()
-)
+#: Their code computes the names of attributes.
 _REFLECTIVE_MODULES = ("copy", "copyreg", "dataclasses")
 
 #: What trusted packages have that touches files or the state of the process. A name stands for
 #: native code, whose call cannot be seen.
 _IMPURE_NAMES = frozenset(
-    "__globals__ _getframe from_file fromfile import_module memmap tofile".split()
+    "__globals__ _getframe datetime64 from_file fromfile import_module memmap tofile".split()
 )
 _IMPURE_FUNCTIONS = frozenset(
     """check_random_state dump fromregex genfromtxt load loadtxt save savetxt savez savez_compressed
@@ -49,45 +48,6 @@ class Location(NamedTuple):
     line: int
 
 
-class _Line(NamedTuple):
-    """The names in one line of code."""
-
-    globals: list[str]
-    variables: list[str]
-    attributes: list[str]
-    modules: list[str]
-    #: What each `.random` is taken from: a variable, or else "".
-    owners_of_random: list[str]
-
-
-@functools.lru_cache(maxsize=1024)
-def _lines_of(code: types.CodeType) -> dict[int | None, _Line]:
-    lines: dict[int | None, _Line] = {}
-    variable = ""
-    for instruction in dis.get_instructions(code):
-        operation, name = instruction.opname, instruction.argval
-        number = instruction.positions and instruction.positions.lineno
-        line = lines.setdefault(number, _Line([], [], [], [], []))
-        is_global = operation.endswith(("_GLOBAL", "_NAME", "_GLOBALS"))
-        is_variable = "_FAST" in operation or operation.endswith("DEREF")
-        if operation == "IMPORT_NAME":
-            line.modules.extend({name, name.partition(".")[0]})
-        elif is_global:
-            line.globals.append(name)
-        elif is_variable:
-            line.variables.extend(name if isinstance(name, tuple) else [name])
-        elif instruction.opcode in dis.hasname:
-            line.attributes.append(name)
-            line.owners_of_random.extend([variable] if name == "random" else [])
-        elif operation == "MATCH_CLASS":
-            line.attributes.append("__dict__")
-        if operation != "EXTENDED_ARG":
-            variable = (
-                (name[-1] if isinstance(name, tuple) else name) if is_global or is_variable else ""
-            )
-    return lines
-
-
 def _is_leaving_with(frame: types.FrameType) -> bool:
     """Whether the frame is about to call __exit__ for an exception."""
     return dis.opmap["WITH_EXCEPT_START"] in frame.f_code.co_code[frame.f_lasti :][:4:2]
@@ -96,30 +56,44 @@ def _is_leaving_with(frame: types.FrameType) -> bool:
 class Watcher:
     """The extension calls it for each call, line and return."""
 
-    def __init__(self, places: Places, recorder: _core._Recorder) -> None:
+    def __init__(self, places: Places, recorder: _core._Recorder, signals: Postponement) -> None:
         self.obstacle: Obstacle | None = None
         #: The last line of the user's own code that has run, up to any obstacle.
         self.location: Location | None = None
-        self._places, self._recorder = places, recorder
-        self._lines: dict[int, dict[int | None, _Line]] = {}
+        self._places, self._recorder, self._signals = places, recorder, signals
+        self._lines: dict[int, dict[int | None, Line]] = {}
         self._seen: set[tuple[int, int, int | None]] = set()
         self._import: types.FrameType | None = None
+        self._module_count = 0
 
     def __call__(self, frame: types.FrameType, event: Event) -> None:
         if self._import is not None:
-            self._import = None if event is Event.RETURN and frame is self._import else self._import
+            if event is Event.RETURN and frame is self._import:
+                self._end_import(frame)
         elif self.obstacle is None:
             self._follow(frame, event)
         elif event is Event.LINE and not self._is_trusted(frame) and not _is_leaving_with(frame):
             raise self.obstacle  # the function has caught it
 
+    def _end_import(self, frame: types.FrameType) -> None:
+        """A module that the function has just loaded has no guards yet."""
+        self._import = None
+        if len(sys.modules) != self._module_count and self._is_watched(frame.f_back):
+            self.obstacle = Disturbed.cannot("load a module")
+            raise self.obstacle
+
+    def _is_watched(self, frame: types.FrameType | None) -> bool:
+        return frame is not None and id(frame.f_code) in self._lines
+
     def _follow(self, frame: types.FrameType, event: Event) -> None:
         try:
             if problem := self._recorder.obstacle:
                 raise Obstacle(problem)
+            if self._signals.is_overdue() and self._is_watched(frame):
+                raise Disturbed.cannot("be recorded while signals keep coming")
             if event is Event.CALL:
                 self._enter(frame)
-            elif id(frame.f_code) in self._lines:
+            elif self._is_watched(frame):
                 (self._run_line if event is Event.LINE else self._leave)(frame)
         except Obstacle as obstacle:
             self.obstacle = obstacle
@@ -133,13 +107,13 @@ class Watcher:
     def _enter(self, frame: types.FrameType) -> None:
         code, module = frame.f_code, str(frame.f_globals.get("__name__"))
         if code.co_filename.startswith("<frozen importlib"):
-            self._import = frame
+            self._import, self._module_count = frame, len(sys.modules)
         elif any(module == name or module.startswith(f"{name}.") for name in _IMPURE_MODULES):
             raise Obstacle.of_call(f"{module}.{code.co_name}")
         elif kinds.is_trusted(module):
             self._enter_trusted(module, code)
         elif self._places.enter(code):
-            self._lines[id(code)] = _lines_of(code)
+            self._lines[id(code)] = lines_of(code)
         elif not self._serves_trusted_code(frame, module):
             raise Obstacle.cannot(
                 f"follow a call of {code.co_qualname}, since it cannot see how that was found"
@@ -150,6 +124,10 @@ class Watcher:
             raise Obstacle.of_call(code.co_name)
         if module in _REFLECTIVE_MODULES:
             self._places.use_any_attribute()
+        elif code.co_qualname == "_ProtocolMeta.__instancecheck__":  # it probes as hasattr() does
+            self._places.use_any_attribute()
+            if self._places.has_placeholders:
+                raise NeedsRealNumbers
         elif code is random._shared_state.__code__:
             _core._without_recording(random._shared_state)
             self._places.use_object(random._shared, "the state of claret.random")
@@ -157,9 +135,7 @@ class Watcher:
     def _serves_trusted_code(self, frame: types.FrameType, module: str) -> bool:
         """Trusted code may use the rest of the standard library, as it does for a warning."""
         is_standard = module.partition(".")[0] in sys.stdlib_module_names
-        return (
-            is_standard and frame.f_back is not None and id(frame.f_back.f_code) not in self._lines
-        )
+        return is_standard and not self._is_watched(frame.f_back)
 
     def _leave(self, frame: types.FrameType) -> None:
         if frame.f_back is not None and id(frame.f_back.f_code) in self._lines:
@@ -182,22 +158,26 @@ class Watcher:
             self._use_names(frame, line)
         if any(self._may_be_numpy(frame, owner) for owner in line.owners_of_random):
             raise Obstacle.cannot(kinds.DRAWS_ON_THE_HOST)
-        if "type" in line.globals and self._names_a_placeholder(frame, line):
+        if any(self._may_be_placeholder(frame, line, name) for name in line.probed):
             raise NeedsRealNumbers
 
-    def _use_names(self, frame: types.FrameType, line: _Line) -> None:
+    def _use_names(self, frame: types.FrameType, line: Line) -> None:
         places = self._places
-        for name in (*line.globals, *line.attributes):
-            if name in _IMPURE_NAMES:
-                raise Obstacle.of_call(name)
-            if name in _REFLECTIVE_NAMES:
-                places.use_any_attribute()
+        for name in _IMPURE_NAMES.intersection(line.globals + line.attributes):
+            raise Obstacle.of_call(name)
+        if line.is_reflective:
+            places.use_any_attribute()
+        if line.compares:
+            places.use_equality()
+        for name in line.stored:
+            places.store(name)
         for name in line.globals:
             places.use_global(frame, name)
         for name in line.variables:
             places.use_variable(name)
         for name in line.modules:
-            places.use_module(name)
+            package = frame.f_globals.get("__package__")
+            places.use_module(importlib.util.resolve_name(name, package) if package else name)
         for name in line.attributes:
             places.use_attribute(name)
 
@@ -206,8 +186,7 @@ class Watcher:
             return self._places.is_held_by_an_object(np)
         return frame.f_locals.get(variable, frame.f_globals.get(variable)) is np
 
-    def _names_a_placeholder(self, frame: types.FrameType, line: _Line) -> bool:
-        is_local = any(type(frame.f_locals.get(name)) is Number for name in line.variables)
-        return is_local or not self._places.variable_names.isdisjoint(
-            line.globals + line.attributes
-        )
+    def _may_be_placeholder(self, frame: types.FrameType, line: Line, variable: str) -> bool:
+        if not variable or variable in line.stored:
+            return self._places.has_placeholders
+        return type(frame.f_locals.get(variable, frame.f_globals.get(variable))) is Number
