@@ -11,7 +11,6 @@ endfunction()
 
 embed(helpers codegen/cl memory integer real product exponential trigonometry special complex complex_functions)
 embed(samplers ops/random samplers)
-embed(special ops/special special)
 embed(recurrence primitives common dense/items recurrence/recurrence)
 embed(stockham primitives common fft/stockham)
 foreach(name compact components correlate count scan search segments tally)

@@ -97,12 +97,6 @@ Array apply_to_list(const char* name, Op op, std::vector<Operand> operands,
   return apply_op(name, op, operands, dtype, casting);
 }
 
-template <class... Operands>
-Array elementwise(const char* name, Op op, Operands... given) {
-  std::array<Operand, sizeof...(Operands)> operands{std::move(given)...};
-  return apply_op(name, op, operands);
-}
-
 } // namespace
 
 Type common_type(std::span<const Operand> operands) {

@@ -19,6 +19,13 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
 Array apply_op(const char* name, Op op, std::span<Operand> operands,
                std::optional<DType> dtype = {}, Casting casting = Casting::SameKind);
 
+/// The same for operands that are given one by one.
+template <class... Operands>
+Array elementwise(const char* name, Op op, Operands... given) {
+  std::array<Operand, sizeof...(Operands)> operands{std::move(given)...};
+  return apply_op(name, op, operands);
+}
+
 /// Throws unless `casting` allows the cast. `what` is the value of dtype `from`.
 void check_cast(const Call& call, std::string_view what, DType from, DType to, Casting casting);
 

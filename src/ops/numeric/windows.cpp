@@ -1,24 +1,13 @@
 // Windows for tapering a signal.
 
 #include "ops/compose.hpp"
+#include "ops/elementwise/elementwise.hpp"
 
 namespace claret {
 
 using namespace ops;
 
 namespace {
-
-/// Both series have only positive terms. Past 20, the asymptotic one reaches a float64's precision
-/// before it diverges. Its exponential is split, so that it overflows no sooner than the result.
-constexpr const char* bessel_i0 = R"(
-  const T size = fabs(x);
-  T term = 1, sum = 1;
-  for (int k = 1; k < 40; ++k) {
-    term *= size < 20 ? size * size / (4 * k * k) : (2 * k - 1) * (2 * k - 1) / (8 * k * size);
-    sum += term;
-  }
-  y = size < 20 ? sum : exp(size / 2) * (sum / sqrt(2 * acos((T)-1)) / sqrt(size)) * exp(size / 2);
-)";
 
 /// Evenly spaced points from -1 to 1, or 0 if there is only one.
 Array window_points(Int count, const Queue& queue) {
@@ -31,9 +20,8 @@ Array window_points(Int count, const Queue& queue) {
 Array i0(const Array& a) {
   const Caller caller("i0");
   require_real(a);
-  static const auto& function = *new Function("T x", "T y", bessel_i0, {.name = "i0"});
   const DType dtype = inexact_dtype(a);
-  return as(function(as(a, computed_as(dtype))), dtype);
+  return as(elementwise("i0", Op::i0, as(a, computed_as(dtype))), dtype);
 }
 
 Array bartlett(Int count, const Queue& queue) {

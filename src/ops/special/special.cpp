@@ -1,4 +1,5 @@
 #include "ops/compose.hpp"
+#include "ops/elementwise/elementwise.hpp"
 #include "ops/reduction/reduction.hpp"
 
 #include <claret/special.hpp>
@@ -11,10 +12,6 @@ using namespace ops;
 
 namespace {
 
-constexpr const char* special_source =
-#include "special.cl.inc"
-    ;
-
 /// Calls `formula` on the items as a float of at least 32 bits.
 template <class Formula>
 Array of_floats(const char* name, const Array& a, const Formula& formula) {
@@ -24,10 +21,10 @@ Array of_floats(const char* name, const Array& a, const Formula& formula) {
   return as(formula(as(a, computed_as(dtype))), dtype);
 }
 
-Array inverse_of_erf(const Array& value, const Array& rest) {
-  static const auto& function = *new Function(
-      "T value, T rest", "T x", "inverse_of_erf(value, rest)", {"erfinv", special_source});
-  return function(value, rest);
+/// Applies a row of the op table in the same way.
+Array row_of_floats(Op op, const Array& a) {
+  const char* const name = core::info(op).name;
+  return of_floats(name, a, [&](const Array& x) { return elementwise(name, op, x); });
 }
 
 /// What is subtracted before exp(): the largest item, unless that is not finite.
@@ -53,14 +50,11 @@ Array logit(const Array& p) {
 }
 
 Array erfinv(const Array& y) {
-  return of_floats("erfinv", y,
-                   [](const Array& a) { return copysign(inverse_of_erf(abs(a), 1 - abs(a)), a); });
+  return row_of_floats(Op::erfinv, y);
 }
 
 Array erfcinv(const Array& y) {
-  return of_floats("erfcinv", y, [](const Array& a) {
-    return copysign(inverse_of_erf(abs(1 - a), minimum(a, 2 - a)), 1 - a);
-  });
+  return row_of_floats(Op::erfcinv, y);
 }
 
 Array ndtr(const Array& x) {
@@ -77,9 +71,7 @@ Array gammaln(const Array& x) {
 }
 
 Array digamma(const Array& x) {
-  static const auto& function =
-      *new Function("T x", "T y", "digamma_of(x)", {"digamma", special_source});
-  return of_floats("digamma", x, function);
+  return row_of_floats(Op::digamma, x);
 }
 
 Array xlogy(Operand x, Operand y) {
