@@ -102,6 +102,10 @@ CLARET_API Array rank_filter(const Array& a, Int rank, const Footprint& footprin
 /// middle two.
 CLARET_API Array median_filter(const Array& a, const Footprint& footprint,
                                const FilterOptions& options = {});
+/// Returns the neighbour that this percentage of the neighbours lie below. A negative percentage
+/// counts from 100.
+CLARET_API Array percentile_filter(const Array& a, double percentage, const Footprint& footprint,
+                                   const FilterOptions& options = {});
 
 // Morphology.
 
@@ -115,12 +119,20 @@ CLARET_API Array grey_erosion(const Array& a, const Footprint& footprint,
 CLARET_API Array grey_dilation(const Array& a, const Footprint& footprint,
                                const std::optional<Array>& heights = {},
                                const FilterOptions& options = {});
+/// Applies grey_erosion(), and then grey_dilation().
+CLARET_API Array grey_opening(const Array& a, const Footprint& footprint,
+                              const std::optional<Array>& heights = {},
+                              const FilterOptions& options = {});
+/// Applies grey_dilation(), and then grey_erosion().
+CLARET_API Array grey_closing(const Array& a, const Footprint& footprint,
+                              const std::optional<Array>& heights = {},
+                              const FilterOptions& options = {});
 
 /// Returns the centre of a box of side 3, and the neighbours that differ from it along up to
 /// `connectivity` axes.
 CLARET_API Footprint generate_binary_structure(Int rank, Int connectivity = 1);
 
-/// The options of binary_erosion() and binary_dilation().
+/// The options of binary erosion, dilation, opening and closing.
 struct BinaryOptions {
   /// By default it has the nearest neighbours along each axis.
   std::optional<Footprint> structure{};
@@ -137,6 +149,15 @@ struct BinaryOptions {
 CLARET_API Array binary_erosion(const Array& a, const BinaryOptions& options = {});
 /// Returns whether any neighbour of each item is nonzero.
 CLARET_API Array binary_dilation(const Array& a, const BinaryOptions& options = {});
+/// Applies binary_erosion(), and then binary_dilation().
+CLARET_API Array binary_opening(const Array& a, const BinaryOptions& options = {});
+/// Applies binary_dilation(), and then binary_erosion().
+CLARET_API Array binary_closing(const Array& a, const BinaryOptions& options = {});
+/// Returns whether each item is nonzero, or is a zero that no path of zeros joins to the outside.
+/// The structure and its origin, as in BinaryOptions, give the steps of a path.
+/// It waits for the device.
+CLARET_API Array binary_fill_holes(const Array& a, const std::optional<Footprint>& structure = {},
+                                   const Dims& origin = 0);
 
 // Resampling. A cast to integers rounds.
 
@@ -192,6 +213,8 @@ CLARET_API Labels label(const Array& a, const std::optional<Footprint>& structur
 
 /// Returns, for each of the wanted labels, the sum of the items that have it.
 CLARET_API Array sum_labels(const Array& a, const Array& labels, const Array& wanted);
+/// Returns, for each of the wanted labels, the mean of the items that have it.
+CLARET_API Array mean(const Array& a, const Array& labels, const Array& wanted);
 /// Returns, for each of the wanted labels, the mean coordinates of its items, weighted by their
 /// values.
 /// Unlike SciPy, it gives an array with a row for each label, and not a list of tuples.

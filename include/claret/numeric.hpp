@@ -54,6 +54,10 @@ CLARET_API Array nan_to_num(const Array& a, const Operand& nan,
 CLARET_API Array round(const Array& a, Int decimals);
 /// Returns the argument of complex numbers, in radians.
 CLARET_API Array angle(const Array& a);
+/// Returns a view of the real parts if all the imaginary ones are below `tolerance`, and else the
+/// array itself. A tolerance above 1 counts epsilons.
+/// It waits for the device.
+CLARET_API Array real_if_close(const Array& a, double tolerance = 100);
 /// Returns sin(pi * a) / (pi * a), which is 1 where `a` is 0.
 CLARET_API Array sinc(const Array& a);
 /// Returns the number of set bits in abs(a), as uint8.

@@ -4,7 +4,9 @@
 #include <claret/manipulation.hpp>
 #include <claret/numeric.hpp>
 
+#include <functional>
 #include <optional>
+#include <vector>
 
 namespace claret::signal {
 
@@ -61,20 +63,27 @@ CLARET_API Filtered lfilter(const Array& b, const Array& a, const Array& x,
 CLARET_API Filtered sosfilt(const Array& sections, const Array& x,
                             const RecursionOptions& options = {});
 /// Filters forwards and then backwards, so that nothing is delayed. Each end is first extended by
-/// `margin` items.
+/// `margin` items, which by default is default_margin() of the sections.
 /// It waits for the device to check that no a[0] is 0.
-CLARET_API Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis = -1,
+CLARET_API Array sosfiltfilt(const Array& sections, const Array& x, OptionalInt margin = {},
+                             Int axis = -1,
                              const PadOptions& extension = {.mode = PadMode::Reflect, .odd = true});
+/// Returns three times the number of taps of the whole filter, from the coefficients of its
+/// sections in row-major order. A compiled function cannot read an array's items, so it must pass
+/// this to sosfiltfilt().
+CLARET_API std::int64_t default_margin(const std::vector<double>& sections);
 
 // Resampling and spectra.
 
 /// The options of resample_poly().
 struct ResampleOptions {
   Int axis = 0;
-  /// The low-pass filter at the raised rate. By default it is lowpass() with a Kaiser window of 5.
+  /// The low-pass filter at the raised rate. By default it is lowpass() of the window.
   std::optional<Array> filter{};
-  /// One of the modes that repeat items, or a constant.
+  /// One of the modes that repeat items, a constant, or a statistic of the whole signal.
   PadOptions boundary{};
+  /// Makes a window of so many points, as hamming() does. By default it is Kaiser's, of beta 5.
+  std::function<Array(Int, const Queue&)> window{};
 };
 /// Resamples the signal at up / down times its rate.
 CLARET_API Array resample_poly(const Array& x, Int up, Int down,
@@ -89,6 +98,13 @@ CLARET_API Array hilbert(const Array& x, OptionalInt count = {}, Int axis = -1);
 
 /// What is subtracted from a segment: nothing, its mean, or the line that fits it best.
 enum class Trend : std::uint8_t { None, Constant, Linear };
+
+/// What the spectra are divided by.
+enum class Scaling : std::uint8_t {
+  None,     ///< nothing
+  Spectrum, ///< the sum of the window, so that a complex tone shows its amplitude
+  Density,  ///< the root of the rate times the window's energy, so that squares are power densities
+};
 
 /// The options of stft().
 struct StftOptions {
@@ -105,9 +121,12 @@ struct StftOptions {
   /// Whether zeros at the end fill a last segment.
   bool padded = true;
   Int axis = -1;
+  Scaling scaling = Scaling::None;
+  /// The items in a unit of time, for Scaling::Density.
+  double rate = 1;
 };
-/// Returns the spectra of windowed segments, with no scaling. Frequency takes the place of the
-/// axis, and time is a new last one.
+/// Returns the spectra of windowed segments. Frequency takes the place of the axis, and time is a
+/// new last one.
 CLARET_API Array stft(const Array& x, const Array& window, const StftOptions& options = {});
 
 } // namespace claret::signal

@@ -24,12 +24,24 @@ struct CLARET_API Operator {
       : shape(std::move(extents)), dtype(type), matvec(std::move(product)),
         rmatvec(std::move(adjoint_product)) {}
 
+  /// Returns the conjugate transpose.
+  Operator adjoint() const;
+  /// Returns the transpose.
+  Operator transpose() const;
+
   Shape shape;
   DType dtype;
   Product matvec;
-  /// The product of the conjugate transpose, which only lsqr() needs.
+  /// The product of the conjugate transpose. Of the solvers, only lsqr() needs it.
   Product rmatvec;
 };
+
+/// Returns the operator whose products are the sums of those of `a` and `b`.
+CLARET_API Operator superpose(const Operator& a, const Operator& b);
+/// Returns the operator that applies `b`, and then `a`.
+CLARET_API Operator compose(const Operator& a, const Operator& b);
+/// Returns the operator times a number or a 0-d array.
+CLARET_API Operator scale(const Operator& a, const Operand& factor);
 
 /// The options of cg(), bicgstab() and gmres().
 struct SolveOptions {

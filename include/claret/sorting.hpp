@@ -21,6 +21,10 @@ CLARET_API Array sort(const Array& a, Int axis = -1, const SortOptions& options 
 /// Returns the positions that would stably sort an axis.
 /// It runs as separate kernels.
 CLARET_API Array argsort(const Array& a, Int axis = -1, const SortOptions& options = {});
+/// Sorts the last axis, and gives complex numbers. Real floats, and integers of more than 16 bits,
+/// become the widest that the device has.
+/// It runs as separate kernels.
+CLARET_API Array sort_complex(const Array& a);
 /// Returns the positions that would sort by the last key, then among equals by the one before, and
 /// so on.
 /// It runs as separate kernels.

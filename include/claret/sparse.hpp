@@ -82,17 +82,31 @@ CLARET_API Matrix from_dense(const Array& a);
 /// Unlike SciPy, it gives the CSR format by default.
 CLARET_API Matrix diags(const std::vector<Array>& diagonals, const Dims& offsets,
                         const Shape& shape);
+/// Makes a matrix with ones on diagonal k.
+/// Unlike SciPy, it gives the CSR format by default.
+CLARET_API Matrix eye(const Shape& shape, Int k, DType dtype, const Queue& queue = default_queue());
 
 /// Returns the sum of two matrices, as Csr.
 CLARET_API Matrix add(const Matrix& a, const Matrix& b);
+/// Returns the difference of two matrices, as Csr.
+CLARET_API Matrix subtract(const Matrix& a, const Matrix& b);
+/// Returns the difference of a sparse matrix and a dense array, as a dense one. They broadcast.
+CLARET_API Array subtract(const Matrix& a, const Array& b);
+CLARET_API Array subtract(const Array& a, const Matrix& b);
 /// Returns the Kronecker product of two matrices.
 /// Unlike SciPy, it gives the CSR format by default.
 CLARET_API Matrix kron(const Matrix& a, const Matrix& b);
+/// Returns kron(I, a) + kron(b, I), of square matrices, as Csr.
+CLARET_API Matrix kronsum(const Matrix& a, const Matrix& b);
 /// Returns the product of two sparse matrices, as Csr. Its working memory grows with the number of
 /// multiplications.
 CLARET_API Matrix matmul(const Matrix& a, const Matrix& b);
 /// Returns the rows at these positions, as Csr.
 CLARET_API Matrix take_rows(const Matrix& a, const Array& positions);
+/// Returns a copy of some rows and columns. Each index is a slice, an integer, positions or a mask,
+/// but only one of them may be an array. An integer leaves an axis of extent 1. Choosing columns
+/// gives Csc, and choosing rows alone gives Csr.
+CLARET_API Matrix select(const Matrix& a, const AnyIndex& rows, const AnyIndex& columns = slice());
 
 /// Multiplies a sparse matrix and a vector or a dense matrix. Rows of uneven length do not slow it,
 /// and every run gives the same bits.

@@ -3,6 +3,7 @@
 
 #include <claret/reduction.hpp>
 
+#include <initializer_list>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -33,24 +34,42 @@ struct QuantileRule {
   std::optional<Array> weights{};
 };
 
-/// Returns the values that a fraction q of the items lie below. A list of fractions adds a first
-/// axis. The options take keepdims and the dtype of the result. For the fractions 0 and 1, that may
-/// be an integer dtype, which keeps large items exact.
+/// The q of quantile() or percentile(), which is an array of numbers on the host.
+struct Fractions {
+  /// Converts implicitly from one number, or from a list of them.
+  Fractions(double number) : values{number} {}
+  Fractions(std::vector<double> list) : values(std::move(list)), shape(values.size()) {}
+  Fractions(std::initializer_list<double> list) : Fractions(std::vector(list)) {}
+
+  /// The numbers in row-major order, and their shape.
+  std::vector<double> values;
+  Shape shape{};
+  /// The dtype that they had. With the linear method, integers pick items, which keep their dtype.
+  DType dtype = float64;
+  /// Whether they count as plain numbers. If not, their dtype promotes with that of the items.
+  bool is_weak = true;
+};
+
+/// Returns the values that a fraction q of the items lie below. The axes of q come first in the
+/// result. The options take keepdims and the dtype of the result. For the fractions 0 and 1, that
+/// may be an integer dtype, which keeps large items exact.
 /// It runs as separate kernels.
 /// In C++, unlike NumPy, float32 items give float32 for a list of fractions too, unless a dtype is
 /// given.
-CLARET_API Array quantile(const Array& a, double q, const Axes& axes = Axes::all(),
+CLARET_API Array quantile(const Array& a, const Fractions& q, const Axes& axes = Axes::all(),
                           const ReduceOptions& options = {}, const QuantileRule& rule = {});
-CLARET_API Array quantile(const Array& a, const std::vector<double>& q,
-                          const Axes& axes = Axes::all(), const ReduceOptions& options = {},
-                          const QuantileRule& rule = {});
 /// Returns quantile() of the items that are not NaN.
 /// It runs as separate kernels.
-CLARET_API Array nanquantile(const Array& a, double q, const Axes& axes = Axes::all(),
+CLARET_API Array nanquantile(const Array& a, const Fractions& q, const Axes& axes = Axes::all(),
                              const ReduceOptions& options = {}, const QuantileRule& rule = {});
-CLARET_API Array nanquantile(const Array& a, const std::vector<double>& q,
-                             const Axes& axes = Axes::all(), const ReduceOptions& options = {},
-                             const QuantileRule& rule = {});
+/// Returns quantile() for a q in per cent.
+/// It runs as separate kernels.
+CLARET_API Array percentile(const Array& a, const Fractions& q, const Axes& axes = Axes::all(),
+                            const ReduceOptions& options = {}, const QuantileRule& rule = {});
+/// Returns percentile() of the items that are not NaN.
+/// It runs as separate kernels.
+CLARET_API Array nanpercentile(const Array& a, const Fractions& q, const Axes& axes = Axes::all(),
+                               const ReduceOptions& options = {}, const QuantileRule& rule = {});
 
 /// Returns a weighted mean. The weights have the array's shape, or the extents of `axes`.
 /// Unlike NumPy, it raises the error for weights that add up to 0 when the result is used, and as

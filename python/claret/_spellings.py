@@ -28,11 +28,9 @@ __all__ = [
     "isreal",
     "isscalar",
     "min_scalar_type",
-    "real_if_close",
     "require",
     "rollaxis",
     "shares_memory",
-    "sort_complex",
     "tril_indices_from",
     "triu_indices_from",
     "vsplit",
@@ -168,27 +166,6 @@ def iscomplex(x: ArrayLike) -> Array:
 def isreal(x: ArrayLike) -> Array:
     """Returns whether each item's imaginary part is zero."""
     return _core.equal(_core.imag(x), 0)
-
-
-def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
-    """Returns the real parts, if all the imaginary ones are below `tol`.
-
-    A tol above 1 counts epsilons. It waits for the device.
-    """
-    items = asanyarray(a)
-    if items.dtype.kind != "c":
-        return items
-    limit = tol * _core.finfo(items.dtype).eps if tol > 1 else tol
-    return items.real if _core.all(abs(items.imag) < limit) else items
-
-
-def sort_complex(a: ArrayLike) -> Array:
-    """Sorts the last axis, and gives complex numbers."""
-    items = _core.sort(a)
-    is_narrow = items.dtype.kind == "c" or (items.dtype.kind in "iu" and items.itemsize <= 2)
-    return items.astype(
-        _core.result_type(items, np.complex64, *[items.device.default_float] * (not is_narrow))
-    )
 
 
 def array_equiv(a1: ArrayLike, a2: ArrayLike) -> bool:

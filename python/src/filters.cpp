@@ -7,6 +7,8 @@
 #include <claret/signal.hpp>
 #include <claret/special.hpp>
 
+#include <nanobind/stl/function.h>
+
 namespace bindings {
 namespace {
 
@@ -74,14 +76,20 @@ void bind_ndimage(nb::module_ m) {
   def(m, "maximum_filter", ndimage::maximum_filter);
   def(m, "rank_filter", ndimage::rank_filter);
   def(m, "median_filter", ndimage::median_filter);
+  def(m, "percentile_filter", ndimage::percentile_filter);
   for (const auto& [name, operation] : {std::pair{"grey_erosion", &ndimage::grey_erosion},
-                                        {"grey_dilation", &ndimage::grey_dilation}})
+                                        {"grey_dilation", &ndimage::grey_dilation},
+                                        {"grey_opening", &ndimage::grey_opening},
+                                        {"grey_closing", &ndimage::grey_closing}})
     def(m, name, operation, "a"_a, "footprint"_a, "heights"_a.none(), "options"_a);
   for (const auto& [name, operation] :
        {std::pair{"binary_erosion", &binary<ndimage::binary_erosion>},
-        {"binary_dilation", &binary<ndimage::binary_dilation>}})
+        {"binary_dilation", &binary<ndimage::binary_dilation>},
+        {"binary_opening", &binary<ndimage::binary_opening>},
+        {"binary_closing", &binary<ndimage::binary_closing>}})
     def(m, name, operation, "a"_a, "structure"_a.none(), "iterations"_a, "mask"_a.none(),
         "border_value"_a, "origin"_a);
+  def(m, "binary_fill_holes", ndimage::binary_fill_holes);
   def(m, "map_coordinates", ndimage::map_coordinates);
   def(m, "affine_transform", ndimage::affine_transform);
   def(m, "shift", ndimage::shift);
@@ -95,6 +103,7 @@ void bind_ndimage(nb::module_ m) {
       },
       "a"_a, "structure"_a.none());
   def(m, "sum_labels", ndimage::sum_labels);
+  def(m, "mean", ndimage::mean);
   def(m, "center_of_mass", ndimage::center_of_mass);
 }
 
@@ -112,6 +121,18 @@ template <auto slide>
 Array slide_matrices(const Array& a, const Array& b, std::string_view mode,
                      const cr::PadOptions& boundary) {
   return slide(a, b, overlap_named(mode), boundary);
+}
+
+Array resample_poly(const Array& x, cr::Int up, cr::Int down, cr::Int axis,
+                    std::string_view padtype, const cr::Scalar& cval, const MaybeArray& filter,
+                    const std::function<Array(std::int64_t)>& window) {
+  const auto mode = choose<cr::PadMode>(
+      "padtype", padtype,
+      {"constant", "edge", "reflect", "symmetric", "wrap", "maximum", "minimum", "mean", "median"});
+  const auto make_window = [&](cr::Int count, const cr::Queue&) { return window(count.value); };
+  cr::signal::ResampleOptions options{axis, filter, {mode, cval}};
+  if (window) options.window = make_window;
+  return cr::signal::resample_poly(x, up, down, options);
 }
 
 void bind_signal(nb::module_ m) {
@@ -151,26 +172,27 @@ void bind_signal(nb::module_ m) {
         return std::pair{y, state};
       },
       "sos"_a, "x"_a, "axis"_a, optional("zi"));
-  def(m, "sosfiltfilt", cr::signal::sosfiltfilt);
-  def(m, "resample_poly",
-      [](const Array& x, cr::Int up, cr::Int down, cr::Int axis, const Array& filter,
-         const cr::PadOptions& boundary) {
-        return cr::signal::resample_poly(x, up, down, {axis, filter, boundary});
-      });
-  def(m, "lowpass", cr::signal::lowpass);
+  def(m, "sosfiltfilt", cr::signal::sosfiltfilt, "sos"_a, "x"_a, "padlen"_a.none(), "axis"_a,
+      "extension"_a);
+  def(m, "default_margin", cr::signal::default_margin);
+  def(m, "resample_poly", resample_poly, "x"_a, "up"_a, "down"_a, "axis"_a, "padtype"_a, "cval"_a,
+      optional("filter"), optional("window"));
   def(m, "hilbert", cr::signal::hilbert, "x"_a, optional("N"), "axis"_a = -1,
       "Returns the analytic signal, whose imaginary part is the Hilbert transform of x.");
   def(
       m, "stft",
       [](const Array& x, const Array& window, cr::OptionalInt hop, cr::OptionalInt nfft,
          std::string_view detrend, bool one_sided, const std::optional<cr::PadOptions>& boundary,
-         bool padded, cr::Int axis) {
+         bool padded, cr::Int axis, bool is_density, double fs) {
         const auto trend =
             choose<cr::signal::Trend>("stft: detrend", detrend, {"none", "constant", "linear"});
-        return cr::signal::stft(x, window, {hop, nfft, trend, one_sided, boundary, padded, axis});
+        const auto scaling =
+            is_density ? cr::signal::Scaling::Density : cr::signal::Scaling::Spectrum;
+        return cr::signal::stft(x, window,
+                                {hop, nfft, trend, one_sided, boundary, padded, axis, scaling, fs});
       },
       "x"_a, "window"_a, "hop"_a, "nfft"_a, "detrend"_a, "one_sided"_a, "boundary"_a.none(),
-      "padded"_a, "axis"_a);
+      "padded"_a, "axis"_a, "is_density"_a, "fs"_a);
 }
 
 template <Array (*function)(const Array&)>

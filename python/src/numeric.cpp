@@ -90,6 +90,9 @@ void bind_floats(nb::module_& module, ArrayClass& array) {
       module, "angle",
       [](const Array& z, bool deg) { return deg ? cr::rad2deg(cr::angle(z)) : cr::angle(z); },
       "z"_a, "deg"_a = false, "Returns the argument of complex numbers.");
+  def<ZeroD::Array>(module, "real_if_close", cr::real_if_close, "a"_a, "tol"_a = 100,
+                    "Returns the real parts, if all the imaginary ones are below `tol`. A tol "
+                    "above 1 counts epsilons.");
   def(module, "sinc", cr::sinc, "x"_a, "Returns sin(pi * x) / (pi * x).");
   def(module, "bitwise_count", cr::bitwise_count, "x"_a,
       "Returns the number of set bits in abs(x).");

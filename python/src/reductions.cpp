@@ -21,17 +21,13 @@ cr::QuantileMethod quantile_method(std::string_view name) {
                                      "median_unbiased", "normal_unbiased"});
 }
 
-/// Whole fractions pick items, which keep their dtype. Others promote with the items, unless they
-/// are a plain Python number.
-MaybeDType quantile_dtype(const Array& a, nb::handle q, int scale, cr::QuantileMethod method) {
-  if (method <= cr::QuantileMethod::Nearest) return a.dtype();
-  const bool is_weak = has_no_axes(q) && !nb::hasattr(q, "dtype");
-  auto own = native_dtype({"quantile"}, numpy("asarray")(q).attr("dtype"));
-  if (own.kind() < cr::Kind::Real && scale == 1 && method == cr::QuantileMethod::Linear)
-    return a.dtype();
-  if (is_weak) return std::nullopt;
-  if (own.kind() < cr::Kind::Real) own = cr::float64;
-  return available(cr::promote_types(a.dtype(), own), a.queue());
+cr::Fractions to_fractions(const Context& context, nb::handle q) {
+  const nb::object numbers = to_numpy(context, q, cr::float64);
+  cr::Fractions fractions(nb::cast<std::vector<double>>(numbers.attr("ravel")().attr("tolist")()));
+  fractions.shape = context.to<cr::Shape>(numbers.attr("shape"));
+  fractions.dtype = native_dtype(context, numpy("asarray")(q).attr("dtype"));
+  fractions.is_weak = has_no_axes(q) && !nb::hasattr(q, "dtype");
+  return fractions;
 }
 
 /// Defines the families of functions that share one of NumPy's signatures.
@@ -166,7 +162,7 @@ struct Families {
         "include_initial"_a = false, doc);
   }
 
-  template <bool skip_nans, int scale>
+  template <auto estimate>
   void quantile(const char* name, const char* doc) const {
     static const char* const call = name;
     define(
@@ -174,16 +170,8 @@ struct Families {
         [](const Array& a, Like<Array> q, const Axes& axis, Out out, bool /*overwrite_input*/,
            std::string_view method, bool keepdims, const MaybeArray& weights) {
           const cr::QuantileRule rule{quantile_method(method), weights};
-          const nb::object given = to_numpy({call}, q.object, cr::float64);
-          auto fractions = nb::cast<std::vector<double>>(given.attr("ravel")().attr("tolist")());
-          for (double& fraction : fractions) fraction /= scale;
-          const cr::ReduceOptions options{keepdims,
-                                          quantile_dtype(a, q.object, scale, rule.method)};
-          const Array values = skip_nans ? cr::nanquantile(a, fractions, axis, options, rule)
-                                         : cr::quantile(a, fractions, axis, options, rule);
-          auto shape = Context{call}.to<cr::Shape>(given.attr("shape"));
-          for (int k = 1; k < values.ndim(); ++k) shape.push_back(values.shape(k));
-          return deliver(call, values.reshape(shape), out);
+          return deliver(call, estimate(a, to_fractions({call}, q.object), axis, {keepdims}, rule),
+                         out);
         },
         "q"_a, optional("axis"), optional("out"), "overwrite_input"_a = false,
         "method"_a = "linear", "keepdims"_a = false, nb::kw_only(), optional("weights"), doc);
@@ -227,11 +215,12 @@ void bind_families(const Families& f) {
                          "Returns the running products along an axis, or of the flattened array.");
   f.running<cr::nancumsum>("nancumsum", "Returns the running sums, with NaN as 0.");
   f.running<cr::nancumprod>("nancumprod", "Returns the running products, with NaN as 1.");
-  f.quantile<false, 1>("quantile", "Returns the values that a fraction q of the items lie below.");
-  f.quantile<true, 1>("nanquantile", "Returns quantiles, leaving NaNs out.");
-  f.quantile<false, 100>("percentile",
-                         "Returns the values that q per cent of the items lie below.");
-  f.quantile<true, 100>("nanpercentile", "Returns percentiles, leaving NaNs out.");
+  f.quantile<cr::quantile>("quantile",
+                           "Returns the values that a fraction q of the items lie below.");
+  f.quantile<cr::nanquantile>("nanquantile", "Returns quantiles, leaving NaNs out.");
+  f.quantile<cr::percentile>("percentile",
+                             "Returns the values that q per cent of the items lie below.");
+  f.quantile<cr::nanpercentile>("nanpercentile", "Returns percentiles, leaving NaNs out.");
 }
 
 } // namespace

@@ -108,6 +108,8 @@ void bind_sorting(nb::module_& module, ArrayClass& array) {
       },
       "axis"_a = -1, optional("kind"), optional("order"), nb::kw_only(), optional("stable"),
       "descending"_a = false, "Sorts an axis in place.");
+  def(module, "sort_complex", cr::sort_complex, "a"_a,
+      "Sorts the last axis, and gives complex numbers.");
   def_both(module, array, "argsort", sorted<cr::argsort>, "a"_a, "axis"_a.none() = -1,
            optional("kind"), optional("order"), nb::kw_only(), optional("stable"),
            "descending"_a = false, "Returns the positions that would stably sort an axis.");

@@ -39,9 +39,22 @@ void bind_matrices(nb::module_& m) {
       });
   def(m, "from_dense", sparse::from_dense);
   def(m, "diags", sparse::diags);
+  def(
+      m, "eye",
+      [](const cr::Shape& shape, cr::Int k, MaybeDType dtype, Placement place) {
+        return sparse::eye(shape, k, dtype.value_or(place.queue.default_float()), place.queue);
+      },
+      "shape"_a, "k"_a, "dtype"_a.none(), "device"_a.none());
   def(m, "add", sparse::add);
+  def(m, "minus_sparse", [](const Matrix& a, const Matrix& b) { return sparse::subtract(a, b); });
+  def(m, "minus_dense", [](const Matrix& a, const Array& b) { return sparse::subtract(a, b); });
+  def(m, "dense_minus", [](const Array& a, const Matrix& b) { return sparse::subtract(a, b); });
   def(m, "kron", sparse::kron);
-  def(m, "take_rows", sparse::take_rows);
+  def(m, "kronsum", sparse::kronsum);
+  def(m, "select", [](const Matrix& a, const nb::tuple& pair) {
+    const std::vector<cr::AnyIndex> indices = to_indices(a.data(), pair);
+    return sparse::select(a, indices.at(0), indices.at(1));
+  });
   def(m, "times_sparse", [](const Matrix& a, const Matrix& b) { return sparse::matmul(a, b); });
   def(m, "times_dense", [](const Matrix& a, const Array& b) { return sparse::matmul(a, b); });
   def(m, "dense_times", [](const Array& a, const Matrix& b) { return sparse::matmul(a, b); });
@@ -62,11 +75,25 @@ solve_square(const Operator& a, const Array& b, const std::optional<Array>& x0, 
   return {x, info};
 }
 
-void bind_solvers(nb::module_& m) {
-  def_opaque<Operator>(m, "Operator");
+void bind_linear_operators(nb::module_& m) {
+  nb::class_<Operator>(m, "Operator")
+      .def(nb::init<const Matrix&>())
+      .def(nb::init<const Array&>())
+      .def_prop_ro("shape", [](const Operator& a) { return a.shape; })
+      .def_prop_ro("dtype", [](const Operator& a) { return a.dtype; })
+      .def("matvec", [](const Operator& a, const Array& x) { return a.matvec(x); })
+      .def("rmatvec", [](const Operator& a, const Array& x) { return a.rmatvec(x); })
+      .def("adjoint", &Operator::adjoint)
+      .def("transpose", &Operator::transpose);
   def(m, "operator",
       [](const cr::Shape& shape, DType dtype, const Operator::Product& matvec,
          const Operator::Product& rmatvec) { return Operator(shape, dtype, matvec, rmatvec); });
+  def(m, "superpose", sparse::superpose);
+  def(m, "compose", sparse::compose);
+  def(m, "scale", sparse::scale);
+}
+
+void bind_solvers(nb::module_& m) {
   for (const auto& [name, solver] : {std::pair{"cg", &solve_square<sparse::cg>},
                                      {"bicgstab", &solve_square<sparse::bicgstab>},
                                      {"gmres", &solve_square<sparse::gmres>}}) {
@@ -102,6 +129,7 @@ void bind_solvers(nb::module_& m) {
 void bind_sparse(nb::module_& module) {
   nb::module_ m = module.def_submodule("sparse");
   bind_matrices(m);
+  bind_linear_operators(m);
   bind_solvers(m);
 }
 

@@ -62,6 +62,27 @@ TEST(vocabulary, SetsAndStatistics) {
   EXPECT_ITEMS(cr::histogram(a, 2).counts, 5, 1);
 }
 
+TEST(vocabulary, TheDtypeOfAQuantileFollowsItsFractions) {
+  const Array a = stored({3, 1, 7}, cr::int16);
+  cr::Fractions ends{0, 1};
+  EXPECT_EQ(cr::quantile(a, ends).dtype(), a.queue().default_float());
+  ends.dtype = cr::int64;
+  EXPECT_EQ(cr::quantile(a, ends).dtype(), cr::int16);
+  EXPECT_EQ(cr::percentile(a, ends).dtype(), a.queue().default_float());
+  ends.dtype = cr::float32;
+  ends.is_weak = false;
+  EXPECT_EQ(cr::quantile(a, ends).dtype(), cr::float32);
+  EXPECT_ITEMS(cr::percentile(a, {50, 75}), 3, 5);
+  EXPECT_ITEMS(cr::nanpercentile(stored({3, NAN, 7}), 50), 5);
+}
+
+TEST(vocabulary, NumbersBecomeComplexAndRealAgain) {
+  const Array sorted = cr::sort_complex(stored({3, 1, 7}, cr::int16));
+  EXPECT_EQ(sorted.dtype(), cr::complex64);
+  EXPECT_ITEMS(cr::real_if_close(sorted + std::complex(0.0, 1e-6)), 1, 3, 7);
+  EXPECT_EQ(cr::real_if_close(sorted + std::complex(0.0, 1e-6), 1e-7).dtype(), cr::complex64);
+}
+
 TEST(vocabulary, PlanningATransformKeepsTheLocale) {
   const std::string before = std::setlocale(LC_ALL, nullptr);
 #ifndef _WIN32

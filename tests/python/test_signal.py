@@ -137,6 +137,14 @@ def test_a_filter_goes_on_from_block_to_block_in_a_compiled_function():
     )
 
 
+@needs_doubles
+def test_the_default_padding_comes_from_sections_on_the_host_or_the_device():
+    sos, x = FILTERS["sos"], cr.asarray(ARRAYS["x"])
+    compiled = cr.compile(lambda x: signal.sosfiltfilt(sos, x), strict=True)
+    for got in (compiled(x), signal.sosfiltfilt(cr.asarray(sos), x)):
+        assert_allclose(got, scipy.signal.sosfiltfilt(sos, ARRAYS["x"]), atol=1e-12)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -174,6 +182,13 @@ def test_special_functions_agree_with_scipy(dtype):
         )
     x, y = numbers[-8:, None], numbers[-8:]
     compare(special.xlogy(x, y), scipy.special.xlogy(x, y), 4 * eps)
+
+
+def test_a_kernel_holds_only_the_special_function_that_it_calls():
+    helpers = {"erfinv": "inverse_erf_float", "digamma": "digamma_float", "i0": "i0_float"}
+    for name, own in helpers.items():
+        source = cr.explain(getattr(special, name)(cr.asarray([0.25, 0.5], "f")))
+        assert [helper for helper in [*helpers.values(), "bessel"] if helper in source] == [own]
 
 
 @needs_doubles

@@ -21,7 +21,7 @@ EXPRESSIONS = [
     "a @ b.T", "a @ v", "a.T @ m", "m.T @ a", "a.multiply(v)", "a + (m[:, :1] * v)",
     "a.sum()", "a.sum(0)", "a.sum(-1)", "a.mean(1)", "a.diagonal()", "a.diagonal(-2)",
     "a.tocsr()[[3, 0, 3, -1]]", "a.tocsr()[1::2, :3]", "a.tocsr()[2]",
-    "a.tocsc()[:, v.real > 0]", "a.tocsr()[1, 2]",
+    "a.tocsc()[:, v.real > 0]", "a.tocsr()[..., 1]", "m[:, :1] * v - a", "0 - a", "a.tocsr()[1, 2]",
     "sp.kron(a, b)", "sp.linalg.norm(a.tocsr())", "sp.linalg.norm(a.tocsr() * 1.0, 1)",
     "sp.linalg.norm(a.tocsr(), axis=1)",
 ]  # fmt: skip
@@ -108,6 +108,34 @@ def test_values_may_be_written_but_the_structure_may_not():
         a.col[0] = 99
 
 
+@pytest.mark.parametrize("change", ["eliminate_zeros", "sum_duplicates"])
+@pytest.mark.parametrize("kind", ["csr_array", "csc_array", "coo_array"])
+def test_earlier_values_and_transposes_follow_a_new_structure(kind, change):
+    def states(sp):
+        a = sp.csr_array(([1.0, 0, 2, 3, 4], [2, 0, 2, 1, 0], [0, 3, 5]), (2, 3))
+        a = getattr(sp, kind)(a.T if kind == "csc_array" else a)
+        values, transposed = a.data, a.T
+        getattr(a, change)()
+        values *= 2
+        yield dense(a), dense(transposed)
+        a *= 5
+        yield dense(a), dense(transposed)
+
+    for got, wanted in zip(states(sparse), states(scipy.sparse), strict=True):
+        assert_array_equal(got[0], wanted[0])
+        assert_array_equal(got[1], wanted[1])
+
+
+def test_a_new_structure_spoils_no_other_matrix_of_the_same_values():
+    a = sparse.csr_array(([1.0, 0, 2], [1, 0, 1], [0, 3]))
+    twin = sparse.csr_array((a.data, a.indices, a.indptr))
+    other = sparse.csr_array((a.data, [0, 1, 2], [0, 3]))
+    a.sum_duplicates()
+    a *= 2
+    assert dense(twin).tolist() == [[0, 6]]
+    assert dense(other).tolist() == [[1, 0, 2]]
+
+
 def test_a_product_with_uneven_rows_is_right_and_repeats(scheduled):
     random, order = np.random.default_rng(0), 20_000
     rows = (order * random.random(300_000) ** 8).astype(int)
@@ -136,6 +164,7 @@ def test_a_product_with_uneven_rows_is_right_and_repeats(scheduled):
         ("coo_array(([1], ([0.5], [1])), (2, 2))", TypeError, "integers"),
         ("eye(3) @ [1, 2]", ValueError, "do not align"),
         ("eye(3)[[3]]", IndexError, "3"),
+        ("eye(3)[[0], [1]]", IndexError, "only one of the indices"),
         ("eye(3) != 0", TypeError, "comparisons"),
         ("eye(3) + 1", TypeError, "would fill"),
         ("eye(3).asformat('lil')", ValueError, "format must be one of"),
@@ -246,6 +275,28 @@ def test_eigsh_looks_beyond_its_start_and_leaves_a_distant_cluster_unresolved():
     a = linalg.LinearOperator((400, 400), lambda x: products.append(1) or diagonal * x, dtype=float)
     assert_allclose(linalg.eigsh(a, 1, v0=np.arange(400) < 399)[0], [9])
     assert len(products) <= 80
+
+
+@pytest.mark.parametrize("convert", [sparse.csr_array, lambda host: cr.asarray(host.toarray())])
+def test_a_solver_runs_no_python_for_the_products_of_matrices(convert, monkeypatch):
+    a = linalg.aslinearoperator(convert(DRIFT))
+    normal = a.H @ a + 2 * linalg.aslinearoperator(sparse.eye_array(400))
+    monkeypatch.delattr(linalg.LinearOperator, "_apply")
+    x, info = linalg.cg(normal, B, rtol=1e-9, M=sparse.eye_array(400))
+    assert info == 0
+    assert_allclose(DRIFT.T @ (DRIFT @ x.get()) + 2 * x.get(), B, atol=1e-7)
+
+
+def test_a_compiled_function_follows_the_matrix_of_an_operator():
+    a = sparse.csr_array([[1.0, 2], [0, 3]])
+    adjoint = linalg.aslinearoperator(a).H
+    step = cr.compile(lambda x: adjoint @ x + a.T @ x, strict=True)
+    assert step(cr.ones(2)).tolist() == [2, 10]
+    a.data = cr.asarray([1.0, 0, 1])
+    assert step(cr.ones(2)).tolist() == [2, 2]
+    a.eliminate_zeros()
+    a *= 3
+    assert step(cr.ones(2)).tolist() == [6, 6]
 
 
 def test_a_shape_may_be_an_array(tmp_path):

@@ -1,9 +1,9 @@
 """Functions of scipy.signal. Design filters with SciPy, and run them here."""
 
-import math
+import functools
 import operator
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,7 +57,7 @@ def _chosen(parameter: str, given: Any, choices: Mapping[Any, _T]) -> _T:
     return choices[given]
 
 
-def _names_a_window(window: object) -> bool:
+def _names_a_window(window: object) -> TypeGuard[_Window]:
     return isinstance(window, (str, tuple, float, int))
 
 
@@ -148,9 +148,8 @@ def sosfiltfilt(
     """Runs second-order sections forwards and then backwards, so that nothing is delayed."""
     if padtype is None:
         padtype, padlen = "even", 0
-    if padlen is None:
-        last_terms = np.atleast_2d(sos)[:, 2::3]
-        padlen = 3 * (2 * len(last_terms) + 1 - int(min((last_terms == 0).sum(0), default=0)))
+    if padlen is None and not isinstance(sos, Array):  # they need not come back from the device
+        padlen = _native.default_margin((np.ravel(sos) != 0).astype(float).tolist())
     return _native.sosfiltfilt(
         _sections(sos), x, padlen, axis, _chosen("padtype", padtype, _EXTENSIONS)
     )
@@ -170,33 +169,15 @@ def resample_poly(
     `window` names a window, or is the filter itself.
     Unlike SciPy, it lacks the padtypes "line", "smooth", "antisymmetric" and "antireflect".
     """
-    signal = _core.asanyarray(x)
-    taps: Any = window
-    if _names_a_window(window):
-        slower = max(up, down, 1) // max(math.gcd(up, down), 1)
-        taps = _native.lowpass(
-            get_window(taps, 20 * slower + 1, False, device=signal.device), 1 / slower
-        )
-        taps = taps.astype(signal.real.dtype) if signal.dtype.kind in "fc" else taps
     if cval is not None and padtype != "constant":
         raise ValueError(f"resample_poly: cval needs the padtype 'constant', not {padtype!r}")
-    statistics: dict[str, Any] = {
-        "mean": _core.mean,
-        "median": _core.median,
-        "minimum": _core.min,
-        "maximum": _core.max,
-    }
-    repeats = dict.fromkeys(["constant", "edge", "reflect", "symmetric", "wrap"])
-    statistic = _chosen("padtype", padtype, repeats | statistics)
-    if statistic is None:
-        return _native.resample_poly(
-            signal, up, down, axis, taps, _native.boundary(padtype, cval or 0)
-        )
-    level: Array = statistic(signal, axis=axis, keepdims=True)
-    return (
-        _native.resample_poly(signal - level, up, down, axis, taps, _native.boundary("constant"))
-        + level
-    )
+    signal = _core.asanyarray(x)
+    design: dict[str, Any] = {"filter": window}
+    if _names_a_window(window):
+        design = {
+            "window": functools.partial(get_window, window, fftbins=False, device=signal.device)
+        }
+    return _native.resample_poly(signal, up, down, axis, padtype, cval or 0, **design)
 
 
 def stft(
@@ -232,9 +213,18 @@ def stft(
     )
     trend = _chosen("detrend", detrend, {False: "none", "constant": "constant", "linear": "linear"})
     is_density = _chosen("scaling", scaling, {"spectrum": False, "psd": True})
-    scale = _core.sqrt(fs * (taper * taper).sum()) if is_density else taper.sum()
     spectra = _native.stft(
-        signal, taper / scale, hop, nfft, trend, bool(return_onesided), ends, bool(padded), axis
+        signal,
+        taper,
+        hop,
+        nfft,
+        trend,
+        bool(return_onesided),
+        ends,
+        bool(padded),
+        axis,
+        is_density,
+        float(fs),
     )
     is_half = return_onesided and signal.dtype.kind != "c"
     frequencies = (_core.fft.rfftfreq if is_half else _core.fft.fftfreq)(

@@ -1,7 +1,6 @@
-// Filters that pick one of the neighbours, and the morphology that is built on them.
+// Filters that pick one of the neighbours.
 
 #include "ops/ndimage/windows.hpp"
-#include "plan/tuning.hpp"
 
 #include <cmath>
 
@@ -178,39 +177,6 @@ Footprint reversed(Footprint footprint) {
   return footprint;
 }
 
-Array repeat_binary(const Array& a, const BinaryOptions& options, End end) {
-  const Footprint structure = options.structure.value_or(generate_binary_structure(a.ndim()));
-  const FilterOptions edges{{Mode::Constant}, options.border_value ? 1.0 : 0.0, options.origin};
-  const auto step = [&](const Array& image) {
-    const Array next = end == End::Least ? grey_erosion(image, structure, {}, edges)
-                                         : grey_dilation(image, structure, {}, edges);
-    return options.mask ? where(broadcast_to(*options.mask, a.shape()), next, image) : next;
-  };
-  Array image = a != 0;
-  if (options.iterations.value >= 1) {
-    const bool can_wait = !is_for_replay();
-    for (std::int64_t k = 0; k < options.iterations.value; ++k) {
-      const Array before = std::exchange(image, step(image));
-      const bool looks = can_wait && k >= plan::tuning::most_blind_steps &&
-                         k % plan::tuning::steps_between_waits == 0;
-      if (looks && array_equal(image, before)) break;
-    }
-    return image;
-  }
-  // Without its centre, a structure could move a pattern to and fro for ever.
-  const Window window = Window::centred(a, structure.shape, edges);
-  std::int64_t centre = 0;
-  for (std::size_t axis = 0; axis < rank_of(a); ++axis)
-    centre = centre * window.size[axis] + window.lead[axis];
-  if (!structure.mask.empty() && !structure.mask.at(static_cast<std::size_t>(centre)))
-    fail<ValueError>("filter: iterations below 1 need a structure that has its own centre");
-  for (;;) {
-    const Array before = image;
-    for (int k = 0; k < plan::tuning::steps_between_waits; ++k) image = step(image);
-    if (array_equal(image, before)) return image;
-  }
-}
-
 } // namespace
 
 Array minimum_filter(const Array& a, const Footprint& footprint, const FilterOptions& options) {
@@ -235,6 +201,17 @@ Array median_filter(const Array& a, const Footprint& footprint, const FilterOpti
   return finished(ranked(around, around.count / 2), a, options);
 }
 
+Array percentile_filter(const Array& a, double percentage, const Footprint& footprint,
+                        const FilterOptions& options) {
+  const Caller caller("percentile_filter");
+  if (!(std::fabs(percentage) <= 100))
+    fail<ValueError>("percentile_filter: the percentile {} is not within 100 of 0", percentage);
+  const Neighbourhood around(a, footprint, options);
+  const double from_zero = percentage < 0 ? percentage + 100 : percentage;
+  const auto rank = static_cast<std::int64_t>(static_cast<double>(around.count) * from_zero / 100);
+  return finished(ranked(around, std::min(rank, around.count - 1)), a, options);
+}
+
 Array grey_erosion(const Array& a, const Footprint& footprint, const std::optional<Array>& heights,
                    const FilterOptions& options) {
   const Caller caller("grey_erosion");
@@ -248,28 +225,6 @@ Array grey_dilation(const Array& a, const Footprint& footprint, const std::optio
   return finished(
       extreme(around, End::Greatest, heights ? std::optional(flip(*heights)) : std::nullopt), a,
       options);
-}
-
-Footprint generate_binary_structure(Int rank, Int connectivity) {
-  if (rank.value < 0 || rank.value > 12)
-    fail<ValueError>("generate_binary_structure: the rank must be from 0 to 12, not {}",
-                     rank.value);
-  Footprint box(core::filled(static_cast<std::size_t>(rank.value), 3));
-  for (std::int64_t k = 0; k < core::product(box.shape); ++k) {
-    const std::int64_t away = rank.value - std::ranges::count(core::unravel(k, box.shape), 1);
-    box.mask.push_back(away <= std::max<std::int64_t>(connectivity.value, 1));
-  }
-  return box;
-}
-
-Array binary_erosion(const Array& a, const BinaryOptions& options) {
-  const Caller caller("binary_erosion");
-  return repeat_binary(a, options, End::Least);
-}
-
-Array binary_dilation(const Array& a, const BinaryOptions& options) {
-  const Caller caller("binary_dilation");
-  return repeat_binary(a, options, End::Greatest);
 }
 
 } // namespace claret::ndimage

@@ -96,6 +96,12 @@ Array sum_labels(const Array& a, const Array& labels, const Array& wanted) {
   return Sums(labels, wanted).of(a);
 }
 
+Array mean(const Array& a, const Array& labels, const Array& wanted) {
+  const Caller caller("mean");
+  const Sums sums(labels, wanted);
+  return sums.of(a) / sums.of(ones_like(a));
+}
+
 Array center_of_mass(const Array& a, const Array& labels, const Array& wanted) {
   const Caller caller("center_of_mass");
   const Sums sums(labels, wanted);

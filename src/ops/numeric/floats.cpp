@@ -109,6 +109,13 @@ Array angle(const Array& a) {
   return atan2(imag(a), real(a));
 }
 
+Array real_if_close(const Array& a, double tolerance) {
+  const Caller caller("real_if_close");
+  if (a.dtype().kind() != Kind::Complex) return a;
+  const double limit = tolerance > 1 ? tolerance * finfo(a.dtype()).eps : tolerance;
+  return all(abs(imag(a)) < limit).item<bool>() ? real(a) : a;
+}
+
 Array sinc(const Array& a) {
   const Caller caller("sinc");
   const Array x = as(a, inexact_dtype(a));

@@ -57,6 +57,12 @@ void require_sections(const Array& sections) {
   refuse_now(sections(slice(), 3) == 0, Failure::ZeroDenominator);
 }
 
+/// It waits for the device.
+std::int64_t margin_for(const Array& sections) {
+  const std::vector<float> is_nonzero = (sections != 0).astype(float32).get<float>();
+  return default_margin({is_nonzero.begin(), is_nonzero.end()});
+}
+
 /// The states in which a constant input of 1 leaves the sections, as rows.
 Array steady_states(const Array& sections) {
   const Array b = sections(slice(), slice(3)) / sections(slice(), slice(3, 4));
@@ -131,25 +137,35 @@ Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& 
   return in_sections(sections, x, options);
 }
 
-Array sosfiltfilt(const Array& sections, const Array& x, Int margin, Int axis,
+std::int64_t default_margin(const std::vector<double>& sections) {
+  // A section whose last coefficient is 0 adds only one to the order.
+  std::int64_t order_of_b = 0;
+  std::int64_t order_of_a = 0;
+  for (std::size_t row = 0; row + 6 <= sections.size(); row += 6) {
+    order_of_b += sections[row + 2] == 0 ? 1 : 2;
+    order_of_a += sections[row + 5] == 0 ? 1 : 2;
+  }
+  return 3 * (std::max(order_of_b, order_of_a) + 1);
+}
+
+Array sosfiltfilt(const Array& sections, const Array& x, OptionalInt margin, Int axis,
                   const PadOptions& extension) {
   const Caller caller("sosfiltfilt");
   require_sections(sections);
-  if (margin.value < 0 || margin.value >= x.shape(axis))
+  const std::int64_t width = margin ? *margin : margin_for(sections);
+  if (width < 0 || width >= x.shape(axis))
     fail<ValueError>(
         "sosfiltfilt: the padding of {} items must be from 0 up, and shorter than the signal's {}",
-        margin.value, x.shape(axis));
+        width, x.shape(axis));
   const DType dtype = filtered_dtype(x, {sections});
-  Array y =
-      pad_along(moveaxis(as(x, dtype), axis.value, -1), -1, margin.value, margin.value, extension);
+  Array y = pad_along(moveaxis(as(x, dtype), axis.value, -1), -1, width, width, extension);
   Shape shape = core::filled(rank_of(x) + 1, 1);
   shape[0] = sections.shape(0);
   shape.back() = 2;
   const Array steady = steady_states(as(sections, dtype)).reshape(shape);
   for (int pass = 0; pass < 2; ++pass)
     y = flip(in_sections(sections, y, {.state = steady * y(ellipsis, slice(1))}).y, -1);
-  return moveaxis(y(ellipsis, slice(margin.value, margin.value + x.shape(axis))), -1, axis.value)
-      .copy();
+  return moveaxis(y(ellipsis, slice(width, width + x.shape(axis))), -1, axis.value).copy();
 }
 
 } // namespace claret::signal

@@ -23,6 +23,36 @@ Array detrended(const Array& segments, Trend trend) {
   return centred - times * (sum(centred * times, -1, keepdims) / sum(square(times)));
 }
 
+Array scaled_window(const Array& window, const StftOptions& options) {
+  switch (options.scaling) {
+    case Scaling::Spectrum: return window / sum(window);
+    case Scaling::Density: return window / sqrt(options.rate * sum(window * window));
+    default: return window;
+  }
+}
+
+/// The constant that a signal goes on with, if its boundary is a statistic.
+std::optional<Array> level_of(const Array& x, Int axis, PadMode mode) {
+  switch (mode) {
+    case PadMode::Maximum: return max(x, axis.value, keepdims);
+    case PadMode::Minimum: return min(x, axis.value, keepdims);
+    case PadMode::Mean: return mean(x, axis.value, keepdims);
+    case PadMode::Median: return median(x, axis.value, keepdims);
+    default: return std::nullopt;
+  }
+}
+
+/// `slower` is the larger of the factors by which the rate changes. The filter passes what both
+/// rates can hold, and spans ten of its own zeros on each side.
+Array resampling_filter(const Array& x, std::int64_t slower, const ResampleOptions& options) {
+  if (options.filter) return *options.filter;
+  const std::int64_t count = 20 * slower + 1;
+  const Array window =
+      options.window ? options.window(count, x.queue()) : kaiser(count, 5, x.queue());
+  return as(lowpass(window, 1 / static_cast<double>(slower)),
+            real(as(x, inexact_dtype(x))).dtype());
+}
+
 } // namespace
 
 Array lowpass(const Array& window, double cutoff) {
@@ -39,17 +69,18 @@ Array resample_poly(const Array& x, Int up, Int down, const ResampleOptions& opt
   if (std::min(up.value, down.value) < 1 || std::max(up.value, down.value) > INT32_MAX)
     fail<ValueError>("resample_poly: up and down must be from 1 up and below 2^31, not {} and {}",
                      up.value, down.value);
+  if (const std::optional<Array> level = level_of(x, options.axis, options.boundary.mode)) {
+    ResampleOptions about_zero = options;
+    about_zero.boundary = {};
+    return resample_poly(x - *level, up, down, about_zero) + *level;
+  }
   const std::int64_t raised = up.value / std::gcd(up.value, down.value);
   const std::int64_t lowered = down.value / std::gcd(up.value, down.value);
   const std::int64_t slower = std::max(raised, lowered);
   const std::size_t axis = axis_of(x, options.axis);
   if (slower == 1) return x.copy();
   const Queue queue = x.queue();
-  const Array filter =
-      options.filter
-          ? *options.filter
-          : as(lowpass(kaiser(20 * slower + 1, 5, queue), 1 / static_cast<double>(slower)),
-               real(as(x, inexact_dtype(x))).dtype());
+  const Array filter = resampling_filter(x, slower, options);
   require_rank(filter, 1, "a filter");
   const DType dtype = computed_as(promote_types(inexact_dtype(x), filter.dtype()));
   const std::int64_t length = x.shape(axis);
@@ -100,9 +131,10 @@ Array stft(const Array& x, const Array& window, const StftOptions& options) {
     lines = pad_along(lines, -1, 0, (hop - (lines.shape(-1) - length) % hop) % hop % length);
   const Array segments =
       sliding_window_view(lines, length, -1)(ellipsis, slice({}, {}, hop), slice());
+  const Array taper = scaled_window(window, options);
   const Array tapered =
       detrended(segments, options.detrend) *
-      as(window, window.dtype().kind() == Kind::Complex ? window.dtype() : real(lines).dtype());
+      as(taper, taper.dtype().kind() == Kind::Complex ? taper.dtype() : real(lines).dtype());
   const bool is_real = options.one_sided && tapered.dtype().kind() == Kind::Real;
   const Array spectra = is_real ? fft::rfft(tapered, {nfft}) : fft::fft(tapered, {nfft});
   return moveaxis(spectra, -1, axis_of(x, options.axis)).copy();

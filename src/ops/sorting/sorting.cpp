@@ -71,6 +71,13 @@ Array argsort(const Array& a, Int axis, const SortOptions& options) {
   return order_by({a}, axis, options.descending);
 }
 
+Array sort_complex(const Array& a) {
+  const Caller caller("sort_complex");
+  if (a.dtype().kind() == Kind::Complex) return sort(a);
+  const bool is_narrow = core::is_integer(a.dtype().kind()) && a.itemsize() <= 2;
+  return sort(a).astype(is_narrow ? complex64 : available(a, Type::Complex128));
+}
+
 Array lexsort(const std::vector<Array>& keys, Int axis) {
   const Caller caller("lexsort");
   if (keys.empty()) fail<ValueError>("lexsort: needs at least one key");

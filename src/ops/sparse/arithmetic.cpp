@@ -13,24 +13,12 @@ Matrix compressed(const Shape& shape, const Array& values, const Array& rows,
   return Internals::make(shape, Format::Coo, values, rows, columns).to_format(Format::Csr);
 }
 
-/// The entries of some rows, one row after another.
-struct Listed {
-  Listed(const Matrix& a, const Array& wanted) {
-    const Internals::Entries entries = Internals::by_row(a);
-    const Array starts = starts_of(entries.rows, a.shape()[0]).astype(int64);
-    const Array lengths = pick(diff(starts), wanted);
-    owners = repeat(arange(wanted.size(), wanted.queue()), lengths);
-    const Array shifts = pick(starts, wanted) + lengths - cumsum(lengths);
-    const Array places = arange(owners.size(), wanted.queue()) + pick(shifts, owners);
-    columns = pick(entries.columns, places);
-    values = pick(entries.values, places);
-  }
-
-  /// For each entry, which of the wanted rows it is from.
-  Array owners;
-  Array columns;
-  Array values;
-};
+/// The matrix in the dtype that it has in common with `other`. Only in that dtype does a negation
+/// wrap round as the difference does.
+Matrix promoted_with(const Matrix& a, const Array& other) {
+  const DType common = promote_types(a.data().dtype(), other.dtype());
+  return a.with_data(as(a.data(), available(a.data(), common.scalar_type())));
+}
 
 [[noreturn]] void refuse_product(const Shape& a, const Shape& b) {
   fail<ValueError>("matmul: shapes {} and {} do not align", a, b);
@@ -47,6 +35,21 @@ Matrix add(const Matrix& a, const Matrix& b) {
       .eliminate_zeros();
 }
 
+Matrix subtract(const Matrix& a, const Matrix& b) {
+  const Caller caller("subtract");
+  return add(a, b.with_data(-promoted_with(b, a.data()).data()));
+}
+
+Array subtract(const Matrix& a, const Array& b) {
+  const Caller caller("subtract");
+  return promoted_with(a, b).to_dense() - b;
+}
+
+Array subtract(const Array& a, const Matrix& b) {
+  const Caller caller("subtract");
+  return a - promoted_with(b, a).to_dense();
+}
+
 Matrix kron(const Matrix& a, const Matrix& b) {
   const Caller caller("kron");
   const auto combined = [&](int axis, const Array& outer, const Array& inner) {
@@ -59,6 +62,16 @@ Matrix kron(const Matrix& a, const Matrix& b) {
                     outer(a.data(), b.data()).ravel(), rows, columns);
 }
 
+Matrix kronsum(const Matrix& a, const Matrix& b) {
+  const Caller caller("kronsum");
+  const auto identity_like = [](const Matrix& own) {
+    if (own.shape()[0] != own.shape()[1])
+      fail<ValueError>("kronsum: needs square matrices, not shape {}", own.shape());
+    return eye(own.shape(), 0, own.data().dtype(), own.data().queue());
+  };
+  return add(kron(identity_like(b), a), kron(b, identity_like(a)));
+}
+
 Matrix matmul(const Matrix& a, const Matrix& b) {
   const Caller caller("matmul");
   if (a.shape()[1] != b.shape()[0]) refuse_product(a.shape(), b.shape());
@@ -66,14 +79,6 @@ Matrix matmul(const Matrix& a, const Matrix& b) {
   return compressed({a.shape()[0], b.shape()[1]}, pick(a.data(), right.owners) * right.values,
                     pick(a.rows(), right.owners), right.columns)
       .eliminate_zeros();
-}
-
-Matrix take_rows(const Matrix& a, const Array& positions) {
-  const Caller caller("take_rows");
-  require_rank(positions, 1, "positions");
-  const Listed listed(a, take(arange(a.shape()[0], positions.queue()), positions));
-  return Internals::make({positions.size(), a.shape()[1]}, Format::Csr, listed.values,
-                         listed.owners, listed.columns);
 }
 
 Array matmul(const Matrix& a, const Array& b) {

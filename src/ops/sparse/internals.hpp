@@ -21,6 +21,16 @@ struct Internals {
   static Entries by_row(const Matrix& a);
 };
 
+/// The entries of some rows, one row after another.
+struct Listed {
+  Listed(const Matrix& a, const Array& wanted);
+
+  /// For each entry, which of the wanted rows it is from.
+  Array owners;
+  Array columns;
+  Array values;
+};
+
 /// For each line of terms and each number below `runs`, the sum of the terms that have it as their
 /// key. The keys ascend.
 Array sum_runs(const Array& terms, const Array& keys, std::int64_t runs);

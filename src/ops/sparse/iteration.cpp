@@ -4,19 +4,8 @@ namespace claret::sparse {
 
 using namespace ops;
 
-Operator::Operator(const Matrix& a)
-    : Operator(
-          a.shape(), a.data().dtype(), [a](const Array& x) { return matmul(a, x); },
-          [a](const Array& x) { return conjugated(matmul(a.transpose(), conjugated(x))); }) {}
-
-Operator::Operator(const Array& a)
-    : Operator(
-          a.shape(), a.dtype(), [a](const Array& x) { return claret::matmul(a, x); },
-          [a](const Array& x) { return claret::matmul(adjoint(a), x); }) {}
-
 Array apply(const Operator::Product& product, const Array& x, std::int64_t length) {
-  if (!product) fail<ValueError>("operator: the operator lacks a product that this method needs");
-  return as_vector(product(x.copy()), length, x.dtype(), "a product");
+  return as_vector(product_with(product, x.copy()), length, x.dtype(), "a product");
 }
 
 Array as_vector(const Array& given, std::int64_t length, DType dtype, const char* what) {
@@ -28,7 +17,7 @@ Array as_vector(const Array& given, std::int64_t length, DType dtype, const char
 }
 
 DType solved_as(const Operator& a, const Array& b) {
-  if (a.shape.size() != 2) fail<ValueError>("operator: needs a matrix, not shape {}", a.shape);
+  require_two_axes(a);
   const DType dtype = promote_types(a.dtype, b.dtype());
   return dtype.kind() < Kind::Real ? b.queue().default_float()
                                    : available(b, computed_as(dtype).scalar_type());

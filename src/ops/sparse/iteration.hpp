@@ -7,6 +7,11 @@
 
 namespace claret::sparse {
 
+/// Calls one of an operator's functions, and throws if the operator lacks it.
+Array product_with(const Operator::Product& product, const Array& x);
+
+void require_two_axes(const Operator& a);
+
 /// A product of an operator, whose shape is checked.
 Array apply(const Operator::Product& product, const Array& x, std::int64_t length);
 

@@ -214,4 +214,9 @@ Matrix diags(const std::vector<Array>& diagonals, const Dims& offsets, const Sha
       .eliminate_zeros();
 }
 
+Matrix eye(const Shape& shape, Int k, DType dtype, const Queue& queue) {
+  const Caller caller("eye");
+  return diags({ones({}, dtype, queue)}, k.value, shape);
+}
+
 } // namespace claret::sparse

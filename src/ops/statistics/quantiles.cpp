@@ -67,9 +67,9 @@ public:
     return skips_nans_ ? items : where(isnan(sorted(ellipsis, slice(-1, {}))), NAN, items);
   }
 
-  /// Moves that last axis to the front.
-  Array finish(const Array& values) const {
-    return moveaxis(values, -1, 0).reshape(core::joined(values.shape(-1), shape_)).copy();
+  /// Moves that last axis to the front, where it takes the shape of the fractions.
+  Array finish(const Array& values, const Shape& of_fractions) const {
+    return moveaxis(values, -1, 0).reshape(core::joined(of_fractions, shape_)).copy();
   }
 
   DType dtype;
@@ -91,7 +91,7 @@ Array middle(const char* name, const Array& a, const Axes& axes, const ReduceOpt
   const Sample sample(a, axes, {options.keepdims}, skip_nans);
   const auto [low, high] = sample.at(sample.last >> 1, (sample.last + 1) >> 1);
   const DType wide(core::computed_as(sample.dtype.scalar_type()));
-  return sample.finish(where(low == high, low, as((as(low, wide) + high) / 2, sample.dtype)))(0);
+  return sample.finish(where(low == high, low, as((as(low, wide) + high) / 2, sample.dtype)), {});
 }
 
 /// Where the quantiles lie among sorted items whose last rank is `last`. They may fall outside
@@ -119,40 +119,57 @@ Array places_of(const Array& q, const Array& last, QuantileMethod method) {
   }
 }
 
-Array quantiles(const char* name, const Array& a, const std::vector<double>& q, const Axes& axes,
+bool picks_an_item(QuantileMethod method) {
+  return method <= QuantileMethod::Nearest;
+}
+
+DType quantile_dtype(const Array& a, const Fractions& q, QuantileMethod method) {
+  const bool is_whole = q.dtype.kind() < Kind::Real;
+  if (picks_an_item(method) || (is_whole && method == QuantileMethod::Linear)) return a.dtype();
+  if (q.is_weak) return inexact_dtype(a);
+  return available(a, promote_types(a.dtype(), is_whole ? float64 : q.dtype).scalar_type());
+}
+
+Fractions from_per_cent(Fractions q) {
+  for (double& value : q.values) value /= 100;
+  if (q.dtype.kind() < Kind::Real) q.dtype = float64;
+  return q;
+}
+
+Array quantiles(const char* name, const Array& a, const Fractions& q, const Axes& axes,
                 ReduceOptions options, const QuantileRule& rule, bool skip_nans) {
   const Caller caller(name);
   refuse_mask(name, options);
   if (rule.weights && rule.method != QuantileMethod::InvertedCdf)
     fail<ValueError>("quantile: only the method inverted_cdf takes weights");
-  const bool picks = rule.method <= QuantileMethod::Nearest;
-  if (picks && !options.dtype) options.dtype = a.dtype();
-  for (const double fraction : q) {
+  const bool picks = picks_an_item(rule.method);
+  const DType dtype = options.dtype.value_or(quantile_dtype(a, q, rule.method));
+  options.dtype = dtype;
+  for (const double fraction : q.values) {
     if (!(fraction >= 0 && fraction <= 1))
       fail<ValueError>("quantile: the fraction {} is not from 0 to 1", fraction);
-    if (!picks && options.dtype && options.dtype->kind() < Kind::Real && fraction != 0 &&
-        fraction != 1)
-      fail<TypeError>("quantile: the fraction {} needs a floating dtype, not {}", fraction,
-                      *options.dtype);
+    if (!picks && dtype.kind() < Kind::Real && fraction != 0 && fraction != 1)
+      fail<TypeError>("quantile: the fraction {} needs a floating dtype, not {}", fraction, dtype);
   }
   const Sample sample(a, axes, options, skip_nans);
   const Queue queue = a.queue();
-  const Array fractions = queue.default_float() == float64
-                              ? to_device(q, queue)
-                              : to_device(std::vector<float>(q.begin(), q.end()), queue);
+  const Array fractions =
+      queue.default_float() == float64
+          ? to_device(q.values, queue)
+          : to_device(std::vector<float>(q.values.begin(), q.values.end()), queue);
   if (rule.weights) {
     const Array weights = broadcast_to(spread_weights(a, *rule.weights, axes), a.shape());
-    return sample.finish(sample.at_weight(weights, fractions));
+    return sample.finish(sample.at_weight(weights, fractions), q.shape);
   }
   const Array place = maximum(places_of(fractions, sample.last, rule.method), 0);
   const Array below = minimum(place.astype(int64), sample.last);
   const auto [low, high] = sample.at(below, minimum(below + 1, sample.last));
-  if (picks || sample.dtype.kind() < Kind::Real) return sample.finish(low);
+  if (picks || sample.dtype.kind() < Kind::Real) return sample.finish(low, q.shape);
   const Array share = as(place - below, sample.dtype);
   // Starting from the nearer end keeps the result between the two.
   const Array between =
       where(share < 0.5, low + (high - low) * share, high - (high - low) * (1 - share));
-  return sample.finish(where(low == high || share == 0, low, between));
+  return sample.finish(where(low == high || share == 0, low, between), q.shape);
 }
 
 } // namespace
@@ -166,21 +183,21 @@ Array nanmedian(Array a, const Axes& axes, const ReduceOptions& options) {
 }
 // NOLINTEND(performance-unnecessary-value-param)
 
-Array quantile(const Array& a, const std::vector<double>& q, const Axes& axes,
-               const ReduceOptions& options, const QuantileRule& rule) {
+Array quantile(const Array& a, const Fractions& q, const Axes& axes, const ReduceOptions& options,
+               const QuantileRule& rule) {
   return quantiles("quantile", a, q, axes, options, rule, false);
 }
-Array quantile(const Array& a, double q, const Axes& axes, const ReduceOptions& options,
-               const QuantileRule& rule) {
-  return quantile(a, std::vector{q}, axes, options, rule)(0);
-}
-Array nanquantile(const Array& a, const std::vector<double>& q, const Axes& axes,
+Array nanquantile(const Array& a, const Fractions& q, const Axes& axes,
                   const ReduceOptions& options, const QuantileRule& rule) {
   return quantiles("nanquantile", a, q, axes, options, rule, true);
 }
-Array nanquantile(const Array& a, double q, const Axes& axes, const ReduceOptions& options,
-                  const QuantileRule& rule) {
-  return nanquantile(a, std::vector{q}, axes, options, rule)(0);
+Array percentile(const Array& a, const Fractions& q, const Axes& axes, const ReduceOptions& options,
+                 const QuantileRule& rule) {
+  return quantiles("percentile", a, from_per_cent(q), axes, options, rule, false);
+}
+Array nanpercentile(const Array& a, const Fractions& q, const Axes& axes,
+                    const ReduceOptions& options, const QuantileRule& rule) {
+  return quantiles("nanpercentile", a, from_per_cent(q), axes, options, rule, true);
 }
 
 } // namespace claret

@@ -1,7 +1,5 @@
 """Filters that weigh or pick the neighbours of each item."""
 
-import math
-
 from numpy.typing import ArrayLike
 
 from ..._core import Array
@@ -306,11 +304,7 @@ def percentile_filter(
     axes: Ints | None = None,
 ) -> Array:
     """Returns the neighbour that this percentage of the neighbours lie below."""
-    if not -100 <= percentile <= 100:
-        raise ValueError(f"percentile_filter: the percentile {percentile} is not within 100 of 0")
     image = Image(input, axes)
     window = image.footprint(size, footprint)
-    count = sum(window.mask) or math.prod(map(int, image.listed("size", size)))
-    rank = min(int(count * (percentile + 100 * (percentile < 0)) / 100), count - 1)
     options = image.options(output, mode, cval, origin)
-    return deliver(native.rank_filter(image.array, rank, window, options), output)
+    return deliver(native.percentile_filter(image.array, percentile, window, options), output)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ... import _core
 from ..._core import Array
 from ..._core import ndimage as native
 from ._arguments import Image, Ints, Modes, Output, deliver
@@ -19,6 +18,11 @@ def generate_binary_structure(rank: int, connectivity: int) -> NDArray[np.bool_]
     return np.reshape(native.generate_binary_structure(rank, connectivity).mask, (3,) * rank)
 
 
+def _structure(image: Image, given: ArrayLike | None) -> native.Footprint:
+    chosen = generate_binary_structure(len(image.axes), 1) if given is None else given
+    return image.footprint(None, chosen)
+
+
 def _binary(
     operation: Any,
     image: Image,
@@ -28,11 +32,9 @@ def _binary(
     border_value: int,
     origin: Ints,
 ) -> Array:
-    if structure is None:
-        structure = generate_binary_structure(len(image.axes), 1)
     result: Array = operation(
         image.array,
-        image.footprint(None, structure),
+        _structure(image, structure),
         iterations,
         mask,
         bool(border_value),
@@ -112,11 +114,10 @@ def binary_opening(
     axes: Ints | None = None,
 ) -> Array:
     """Applies an erosion, and then a dilation."""
-    first = binary_erosion(
-        input, structure, iterations, mask, None, border_value, origin, axes=axes
-    )
-    return binary_dilation(
-        first, structure, iterations, mask, output, border_value, origin, axes=axes
+    image = Image(input, axes)
+    return deliver(
+        _binary(native.binary_opening, image, structure, iterations, mask, border_value, origin),
+        output,
     )
 
 
@@ -133,11 +134,10 @@ def binary_closing(
     axes: Ints | None = None,
 ) -> Array:
     """Applies a dilation, and then an erosion."""
-    first = binary_dilation(
-        input, structure, iterations, mask, None, border_value, origin, axes=axes
-    )
-    return binary_erosion(
-        first, structure, iterations, mask, output, border_value, origin, axes=axes
+    image = Image(input, axes)
+    return deliver(
+        _binary(native.binary_closing, image, structure, iterations, mask, border_value, origin),
+        output,
     )
 
 
@@ -149,11 +149,12 @@ def binary_fill_holes(
     *,
     axes: Ints | None = None,
 ) -> Array:
-    """Sets the zeros that cannot be reached from outside the image. It waits for the device."""
-    background = _core.asanyarray(input) == 0
-    nothing = _core.zeros_like(background)
-    outside = binary_dilation(nothing, structure, -1, background, None, 1, origin, axes=axes)
-    return deliver(~outside, output)
+    """Sets the zeros that cannot be reached from outside the image."""
+    image = Image(input, axes)
+    filled = native.binary_fill_holes(
+        image.array, _structure(image, structure), image.spread("origin", origin, 0)
+    )
+    return deliver(filled, output)
 
 
 def grey_erosion(
@@ -205,8 +206,9 @@ def grey_opening(
     axes: Ints | None = None,
 ) -> Array:
     """Applies an erosion, and then a dilation."""
-    first = grey_erosion(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
-    return grey_dilation(first, size, footprint, structure, output, mode, cval, origin, axes=axes)
+    image = Image(input, axes)
+    options = image.options(output, mode, cval, origin)
+    return deliver(_grey(native.grey_opening, image, size, footprint, structure, options), output)
 
 
 def grey_closing(
@@ -222,5 +224,6 @@ def grey_closing(
     axes: Ints | None = None,
 ) -> Array:
     """Applies a dilation, and then an erosion."""
-    first = grey_dilation(input, size, footprint, structure, None, mode, cval, origin, axes=axes)
-    return grey_erosion(first, size, footprint, structure, output, mode, cval, origin, axes=axes)
+    image = Image(input, axes)
+    options = image.options(output, mode, cval, origin)
+    return deliver(_grey(native.grey_closing, image, size, footprint, structure, options), output)

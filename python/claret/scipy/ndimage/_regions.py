@@ -60,7 +60,8 @@ def mean(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Array:
     """Returns, for each label in `index`, the mean of the items that have it."""
-    return sum_labels(input, labels, index) / sum_labels(_core.ones_like(input), labels, index)
+    image = _core.asanyarray(input)
+    return native.mean(image, *_regions(image, labels, index))
 
 
 def center_of_mass(

@@ -1,6 +1,6 @@
 """Sparse matrices from diagonals and from other matrices. By default they are CSR."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -73,10 +73,8 @@ def eye_array(
 
     Unlike SciPy, it gives the CSR format by default.
     """
-    one = _core.ones((), dtype, device=device)
-    return diags_array(
-        one, offsets=k, shape=(m, m if n is None else n), format=format, dtype=one.dtype
-    )
+    matrix = native.eye((m, m if n is None else n), k, dtype, device)
+    return wrap(matrix, format or "csr", False)
 
 
 def eye(
@@ -102,11 +100,12 @@ def identity(
     return eye(n, dtype=dtype, format=format, device=device)
 
 
-def _both(a: Any, b: Any) -> tuple[Sparse, Sparse]:
-    """Two operands as sparse ones, on the queue of one that is so already."""
+def _combined(combine: Callable[..., native.Matrix], a: Any, b: Any, format: str | None) -> Any:
+    """Calls it with both as sparse matrices, on the queue of one that is so already."""
     queue = next((x.data.device for x in (a, b) if isinstance(x, Sparse)), None)
     first, second = (x if isinstance(x, Sparse) else coo_array(x, device=queue) for x in (a, b))
-    return first, second
+    is_array = isinstance(a, sparray) or isinstance(b, sparray)
+    return wrap(combine(first._matrix, second._matrix), format or "csr", not is_array)
 
 
 def kron(A: Any, B: Any, format: str | None = None) -> Any:
@@ -114,13 +113,9 @@ def kron(A: Any, B: Any, format: str | None = None) -> Any:
 
     It is a sparse array if either operand is one, and else a matrix.
     """
-    first, second = _both(A, B)
-    is_array = isinstance(A, sparray) or isinstance(B, sparray)
-    return wrap(native.kron(first._matrix, second._matrix), format or "csr", not is_array)
+    return _combined(native.kron, A, B, format)
 
 
 def kronsum(A: Any, B: Any, format: str | None = None) -> Any:
     """Returns kron(I, A) + kron(B, I), of square matrices."""
-    first, second = _both(A, B)
-    left, right = (identity(x.shape[0], x.dtype, device=x.data.device) for x in (second, first))
-    return (kron(left, A) + kron(B, right)).asformat(format)
+    return _combined(native.kronsum, A, B, format)

@@ -2,6 +2,7 @@
 
 import importlib
 import operator
+from types import EllipsisType
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ... import _core
 from ..._core import Array
 from ..._core import sparse as native
+from . import _sharing
 
 _Shape = tuple[int, int]
 
@@ -107,6 +109,7 @@ class Sparse:
                 f"sparse: the shape {shape} does not match the matrix's {matrix.shape}"
             )
         self._matrix = matrix.with_data(matrix.data.astype(dtype or matrix.data.dtype, copy=copy))
+        _sharing.enrol(self)
 
     def _like(self, matrix: native.Matrix, format: str | None = None) -> Any:
         return wrap(matrix, format or self.format, isinstance(self, spmatrix))
@@ -210,11 +213,11 @@ class Sparse:
 
     def sum_duplicates(self) -> None:
         """Sorts the entries, and adds up those of each place."""
-        self._matrix = self._matrix.sum_duplicates()
+        _sharing.restructure(self, native.Matrix.sum_duplicates)
 
     def eliminate_zeros(self) -> None:
         """Removes the entries whose value is zero, in place."""
-        self._matrix = self._matrix.eliminate_zeros()
+        _sharing.restructure(self, native.Matrix.eliminate_zeros)
 
     def transpose(self, axes: _Shape | None = None, copy: bool = False) -> Any:
         """Returns the transpose, which shares the values.
@@ -231,28 +234,17 @@ class Sparse:
     def __getitem__(self, key: Any) -> Any:
         """Selects by integers and slices, and along one axis by positions or a mask."""
         keys = key if isinstance(key, tuple) else (key,)
-        if (
-            len(keys) > 2
-            or sum(not isinstance(own, slice) and np.ndim(own) > 0 for own in keys) > 1
-        ):
-            raise IndexError(
-                "sparse: needs one or two indices, and only one of them may be an array"
-            )
-        matrix, dropped = self._matrix, []
-        for axis, own in enumerate((*keys, slice(None))[:2]):
-            if not (isinstance(own, slice) and own == slice(None)):
-                positions = _core.arange(matrix.shape[0], device=self.data.device)[own]
-                dropped += [axis] if positions.ndim == 0 else []
-                matrix = native.take_rows(matrix, _core.atleast_1d(positions))
-            matrix = matrix.transpose()
-        if len(dropped) == 2:
+        if len(keys) > 2:
+            raise IndexError(f"sparse: needs one or two indices, not {len(keys)}")
+        matrix = native.select(self._matrix, (*keys, ..., ...)[:2])
+        integers = sum(
+            not isinstance(own, slice | EllipsisType) and np.ndim(own) == 0 for own in keys
+        )
+        if integers == 2:
             return native.sum(matrix).astype(self.dtype)
         # There is no sparse array of one axis.
-        return (
-            matrix.to_dense().ravel()
-            if dropped and isinstance(self, sparray)
-            else self._like(matrix.with_data(matrix.data.copy()))
-        )
+        is_vector = integers == 1 and isinstance(self, sparray)
+        return matrix.to_dense().ravel() if is_vector else self._like(matrix)
 
     # Arithmetic.
 
@@ -336,19 +328,21 @@ class Sparse:
 
     __radd__ = __add__
 
-    def _promoted(self, other: Any) -> tuple[Self, Any]:
-        """Both in their common dtype, in which a negation wraps round as the difference does."""
-        operand = self._like(self._sparse(other)) if _is_any_sparse(other) else self._dense(other)
-        dtype = self.dtype if operand.ndim == 0 else _core.result_type(self.dtype, operand.dtype)
-        return self.astype(dtype), operand if operand.ndim == 0 else operand.astype(dtype)
-
     def __sub__(self, other: Any) -> Any:
-        own, operand = self._promoted(other)
-        return own + -operand
+        if _is_any_sparse(other):
+            difference = native.minus_sparse(self._matrix, self._sparse(other))
+            return self._like(difference, self._compressed())
+        if np.ndim(other) > 0:
+            return native.minus_dense(self._matrix, self._dense(other))
+        return self + other  # which takes only 0
 
     def __rsub__(self, other: Any) -> Any:
-        own, operand = self._promoted(other)
-        return -own + operand
+        if _is_any_sparse(other):
+            difference = native.minus_sparse(self._sparse(other), self._matrix)
+            return self._like(difference, self._compressed())
+        if np.ndim(other) > 0:
+            return native.dense_minus(self._dense(other), self._matrix)
+        return -self + other
 
     def __imul__(self, other: Any) -> Any:
         if np.ndim(other) > 0:
@@ -487,6 +481,7 @@ def wrap(matrix: native.Matrix, format: str, is_matrix: bool) -> Any:
     converted = matrix.to_format(format)
     result = object.__new__(_CLASSES[format][is_matrix])
     result._matrix = converted
+    _sharing.enrol(result)
     return result
 
 

@@ -19,6 +19,7 @@ __all__ = ["LinearOperator", "aslinearoperator", "bicgstab", "cg", "eigsh", "gmr
 
 _Product = Callable[[Array], ArrayLike]
 _Callback = Callable[[Array], object]
+_Lowering = Callable[[], _native.Operator]
 
 
 class LinearOperator:
@@ -33,6 +34,7 @@ class LinearOperator:
     ndim = 2
     __array_ufunc__ = None
     _queue: Any = None
+    _lowering: _Lowering | None = None
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         # As in SciPy, a subclass passes (dtype, shape).
@@ -99,26 +101,19 @@ class LinearOperator:
         """Returns the product of the conjugate transpose with a dense matrix."""
         return self._apply(self._rmatmat, X, self.shape[::-1])
 
-    def _derived(
-        self, shape: tuple[int, ...], matvec: _Product, rmatvec: _Product, other: Any = False
-    ) -> "LinearOperator":
-        result = LinearOperator(
-            shape, matvec, rmatvec, dtype=np.result_type(self.dtype, getattr(other, "dtype", other))
-        )
-        result._queue = self._queue
-        return result
+    def _lowered(self) -> _native.Operator:
+        """The library's operator. It calls back into Python only for products defined there."""
+        if self._lowering is not None:
+            return self._lowering()
+        return _native.operator(self.shape, self.dtype, self.matvec, self.rmatvec)
 
     def adjoint(self) -> "LinearOperator":
         """Returns the conjugate transpose, as an operator."""
-        return self._derived(self.shape[::-1], self.rmatvec, self.matvec)
+        return _wrap(lambda: self._lowered().adjoint(), self._queue)
 
     def transpose(self) -> "LinearOperator":
         """Returns the transpose, as an operator."""
-        return self._derived(
-            self.shape[::-1],
-            lambda x: self.rmatvec(x.conj()).conj(),
-            lambda x: self.matvec(x.conj()).conj(),
-        )
+        return _wrap(lambda: self._lowered().transpose(), self._queue)
 
     H = property(adjoint, doc="The conjugate transpose, as an operator.")
     T = property(transpose, doc="The transpose, as an operator.")
@@ -127,16 +122,9 @@ class LinearOperator:
         """Returns the product with a number, a vector, a matrix or another operator."""
         if isinstance(x, (LinearOperator, Sparse)):
             other = aslinearoperator(x)
-            return self._derived(
-                (self.shape[0], x.shape[1]),
-                lambda v: self @ (other @ v),
-                lambda v: other.rmatvec(self.rmatvec(v)),
-                other,
-            )
+            return _wrap(lambda: _native.compose(self._lowered(), other._lowered()), self._queue)
         if np.ndim(x) == 0:
-            return self._derived(
-                self.shape, lambda v: x * self.matvec(v), lambda v: np.conj(x) * self.rmatvec(v), x
-            )
+            return _wrap(lambda: _native.scale(self._lowered(), x), self._queue)
         return self.matvec(x) if np.ndim(x) == 1 else self.matmat(x)
 
     __matmul__ = __mul__ = __call__ = dot
@@ -151,20 +139,26 @@ class LinearOperator:
 
     def __add__(self, x: Any) -> "LinearOperator":
         other = aslinearoperator(x)
-        if other.shape != self.shape:
-            raise ValueError(f"LinearOperator: shapes {self.shape} and {other.shape} differ")
-        return self._derived(
-            self.shape,
-            lambda v: self @ v + other @ v,
-            lambda v: self.rmatvec(v) + other.rmatvec(v),
-            other,
-        )
+        return _wrap(lambda: _native.superpose(self._lowered(), other._lowered()), self._queue)
 
     def __neg__(self) -> "LinearOperator":
         return aslinearoperator(self.dot(-1))
 
     def __sub__(self, x: Any) -> "LinearOperator":
         return self + -aslinearoperator(x)
+
+
+def _wrap(lower: _Lowering, queue: Any) -> LinearOperator:
+    """An operator of the library's, which `lower` makes afresh for each use.
+
+    One that was kept would miss changes to its matrices, and hide them from `compile`.
+    """
+    first = lower()
+    result = LinearOperator(
+        first.shape, lambda x: lower().matvec(x), lambda x: lower().rmatvec(x), dtype=first.dtype
+    )
+    result._lowering, result._queue = lower, queue
+    return result
 
 
 def aslinearoperator(A: Any) -> LinearOperator:
@@ -175,26 +169,15 @@ def aslinearoperator(A: Any) -> LinearOperator:
         return LinearOperator(
             A.shape, A.matvec, getattr(A, "rmatvec", None), dtype=getattr(A, "dtype", None)
         )
-    matrix: Any = (
-        A
-        if isinstance(A, Sparse)
-        else coo_array(A).tocsr()
-        if hasattr(A, "tocoo")
-        else _core.asanyarray(A)
-    )
-
-    def adjoint(x: Array) -> Any:
-        return (matrix.T @ x.conj()).conj()
-
-    result = LinearOperator(
-        matrix.shape, matrix.__matmul__, adjoint, matrix.__matmul__, matrix.dtype, adjoint
-    )
-    result._queue = (matrix.data if isinstance(matrix, Sparse) else matrix).device
+    if hasattr(A, "tocoo"):
+        sparse = A if isinstance(A, Sparse) else coo_array(A).tocsr()
+        result = _wrap(lambda: _native.Operator(sparse._matrix), sparse.data.device)
+    else:
+        dense = _core.asanyarray(A)
+        result = _wrap(lambda: _native.Operator(dense), dense.device)
+    # A matrix multiplies all the columns of another at once.
+    vars(result).update(_matmat=result._matvec, _rmatmat=result._rmatvec)
     return result
-
-
-def _lowered(operator: LinearOperator) -> _native.Operator:
-    return _native.operator(operator.shape, operator.dtype, operator.matvec, operator.rmatvec)
 
 
 def _solve(
@@ -209,9 +192,9 @@ def _solve(
     *rest: Any,
 ) -> tuple[Array, int]:
     operator = aslinearoperator(A)
-    preconditioner = None if M is None else _lowered(aslinearoperator(M))
+    preconditioner = None if M is None else aslinearoperator(M)._lowered()
     x, info = solver(
-        _lowered(operator),
+        operator._lowered(),
         _core.asanyarray(b, device=operator._queue),
         x0,
         rtol,
@@ -311,7 +294,7 @@ def lsqr(
         raise ValueError("lsqr: show is not supported")
     operator = aslinearoperator(A)
     *results, var = _native.lsqr(
-        _lowered(operator),
+        operator._lowered(),
         _core.asanyarray(b, device=operator._queue),
         damp,
         atol,
@@ -344,7 +327,7 @@ def eigsh(
         raise ValueError(f"eigsh: {'M' if sigma is None else 'sigma'} is not supported")
     operator = aslinearoperator(A)
     values, vectors = _native.eigsh(
-        _lowered(operator), k, which, v0, ncv, maxiter, tol, operator._queue
+        operator._lowered(), k, which, v0, ncv, maxiter, tol, operator._queue
     )
     return (values, vectors) if return_eigenvectors else values
 
