@@ -27,6 +27,12 @@ public:
   using ValueError::ValueError;
 };
 
+/// A divisor that is zero, such as the sum of the weights of an average.
+class CLARET_API ZeroDivisionError : public ValueError {
+public:
+  using ValueError::ValueError;
+};
+
 /// A matrix that is singular, or is otherwise unfit for a function of linear algebra.
 class CLARET_API LinAlgError : public ValueError {
 public:

@@ -72,8 +72,7 @@ CLARET_API Array nanpercentile(const Array& a, const Fractions& q, const Axes& a
                                const ReduceOptions& options = {}, const QuantileRule& rule = {});
 
 /// Returns a weighted mean. The weights have the array's shape, or the extents of `axes`.
-/// Unlike NumPy, it raises the error for weights that add up to 0 when the result is used, and as
-/// a ValueError.
+/// Unlike NumPy, it raises the error for weights that add up to 0 when the result is used.
 CLARET_API Array average(const Array& a, const Array& weights, const Axes& axes = Axes::all(),
                          const ReduceOptions& options = {});
 

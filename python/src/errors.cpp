@@ -45,6 +45,8 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
     if (PyErr_CheckSignals() == 0) PyErr_SetNone(PyExc_KeyboardInterrupt);
   } catch (const cr::OverflowError& error) {
     raise(classes.overflow, error);
+  } catch (const cr::ZeroDivisionError& error) {
+    raise(PyExc_ZeroDivisionError, error);
   } catch (const cr::LinAlgError& error) {
     raise(numpy("linalg").attr("LinAlgError"), error);
   } catch (const cr::ValueError& error) {

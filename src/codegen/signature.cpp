@@ -85,7 +85,7 @@ std::vector<Parameter> parameters_of(Library& library, const KernelSpec& spec,
                                 library.expand("M", {buffer.type})),
                     fmt::format("b{}", list.size())});
   }
-  if (checks_indices(spec.instructions)) list.push_back({"global long*", "fault"});
+  if (has_checks(spec.instructions)) list.push_back({"global long*", "fault"});
   list.push_back({spec.numbers_in_memory ? fmt::format("constant struct {}*", tag)
                                          : fmt::format("struct {}", tag),
                   "numbers"});

@@ -35,7 +35,7 @@ bool has_open_loops(const KernelSpec& spec) {
   });
 }
 
-bool checks_indices(std::span<const Instruction> instructions) {
+bool has_checks(std::span<const Instruction> instructions) {
   return std::ranges::any_of(instructions, [](const Instruction& instruction) {
     return instruction.code == Code::Apply && core::is_check(instruction.op);
   });

@@ -185,7 +185,7 @@ bool can_be_part(const KernelSpec& spec);
 bool has_open_loops(const KernelSpec& spec);
 
 /// Whether they check indices or other values, and so need a fault record.
-bool checks_indices(std::span<const Instruction> instructions);
+bool has_checks(std::span<const Instruction> instructions);
 
 /// For each instruction, the number of passes over the columns that must come before it.
 std::vector<int> stages_of(std::span<const Instruction> instructions);

@@ -41,7 +41,7 @@ struct Report {
       throw ValueError(
           message(fmt::format("the order of a Bessel function must be whole, and within {} of 0",
                               core::max_bessel_order)));
-    case Failure::ZeroWeights: throw ValueError(message("the weights add up to 0"));
+    case Failure::ZeroWeights: throw ZeroDivisionError(message("the weights add up to 0"));
     case Failure::ZeroDenominator:
       throw ValueError(message("the first coefficient of a filter's denominator must not be 0"));
     case Failure::NarrowBins:

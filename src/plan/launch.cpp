@@ -59,7 +59,7 @@ bool Launch::pack_arguments(std::int64_t max_argument_bytes) {
     offset += number.bytes;
   }
   for (std::size_t id = 0; id < origins.size() && !check; ++id) {
-    if (codegen::checks_indices({&spec.instructions[id], 1})) check = origins[id];
+    if (codegen::has_checks({&spec.instructions[id], 1})) check = origins[id];
   }
 
   bytes_written = 0;
