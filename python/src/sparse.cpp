@@ -41,7 +41,7 @@ void bind_matrices(nb::module_& m) {
   def(m, "diags", sparse::diags);
   def(
       m, "eye",
-      [](const cr::Shape& shape, cr::Int k, MaybeDType dtype, Placement place) {
+      [](const cr::Shape& shape, cr::Int k, MaybeDType dtype, const Placement& place) {
         return sparse::eye(shape, k, dtype.value_or(place.queue.default_float()), place.queue);
       },
       "shape"_a, "k"_a, "dtype"_a.none(), "device"_a.none());

@@ -20,8 +20,8 @@ std::uint32_t next_recorder_serial() {
 
 /// Another handle to the same view, on any storage.
 std::shared_ptr<ArrayState> handle_like(const ArrayState& like, const ArrayState& storage) {
-  const auto handle = std::make_shared<ArrayState>(
-      storage.engine, storage.storage, core::Layout(like.layout), like.dtype, like.writable);
+  auto handle = std::make_shared<ArrayState>(storage.engine, storage.storage,
+                                             core::Layout(like.layout), like.dtype, like.writable);
   handle->is_scalar = like.is_scalar;
   return handle;
 }

@@ -13,7 +13,7 @@ class claret::detail::RecorderState final : public transform::LogWriter {
 public:
   using Mode = compiling::Recorder::Mode;
 
-  explicit RecorderState(Mode mode);
+  explicit RecorderState(Mode how);
   ~RecorderState() override;
 
   /// Returns the handle that the function should get.
