@@ -1,5 +1,6 @@
 """Puts off the handlers of signals, which would seem to be a part of a rehearsed function."""
 
+import contextlib
 import signal
 import sys
 import threading
@@ -31,8 +32,9 @@ class Postponement:
     def __exit__(self, *error: object) -> None:
         for number, handler in self._handlers.items():
             signal.signal(number, handler)
-        for number in self._waiting:
-            self._handlers[number](number, sys._getframe(1))
+        with contextlib.ExitStack() as calls:  # each runs, even if another raises
+            for number in reversed(self._waiting):
+                calls.callback(self._handlers[number], number, sys._getframe(1))
 
     def is_overdue(self) -> bool:
         return (
