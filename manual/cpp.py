@@ -105,7 +105,8 @@ def _members(compound: Element, scope: str, prefix: str) -> Iterator[_Declaratio
         if name == "operator To":  # it exists only to give a compiler error that can be read
             continue
         found = _lines(header)[line - 1]
-        if re.search(rf"claret::{re.escape(name)}[,;]", found):  # a using-declaration
+        own = re.escape(name)
+        if re.search(rf"(claret|using {own})::{own}[,;]", found):  # a using-declaration
             continue
         if name not in found and not found.startswith("CLARET_"):
             raise RuntimeError(f"Doxygen puts {name} on line {line} of {header}.hpp, but it is not")

@@ -83,7 +83,8 @@ def test_results_are_numpys_and_no_chunk_leaves_claret(client, name):
     formula, wanted = CASES[name]
     wanted = formula(A, B) if wanted is None else wanted
     lazy = formula(chunked(A, (16, 20)), chunked(B, (20, 16)))
-    assert isinstance(lazy._meta, cr.Array)
+    # Dask describes a scalar by an array of NumPy's, whatever its class.
+    assert isinstance(lazy._meta, cr.Array) or lazy.ndim == 0
 
     # Every task's result is kept, to be looked at.
     graph = dict(lazy.__dask_graph__())
