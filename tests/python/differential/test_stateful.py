@@ -4,9 +4,11 @@ Between the calls, other statements change the same places from outside.
 """
 
 import random
+import threading
 import warnings
 
 import numpy as np
+import pytest
 
 import claret
 
@@ -164,6 +166,17 @@ def repeat_compiled(step):
     return lambda count, *state: compiled(*state) if count == 1 else compiled.repeat(count, *state)
 
 
+@pytest.fixture(params=["alone", "beside a thread"])
+def company(request):
+    """Beside another thread, a rehearsal has to tell which changes are the function's own."""
+    done = threading.Event()
+    if request.param != "alone":
+        threading.Thread(target=done.wait).start()
+    yield
+    done.set()
+
+
+@pytest.mark.usefixtures("company")
 def test_stateful_functions_agree_with_their_plain_runs(pytestconfig):
     for number in range(pytestconfig.getoption("--programs")):
         chance = random.Random(f"{pytestconfig.getoption('--seed')} {number}")
