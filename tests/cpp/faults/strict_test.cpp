@@ -44,7 +44,7 @@ TEST_F(strict, ATransformKeepsToItsKernelsLimits) {
   pulse[2048] = 1;
   Items wanted(pulse.size(), 1);
   for (std::size_t k = 1; k < wanted.size(); k += 2) wanted[k] = -1;
-  const Array a = stored(pulse, cr::complex64, -1, queue_with("schedule=gpu"));
+  const Array a = stored(pulse, cr::float32, -1, queue_with("schedule=gpu")).astype(cr::complex64);
   EXPECT_TRUE(same(items(cr::real(cr::fft::fft(a))), wanted, 1e-6));
 }
 
