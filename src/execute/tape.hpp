@@ -2,7 +2,6 @@
 // be replayed on any inputs of the same sizes, with no graph and no planning.
 #pragma once
 
-#include "core/arena.hpp"
 #include "execute/commands.hpp"
 #include "execute/faults.hpp"
 
@@ -107,9 +106,8 @@ private:
   std::size_t position_ = 0;
   /// The fault records of the inputs, which pass to all the results.
   Faults inherited_;
-  core::Arena arena_;
-  std::pmr::vector<runtime::BufferPtr> buffers_{arena_.memory()};
-  std::pmr::vector<runtime::Buffer*> arguments_{arena_.memory()};
+  std::vector<runtime::BufferPtr> buffers_;
+  std::vector<runtime::Buffer*> arguments_;
 };
 
 } // namespace claret::execute

@@ -172,7 +172,7 @@ private:
         const double negligible = overlooked_share / std::sqrt(static_cast<double>(order_));
         if (!was_passed && hidden[0] < negligible && hidden[1] < negligible) return std::nullopt;
         const std::int64_t least = options_.which == Which::BothEnds ? 2 : 1;
-        wanted = std::min({std::max(passing, least), k, width});
+        wanted = std::min({std::max<std::int64_t>(passing, least), k, width});
       }
 
       std::vector<std::int64_t> best = by_preference(estimates, options_.which);

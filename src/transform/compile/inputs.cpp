@@ -10,8 +10,7 @@ core::Layout Span::layout_of(const ops::ArrayState& array) const {
   return layout;
 }
 
-Inputs::Inputs(std::span<const Array> arrays, std::pmr::memory_resource* memory)
-    : spans(memory), span_of(arrays.size(), memory) {
+Inputs::Inputs(std::span<const Array> arrays) : span_of(arrays.size()) {
   spans.reserve(arrays.size());
   for (std::size_t k = 0; k < arrays.size(); ++k) {
     const ops::ArrayState& array = ops::state(arrays[k]);
@@ -33,7 +32,7 @@ Inputs::Inputs(std::span<const Array> arrays, std::pmr::memory_resource* memory)
 
 CallKey::CallKey(std::span<const Array> arrays, std::size_t numbers, std::string rest,
                  const Inputs& inputs)
-    : words(inputs.spans.get_allocator()), form(std::move(rest)) {
+    : form(std::move(rest)) {
   words.reserve(12 * arrays.size() + 1);
   words.push_back(Int(numbers).value);
   // Without an array to follow, the function makes its own on the default queue.

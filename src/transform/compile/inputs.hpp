@@ -3,8 +3,6 @@
 
 #include "ops/state.hpp"
 
-#include <memory_resource>
-
 namespace claret::transform {
 
 /// The stretch of one storage that some of the arrays lie in. A recording knows nothing of the rest
@@ -23,24 +21,22 @@ struct Span {
 };
 
 struct Inputs {
-  explicit Inputs(std::span<const Array> arrays,
-                  std::pmr::memory_resource* memory = std::pmr::get_default_resource());
+  explicit Inputs(std::span<const Array> arrays);
 
-  std::pmr::vector<Span> spans;
+  std::vector<Span> spans;
   /// For each array, its span. An empty array has none.
-  std::pmr::vector<std::optional<std::size_t>> span_of;
+  std::vector<std::optional<std::size_t>> span_of;
 };
 
 /// All about a call that a recording depends on, apart from the values of its numbers.
 struct CallKey {
   CallKey() = default;
-  /// Its words share the memory of the inputs.
   CallKey(std::span<const Array> arrays, std::size_t numbers, std::string rest,
           const Inputs& inputs);
 
   bool operator==(const CallKey&) const = default;
 
-  std::pmr::vector<std::int64_t> words;
+  std::vector<std::int64_t> words;
   std::string form;
 };
 

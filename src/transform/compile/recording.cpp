@@ -86,7 +86,7 @@ Binding bind_storage(detail::Engine& engine, const StoragePtr& storage) {
   return binding;
 }
 
-std::vector<Array> make_outputs(const Recording& recording, std::span<const Binding> bindings,
+std::vector<Array> make_outputs(const Recording& recording, const std::vector<Binding>& bindings,
                                 const std::vector<graph::NodePtr>& results) {
   std::vector<Array> arrays;
   arrays.reserve(recording.outputs.size());
@@ -108,7 +108,7 @@ std::vector<Array> make_outputs(const Recording& recording, std::span<const Bind
 }
 
 /// A view of an argument as a wider dtype needs the argument to start at a multiple of that.
-bool are_outputs_aligned(const Recording& recording, std::span<const Binding> bindings) {
+bool are_outputs_aligned(const Recording& recording, const std::vector<Binding>& bindings) {
   return std::ranges::all_of(recording.outputs, [&](const Recording::Output& output) {
     return !output.input || bindings[*output.input].origin() % output.dtype.itemsize() == 0;
   });
@@ -118,9 +118,8 @@ std::optional<std::vector<Array>> run_tape(Recording& recording, std::span<const
                                            const Inputs& given, std::span<const Scalar> values) {
   detail::Engine& engine = *recording.engine;
   const auto lock = engine.lock();
-  core::Arena arena;
-  std::pmr::vector<Binding> bindings(arena.memory());
-  std::pmr::vector<graph::Storage*> storages(arena.memory());
+  std::vector<Binding> bindings;
+  std::vector<graph::Storage*> storages;
   bindings.reserve(recording.inputs.size());
   storages.reserve(recording.inputs.size());
   execute::Replay replay(engine, recording.tape);

@@ -12,12 +12,12 @@ namespace tuning = plan::tuning;
 /// Thread-safe. Its lock is never held while the function, or any other outside code, runs.
 class detail::RecordingCache {
 public:
-  using List = std::pmr::vector<std::shared_ptr<Recording>>;
+  using List = std::vector<std::shared_ptr<Recording>>;
 
   template <class Predicate>
-  List those_that(const Predicate& suits, const List::allocator_type& memory = {}) {
+  List those_that(const Predicate& suits) {
     const std::lock_guard lock(mutex_);
-    List found(memory);
+    List found;
     for (const std::shared_ptr<Recording>& recording : recordings_) {
       if (suits(*recording)) found.push_back(recording);
     }
@@ -65,11 +65,9 @@ namespace compiling {
 Recordings::Recordings() : state_(std::make_shared<detail::RecordingCache>()) {}
 
 Replay Recordings::replay(const Flat& arguments, Flat& results, const NoteFilter& accepts) const {
-  core::Arena arena;
-  const transform::Inputs inputs(arguments.arrays, arena.memory());
+  const transform::Inputs inputs(arguments.arrays);
   const transform::CallKey key(arguments.arrays, arguments.numbers.size(), arguments.form, inputs);
-  const auto has_key = [&](const Recording& recording) { return recording.key == key; };
-  for (const auto& recording : state_->those_that(has_key, arena.memory())) {
+  for (const auto& recording : state_->those_that([&](auto& each) { return each.key == key; })) {
     if (!recording->fits_captures(inputs)) continue;
     std::optional<std::vector<Scalar>> values = recording->values_for(arguments.numbers);
     if (!values) continue;
