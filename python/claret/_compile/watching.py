@@ -53,6 +53,10 @@ def _is_leaving_with(frame: types.FrameType) -> bool:
     return dis.opmap["WITH_EXCEPT_START"] in frame.f_code.co_code[frame.f_lasti :][:4:2]
 
 
+def _value_of(frame: types.FrameType, variable: str) -> object:
+    return frame.f_locals.get(variable, frame.f_globals.get(variable))
+
+
 class Watcher:
     """The extension calls it for each call, line and return."""
 
@@ -138,7 +142,7 @@ class Watcher:
         return is_standard and not self._is_watched(frame.f_back)
 
     def _leave(self, frame: types.FrameType) -> None:
-        if frame.f_back is not None and id(frame.f_back.f_code) in self._lines:
+        if frame.f_back is not None and self._is_watched(frame.f_back):
             self._locate(frame.f_back)
 
     def _locate(self, frame: types.FrameType) -> None:
@@ -184,9 +188,9 @@ class Watcher:
     def _may_be_numpy(self, frame: types.FrameType, variable: str) -> bool:
         if not variable:
             return self._places.is_held_by_an_object(np)
-        return frame.f_locals.get(variable, frame.f_globals.get(variable)) is np
+        return _value_of(frame, variable) is np
 
     def _may_be_placeholder(self, frame: types.FrameType, line: Line, variable: str) -> bool:
         if not variable or variable in line.stored:
             return self._places.has_placeholders
-        return type(frame.f_locals.get(variable, frame.f_globals.get(variable))) is Number
+        return type(_value_of(frame, variable)) is Number
