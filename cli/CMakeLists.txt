@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_library(cli_objects OBJECT cache.cpp check.cpp devices.cpp families.cpp main.cpp run.cpp values.cpp)
+add_library(cli_objects OBJECT cache.cpp check.cpp devices.cpp families.cpp main.cpp run.cpp values.cpp
+  warm.cpp)
 target_link_libraries(cli_objects PUBLIC claret::claret CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Darwin>:iconv>)
 target_include_directories(cli_objects PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -24,9 +24,26 @@ double seconds_for(const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// What is wrong with a family's result, or nothing.
-std::string fault_of(const Family& family) try {
-  const auto [result, wanted, tolerance] = family.run();
+/// Makes a queue the default one, for a scope.
+class DefaultQueue {
+public:
+  explicit DefaultQueue(const cr::Queue& queue) { cr::set_default_queue(queue); }
+  DefaultQueue(const DefaultQueue&) = delete;
+  DefaultQueue& operator=(const DefaultQueue&) = delete;
+  ~DefaultQueue() { cr::set_default_queue(former_); } // NOLINT(bugprone-exception-escape)
+
+private:
+  cr::Queue former_ = cr::default_queue();
+};
+
+/// What is wrong with a family's result, or nothing. It runs with built kernels, and then with the
+/// interpreter, which must give the same bits.
+std::string fault_of(const Family& family, const cr::Queue& built, const cr::Queue& interpreted) try {
+  const auto run_on = [&](const cr::Queue& queue) {
+    const DefaultQueue scope(queue);
+    return family.run();
+  };
+  const auto [result, wanted, tolerance] = run_on(built);
   // The result is stored first, so that the cast cannot change the kernel that is checked.
   cr::eval(result);
   const std::vector<float> got = result.astype(cr::float32).get<float>();
@@ -38,7 +55,9 @@ std::string fault_of(const Family& family) try {
     if (!(std::abs(got[k] - wanted[k]) <= bound))
       return fmt::format("WRONG: item {} is {}, not {}", k, got[k], wanted[k]);
   }
-  return {};
+  const Array twin = run_on(interpreted).got;
+  cr::eval(twin);
+  return cr::array_equal(twin.to(built), result) ? "" : "WRONG: the interpreter gives other bits";
 } catch (const std::exception& error) {
   return fmt::format("FAILED: {}", error.what());
 }
@@ -51,7 +70,8 @@ void time(const char* name, double amount, const char* unit, const Work& work) {
   fmt::print("{:<18}{:.3f} ms, {:.1f} {}\n", name, best * 1e3, amount / best / 1e9, unit);
 }
 
-void print_timings() {
+void print_timings(const cr::Queue& queue) {
+  const DefaultQueue scope(queue);
   constexpr int side = 2048;
   constexpr double items = double{side} * side;
   const Array a = cr::random::Generator(0).random({side, side}, cr::float32);
@@ -71,7 +91,8 @@ std::vector<std::string> family_names() {
 }
 
 void check(const std::vector<std::string>& names) {
-  const cr::Queue queue = cr::default_queue();
+  const cr::Queue queue(cr::default_device(), {.builds = cr::Builds::Wait});
+  const cr::Queue interpreted(queue.device(), {.builds = cr::Builds::Never});
   fmt::print("Claret {}\n{}\n\n", CLARET_VERSION, to_json(queue.device().info()));
   int faults = 0;
   for (const Family& family : families()) {
@@ -84,12 +105,12 @@ void check(const std::vector<std::string>& names) {
       continue;
     }
     std::string fault;
-    const double seconds = seconds_for([&] { fault = fault_of(family); });
+    const double seconds = seconds_for([&] { fault = fault_of(family, queue, interpreted); });
     fmt::print("{} ({:.1f} s)\n", fault.empty() ? "ok" : fault, seconds);
     faults += fault.empty() ? 0 : 1;
   }
   if (faults > 0) throw std::runtime_error(fmt::format("{} of the checks failed", faults));
-  if (names.empty()) print_timings();
+  if (names.empty()) print_timings(queue);
 }
 
 } // namespace cli

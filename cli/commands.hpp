@@ -13,6 +13,9 @@ void list_devices(bool as_json);
 void check(const std::vector<std::string>& names);
 std::vector<std::string> family_names();
 
+/// Builds the kernels that all programs share.
+void warm();
+
 void show_cache();
 void clear_cache();
 

@@ -78,6 +78,8 @@ int main(int argc, char** argv) try {
       ->add_option("families", families, "Only these")
       ->check(CLI::IsMember(cli::family_names()));
 
+  app.add_subcommand("warm", "Build the kernels that all programs share")->callback(cli::warm);
+
   std::string action = "show";
   app.add_subcommand("cache", "Show or clear the built kernels that are kept on disk")
       ->callback([&] { action == "clear" ? cli::clear_cache() : cli::show_cache(); })

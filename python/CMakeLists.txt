@@ -52,7 +52,7 @@ set_target_properties(bindings_hot PROPERTIES
 target_link_libraries(_core PRIVATE bindings_hot)
 
 # `python -m claret check` is the command's own code.
-add_library(bindings_check OBJECT ../cli/check.cpp ../cli/families.cpp)
+add_library(bindings_check OBJECT ../cli/check.cpp ../cli/families.cpp ../cli/warm.cpp)
 target_link_libraries(bindings_check PRIVATE claret_settings)
 target_include_directories(bindings_check INTERFACE ../cli)
 target_compile_definitions(bindings_check PRIVATE CLARET_VERSION="${PROJECT_VERSION}")

@@ -24,9 +24,10 @@ src/io ops runtime core os
 src/transform ops primitives execute plan graph runtime core os
 src/ops primitives execute plan graph runtime core os
 src/primitives execute plan graph codegen runtime core os
-src/execute plan graph codegen runtime core os
+src/execute plan graph bytecode codegen runtime core os
 src/plan graph codegen core
 src/graph runtime core
+src/bytecode codegen core
 src/codegen core
 src/runtime core os
 src/core os

@@ -9,8 +9,9 @@ function(embed name folder)
   file(CONFIGURE OUTPUT generated/${name}.cl.inc CONTENT "@literal@" @ONLY)
 endfunction()
 
-embed(helpers codegen/cl memory integer real product exponential trigonometry special complex complex_functions)
-embed(samplers ops/random samplers)
+embed(helpers codegen/cl memory integer real product exponential trigonometry special samplers complex
+  complex_functions)
+embed(interpreter bytecode interpreter)
 embed(recurrence primitives common dense/items recurrence/recurrence)
 embed(stockham primitives common fft/stockham)
 foreach(name compact components correlate count scan search segments tally)
@@ -62,7 +63,7 @@ endif()
 file(GLOB op_folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ops/*/*.cpp)
 list(TRANSFORM op_folders REPLACE "/[^/]*$" "")
 list(REMOVE_DUPLICATES op_folders)
-foreach(folder core ${system_folder} runtime graph codegen plan execute ops ${op_folders}
+foreach(folder core ${system_folder} runtime graph codegen bytecode plan execute ops ${op_folders}
     transform transform/compile interop io)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   string(REGEX REPLACE "^os/.*" os name ${folder})

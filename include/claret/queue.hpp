@@ -27,7 +27,20 @@ struct Stats {
   std::size_t bytes_cached = 0;
   /// The most that bytes_in_use has been since the last Queue::reset_peak().
   std::size_t peak_bytes = 0;
+  /// Runs of generated kernels that were interpreted. Small ones share a launch.
+  std::size_t interpreted = 0;
 };
+
+/// When a generated kernel is built. Until it is, an interpreter on the device runs it, with the same
+/// results. Users' code, and the fixed kernels that all programs share, are built when they are needed.
+enum class Builds : std::uint8_t {
+  Background, ///< on a thread of its own, once interpreting it has cost some time
+  Wait,       ///< before its first run
+  Never,      ///< only if the interpreter cannot run it
+};
+
+/// Returns the one that "background", "wait" or "never" names.
+CLARET_API Builds builds_named(std::string_view name);
 
 /// The options of a new Queue.
 struct QueueOptions {
@@ -37,6 +50,9 @@ struct QueueOptions {
   /// Overrides of what the device reports, for testing, such as "schedule=gpu,doubles=0".
   /// They apply after those in the environment variable CLARET_TRAITS.
   std::string traits{};
+  /// If it is not given, the environment variable CLARET_BUILDS says, or else it is Background. With
+  /// fast_math, Background means Wait, since the interpreter would round otherwise.
+  std::optional<Builds> builds{};
 };
 
 struct CreateOptions;
@@ -58,6 +74,8 @@ public:
 
   /// Waits for all that has been launched. Pending arrays stay pending.
   void finish() const;
+  /// Builds every kernel that has been interpreted so far, and waits for those builds.
+  void finish_builds() const;
   /// Returns an event that completes once all that has been launched so far has finished.
   Event marker() const;
 
@@ -106,6 +124,9 @@ CLARET_API Queue default_queue();
 /// Returns the default queue if that is on this device, and otherwise a queue that is kept for the
 /// device.
 CLARET_API Queue default_queue(const Device& device);
+
+/// Calls Queue::finish_builds() on every queue, so that a benchmark times built kernels.
+CLARET_API void finish_builds();
 
 /// Replaces the default queue. Existing arrays stay where they are.
 CLARET_API void set_default_queue(const Queue& queue);

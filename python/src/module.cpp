@@ -82,7 +82,8 @@ NB_MODULE(_core, module) {
   using namespace bindings;
   main_thread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
-  cr::set_interpreter_hooks({suspend, resume, interruptible, interrupted, handle_signals});
+  const bool is_notebook = nb::cast<nb::dict>(nb::module_::import_("sys").attr("modules")).contains("ipykernel");
+  cr::set_interpreter_hooks({suspend, resume, interruptible, interrupted, handle_signals, is_notebook});
   nb::set_leak_warnings(false); // other libraries' caches outlive this module
 
   module.def(
@@ -95,6 +96,7 @@ NB_MODULE(_core, module) {
       },
       nb::arg("openblas"), nb::arg("libzip"), nb::arg("loader"), nb::arg("driver"));
   module.def("_check_device", cli::check);
+  module.def("_warm", cli::warm);
   module.def("_family_names", cli::family_names);
   bind_errors(module);
   bind_runtime(module);

@@ -112,7 +112,9 @@ void bind_queues(nb::module_& module) {
               "The bytes that generated kernels and copies on the device have written.")
       .def_ro("bytes_in_use", &Stats::bytes_in_use, "Device memory that holds values now.")
       .def_ro("bytes_cached", &Stats::bytes_cached, "Device memory kept for reuse.")
-      .def_ro("peak_bytes", &Stats::peak_bytes, "The most in use since reset_peak().");
+      .def_ro("peak_bytes", &Stats::peak_bytes, "The most in use since reset_peak().")
+      .def_ro("interpreted", &Stats::interpreted,
+              "Runs of generated kernels that were interpreted. Small ones share a launch.");
   show_fields(stats);
 
   nb::class_<Queue> queue(module, "Queue",
@@ -122,16 +124,20 @@ void bind_queues(nb::module_& module) {
       .def(
           "__init__",
           [](Queue* self, const std::optional<Device>& device, bool fast_math,
-             const std::string& traits) {
-            new (self) Queue(device ? *device : cr::default_device(), {fast_math, traits});
+             const std::string& traits, const std::optional<std::string>& builds) {
+            new (self) Queue(device ? *device : cr::default_device(),
+                             {fast_math, traits, builds ? std::optional(cr::builds_named(*builds)) : std::nullopt});
           },
-          optional("device"), nb::kw_only(), "fast_math"_a = false, "traits"_a = "",
-          "With fast_math, kernels may contract a * b + c and round division and sqrt loosely.")
+          optional("device"), nb::kw_only(), "fast_math"_a = false, "traits"_a = "", optional("builds"),
+          "With fast_math, kernels may contract a * b + c and round division and sqrt loosely. "
+          "builds is 'background', 'wait' or 'never', and overrides CLARET_BUILDS.")
       .def_prop_ro(
           "device", [](const Queue& self) { return self.device(); }, "The Device that it runs on.")
       .def_prop_ro("default_float", &Queue::default_float,
                    "The default float: float64, or float32 on a device without doubles.")
       .def("finish", &Queue::finish, "Waits for all that has been launched.")
+      .def("finish_builds", &Queue::finish_builds,
+           "Builds every kernel that has been interpreted so far, and waits for those builds.")
       .def("marker", &Queue::marker,
            "Returns an event that completes once all that has been launched so far has finished.")
       .def("stats", &Queue::stats, "Returns the queue's counts of launches, builds and memory.")
@@ -154,6 +160,8 @@ void bind_queues(nb::module_& module) {
       module, "synchronize", [](const Placement& device) { device.queue.finish(); },
       optional("device"),
       "Waits for all that has been launched. Pending arrays stay pending: eval() them first.");
+  module.def("finish_builds", cr::finish_builds,
+             "Builds every kernel that any queue has interpreted so far, and waits for those builds.");
   def(
       module, "stats", [](const Placement& device) { return device.queue.stats(); },
       optional("device"), "Returns the counters of a queue: launches, builds and memory.");

@@ -1,24 +1,16 @@
 #include "codegen/accumulator.hpp"
 
 namespace claret::codegen {
-namespace {
 
 using core::Op;
 
-/// This many members of a team each combine a share of the results, then all combine theirs. Two
-/// barriers then do for any team size, where a tree would need one for each level.
-constexpr int team_leaders = 16;
-
-} // namespace
-
 Accumulator::Accumulator(Writer& out, Library& library, const KernelSpec& spec, Id id)
-    : out_(out), library_(library), schedule_(spec.schedule), target_(spec.target), id_(id),
+    : out_(out), library_(library), schedule_(spec.schedule), id_(id),
       op_(spec.instructions[id].op), type_(spec.instructions[id].type),
       position_type_(core::finds_position(op_)
                          ? std::optional(spec.instructions[spec.instructions[id].operands[1]].type)
                          : std::nullopt),
-      compensated_(op_ == Op::add && core::is_inexact(type_) &&
-                   (schedule_.resident_steps == 0 || !schedule_.on_gpu())),
+      compensated_(is_compensated(spec.instructions[id], schedule_)),
       total_(named(fmt::format("total{}", id), schedule_.lanes, schedule_.band > 0 ? "[w]" : "")),
       carry_(named(fmt::format("carry{}", id), schedule_.lanes, schedule_.band > 0 ? "[w]" : "")) {
   const Id which = spec.instructions[id].which;
@@ -137,24 +129,7 @@ Accumulator::Partial Accumulator::nothing(int lanes) {
 }
 
 Expression Accumulator::joined(const Expression& a, const Expression& b) {
-  if (user_) return user_->combine(a, b);
-  const bool takes_larger = op_ == Op::maximum || op_ == Op::fmax;
-  const bool takes_smaller = op_ == Op::minimum || op_ == Op::fmin;
-  if (core::kind_of(type_) != Kind::Real || !(takes_larger || takes_smaller))
-    return apply(library_, op_, {a, b});
-
-  // Here -0 counts as less than +0, so that the order of the items cannot change the result.
-  const ValueType working{core::computed_as(type_), a.of.lanes};
-  const auto spell = [&](const char* text, std::initializer_list<std::string> operands) {
-    return Expression{library_.expand(text, working, operands), a.of};
-  };
-  if (target_.ptx && target_.ampere && working.type == Type::Float32 &&
-      (op_ == Op::maximum || op_ == Op::minimum)) {
-    return spell(takes_larger ? "greatest_T(a, b)" : "least_T(a, b)", {a.text, b.text});
-  }
-  return spell(takes_larger ? "a == b ? as_T(as_I(a) & as_I(b)) : c"
-                            : "a == b ? as_T(as_I(a) | as_I(b)) : c",
-               {a.text, b.text, apply(library_, op_, {{a.text, working}, {b.text, working}}).text});
+  return user_ ? user_->combine(a, b) : join(library_, op_, a, b);
 }
 
 Accumulator::Partial Accumulator::shuffled(const char* source) {

@@ -53,7 +53,6 @@ private:
   Writer& out_;
   Library& library_;
   const Schedule& schedule_;
-  const Target& target_;
   Id id_;
   core::Op op_;
   Type type_;

@@ -30,18 +30,18 @@ std::vector<std::string> define_part(Writer& out, Library& library, const Kernel
 
 } // namespace
 
-std::string generate_batch(std::span<const KernelSpec* const> parts, std::size_t buffers,
+std::string generate_batch(std::span<const std::shared_ptr<const KernelSpec>> parts, std::size_t buffers,
                            std::int64_t group_size) {
   Library library(parts.front()->target, parts.front()->schedule);
   Writer out;
   std::vector<std::vector<std::string>> cases;
-  for (const KernelSpec* part : parts)
+  for (const auto& part : parts)
     cases.push_back(define_part(out, library, *part, cases.size()));
 
   std::vector<std::string> names;
   while (names.size() < buffers) names.push_back(fmt::format("m{}", names.size()));
   out.line("__attribute__((reqd_work_group_size({}, 1, 1)))", group_size);
-  out.open("kernel void {}(global const uint* list, uint length, uint width, global uchar* {})",
+  out.open("kernel void {}(global const uint* list, global uchar* {}, uint length, uint width)",
            batch_kernel_name, fmt::join(names, ", global uchar* "));
   out.line("global uchar* table[] = {{{}}};", fmt::join(names, ", "));
   out.line("const uint self = get_local_id(0);");

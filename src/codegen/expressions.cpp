@@ -76,6 +76,22 @@ Expression apply(Library& library, Op op, const std::vector<Expression>& operand
   return {text, {info.result_type(type), lanes}};
 }
 
+Expression join(Library& library, Op op, const Expression& a, const Expression& b) {
+  if (!has_own_join(op, a.of.type)) return apply(library, op, {a, b});
+  const bool takes_larger = op == Op::maximum || op == Op::fmax;
+  const ValueType working{core::computed_as(a.of.type), a.of.lanes};
+  const auto written = [&](const char* text, std::initializer_list<std::string> operands) {
+    return Expression{library.expand(text, working, operands), a.of};
+  };
+  if (library.target().ptx && library.target().ampere && working.type == Type::Float32 &&
+      (op == Op::maximum || op == Op::minimum)) {
+    return written(takes_larger ? "greatest_T(a, b)" : "least_T(a, b)", {a.text, b.text});
+  }
+  return written(takes_larger ? "a == b ? as_T(as_I(a) & as_I(b)) : c"
+                              : "a == b ? as_T(as_I(a) | as_I(b)) : c",
+                 {a.text, b.text, apply(library, op, {{a.text, working}, {b.text, working}}).text});
+}
+
 Expression cast(Library& library, const Expression& value, Type to) {
   const Type from = value.of.type;
   const int lanes = value.of.lanes;

@@ -20,6 +20,9 @@ Expression widen(Library& library, const Expression& value, int lanes);
 /// op(operands...), a vector if any operand is.
 Expression apply(Library& library, core::Op op, const std::vector<Expression>& operands);
 
+/// What a reduction by `op` makes of two partial results.
+Expression join(Library& library, core::Op op, const Expression& a, const Expression& b);
+
 Expression cast(Library& library, const Expression& value, Type to);
 
 /// The low or high lanes of a vector.

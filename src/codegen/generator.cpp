@@ -99,6 +99,7 @@ private:
                 schedule_.split ? "part_steps" : "steps", schedule_.burst);
       open_row(pass);
       out_.line("const {} block = begin + done;", index_);
+      if (schedule_.split) out_.line("if (block >= end) continue;"); // the last part is shorter
       run_block(pass);
       out_.close(2);
     }

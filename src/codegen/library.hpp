@@ -46,6 +46,8 @@ public:
   std::string expand(std::string_view text, ValueType of,
                      std::span<const std::string> operands = {});
 
+  const Target& target() const { return target_; }
+
   /// It is unsigned: negative strides wrap, and the sums come out right.
   std::string index_type() { return expand("X", {Type::Bool}); }
 

@@ -29,9 +29,9 @@ bool can_be_part(const KernelSpec& spec) {
 bool has_open_loops(const KernelSpec& spec) {
   return std::ranges::any_of(spec.instructions, [&](const Instruction& instruction) {
     if (instruction.has_snippet()) return spec.snippets[instruction.which]->loops;
-    // These two loop up to their order.
+    // The Bessel functions loop up to their order.
     return instruction.code == Code::Apply &&
-           (instruction.op == core::Op::jn || instruction.op == core::Op::yn);
+           (instruction.op == core::Op::jn || instruction.op == core::Op::yn || core::is_sampler(instruction.op));
   });
 }
 
@@ -39,6 +39,16 @@ bool has_checks(std::span<const Instruction> instructions) {
   return std::ranges::any_of(instructions, [](const Instruction& instruction) {
     return instruction.code == Code::Apply && core::is_check(instruction.op);
   });
+}
+
+bool is_compensated(const Instruction& reduction, const Schedule& schedule) {
+  return reduction.op == core::Op::add && core::is_inexact(reduction.type) &&
+         (schedule.resident_steps == 0 || !schedule.on_gpu());
+}
+
+bool has_own_join(core::Op op, Type type) {
+  using enum core::Op;
+  return core::kind_of(type) == Kind::Real && (op == maximum || op == minimum || op == fmax || op == fmin);
 }
 
 std::vector<int> stages_of(std::span<const Instruction> instructions) {

@@ -26,7 +26,7 @@ enum class Code : std::uint8_t {
   Reduce,   ///< operands[0] combined over the columns by op; operands[1] is its position, if needed
   Winner,   ///< the position of the item that the reduction operands[0] chose
   Call,     ///< all outputs of snippets[which] for the operands
-  Bundle,   ///< as the last operand of a Call or Bundle, it stands for its own operands
+  Bundle,   ///< as the last operand of another instruction, it stands for its own operands
   Result,   ///< output `which` of the Call operands[0]
   Select,   ///< operands[0] at the coordinates inside box `which`, and operands[1] elsewhere
   Input,    ///< the value that a primitive passes to its store function
@@ -81,6 +81,10 @@ struct Store {
 
 /// Work-items of an NVIDIA GPU that run in step, and can read each other's registers.
 inline constexpr int warp = 32;
+
+/// Without warps, this many members of a team each combine a share of the results, then all combine
+/// theirs. Two barriers then do for any team size, where a tree would need one for each level.
+inline constexpr int team_leaders = 16;
 
 /// Which items of the vector axis a chunk's lanes hold.
 enum class Placement : std::uint8_t {
@@ -186,6 +190,13 @@ bool has_open_loops(const KernelSpec& spec);
 
 /// Whether they check indices or other values, and so need a fault record.
 bool has_checks(std::span<const Instruction> instructions);
+
+/// Whether a reduction adds its blocks with Kahan's compensation. A row in registers is one block.
+bool is_compensated(const Instruction& reduction, const Schedule& schedule);
+
+/// Whether a reduction joins two values in another way than its op does. That is so for the extremes
+/// of reals, where -0 counts as less than +0, so that the order of the items cannot matter.
+bool has_own_join(core::Op op, Type type);
 
 /// For each instruction, the number of passes over the columns that must come before it.
 std::vector<int> stages_of(std::span<const Instruction> instructions);

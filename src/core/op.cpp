@@ -23,6 +23,7 @@ std::string_view OpInfo::spelling(Type type) const {
 
 Type OpInfo::result_type(Type type) const {
   if (rule == TypeRule::Comparison || rule == TypeRule::Test) return Type::Bool;
+  if (rule == TypeRule::Count) return Type::Int64;
   return rule == TypeRule::Part ? real_part(type) : type;
 }
 

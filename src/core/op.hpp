@@ -18,6 +18,7 @@ enum class Op : std::uint8_t {
 /// The ops with public functions come first.
 inline constexpr auto public_ops = static_cast<std::size_t>(Op::cast);
 
+/// A node and an instruction have room for this many operands. Those of a longer list are kept apart.
 inline constexpr std::size_t max_arity = 3;
 /// The most inputs, and the most outputs, of a user's function.
 inline constexpr std::size_t max_snippet_arity = 32;
@@ -37,6 +38,7 @@ enum class TypeRule : std::uint8_t {
   Test,       ///< the operand's dtype, giving bool
   Logical,    ///< bool
   Choice,     ///< bool for the first operand, the promoted dtype for the others
+  Count,      ///< the last operand's dtype, giving int64
 };
 
 /// OpenCL C for each kind of dtype; empty for a kind that the op does not take.
@@ -78,6 +80,11 @@ constexpr bool counts_repeats(Op combine) {
 /// Whether an op may fill in its kernel's fault record.
 constexpr bool is_check(Op op) {
   return op == Op::check_index || op == Op::check;
+}
+
+/// Whether an op draws by rejection. All its operands but the last are 64-bit integers.
+constexpr bool is_sampler(Op op) {
+  return op >= Op::draw_log_gamma && op <= Op::draw_hypergeometric;
 }
 
 /// A reduction is named by the op that combines two items, or for positions by beats_max and

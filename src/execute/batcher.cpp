@@ -2,8 +2,6 @@
 
 #include "codegen/batch.hpp"
 
-#include <claret/error.hpp>
-
 #include <algorithm>
 #include <cstring>
 
@@ -19,13 +17,12 @@ bool contains(const Range& range, const Item& item) {
 
 } // namespace
 
-Batcher::Batcher(runtime::Stream& stream, const KernelCache& kernels, const plan::Traits& traits)
-    : stream_(stream), kernels_(kernels), traits_(traits),
+Batcher::Batcher(runtime::Stream& stream, const KernelCache& kernels, Tiers& tiers, const plan::Traits& traits)
+    : stream_(stream), kernels_(kernels), tiers_(tiers), traits_(traits),
+      group_size_(traits.gpu_schedule ? std::min(batches::gpu_group, traits.max_work_group_size) : 1),
       // The list and the two numbers take the room of two pointers.
-      table_size_(static_cast<std::size_t>(
-          std::clamp<std::int64_t>(traits.max_argument_bytes / 8 - 2, 0, batches::max_buffers))),
-      group_size_(traits.gpu_schedule ? std::min(batches::gpu_group, traits.max_work_group_size)
-                                      : 1) {}
+      list_(stream, static_cast<std::size_t>(
+          std::clamp<std::int64_t>(traits.max_argument_bytes / 8 - 2, 0, batches::max_buffers))) {}
 
 bool Batcher::fits_one_group(const Kernel& kernel, const plan::Launch& launch) const {
   if (!traits_.gpu_schedule) return launch.geometry.work_items == 1;
@@ -40,41 +37,52 @@ bool Batcher::accepts(const Kernel& kernel, const plan::Launch& launch,
   const bool is_small =
       fits_one_group(kernel, launch) ||
       (Footprints::can_follow(launch) && launch.geometry.rows <= batches::max_wide_rows);
-  // Outside code that knows the queue or a buffer would not know to release the list, and a profile
-  // times each kernel by itself.
-  return traits_.batches && is_small && kernel.part &&
+  return traits_.batches && traits_.builds != Builds::Never && is_small && kernel.part &&
          work_of(kernel, launch) <= static_cast<double>(traits_.max_launch_work) &&
          launch.spec.schedule.wide == traits_.wide_indices &&
-         arguments.buffers.size() <= table_size_ &&
-         std::ranges::none_of(arguments.buffers, &runtime::Buffer::escaped) &&
-         !stream_.backlog().is_shared() && !runtime::profiling();
+         arguments.buffers.size() <= list_.table_size() && may_be_put_off(stream_, arguments);
+}
+
+bool Batcher::try_to_hold(const Command& command, const Arguments& arguments, int run) {
+  if (run == 0 || run != run_.next) end_run();
+  end_run_unless_continued(command, arguments);
+  const bool is_held = hold_if_part(command, arguments);
+  run_.length = std::min(run_.length + 1, batches::window);
+  run_.ends_tiny = std::get<plan::Launch>(*command.what).geometry.rows <= group_size_;
+  run_.next = runtime::Stream::longer_run(run);
+  return is_held;
+}
+
+void Batcher::end_run() {
+  release();
+  run_ = {};
 }
 
 void Batcher::end_run_unless_continued(const Command& command, const Arguments& arguments) {
   const auto& launch = std::get<plan::Launch>(*command.what);
   const auto keeps_to_rows = [&] {
-    return Footprints::can_follow(launch) && footprints_.buffers() <= table_size_ &&
+    return Footprints::can_follow(launch) && footprints_.buffers() <= list_.table_size() &&
            footprints_.add(launch, arguments.buffers);
   };
   if (run_.wide_rows == launch.geometry.rows && keeps_to_rows()) return;
   const bool is_narrow = fits_one_group(*command.kernel, launch);
   if (is_narrow && run_.wide_rows == 0) return;
-  release();
+  end_run();
   footprints_.clear();
   if (!is_narrow && keeps_to_rows()) run_.wide_rows = launch.geometry.rows;
 }
 
-bool Batcher::try_to_hold(const Command& command, const Arguments& arguments) {
+bool Batcher::hold_if_part(const Command& command, const Arguments& arguments) {
   if (window_.launches == batches::window) review_window();
   const auto& spec = command.kernel->part;
   ++window_.launches;
   if (!contains(window_.parts, spec)) window_.parts.push_back(spec);
 
   const auto found = std::ranges::find_if(
-      batch_kernels_, [&](const BatchKernel& kernel) { return contains(kernel.parts, spec); });
+      batch_kernels_, [&](BatchKernel& batch) { return contains(batch.parts, spec) && batch.kernel.adopt_build(stream_); });
   if (found == batch_kernels_.end() || found != batch_kernels_.begin()) {
     if (run_.length >= batches::lone_launches) ++window_.misses;
-    launch_list();
+    release();
     run_.streak = 0;
     if (found == batch_kernels_.end()) return false;
     std::rotate(batch_kernels_.begin(), found, found + 1);
@@ -90,37 +98,29 @@ bool Batcher::try_to_hold(const Command& command, const Arguments& arguments) {
 }
 
 void Batcher::append(std::size_t part, const Command& command, const Arguments& arguments) {
-  const auto place_of = [&](const runtime::Buffer* buffer) {
-    const auto is_it = [&](const cl::Buffer& entry) { return entry() == buffer->memory; };
-    return static_cast<std::size_t>(std::ranges::find_if(table_, is_it) - table_.begin());
-  };
   const auto& launch = std::get<plan::Launch>(*command.what);
   const std::size_t header = codegen::header_words(arguments.buffers.size());
   const std::size_t words = header + arguments.numbers.size() / 4;
-  const auto unlisted =
-      static_cast<std::size_t>(std::ranges::count(arguments.buffers, table_.size(), place_of));
-  if (steps_ == batches::max_steps || table_.size() + unlisted > table_size_ ||
-      4 * (list_.size() + words) > batches::max_bytes ||
+  if (steps_ == 0 || steps_ == batches::max_steps || !list_.has_room_for(arguments.buffers) ||
+      4 * (words_.size() + words) > batches::max_bytes ||
       work_ + launch.work > static_cast<double>(traits_.max_launch_work)) {
-    launch_list();
+    stream_.release_held();
   }
 
-  list_.resize(list_.size() + words);
-  const std::span step = std::span(list_).last(words);
+  words_.resize(words_.size() + words);
+  const std::span step = std::span(words_).last(words);
   step[0] = static_cast<std::uint32_t>(part);
   step[1] = static_cast<std::uint32_t>(std::min(launch.geometry.work_items, launch.geometry.rows));
-  for (std::size_t k = 0; k < arguments.buffers.size(); ++k) {
-    const std::size_t place = place_of(arguments.buffers[k]);
-    if (place == table_.size()) table_.emplace_back(arguments.buffers[k]->memory, true);
-    step[2 + k] = static_cast<std::uint32_t>(place);
-  }
+  for (std::size_t k = 0; k < arguments.buffers.size(); ++k)
+    step[2 + k] = static_cast<std::uint32_t>(list_.place_of(*arguments.buffers[k]));
   std::memcpy(&step[header], arguments.numbers.data(), arguments.numbers.size());
   ++steps_;
   work_ += launch.work;
+  stream_.hold(this);
 }
 
 Batcher::Spread Batcher::spread() const {
-  const std::int64_t group_size = batch_kernels_.front().group_size;
+  const std::int64_t group_size = batch_kernels_.front().kernel.build->group_size;
   if (run_.wide_rows == 0) return {1, static_cast<cl_uint>(group_size)};
   const std::int64_t warps =
       core::ceil_div(run_.wide_rows, traits_.compute_units * tuning::gpu::warp);
@@ -130,22 +130,18 @@ Batcher::Spread Batcher::spread() const {
       static_cast<cl_uint>(width)};
 }
 
-void Batcher::launch_list() {
+void Batcher::release() {
   if (steps_ == 0) return;
-  BatchKernel& kernel = batch_kernels_.front();
+  Kernel& kernel = batch_kernels_.front().kernel;
   stream_.hold(nullptr); // or the commands below would come back here
   try {
-    // The queue is in order, so the last batch has finished with the buffer when this one arrives.
-    stream_.transfers().upload(list_on_device_(), 0, std::as_bytes(std::span(list_)));
     ArgumentSetter setter(kernel.handle);
-    const auto length = static_cast<cl_uint>(list_.size());
-    setter.add(list_on_device_());
+    list_.send(std::as_bytes(std::span(words_)), setter);
+    const auto length = static_cast<cl_uint>(words_.size());
     const auto [groups, width] = spread();
     setter.add(sizeof length, &length);
     setter.add(sizeof width, &width);
-    for (std::size_t k = 0; k < table_size_; ++k)
-      setter.add(k < table_.size() ? table_[k]() : nullptr);
-    const auto group = static_cast<std::size_t>(kernel.group_size);
+    const auto group = static_cast<std::size_t>(kernel.build->group_size);
     // Each group has just one of the compute units.
     const double work = work_ * static_cast<double>(traits_.compute_units) / groups;
     stream_.launch_generated(codegen::batch_kernel_name, kernel.handle,
@@ -156,15 +152,10 @@ void Batcher::launch_list() {
     throw;
   }
   list_.clear();
-  table_.clear();
+  words_.clear();
   steps_ = 0;
   work_ = 0;
   stream_.flush();
-}
-
-void Batcher::release() {
-  launch_list();
-  run_ = {};
 }
 
 void Batcher::review_window() {
@@ -177,46 +168,34 @@ void Batcher::review_window() {
   }
   misses_ += static_cast<std::size_t>(window.misses);
 
-  const auto found = std::ranges::find_if(batch_kernels_, [&](const BatchKernel& kernel) {
-    return std::ranges::all_of(window.parts,
-                               [&](const auto& part) { return contains(kernel.parts, part); });
+  auto found = std::ranges::find_if(batch_kernels_, [&](const BatchKernel& batch) {
+    return std::ranges::all_of(window.parts, [&](const auto& part) { return contains(batch.parts, part); });
   });
-  if (found == batch_kernels_.end() && misses_ < std::max(instructions, least_misses_)) return;
-  misses_ = 0;
-  launch_list();
-  if (found != batch_kernels_.end()) {
-    std::rotate(batch_kernels_.begin(), found, found + 1);
-    return;
+  if (found == batch_kernels_.end()) {
+    if (misses_ < std::max(instructions, batches::least_misses) || !tiers_.may_build()) return;
+    if (batch_kernels_.size() == batches::kernels_kept) batch_kernels_.pop_back();
+    found = batch_kernels_.insert(batch_kernels_.end(), make_kernel(std::move(window.parts)));
+    if (traits_.builds == Builds::Wait) stream_.builder().finish({&found->kernel.build, 1});
   }
-  try {
-    batch_kernels_.insert(batch_kernels_.begin(), build(std::move(window.parts)));
-  } catch (const Error&) {
-    least_misses_ *= batches::patience_after_failure; // meanwhile the launches go one by one
-  }
-  if (batch_kernels_.size() > batches::kernels_kept) batch_kernels_.pop_back();
+  const double loss = static_cast<double>(std::exchange(misses_, 0)) * tuning::interpreter::launch_time;
+  if (!found->kernel.adopt_build(stream_)) return tiers_.add_loss(found->kernel.build, loss);
+  release();
+  std::rotate(batch_kernels_.begin(), found, found + 1);
 }
 
-Batcher::BatchKernel Batcher::build(std::vector<std::shared_ptr<const codegen::KernelSpec>> parts) {
-  if (list_on_device_() == nullptr) {
-    list_on_device_ =
-        runtime::create<cl::Buffer>("making the list of a batch", stream_.context(),
-                                    cl_mem_flags{CL_MEM_READ_ONLY}, batches::max_bytes, nullptr);
-  }
-  std::vector<const codegen::KernelSpec*> specs;
-  specs.reserve(parts.size());
-  for (const auto& part : parts) specs.push_back(part.get());
-  // A kernel's own limit on its work-groups is known only once it is built.
-  for (std::int64_t group_size = group_size_;;) {
-    const std::vector<cl::Program> built = stream_.compiler().build_generated(
-        {{{codegen::batch_kernel_name, "the kernel for a batch of small launches"},
-          codegen::generate_batch(specs, table_size_, group_size),
-          kernels_.build_options(traits_.target)}});
-    const auto handle =
-        runtime::create<cl::Kernel>("creating a kernel", built.front(), codegen::batch_kernel_name);
-    const std::int64_t limit = stream_.work_group_limit(handle);
-    if (group_size <= limit) return {std::move(parts), handle, group_size};
-    group_size = limit;
-  }
+Batcher::BatchKernel Batcher::make_kernel(std::vector<std::shared_ptr<const codegen::KernelSpec>> parts) const {
+  const auto build = std::make_shared<runtime::Build>();
+  build->title = {codegen::batch_kernel_name, "the kernel for a batch of small launches"};
+  build->options = kernels_.build_options(traits_.target);
+  build->write = [parts, buffers = list_.table_size()](std::int64_t group_size) {
+    return codegen::generate_batch(parts, buffers, group_size);
+  };
+  build->group_size = group_size_;
+  build->can_shrink = true;
+  runtime::KernelCall& call = build->kernels.emplace_back(runtime::KernelCall{codegen::batch_kernel_name, group_size_});
+  call.add_buffers(1 + list_.table_size());
+  call.parameter_bytes.insert(call.parameter_bytes.end(), 2, sizeof(cl_uint));
+  return {std::move(parts), {build, codegen::batch_kernel_name}};
 }
 
 } // namespace claret::execute

@@ -11,12 +11,13 @@
 #pragma once
 
 #include "execute/footprints.hpp"
+#include "execute/tiers.hpp"
 
 namespace claret::execute {
 
 class Batcher final : runtime::HeldLaunches {
 public:
-  Batcher(runtime::Stream& stream, const KernelCache& kernels, const plan::Traits& traits);
+  Batcher(runtime::Stream& stream, const KernelCache& kernels, Tiers& tiers, const plan::Traits& traits);
   Batcher(const Batcher&) = delete;
   Batcher& operator=(const Batcher&) = delete;
   ~Batcher() { stream_.hold(nullptr); }
@@ -24,24 +25,13 @@ public:
   /// Whether a launch is small enough for a batch, and may be put off.
   bool accepts(const Kernel& kernel, const plan::Launch& launch, const Arguments& arguments) const;
 
-  /// Holds a launch that it accepts, or else calls `launch_alone`.
-  template <class LaunchAlone>
-  void add(const Command& command, const Arguments& arguments, const LaunchAlone& launch_alone) {
-    end_run_unless_continued(command, arguments);
-    const Run run = run_;
-    const bool is_held = try_to_hold(command, arguments);
-    const int streak = run_.streak;
-    if (!is_held) launch_alone();
-    run_ = {std::min(run.length + 1, tuning::batches::window), streak, run.wide_rows,
-            std::get<plan::Launch>(*command.what).geometry.rows <= group_size_};
-    stream_.hold(this);
-  }
+  /// Watches a launch that it accepts, which follows `run` small ones. Returns whether it holds it.
+  bool try_to_hold(const Command& command, const Arguments& arguments, int run);
 
 private:
   struct BatchKernel {
     std::vector<std::shared_ptr<const codegen::KernelSpec>> parts;
-    cl::Kernel handle;
-    std::int64_t group_size;
+    Kernel kernel;
   };
 
   /// The small launches since the last command of another kind.
@@ -53,6 +43,8 @@ private:
     std::int64_t wide_rows = 0;
     /// Whether the latest has work for just one round of a work-group.
     bool ends_tiny = false;
+    /// Where the next one stands in the stream's own run, unless another comes between.
+    int next = 0;
   };
 
   /// The latest small launches.
@@ -71,37 +63,33 @@ private:
 
   bool fits_one_group(const Kernel& kernel, const plan::Launch& launch) const;
   void end_run_unless_continued(const Command& command, const Arguments& arguments);
-  bool try_to_hold(const Command& command, const Arguments& arguments);
+  bool hold_if_part(const Command& command, const Arguments& arguments);
   void append(std::size_t part, const Command& command, const Arguments& arguments);
   Spread spread() const;
-  void launch_list();
   void release() override;
+  void end_run();
 
   void review_window();
-  BatchKernel build(std::vector<std::shared_ptr<const codegen::KernelSpec>> parts);
+  BatchKernel make_kernel(std::vector<std::shared_ptr<const codegen::KernelSpec>> parts) const;
 
   runtime::Stream& stream_;
   const KernelCache& kernels_;
+  Tiers& tiers_;
   const plan::Traits& traits_;
-  std::size_t table_size_;
   std::int64_t group_size_;
 
-  /// The first is the current one, which the list is for.
+  /// The first is the current one, which the list is for. Some may not be built yet.
   std::vector<BatchKernel> batch_kernels_;
   Run run_;
   Footprints footprints_;
   Window window_;
   /// The misses of the windows that have had many, since the last batch kernel was chosen.
   std::size_t misses_ = 0;
-  /// With fewer, no batch kernel is built. Each build that fails raises it.
-  std::size_t least_misses_ = tuning::batches::least_misses;
 
-  std::vector<std::uint32_t> list_;
-  /// These are retained, since the pool may give them up while they are in the list.
-  std::vector<cl::Buffer> table_;
+  StepList list_;
+  std::vector<std::uint32_t> words_;
   int steps_ = 0;
   double work_ = 0;
-  cl::Buffer list_on_device_;
 };
 
 } // namespace claret::execute

@@ -3,10 +3,12 @@
 #include "core/assert.hpp"
 #include "execute/batcher.hpp"
 #include "execute/description.hpp"
+#include "execute/interpreter.hpp"
 #include "execute/memory.hpp"
 #include "execute/slicer.hpp"
 #include "plan/work.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace claret::execute {
@@ -20,18 +22,12 @@ public:
         left_(arguments) {}
 
   void operator()(const plan::Launch& launch) {
-    const auto launch_alone = [&] {
-      ArgumentSetter setter = start_launch();
-      set_arguments(setter, launch);
-      const std::int64_t group_size = std::max(launch.spec.schedule.group, 1);
-      finish_launch(launch.geometry.work_items / group_size, group_size, launch.work,
-                    [&] { return activity_of(launch, command_.reason); });
-    };
-    if (engine_.batcher().accepts(*command_.kernel, launch, left_)) {
-      engine_.batcher().add(command_, left_, launch_alone);
-    } else {
-      launch_alone();
-    }
+    const int run = stream_.small_run();
+    Batcher& batcher = engine_.batcher();
+    const bool is_watched = batcher.accepts(*command_.kernel, launch, left_);
+    bool is_small = is_watched;
+    if (!is_watched || !batcher.try_to_hold(command_, left_, run)) is_small |= run_or_list(launch, run);
+    if (is_small) stream_.continue_small_run(run);
     stream_.count_written(launch.bytes_written);
   }
 
@@ -45,7 +41,7 @@ public:
       }
     }
     for (const plan::Launch& map : launch.maps) set_arguments(setter, map);
-    finish_launch(launch.groups, std::max<std::int64_t>(launch.group_size, 1), launch.work,
+    finish_launch(*command_.kernel, launch.groups, std::max<std::int64_t>(launch.group_size, 1), launch.work,
                   [&] { return activity_of(launch, command_.reason, command_.name); });
   }
 
@@ -58,7 +54,7 @@ public:
       groups += core::ceil_div(part.geometry.rows, launch.spec.group_size);
       work += part.work;
     }
-    finish_launch(groups, launch.spec.group_size, work,
+    finish_launch(*command_.kernel, groups, launch.spec.group_size, work,
                   [&] { return activity_of(launch, command_.reason); });
     for (const plan::Launch& part : launch.parts) stream_.count_written(part.bytes_written);
   }
@@ -78,6 +74,37 @@ public:
   }
 
 private:
+  /// Runs a launch that no batch kernel takes, after `run` small ones. Returns whether it is small.
+  bool run_or_list(const plan::Launch& launch, int run) {
+    namespace limits = tuning::interpreter;
+    Kernel& kernel = *command_.kernel;
+    Interpreter& interpreter = engine_.interpreter();
+    const bool is_built = can_launch(kernel, *command_.what);
+    const bool may_be_brief = engine_.traits().builds == Builds::Background &&
+                              launch.geometry.work_items <= std::max(launch.spec.schedule.group, 1);
+    const auto step = !is_built || may_be_brief ? InterpretedStep::of(kernel, launch, engine_.traits()) : std::nullopt;
+    Kernel* const variant = step ? interpreter.built_variant_for(*step) : nullptr;
+    const bool is_small = step && variant != nullptr &&
+                          interpreter.can_hold(*step, *variant, left_, is_built ? limits::launch_time : limits::most_listed_time);
+    const auto describe = [&] { return activity_of(launch, command_.reason, !is_built); };
+
+    if (is_small && (!is_built || interpreter.is_holding() || run >= limits::least_run_of_built)) {
+      interpreter.hold(*step, *variant, command_, left_);
+      stream_.count_interpreted();
+    } else if (is_built) {
+      ArgumentSetter setter = start_launch();
+      set_arguments(setter, launch);
+      const std::int64_t group_size = kernel.build->group_size;
+      finish_launch(kernel, launch.geometry.work_items / group_size, group_size, launch.work, describe);
+    } else {
+      CLARET_ASSERT(step && variant != nullptr); // the plan has been prepared
+      const std::int64_t groups = interpreter.prepare_launch(*step, *variant, left_);
+      finish_launch(*variant, groups, variant->build->group_size, step->work(), describe);
+      stream_.count_interpreted();
+    }
+    return is_small;
+  }
+
   ArgumentSetter start_launch() {
     stream_.release_held();
     return ArgumentSetter(command_.kernel->handle);
@@ -85,9 +112,8 @@ private:
 
   /// Launches the kernel once its arguments are set, in slices if it has too much work.
   template <class Describe>
-  void finish_launch(std::int64_t groups, std::int64_t group_size, double work,
+  void finish_launch(const Kernel& kernel, std::int64_t groups, std::int64_t group_size, double work,
                      const Describe& describe) {
-    const Kernel& kernel = *command_.kernel;
     const std::int64_t slice = plan::groups_per_slice(groups, work, engine_.traits());
     if (slice < groups) {
       return engine_.slicer().launch({command_.name, kernel.handle, retained_buffers(), describe(),
@@ -96,7 +122,7 @@ private:
     stream_.launch_generated(command_.name, kernel.handle,
                              {static_cast<std::size_t>(groups * group_size),
                               static_cast<std::size_t>(group_size), cl::NullRange,
-                              kernel.has_open_loops ? runtime::Backlog::unknown : work},
+                              command_.kernel->has_open_loops ? runtime::Backlog::unknown : work},
                              describe);
   }
 
@@ -139,6 +165,11 @@ private:
 
 void enqueue(Engine& engine, const Command& command, const Arguments& arguments) {
   std::visit(Enqueuer(engine, command, arguments), *command.what);
+}
+
+bool may_be_put_off(runtime::Stream& stream, const Arguments& arguments) {
+  return std::ranges::none_of(arguments.buffers, &runtime::Buffer::escaped) &&
+         !stream.backlog().is_shared() && !runtime::profiling();
 }
 
 void put_constant(std::byte* place, const core::ItemBytes& constant, Type type) {

@@ -105,8 +105,8 @@ Reason reason_for(const Launch& launch, Reason of_step) {
 /// Adds the commands of one step to a description.
 class Description::StepWriter {
 public:
-  StepWriter(Description& whole, const Step& step, std::span<graph::Node* const> nodes)
-      : whole_(whole), text_(whole.text_), step_(step), nodes_(nodes) {}
+  StepWriter(Description& whole, const Step& step, std::span<graph::Node* const> nodes, std::string_view way)
+      : whole_(whole), text_(whole.text_), step_(step), nodes_(nodes), way_(way) {}
 
   void operator()(const Launch& launch) {
     add_heading(codegen::kernel_name(launch.spec), describe_ops(launch.spec),
@@ -157,6 +157,7 @@ private:
     whole_.add_kernel(name);
     text_ += fmt::format("// ops:      {}\n// stores:   {}{}\n// because:  {}\n", ops, part,
                          describe_outputs(step_, nodes_), plan::describe(reason));
+    if (!way_.empty()) text_ += fmt::format("// runs:     {}\n", way_);
   }
 
   void add_source(const std::string& source) {
@@ -168,13 +169,12 @@ private:
   std::string& text_;
   const Step& step_;
   std::span<graph::Node* const> nodes_;
+  std::string_view way_;
 };
 
-void Description::add(const plan::Plan& plan, std::span<graph::Node* const> nodes) {
-  for (const Step& step : plan) {
-    for (const plan::Command& command : step.commands)
-      std::visit(StepWriter(*this, step, nodes), command);
-  }
+void Description::add(const Step& step, std::span<graph::Node* const> nodes, const Forecast& forecast) {
+  for (std::size_t k = 0; k < step.commands.size(); ++k)
+    std::visit(StepWriter(*this, step, nodes, forecast ? forecast(k) : ""), step.commands[k]);
 }
 
 void Description::add_kernel(std::string_view name) {
@@ -189,8 +189,8 @@ std::string Description::text(std::string_view device) const {
   return fmt::format("// {} kernel{} on {}\n{}", kernels_, kernels_ == 1 ? "" : "s", device, text_);
 }
 
-runtime::Activity activity_of(const Launch& launch, Reason reason) {
-  return {.name = codegen::kernel_name(launch.spec),
+runtime::Activity activity_of(const Launch& launch, Reason reason, bool is_interpreted) {
+  return {.name = codegen::kernel_name(launch.spec) + (is_interpreted ? " (interpreted)" : ""),
           .ops = describe_ops(launch.spec),
           .reason = plan::describe(reason_for(launch, reason)),
           .bytes = bytes_moved(launch),

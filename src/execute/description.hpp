@@ -11,8 +11,11 @@ namespace claret::execute {
 /// Lists each command of some plans, with its reason and its source.
 class Description {
 public:
+  /// Says how a command, given by its number, would run now. It is empty for a built kernel.
+  using Forecast = std::function<std::string_view(std::size_t)>;
+
   /// `nodes` are the graph's, by id.
-  void add(const plan::Plan& plan, std::span<graph::Node* const> nodes);
+  void add(const plan::Step& step, std::span<graph::Node* const> nodes, const Forecast& forecast = {});
   /// These two are for work that belongs to no plan.
   void add_kernel(std::string_view name);
   void add_note(std::string_view sentence);
@@ -29,7 +32,7 @@ private:
 };
 
 /// `reason` is that of the launch's step.
-runtime::Activity activity_of(const plan::Launch& launch, plan::Reason reason);
+runtime::Activity activity_of(const plan::Launch& launch, plan::Reason reason, bool is_interpreted);
 runtime::Activity activity_of(const plan::JointLaunch& launch, plan::Reason reason);
 
 /// `call` is the name of the function that made the primitive.

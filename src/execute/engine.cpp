@@ -14,9 +14,11 @@ Engine::Engine(const Device& device, cl_command_queue queue, const QueueOptions&
           queue != nullptr ? runtime::QueueInContext::of(queue)
                            : runtime::make_command_queue(device),
           device.info(), traits_.memory_bytes, traits_.staged_transfers)),
-      kernels_(std::make_unique<execute::KernelCache>(*stream_, device.info().exact_division)),
+      kernels_(std::make_unique<execute::KernelCache>(device.info().exact_division)),
       plans_(std::make_unique<execute::PlanCache>()),
-      batcher_(std::make_unique<execute::Batcher>(*stream_, *kernels_, traits_)),
+      interpreter_(std::make_unique<execute::Interpreter>(*stream_, *kernels_, traits_)),
+      tiers_(std::make_unique<execute::Tiers>(*stream_, *interpreter_, traits_)),
+      batcher_(std::make_unique<execute::Batcher>(*stream_, *kernels_, *tiers_, traits_)),
       slicer_(std::make_unique<execute::Slicer>(*stream_)) {
   if (queue != nullptr) stream_->backlog().lose_track();
 }
@@ -26,7 +28,8 @@ Engine::Engine(std::shared_ptr<Engine> original)
 
 Engine::~Engine() {
   if (original_) return;
-  // Nothing can see the results of the launches that these two hold.
+  // Nothing can see the results of the launches that these three hold.
+  interpreter_.reset();
   batcher_.reset();
   slicer_.reset();
   const runtime::Blocking blocking;
@@ -36,6 +39,11 @@ Engine::~Engine() {
 Engine::Lock Engine::lock() {
   runtime::enter_driver(); // first, since a fork may have copied the mutex locked
   return Lock(real().mutex_);
+}
+
+void Engine::finish_unlocked(std::span<const runtime::BuildPtr> builds) {
+  const runtime::Unlocked unlocked(mutex_);
+  stream_->builder().finish(builds);
 }
 
 runtime::Stream& Engine::stream() {

@@ -14,14 +14,17 @@
 
 namespace claret::runtime {
 class Stream;
-}
+struct Build;
+} // namespace claret::runtime
 
 namespace claret::execute {
 class Batcher;
+class Interpreter;
 class KernelCache;
 class PlanCache;
 class Slicer;
 class TapeWriter;
+class Tiers;
 } // namespace claret::execute
 
 namespace claret::detail {
@@ -45,6 +48,8 @@ public:
   ~Engine();
 
   Lock lock();
+  /// Waits for some builds without the lock, which this thread must hold just once.
+  void finish_unlocked(std::span<const std::shared_ptr<runtime::Build>> builds);
 
   const Device& device() const { return device_; }
   const plan::Traits& traits() const { return traits_; }
@@ -53,6 +58,8 @@ public:
   execute::Batcher& batcher() { return *batcher_; }
   execute::Slicer& slicer() { return *slicer_; }
   execute::KernelCache& kernels() { return *real().kernels_; }
+  execute::Interpreter& interpreter() { return *real().interpreter_; }
+  execute::Tiers& tiers() { return *real().tiers_; }
   execute::PlanCache& plans() { return *real().plans_; }
 
   /// The engine that this one stands in for, or null.
@@ -97,6 +104,8 @@ private:
   std::unique_ptr<runtime::Stream> stream_;
   std::unique_ptr<execute::KernelCache> kernels_;
   std::unique_ptr<execute::PlanCache> plans_;
+  std::unique_ptr<execute::Interpreter> interpreter_;
+  std::unique_ptr<execute::Tiers> tiers_;
   std::unique_ptr<execute::Batcher> batcher_;
   std::unique_ptr<execute::Slicer> slicer_;
   std::map<std::type_index, std::shared_ptr<void>> caches_;

@@ -4,6 +4,7 @@
 #include "execute/executor.hpp"
 #include "execute/loops.hpp"
 #include "execute/memory.hpp"
+#include "execute/small_steps.hpp"
 #include "execute/tape_writer.hpp"
 #include "plan/planner.hpp"
 #include "runtime/stream.hpp"
@@ -22,6 +23,8 @@ struct Goal {
   bool is_cut = false;
   /// Whether the state of a loop may be stored too, although nobody asked for it.
   bool stores_state = true;
+  /// Whether the caller holds nothing of the graph but the nodes, so that other threads may change it.
+  bool may_unlock = false;
 
   /// Whether the program needs the nodes themselves, rather than Claret's own bookkeeping.
   bool is_for_user() const {
@@ -73,11 +76,21 @@ void pretend(TapeWriter& writer, const Goal& goal) {
 
 void attempt(Engine& engine, const Goal& goal) {
   if (engine.tape != nullptr && engine.tape->is_rehearsal()) return pretend(*engine.tape, goal);
+  if (goal.nodes.size() == 1 && !goal.is_cut && try_small_steps(engine, *goal.nodes.front(), goal.reason, goal.writable))
+    return;
   // A signal's handler may call Claret while this thread waits, and must not find the tracer in
   // use.
   plan::Tracer tracer = std::move(engine.plans().tracer);
-  const plan::Trace& key = trace(engine, tracer, goal);
-  run(engine, engine.plans().find(engine, key, tracer.nodes()), tracer.nodes(), goal.is_cut);
+  const bool unlocks = goal.may_unlock && engine.tape == nullptr && runtime::Stretch::is_alone();
+  for (std::vector<runtime::BuildPtr> awaited;; awaited.clear()) {
+    const plan::Trace& key = trace(engine, tracer, goal);
+    const auto executable = engine.plans().find(engine, key, tracer.nodes(), unlocks ? &awaited : nullptr);
+    if (awaited.empty()) {
+      run(engine, executable, tracer.nodes(), goal.is_cut);
+      break;
+    }
+    engine.finish_unlocked(awaited); // the graph may have changed by then, so it is traced again
+  }
   engine.plans().tracer = std::move(tracer);
 }
 
@@ -102,6 +115,10 @@ void evaluate(Engine& engine, std::span<const NodePtr> nodes, Reason reason) {
   reach(engine, {.nodes = nodes, .reason = reason});
 }
 
+void evaluate_unlocking(Engine& engine, std::span<const NodePtr> nodes) {
+  reach(engine, {.nodes = nodes, .may_unlock = true});
+}
+
 void evaluate_in_place(Engine& engine, const NodePtr& writer) {
   reach(engine, {.nodes = {&writer, 1},
                  .reason = Reason::Assigned,
@@ -118,10 +135,14 @@ void cut_below(Engine& engine, const NodePtr& node) {
 
 std::string explain(Engine& engine, std::span<const NodePtr> nodes) {
   plan::Tracer tracer;
-  const plan::Plan plan =
-      plan::make_plan(plan::decode(trace(engine, tracer, {nodes})), engine.traits());
+  plan::Plan plan = plan::make_plan(plan::decode(trace(engine, tracer, {nodes})), engine.traits());
+  const Executable executable = with_kernels(engine, std::move(plan), tracer.nodes());
   Description description;
-  description.add(plan, tracer.nodes());
+  for (std::size_t k = 0; k < executable.plan.size(); ++k) {
+    description.add(executable.plan[k], tracer.nodes(), [&](std::size_t command) {
+      return engine.tiers().forecast(executable.plan[k], executable.kernels[k], command);
+    });
+  }
   return description.text(engine.device().name());
 }
 

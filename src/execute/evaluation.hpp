@@ -15,6 +15,10 @@ inline void evaluate(Engine& engine, const NodePtr& node, Reason reason = Reason
   if (node->kind != NodeKind::Stored) evaluate(engine, std::span(&node, 1), reason);
 }
 
+/// The same for a call that holds nothing else of the graph. If it has to wait for builds, it lets
+/// other threads use the queue meanwhile.
+void evaluate_unlocking(Engine& engine, std::span<const NodePtr> nodes);
+
 /// Evaluates an Update, or a primitive that overwrites its first operand, in that operand's own
 /// buffer. The caller must have made sure that no other node can tell.
 void evaluate_in_place(Engine& engine, const NodePtr& writer);

@@ -15,27 +15,23 @@ class Binder {
 public:
   Binder(Engine& engine, const std::shared_ptr<const Executable>& executable,
          std::span<Node* const> nodes)
-      : engine_(engine), executable_(executable), nodes_(nodes),
-        next_kernel_(executable->kernels.begin()) {}
+      : engine_(engine), executable_(executable), nodes_(nodes) {}
 
-  void submit(const plan::Command& what, const plan::Step& step) {
+  void submit(const plan::Command& what, const plan::Step& step, Kernel* kernel) {
     buffers_.clear();
     numbers_.clear();
     blanks_.clear();
-    kernel_ = nullptr;
     std::visit(*this, what);
-    const Command command{&what, nodes_[step.subject]->name, kernel_, step.reason};
+    const Command command{&what, nodes_[step.subject]->name, kernel, step.reason};
     if (engine_.tape == nullptr) return enqueue(engine_, command, {buffers_, numbers_});
     engine_.tape->add(command, executable_, {buffers_, numbers_}, blanks_);
   }
 
   void operator()(const plan::Launch& launch) {
-    kernel_ = next_kernel_++->get();
     add(launch);
   }
 
   void operator()(const plan::HandwrittenLaunch& launch) {
-    kernel_ = next_kernel_++->get();
     for (const auto& argument : launch.arguments) {
       const auto* const memory = std::get_if<std::optional<plan::Memory>>(&argument);
       if (memory != nullptr && memory->has_value()) add(memory->value().slot);
@@ -44,7 +40,6 @@ public:
   }
 
   void operator()(const plan::JointLaunch& launch) {
-    kernel_ = next_kernel_++->get();
     for (const plan::Launch& part : launch.parts) add(part);
   }
 
@@ -86,8 +81,6 @@ private:
   Engine& engine_;
   const std::shared_ptr<const Executable>& executable_;
   std::span<Node* const> nodes_;
-  std::vector<std::shared_ptr<Kernel>>::const_iterator next_kernel_;
-  Kernel* kernel_ = nullptr;
   std::vector<runtime::Buffer*> buffers_;
   std::vector<std::byte> numbers_;
   std::vector<Tape::Blank> blanks_;
@@ -164,14 +157,18 @@ private:
 
 void run(Engine& engine, const std::shared_ptr<const Executable>& executable,
          std::span<Node* const> nodes, bool is_cut) {
-  if (engine.tape != nullptr && engine.tape->description)
-    engine.tape->description->add(executable->plan, nodes);
   Binder binder(engine, executable, nodes);
-  for (const plan::Step& step : executable->plan) {
+  for (std::size_t number = 0; number < executable->plan.size(); ++number) {
+    const plan::Step& planned = executable->plan[number];
+    const auto& [own, plain] = executable->kernels[number];
+    const bool is_plain = !executable->is_built && runs_plain(planned, executable->kernels[number]);
+    const plan::Step& step = is_plain ? *planned.plain : planned;
+    if (engine.tape != nullptr && engine.tape->description) engine.tape->description->add(step, nodes);
     StepRun step_run(engine, step, nodes, binder);
     step_run.allocate_buffers();
     step_run.gather_faults();
-    for (const plan::Command& command : step.commands) binder.submit(command, step);
+    for (std::size_t k = 0; k < step.commands.size(); ++k)
+      binder.submit(step.commands[k], step, (is_plain ? plain : own)[k].get());
     step_run.complete(is_cut);
   }
 }

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
+#include "execute/known_items.hpp"
 #include "execute/tape_writer.hpp"
 #include "execute/write.hpp"
 #include "runtime/event.hpp"
@@ -33,6 +34,7 @@ Upload upload(Engine& engine, const char* name, const void* items, const Shape& 
 
   evaluate(engine.real(), value.node);
   Event done = send(engine.real(), value, items, timing);
+  if (timing == Timing::Blocking) remember_items(*value.node, items);
   if (engine.tape != nullptr) value = engine.tape->add_constant(value.node);
   return {std::move(value), std::move(done)};
 }
@@ -69,10 +71,10 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
 Event download(Engine& engine, const char* name, Value value, void* items, Timing timing) {
   if (value.layout.size() == 0) return {};
   // A part of a pending value is computed on its own.
-  if (value.is_whole()) evaluate(engine, value.node);
+  if (value.is_whole() && value.node->kind != NodeKind::Stored) evaluate_unlocking(engine, {&value.node, 1});
   if (value.node->kind != NodeKind::Stored || !value.layout.is_contiguous()) {
     value = Value::of(graph::make_copy(name, std::move(value)));
-    evaluate(engine, value.node);
+    evaluate_unlocking(engine, {&value.node, 1});
   }
   raise_faults(engine, *value.node);
 

@@ -8,83 +8,102 @@
 #include <algorithm>
 
 namespace claret::execute {
+namespace {
 
-KernelCache::KernelCache(runtime::Stream& stream, bool exact_division)
-    : stream_(stream), exact_division_(exact_division), generated_(plan::tuning::kernels_kept),
+void add_parameters(runtime::KernelCall& call, const plan::Launch& launch) {
+  call.add_buffers(launch.buffers.size() + (launch.check ? 1 : 0));
+  call.parameter_bytes.push_back(launch.spec.numbers_in_memory ? sizeof(cl_mem) : launch.numbers.size());
+}
+
+runtime::BuildPtr new_build(runtime::Title title, const char* options, std::int64_t group_size,
+                            std::function<std::string(std::int64_t)> write) {
+  auto build = std::make_shared<runtime::Build>();
+  build->title = std::move(title);
+  build->options = options;
+  build->group_size = std::max<std::int64_t>(group_size, 1);
+  build->write = std::move(write);
+  return build;
+}
+
+} // namespace
+
+bool Kernel::adopt_build(const runtime::Stream& stream) {
+  if (is_built() || !build->is_ready()) return is_built();
+  const auto kernel = runtime::create<cl::Kernel>("creating a kernel", build->program, name.c_str());
+  group_limit = stream.work_group_limit(kernel);
+  handle = kernel;
+  return true;
+}
+
+bool can_launch(const Kernel& kernel, const plan::Command& launch) {
+  const auto* const own = std::get_if<plan::HandwrittenLaunch>(&launch);
+  return kernel.is_built() && (own != nullptr ? own->group_size : kernel.build->group_size) <= kernel.group_limit;
+}
+
+KernelCache::KernelCache(bool exact_division)
+    : exact_division_(exact_division), generated_(plan::tuning::kernels_kept),
       handwritten_(plan::tuning::kernels_kept), joint_(plan::tuning::kernels_kept) {}
 
-std::vector<std::shared_ptr<Kernel>> KernelCache::kernels_for(const plan::Plan& plan,
-                                                              std::span<graph::Node* const> nodes) {
-  std::vector<std::pair<ProgramPtr, const plan::Command*>> launches;
-  std::vector<Program*> unbuilt;
-  std::vector<runtime::GeneratedSource> sources;
-  const auto is_missing = [&](auto& cache, const auto& spec, const plan::Command& command) {
-    const ProgramPtr program = cache.get(spec, [] { return std::make_shared<Program>(); });
-    launches.emplace_back(program, &command);
-    if (program->handle() != nullptr || std::ranges::count(unbuilt, program.get()) > 0)
-      return false;
-    unbuilt.push_back(program.get());
-    return true;
-  };
-  for (const plan::Step& step : plan) {
-    const char* const call = nodes[step.subject]->name;
-    for (const plan::Command& command : step.commands) {
-      const auto* const fused = std::get_if<plan::Launch>(&command);
-      const auto* const own = std::get_if<plan::HandwrittenLaunch>(&command);
-      const auto* const joint = std::get_if<plan::JointLaunch>(&command);
-      if (fused != nullptr && is_missing(generated_, fused->spec, command)) {
-        const std::string name = codegen::kernel_name(fused->spec);
-        sources.push_back({{name, fmt::format("{}: the generated kernel '{}'", call, name)},
-                           codegen::generate(fused->spec),
-                           build_options(fused->spec.target)});
-      } else if (own != nullptr && is_missing(handwritten_, own->spec, command)) {
-        sources.push_back({{call, fmt::format("{}: its kernel", call)},
-                           codegen::instantiate(own->spec),
-                           build_options(own->spec.target)});
-      } else if (joint != nullptr && is_missing(joint_, joint->spec, command)) {
-        sources.push_back({{codegen::joint_kernel_name, fmt::format("{}: a joint kernel", call)},
-                           codegen::generate(joint->spec),
-                           build_options(joint->spec.parts.front().target)});
-      }
-    }
-  }
-  if (!sources.empty()) {
-    const std::vector<cl::Program> built = stream_.compiler().build_generated(sources);
-    for (std::size_t k = 0; k < built.size(); ++k) unbuilt[k]->handle = built[k];
-  }
-
-  std::vector<std::shared_ptr<Kernel>> kernels;
-  kernels.reserve(launches.size());
-  for (const auto& [program, command] : launches) kernels.push_back(kernel_in(*program, *command));
-  return kernels;
+KernelPtr KernelCache::kernel_for(const plan::Command& command, const char* call) {
+  if (const auto* const fused = std::get_if<plan::Launch>(&command)) return find(*fused, call);
+  if (const auto* const own = std::get_if<plan::HandwrittenLaunch>(&command)) return find(*own, call);
+  if (const auto* const joint = std::get_if<plan::JointLaunch>(&command)) return find(*joint, call);
+  return nullptr;
 }
 
 const char* KernelCache::build_options(const codegen::Target& target) const {
   return exact_division_ && !target.fast_math ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
 }
 
-std::shared_ptr<Kernel> KernelCache::kernel_in(Program& program, const plan::Command& command) {
-  // A generated program has one kernel, whose name need not be worked out again to find it.
-  const auto* const own = std::get_if<plan::HandwrittenLaunch>(&command);
-  std::shared_ptr<Kernel>& kernel = program.kernels[own != nullptr ? own->kernel : ""];
+KernelPtr KernelCache::find(const plan::Launch& launch, const char* call) {
+  return generated_.get(launch.spec, [&] {
+    const auto spec = std::make_shared<const codegen::KernelSpec>(launch.spec);
+    const std::string name = codegen::kernel_name(*spec);
+    const runtime::BuildPtr build =
+        new_build({name, fmt::format("{}: the generated kernel '{}'", call, name)},
+                  build_options(spec->target), spec->schedule.group, [spec](std::int64_t group_size) {
+                    codegen::KernelSpec fitted = *spec;
+                    if (fitted.schedule.on_gpu()) fitted.schedule.group = static_cast<int>(group_size);
+                    return codegen::generate(fitted);
+                  });
+    // The size of a team's group is part of the order of its sums.
+    build->can_shrink = spec->schedule.on_gpu() && !spec->schedule.teams;
+    add_parameters(build->kernels.emplace_back(runtime::KernelCall{name, build->group_size}), launch);
+    return std::make_shared<Kernel>(Kernel{build, name, codegen::has_open_loops(*spec),
+                                           codegen::can_be_part(*spec) ? spec : nullptr});
+  });
+}
+
+KernelPtr KernelCache::find(const plan::HandwrittenLaunch& launch, const char* call) {
+  Program& program = handwritten_.get(launch.spec, [&] {
+    return Program{new_build({call, fmt::format("{}: its kernel", call)}, build_options(launch.spec.target),
+                             launch.group_size,
+                             [spec = launch.spec](std::int64_t) { return codegen::instantiate(spec); })};
+  });
+  KernelPtr& kernel = program.kernels[launch.kernel];
   if (kernel) return kernel;
-  const auto create = [&](const std::string& name, bool has_open_loops) {
-    const auto handle =
-        runtime::create<cl::Kernel>("creating a kernel", program.handle, name.c_str());
-    kernel =
-        std::make_shared<Kernel>(Kernel{handle, stream_.work_group_limit(handle), has_open_loops});
-  };
-  if (own != nullptr) {
-    create(own->kernel, true); // some loop until they converge
-  } else if (const auto* const joint = std::get_if<plan::JointLaunch>(&command)) {
-    create(codegen::joint_kernel_name,
-           std::ranges::any_of(joint->spec.parts, codegen::has_open_loops));
-  } else {
-    const codegen::KernelSpec& spec = std::get<plan::Launch>(command).spec;
-    create(codegen::kernel_name(spec), codegen::has_open_loops(spec));
-    if (codegen::can_be_part(spec)) kernel->part = std::make_shared<codegen::KernelSpec>(spec);
+  if (program.build->state == runtime::Build::State::Cold) {
+    runtime::KernelCall& wanted =
+        program.build->kernels.emplace_back(runtime::KernelCall{launch.kernel, program.build->group_size});
+    for (const auto& argument : launch.arguments) {
+      const bool is_narrow = std::holds_alternative<std::int64_t>(argument) && !launch.spec.wide;
+      wanted.parameter_bytes.push_back(is_narrow ? 4 : 8);
+    }
+    for (const plan::Launch& map : launch.maps) add_parameters(wanted, map);
   }
-  return kernel;
+  // Some loop until they converge.
+  return kernel = std::make_shared<Kernel>(Kernel{program.build, launch.kernel, true});
+}
+
+KernelPtr KernelCache::find(const plan::JointLaunch& launch, const char* call) {
+  return joint_.get(launch.spec, [&] {
+    const codegen::JointSpec& spec = launch.spec;
+    return std::make_shared<Kernel>(
+        Kernel{new_build({codegen::joint_kernel_name, fmt::format("{}: a joint kernel", call)},
+                         build_options(spec.parts.front().target), spec.group_size,
+                         [spec](std::int64_t) { return codegen::generate(spec); }),
+               codegen::joint_kernel_name, std::ranges::any_of(spec.parts, codegen::has_open_loops)});
+  });
 }
 
 } // namespace claret::execute

@@ -1,6 +1,7 @@
-// Finds the kernels that a plan launches, and builds those that are missing.
+// Finds the kernels that a plan launches, whether they have been built or not.
 #pragma once
 
+#include "bytecode/routine.hpp"
 #include "plan/plan.hpp"
 #include "runtime/stream.hpp"
 
@@ -9,14 +10,30 @@
 namespace claret::execute {
 
 struct Kernel {
-  cl::Kernel handle;
-  /// The most work-items that one of its work-groups may have.
-  std::int64_t group_limit;
+  /// That of its program.
+  runtime::BuildPtr build;
+  std::string name;
   /// Whether its time may depend on its items, so that its launches' work is only a guess.
-  bool has_open_loops;
+  bool has_open_loops = false;
   /// Its spec, if it can be a part of a batch kernel.
   std::shared_ptr<const codegen::KernelSpec> part{};
+  /// What the interpreter runs in its place, by the size of a team.
+  std::map<std::int64_t, std::optional<bytecode::Routine>> routines{};
+
+  /// It is null until adopt_build() has found the program ready.
+  cl::Kernel handle{};
+  /// The most work-items that one of its work-groups may have.
+  std::int64_t group_limit = 0;
+
+  bool is_built() const { return handle() != nullptr; }
+  /// Returns is_built().
+  bool adopt_build(const runtime::Stream& stream);
 };
+
+using KernelPtr = std::shared_ptr<Kernel>;
+
+/// Whether it is built, and allows the work-groups of that launch.
+bool can_launch(const Kernel& kernel, const plan::Command& launch);
 
 /// Sets the arguments of a kernel, in order.
 class ArgumentSetter {
@@ -35,30 +52,28 @@ private:
 
 class KernelCache {
 public:
-  KernelCache(runtime::Stream& stream, bool exact_division);
+  explicit KernelCache(bool exact_division);
 
-  /// A kernel for each launch of the plan, in order. Errors name the calls that made the `nodes`.
-  std::vector<std::shared_ptr<Kernel>> kernels_for(const plan::Plan& plan,
-                                                   std::span<graph::Node* const> nodes);
+  /// Null for a command that is not a launch. Errors of its build will name the call.
+  KernelPtr kernel_for(const plan::Command& command, const char* call);
 
   const char* build_options(const codegen::Target& target) const;
 
 private:
+  /// A primitive's .cl file, which may have several kernels.
   struct Program {
-    /// It is null until the program has been built.
-    cl::Program handle;
-    std::map<std::string, std::shared_ptr<Kernel>, std::less<>> kernels;
+    runtime::BuildPtr build;
+    std::map<std::string, KernelPtr, std::less<>> kernels{};
   };
-  using ProgramPtr = std::shared_ptr<Program>;
 
-  std::shared_ptr<Kernel> kernel_in(Program& program, const plan::Command& command);
+  KernelPtr find(const plan::Launch& launch, const char* call);
+  KernelPtr find(const plan::HandwrittenLaunch& launch, const char* call);
+  KernelPtr find(const plan::JointLaunch& launch, const char* call);
 
-  runtime::Stream& stream_;
   bool exact_division_;
-  runtime::LruCache<codegen::KernelSpec, ProgramPtr, codegen::KernelSpecHash> generated_;
-  runtime::LruCache<codegen::HandwrittenSpec, ProgramPtr, codegen::HandwrittenSpecHash>
-      handwritten_;
-  runtime::LruCache<codegen::JointSpec, ProgramPtr, codegen::JointSpecHash> joint_;
+  runtime::LruCache<codegen::KernelSpec, KernelPtr, codegen::KernelSpecHash> generated_;
+  runtime::LruCache<codegen::HandwrittenSpec, Program, codegen::HandwrittenSpecHash> handwritten_;
+  runtime::LruCache<codegen::JointSpec, KernelPtr, codegen::JointSpecHash> joint_;
 };
 
 } // namespace claret::execute

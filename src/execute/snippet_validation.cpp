@@ -71,10 +71,9 @@ void validate_snippet(Engine& engine, const core::SnippetPtr& snippet) {
   engine.cache<Tried>().get(snippet, [&] {
     const codegen::Target& target = engine.traits().target;
     try {
-      engine.real().stream().compiler().build_generated(
-          {{{snippet->name, snippet->name},
-            codegen::validation_program(*snippet, target),
-            engine.kernels().build_options(target)}});
+      engine.real().stream().builder().build_now({{snippet->name, snippet->name},
+                                                  codegen::validation_program(*snippet, target),
+                                                  engine.kernels().build_options(target)});
     } catch (const BuildError& error) {
       std::string summary = snippet->name + ": the snippet does not build";
       for (const core::Snippet::Variable& letter : snippet->letters) {

@@ -52,6 +52,7 @@ void Replay::prepare_inputs() {
   }
   for (std::size_t k = 0; k < inputs_.size(); ++k) {
     const NodePtr& node = inputs_[k]->value;
+    if (tape_.inputs[k].is_written) node->forget_items();
     if (!tape_.inputs[k].is_written || node.use_count() == 1) continue;
     prepare_write(engine_, *inputs_[k], core::Layout::dense(node->bytes()), Type::UInt8);
   }

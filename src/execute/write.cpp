@@ -63,6 +63,11 @@ bool is_small_part(std::int64_t items, const Node& node) {
   return items < node.size / tuning::small_write_share;
 }
 
+/// Whether a write could be a small step, and is not most of the array.
+bool is_item_write(std::int64_t items, const Node& node) {
+  return items <= tuning::small::max_items && items < node.size / tuning::large_write_share;
+}
+
 /// Whether storing a node would write much of it, rather than a few small regions or nothing.
 bool is_widely_pending(const Node* node) {
   while (node->kind == NodeKind::Update &&
@@ -91,6 +96,7 @@ bool may_wait(Engine& engine, const Storage& storage, Type type, std::int64_t it
   const Node& old = *storage.value;
   // A read of only the new items would no longer raise a bad index behind the old ones.
   if (storage.loans > 0 || old.type != type || old.unchecked) return false;
+  if (storage.is_written_by_items && !storage.is_provisional && is_item_write(items, old)) return false;
   if (storage.is_provisional || items >= old.size / tuning::large_write_share ||
       is_widely_pending(&old))
     return true;
@@ -105,6 +111,7 @@ bool may_wait(Engine& engine, const Storage& storage, Type type, std::int64_t it
 void point_at(Engine& engine, Storage& storage, NodePtr value) {
   enforce_graph_limits(engine, value);
   repoint(engine, storage, std::move(value));
+  storage.is_written_by_items = false;
 }
 
 } // namespace
@@ -119,7 +126,7 @@ void prepare_write(Engine& engine, Storage& storage, const Layout& region, Type 
                    const Node* writer) {
   evaluate(engine, storage.value);
   if (storage.value->size == 0) return;
-  storage.value->range = {};
+  storage.value->forget_items();
   storage.was_written_in_place = true;
   // Looking through many readers at every write would soon cost more than leaving them all behind.
   Node& node = *storage.value;
@@ -170,16 +177,18 @@ void write(Engine& engine, const char* name, Storage& storage, const Layout& tar
     return point_at(engine, storage, std::move(value));
   }
 
-  if (urgency == Urgency::MayWait && !core::may_repeat_items(target) &&
-      may_wait(engine, storage, type, target.size(), source.node.get())) {
-    const Node& old = *storage.value;
-    if (old.writes >= tuning::max_pending_writes ||
-        (old.writes >= tuning::max_pending_small_writes && !is_widely_pending(&old))) {
-      cut_at(engine, storage.value, Reason::GraphLimit);
-    }
-    return point_at(engine, storage,
-                    graph::make_update(name, storage.value, target, std::move(source)));
+  bool stays_pending = urgency == Urgency::MayWait && !core::may_repeat_items(target) &&
+                       may_wait(engine, storage, type, target.size(), source.node.get());
+  if (const Node& old = *storage.value;
+      stays_pending && (old.writes >= tuning::max_pending_writes ||
+                        (old.writes >= tuning::max_pending_small_writes && !is_widely_pending(&old)))) {
+    // Chains of such writes would each have their own places, and so their own plans.
+    storage.is_written_by_items = !storage.is_provisional && is_item_write(target.size(), old);
+    stays_pending = !storage.is_written_by_items;
+    cut_at(engine, storage.value, Reason::GraphLimit);
   }
+  if (stays_pending)
+    return point_at(engine, storage, graph::make_update(name, storage.value, target, std::move(source)));
 
   NodePtr writer = graph::make_copy(name, std::move(source));
   prepare_write(engine, storage, target, type, writer.get());

@@ -86,7 +86,7 @@ struct Details {
   std::size_t output = 0;
   /// All outputs of the same call, if it has several.
   std::vector<std::weak_ptr<Node>> siblings{};
-  /// The operands of a Call or a Primitive, which may be more than the node has room for.
+  /// The operands of a Call, of a Primitive, and of an op that has more than the node has room for.
   std::unique_ptr<Edge[]> edges{};
   std::shared_ptr<const plan::Primitive> primitive{};
 };
@@ -109,6 +109,12 @@ struct Range {
   bool lies_within(std::int64_t first, std::int64_t end) const {
     return low >= first && high < end;
   }
+};
+
+/// A run of a node's bytes that the host has a copy of.
+struct KnownItems {
+  std::int64_t first;
+  std::vector<std::byte> bytes;
 };
 
 /// What the first word of a fault record can say.
@@ -162,6 +168,12 @@ struct Node : std::enable_shared_from_this<Node> {
   /// Sets `constant` to the number as an item of type `as`, and `variable` if it is one.
   void set_constant(const Scalar& number, Type as);
   void become_stored(runtime::BufferPtr items);
+  /// Drops what is known of its items, before they are written in place.
+  void forget_items() {
+    range = {};
+    known_items.reset();
+    part_reads = 0;
+  }
 
   // The fields that walks of the graph need come first, so that they share a few cache lines.
 
@@ -209,7 +221,10 @@ struct Node : std::enable_shared_from_this<Node> {
   core::ItemBytes constant{};
   /// The variable of a compiled function that gives the constant its value at each replay.
   std::optional<std::uint32_t> variable;
+  /// How often the host has downloaded a small part of it.
+  int part_reads = 0;
   Range range;
+  std::unique_ptr<KnownItems> known_items;
   /// The records of all the unseen checks that a stored node was computed from.
   std::vector<std::shared_ptr<FaultRecord>> faults;
   /// How many readers the writes to it have had to look at, in all.

@@ -52,6 +52,7 @@ Range of_binary(Op op, Range a, Range b) {
 }
 
 Range of_op(const Node& node) {
+  if (core::is_sampler(node.op)) return {};
   const Value& first = node.edges[0].value();
   if (node.op == Op::cast) return range_of(first);
   if (node.op == Op::where)

@@ -15,6 +15,8 @@ struct Storage {
   int write_loans = 0;
   /// Whether its items may ever have changed without its getting a new node.
   bool was_written_in_place = false;
+  /// Whether small writes have come in so long a chain that further ones should not wait.
+  bool is_written_by_items = false;
   /// Whether it is an input of a tape, whose buffer must not change before a later check has
   /// passed.
   bool is_provisional = false;

@@ -1,5 +1,6 @@
 #include "interop/queue.hpp"
 
+#include "execute/tiers.hpp"
 #include "interop/profile.hpp"
 #include "ops/logger.hpp"
 #include "ops/state.hpp"
@@ -35,6 +36,15 @@ detail::Engine::Lock lock_directly(const char* name, detail::Engine& engine) {
   return engine.lock();
 }
 
+void finish_builds_of(detail::Engine& engine) {
+  std::vector<runtime::BuildPtr> builds;
+  {
+    const auto lock = lock_directly("finish_builds", engine);
+    builds = engine.tiers().unfinished();
+  }
+  engine.stream().builder().finish_unless_interrupted(builds);
+}
+
 } // namespace
 
 ops::EnginePtr interop::engine_on(const Device& device, cl_command_queue queue,
@@ -66,6 +76,10 @@ void Queue::finish() const {
     state_->stream().release_held();
   }
   state_->stream().finish();
+}
+
+void Queue::finish_builds() const {
+  finish_builds_of(*state_);
 }
 
 Event Queue::marker() const {
@@ -117,6 +131,18 @@ Queue default_queue(const Device& device) {
   const auto found = std::ranges::find(registry.device_queues, device, &Queue::device);
   return found != registry.device_queues.end() ? *found
                                                : registry.device_queues.emplace_back(device);
+}
+
+void finish_builds() {
+  Registry& registry = Registry::instance();
+  std::vector<ops::EnginePtr> engines;
+  {
+    const runtime::Lock lock(registry.mutex);
+    for (const auto& [queue, engine] : registry.engines) engines.push_back(engine.lock());
+  }
+  for (const ops::EnginePtr& engine : engines) {
+    if (engine) finish_builds_of(*engine);
+  }
 }
 
 void set_default_queue(const Queue& queue) {

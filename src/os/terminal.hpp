@@ -1,9 +1,11 @@
-// For the claret command: what a driver, which runs in the same process, may do to its terminal.
+// The standard error, and what a driver, which runs in the same process, may do to it.
 #pragma once
 
 #include <string_view>
 
 namespace claret::os {
+
+bool errors_go_to_terminal();
 
 /// Discards what is written to the standard error, for a scope.
 class QuietErrors {

@@ -76,7 +76,7 @@ Id Fusion::add(const core::SnippetPtr& snippet) {
   return place;
 }
 
-Id Fusion::add_call(const core::SnippetPtr& snippet, std::vector<Id> inputs, std::size_t output) {
+Id Fusion::add_with_inputs(codegen::Instruction instruction, std::vector<Id> inputs) {
   // Replaces the last few inputs by an instruction that has them as its operands.
   const auto fold = [&](codegen::Instruction group) {
     group.arity = static_cast<std::uint8_t>(std::min(inputs.size(), core::max_arity));
@@ -88,11 +88,16 @@ Id Fusion::add_call(const core::SnippetPtr& snippet, std::vector<Id> inputs, std
     inputs.push_back(same < instructions.size() ? same : add(group));
   };
   while (inputs.size() > core::max_arity) fold({.code = codegen::Code::Bundle});
-  fold({.code = codegen::Code::Call, .which = add(snippet)});
+  fold(instruction);
+  return inputs[0];
+}
+
+Id Fusion::add_call(const core::SnippetPtr& snippet, std::vector<Id> inputs, std::size_t output) {
+  const Id call = add_with_inputs({.code = codegen::Code::Call, .which = add(snippet)}, std::move(inputs));
   return add({.code = codegen::Code::Result,
               .type = snippet->outputs[output].type,
               .arity = 1,
-              .operands = {inputs[0]},
+              .operands = {call},
               .which = static_cast<Id>(output)});
 }
 

@@ -62,6 +62,8 @@ struct Fusion {
   /// `layout` has the shape of the open box.
   codegen::Id add_walk(Walk::Use use, Memory memory, Type type, core::Layout layout);
   codegen::Id add(const core::SnippetPtr& snippet);
+  /// Takes any number of inputs. An instruction that is there already is not added again.
+  codegen::Id add_with_inputs(codegen::Instruction instruction, std::vector<codegen::Id> inputs);
   /// One output of a snippet. Those of the same inputs share a call.
   codegen::Id add_call(const core::SnippetPtr& snippet, std::vector<codegen::Id> inputs,
                        std::size_t output);

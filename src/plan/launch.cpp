@@ -1,6 +1,5 @@
 #include "plan/launch.hpp"
 
-#include "codegen/numbers.hpp"
 #include "plan/tuning.hpp"
 
 #include <algorithm>
@@ -13,8 +12,6 @@ namespace {
 using codegen::Role;
 
 constexpr std::size_t pointer_bytes = 8;
-/// OpenCL never promises more arguments than this.
-constexpr std::size_t most_arguments = 255;
 /// It promises a constant buffer of twice this size, and the pool rounds sizes up.
 constexpr std::size_t most_number_bytes = std::size_t{32} << 10;
 
@@ -46,7 +43,16 @@ bool Launch::pack_arguments(std::int64_t max_argument_bytes) {
   std::size_t size = 0;
   for (const codegen::Number& number : fields) size += number.bytes;
   numbers.assign(size, {});
+  write_numbers(fields);
+  for (std::size_t id = 0; id < origins.size() && !check; ++id) {
+    if (codegen::has_checks({&spec.instructions[id], 1})) check = origins[id];
+  }
+  spec.numbers_in_memory = argument_bytes() > max_argument_bytes;
+  return pointers_of(*this) < static_cast<std::size_t>(max_argument_bytes) / pointer_bytes &&
+         pointers_of(*this) <= tuning::max_buffers && numbers.size() <= most_number_bytes;
+}
 
+void Launch::write_numbers(std::span<const codegen::Number> fields) {
   blanks.clear();
   std::size_t offset = 0;
   for (const codegen::Number& number : fields) {
@@ -57,9 +63,6 @@ bool Launch::pack_arguments(std::int64_t max_argument_bytes) {
       std::memcpy(&numbers[offset], &index, number.bytes); // a narrow index is the low half
     }
     offset += number.bytes;
-  }
-  for (std::size_t id = 0; id < origins.size() && !check; ++id) {
-    if (codegen::has_checks({&spec.instructions[id], 1})) check = origins[id];
   }
 
   bytes_written = 0;
@@ -74,11 +77,6 @@ bool Launch::pack_arguments(std::int64_t max_argument_bytes) {
     const std::int64_t pitch = std::abs(walk.layout.strides[spec.schedule.vector_axis]) * item;
     traffic += walk.layout.distinct_size() * std::clamp(pitch, item, tuning::gpu::sector_bytes);
   }
-
-  const auto limit = static_cast<std::size_t>(max_argument_bytes);
-  spec.numbers_in_memory = argument_bytes() > max_argument_bytes;
-  return pointers_of(*this) < std::min(limit / pointer_bytes, most_arguments) &&
-         numbers.size() <= most_number_bytes;
 }
 
 std::int64_t Launch::argument_bytes() const {

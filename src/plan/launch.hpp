@@ -1,6 +1,7 @@
 // A launch of a generated kernel, complete but for its buffers and the values of its constants.
 #pragma once
 
+#include "codegen/numbers.hpp"
 #include "plan/fusion.hpp"
 
 namespace claret::plan {
@@ -47,6 +48,9 @@ struct Launch {
   /// Fills in those last five once the schedule is settled. Returns false if the kernel has more
   /// buffers than fit in this many bytes of arguments.
   bool pack_arguments(std::int64_t max_argument_bytes);
+
+  /// The part of that which has to be done again when extents, offsets or strides change.
+  void write_numbers(std::span<const codegen::Number> fields);
 
   /// The size of its kernel's arguments, with the numbers among them.
   std::int64_t argument_bytes() const;

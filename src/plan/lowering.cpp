@@ -151,7 +151,7 @@ std::optional<Id> Lowering::try_inline(NodeId id, Type type, const Layout& map) 
   if (fusion.instructions.size() > tuning::max_instructions) return refuse(id, Reason::KernelLimit);
   if (node.kind == NodeKind::Update) return try_update(id, map);
   // Long formulas recurse through here, so the usual op takes a way that needs less of the stack.
-  if (node.kind == NodeKind::Apply && std::ranges::all_of(node.operands, is_in_order))
+  if (node.kind == NodeKind::Apply && node.operands.size() <= core::max_arity && std::ranges::all_of(node.operands, is_in_order))
     return add_operation(id, std::array{&map, &map, &map});
   return try_operation(id, map);
 }
@@ -249,7 +249,8 @@ std::optional<Id> Lowering::try_operation(NodeId id, const Layout& map) {
     composed.reserve(node.operands.size());
     maps[k] = &composed.emplace_back(std::move(*own));
   }
-  return node.kind == NodeKind::Call ? add_call(node, maps) : add_operation(id, maps);
+  const bool has_list = node.kind == NodeKind::Call || node.operands.size() > core::max_arity;
+  return has_list ? add_with_list(node, maps) : add_operation(id, maps);
 }
 
 /// A reduction fuses if the kernel's rows are its results, and the kernel's columns can number the
@@ -314,11 +315,12 @@ Id Lowering::add_operation(NodeId id, std::span<const Layout* const> maps) {
   return fusion.add(instruction, id);
 }
 
-Id Lowering::add_call(const Node& node, std::span<const Layout* const> maps) {
+Id Lowering::add_with_list(const Node& node, std::span<const Layout* const> maps) {
   std::vector<Id> inputs;
   inputs.reserve(node.operands.size());
   for (const Operand& operand : node.operands)
     inputs.push_back(visit(operand.node, operand.type, *maps[inputs.size()]));
+  if (!node.snippet) return fusion.add_with_inputs({Code::Apply, node.type, node.op}, std::move(inputs));
   return fusion.add_call(node.snippet, std::move(inputs), node.output);
 }
 

@@ -69,7 +69,7 @@ private:
   void note_stacking(const Node& update, const Shape& box);
   std::optional<core::Layout> enter_reduction(const Node& node, core::Layout map);
   codegen::Id add_operation(NodeId id, std::span<const core::Layout* const> maps);
-  codegen::Id add_call(const Node& node, std::span<const core::Layout* const> maps);
+  codegen::Id add_with_list(const Node& node, std::span<const core::Layout* const> maps);
   /// Gives a map the axes that the kernel has gained since it was made.
   core::Layout padded(core::Layout map) const;
   /// How many times the kernel evaluates a value that it reads through `map`.

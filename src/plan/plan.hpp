@@ -82,6 +82,11 @@ struct Step {
   std::vector<NodeId> computed{};
   /// The scratch slot in which a primitive reports a graph::Failure, if it can have one.
   std::optional<Slot> fault_record{};
+  /// A primitive's step may have a form that gives the same bits with only fixed kernels, since its
+  /// maps have launches of their own. It runs until the step's own kernels are built.
+  std::shared_ptr<const Step> plain{};
+  /// How much more work that form's fixed kernels have than the step's own, as work.hpp counts it.
+  double plain_work = 0;
 };
 
 using Plan = std::vector<Step>;

@@ -2,9 +2,10 @@
 
 #include "core/assert.hpp"
 #include "plan/cost.hpp"
-#include "plan/primitive.hpp"
+#include "plan/plain_steps.hpp"
 #include "plan/scheduler.hpp"
 #include "plan/tuning.hpp"
+#include "plan/work.hpp"
 
 #include <algorithm>
 
@@ -153,7 +154,10 @@ Attempt plan_step(const Progress& progress, NodeId id, Step step, std::optional<
       step.commands.emplace_back(Copy{memory_of(dag, *overwritten), memory_of(dag, id)});
     }
   }
-  node.primitive->plan(invocation);
+  for (const Input& input : invocation.inputs)
+    invocation.map_work += input.load ? work_per_item(input.load->spec, progress.traits) : 0;
+  if (invocation.store) invocation.map_work += work_per_item(invocation.store->spec, progress.traits);
+  plan_both_forms(invocation);
   return {std::move(step)};
 }
 

@@ -15,6 +15,7 @@ namespace {
 
 void override_one(Traits& traits, std::string_view source, std::string_view setting) {
   const std::map<std::string_view, bool*> flags = {
+      {"all_hot", &traits.all_hot},
       {"batches", &traits.batches},
       {"doubles", &traits.target.doubles},
       {"fast_doubles", &traits.fast_doubles},
@@ -30,6 +31,7 @@ void override_one(Traits& traits, std::string_view source, std::string_view sett
       {"max_argument_bytes", &traits.max_argument_bytes},
       {"max_depth", &traits.max_depth},
       {"max_item_work", &traits.max_item_work},
+      {"max_kernels", &traits.max_kernels},
       {"max_launch_work", &traits.max_launch_work},
       {"max_ops", &traits.max_ops},
       {"max_pinned_bytes", &traits.max_pinned_bytes},
@@ -93,6 +95,22 @@ std::int64_t most_work_of_a_launch(const DeviceInfo& device) {
          (has_wide_units ? tuning::work::per_wide_unit : tuning::work::per_narrow_unit);
 }
 
+Builds find_builds(std::string_view source, std::string_view name) {
+  if (name == "background") return Builds::Background;
+  if (name == "wait") return Builds::Wait;
+  if (name == "never") return Builds::Never;
+  core::fail<ValueError>("{}: '{}' is none of background, wait and never", source, name);
+}
+
+Builds builds_for(const QueueOptions& options) {
+  const char* const setting = std::getenv("CLARET_BUILDS");
+  const bool is_set = setting != nullptr && *setting != '\0';
+  const Builds builds = options.builds ? *options.builds
+                        : is_set       ? find_builds("CLARET_BUILDS", setting)
+                                       : Builds::Background;
+  return options.fast_math && builds == Builds::Background ? Builds::Wait : builds;
+}
+
 } // namespace
 
 Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
@@ -101,7 +119,7 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
              .fast_math = options.fast_math,
              .ptx = device.platform == "NVIDIA CUDA"},
       // Mesa's llvmpipe runs work-items as SIMD lanes, and allows each only short loops.
-      gpu_schedule(!target.cpu || is_llvmpipe(device)),
+      gpu_schedule(!target.cpu || is_llvmpipe(device)), builds(builds_for(options)),
       staged_transfers(!target.cpu && !device.unified_memory), host_blas(target.cpu),
       // This is the first of NVIDIA's drivers on which it was tried.
       lends_all_local_memory(target.ptx &&
@@ -115,7 +133,8 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
       max_ops(tuning::max_ops), max_pinned_bytes(tuning::max_pinned_bytes),
       max_launch_work(most_work_of_a_launch(device)),
       max_item_work(is_llvmpipe(device) ? tuning::work::per_llvmpipe_item
-                                        : tuning::work::per_item) {
+                                        : tuning::work::per_item),
+      max_kernels(device.platform == "Portable Computing Language" ? tuning::max_pocl_kernels : INT64_MAX) {
   memory_bytes = std::min(memory_bytes,
                           core::bytes_from_environment("CLARET_MEMORY_LIMIT").value_or(INT64_MAX));
   if (const char* const settings = std::getenv("CLARET_TRAITS")) {
@@ -135,3 +154,7 @@ void Traits::limit_groups_to(std::int64_t work_items) {
 }
 
 } // namespace claret::plan
+
+claret::Builds claret::builds_named(std::string_view name) {
+  return plan::find_builds("builds", name);
+}

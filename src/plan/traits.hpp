@@ -16,8 +16,11 @@ struct Traits {
 
   codegen::Target target;
   bool gpu_schedule;
+  Builds builds;
+  /// Whether a kernel is built in the background as soon as it has been interpreted once.
+  bool all_hot = false;
   bool wide_indices = false;
-  /// Whether runs of small launches may share a batch kernel.
+  /// Whether runs of small launches may share a launch, of a batch kernel or the interpreter.
   bool batches = true;
   /// Whether independent steps of a compiled function may share a joint kernel.
   bool joints = true;
@@ -41,6 +44,8 @@ struct Traits {
   /// The most work of one launch and of one of its work-items, as work.hpp counts it.
   std::int64_t max_launch_work;
   std::int64_t max_item_work;
+  /// Once the process has this many programs, it builds only those that it cannot do without.
+  std::int64_t max_kernels;
 };
 
 } // namespace claret::plan

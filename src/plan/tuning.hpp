@@ -1,6 +1,7 @@
 // Every number that steers fusion and scheduling. None of them affects what a program means.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace claret::plan::tuning {
@@ -46,6 +47,10 @@ inline constexpr long few_readers = 64;
 inline constexpr std::int64_t bytes_per_reader = 1024;
 /// Generated kernels that a queue keeps ready. The rest are a few milliseconds away, on disk.
 inline constexpr std::size_t kernels_kept = 1024;
+/// PoCL aborts a process that has about 8,000 kernels, since each takes eight memory mappings.
+inline constexpr std::int64_t max_pocl_kernels = 4000;
+/// The interpreter is given this many buffers at every launch, so no kernel has more.
+inline constexpr std::size_t max_buffers = 64;
 /// Plans that a queue keeps. Each position of a moving slice has its own, so loops need hundreds.
 inline constexpr std::size_t plans_kept = 1024;
 /// Recordings that a compiled function keeps. Each holds what the function has uploaded.
@@ -120,8 +125,18 @@ struct TileSize {
   int length;
 };
 
+/// Times in microseconds, for a kernel of ordinary length.
+struct BuildTimes {
+  /// To build it, and to load it from the disk cache.
+  double build;
+  double load;
+  /// Once interpreting it has lost this much, it is built in the background.
+  double hot;
+};
+
 namespace gpu {
 
+inline constexpr BuildTimes build_times{80e3, 3e3, 4e3};
 /// A launch takes as long as rewriting this many bytes.
 inline constexpr std::int64_t launch_bytes = std::int64_t{2} << 20;
 /// NVIDIA reaches copy speed only with accesses of this size.
@@ -146,6 +161,8 @@ inline constexpr std::int64_t max_burst_bytes = 128;
 inline constexpr std::int64_t max_burst_instructions = 192;
 /// A second launch costs about as much as this many steps.
 inline constexpr std::int64_t steps_worth_splitting = 16;
+/// The longest row that is shared out one step to each member, if it is the only one.
+inline constexpr std::int64_t lone_steps = 256;
 /// With fewer for each member, a part would spend its time combining the team.
 inline constexpr std::int64_t least_part_steps = 8;
 /// A warp then reads whole sectors and writes half lines; with spread lanes, half lines of both.
@@ -163,6 +180,8 @@ inline constexpr std::int64_t max_local_bytes = std::int64_t{16} << 10;
 
 namespace cpu {
 
+/// PoCL holds up all launches while it makes machine code, so no build is quite in the background.
+inline constexpr BuildTimes build_times{250e3, 20e3, 40e3};
 /// A launch takes as long as rewriting this many bytes.
 inline constexpr std::int64_t launch_bytes = std::int64_t{32} << 10;
 /// An AVX-512 register; on narrower machines the compiler unrolls.
@@ -208,6 +227,54 @@ inline constexpr std::int64_t slow_double_factor = 16;
 
 } // namespace work
 
+namespace small {
+
+/// A step that needs no plan is one work-group's on any device, and has a few nodes and instructions.
+inline constexpr std::int64_t max_items = 512;
+inline constexpr std::size_t max_parts = 48;
+/// Its indices have 32 bits.
+inline constexpr std::int64_t max_bytes = INT32_MAX;
+
+} // namespace small
+
+namespace host {
+
+/// The host keeps a copy of an array up to this size that it has made.
+inline constexpr std::int64_t max_kept_bytes = 4096;
+inline constexpr std::size_t lists_kept = 64;
+/// A block takes hardly longer to download than an item. It is fetched after this many reads of parts.
+inline constexpr std::int64_t block_bytes = std::int64_t{32} << 10;
+inline constexpr int reads_before_block = 2;
+
+} // namespace host
+
+namespace interpreter {
+
+// Times are in microseconds.
+
+/// An instruction for one chunk takes a core this long, and a GPU's compute unit this long when it is
+/// full. One work-item waits for it as long as the third figure.
+inline constexpr double cpu_word_time = 3e-3;
+inline constexpr double gpu_word_time = 2e-4;
+inline constexpr double gpu_word_latency = 0.08;
+/// The same for each item, in the op table's units, and the time of such a unit.
+inline constexpr double word_work = 16;
+inline constexpr double work_time = 1e-5;
+/// A launch, and a work-item that is worth waking a thread for.
+inline constexpr double launch_time = 4;
+inline constexpr double cpu_task_time = 40;
+/// A step joins a list if it takes no longer than the upload and the launch that this spares.
+inline constexpr double most_listed_time = 20;
+/// A kernel that is built gains little from a list, and only in a run of this many small launches.
+inline constexpr int least_run_of_built = 8;
+/// The device starts on a list only when it is complete. It is uploaded in one small transfer.
+inline constexpr std::size_t max_steps = 128;
+inline constexpr std::size_t full_list_bytes = std::size_t{48} << 10;
+/// By repertoire, the kernels that may be built for want of an interpreter before it is built itself.
+inline constexpr std::int64_t prices[] = {0, 8, 32};
+
+} // namespace interpreter
+
 namespace batches {
 
 /// A batch takes two commands, so the first launches of a run go alone, in case it ends there.
@@ -221,8 +288,6 @@ inline constexpr std::int64_t max_buffers = 32;
 /// loop never earns back a build, so there is a least number too.
 inline constexpr int window = 64;
 inline constexpr std::size_t least_misses = 256;
-/// A build that fails will most likely fail again, so each multiplies that number by this.
-inline constexpr std::size_t patience_after_failure = 16;
 inline constexpr std::size_t max_parts = 24;
 inline constexpr std::size_t max_instructions = 1024;
 inline constexpr std::size_t kernels_kept = 16;
@@ -286,6 +351,10 @@ inline constexpr std::int64_t most_depth = 64;
 /// Asynchronous copies of float32 need shallower strips, so they are kept for a long inner
 /// dimension.
 inline constexpr std::int64_t least_asynchronous_inner = 2048;
+/// The one tile of the kernel that takes any product until that product's own is built, and how many
+/// times as long it is thought to take.
+inline constexpr std::int64_t plain_side = 32;
+inline constexpr int plain_slowness = 4;
 /// Rows of tiles that are worked on together, so that both factors are read mostly from the cache.
 inline constexpr std::int64_t band = 8;
 /// A product with fewer tiles of this side than compute units is split, if its inner dimension is
@@ -341,6 +410,8 @@ inline constexpr std::int64_t alignment = 128;
 
 /// A filter writes out a window of up to this many items, and a rank filter sorts it in registers.
 inline constexpr std::int64_t most_written_neighbours = 64;
+/// A weighted sum along one axis has so many lengths that only these few get a kernel each.
+inline constexpr std::int64_t most_written_terms = 7;
 /// A resampled item is a map of up to this many taps, and a reduction of more.
 inline constexpr std::int64_t most_written_taps = 16;
 /// The steps that an iteration takes before it waits to see whether it has converged.

@@ -41,9 +41,7 @@ std::int64_t HandwrittenKernels::step_work() const {
 }
 
 std::int64_t HandwrittenKernels::most_steps() const {
-  std::int64_t work = step_work();
-  for (const plan::Launch& map : maps_) work += plan::work_per_item(map.spec, invocation_.traits);
-  return plan::most_steps(work, invocation_.traits);
+  return plan::most_steps(step_work() + invocation_.map_work, invocation_.traits);
 }
 
 void HandwrittenKernels::launch_tasks(const char* kernel, std::int64_t tasks, std::int64_t steps,

@@ -42,6 +42,10 @@ void Stretch::about_to_block() {
     this_thread.token = interpreter.suspend();
 }
 
+bool Stretch::is_alone() {
+  return this_thread.stretches == 1;
+}
+
 Uninterrupted::Uninterrupted() {
   ++this_thread.uninterrupted;
 }
@@ -56,6 +60,10 @@ bool interruptible() {
 
 bool interrupted() {
   return interpreter.interrupted();
+}
+
+bool is_in_notebook() {
+  return interpreter.is_notebook;
 }
 
 void handle_signals() {

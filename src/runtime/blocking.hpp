@@ -18,6 +18,8 @@ public:
 
   /// Suspends the interpreter, if there is one.
   static void about_to_block();
+  /// Whether this thread has just one, and so holds no more than one lock.
+  static bool is_alone();
 };
 
 /// A scope that may take long.
@@ -38,6 +40,16 @@ private:
   std::unique_lock<std::recursive_mutex> lock_;
 };
 
+/// A scope in which a thread gives up the lock that it holds.
+class Unlocked : Blocking {
+public:
+  explicit Unlocked(std::recursive_mutex& mutex) : mutex_(mutex) { mutex_.unlock(); }
+  ~Unlocked() { mutex_.lock(); }
+
+private:
+  std::recursive_mutex& mutex_;
+};
+
 /// While any lives on a thread, that thread's waits run to their end.
 struct Uninterrupted {
   Uninterrupted();
@@ -49,6 +61,8 @@ struct Uninterrupted {
 /// Whether a user can interrupt this thread's waits, and whether they have.
 bool interruptible();
 bool interrupted();
+
+bool is_in_notebook();
 
 /// Runs the interpreter's pending signal handlers, which may throw. No lock may be held.
 void handle_signals();

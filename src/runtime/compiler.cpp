@@ -6,14 +6,15 @@
 #include "core/tokens.hpp"
 #include "os/signals.hpp"
 #include "runtime/blocking.hpp"
+#include "runtime/device.hpp"
 #include "runtime/loop_guard.hpp"
 #include "runtime/process.hpp"
+#include "runtime/progress_line.hpp"
 #include "runtime/prototypes.hpp"
 #include "runtime/quirks.hpp"
 
 #include <algorithm>
-#include <future>
-#include <thread>
+#include <cstdlib>
 
 namespace claret::runtime {
 namespace {
@@ -22,11 +23,13 @@ namespace {
 constexpr std::size_t user_programs_kept = 64;
 
 /// Changes whenever the fields of a disk cache entry do.
-constexpr int entry_format = 1;
+constexpr int entry_format = 2;
 enum Field : std::uint8_t { BinaryField, LogField, SignaturesField, FieldCount };
 
 /// Stands in for the option -w, which NVIDIA's compiler remembers for all later programs.
 constexpr const char* no_warnings = "#pragma clang diagnostic ignored \"-Weverything\"\n";
+
+std::atomic<std::int64_t> programs_made = 0;
 
 std::string trimmed(std::string text) {
   text.erase(text.find_last_not_of(std::string_view(" \n\r\0", 4)) + 1);
@@ -63,6 +66,7 @@ Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timel
                             device.version, device.driver_version)),
       declares_builtins_(is_pocl(device) && device.type == DeviceType::Cpu && device.doubles),
       guards_loops_(cuts_loops_short(device)), hides_widenings_(is_rusticl(device)),
+      compiles_at_launch_(compiles_at_launch(device)), is_thread_safe_(!device.name.starts_with("Oclgrind")),
       user_programs_(user_programs_kept) {}
 
 template <class Compile>
@@ -70,46 +74,77 @@ Binary Compiler::load_or(const Title& title, const std::string& source, const st
                          const Compile& compile) {
   dump_source(title, source, options);
   HostActivity activity(timeline_, title.name, "from source");
-  const std::string key = identity_ + options + '\0' + source;
+  ++programs_made;
+  const std::string key = key_of(source, options);
   if (const auto fields = disk_.load(key); fields && fields->size() == FieldCount) {
-    if (const cl::Program program = load((*fields)[BinaryField], options); program() != nullptr) {
+    const cl::Program program = compiles_at_launch_ ? compile(true).program : load((*fields)[BinaryField], options);
+    if (program() != nullptr) {
       ++cache_loads_;
       activity.ops = "from the disk cache";
       return {program, (*fields)[LogField], deserialize((*fields)[SignaturesField])};
     }
   }
-  Binary built = compile();
-  if (const std::string binary = disk_.enabled() ? binary_of(built.program) : ""; !binary.empty()) {
-    disk_.store(key, {binary, built.log, serialize(built.signatures)});
-  }
+  Binary built = compile(false);
+  ++compiles_;
+  const std::string binary = disk_.enabled() && !compiles_at_launch_ ? binary_of(built.program) : "";
+  if (compiles_at_launch_ || !binary.empty()) disk_.store(key, {binary, built.log, serialize(built.signatures)});
   return built;
 }
 
-std::vector<cl::Program> Compiler::build_generated(const std::vector<GeneratedSource>& sources) {
+std::string Compiler::key_of(const std::string& source, const std::string& options) const {
+  return identity_ + options + '\0' + source;
+}
+
+void Compiler::adapt(GeneratedSource& source) const {
+  if (guards_loops_) source.text = with_loop_guards(source.text);
+  if (hides_widenings_) source.text = with_hidden_widenings(source.text);
+  // An early return would put the barriers of larger groups under a condition.
+  std::erase_if(source.kernels, [&](const KernelCall& call) { return !compiles_at_launch_ || call.group_size > 1; });
+  if (!source.kernels.empty()) source.text = with_idle_launches(source.text);
+}
+
+cl::Program Compiler::build_generated(GeneratedSource source) {
   enter_compiler();
-  const Blocking blocking;
-  const os::SignalShield shield(os::SignalShield::During::Build); // the helpers inherit it
-  std::vector<cl::Program> programs(sources.size());
-  std::atomic<std::size_t> next = 0;
-  const auto build_some = [&] {
-    for (std::size_t k = next++; k < sources.size(); k = next++) {
-      GeneratedSource source = sources[k];
-      if (guards_loops_) source.text = with_loop_guards(source.text);
-      if (hides_widenings_) source.text = with_hidden_widenings(source.text);
-      const auto from_source = [&] { return compile_generated(source); };
-      programs[k] = load_or(source.title, source.text, source.options, from_source).program;
-    }
+  adapt(source);
+  const auto from_source = [&](bool /*is_known*/) {
+    Binary built = compile_generated(source);
+    for (const KernelCall& call : source.kernels) make_machine_code(built.program, call);
+    return built;
   };
-  // Oclgrind's builds share one LLVM context, so it crashes if two run at once.
-  const bool is_thread_safe = !query<CL_DEVICE_NAME>(device_).starts_with("Oclgrind");
-  const std::size_t threads =
-      is_thread_safe ? std::min<std::size_t>(sources.size(), std::thread::hardware_concurrency())
-                     : 1;
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < threads) helpers.push_back(std::async(build_some));
-  build_some();
-  for (std::future<void>& helper : helpers) helper.get();
-  return programs;
+  return load_or(source.title, source.text, source.options, from_source).program;
+}
+
+bool Compiler::is_cached(GeneratedSource source) const {
+  adapt(source);
+  return disk_.load(key_of(source.text, source.options)).has_value();
+}
+
+std::int64_t Compiler::group_limit(const cl::Program& program, const std::string& kernel) const {
+  return Int(work_group_limit(create<cl::Kernel>("creating a kernel", program, kernel.c_str()), device_)).value;
+}
+
+std::int64_t Compiler::count_miss(std::string_view what) {
+  const std::string key = identity_ + std::string(what);
+  const std::optional<DiskCache::Fields> fields = disk_.load(key);
+  const std::int64_t count = 1 + (fields && !fields->empty() ? std::strtoll(fields->front().c_str(), nullptr, 10) : 0);
+  disk_.store(key, {std::to_string(count)});
+  return disk_.enabled() ? count : ++misses_;
+}
+
+std::int64_t Compiler::programs_in_process() {
+  return programs_made;
+}
+
+void Compiler::make_machine_code(const cl::Program& program, const KernelCall& call) const {
+  const char* const doing = "building a kernel";
+  auto kernel = create<cl::Kernel>(doing, program, call.name.c_str());
+  for (cl_uint k = 0; k < call.parameter_bytes.size(); ++k) {
+    const std::vector<std::byte> zeros(call.parameter_bytes[k]);
+    check(kernel.setArg(k, zeros.size(), zeros.data()), doing);
+  }
+  const auto queue = create<cl::CommandQueue>(doing, context_, device_, cl_command_queue_properties{});
+  check(queue.enqueueNDRangeKernel(kernel, cl::NullRange, {1, 1}, {1, 1}), doing);
+  check(queue.finish(), doing);
 }
 
 Binary Compiler::build_user(const Title& title, const std::string& source,
@@ -123,7 +158,9 @@ Binary Compiler::build_user(const Title& title, const std::string& source,
   const auto rebuild = [&](const std::string& appendix) {
     return variant(source + appendix, options);
   };
-  const auto from_source = [&] {
+  const auto from_source = [&](bool is_known) {
+    const ProgressLine progress(1);
+    if (is_known) return compile(title.what, source, all_options);
     const std::optional<std::string> padded = with_spare_parameters(source);
     const cl::Program described = padded ? variant(*padded, all_options) : cl::Program();
     const bool is_apart = described() != nullptr;
@@ -137,7 +174,9 @@ Binary Compiler::build_user(const Title& title, const std::string& source,
     const os::SignalShield shield(os::SignalShield::During::Build);
     dump_source(title, source, options);
     const HostActivity activity(timeline_, title.name, "from source");
-    return from_source();
+    Binary built = from_source(false);
+    ++compiles_;
+    return built;
   }
   return user_programs_.get(options + '\0' + source, [&] {
     const os::SignalShield shield(os::SignalShield::During::Build);
@@ -170,7 +209,6 @@ Binary Compiler::compile(std::string_view what, const std::string& source,
   if (status != CL_SUCCESS) {
     throw BuildError(fmt::format("{} does not build ({})", what, status_name(status)), log);
   }
-  ++compiles_;
   return {program, log, {}};
 }
 
@@ -188,10 +226,7 @@ Binary Compiler::compile_generated(const GeneratedSource& source) {
     const cl::Program program =
         try_compile("building a kernel", *text, source.options + skip_builtins_header);
     // A version of PoCL that refuses the prototypes still gets the ordinary build.
-    if (program() != nullptr) {
-      ++compiles_;
-      return {program, "", {}};
-    }
+    if (program() != nullptr) return {program, "", {}};
   }
   return compile(source.title.what, no_warnings + source.text, source.options);
 }

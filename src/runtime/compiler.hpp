@@ -30,21 +30,43 @@ struct Title {
   std::string what;
 };
 
+/// How a kernel is going to be launched.
+struct KernelCall {
+  std::string name;
+  std::int64_t group_size;
+  std::vector<std::size_t> parameter_bytes{};
+
+  void add_buffers(std::size_t count) { parameter_bytes.insert(parameter_bytes.end(), count, sizeof(cl_mem)); }
+};
+
 /// A program that Claret has written.
 struct GeneratedSource {
   Title title;
   std::string text;
   std::string options;
+  std::vector<KernelCall> kernels{};
 };
 
-/// Not thread-safe.
+/// Only build_user() needs the queue's lock.
 class Compiler {
 public:
   Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timeline& timeline);
 
-  /// Builds the programs side by side. It uses the disk cache alone, since the caller keeps each
-  /// kernel under a cheaper key than its source.
-  std::vector<cl::Program> build_generated(const std::vector<GeneratedSource>& sources);
+  /// It uses the disk cache alone, since the caller keeps each kernel under a cheaper key than its
+  /// source. The caller must also have put up a SignalShield.
+  cl::Program build_generated(GeneratedSource source);
+  bool is_cached(GeneratedSource source) const;
+  std::int64_t group_limit(const cl::Program& program, const std::string& kernel) const;
+
+  /// Oclgrind's builds and launches share one LLVM context, so it crashes if two run at once.
+  bool is_thread_safe() const { return is_thread_safe_; }
+
+  /// Counts that `what` was missing once more, and returns how often it has been on this device, as
+  /// far as the disk cache remembers.
+  std::int64_t count_miss(std::string_view what);
+
+  /// Of all queues.
+  static std::int64_t programs_in_process();
 
   Binary build_user(const Title& title, const std::string& source, const std::string& options);
 
@@ -59,6 +81,9 @@ private:
   cl::Program try_compile(const char* doing, const std::string& source,
                           const std::string& options) const;
   Binary compile_generated(const GeneratedSource& source);
+  void adapt(GeneratedSource& source) const;
+  void make_machine_code(const cl::Program& program, const KernelCall& call) const;
+  std::string key_of(const std::string& source, const std::string& options) const;
   cl::Program load(const std::string& binary, const std::string& options) const;
   std::string binary_of(const cl::Program& program) const;
 
@@ -74,7 +99,11 @@ private:
   bool guards_loops_;
   /// Whether they hide their conversions to 64 bits, as quirks.hpp explains.
   bool hides_widenings_;
+  /// Whether machine code is made at the first launch, and kept by the driver, as quirks.hpp explains.
+  bool compiles_at_launch_;
+  bool is_thread_safe_;
   DiskCache disk_;
+  std::atomic<std::int64_t> misses_ = 0;
   LruCache<std::string, Binary> user_programs_;
   std::atomic<std::size_t> compiles_ = 0;
   std::atomic<std::size_t> cache_loads_ = 0;

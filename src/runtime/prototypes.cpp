@@ -100,6 +100,7 @@ private:
     add("get_global_id get_global_offset get_global_size get_group_id get_local_id get_local_size "
         "get_num_groups",
         "size_t", {"uint"});
+    add("get_work_dim", "uint", {"void"});
     add("barrier", "void", {"cl_mem_fence_flags"}, "convergent");
     for (const char* space : {"global", "local"}) {
       for (const std::string_view type : {"int", "uint", "long", "ulong"}) {

@@ -57,6 +57,19 @@ std::string place_of(std::int64_t line, std::string_view source) {
 
 } // namespace
 
+std::string with_idle_launches(std::string_view source) {
+  std::string guarded;
+  const char* copied = source.data();
+  bool in_heading = false;
+  for (const Token& token : core::tokenize(source)) {
+    if (token == "kernel") in_heading = true;
+    if (token != "{" || !std::exchange(in_heading, false)) continue;
+    guarded.append(std::exchange(copied, token.text.end()), token.text.end());
+    guarded += " if (get_work_dim() > 1) return;";
+  }
+  return guarded.append(copied, source.end());
+}
+
 std::string with_hidden_widenings(std::string_view source) {
   std::string macros;
   for (const char* type : {"long", "ulong"}) {

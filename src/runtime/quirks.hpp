@@ -17,6 +17,15 @@ inline bool is_rusticl(const DeviceInfo& device) {
   return device.platform == "rusticl";
 }
 
+/// On a CPU, PoCL makes a kernel's machine code at its first launch, and keeps that in a cache of its
+/// own. Asked for a binary, it compiles each kernel once more, in a form that no launch uses.
+inline bool compiles_at_launch(const DeviceInfo& device) {
+  return is_pocl(device) && device.type == DeviceType::Cpu;
+}
+
+/// A source for one-dimensional launches, whose kernels do nothing in a launch of two dimensions.
+std::string with_idle_launches(std::string_view source);
+
 /// A source for one-dimensional launches, in which no conversion to 64 bits looks like one. Mesa 22
 /// gets it wrong when it compares an int that was widened to a long with a constant.
 std::string with_hidden_widenings(std::string_view source);

@@ -48,9 +48,9 @@ Stream::Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memo
       has_native_kernels_((query<CL_DEVICE_EXECUTION_CAPABILITIES>(query<CL_QUEUE_DEVICE>(queue_)) &
                            CL_EXEC_NATIVE_KERNEL) != 0),
       backlog_(device.compute_units), timeline_(device.name, gives_times(queue_)),
-      pool_(queue_, device, memory_limit), compiler_(queue_, device, timeline_),
+      pool_(queue_, device, memory_limit), compiler_(queue_, device, timeline_), builder_(compiler_),
       transfers_(queue_, backlog_, timeline_, staged),
-      zeroing_(compiler_, query<CL_QUEUE_DEVICE>(queue_), device.type == DeviceType::Cpu),
+      zeroing_(builder_, query<CL_QUEUE_DEVICE>(queue_), device.type == DeviceType::Cpu),
       drain_([this] { finish_quietly(); }) {
   if (cuts_loops_short(device)) loop_guard_.emplace(QueueInContext{context_, queue_});
 }
@@ -82,6 +82,7 @@ void Stream::release_held() {
     held_ = held;
     throw;
   }
+  small_run_ = 0;
 }
 
 std::int64_t Stream::work_group_limit(const cl::Kernel& kernel) const {
@@ -191,7 +192,7 @@ void Stream::finish() {
 
 Stats Stream::stats() {
   release_held();
-  Stats stats{.launches = launches_, .bytes_written = bytes_written_};
+  Stats stats{.launches = launches_, .bytes_written = bytes_written_, .interpreted = interpreted_};
   pool_.report(stats);
   compiler_.report(stats);
   return stats;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/backlog.hpp"
-#include "runtime/compiler.hpp"
+#include "runtime/builder.hpp"
 #include "runtime/loop_guard.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/process.hpp"
@@ -52,6 +52,7 @@ public:
   const cl::Context& context() const { return context_; }
   Pool& pool() { return pool_; }
   Compiler& compiler() { return compiler_; }
+  Builder& builder() { return builder_; }
   Transfers& transfers();
 
   const Timeline& timeline() const { return timeline_; }
@@ -104,6 +105,13 @@ public:
   void hold(HeldLaunches* launches) { held_ = launches; }
   void release_held();
 
+  /// How many small launches have followed each other, held or not. Any other command ends the run,
+  /// so whoever makes a small launch has to say that it has not.
+  int small_run() const { return small_run_; }
+  void continue_small_run(int length) { small_run_ = longer_run(length); }
+  /// It goes round, but never back to 0.
+  static int longer_run(int length) { return length % INT16_MAX + 1; }
+
   /// Makes sure that the device starts on all launches so far. Small ones may otherwise be held
   /// back until a few more have followed, or until something waits.
   void flush();
@@ -125,6 +133,7 @@ public:
   void finish_quietly() const { queue_.finish(); }
 
   void count_written(std::int64_t bytes) { bytes_written_ += static_cast<std::size_t>(bytes); }
+  void count_interpreted() { ++interpreted_; }
   Stats stats();
 
 private:
@@ -148,13 +157,16 @@ private:
   Timeline timeline_;
   Pool pool_;
   Compiler compiler_;
+  Builder builder_;
   Transfers transfers_;
   Zeroing zeroing_;
   std::optional<LoopGuard> loop_guard_;
   HeldLaunches* held_ = nullptr;
   std::vector<std::pair<cl::Buffer, void*>> refused_unmaps_;
   double unflushed_work_ = 0;
+  int small_run_ = 0;
   std::size_t launches_ = 0;
+  std::size_t interpreted_ = 0;
   std::size_t bytes_written_ = 0;
   std::size_t commands_since_milestone_ = 0;
   cl::Event milestone_;

@@ -4,7 +4,7 @@
 // NVIDIA's hangs or fails from 2 GiB on some models.
 #pragma once
 
-#include "runtime/compiler.hpp"
+#include "runtime/builder.hpp"
 
 namespace claret::runtime {
 
@@ -17,14 +17,14 @@ public:
     std::size_t group_size;
   };
 
-  Zeroing(Compiler& compiler, cl::Device device, bool is_cpu)
-      : compiler_(compiler), device_(std::move(device)), is_cpu_(is_cpu) {}
+  Zeroing(Builder& builder, cl::Device device, bool is_cpu)
+      : builder_(builder), device_(std::move(device)), is_cpu_(is_cpu) {}
 
   /// Sets the kernel's arguments, after it has built the kernel if this is its first use.
   Launch prepare(cl_mem target, std::size_t bytes);
 
 private:
-  Compiler& compiler_;
+  Builder& builder_;
   cl::Device device_;
   bool is_cpu_;
   cl::Kernel kernel_;

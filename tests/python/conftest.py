@@ -11,6 +11,7 @@ os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it when it is first imported
 
 def pytest_addoption(parser):
     parser.addoption("--programs", type=int, default=16, help="how many programs to generate")
+    parser.addoption("--built", type=int, default=16, help="how many of them to build as well")
     parser.addoption("--seed", type=int, default=0, help="which programs to generate")
 
 

@@ -32,7 +32,7 @@ void for_each_queue(const char* name, const std::vector<Array>& arrays, const Ac
 void eval(const std::vector<Array>& arrays) {
   if (ops::is_logging()) return ops::logged<void, const std::vector<Array>&>("eval", eval, arrays);
   for_each_queue("eval", arrays, [](detail::Engine& engine, std::span<const graph::NodePtr> nodes) {
-    execute::evaluate(engine, nodes);
+    execute::evaluate_unlocking(engine, nodes);
   });
 }
 

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
+#include "execute/known_items.hpp"
 #include "ops/call.hpp"
 #include "ops/checks.hpp"
 #include "ops/logger.hpp"
@@ -89,10 +90,14 @@ Event download(const char* name, const Array& array, HostTarget target,
       "scalar i does; choose with where(), index with take(), or return the array and read it "
       "outside");
   call.engine().require_items(call.name());
+  const ops::ArrayState& view = ops::state(array);
+  if (timing == Timing::Blocking && target.size > 0 && view.storage->loans == 0 &&
+      execute::read_known_items(call.engine(), view.value(), target.data))
+    return {};
   if (!options.wait_for.empty())
-    execute::check_now(call.engine(), ops::state(array).storage->value);
+    execute::check_now(call.engine(), view.storage->value);
   call.engine().stream().wait_for(options.wait_for);
-  return execute::download(call.engine(), name, ops::state(array).value(), target.data, timing);
+  return execute::download(call.engine(), name, view.value(), target.data, timing);
 }
 
 Event upload(const char* name, const Array& array, HostSource source, const EnqueueOptions& options,

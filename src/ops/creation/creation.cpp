@@ -1,4 +1,5 @@
 #include "core/error.hpp"
+#include "execute/known_items.hpp"
 #include "ops/array/assignment.hpp"
 #include "ops/logged.hpp"
 
@@ -102,7 +103,13 @@ Array make_range(const Scalar& start, const Scalar& stop, const Scalar& step,
         call.apply(Op::subtract, call.cast(call.constant(second, type), working), first);
     items = call.apply(Op::add, first, call.apply(Op::multiply, std::move(items), delta));
   }
-  return call.result(call.cast(std::move(items), type));
+  items = call.cast(std::move(items), type);
+  if (type == Type::Int64 && integers && count * core::size_of(type) <= plan::tuning::host::max_kept_bytes) {
+    std::vector<std::uint64_t> known{start.bits()};
+    while (std::ssize(known) < count) known.push_back(known.back() + step.bits());
+    execute::remember_items(*items.node, known.data());
+  }
+  return call.result(std::move(items));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 // NumPy's advanced indexing: from a list of indices to AdvancedIndex.
 
+#include "execute/known_items.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/indexing/masks.hpp"
 
@@ -102,6 +103,11 @@ Array checked(IndexList list, const Array& view, std::size_t axis) {
       fail<IndexError>("index: {} is out of range for an axis of extent {}", index, extent);
     }
     index += index < 0 ? extent : 0;
+  }
+  if (!is_logging()) {
+    const Call call("index", view);
+    if (graph::NodePtr known = execute::index_list(call.engine(), call.name(), list.items, list.shape))
+      return call.result(Value::of(std::move(known)));
   }
   return to_device(list.items, list.shape, view.queue());
 }

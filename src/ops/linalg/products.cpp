@@ -72,6 +72,7 @@ Array matmul(const Array& a, const Array& b) {
     fail<ValueError>("matmul: shapes {} and {} must both have an axis; use * for scalars",
                      a.shape(), b.shape());
   }
+  if (a.ndim() == 1 && b.ndim() == 1 && a.shape() == b.shape()) return sum_of_products(a, b, 0);
   const Array left = atleast_nd(a, 2);
   const Array right = b.ndim() == 1 ? expand_dims(b, 1) : b;
   if (left.shape(-1) != right.shape(-2)) refuse_shapes(a, b, left.shape(-1), right.shape(-2));

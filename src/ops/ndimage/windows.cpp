@@ -45,6 +45,14 @@ Array gather_windows(const Array& a, const Window& window, DType dtype, const Pl
                std::move(items));
 }
 
+/// The image, continued as far as its windows reach.
+Array padded_for(const Array& a, const Window& window, DType dtype) {
+  const std::size_t rank = rank_of(a);
+  Window covered{core::filled(rank, 1), window.lead, window.result, window.modes, window.cval};
+  for (std::size_t axis = 0; axis < rank; ++axis) covered.result[axis] += window.size[axis] - 1;
+  return neighbour(a, covered, core::filled(rank, 0), dtype);
+}
+
 } // namespace
 
 Mode mode_of(const PadOptions& padding) {
@@ -156,10 +164,7 @@ Array neighbour(const Array& a, const Window& window, const Dims& place, DType d
 }
 
 std::vector<Array> listed_neighbours(const Array& a, const Window& window, DType dtype) {
-  const std::size_t rank = rank_of(a);
-  Window covered{core::filled(rank, 1), window.lead, window.result, window.modes, window.cval};
-  for (std::size_t axis = 0; axis < rank; ++axis) covered.result[axis] += window.size[axis] - 1;
-  const Array padded = neighbour(a, covered, core::filled(rank, 0), dtype);
+  const Array padded = padded_for(a, window, dtype);
   std::vector<Array> neighbours;
   for (std::int64_t k = 0; k < core::product(window.size); ++k) {
     std::vector<Index> part;
@@ -194,6 +199,14 @@ Array weighted_sums(const Array& a, const Window& window, const Array& weights, 
                {.dtype = weights.dtype()});
   }
   const Array factors = weights.ravel();
+  if (factors.size() > plan::tuning::most_written_terms && a.size() > 0 && getenv("REDUCE")) {
+    if (const auto [first, end] = moving_axes(a, window); end == first + 1) {
+      Array padded = padded_for(a, window, weights.dtype());
+      if (getenv("CONSUME")) { const Call call("f", padded); state(padded).storage->value->is_consumed = true; }
+      const Array items = sliding_window_view(padded, {factors.size()}, {Int(first).value});
+      return sum(term(items, factors), -1, {.dtype = weights.dtype()});
+    }
+  }
   const std::vector<Array> items = listed_neighbours(a, window, weights.dtype());
   Array total = term(items[0], factors(0));
   for (std::size_t k = 1; k < items.size(); ++k)

@@ -3,15 +3,14 @@
 namespace claret::ops {
 namespace {
 
-constexpr const char* samplers_source =
-#include "samplers.cl.inc"
-    ;
-
-/// It is never destroyed, so that it can be used while statics are.
-const Function& sampler(const char* name, const char* parameters, const char* result,
-                        const char* call) {
-  return *new Function(fmt::format("ulong seed, {}", parameters), result, call,
-                       {name, samplers_source});
+/// Applies a sampler of the op table. The operands have its types already.
+Array sample(Op op, const std::vector<Array>& operands) {
+  if (is_logging()) return logged("draw", sample, op, operands);
+  Call call("draw", operands.front());
+  std::vector<Value> values;
+  values.reserve(operands.size());
+  for (const Array& operand : operands) values.push_back(call.capture(operand));
+  return call.result(call.apply(op, std::span(values)));
 }
 
 /// It works on a number and on an array alike.
@@ -81,48 +80,32 @@ Array Draw::seeds() {
 }
 
 Array Draw::log_gamma(const Array& shape) {
-  static const Function& draw =
-      sampler("gamma", "T shape", "T drawn", "draw_log_gamma(seed, shape)");
-  return draw(seeds(), shape);
+  return sample(Op::draw_log_gamma, {seeds(), shape});
 }
 
 Array Draw::poisson(const Array& mean) {
-  static const Function& draw =
-      sampler("poisson", "T mean", "long drawn", "draw_poisson(seed, mean)");
-  return draw(seeds(), mean);
+  return sample(Op::draw_poisson, {seeds(), mean});
 }
 
 Array Draw::real_poisson(const Array& mean) {
-  static const Function& draw =
-      sampler("poisson", "T mean", "T drawn", "draw_real_poisson(seed, mean)");
-  return draw(seeds(), mean);
+  return sample(Op::draw_real_poisson, {seeds(), mean});
 }
 
 Array Draw::binomial(const Array& trials, const Array& chance) {
-  static const Function& draw = sampler("binomial", "long trials, T chance", "long drawn",
-                                        "draw_binomial(seed, trials, chance)");
-  return draw(seeds(), trials, chance);
+  return sample(Op::draw_binomial, {seeds(), trials, chance});
 }
 
-Array Draw::hypergeometric(const Array& good, const Array& bad, const Array& sample) {
-  // The last input only settles the type that the sampler computes in.
-  static const Function& draw =
-      sampler("hypergeometric", "long good, long bad, long sample, T unused", "long drawn",
-              "draw_hypergeometric(seed, good, bad, sample)");
-  return draw(seeds(), good, bad, sample, zeros({}, working_, generator_.queue()));
+Array Draw::hypergeometric(const Array& good, const Array& bad, const Array& drawn) {
+  return sample(Op::draw_hypergeometric, {seeds(), good, bad, drawn, zeros({}, working_, generator_.queue())});
 }
 
 Array Draw::zipf(const Array& exponent) {
-  static const Function& draw =
-      sampler("zipf", "T exponent", "long drawn", "draw_zipf(seed, exponent)");
   // Past this, any count but 1 is rarer than the smallest float.
-  return draw(seeds(), minimum(exponent, 1e4));
+  return sample(Op::draw_zipf, {seeds(), minimum(exponent, 1e4)});
 }
 
 Array Draw::von_mises(const Array& concentration) {
-  static const Function& draw =
-      sampler("vonmises", "T concentration", "T drawn", "draw_von_mises(seed, concentration)");
-  return draw(seeds(), concentration);
+  return sample(Op::draw_von_mises, {seeds(), concentration});
 }
 
 } // namespace claret::ops

@@ -54,7 +54,7 @@ public:
   /// The same draws as floats, so that the mean has no limit.
   Array real_poisson(const Array& mean);
   Array binomial(const Array& trials, const Array& chance);
-  Array hypergeometric(const Array& good, const Array& bad, const Array& sample);
+  Array hypergeometric(const Array& good, const Array& bad, const Array& drawn);
   Array zipf(const Array& exponent);
   Array von_mises(const Array& concentration);
 

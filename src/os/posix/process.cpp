@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -34,6 +35,12 @@ void advise_huge_pages(void* start, std::size_t bytes) {
   madvise(start, bytes, MADV_HUGEPAGE);
 }
 
+/// Linux gives each thread a niceness of its own. This much more leaves it a third of the weight.
+void lower_thread_priority() {
+  const auto thread = static_cast<id_t>(gettid());
+  setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + 5);
+}
+
 ExitSentinel::~ExitSentinel() {
   if (gettid() == getpid()) handler_();
 }
@@ -45,6 +52,10 @@ std::size_t huge_page_bytes() {
 }
 
 void advise_huge_pages(void* /*start*/, std::size_t /*bytes*/) {}
+
+void lower_thread_priority() {
+  pthread_set_qos_class_self_np(QOS_CLASS_UTILITY, 0);
+}
 
 ExitSentinel::~ExitSentinel() {
   if (pthread_main_np() != 0) handler_();

@@ -10,6 +10,10 @@
 
 namespace claret::os {
 
+bool errors_go_to_terminal() {
+  return isatty(STDERR_FILENO) != 0;
+}
+
 QuietErrors::QuietErrors() : saved_(dup(STDERR_FILENO)) {
   const int nowhere = open("/dev/null", O_WRONLY);
   if (saved_ >= 0) dup2(nowhere, STDERR_FILENO);

@@ -23,6 +23,10 @@ std::size_t huge_page_bytes() {
 
 void advise_huge_pages(void* /*start*/, std::size_t /*bytes*/) {}
 
+void lower_thread_priority() {
+  SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
+}
+
 void after_fork(void (* /*handler*/)()) {}
 
 /// In a DLL, std::atexit() keeps a list of the DLL's own, which runs only after all other threads

@@ -9,6 +9,10 @@
 
 namespace claret::os {
 
+bool errors_go_to_terminal() {
+  return _isatty(_fileno(stderr)) != 0;
+}
+
 QuietErrors::QuietErrors() : saved_(_dup(_fileno(stderr))) {
   const int nowhere = _open("NUL", _O_WRONLY);
   if (saved_ >= 0) _dup2(nowhere, _fileno(stderr));

@@ -2,6 +2,7 @@
 #include "primitives/fft/fft_plan.hpp"
 #include "primitives/fft/stockham.hpp"
 #include "primitives/handwritten.hpp"
+#include "runtime/progress_line.hpp"
 #include "runtime/stream.hpp"
 
 #include <fmt/ranges.h>
@@ -39,6 +40,7 @@ public:
       runtime::enter_compiler();
       const runtime::Blocking blocking;
       const os::SignalShield shield(os::SignalShield::During::Build);
+      const runtime::ProgressLine progress(1);
       const runtime::HostActivity planning(stream.timeline(), "VkFFT", "plan");
       return std::make_shared<FftPlan>(site.name, stream.lend_queue()(), kind, stack_size);
     });

@@ -1,4 +1,7 @@
-"""Generated programs give what NumPy gives. --programs sets how many, and --seed which."""
+"""Generated programs give what NumPy gives, and the same bits however their kernels are run.
+
+--programs sets how many are interpreted, --built how many of those are built too, and --seed which.
+"""
 
 import contextlib
 
@@ -13,7 +16,7 @@ from . import primitives, sequences  # noqa: F401 (they add to KINDS)
 from .accuracy import Unspecified
 from .program import Program
 from .statements import KINDS
-from .twins import Twins, listing, shrunk
+from .twins import Twins, assert_same_bits, listing, replayed, shrunk
 
 EARLY_CUTS = "max_depth=3,max_ops=5,max_pinned_bytes=64,max_argument_bytes=128"
 TRAITS = {
@@ -24,15 +27,28 @@ TRAITS = {
 }
 
 
+def assert_same_when_built(interpreted, racing, waiting):
+    """First builds end at whatever moment they do, then they have ended, then they are waited for."""
+    for queue in (racing, racing, racing, waiting):
+        built = replayed(interpreted.steps, queue)
+        for number, pair in enumerate(zip(built.seen, interpreted.seen, strict=True)):
+            assert_same_bits(*pair, f"check {number}, built and interpreted")
+    racing.finish_builds()
+    assert waiting.stats().interpreted == 0, "a kernel did not build"
+
+
 @needs_doubles
 @pytest.mark.parametrize("traits", TRAITS)
 def test_programs_agree_with_numpy(traits, pytestconfig):
-    queue = claret.Queue(traits=TRAITS[traits])
+    queue = claret.Queue(traits=TRAITS[traits], builds="never")
+    racing = claret.Queue(traits=f"{TRAITS[traits]},all_hot=1", builds="background")
+    waiting = claret.Queue(traits=TRAITS[traits], builds="wait")
+    programs, built = (-(-pytestconfig.getoption(n) // len(TRAITS)) for n in ("--programs", "--built"))
     distinct, failures = set(), []
 
     @seed(f"{traits} {pytestconfig.getoption('--seed')}")
     @settings(
-        max_examples=-(-pytestconfig.getoption("--programs") // len(TRAITS)),
+        max_examples=programs,
         phases=[Phase.generate],
         database=None,
         deadline=None,
@@ -48,6 +64,8 @@ def test_programs_agree_with_numpy(traits, pytestconfig):
                 with contextlib.suppress(Unspecified):
                     program.pick(KINDS)(program)
             program.check_all()
+            if len(distinct) < built:
+                assert_same_when_built(twins, racing, waiting)
         except Exception as failure:
             small = listing(shrunk(twins.steps, queue, failure))
             failures.append(f"{listing(twins.steps)}\n# Shrunk:\n{small}\n# {failure!r}")

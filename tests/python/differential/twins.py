@@ -81,6 +81,7 @@ class Twins:
             "placed": {"device": queue},
         }
         self.steps = []  # each is a method of this class, and its arguments
+        self.seen = []  # what Claret gave for each check
 
     def peek(self, expression):
         """The value in NumPy. Claret does not notice."""
@@ -109,6 +110,7 @@ class Twins:
         self.steps.append((Twins.check, expression, tolerance))
         wanted = np.asarray(self.peek(expression))
         got = np.asarray(eval(expression, self.claret))
+        self.seen.append(got)
         assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape)
         with np.errstate(all="ignore"):
             right = _agree(got.real, wanted.real, tolerance) & _agree(
@@ -124,14 +126,14 @@ class Twins:
         apply, x = eval(f"{function}, {expression}", self.claret)
         never = claret.asarray(np.zeros(16, bool), device=x.device)
         alone = apply(claret.asarray(x.get(), device=x.device)).get()
+        self.seen.append(alone)
         last = (-1,) * x.ndim
         for got, wanted in [
             (claret.where(never[0], False, apply(x)).get(), alone),
             (claret.where(never, False, apply(x[..., None])).get()[..., 0], alone),
             (apply(x[last]).get(), alone[last]),
         ]:
-            same = _agree(got.real, wanted.real, None) & _agree(got.imag, wanted.imag, None)
-            assert same.all(), f"{function} has two values for {expression}"
+            assert_same_bits(got, wanted, f"{function} has two values for {expression}")
 
 
 def listing(steps):
@@ -141,6 +143,21 @@ def listing(steps):
         else f"{how.__name__}({', '.join([text, *[x for x in rest if isinstance(x, str)]])})"
         for how, text, *rest in steps
     )
+
+
+def replayed(steps, queue):
+    twins = Twins(queue)
+    for how, *arguments in steps:
+        how(twins, *arguments)
+    return twins
+
+
+def assert_same_bits(got, wanted, what):
+    """Only the sign and payload of a NaN may differ."""
+    same = _agree(got.real, wanted.real, None) & _agree(got.imag, wanted.imag, None)
+    if not same.all():
+        at = tuple(int(k) for k in np.argwhere(~same)[0])
+        raise AssertionError(f"{what}: {list(at)} is {got[at]!r}, not {wanted[at]!r}")
 
 
 def shrunk(steps, queue, failure):

@@ -1,0 +1,54 @@
+// The running result of one reduction in a routine.
+//
+// It joins the items in the order of codegen/accumulator.cpp, step for step, so a float sum has the
+// same bits whether it is interpreted or built.
+#pragma once
+
+#include "bytecode/emitter.hpp"
+
+#include <optional>
+
+namespace claret::bytecode {
+
+/// A value, and for argmin and argmax where it was found.
+struct Partial {
+  Value value;
+  std::optional<Value> position;
+};
+
+/// Whether joining an item takes several instructions, so that a tile can have only one chunk.
+bool joins_in_several_steps(const codegen::Instruction& reduction);
+
+/// Emits the instructions of one reduction, in the order of the functions below.
+class Totals {
+public:
+  /// It keeps a total for each of the pieces of a step.
+  Totals(Emitter& out, const codegen::KernelSpec& spec, codegen::Id id, int pieces);
+
+  /// The mask must be that of the whole kernel.
+  void add(Partial item);
+  void end_block();
+  /// Joins the pieces, the lanes of a chunk and the members of a team.
+  Partial finish(int lanes, int team);
+
+private:
+  Partial nothing(int cells);
+  Partial joined(const Partial& a, const Partial& b);
+  Partial of_lane(const Partial& own, int kept, int flipped);
+  Partial of_member(const Partial& own, int kept, int factor, int flipped);
+  Partial fold_lanes(int lanes);
+  Partial join_warps(Partial total, int team);
+  Partial join_leaders(const Partial& own, int team);
+
+  Emitter& out_;
+  const codegen::KernelSpec& spec_;
+  const codegen::Instruction& reduction_;
+  int pieces_;
+  Partial neutral_;
+  Partial total_;
+  /// These two are for a compensated sum.
+  std::optional<Value> carry_;
+  std::optional<Value> block_;
+};
+
+} // namespace claret::bytecode

@@ -1,0 +1,12 @@
+// Runs the steps of plan/small_step.hpp, and keeps their plans by their forms.
+#pragma once
+
+#include "execute/plan_cache.hpp"
+
+namespace claret::execute {
+
+/// Stores the root, and returns true, if it needs only small steps. The other arguments are those of
+/// SmallStep::take(). If it returns false, it may still have stored some reductions below the root.
+bool try_small_steps(Engine& engine, Node& root, Reason reason, const Node* writable);
+
+} // namespace claret::execute
