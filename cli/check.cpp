@@ -38,7 +38,8 @@ private:
 
 /// What is wrong with a family's result, or nothing. It runs with built kernels, and then with the
 /// interpreter, which must give the same bits.
-std::string fault_of(const Family& family, const cr::Queue& built, const cr::Queue& interpreted) try {
+std::string fault_of(const Family& family, const cr::Queue& built,
+                     const cr::Queue& interpreted) try {
   const auto run_on = [&](const cr::Queue& queue) {
     const DefaultQueue scope(queue);
     return family.run();

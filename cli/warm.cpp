@@ -1,5 +1,5 @@
-// `claret warm`, which builds the kernels that all programs share, and leaves them in the disk cache.
-// It does so by running a little of everything on a queue that builds nothing else.
+// `claret warm`, which builds the kernels that all programs share, and leaves them in the disk
+// cache. It does so by running a little of everything on a queue that builds nothing else.
 
 #include "commands.hpp"
 
@@ -41,9 +41,15 @@ std::vector<Task> tasks(const cr::Queue& queue) {
       {"arithmetic", [](const Array& a) { cr::eval(a + 1); }, {real}},
       {"common functions", [](const Array& a) { cr::eval(cr::exp(a)); }, {real}},
       {"other functions", [](const Array& a) { cr::eval(cr::erf(a)); }, {real}},
-      {"indexing", [=](const Array& a) { cr::eval(cr::take(a, places(a)), cr::flatnonzero(a)); }, {real}},
+      {"indexing",
+       [=](const Array& a) { cr::eval(cr::take(a, places(a)), cr::flatnonzero(a)); },
+       {real}},
       {"scans", [=](const Array& a) { cr::eval(cr::cumsum(a), cr::cumsum(head(a))); }, numbers},
-      {"sorts", [=](const Array& a) { cr::eval(cr::sort(a), cr::argsort(a), cr::sort(head(a)), cr::argsort(head(a))); }, numbers},
+      {"sorts",
+       [=](const Array& a) {
+         cr::eval(cr::sort(a), cr::argsort(a), cr::sort(head(a)), cr::argsort(head(a)));
+       },
+       numbers},
       {"searches", [](const Array& a) { cr::eval(cr::searchsorted(a, a)); }, numbers},
       {"counts",
        [=](const Array& a) {
@@ -58,11 +64,13 @@ std::vector<Task> tasks(const cr::Queue& queue) {
          cr::eval(target);
        },
        reals},
-      {"products", [](const Array& a) { cr::eval(cr::matmul(a.reshape(256, -1), a.reshape(-1, 256))); }, reals},
+      {"products",
+       [](const Array& a) { cr::eval(cr::matmul(a.reshape(256, -1), a.reshape(-1, 256))); }, reals},
       {"transforms",
        [=](const Array& a) {
          // VkFFT, which a GPU uses, writes a kernel for each length.
-         if (queue.device().type() == cr::DeviceType::Cpu) cr::eval(cr::fft::irfft(cr::fft::rfft(a.reshape(256, -1))));
+         if (queue.device().type() == cr::DeviceType::Cpu)
+           cr::eval(cr::fft::irfft(cr::fft::rfft(a.reshape(256, -1))));
        },
        reals},
   };
@@ -73,7 +81,8 @@ std::vector<Task> tasks(const cr::Queue& queue) {
 void warm() {
   const cr::CacheInfo cache = cr::cache_info();
   if (cache.folder.empty() || cache.limit == 0 || !cache.problem.empty())
-    throw std::runtime_error("the kernel cache is not in use, so nothing would be kept; see `claret cache`");
+    throw std::runtime_error(
+        "the kernel cache is not in use, so nothing would be kept; see `claret cache`");
   const cr::Queue queue(cr::default_device(), {.builds = cr::Builds::Never});
   fmt::print("Building the shared kernels for {}\n", queue.device().name());
   for (const Task& task : tasks(queue)) {

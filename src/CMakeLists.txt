@@ -14,7 +14,7 @@ embed(helpers codegen/cl memory integer real product exponential trigonometry sp
 embed(interpreter bytecode interpreter)
 embed(recurrence primitives common dense/items recurrence/recurrence)
 embed(stockham primitives common fft/stockham)
-foreach(name compact components correlate count scan search segments tally)
+foreach(name compact components correlate count filter scan search segments tally)
   embed(${name} primitives common ${name}/${name})
 endforeach()
 foreach(name scalar_core tensor_cores)

@@ -22,7 +22,8 @@ struct InterpreterHooks {
   /// Runs pending signal handlers, and may throw. It is called on such a thread between two steps
   /// of `repeat`, where a handler can safely use Claret.
   void (*handle_signals)() = nullptr;
-  /// Whether a notebook shows the process's standard error, so that progress is worth writing there.
+  /// Whether a notebook shows the process's standard error, so that progress is worth writing
+  /// there.
   bool is_notebook = false;
 };
 

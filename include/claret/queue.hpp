@@ -31,8 +31,9 @@ struct Stats {
   std::size_t interpreted = 0;
 };
 
-/// When a generated kernel is built. Until it is, an interpreter on the device runs it, with the same
-/// results. Users' code, and the fixed kernels that all programs share, are built when they are needed.
+/// When a generated kernel is built. Until it is, an interpreter on the device runs it, with the
+/// same results. Users' code, and the fixed kernels that all programs share, are built when they
+/// are needed.
 enum class Builds : std::uint8_t {
   Background, ///< on a thread of its own, once interpreting it has cost some time
   Wait,       ///< before its first run
@@ -50,8 +51,8 @@ struct QueueOptions {
   /// Overrides of what the device reports, for testing, such as "schedule=gpu,doubles=0".
   /// They apply after those in the environment variable CLARET_TRAITS.
   std::string traits{};
-  /// If it is not given, the environment variable CLARET_BUILDS says, or else it is Background. With
-  /// fast_math, Background means Wait, since the interpreter would round otherwise.
+  /// If it is not given, the environment variable CLARET_BUILDS says, or else it is Background.
+  /// With fast_math, Background means Wait, since the interpreter would round otherwise.
   std::optional<Builds> builds{};
 };
 

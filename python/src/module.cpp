@@ -82,8 +82,10 @@ NB_MODULE(_core, module) {
   using namespace bindings;
   main_thread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
-  const bool is_notebook = nb::cast<nb::dict>(nb::module_::import_("sys").attr("modules")).contains("ipykernel");
-  cr::set_interpreter_hooks({suspend, resume, interruptible, interrupted, handle_signals, is_notebook});
+  const bool is_notebook =
+      nb::cast<nb::dict>(nb::module_::import_("sys").attr("modules")).contains("ipykernel");
+  cr::set_interpreter_hooks(
+      {suspend, resume, interruptible, interrupted, handle_signals, is_notebook});
   nb::set_leak_warnings(false); // other libraries' caches outlive this module
 
   module.def(

@@ -126,9 +126,11 @@ void bind_queues(nb::module_& module) {
           [](Queue* self, const std::optional<Device>& device, bool fast_math,
              const std::string& traits, const std::optional<std::string>& builds) {
             new (self) Queue(device ? *device : cr::default_device(),
-                             {fast_math, traits, builds ? std::optional(cr::builds_named(*builds)) : std::nullopt});
+                             {fast_math, traits,
+                              builds ? std::optional(cr::builds_named(*builds)) : std::nullopt});
           },
-          optional("device"), nb::kw_only(), "fast_math"_a = false, "traits"_a = "", optional("builds"),
+          optional("device"), nb::kw_only(), "fast_math"_a = false, "traits"_a = "",
+          optional("builds"),
           "With fast_math, kernels may contract a * b + c and round division and sqrt loosely. "
           "builds is 'background', 'wait' or 'never', and overrides CLARET_BUILDS.")
       .def_prop_ro(
@@ -160,8 +162,9 @@ void bind_queues(nb::module_& module) {
       module, "synchronize", [](const Placement& device) { device.queue.finish(); },
       optional("device"),
       "Waits for all that has been launched. Pending arrays stay pending: eval() them first.");
-  module.def("finish_builds", cr::finish_builds,
-             "Builds every kernel that any queue has interpreted so far, and waits for those builds.");
+  module.def(
+      "finish_builds", cr::finish_builds,
+      "Builds every kernel that any queue has interpreted so far, and waits for those builds.");
   def(
       module, "stats", [](const Placement& device) { return device.queue.stats(); },
       optional("device"), "Returns the counters of a queue: launches, builds and memory.");

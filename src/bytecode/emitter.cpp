@@ -39,7 +39,8 @@ Value as_type(Value value, Type type) {
 }
 
 Control for_items(Control first, Type part) {
-  const int step = part == Type::Float32 ? 4 : std::countr_zero(static_cast<unsigned>(core::size_of(part)));
+  const int step =
+      part == Type::Float32 ? 4 : std::countr_zero(static_cast<unsigned>(core::size_of(part)));
   return Control(static_cast<int>(first) + step);
 }
 
@@ -58,26 +59,31 @@ Value Value::cell(int k) const {
   return result;
 }
 
-std::size_t Emitter::emit(Control control, std::array<std::uint16_t, 5> inputs, const Register& result) {
+std::size_t Emitter::emit(Control control, std::array<std::uint16_t, 5> inputs,
+                          const Register& result) {
   code.push_back({static_cast<std::uint16_t>(control), {result.field}, inputs});
   return code.size() - 1;
 }
 
 std::size_t Emitter::emit_with_numbers(Control control, std::size_t place,
-                                       std::array<std::uint16_t, 3> inputs, const Register& result) {
+                                       std::array<std::uint16_t, 3> inputs,
+                                       const Register& result) {
   return emit(control,
               {inputs[0], inputs[1], inputs[2], static_cast<std::uint16_t>(place),
                static_cast<std::uint16_t>(place >> 16)},
               result);
 }
 
-void Emitter::emit(const Operation& operation, const Value& result, std::span<const Value> operands) {
+void Emitter::emit(const Operation& operation, const Value& result,
+                   std::span<const Value> operands) {
   const Opcode opcode = opcode_of(operation);
   needs = std::max(needs, opcode.needs);
-  Word& word = code.emplace_back(Word{opcode.number, {result.parts[0].field, result.parts[1].field}});
+  Word& word =
+      code.emplace_back(Word{opcode.number, {result.parts[0].field, result.parts[1].field}});
   std::size_t next = 0;
   for (const Value& operand : operands) {
-    for (std::size_t k = 0; k < operand.part_count(); ++k) word.inputs.at(next++) = operand.parts[k].field;
+    for (std::size_t k = 0; k < operand.part_count(); ++k)
+      word.inputs.at(next++) = operand.parts[k].field;
   }
 }
 
@@ -94,7 +100,8 @@ Register Emitter::allocate(int cells) {
 
 Value Emitter::make(Type type, int cells) {
   Value value{type};
-  for (std::size_t k = 0; k < value.part_count(); ++k) value.parts[k] = allocate(cells > 0 ? cells : depth);
+  for (std::size_t k = 0; k < value.part_count(); ++k)
+    value.parts[k] = allocate(cells > 0 ? cells : depth);
   return value;
 }
 
@@ -145,7 +152,8 @@ Value Emitter::apply(Op op, std::vector<Value> operands) {
   const Operation operation = applying(op, type);
   const Type result = core::info(op).result_type(type);
   const Value value = compute(operation, result, operands);
-  if (result == Type::Float16 && operation.type != result) return cast(as_type(value, Type::Float32), result);
+  if (result == Type::Float16 && operation.type != result)
+    return cast(as_type(value, Type::Float32), result);
   return wrap(value, result);
 }
 
@@ -162,13 +170,15 @@ Value Emitter::wrap(const Value& value, Type type) {
 Value Emitter::cast(const Value& value, Type to) {
   if (value.type == to) return value;
   if (to == Type::Bool) {
-    const Value real = apply(Op::not_equal, {value.part(0), literal(core::real_part(value.type), 0)});
+    const Value real =
+        apply(Op::not_equal, {value.part(0), literal(core::real_part(value.type), 0)});
     return value.part_count() == 1 ? real : apply(Op::logical_or, {real, cast(value.part(1), to)});
   }
   const Type part = core::real_part(to);
   Value result = as_type(cast_real(value.part(0), part), to);
   if (core::is_complex(to))
-    result.parts[1] = (value.part_count() == 2 ? cast_real(value.part(1), part) : literal(part, 0)).parts[0];
+    result.parts[1] =
+        (value.part_count() == 2 ? cast_real(value.part(1), part) : literal(part, 0)).parts[0];
   return result;
 }
 
@@ -182,7 +192,8 @@ Value Emitter::cast_real(const Value& value, Type to) {
     if (core::is_integer(to)) return wrap(value, to);
     return cast_real(convert(value, from, core::computed_as(to)), to);
   }
-  if (core::is_inexact(to) || core::size_of(to) == 8 || to == Type::Int32) return convert(value, from, to);
+  if (core::is_inexact(to) || core::size_of(to) == 8 || to == Type::Int32)
+    return convert(value, from, to);
   // As in codegen::cast(), the others saturate at a wider type and then wrap.
   return wrap(convert(value, from, to == Type::UInt32 ? Type::Int64 : Type::Int32), to);
 }
@@ -196,10 +207,22 @@ Value Emitter::where(const Value& condition, const Value& a, const Value& b) {
   return result;
 }
 
-Value Emitter::inside() {
-  Value condition = make(Type::Int64);
-  emit(Control::Inside, {}, condition.parts[0]);
-  return condition;
+void Emitter::choose(const Value& result, const Value& a, const Value& b, bool is_for_all) {
+  for (std::size_t k = 0; k < result.part_count(); ++k) {
+    emit(is_float(result.type) ? Control::ChooseFloat : Control::Choose,
+         {a.parts[k].field, b.parts[k].field, is_for_all}, result.parts[k]);
+  }
+}
+
+Value Emitter::owned(Value value) {
+  const auto is_fit = [&](const Register& part) {
+    return part.field % (1 << length_bits) == depth - 1 && part.lease.use_count() == 1;
+  };
+  if (std::all_of(value.parts.begin(), value.parts.begin() + value.part_count(), is_fit))
+    return value;
+  Value result = make(value.type);
+  copy(result, value);
+  return result;
 }
 
 void Emitter::fold_into(const Value& total, Op op, const Value& term) {
@@ -210,7 +233,8 @@ void Emitter::fold_into(const Value& total, Op op, const Value& term) {
 
 Value Emitter::join(Op op, const Value& a, const Value& b) {
   if (op == Op::add && core::is_complex(a.type)) {
-    return {a.type, {join(op, a.part(0), b.part(0)).parts[0], join(op, a.part(1), b.part(1)).parts[0]}};
+    return {a.type,
+            {join(op, a.part(0), b.part(0)).parts[0], join(op, a.part(1), b.part(1)).parts[0]}};
   }
   if (!codegen::has_own_join(op, a.type)) return apply(op, {a, b});
   return compute(joining(op, a.type), a.type, std::array{a, b});
@@ -242,9 +266,10 @@ Value Emitter::load(Type type, std::size_t access, const Value* further) {
 
 void Emitter::store(const Value& value, std::size_t access) {
   const Type type = value.type;
-  const Value bits = type != Type::Float16
-                         ? value
-                         : compute({Operation::Kind::Pack, type, Op::cast, Type::Int64}, Type::Int64, {&value, 1});
+  const Value bits =
+      type != Type::Float16
+          ? value
+          : compute({Operation::Kind::Pack, type, Op::cast, Type::Int64}, Type::Int64, {&value, 1});
   for (std::size_t k = 0; k < bits.part_count(); ++k) {
     emit_with_numbers(for_items(Control::Store8, core::real_part(type)), access,
                       {bits.parts[k].field, 0, static_cast<std::uint16_t>(k)});

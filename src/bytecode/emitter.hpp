@@ -34,9 +34,11 @@ public:
   Emitter& operator=(const Emitter&) = delete;
 
   /// Appends an instruction, and returns its place.
-  std::size_t emit(Control control, std::array<std::uint16_t, 5> inputs = {}, const Register& result = {});
+  std::size_t emit(Control control, std::array<std::uint16_t, 5> inputs = {},
+                   const Register& result = {});
   /// The same for one whose fields d and e give a place among the step's numbers.
-  std::size_t emit_with_numbers(Control control, std::size_t place, std::array<std::uint16_t, 3> inputs = {},
+  std::size_t emit_with_numbers(Control control, std::size_t place,
+                                std::array<std::uint16_t, 3> inputs = {},
                                 const Register& result = {});
 
   /// A value in new registers of this many cells, or else of `depth`.
@@ -51,8 +53,12 @@ public:
   Value cast(const Value& value, Type to);
   /// a where the condition is not 0, and otherwise b.
   Value where(const Value& condition, const Value& a, const Value& b);
-  /// A condition that holds in the lanes of the current mask.
-  Value inside();
+  /// a for the live items, and b for the others of their chunks. With `is_for_all`, it and the
+  /// instructions after it work on all chunks of the tile.
+  void choose(const Value& result, const Value& a, const Value& b, bool is_for_all = false);
+  /// The value in registers that may be overwritten, and have a cell for each chunk. It is copied
+  /// unless its own are such.
+  Value owned(Value value);
   /// Extends the low bits of an integer as its type has them.
   Value wrap(const Value& value, Type type);
 

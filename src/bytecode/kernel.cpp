@@ -15,12 +15,17 @@ constexpr std::string_view interpreter_source =
 void define_vectors(codegen::Writer& out, codegen::Library& library, int lanes) {
   for (const Type type : {Type::UInt8, Type::UInt16, Type::UInt32, Type::Int32, Type::Int64}) {
     const auto spell = [&](const char* text) { return library.expand(text, {type, lanes}); };
-    out.line("typedef struct __attribute__((packed)) {{ {} items; }} {}_chunk;", spell("T"), spell("S"));
+    out.line("typedef struct __attribute__((packed)) {{ {} items; }} {}_chunk;", spell("T"),
+             spell("S"));
     out.line("#define to_{} {}", spell("S"), spell("convert_T"));
   }
   out.line("{}", library.expand("typedef T Wide;", {Type::Int64, lanes}));
   out.line("{}", library.expand("typedef T Narrow;", {Type::Int32, lanes}));
-  out.line("{}", library.expand("#define LANE_NUMBERS (T)(EACH(#LANE))", {Type::Int64, lanes}));
+  out.line("{}", library.expand("#define LANE_NUMBERS EACH(#LANE)", {Type::Int64, lanes}));
+  out.line("{}",
+           library.expand("typedef X Places;\n#define to_index convert_X", {Type::Int64, lanes}));
+  out.line("{}", library.expand("#define AT_PLACES(Item) EACH(ITEMS(Item)[places.LANE])",
+                                {Type::Int64, lanes}));
 }
 
 void define_table(codegen::Writer& out, std::size_t size) {
@@ -39,25 +44,26 @@ void define_table(codegen::Writer& out, std::size_t size) {
 std::string generate(const InterpreterSpec& spec, std::int64_t group_size) {
   const Machine machine(spec.target, spec.gpu_schedule);
   codegen::Library library(spec.target, {.wide = spec.wide});
+  library.share_code();
   codegen::Writer out;
   out.line("typedef {} Index;", library.index_type());
   define_vectors(out, library, machine.lanes);
   define_table(out, spec.buffers);
   const std::pair<const char*, std::int64_t> constants[] = {
-      {"GROUP", group_size},       {"LANES", machine.lanes},
-      {"DEPTH", machine.depth},    {"CELLS", machine.cells},
-      {"MAX_RANK", max_rank},      {"LENGTH_BITS", length_bits},
+      {"GROUP", group_size},       {"LANES", machine.lanes}, {"DEPTH", machine.depth},
+      {"CELLS", machine.cells},    {"MAX_RANK", max_rank},   {"LENGTH_BITS", length_bits},
       {"TABLE_SIZE", spec.buffers}};
   for (const auto& [name, value] : constants) out.line("#define {} {}", name, value);
 #define CLARET_CONTROL(name) #name ", "
   out.line("enum {{ {} }};", CLARET_CONTROLS(CLARET_CONTROL));
 #undef CLARET_CONTROL
 
-  codegen::Writer cases;
-  write_operations(cases, library, machine.lanes, spec.repertoire, spec.target);
-  constexpr std::string_view marker = "OPERATIONS";
+  const Cases cases = write_operations(library, machine.lanes, spec.repertoire);
   std::string source(interpreter_source);
-  return library.program(out.text() + source.replace(source.find(marker), marker.size(), cases.text()));
+  for (const auto& [marker, text] :
+       {std::pair{"FREQUENT_OPERATIONS", &cases.frequent}, {"OTHER_OPERATIONS", &cases.others}})
+    source.replace(source.find(marker), std::string_view(marker).size(), text->text());
+  return library.program(out.text() + source);
 }
 
 } // namespace claret::bytecode

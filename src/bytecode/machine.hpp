@@ -1,8 +1,9 @@
 // What the interpreter kernel reads: a list of steps, each a routine with the numbers of one run.
 // interpreter.cl has the same structs, and says what each instruction does.
 //
-// A work-item computes a tile at a time. That is a few chunks, each of neighbouring items along the
-// vector axis. A cell holds one value of one chunk, and a register is a run of cells.
+// A work-item computes a tile at a time. That is a run of neighbouring items along the vector axis,
+// which is cut into chunks. Where the next step of a reduction lies on another axis, a tile goes
+// across to it instead. A cell holds one value of one chunk, and a register is a run of cells.
 #pragma once
 
 #include "codegen/spec.hpp"
@@ -28,16 +29,17 @@ struct Machine {
 
 inline constexpr std::size_t max_rank = 32;
 
-/// The instructions that are written by hand: those that wait for the group, those that steer, those
-/// that have an access, and those that compute. The opcodes of operations.hpp come after them.
+/// The instructions that are written by hand: those that wait for the group, those that steer,
+/// those that have an access, and those that compute. The opcodes of operations.hpp come after
+/// them.
 // clang-format off
 #define CLARET_CONTROLS(each)                                                                      \
   each(End) each(Exchange)                                                                         \
-  each(Start) each(Rows) each(Columns) each(Locate) each(Enter) each(Next) each(Again)             \
+  each(Start) each(Rows) each(Follow) each(Columns) each(Locate) each(Enter) each(Next) each(Again)\
   each(Constant) each(Literal) each(Shuffle)                                                       \
   each(Position) each(Load8) each(Load16) each(Load32) each(Load64) each(LoadFloat)                \
   each(Store8) each(Store16) each(Store32) each(Store64) each(StoreFloat)                          \
-  each(Copy) each(Wrap) each(Inside) each(Where) each(WhereFloat)
+  each(Choose) each(ChooseFloat) each(Copy) each(Wrap) each(Where) each(WhereFloat)
 // clang-format on
 
 enum class Control : std::uint16_t {
@@ -66,7 +68,10 @@ struct StepHeader {
   std::int64_t rank;
   std::int64_t row_axes;
   std::int64_t vector_axis;
-  /// Counted with the vector axis in chunks.
+  std::int64_t vector_extent;
+  /// The axis along which the steps of a pass follow each other.
+  std::int64_t across_axis;
+  /// If the vector axis is among them, it is counted in tiles.
   std::int64_t rows;
   /// Each team starts `span` rows after the one before it, and goes through `reach` rows in leaps.
   std::int64_t span;
@@ -78,8 +83,8 @@ struct StepHeader {
   /// The logarithms of the members of a team, and of the distance between their work-items.
   std::int64_t team_shift;
   std::int64_t member_shift;
-  /// A step with more lanes than a chunk is taken in pieces. These are the distances between steps
-  /// and between pieces, in items of the vector axis.
+  /// A step along the columns that has more lanes than a chunk is taken in pieces. These are the
+  /// distances between steps or tiles, and between pieces, in items of the vector axis.
   std::int64_t step_pitch;
   std::int64_t piece_pitch;
   /// The place of the fault record in the table of buffers.

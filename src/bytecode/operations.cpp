@@ -1,6 +1,5 @@
 #include "bytecode/operations.hpp"
 
-#include "bytecode/machine.hpp"
 #include "codegen/expressions.hpp"
 
 #include <algorithm>
@@ -25,21 +24,21 @@ bool is_basic(Op op, Type type) {
                                            Op::maximum, Op::minimum, Op::check_index}))
     return true;
   if (type != Type::Int64 && type != Type::Float32 && type != Type::Float64) return false;
-  return is_among(op, {Op::add, Op::subtract, Op::multiply, Op::divide, Op::negative, Op::abs,
-                       Op::sqrt, Op::maximum, Op::minimum, Op::equal, Op::not_equal, Op::less,
-                       Op::less_equal});
+  return is_among(op,
+                  {Op::add, Op::subtract, Op::multiply, Op::divide, Op::negative, Op::abs, Op::sqrt,
+                   Op::maximum, Op::minimum, Op::equal, Op::not_equal, Op::less, Op::less_equal});
 }
 
 Repertoire needs_of(const Operation& operation) {
   const auto [kind, type, op, result] = operation;
-  if (type == Type::Float16 || result == Type::Float16)
-    return kind == Apply ? Full : Common;
+  if (type == Type::Float16 || result == Type::Float16) return kind == Apply ? Full : Common;
   if (kind != Apply) {
-    const bool is_odd = type == Type::UInt64 || result == Type::UInt64 || op == Op::fmax || op == Op::fmin;
+    const bool is_odd =
+        type == Type::UInt64 || result == Type::UInt64 || op == Op::fmax || op == Op::fmin;
     return is_odd ? Common : Basic;
   }
   if (is_basic(op, type)) return Basic;
-  const bool is_cheap = core::info(op).cost <= 6;
+  const bool is_cheap = !codegen::is_costly(op);
   if (core::is_complex(type)) {
     return is_among(op, {Op::subtract, Op::multiply, Op::divide, Op::negative, Op::conj, Op::abs,
                          Op::to_scaled, Op::scaled_multiply, Op::from_scaled})
@@ -59,7 +58,8 @@ bool can_be_needed(Op op, Type type) {
   if (core::is_check(op)) return type == Type::Int64;
   if (op == Op::philox || op == Op::multiply_high) return type == Type::UInt64;
   // The assembler makes these out of other instructions.
-  return !is_among(op, {Op::where, Op::real, Op::imag, Op::square, Op::greater, Op::greater_equal}) &&
+  return !is_among(op,
+                   {Op::where, Op::real, Op::imag, Op::square, Op::greater, Op::greater_equal}) &&
          !(op == Op::add && core::is_complex(type));
 }
 
@@ -134,7 +134,8 @@ public:
     };
     switch (kind) {
       case Apply:
-        if (core::is_check(op)) out_.line("global long* const fault = (global long*)table[step->fault];");
+        if (core::is_check(op))
+          out_.line("global long* const fault = (global long*)table[step->fault];");
         return assign(codegen::apply(library_, op, operands));
       case Join: return assign(codegen::join(library_, op, first, operands[1]));
       case Cast: return assign(codegen::cast(library_, first, result));
@@ -207,17 +208,22 @@ Type working_type(Op op, Type type) {
   return type == Type::UInt64 && !ignores_sign ? type : Type::Int64;
 }
 
-void write_operations(codegen::Writer& out, codegen::Library& library, int lanes,
-                      Repertoire repertoire, const codegen::Target& target) {
+Cases write_operations(codegen::Library& library, int lanes, Repertoire repertoire) {
+  Cases cases;
   for (const Operation& operation : Catalogue::instance().operations) {
+    const auto [kind, type, op, result] = operation;
     const auto [number, needs] = opcode_of(operation);
-    const bool has_doubles =
-        core::needs_doubles(operation.type) || core::needs_doubles(operation.result);
-    if (needs > repertoire || (has_doubles && !target.doubles)) continue;
-    out.open("case {}:", number);
+    const bool has_doubles = core::needs_doubles(type) || core::needs_doubles(result);
+    if (needs > repertoire || (has_doubles && !library.target().doubles)) continue;
+    const bool is_frequent =
+        core::kind_of(type) == Kind::Real && is_among(op, {Op::add, Op::subtract, Op::multiply});
+    codegen::Writer& out = is_frequent ? cases.frequent : cases.others;
+    out.open("case {}:{}", number, is_frequent ? " FOR_CHUNKS" : "");
+    if (is_frequent) out.line("OPERANDS");
     CaseWriter(out, library, lanes).write(operation);
-    out.close(" break;");
+    out.close(is_frequent ? " continue;" : " break;");
   }
+  return cases;
 }
 
 } // namespace claret::bytecode

@@ -2,6 +2,7 @@
 // so gives the bits that a generated kernel gives.
 #pragma once
 
+#include "bytecode/machine.hpp"
 #include "codegen/library.hpp"
 #include "codegen/writer.hpp"
 
@@ -50,8 +51,15 @@ Opcode opcode_of(const Operation& operation);
 /// The type that the interpreter applies an op in, for operands of `type`.
 Type working_type(core::Op op, Type type);
 
-/// Writes the cases of a switch, for the operations that a repertoire and a target allow.
-void write_operations(codegen::Writer& out, codegen::Library& library, int lanes,
-                      Repertoire repertoire, const codegen::Target& target);
+/// The cases of two switches.
+struct Cases {
+  /// These are found sooner, and each has its own loop over the chunks, which takes longer to
+  /// build.
+  codegen::Writer frequent;
+  codegen::Writer others;
+};
+
+/// Writes the operations that a repertoire and the library's target allow.
+Cases write_operations(codegen::Library& library, int lanes, Repertoire repertoire);
 
 } // namespace claret::bytecode

@@ -18,12 +18,22 @@ struct Routine {
   int depth = 1;
   /// The chunks that one step along the columns takes.
   int pieces = 1;
-  /// How many of its instructions run for each tile of all passes. The rest run for each row.
+  /// How many of its instructions run for each tile of all passes, and how many more for each row.
   std::size_t tile_words = 0;
+  std::size_t row_words = 0;
 };
 
-/// For launches with teams of this size. There is none for a kernel with a user's snippet, or with
+/// What a routine depends on, beside its kernel's spec.
+struct Sharing {
+  int team = 1;
+  /// Whether no member has more than one block of steps, which leaves nothing to compensate.
+  bool has_one_block = false;
+
+  auto operator<=>(const Sharing&) const = default;
+};
+
+/// There is none for a kernel with a user's snippet, or with
 /// more values alive at once than the machine has cells.
-std::optional<Routine> assemble(const codegen::KernelSpec& spec, int team);
+std::optional<Routine> assemble(const codegen::KernelSpec& spec, Sharing sharing);
 
 } // namespace claret::bytecode

@@ -60,49 +60,73 @@ bool is_narrow(const Value& part) {
   return core::computed_as(part.type) == Type::Float32;
 }
 
-} // namespace
-
 bool joins_in_several_steps(const codegen::Instruction& reduction) {
   return core::finds_position(reduction.op) ||
          (reduction.type == Type::Float16 && !codegen::has_own_join(reduction.op, reduction.type));
 }
 
-Totals::Totals(Emitter& out, const codegen::KernelSpec& spec, codegen::Id id, int pieces)
-    : out_(out), spec_(spec), reduction_(spec.instructions[id]), pieces_(pieces),
-      neutral_(nothing(1)), total_(nothing(pieces)) {
-  if (!codegen::is_compensated(reduction_, spec.schedule)) return;
-  carry_ = nothing(pieces).value;
-  block_ = nothing(pieces).value;
+} // namespace
+
+/// A total that takes several instructions to update cannot serve two chunks of a tile. Positions
+/// can be found in any order, so there a few chunks each get their own.
+int most_chunks(const codegen::Instruction& reduction) {
+  if (core::finds_position(reduction.op)) return 4;
+  return joins_in_several_steps(reduction) ? 1 : 1 << length_bits;
+}
+
+Totals::Totals(Emitter& out, const codegen::KernelSpec& spec, codegen::Id id, int pieces, int depth,
+               bool is_compensated)
+    : out_(out), spec_(spec), reduction_(spec.instructions[id]),
+      cells_(!spec.schedule.lanes_are_columns()    ? depth
+             : core::finds_position(reduction_.op) ? std::max(pieces, depth)
+                                                   : pieces),
+      neutral_(nothing(1)), total_(nothing(cells_)) {
+  if (!is_compensated) return;
+  carry_ = nothing(cells_).value;
+  block_ = nothing(cells_).value;
 }
 
 void Totals::add(Partial item) {
   if (spec_.schedule.lanes_are_columns()) {
-    const Value is_live = out_.inside();
-    item.value = out_.where(is_live, item.value, neutral_.value);
-    if (item.position && neutral_.position) item.position = out_.where(is_live, *item.position, *neutral_.position);
+    const auto pad = [&](Value& value, const Value& neutral) {
+      const Value padded = out_.make(value.type);
+      out_.choose(padded, std::exchange(value, padded), neutral, true);
+    };
+    pad(item.value, neutral_.value);
+    if (item.position && neutral_.position) pad(*item.position, *neutral_.position);
   }
   const Partial target = block_ ? Partial{*block_, std::nullopt} : total_;
-  if (!joins_in_several_steps(reduction_)) return out_.fold_into(target.value, reduction_.op, item.value);
-  for_parts(target, joined(target, item), [&](const Value& to, const Value& from) { out_.copy(to, from); });
+  if (!joins_in_several_steps(reduction_))
+    return out_.fold_into(target.value, reduction_.op, item.value);
+  for_parts(target, joined(target, item),
+            [&](const Value& to, const Value& from) { out_.copy(to, from); });
 }
 
 void Totals::end_block() {
   if (!block_ || !carry_) return;
-  for (int k = 0; k < pieces_; ++k) out_.accumulate(total_.value.cell(k), carry_->cell(k), block_->cell(k));
+  if (spec_.schedule.lanes_are_columns()) {
+    for (int k = 0; k < cells_; ++k)
+      out_.accumulate(total_.value.cell(k), carry_->cell(k), block_->cell(k));
+  } else {
+    out_.accumulate(total_.value, *carry_, *block_);
+  }
   out_.fill(*block_, 0);
 }
 
-Partial Totals::finish(int lanes, int team) {
+Partial Totals::finish(int lanes, int team, bool is_for_all) {
   Partial total = fold_lanes(lanes);
   total.value = out_.wrap(total.value, total.value.type);
   if (team == 1) return total;
-  return spec_.target.ptx ? join_warps(total, team) : join_leaders(total, team);
+  if (!spec_.target.ptx) return join_leaders(total, team);
+  total = join_warps(total, team);
+  return is_for_all ? of_member(total, 0, 1, 0) : total;
 }
 
 Partial Totals::nothing(int cells) {
   Partial partial{neutral(out_, reduction_.op, reduction_.type, cells), std::nullopt};
   if (core::finds_position(reduction_.op))
-    partial.position = neutral(out_, Op::minimum, spec_.instructions[reduction_.operands[1]].type, cells);
+    partial.position =
+        neutral(out_, Op::minimum, spec_.instructions[reduction_.operands[1]].type, cells);
   return partial;
 }
 
@@ -113,8 +137,7 @@ Partial Totals::joined(const Partial& a, const Partial& b) {
   const Value is_earlier = out_.apply(Op::less, {*b.position, *a.position});
   const Value wins_tie = out_.apply(Op::less, {out_.apply(op, {a.value, b.value}), is_earlier});
   const Value wins = out_.apply(Op::logical_or, {out_.apply(op, {b.value, a.value}), wins_tie});
-  return {out_.where(wins, b.value, a.value),
-          out_.where(wins, *b.position, *a.position)};
+  return {out_.where(wins, b.value, a.value), out_.where(wins, *b.position, *a.position)};
 }
 
 Partial Totals::of_lane(const Partial& own, int kept, int flipped) {
@@ -122,7 +145,8 @@ Partial Totals::of_lane(const Partial& own, int kept, int flipped) {
   if (own.position) other.position = out_.make(own.position->type);
   for_parts(other, own, [&](const Value& to, const Value& from) {
     out_.emit(Control::Shuffle,
-              {from.parts[0].field, field_of(kept), field_of(flipped), 0, is_narrow(from)}, to.parts[0]);
+              {from.parts[0].field, field_of(kept), field_of(flipped), 0, is_narrow(from)},
+              to.parts[0]);
   });
   return other;
 }
@@ -132,22 +156,26 @@ Partial Totals::of_member(const Partial& own, int kept, int factor, int flipped)
   Partial other = factor > 1 ? nothing(1) : Partial{out_.make(own.value.type), std::nullopt};
   if (own.position && !other.position) other.position = out_.make(own.position->type);
   for_parts(other, own, [&](const Value& to, const Value& from) {
-    out_.emit(Control::Exchange,
-              {from.parts[0].field, field_of(kept), field_of(factor), field_of(flipped), is_narrow(from)},
-              to.parts[0]);
+    out_.emit(
+        Control::Exchange,
+        {from.parts[0].field, field_of(kept), field_of(factor), field_of(flipped), is_narrow(from)},
+        to.parts[0]);
   });
   return other;
 }
 
 Partial Totals::fold_lanes(int lanes) {
+  if (!spec_.schedule.lanes_are_columns()) return total_;
   std::vector<Partial> pieces;
-  while (std::ssize(pieces) < pieces_) pieces.push_back(cell_of(total_, static_cast<int>(pieces.size())));
+  while (std::ssize(pieces) < cells_)
+    pieces.push_back(cell_of(total_, static_cast<int>(pieces.size())));
   for (std::size_t half = pieces.size() / 2; half > 0; half /= 2) {
     for (std::size_t k = 0; k < half; ++k) pieces[k] = joined(pieces[k], pieces[k + half]);
   }
   Partial total = pieces.front();
-  if (lanes == 1 || !spec_.schedule.lanes_are_columns()) return total;
-  for (int half = lanes / 2; half > 0; half /= 2) total = joined(total, of_lane(total, all_bits, half));
+  if (lanes == 1) return total;
+  for (int half = lanes / 2; half > 0; half /= 2)
+    total = joined(total, of_lane(total, all_bits, half));
   return of_lane(total, 0, 0);
 }
 
@@ -165,7 +193,7 @@ Partial Totals::join_warps(Partial total, int team) {
       total = joined(total, of_member(of_warp, near - 1, near + 1, first));
     join_warp();
   }
-  return of_member(total, 0, 1, 0);
+  return total;
 }
 
 Partial Totals::join_leaders(const Partial& own, int team) {
@@ -174,7 +202,8 @@ Partial Totals::join_leaders(const Partial& own, int team) {
   for (int other = leaders; other < team; other += leaders)
     led = joined(led, of_member(own, leaders - 1, 1, other));
   Partial total = of_member(led, 0, 1, 0);
-  for (int other = 1; other < std::min(team, leaders); ++other) total = joined(total, of_member(led, 0, 1, other));
+  for (int other = 1; other < std::min(team, leaders); ++other)
+    total = joined(total, of_member(led, 0, 1, other));
   return total;
 }
 

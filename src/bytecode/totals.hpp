@@ -16,20 +16,23 @@ struct Partial {
   std::optional<Value> position;
 };
 
-/// Whether joining an item takes several instructions, so that a tile can have only one chunk.
-bool joins_in_several_steps(const codegen::Instruction& reduction);
+/// The most chunks that a tile along the columns can have for a reduction.
+int most_chunks(const codegen::Instruction& reduction);
 
 /// Emits the instructions of one reduction, in the order of the functions below.
 class Totals {
 public:
-  /// It keeps a total for each of the pieces of a step.
-  Totals(Emitter& out, const codegen::KernelSpec& spec, codegen::Id id, int pieces);
+  /// A step along the columns has `pieces`, and a tile up to `depth` chunks.
+  Totals(Emitter& out, const codegen::KernelSpec& spec, codegen::Id id, int pieces, int depth,
+         bool is_compensated);
 
-  /// The mask must be that of the whole kernel.
+  /// The live items must be those of the whole kernel. If the lanes are columns, it leaves all
+  /// live.
   void add(Partial item);
   void end_block();
-  /// Joins the pieces, the lanes of a chunk and the members of a team.
-  Partial finish(int lanes, int team);
+  /// Joins the pieces, the lanes of a chunk and the members of a team. Only the first member has
+  /// the result, unless it `is_for_all`.
+  Partial finish(int lanes, int team, bool is_for_all);
 
 private:
   Partial nothing(int cells);
@@ -43,7 +46,8 @@ private:
   Emitter& out_;
   const codegen::KernelSpec& spec_;
   const codegen::Instruction& reduction_;
-  int pieces_;
+  /// Of its registers: one for each row of a tile, or for each piece of a step.
+  int cells_;
   Partial neutral_;
   Partial total_;
   /// These two are for a compensated sum.

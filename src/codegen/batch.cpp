@@ -30,13 +30,12 @@ std::vector<std::string> define_part(Writer& out, Library& library, const Kernel
 
 } // namespace
 
-std::string generate_batch(std::span<const std::shared_ptr<const KernelSpec>> parts, std::size_t buffers,
-                           std::int64_t group_size) {
+std::string generate_batch(std::span<const std::shared_ptr<const KernelSpec>> parts,
+                           std::size_t buffers, std::int64_t group_size) {
   Library library(parts.front()->target, parts.front()->schedule);
   Writer out;
   std::vector<std::vector<std::string>> cases;
-  for (const auto& part : parts)
-    cases.push_back(define_part(out, library, *part, cases.size()));
+  for (const auto& part : parts) cases.push_back(define_part(out, library, *part, cases.size()));
 
   std::vector<std::string> names;
   while (names.size() < buffers) names.push_back(fmt::format("m{}", names.size()));

@@ -2,12 +2,16 @@
 
 #include "core/error.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace claret::codegen {
 namespace {
 
 using core::Op;
+
+constexpr int least_shared_cost = 12;
 
 Expression spell(Library& library, std::string_view text, ValueType of, const std::string& a) {
   return {library.expand(text, of, std::span(&a, 1)), of};
@@ -49,7 +53,31 @@ std::string limit(Type type, bool largest) {
   }
 }
 
+/// Calls a function for a costly op, none of which gives a mask.
+std::string call_shared(Library& library, Op op, const std::vector<Expression>& operands,
+                        ValueType working, const std::vector<std::string>& arguments) {
+  const core::OpInfo& info = core::info(op);
+  const std::string name = fmt::format("shared_{}_{}_{}", info.name, working.type, working.lanes);
+  if (library.claim(name)) {
+    std::vector<std::string> parameters;
+    for (const Expression& operand : operands) {
+      parameters.push_back(fmt::format("{} {}",
+                                       library.expand("T", {operand.of.type, working.lanes}),
+                                       static_cast<char>('a' + parameters.size())));
+    }
+    const std::string result = library.expand("T", {info.result_type(working.type), working.lanes});
+    const std::string body = library.expand(info.spelling(working.type), working);
+    library.define(fmt::format("static __attribute__((noinline)) {} {}({}) {{ return {}; }}\n\n",
+                               result, name, fmt::join(parameters, ", "), body));
+  }
+  return fmt::format("{}({})", name, fmt::join(arguments, ", "));
+}
+
 } // namespace
+
+bool is_costly(Op op) {
+  return core::info(op).cost >= least_shared_cost;
+}
 
 Expression widen(Library& library, const Expression& value, int lanes) {
   if (value.of.lanes == lanes) return value;
@@ -68,7 +96,9 @@ Expression apply(Library& library, Op op, const std::vector<Expression>& operand
   const Type type = operands.back().of.type;
   // A step of nextafter depends on the format that the value is stored in.
   const ValueType working{op == Op::nextafter ? type : core::computed_as(type), lanes};
-  const std::string text = library.expand(info.spelling(type), working, texts);
+  const std::string text = library.shares_code() && is_costly(op)
+                               ? call_shared(library, op, operands, working, texts)
+                               : library.expand(info.spelling(type), working, texts);
   if (info.rule == core::TypeRule::Comparison || info.rule == core::TypeRule::Test) {
     return from_mask(library, text, lanes);
   }

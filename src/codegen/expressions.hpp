@@ -17,6 +17,9 @@ struct Expression {
 /// A scalar repeated to fill `lanes`; a vector as it is.
 Expression widen(Library& library, const Expression& value, int lanes);
 
+/// Whether an op takes so much longer than a call that a library may share its code.
+bool is_costly(core::Op op);
+
 /// op(operands...), a vector if any operand is.
 Expression apply(Library& library, core::Op op, const std::vector<Expression>& operands);
 

@@ -27,6 +27,9 @@
 namespace claret::codegen {
 namespace {
 
+/// Each of these takes a CPU's compiler as long as thirty cheap ones, unless they share their code.
+constexpr int most_inlined_ops = 12;
+
 class Generator {
 public:
   Generator(Writer& out, Library& library, const KernelSpec& spec)
@@ -211,6 +214,10 @@ private:
 } // namespace
 
 void write_body(Writer& out, Library& library, const KernelSpec& spec, std::string_view work_item) {
+  const auto costly = std::ranges::count_if(spec.instructions, [](const Instruction& instruction) {
+    return instruction.code == Code::Apply && is_costly(instruction.op);
+  });
+  if (spec.target.cpu && costly > most_inlined_ops) library.share_code();
   unpack_numbers(out, library, spec);
   Generator(out, library, spec).write(work_item);
 }

@@ -198,7 +198,7 @@ std::string Library::require(std::string_view helper, ValueType of) {
   const std::string wrapper = builtin_wrapper(helper, of, target_);
   if (wrapper.empty()) core::fail<Error>("internal error: no kernel helper {}", name);
   const std::string text = expand(wrapper, of);
-  definitions_ += "static " + text + '\n';
+  definitions_ += (shares_code_ ? "static __attribute__((noinline)) " : "static ") + text + '\n';
   return name;
 }
 

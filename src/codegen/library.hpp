@@ -46,6 +46,11 @@ public:
   std::string expand(std::string_view text, ValueType of,
                      std::span<const std::string> operands = {});
 
+  /// From now on, each costly op and each of the driver's maths functions is compiled once, rather
+  /// than at every call. A compiler's time grows faster than the length of a function.
+  void share_code() { shares_code_ = true; }
+  bool shares_code() const { return shares_code_; }
+
   const Target& target() const { return target_; }
 
   /// It is unsigned: negative strides wrap, and the sums come out right.
@@ -68,6 +73,7 @@ private:
 
   Target target_;
   Schedule schedule_;
+  bool shares_code_ = false;
   std::set<std::string> defined_;
   std::string definitions_;
 };

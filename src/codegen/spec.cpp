@@ -26,12 +26,15 @@ bool can_be_part(const KernelSpec& spec) {
   return !spec.schedule.teams && spec.snippets.empty() && !spec.numbers_in_memory;
 }
 
+bool may_loop_long(core::Op op) {
+  // The Bessel functions loop up to their order.
+  return op == core::Op::jn || op == core::Op::yn || core::is_sampler(op);
+}
+
 bool has_open_loops(const KernelSpec& spec) {
   return std::ranges::any_of(spec.instructions, [&](const Instruction& instruction) {
     if (instruction.has_snippet()) return spec.snippets[instruction.which]->loops;
-    // The Bessel functions loop up to their order.
-    return instruction.code == Code::Apply &&
-           (instruction.op == core::Op::jn || instruction.op == core::Op::yn || core::is_sampler(instruction.op));
+    return instruction.code == Code::Apply && may_loop_long(instruction.op);
   });
 }
 
@@ -48,7 +51,8 @@ bool is_compensated(const Instruction& reduction, const Schedule& schedule) {
 
 bool has_own_join(core::Op op, Type type) {
   using enum core::Op;
-  return core::kind_of(type) == Kind::Real && (op == maximum || op == minimum || op == fmax || op == fmin);
+  return core::kind_of(type) == Kind::Real &&
+         (op == maximum || op == minimum || op == fmax || op == fmin);
 }
 
 std::vector<int> stages_of(std::span<const Instruction> instructions) {

@@ -186,6 +186,7 @@ std::string_view op_name(const KernelSpec& spec, const Instruction& instruction)
 bool can_be_part(const KernelSpec& spec);
 
 /// Whether it has a loop whose length depends on its items, and so may take any time.
+bool may_loop_long(core::Op op);
 bool has_open_loops(const KernelSpec& spec);
 
 /// Whether they check indices or other values, and so need a fault record.
@@ -194,8 +195,9 @@ bool has_checks(std::span<const Instruction> instructions);
 /// Whether a reduction adds its blocks with Kahan's compensation. A row in registers is one block.
 bool is_compensated(const Instruction& reduction, const Schedule& schedule);
 
-/// Whether a reduction joins two values in another way than its op does. That is so for the extremes
-/// of reals, where -0 counts as less than +0, so that the order of the items cannot matter.
+/// Whether a reduction joins two values in another way than its op does. That is so for the
+/// extremes of reals, where -0 counts as less than +0, so that the order of the items cannot
+/// matter.
 bool has_own_join(core::Op op, Type type);
 
 /// For each instruction, the number of passes over the columns that must come before it.

@@ -6,6 +6,11 @@
 #include <algorithm>
 
 namespace claret::codegen {
+namespace {
+
+constexpr std::size_t most_inlined_reads = 32;
+
+} // namespace
 
 ValueType Values::type_of(Id id) const {
   return {spec_.instructions[id].type, passes_.is_vector[id] ? schedule_.lanes : 1};
@@ -95,7 +100,11 @@ std::string Values::formula(Id id) {
     return library_.expand(form, of, parts);
   };
   const auto read = [&](const std::string& further) {
-    return spell("read_T(a, b)",
+    // Only the ends of rows are read lane by lane, so a long kernel need not repeat the code for
+    // that.
+    const bool is_rare =
+        loads_vector(id) && spec_.target.cpu && spec_.accesses.size() > most_inlined_reads;
+    return spell(is_rare ? "read_rarely_T(a, b)" : "read_T(a, b)",
                  {fmt::format("b{}", spec_.accesses[instruction.access].buffer),
                   coordinates_.place(instruction.access, coordinates_.lane()) + further});
   };

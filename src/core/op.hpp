@@ -18,7 +18,8 @@ enum class Op : std::uint8_t {
 /// The ops with public functions come first.
 inline constexpr auto public_ops = static_cast<std::size_t>(Op::cast);
 
-/// A node and an instruction have room for this many operands. Those of a longer list are kept apart.
+/// A node and an instruction have room for this many operands. Those of a longer list are kept
+/// apart.
 inline constexpr std::size_t max_arity = 3;
 /// The most inputs, and the most outputs, of a user's function.
 inline constexpr std::size_t max_snippet_arity = 32;

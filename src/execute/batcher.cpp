@@ -17,12 +17,14 @@ bool contains(const Range& range, const Item& item) {
 
 } // namespace
 
-Batcher::Batcher(runtime::Stream& stream, const KernelCache& kernels, Tiers& tiers, const plan::Traits& traits)
+Batcher::Batcher(runtime::Stream& stream, const KernelCache& kernels, Tiers& tiers,
+                 const plan::Traits& traits)
     : stream_(stream), kernels_(kernels), tiers_(tiers), traits_(traits),
-      group_size_(traits.gpu_schedule ? std::min(batches::gpu_group, traits.max_work_group_size) : 1),
+      group_size_(traits.gpu_schedule ? std::min(batches::gpu_group, traits.max_work_group_size)
+                                      : 1),
       // The list and the two numbers take the room of two pointers.
-      list_(stream, static_cast<std::size_t>(
-          std::clamp<std::int64_t>(traits.max_argument_bytes / 8 - 2, 0, batches::max_buffers))) {}
+      list_(stream, static_cast<std::size_t>(std::clamp<std::int64_t>(
+                        traits.max_argument_bytes / 8 - 2, 0, batches::max_buffers))) {}
 
 bool Batcher::fits_one_group(const Kernel& kernel, const plan::Launch& launch) const {
   if (!traits_.gpu_schedule) return launch.geometry.work_items == 1;
@@ -78,8 +80,9 @@ bool Batcher::hold_if_part(const Command& command, const Arguments& arguments) {
   ++window_.launches;
   if (!contains(window_.parts, spec)) window_.parts.push_back(spec);
 
-  const auto found = std::ranges::find_if(
-      batch_kernels_, [&](BatchKernel& batch) { return contains(batch.parts, spec) && batch.kernel.adopt_build(stream_); });
+  const auto found = std::ranges::find_if(batch_kernels_, [&](BatchKernel& batch) {
+    return contains(batch.parts, spec) && batch.kernel.adopt_build(stream_);
+  });
   if (found == batch_kernels_.end() || found != batch_kernels_.begin()) {
     if (run_.length >= batches::lone_launches) ++window_.misses;
     release();
@@ -169,7 +172,8 @@ void Batcher::review_window() {
   misses_ += static_cast<std::size_t>(window.misses);
 
   auto found = std::ranges::find_if(batch_kernels_, [&](const BatchKernel& batch) {
-    return std::ranges::all_of(window.parts, [&](const auto& part) { return contains(batch.parts, part); });
+    return std::ranges::all_of(window.parts,
+                               [&](const auto& part) { return contains(batch.parts, part); });
   });
   if (found == batch_kernels_.end()) {
     if (misses_ < std::max(instructions, batches::least_misses) || !tiers_.may_build()) return;
@@ -177,13 +181,15 @@ void Batcher::review_window() {
     found = batch_kernels_.insert(batch_kernels_.end(), make_kernel(std::move(window.parts)));
     if (traits_.builds == Builds::Wait) stream_.builder().finish({&found->kernel.build, 1});
   }
-  const double loss = static_cast<double>(std::exchange(misses_, 0)) * tuning::interpreter::launch_time;
+  const double loss =
+      static_cast<double>(std::exchange(misses_, 0)) * tuning::interpreter::launch_time;
   if (!found->kernel.adopt_build(stream_)) return tiers_.add_loss(found->kernel.build, loss);
   release();
   std::rotate(batch_kernels_.begin(), found, found + 1);
 }
 
-Batcher::BatchKernel Batcher::make_kernel(std::vector<std::shared_ptr<const codegen::KernelSpec>> parts) const {
+Batcher::BatchKernel
+Batcher::make_kernel(std::vector<std::shared_ptr<const codegen::KernelSpec>> parts) const {
   const auto build = std::make_shared<runtime::Build>();
   build->title = {codegen::batch_kernel_name, "the kernel for a batch of small launches"};
   build->options = kernels_.build_options(traits_.target);
@@ -192,7 +198,8 @@ Batcher::BatchKernel Batcher::make_kernel(std::vector<std::shared_ptr<const code
   };
   build->group_size = group_size_;
   build->can_shrink = true;
-  runtime::KernelCall& call = build->kernels.emplace_back(runtime::KernelCall{codegen::batch_kernel_name, group_size_});
+  runtime::KernelCall& call =
+      build->kernels.emplace_back(runtime::KernelCall{codegen::batch_kernel_name, group_size_});
   call.add_buffers(1 + list_.table_size());
   call.parameter_bytes.insert(call.parameter_bytes.end(), 2, sizeof(cl_uint));
   return {std::move(parts), {build, codegen::batch_kernel_name}};

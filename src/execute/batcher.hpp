@@ -17,7 +17,8 @@ namespace claret::execute {
 
 class Batcher final : runtime::HeldLaunches {
 public:
-  Batcher(runtime::Stream& stream, const KernelCache& kernels, Tiers& tiers, const plan::Traits& traits);
+  Batcher(runtime::Stream& stream, const KernelCache& kernels, Tiers& tiers,
+          const plan::Traits& traits);
   Batcher(const Batcher&) = delete;
   Batcher& operator=(const Batcher&) = delete;
   ~Batcher() { stream_.hold(nullptr); }

@@ -26,7 +26,8 @@ public:
     Batcher& batcher = engine_.batcher();
     const bool is_watched = batcher.accepts(*command_.kernel, launch, left_);
     bool is_small = is_watched;
-    if (!is_watched || !batcher.try_to_hold(command_, left_, run)) is_small |= run_or_list(launch, run);
+    if (!is_watched || !batcher.try_to_hold(command_, left_, run))
+      is_small |= run_or_list(launch, run);
     if (is_small) stream_.continue_small_run(run);
     stream_.count_written(launch.bytes_written);
   }
@@ -41,8 +42,8 @@ public:
       }
     }
     for (const plan::Launch& map : launch.maps) set_arguments(setter, map);
-    finish_launch(*command_.kernel, launch.groups, std::max<std::int64_t>(launch.group_size, 1), launch.work,
-                  [&] { return activity_of(launch, command_.reason, command_.name); });
+    finish_launch(*command_.kernel, launch.groups, std::max<std::int64_t>(launch.group_size, 1),
+                  launch.work, [&] { return activity_of(launch, command_.reason, command_.name); });
   }
 
   void operator()(const plan::JointLaunch& launch) {
@@ -82,10 +83,14 @@ private:
     const bool is_built = can_launch(kernel, *command_.what);
     const bool may_be_brief = engine_.traits().builds == Builds::Background &&
                               launch.geometry.work_items <= std::max(launch.spec.schedule.group, 1);
-    const auto step = !is_built || may_be_brief ? InterpretedStep::of(kernel, launch, engine_.traits()) : std::nullopt;
+    const auto step = !is_built || may_be_brief
+                          ? InterpretedStep::of(kernel, launch, engine_.traits())
+                          : std::nullopt;
     Kernel* const variant = step ? interpreter.built_variant_for(*step) : nullptr;
     const bool is_small = step && variant != nullptr &&
-                          interpreter.can_hold(*step, *variant, left_, is_built ? limits::launch_time : limits::most_listed_time);
+                          interpreter.can_hold(*step, *variant, left_,
+                                               is_built ? limits::most_listed_time_of_built
+                                                        : limits::most_listed_time);
     const auto describe = [&] { return activity_of(launch, command_.reason, !is_built); };
 
     if (is_small && (!is_built || interpreter.is_holding() || run >= limits::least_run_of_built)) {
@@ -95,7 +100,8 @@ private:
       ArgumentSetter setter = start_launch();
       set_arguments(setter, launch);
       const std::int64_t group_size = kernel.build->group_size;
-      finish_launch(kernel, launch.geometry.work_items / group_size, group_size, launch.work, describe);
+      finish_launch(kernel, launch.geometry.work_items / group_size, group_size, launch.work,
+                    describe);
     } else {
       CLARET_ASSERT(step && variant != nullptr); // the plan has been prepared
       const std::int64_t groups = interpreter.prepare_launch(*step, *variant, left_);
@@ -112,8 +118,8 @@ private:
 
   /// Launches the kernel once its arguments are set, in slices if it has too much work.
   template <class Describe>
-  void finish_launch(const Kernel& kernel, std::int64_t groups, std::int64_t group_size, double work,
-                     const Describe& describe) {
+  void finish_launch(const Kernel& kernel, std::int64_t groups, std::int64_t group_size,
+                     double work, const Describe& describe) {
     const std::int64_t slice = plan::groups_per_slice(groups, work, engine_.traits());
     if (slice < groups) {
       return engine_.slicer().launch({command_.name, kernel.handle, retained_buffers(), describe(),

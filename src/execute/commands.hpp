@@ -25,8 +25,8 @@ struct Arguments {
 
 void enqueue(Engine& engine, const Command& command, const Arguments& arguments);
 
-/// Whether a launch may be held back. Outside code that knows the queue or a buffer would not know to
-/// release it, and a profile times each kernel by itself.
+/// Whether a launch may be held back. Outside code that knows the queue or a buffer would not know
+/// to release it, and a profile times each kernel by itself.
 bool may_be_put_off(runtime::Stream& stream, const Arguments& arguments);
 
 /// Writes a constant of `type` into a struct of numbers.

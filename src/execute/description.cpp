@@ -105,7 +105,8 @@ Reason reason_for(const Launch& launch, Reason of_step) {
 /// Adds the commands of one step to a description.
 class Description::StepWriter {
 public:
-  StepWriter(Description& whole, const Step& step, std::span<graph::Node* const> nodes, std::string_view way)
+  StepWriter(Description& whole, const Step& step, std::span<graph::Node* const> nodes,
+             std::string_view way)
       : whole_(whole), text_(whole.text_), step_(step), nodes_(nodes), way_(way) {}
 
   void operator()(const Launch& launch) {
@@ -172,7 +173,8 @@ private:
   std::string_view way_;
 };
 
-void Description::add(const Step& step, std::span<graph::Node* const> nodes, const Forecast& forecast) {
+void Description::add(const Step& step, std::span<graph::Node* const> nodes,
+                      const Forecast& forecast) {
   for (std::size_t k = 0; k < step.commands.size(); ++k)
     std::visit(StepWriter(*this, step, nodes, forecast ? forecast(k) : ""), step.commands[k]);
 }

@@ -15,7 +15,8 @@ public:
   using Forecast = std::function<std::string_view(std::size_t)>;
 
   /// `nodes` are the graph's, by id.
-  void add(const plan::Step& step, std::span<graph::Node* const> nodes, const Forecast& forecast = {});
+  void add(const plan::Step& step, std::span<graph::Node* const> nodes,
+           const Forecast& forecast = {});
   /// These two are for work that belongs to no plan.
   void add_kernel(std::string_view name);
   void add_note(std::string_view sentence);

@@ -23,7 +23,8 @@ struct Goal {
   bool is_cut = false;
   /// Whether the state of a loop may be stored too, although nobody asked for it.
   bool stores_state = true;
-  /// Whether the caller holds nothing of the graph but the nodes, so that other threads may change it.
+  /// Whether the caller holds nothing of the graph but the nodes, so that other threads may change
+  /// it.
   bool may_unlock = false;
 
   /// Whether the program needs the nodes themselves, rather than Claret's own bookkeeping.
@@ -32,8 +33,8 @@ struct Goal {
   }
 };
 
-const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
-                         std::optional<std::vector<Node*>> first_state = {}) {
+void trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
+           std::optional<std::vector<Node*>> first_state = {}) {
   const std::uint64_t walk = engine.next_serial();
   tracer.start(walk);
   std::vector<plan::Need> roots;
@@ -60,7 +61,7 @@ const plan::Trace& trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
   for (Node* node : values_beside(engine, tracer, walk, goal.nodes, in_loop,
                                   std::move(first_state).value_or(std::vector<Node*>())))
     roots.insert(roots.begin(), {tracer.add(*node), in_loop ? Reason::State : Reason::Overwritten});
-  return tracer.finish(roots, prepared, in_loop, engine.tape != nullptr, goal.writable);
+  tracer.finish(roots, prepared, in_loop, engine.tape != nullptr, goal.writable);
 }
 
 /// A rehearsal's graph is cut where a real one would be, but no kernel is needed for that.
@@ -76,15 +77,17 @@ void pretend(TapeWriter& writer, const Goal& goal) {
 
 void attempt(Engine& engine, const Goal& goal) {
   if (engine.tape != nullptr && engine.tape->is_rehearsal()) return pretend(*engine.tape, goal);
-  if (goal.nodes.size() == 1 && !goal.is_cut && try_small_steps(engine, *goal.nodes.front(), goal.reason, goal.writable))
+  if (goal.nodes.size() == 1 && !goal.is_cut &&
+      try_small_steps(engine, *goal.nodes.front(), goal.reason, goal.writable))
     return;
   // A signal's handler may call Claret while this thread waits, and must not find the tracer in
   // use.
   plan::Tracer tracer = std::move(engine.plans().tracer);
   const bool unlocks = goal.may_unlock && engine.tape == nullptr && runtime::Stretch::is_alone();
   for (std::vector<runtime::BuildPtr> awaited;; awaited.clear()) {
-    const plan::Trace& key = trace(engine, tracer, goal);
-    const auto executable = engine.plans().find(engine, key, tracer.nodes(), unlocks ? &awaited : nullptr);
+    trace(engine, tracer, goal);
+    const auto executable =
+        engine.plans().find(engine, tracer.trace(), tracer.nodes(), unlocks ? &awaited : nullptr);
     if (awaited.empty()) {
       run(engine, executable, tracer.nodes(), goal.is_cut);
       break;
@@ -135,7 +138,8 @@ void cut_below(Engine& engine, const NodePtr& node) {
 
 std::string explain(Engine& engine, std::span<const NodePtr> nodes) {
   plan::Tracer tracer;
-  plan::Plan plan = plan::make_plan(plan::decode(trace(engine, tracer, {nodes})), engine.traits());
+  trace(engine, tracer, {nodes});
+  plan::Plan plan = plan::make_plan(plan::decode(tracer.trace()), engine.traits());
   const Executable executable = with_kernels(engine, std::move(plan), tracer.nodes());
   Description description;
   for (std::size_t k = 0; k < executable.plan.size(); ++k) {

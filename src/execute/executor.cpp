@@ -27,9 +27,7 @@ public:
     engine_.tape->add(command, executable_, {buffers_, numbers_}, blanks_);
   }
 
-  void operator()(const plan::Launch& launch) {
-    add(launch);
-  }
+  void operator()(const plan::Launch& launch) { add(launch); }
 
   void operator()(const plan::HandwrittenLaunch& launch) {
     for (const auto& argument : launch.arguments) {
@@ -163,7 +161,8 @@ void run(Engine& engine, const std::shared_ptr<const Executable>& executable,
     const auto& [own, plain] = executable->kernels[number];
     const bool is_plain = !executable->is_built && runs_plain(planned, executable->kernels[number]);
     const plan::Step& step = is_plain ? *planned.plain : planned;
-    if (engine.tape != nullptr && engine.tape->description) engine.tape->description->add(step, nodes);
+    if (engine.tape != nullptr && engine.tape->description)
+      engine.tape->description->add(step, nodes);
     StepRun step_run(engine, step, nodes, binder);
     step_run.allocate_buffers();
     step_run.gather_faults();

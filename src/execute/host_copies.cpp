@@ -71,7 +71,8 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
 Event download(Engine& engine, const char* name, Value value, void* items, Timing timing) {
   if (value.layout.size() == 0) return {};
   // A part of a pending value is computed on its own.
-  if (value.is_whole() && value.node->kind != NodeKind::Stored) evaluate_unlocking(engine, {&value.node, 1});
+  if (value.is_whole() && value.node->kind != NodeKind::Stored)
+    evaluate_unlocking(engine, {&value.node, 1});
   if (value.node->kind != NodeKind::Stored || !value.layout.is_contiguous()) {
     value = Value::of(graph::make_copy(name, std::move(value)));
     evaluate_unlocking(engine, {&value.node, 1});

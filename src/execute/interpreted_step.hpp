@@ -27,21 +27,25 @@ public:
   std::int64_t groups(std::int64_t group_size) const;
 
   /// Appends its numbers to a list, with a header that is complete but for its first two fields.
-  void append_numbers(std::vector<std::int64_t>& numbers, StepList& list, const Arguments& arguments,
-                      std::int64_t groups, std::int64_t group_size) const;
+  void append_numbers(std::vector<std::int64_t>& numbers, StepList& list,
+                      const Arguments& arguments, std::int64_t groups,
+                      std::int64_t group_size) const;
 
 private:
-  InterpretedStep(const bytecode::Routine& routine, const plan::Launch& launch, const plan::Traits& traits);
+  InterpretedStep(const bytecode::Routine& routine, const plan::Launch& launch,
+                  const plan::Traits& traits);
 
   std::int64_t steps_along(std::size_t axis) const;
   bytecode::StepHeader header(std::int64_t groups, std::int64_t group_size) const;
+  std::size_t across_axis() const;
   double words() const;
 
   const bytecode::Routine* routine_;
   const plan::Launch* launch_;
   const plan::Traits* traits_;
   int lanes_;
-  /// Counted with the vector axis in the interpreter's own chunks.
+  std::size_t vector_axis_;
+  /// Counted with the vector axis in the interpreter's own tiles.
   std::int64_t rows_ = 1;
   /// The instructions that a work-item runs for one of those, with each chunk counted.
   double row_words_;

@@ -15,8 +15,8 @@ constexpr std::size_t numbers_per_word = sizeof(bytecode::Word) / sizeof(std::in
 
 std::int64_t largest_group(const plan::Traits& traits) {
   if (!traits.gpu_schedule) return 1;
-  const std::int64_t room =
-      traits.local_memory_bytes - bytecode::local_bytes_per_buffer * Int(interpreter_buffers(traits)).value;
+  const std::int64_t room = traits.local_memory_bytes - bytecode::local_bytes_per_buffer *
+                                                            Int(interpreter_buffers(traits)).value;
   const std::int64_t most = std::min({tuning::gpu::max_resident_group, traits.max_work_group_size,
                                       room / bytecode::local_bytes_per_item});
   return Int(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(most, 1)))).value;
@@ -24,15 +24,18 @@ std::int64_t largest_group(const plan::Traits& traits) {
 
 } // namespace
 
-Interpreter::Interpreter(runtime::Stream& stream, const KernelCache& kernels, const plan::Traits& traits)
-    : stream_(stream), kernels_(kernels), traits_(traits),
-      variants_{make_variants(false), make_variants(true)}, list_(stream, interpreter_buffers(traits)) {}
+Interpreter::Interpreter(runtime::Stream& stream, const KernelCache& kernels,
+                         const plan::Traits& traits)
+    : stream_(stream), kernels_(kernels),
+      traits_(traits), variants_{make_variants(false), make_variants(true)},
+      list_(stream, interpreter_buffers(traits)) {}
 
 Interpreter::Variants Interpreter::make_variants(bool wide) const {
   Variants variants;
   for (std::size_t k = 0; k < variants.size(); ++k) {
     const bytecode::InterpreterSpec spec{traits_.target, traits_.gpu_schedule, wide,
-                                         static_cast<bytecode::Repertoire>(k), interpreter_buffers(traits_)};
+                                         static_cast<bytecode::Repertoire>(k),
+                                         interpreter_buffers(traits_)};
     const auto build = std::make_shared<runtime::Build>();
     build->title = {"interpreter", "the interpreter kernel"};
     build->options = kernels_.build_options(traits_.target);
@@ -61,8 +64,8 @@ Kernel* Interpreter::built_variant_for(const InterpretedStep& step) {
   return smallest;
 }
 
-bool Interpreter::can_hold(const InterpretedStep& step, const Kernel& variant, const Arguments& arguments,
-                           double most_time) const {
+bool Interpreter::can_hold(const InterpretedStep& step, const Kernel& variant,
+                           const Arguments& arguments, double most_time) const {
   const std::int64_t group_size = variant.build->group_size;
   return traits_.batches && step.time_in_one_group(group_size) <= most_time &&
          step.item_work_in_one_group(group_size) <= static_cast<double>(traits_.max_item_work) &&
@@ -72,7 +75,8 @@ bool Interpreter::can_hold(const InterpretedStep& step, const Kernel& variant, c
 void Interpreter::hold(const InterpretedStep& step, Kernel& variant, const Command& command,
                        const Arguments& arguments) {
   const double item_work = step.item_work_in_one_group(variant.build->group_size);
-  const std::size_t bytes = (numbers_.size() + numbers_per_word * step.routine().code.size()) * sizeof(std::int64_t);
+  const std::size_t bytes =
+      (numbers_.size() + numbers_per_word * step.routine().code.size()) * sizeof(std::int64_t);
   if (!is_holding() || &variant != variant_ || steps_.size() == limits::max_steps ||
       bytes > limits::full_list_bytes || !list_.has_room_for(arguments.buffers) ||
       item_work_ + item_work > static_cast<double>(traits_.max_item_work)) {
@@ -85,7 +89,8 @@ void Interpreter::hold(const InterpretedStep& step, Kernel& variant, const Comma
   stream_.hold(this);
 }
 
-std::int64_t Interpreter::prepare_launch(const InterpretedStep& step, Kernel& variant, const Arguments& arguments) {
+std::int64_t Interpreter::prepare_launch(const InterpretedStep& step, Kernel& variant,
+                                         const Arguments& arguments) {
   stream_.release_held();
   variant_ = &variant;
   const std::int64_t groups = step.groups(variant.build->group_size);
@@ -102,15 +107,18 @@ std::int64_t Interpreter::prepare_launch(const InterpretedStep& step, Kernel& va
 
 /// Steps of one routine share its code.
 std::int64_t Interpreter::place_routine(const bytecode::Routine& routine) {
-  const auto found = std::ranges::find(routines_, routine.serial, &decltype(routines_)::value_type::first);
+  const auto found =
+      std::ranges::find(routines_, routine.serial, &decltype(routines_)::value_type::first);
   if (found != routines_.end()) return found->second;
-  const std::size_t place = core::ceil_div(Int(numbers_.size()).value, numbers_per_word) * numbers_per_word;
+  const std::size_t place =
+      core::ceil_div(Int(numbers_.size()).value, numbers_per_word) * numbers_per_word;
   numbers_.resize(place + numbers_per_word * routine.code.size());
   std::memcpy(&numbers_[place], routine.code.data(), routine.code.size() * sizeof(bytecode::Word));
   return routines_.emplace_back(routine.serial, place).second;
 }
 
-void Interpreter::append(const InterpretedStep& step, const Arguments& arguments, std::int64_t groups) {
+void Interpreter::append(const InterpretedStep& step, const Arguments& arguments,
+                         std::int64_t groups) {
   const auto field = [&](std::size_t start, std::size_t offset) -> std::int64_t& {
     return numbers_[start + offset / sizeof(std::int64_t)];
   };
@@ -140,9 +148,10 @@ void Interpreter::release() {
   send();
   const auto group = static_cast<std::size_t>(variant_->build->group_size);
   // The group has just one of the compute units.
-  stream_.launch_generated(bytecode::kernel_name, variant_->handle,
-                           {group, group, cl::NullRange, work_ * static_cast<double>(traits_.compute_units)},
-                           [] { return runtime::Activity{.name = "interpreted steps"}; });
+  stream_.launch_generated(
+      bytecode::kernel_name, variant_->handle,
+      {group, group, cl::NullRange, work_ * static_cast<double>(traits_.compute_units)},
+      [] { return runtime::Activity{.name = "interpreted steps"}; });
   clear();
   stream_.flush();
 }

@@ -24,10 +24,12 @@ public:
   bool can_hold(const InterpretedStep& step, const Kernel& variant, const Arguments& arguments,
                 double most_time) const;
   bool is_holding() const { return !steps_.empty(); }
-  void hold(const InterpretedStep& step, Kernel& variant, const Command& command, const Arguments& arguments);
+  void hold(const InterpretedStep& step, Kernel& variant, const Command& command,
+            const Arguments& arguments);
 
   /// Sets the variant's arguments for a launch of the step alone, and returns its work-groups.
-  std::int64_t prepare_launch(const InterpretedStep& step, Kernel& variant, const Arguments& arguments);
+  std::int64_t prepare_launch(const InterpretedStep& step, Kernel& variant,
+                              const Arguments& arguments);
 
 private:
   using Variants = std::array<Kernel, bytecode::repertoires>;

@@ -17,8 +17,8 @@ struct Kernel {
   bool has_open_loops = false;
   /// Its spec, if it can be a part of a batch kernel.
   std::shared_ptr<const codegen::KernelSpec> part{};
-  /// What the interpreter runs in its place, by the size of a team.
-  std::map<std::int64_t, std::optional<bytecode::Routine>> routines{};
+  /// What the interpreter runs in its place.
+  std::map<bytecode::Sharing, std::optional<bytecode::Routine>> routines{};
 
   /// It is null until adopt_build() has found the program ready.
   cl::Kernel handle{};

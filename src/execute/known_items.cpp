@@ -35,7 +35,8 @@ std::pair<std::int64_t, std::int64_t> byte_range(const Value& value) {
 bool is_known(const Value& value) {
   const graph::KnownItems* const known = value.node->known_items.get();
   const auto [first, end] = byte_range(value);
-  return known != nullptr && first >= known->first && end <= known->first + std::ssize(known->bytes);
+  return known != nullptr && first >= known->first &&
+         end <= known->first + std::ssize(known->bytes);
 }
 
 /// Downloads the block around a value, once a few others have been read from its node.
@@ -52,10 +53,11 @@ void fetch_block(Engine& engine, const Value& value) {
     return;
   }
   evaluate(engine, value.node);
-  auto block = std::make_unique<graph::KnownItems>(graph::KnownItems{
-      start, std::vector<std::byte>(static_cast<std::size_t>(std::min(tuning::host::block_bytes, node.bytes() - start)))});
-  runtime::complete_transfer(runtime::to_event(
-      engine.stream().transfers().download(node.buffer->memory, static_cast<std::size_t>(start), block->bytes)));
+  auto block = std::make_unique<graph::KnownItems>(
+      graph::KnownItems{start, std::vector<std::byte>(static_cast<std::size_t>(
+                                   std::min(tuning::host::block_bytes, node.bytes() - start)))});
+  runtime::complete_transfer(runtime::to_event(engine.stream().transfers().download(
+      node.buffer->memory, static_cast<std::size_t>(start), block->bytes)));
   node.known_items = std::move(block);
 }
 
@@ -82,18 +84,22 @@ struct IndexLists {
 void remember_items(Node& node, const void* items) {
   if (node.bytes() > tuning::host::max_kept_bytes) return;
   const auto* const bytes = static_cast<const std::byte*>(items);
-  node.known_items = std::make_unique<graph::KnownItems>(graph::KnownItems{0, {bytes, bytes + node.bytes()}});
+  node.known_items =
+      std::make_unique<graph::KnownItems>(graph::KnownItems{0, {bytes, bytes + node.bytes()}});
   if (core::kind_of(node.type) != Kind::Signed || node.size == 0) return;
   // Indices that are known to be in range need no check, and so no wait.
   node.range = {INT64_MAX, INT64_MIN};
   for (std::int64_t k = 0; k < node.size; ++k) {
-    const auto item = static_cast<std::int64_t>(core::decode(bytes + k * core::size_of(node.type), node.type).bits());
+    const auto item = static_cast<std::int64_t>(
+        core::decode(bytes + k * core::size_of(node.type), node.type).bits());
     node.range = {std::min(node.range.low, item), std::max(node.range.high, item)};
   }
 }
 
 bool read_known_items(Engine& engine, Value value, void* items) {
-  if (value.node->unchecked || value.layout.size() * core::size_of(value.type) > tuning::host::max_kept_bytes) return false;
+  if (value.node->unchecked ||
+      value.layout.size() * core::size_of(value.type) > tuning::host::max_kept_bytes)
+    return false;
   value = behind_copies(std::move(value));
   if (!is_known(value)) fetch_block(engine, value);
   if (!is_known(value)) return false;
@@ -101,17 +107,28 @@ bool read_known_items(Engine& engine, Value value, void* items) {
   return true;
 }
 
-NodePtr index_list(Engine& engine, const char* name, const std::vector<std::int64_t>& indices, const Shape& shape) {
+std::optional<Scalar> known_item(Value item) {
+  if (item.node->unchecked) return std::nullopt;
+  item = behind_copies(std::move(item));
+  if (!is_known(item)) return std::nullopt;
+  core::ItemBytes bytes{};
+  copy_items(item, 0, item.layout.offset, bytes.data());
+  return core::decode(bytes.data(), item.type);
+}
+
+NodePtr index_list(Engine& engine, const char* name, const std::vector<std::int64_t>& indices,
+                   const Shape& shape) {
   const std::span bytes = std::as_bytes(std::span(indices));
-  if (engine.original() || indices.empty() || std::ssize(bytes) > tuning::host::max_kept_bytes) return nullptr;
+  if (engine.original() || indices.empty() || std::ssize(bytes) > tuning::host::max_kept_bytes)
+    return nullptr;
   std::string key = fmt::format("{}", shape);
   key.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   return engine.cache<IndexLists>().nodes.get(key, [&] {
     // It is not the pool's, since it is no array's memory, and making it puts nothing on the queue.
     std::vector<std::int64_t> items = indices;
     const auto buffer = runtime::create<cl::Buffer>("uploading indices", engine.stream().context(),
-                                                    cl_mem_flags{CL_MEM_COPY_HOST_PTR}, bytes.size(),
-                                                    static_cast<void*>(items.data()));
+                                                    cl_mem_flags{CL_MEM_COPY_HOST_PTR},
+                                                    bytes.size(), static_cast<void*>(items.data()));
     const auto node = std::make_shared<Node>(name, NodeKind::Unset, Type::Int64, shape);
     node->become_stored({new runtime::Buffer{buffer(), std::ssize(bytes)},
                          [buffer](const runtime::Buffer* freed) { delete freed; }});

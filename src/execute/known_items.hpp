@@ -13,8 +13,12 @@ void remember_items(Node& node, const void* items);
 /// block. Outside code must not be able to write the value's buffer.
 bool read_known_items(Engine& engine, Value value, void* items);
 
+/// A value of one item, if the host knows it already.
+std::optional<Scalar> known_item(Value item);
+
 /// A stored node of these indices, which is the same when they come again. It is null for a long
 /// list, and for a stand-in.
-NodePtr index_list(Engine& engine, const char* name, const std::vector<std::int64_t>& indices, const Shape& shape);
+NodePtr index_list(Engine& engine, const char* name, const std::vector<std::int64_t>& indices,
+                   const Shape& shape);
 
 } // namespace claret::execute

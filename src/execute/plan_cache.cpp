@@ -29,14 +29,17 @@ Executable with_kernels(Engine& engine, plan::Plan plan, std::span<Node* const> 
   Executable executable{std::move(plan)};
   executable.kernels.reserve(executable.plan.size());
   for (const plan::Step& step : executable.plan)
-    executable.kernels.push_back({kernels_of(step), step.plain ? kernels_of(*step.plain) : std::vector<KernelPtr>()});
+    executable.kernels.push_back(
+        {kernels_of(step), step.plain ? kernels_of(*step.plain) : std::vector<KernelPtr>()});
   return executable;
 }
 
 std::shared_ptr<const Executable> PlanCache::find(Engine& engine, const plan::Trace& trace,
-                                                  std::span<Node* const> nodes, std::vector<runtime::BuildPtr>* awaited) {
+                                                  std::span<Node* const> nodes,
+                                                  std::vector<runtime::BuildPtr>* awaited) {
   const auto make = [&](const plan::Traits& traits) {
-    return std::make_shared<Executable>(with_kernels(engine, plan::make_plan(plan::decode(trace), traits), nodes));
+    return std::make_shared<Executable>(
+        with_kernels(engine, plan::make_plan(plan::decode(trace), traits), nodes));
   };
   plan::Traits traits = engine.traits();
   traits.joints = traits.joints && engine.tiers().may_build();
@@ -44,7 +47,8 @@ std::shared_ptr<const Executable> PlanCache::find(Engine& engine, const plan::Tr
   for (;;) {
     try {
       // A compiled function is sure to run again, and its tape keeps the way that is chosen now.
-      const std::optional<std::int64_t> limit = engine.tiers().prepare(*executable, engine.tape != nullptr, awaited);
+      const std::optional<std::int64_t> limit =
+          engine.tiers().prepare(*executable, engine.tape != nullptr, awaited);
       if (!limit) return executable;
       traits.limit_groups_to(*limit);
     } catch (const Error&) {

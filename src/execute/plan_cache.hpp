@@ -11,7 +11,8 @@ public:
   /// Plans the trace, unless that has been done before, and gets the plan ready for one run.
   /// `nodes` are those that it was made from, and `awaited` is as for Tiers::prepare().
   std::shared_ptr<const Executable> find(Engine& engine, const plan::Trace& trace,
-                                         std::span<Node* const> nodes, std::vector<runtime::BuildPtr>* awaited);
+                                         std::span<Node* const> nodes,
+                                         std::vector<runtime::BuildPtr>* awaited);
 
   /// For whoever makes the next trace. They move it out while they use it, and then put it back.
   plan::Tracer tracer;

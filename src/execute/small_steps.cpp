@@ -14,7 +14,8 @@ struct SharedPlan {
 };
 
 struct SmallPlans {
-  runtime::LruCache<plan::SmallStep::Form, SharedPlan, plan::SmallStep::FormHash> by_form{tuning::plans_kept};
+  runtime::LruCache<plan::SmallStep::Form, SharedPlan, plan::SmallStep::FormHash> by_form{
+      tuning::plans_kept};
   /// Those that are not in use. A signal's handler may call Claret while this thread waits.
   std::vector<std::unique_ptr<plan::SmallStep>> spare;
 };
@@ -27,12 +28,14 @@ bool run_step(Engine& engine, SmallPlans& plans, const plan::SmallStep& step) {
   SharedPlan& shared = plans.by_form.get(step.form(), [&] {
     std::optional<plan::Plan> plan = step.make_plan(engine.traits());
     if (!plan) return SharedPlan();
-    const auto executable = std::make_shared<Executable>(with_kernels(engine, std::move(*plan), step.nodes()));
+    const auto executable =
+        std::make_shared<Executable>(with_kernels(engine, std::move(*plan), step.nodes()));
     return SharedPlan{executable, codegen::numbers_of(launch_of(*executable).spec)};
   });
   if (!shared.executable) return false;
   // A tape keeps the numbers that it was given.
-  if (shared.executable.use_count() > 1) shared.executable = std::make_shared<Executable>(*shared.executable);
+  if (shared.executable.use_count() > 1)
+    shared.executable = std::make_shared<Executable>(*shared.executable);
   const std::shared_ptr<Executable> executable = shared.executable;
   step.adapt(launch_of(*executable), shared.fields);
   if (engine.tiers().prepare(*executable, engine.tape != nullptr)) return false;
@@ -43,7 +46,7 @@ bool run_step(Engine& engine, SmallPlans& plans, const plan::SmallStep& step) {
 } // namespace
 
 bool try_small_steps(Engine& engine, Node& root, Reason reason, const Node* writable) {
-  if (root.size > tuning::small::max_items && writable == nullptr && root.kind != NodeKind::Reduce) return false;
+  if (root.size > tuning::small::max_items && writable == nullptr) return false;
   SmallPlans& plans = engine.cache<SmallPlans>();
   if (plans.spare.empty()) plans.spare.push_back(std::make_unique<plan::SmallStep>());
   std::unique_ptr<plan::SmallStep> step = std::move(plans.spare.back());

@@ -5,8 +5,9 @@
 
 namespace claret::execute {
 
-/// Stores the root, and returns true, if it needs only small steps. The other arguments are those of
-/// SmallStep::take(). If it returns false, it may still have stored some reductions below the root.
+/// Stores the root, and returns true, if it needs only small steps. The other arguments are those
+/// of SmallStep::take(). If it returns false, it may still have stored some reductions below the
+/// root.
 bool try_small_steps(Engine& engine, Node& root, Reason reason, const Node* writable);
 
 } // namespace claret::execute

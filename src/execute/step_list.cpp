@@ -35,7 +35,8 @@ void StepList::send(std::span<const std::byte> steps, ArgumentSetter& setter) {
   if (const cl::Event sent = stream_.transfers().upload(on_device_(), 0, steps); sent() != nullptr)
     runtime::wait(sent);
   setter.add(on_device_());
-  for (std::size_t k = 0; k < table_size_; ++k) setter.add(k < table_.size() ? table_[k]() : nullptr);
+  for (std::size_t k = 0; k < table_size_; ++k)
+    setter.add(k < table_.size() ? table_[k]() : nullptr);
 }
 
 } // namespace claret::execute

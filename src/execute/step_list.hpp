@@ -8,7 +8,8 @@ namespace claret::execute {
 
 class StepList {
 public:
-  StepList(runtime::Stream& stream, std::size_t table_size) : stream_(stream), table_size_(table_size) {}
+  StepList(runtime::Stream& stream, std::size_t table_size)
+      : stream_(stream), table_size_(table_size) {}
 
   std::size_t table_size() const { return table_size_; }
   bool has_room_for(std::span<runtime::Buffer* const> buffers) const;

@@ -49,7 +49,8 @@ private:
   void add_commands(const plan::Step& step, std::span<const KernelPtr> kernels, bool is_fused) {
     for (std::size_t k = 0; k < kernels.size(); ++k) {
       Kernel* const kernel = kernels[k].get();
-      if (kernel == nullptr || (kernel->adopt_build(tiers_.stream_) && can_launch(*kernel, step.commands[k])))
+      if (kernel == nullptr ||
+          (kernel->adopt_build(tiers_.stream_) && can_launch(*kernel, step.commands[k])))
         continue;
       const auto* const launch = std::get_if<plan::Launch>(&step.commands[k]);
       if (launch == nullptr || !add_launch(*kernel, *launch, is_fused)) require(*kernel);
@@ -61,8 +62,10 @@ private:
     if (is_fused && waits_ && can_be_built(kernel)) return false;
     const std::optional<InterpretedStep> step = InterpretedStep::of(kernel, launch, traits_);
     if (!step || (is_fused && is_worth_waiting_for(kernel, step->time()))) return false;
-    for (Kernel& variant : tiers_.interpreter_.variants_for(*step)) variant.adopt_build(tiers_.stream_);
-    if (tiers_.interpreter_.built_variant_for(*step) == nullptr) return await_interpreter(kernel, *step);
+    for (Kernel& variant : tiers_.interpreter_.variants_for(*step))
+      variant.adopt_build(tiers_.stream_);
+    if (tiers_.interpreter_.built_variant_for(*step) == nullptr)
+      return await_interpreter(kernel, *step);
     if (is_fused) losses.emplace_back(kernel.build, step->time());
     return true;
   }
@@ -71,24 +74,29 @@ private:
   bool add_plain(const plan::Step& step, const Executable::StepKernels& kernels) {
     std::vector<Kernel*> missing;
     for (std::size_t k = 0; k < kernels.own.size(); ++k) {
-      if (kernels.own[k] && !can_launch(*kernels.own[k], step.commands[k])) missing.push_back(kernels.own[k].get());
+      if (kernels.own[k] && !can_launch(*kernels.own[k], step.commands[k]))
+        missing.push_back(kernels.own[k].get());
     }
-    double loss = step.plain_work * tuning::interpreter::work_time / static_cast<double>(traits_.compute_units);
+    double loss = step.plain_work * tuning::interpreter::work_time /
+                  static_cast<double>(traits_.compute_units);
     for (std::size_t k = 0; k < kernels.plain.size(); ++k) {
       const auto* const launch = std::get_if<plan::Launch>(&step.plain->commands[k]);
       if (launch == nullptr) continue;
-      const std::optional<InterpretedStep> map = InterpretedStep::of(*kernels.plain[k], *launch, traits_);
+      const std::optional<InterpretedStep> map =
+          InterpretedStep::of(*kernels.plain[k], *launch, traits_);
       if (!map) return false;
       loss += map->time() + tuning::interpreter::launch_time;
     }
-    if (std::ranges::all_of(missing, [&](Kernel* kernel) { return is_worth_waiting_for(*kernel, loss); }))
+    if (std::ranges::all_of(missing,
+                            [&](Kernel* kernel) { return is_worth_waiting_for(*kernel, loss); }))
       return false;
     for (const Kernel* kernel : missing) losses.emplace_back(kernel->build, loss);
     add_commands(*step.plain, kernels.plain, false);
     return true;
   }
 
-  /// Returns false if no interpreter will run the step, or its own kernel is the better one to wait for.
+  /// Returns false if no interpreter will run the step, or its own kernel is the better one to wait
+  /// for.
   bool await_interpreter(Kernel& kernel, const InterpretedStep& step) {
     const Kernel& least = tiers_.interpreter_.variants_for(step).front();
     if (std::ranges::count(awaited, least.build) > 0) return true;
@@ -100,19 +108,24 @@ private:
       }
       return false;
     }
-    if (can_be_built(kernel) && !is_worth_building(least, step.routine().needs, kernel)) return false;
+    if (can_be_built(kernel) && !is_worth_building(least, step.routine().needs, kernel))
+      return false;
     await(least.build);
     return true;
   }
 
-  /// A large interpreter takes as long to build as many kernels. So until that many have been built
+  /// An interpreter takes as long to build as many kernels. So until that many have been built
   /// for want of it, in this process or in others, a call waits for its own kernel instead.
-  bool is_worth_building(const Kernel& variant, bytecode::Repertoire repertoire, const Kernel& kernel) {
-    const std::int64_t price = tuning::interpreter::prices[static_cast<std::size_t>(repertoire)];
+  bool is_worth_building(const Kernel& variant, bytecode::Repertoire repertoire,
+                         const Kernel& kernel) {
+    const std::int64_t price =
+        times_for(traits_).interpreter_prices[static_cast<std::size_t>(repertoire)];
     runtime::Builder& builder = tiers_.stream_.builder();
     if (price == 0 || builder.is_cached(*variant.build)) return true;
-    if (std::ranges::count(awaited, kernel.build) > 0 || builder.is_cached(*kernel.build)) return false;
-    return tiers_.stream_.compiler().count_miss(fmt::format("interpreter {}", static_cast<int>(repertoire))) > price;
+    if (std::ranges::count(awaited, kernel.build) > 0 || builder.is_cached(*kernel.build))
+      return false;
+    return tiers_.stream_.compiler().count_miss(
+               fmt::format("interpreter {}", static_cast<int>(repertoire))) > price;
   }
 
   bool can_be_built(const Kernel& kernel) const {
@@ -145,7 +158,8 @@ private:
   bool waits_;
 };
 
-std::optional<std::int64_t> Tiers::prepare(Executable& executable, bool waits, std::vector<BuildPtr>* awaited) {
+std::optional<std::int64_t> Tiers::prepare(Executable& executable, bool waits,
+                                           std::vector<BuildPtr>* awaited) {
   while (!executable.is_built) {
     Preparation preparation(*this, waits || traits_.builds == Builds::Wait);
     for (std::size_t k = 0; k < executable.plan.size(); ++k)
@@ -165,7 +179,8 @@ std::optional<std::int64_t> Tiers::prepare(Executable& executable, bool waits, s
   return std::nullopt;
 }
 
-std::string_view Tiers::forecast(const plan::Step& step, const Executable::StepKernels& kernels, std::size_t command) const {
+std::string_view Tiers::forecast(const plan::Step& step, const Executable::StepKernels& kernels,
+                                 std::size_t command) const {
   Kernel* const kernel = kernels.own[command].get();
   if (kernel == nullptr || kernel->build->is_ready()) return "";
   const bool is_for_good = !may_build() || kernel->build->has_failed();
@@ -180,14 +195,16 @@ std::string_view Tiers::forecast(const plan::Step& step, const Executable::StepK
 }
 
 bool Tiers::may_build() const {
-  return traits_.builds != Builds::Never && runtime::Compiler::programs_in_process() < traits_.max_kernels;
+  return traits_.builds != Builds::Never &&
+         runtime::Compiler::programs_in_process() < traits_.max_kernels;
 }
 
 void Tiers::add_loss(const BuildPtr& build, double loss) {
   if (build->state != Build::State::Cold || !may_build()) return;
   if (build->runs++ == 0) wanted_.push_back(build);
   build->loss += loss;
-  if (traits_.all_hot || (build->runs > 1 && build->loss >= times_for(traits_).hot)) stream_.builder().request(build);
+  if (traits_.all_hot || (build->runs > 1 && build->loss >= times_for(traits_).hot))
+    stream_.builder().request(build);
   if (wanted_.size() < crowded_) return;
   std::erase_if(wanted_, [](const auto& entry) { return entry.expired(); });
   crowded_ = std::max(crowded_, 2 * wanted_.size());
@@ -198,7 +215,8 @@ std::vector<BuildPtr> Tiers::unfinished() {
   std::vector<BuildPtr> builds;
   for (const std::weak_ptr<Build>& entry : wanted_) {
     BuildPtr build = entry.lock();
-    if (build && build->state < Build::State::Ready && std::ssize(builds) < room) builds.push_back(std::move(build));
+    if (build && build->state < Build::State::Ready && std::ssize(builds) < room)
+      builds.push_back(std::move(build));
   }
   return builds;
 }

@@ -1,8 +1,9 @@
 // Decides whether a kernel is interpreted or built, and when its build starts.
 //
-// Both ways give the same bits, so nothing here changes a result. Each run that is interpreted loses
-// some time, which is estimated from its shapes. A kernel is built in the background once its losses
-// are a fair share of what a build costs, and a call waits for it if one run alone would lose more.
+// Both ways give the same bits, so nothing here changes a result. Each run that is interpreted
+// loses some time, which is estimated from its shapes. A kernel is built in the background once its
+// losses are a fair share of what a build costs, and a call waits for it if one run alone would
+// lose more.
 #pragma once
 
 #include "execute/interpreter.hpp"
@@ -35,11 +36,14 @@ public:
   /// `waits`, it interprets nothing that can be built. If some kernel can run in no way with the
   /// work-groups that the plan asks for, it returns the limit of those.
   ///
-  /// If `awaited` is given, it lists the builds there instead of waiting, and the caller must try again.
-  std::optional<std::int64_t> prepare(Executable& executable, bool waits, std::vector<runtime::BuildPtr>* awaited = nullptr);
+  /// If `awaited` is given, it lists the builds there instead of waiting, and the caller must try
+  /// again.
+  std::optional<std::int64_t> prepare(Executable& executable, bool waits,
+                                      std::vector<runtime::BuildPtr>* awaited = nullptr);
 
   /// For explain(): how one of a step's commands would run now, unless that is as a built kernel.
-  std::string_view forecast(const plan::Step& step, const Executable::StepKernels& kernels, std::size_t command) const;
+  std::string_view forecast(const plan::Step& step, const Executable::StepKernels& kernels,
+                            std::size_t command) const;
 
   /// Whether kernels that are only an optimisation may be built.
   bool may_build() const;

@@ -96,7 +96,8 @@ bool may_wait(Engine& engine, const Storage& storage, Type type, std::int64_t it
   const Node& old = *storage.value;
   // A read of only the new items would no longer raise a bad index behind the old ones.
   if (storage.loans > 0 || old.type != type || old.unchecked) return false;
-  if (storage.is_written_by_items && !storage.is_provisional && is_item_write(items, old)) return false;
+  if (storage.is_written_by_items && !storage.is_provisional && is_item_write(items, old))
+    return false;
   if (storage.is_provisional || items >= old.size / tuning::large_write_share ||
       is_widely_pending(&old))
     return true;
@@ -180,15 +181,17 @@ void write(Engine& engine, const char* name, Storage& storage, const Layout& tar
   bool stays_pending = urgency == Urgency::MayWait && !core::may_repeat_items(target) &&
                        may_wait(engine, storage, type, target.size(), source.node.get());
   if (const Node& old = *storage.value;
-      stays_pending && (old.writes >= tuning::max_pending_writes ||
-                        (old.writes >= tuning::max_pending_small_writes && !is_widely_pending(&old)))) {
+      stays_pending &&
+      (old.writes >= tuning::max_pending_writes ||
+       (old.writes >= tuning::max_pending_small_writes && !is_widely_pending(&old)))) {
     // Chains of such writes would each have their own places, and so their own plans.
     storage.is_written_by_items = !storage.is_provisional && is_item_write(target.size(), old);
     stays_pending = !storage.is_written_by_items;
     cut_at(engine, storage.value, Reason::GraphLimit);
   }
   if (stays_pending)
-    return point_at(engine, storage, graph::make_update(name, storage.value, target, std::move(source)));
+    return point_at(engine, storage,
+                    graph::make_update(name, storage.value, target, std::move(source)));
 
   NodePtr writer = graph::make_copy(name, std::move(source));
   prepare_write(engine, storage, target, type, writer.get());

@@ -143,7 +143,8 @@ Value Call::apply(Op op, std::span<Value> operands) const {
       make_node(NodeKind::Apply, core::info(op).result_type(operands.back().type), shape);
   node->op = op;
   if (operands.size() > core::max_arity)
-    node->details = std::make_unique<graph::Details>(graph::Details{.edges = std::make_unique<graph::Edge[]>(operands.size())});
+    node->details = std::make_unique<graph::Details>(
+        graph::Details{.edges = std::make_unique<graph::Edge[]>(operands.size())});
   for (Value& operand : operands) {
     if (node->size == 0) break;
     if (operand.shape() != shape) operand.layout = core::broadcast(operand.layout, shape).value();

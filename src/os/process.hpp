@@ -16,7 +16,8 @@ std::size_t huge_page_bytes();
 /// Asks for huge pages under a range that starts and ends at their boundaries.
 void advise_huge_pages(void* start, std::size_t bytes);
 
-/// Lets other threads go before this one. It is not made idle, since it may hold a lock that they need.
+/// Lets other threads go before this one. It is not made idle, since it may hold a lock that they
+/// need.
 void lower_thread_priority();
 
 /// Has `handler` called in each child that is forked from now on.

@@ -136,7 +136,8 @@ std::int64_t distribute_on_gpu(Launch& launch, const Traits& traits, bool severa
   schedule.placement = Placement::Either;
   if (schedule.column_axes > 0 && !(several_passes && keep_in_registers(launch, traits))) {
     // A lone short row has only its latency to save, so each member takes one step.
-    const bool is_lone = geometry.rows == 1 && !schedule.split && steps <= std::min(group, gpu::lone_steps);
+    const bool is_lone =
+        geometry.rows == 1 && !schedule.split && steps <= std::min(group, gpu::lone_steps);
     schedule.burst = is_lone ? 1 : gpu_burst(launch.spec, steps);
     geometry.team = gpu_team(launch, steps, full, sharers);
   }

@@ -1,5 +1,7 @@
 #include "plan/fusion.hpp"
+
 #include "core/overlap.hpp"
+#include "plan/tuning.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -34,6 +36,11 @@ bool Fusion::moves_along_columns(const core::Layout& layout) const {
     if (is_column(axis) && layout.strides[axis] != 0) return true;
   }
   return false;
+}
+
+std::size_t Fusion::build_size() const {
+  return instructions.size() + tuning::access_build_size * walks.size() +
+         tuning::box_build_size * boxes.size();
 }
 
 core::Layout Fusion::part_in(core::Layout layout, Id inner, Id outer) const {
@@ -93,7 +100,8 @@ Id Fusion::add_with_inputs(codegen::Instruction instruction, std::vector<Id> inp
 }
 
 Id Fusion::add_call(const core::SnippetPtr& snippet, std::vector<Id> inputs, std::size_t output) {
-  const Id call = add_with_inputs({.code = codegen::Code::Call, .which = add(snippet)}, std::move(inputs));
+  const Id call =
+      add_with_inputs({.code = codegen::Code::Call, .which = add(snippet)}, std::move(inputs));
   return add({.code = codegen::Code::Result,
               .type = snippet->outputs[output].type,
               .arity = 1,

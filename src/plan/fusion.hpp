@@ -52,6 +52,9 @@ struct Fusion {
   bool is_column(std::size_t axis) const { return (columns >> axis & 1) != 0; }
   bool moves_along_columns(const core::Layout& layout) const;
 
+  /// A measure of how long its kernel takes to build.
+  std::size_t build_size() const;
+
   /// The part of a layout over the box `outer` that lies in the box `inner`.
   core::Layout part_in(core::Layout layout, codegen::Id inner, codegen::Id outer = 0) const;
 

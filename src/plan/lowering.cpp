@@ -148,10 +148,11 @@ std::optional<Id> Lowering::try_inline(NodeId id, Type type, const Layout& map) 
   if (last_visit_[id] && is_read_too_often(id, map) && is_too_costly_to_repeat(dag_, id)) {
     return refuse(id, Reason::SeveralMaps);
   }
-  if (fusion.instructions.size() > tuning::max_instructions) return refuse(id, Reason::KernelLimit);
+  if (fusion.build_size() > tuning::max_build_size) return refuse(id, Reason::KernelLimit);
   if (node.kind == NodeKind::Update) return try_update(id, map);
   // Long formulas recurse through here, so the usual op takes a way that needs less of the stack.
-  if (node.kind == NodeKind::Apply && node.operands.size() <= core::max_arity && std::ranges::all_of(node.operands, is_in_order))
+  if (node.kind == NodeKind::Apply && node.operands.size() <= core::max_arity &&
+      std::ranges::all_of(node.operands, is_in_order))
     return add_operation(id, std::array{&map, &map, &map});
   return try_operation(id, map);
 }
@@ -186,7 +187,6 @@ std::optional<Id> Lowering::try_update(NodeId id, const Layout& map) {
   const std::optional<Layout> source_map = core::compose(items, source.layout);
   if (!source_map) return refuse(id, Reason::Reshaped);
   if (items.shape == map.shape) return visit(source.node, source.type, *source_map);
-  if (fusion.boxes.size() > tuning::max_boxes) return refuse(id, Reason::KernelLimit);
 
   note_stacking(node, items.shape);
   const Id outside = visit_base(id, map);
@@ -320,7 +320,8 @@ Id Lowering::add_with_list(const Node& node, std::span<const Layout* const> maps
   inputs.reserve(node.operands.size());
   for (const Operand& operand : node.operands)
     inputs.push_back(visit(operand.node, operand.type, *maps[inputs.size()]));
-  if (!node.snippet) return fusion.add_with_inputs({Code::Apply, node.type, node.op}, std::move(inputs));
+  if (!node.snippet)
+    return fusion.add_with_inputs({Code::Apply, node.type, node.op}, std::move(inputs));
   return fusion.add_call(node.snippet, std::move(inputs), node.output);
 }
 

@@ -35,7 +35,8 @@ void unfuse_load(Input& input, const Traits& traits, Step& step) {
   if (!input.load) return;
   Fusion map = fusion_of(*input.load);
   const Memory items = scratch_for(map, input.type, step);
-  map.add_store(static_cast<codegen::Id>(map.instructions.size() - 1), items, core::Layout::dense(map.extents()));
+  map.add_store(static_cast<codegen::Id>(map.instructions.size() - 1), items,
+                core::Layout::dense(map.extents()));
   add_launch(std::move(map), traits, step);
   input.memory = items;
   input.load.reset();
@@ -44,10 +45,12 @@ void unfuse_load(Input& input, const Traits& traits, Step& step) {
 /// The map of a store function, which loads what the primitive has written to `results`.
 Fusion unfused_store(const Launch& store, std::optional<Memory>& results, Step& step) {
   Fusion map = fusion_of(store);
-  codegen::Instruction& input = *std::ranges::find(map.instructions, Code::Input, &codegen::Instruction::code);
+  codegen::Instruction& input =
+      *std::ranges::find(map.instructions, Code::Input, &codegen::Instruction::code);
   results = scratch_for(map, input.type, step);
   input.code = Code::Load;
-  input.access = map.add_walk(Walk::Use::Load, *results, input.type, core::Layout::dense(map.extents()));
+  input.access =
+      map.add_walk(Walk::Use::Load, *results, input.type, core::Layout::dense(map.extents()));
   return map;
 }
 
@@ -55,11 +58,14 @@ Fusion unfused_store(const Launch& store, std::optional<Memory>& results, Step& 
 
 void plan_both_forms(Invocation& invocation) {
   const Primitive& primitive = *invocation.node.primitive;
-  if (invocation.map_work == 0 && primitive.plain_slowness() == 1) return primitive.plan(invocation);
+  if (invocation.map_work == 0 && primitive.plain_slowness() == 1)
+    return primitive.plan(invocation);
 
   Step step = invocation.step;
-  Invocation plain{invocation.traits, invocation.node, invocation.inputs, invocation.output, std::nullopt,
-                   step, invocation.map_work, true};
+  Invocation plain{invocation.traits,   invocation.node,
+                   invocation.inputs,   invocation.output,
+                   std::nullopt,        step,
+                   invocation.map_work, true};
   for (Input& input : plain.inputs) unfuse_load(input, plain.traits, step);
   std::optional<Fusion> store;
   if (invocation.store) store = unfused_store(*invocation.store, plain.output, step);

@@ -1,5 +1,6 @@
 // Gives a primitive's step its plain form: the primitive's kernels with nothing fused into them,
-// between launches for its maps. Those kernels serve every program, and the maps can be interpreted.
+// between launches for its maps. Those kernels serve every program, and the maps can be
+// interpreted.
 #pragma once
 
 #include "plan/primitive.hpp"

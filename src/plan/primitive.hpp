@@ -26,10 +26,11 @@ struct Invocation {
   std::optional<Memory> output;
   std::optional<Launch> store;
   Step& step;
-  /// The work for each item of the maps that are fused into the step. The plain form is told the same,
-  /// so that it cuts its sums at the same places.
+  /// The work for each item of the maps that are fused into the step. The plain form is told the
+  /// same, so that it cuts its sums at the same places.
   std::int64_t map_work = 0;
-  /// Whether the commands are for the step's plain form, and so should use as few kernels as can be.
+  /// Whether the commands are for the step's plain form, and so should use as few kernels as can
+  /// be.
   bool is_plain = false;
 };
 
@@ -62,7 +63,8 @@ public:
   /// Whether it writes each item of its result once, and can do so through a generated function.
   virtual bool fuses_store() const { return false; }
 
-  /// If its own kernels are chosen by shape, how many times their work a plain one is thought to have.
+  /// If its own kernels are chosen by shape, how many times their work a plain one is thought to
+  /// have.
   virtual int plain_slowness() const { return 1; }
 
   virtual void plan(Invocation& invocation) const = 0;

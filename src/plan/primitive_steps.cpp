@@ -156,7 +156,8 @@ Attempt plan_step(const Progress& progress, NodeId id, Step step, std::optional<
   }
   for (const Input& input : invocation.inputs)
     invocation.map_work += input.load ? work_per_item(input.load->spec, progress.traits) : 0;
-  if (invocation.store) invocation.map_work += work_per_item(invocation.store->spec, progress.traits);
+  if (invocation.store)
+    invocation.map_work += work_per_item(invocation.store->spec, progress.traits);
   plan_both_forms(invocation);
   return {std::move(step)};
 }

@@ -48,26 +48,27 @@ std::size_t SmallStep::FormHash::operator()(const Form& form) const {
 
 bool SmallStep::take(graph::Node& root, Reason reason, const graph::Node* writable) {
   const bool writes = root.kind == NodeKind::Update && &root.edges[0].node() == writable;
-  reduces_ = is_small_reduction(root);
-  if (!writes && !reduces_ && root.kind != NodeKind::Apply) return false;
-  length_ = writes || reduces_ ? root.edges[0].value().layout.size() : root.size;
+  if (!writes && root.kind != NodeKind::Apply && !is_small_reduction(root)) return false;
+  length_ = writes ? root.edges[0].value().layout.size() : root.size;
   if (length_ > limits::max_items || root.unchecked) return false;
 
   root_ = &root;
   reason_ = reason;
   has_part_ = writes;
+  reduces_ = may_outlive_ = false;
+  may_reduce_ = !writes && length_ == 1;
   const auto clear = [](auto&... lists) { (lists.clear(), ...); };
-  clear(nodes_, reductions_, visits_, instructions_, origins_, accesses_, stores_, outputs_, computed_);
+  clear(nodes_, reductions_, visits_, instructions_, origins_, accesses_, stores_, outputs_,
+        computed_);
   outputs_.push_back({id_of(root)});
-  const Line all{0, length_ > 1 ? 1 : 0};
   if (writes) {
     if (!take_write(root)) return false;
   } else {
-    std::optional<Id> value = reduces_ ? visit(root.edges[0], all) : compute(root, all);
-    // The planner would need no launch for the reductions, and plans whole arrays only once.
+    const Line all = whole(root.size);
+    const std::optional<Id> value = compute(root, all);
+    // The planner would need no launch for other reductions, and plans whole arrays only once.
     if (!value || !reductions_.empty() || !has_part_) return false;
-    if (reduces_) value = add({Code::Reduce, root.type, root.op, 1, 0, {*value}});
-    add_store(*value, root, root.type, reduces_ ? Line() : all);
+    add_store(*value, root, root.type, all);
   }
   write_form();
   return true;
@@ -77,7 +78,7 @@ bool SmallStep::take_write(graph::Node& update) {
   const auto& [base, region, type] = update.edges[0].value();
   const std::optional<std::int64_t> stride = even_stride(region);
   if (!stride || (*stride == 0 && length_ > 1) || base->bytes() > limits::max_bytes) return false;
-  const std::optional<Id> value = visit(update.edges[1], {0, length_ > 1 ? 1 : 0});
+  const std::optional<Id> value = visit(update.edges[1], whole(length_));
   if (!value) return false;
 
   // A work-item reads before it writes, so only an item that another one writes is in danger.
@@ -87,7 +88,8 @@ bool SmallStep::take_write(graph::Node& update) {
     if (access.use != Walk::Use::Load || access.node != written) return false;
     return access.type != type ||
            (access.line != target &&
-            core::may_overlap({{length_}, {access.line.stride}, access.line.offset}, 1, {{length_}, {*stride}, region.offset}, 1));
+            core::may_overlap({{length_}, {access.line.stride}, access.line.offset}, 1,
+                              {{length_}, {*stride}, region.offset}, 1));
   };
   if (length_ > 1 && std::ranges::any_of(accesses_, is_in_danger)) return false;
   outputs_.front().donor = written;
@@ -103,23 +105,36 @@ std::optional<Id> SmallStep::visit(const graph::Edge& edge, Line line) {
   if (line.stride != 0) return std::nullopt;
   std::int64_t place = layout.offset;
   const Dims coordinates = core::unravel(line.offset, layout.shape);
-  for (std::size_t axis = 0; axis < layout.rank(); ++axis) place += coordinates[axis] * layout.strides[axis];
+  for (std::size_t axis = 0; axis < layout.rank(); ++axis)
+    place += coordinates[axis] * layout.strides[axis];
   return visit(*node, type, {place, 0});
 }
 
 std::optional<Id> SmallStep::visit(graph::Node& node, Type type, Line line) {
-  const auto is_same = [&](const Visit& other) { return other.node == &node && other.type == type && other.line == line; };
+  const auto is_same = [&](const Visit& other) {
+    return other.node == &node && other.type == type && other.line == line;
+  };
   // Loads are not shared, or the form would depend on whether two offsets happen to be equal.
-  if (const auto known = std::ranges::find_if(visits_, is_same); known != visits_.end()) return known->value;
-  if (instructions_.size() + nodes_.size() > limits::max_parts || node.bytes() > limits::max_bytes) return std::nullopt;
-  if (is_small_reduction(node) && std::ranges::count(reductions_, &node) == 0) reductions_.push_back(&node);
-  if (node.kind == NodeKind::Stored || is_small_reduction(node)) {
+  if (const auto known = std::ranges::find_if(visits_, is_same); known != visits_.end())
+    return known->value;
+  if (instructions_.size() + nodes_.size() > limits::max_parts || node.bytes() > limits::max_bytes)
+    return std::nullopt;
+  const bool is_stored_first =
+      is_small_reduction(node) &&
+      !(may_reduce_ && (!reduces_ || node.edges[0].value().layout.size() == length_));
+  if (is_stored_first) core::number_in(reductions_, &node);
+  if (node.kind == NodeKind::Stored || is_stored_first) {
     has_part_ = has_part_ || node.size > (line.stride == 0 ? 1 : length_);
-    return add({.code = Code::Load, .type = type, .access = add_access(Walk::Use::Load, node, type, line)});
+    return add({.code = Code::Load,
+                .type = type,
+                .access = add_access(Walk::Use::Load, node, type, line)});
   }
   if (type != node.type || node.is_consumed) return std::nullopt;
+  const bool above =
+      std::exchange(may_outlive_, may_outlive_ || node.readers > 1 || graph::is_held(node));
   const std::optional<Id> value = compute(node, line);
   if (!value || !keep(node, line, *value)) return std::nullopt;
+  may_outlive_ = above;
   visits_.push_back({&node, type, line, *value});
   return value;
 }
@@ -128,7 +143,10 @@ std::optional<Id> SmallStep::compute(graph::Node& node, Line line) {
   const NodeId id = id_of(node);
   if (node.kind == NodeKind::Constant) return add({.code = Code::Constant, .type = node.type}, id);
   if (node.kind == NodeKind::Iota)
-    return add({.code = Code::Position, .type = node.type, .access = add_access(Walk::Use::Position, node, node.type, line)});
+    return add({.code = Code::Position,
+                .type = node.type,
+                .access = add_access(Walk::Use::Position, node, node.type, line)});
+  if (is_small_reduction(node)) return reduce(node);
   if (node.kind != NodeKind::Apply || node.arity > core::max_arity) return std::nullopt;
 
   codegen::Instruction instruction{.code = Code::Apply, .type = node.type, .op = node.op};
@@ -146,17 +164,30 @@ std::optional<Id> SmallStep::compute(graph::Node& node, Line line) {
   return add(instruction, id);
 }
 
+std::optional<Id> SmallStep::reduce(graph::Node& node) {
+  length_ = node.edges[0].value().layout.size();
+  reduces_ = true;
+  may_reduce_ = false; // that would take a second pass
+  const std::optional<Id> items = visit(node.edges[0], whole(length_));
+  may_reduce_ = true;
+  return items ? std::optional(add({Code::Reduce, node.type, node.op, 1, 0, {*items}}))
+               : std::nullopt;
+}
+
 /// The state of a loop, and a value that is needed a second time, are stored on the way, or else
-/// each step would have more to compute than the last. Returns false if that cannot be done.
+/// each step would have more to compute than the last. So is a reduction that may be asked for
+/// again, since another kernel might add it up in another order. Returns false if that cannot be
+/// done.
 bool SmallStep::keep(graph::Node& node, Line line, Id value) {
   if (node.arity == 0) return true;
   const NodeId id = id_of(node);
-  if (!node.is_state && !node.was_computed) {
-    computed_.push_back(id);
-    return true;
-  }
-  if (!graph::is_held(node) || std::ranges::count(outputs_, id, &Output::node) > 0) return true;
-  if (node.size != length_ || line != Line{0, length_ > 1 ? 1 : 0}) return false;
+  const bool is_kept = node.kind == NodeKind::Reduce
+                           ? may_outlive_
+                           : (node.is_state || node.was_computed) && graph::is_held(node);
+  if (!is_kept) computed_.push_back(id);
+  if (!is_kept || std::ranges::count(outputs_, id, &Output::node) > 0) return true;
+  if (line != whole(node.size) || (node.size != length_ && !(reduces_ && node.size == 1)))
+    return false;
   outputs_.push_back({id});
   add_store(value, node, node.type, line);
   return true;
@@ -191,15 +222,19 @@ void SmallStep::write_form() {
   const auto word_of = [](std::int64_t a, std::int64_t b, std::int64_t c = 0, std::int64_t d = 0) {
     return a | b << 16 | c << 32 | d << 48;
   };
-  form_.assign({word_of(length_class(length_), static_cast<int>(reason_), std::ssize(instructions_), std::ssize(accesses_)),
-                word_of(std::ssize(outputs_), std::ssize(computed_), outputs_.front().donor.value_or(0), std::ssize(nodes_))});
+  form_.assign({word_of(length_class(length_), static_cast<int>(reason_), std::ssize(instructions_),
+                        std::ssize(accesses_)),
+                word_of(std::ssize(outputs_), std::ssize(computed_),
+                        outputs_.front().donor.value_or(0), std::ssize(nodes_))});
   for (std::size_t id = 0; id < instructions_.size(); ++id) {
     const codegen::Instruction& own = instructions_[id];
-    form_.push_back(word_of(static_cast<int>(own.code), static_cast<int>(own.type), static_cast<int>(own.op), origins_[id]));
+    form_.push_back(word_of(static_cast<int>(own.code), static_cast<int>(own.type),
+                            static_cast<int>(own.op), origins_[id]));
     form_.push_back(word_of(own.operands[0], own.operands[1], own.operands[2], own.access));
   }
   for (const Access& access : accesses_)
-    form_.push_back(word_of(static_cast<int>(access.use), access.node, static_cast<int>(access.type), stride_class(access)));
+    form_.push_back(word_of(static_cast<int>(access.use), access.node,
+                            static_cast<int>(access.type), stride_class(access)));
   for (const auto [value, access] : stores_) form_.push_back(word_of(value, access));
   form_.insert(form_.end(), computed_.begin(), computed_.end());
 }
@@ -213,11 +248,13 @@ std::optional<Plan> SmallStep::make_plan(const Traits& traits) const {
   fusion.stores = stores_;
   // No access is taken to be aligned, since that differs from step to step.
   for (const Access& access : accesses_)
-    fusion.walks.push_back({access.use, {access.node, 0, false}, access.type, {shape, {stride_class(access)}}});
+    fusion.walks.push_back(
+        {access.use, {access.node, 0, false}, access.type, {shape, {stride_class(access)}}});
 
   Step step{0, reason_, {static_cast<Slot>(nodes_.size())}, outputs_, {}, computed_};
   std::vector<Launch> launches = schedule(std::move(fusion), traits, step.scratch);
-  if (launches.size() != 1 || !launches.front().pack_arguments(traits.max_argument_bytes)) return std::nullopt;
+  if (launches.size() != 1 || !launches.front().pack_arguments(traits.max_argument_bytes))
+    return std::nullopt;
   step.commands.emplace_back(std::move(launches.front()));
   return Plan{std::move(step)};
 }
@@ -225,7 +262,8 @@ std::optional<Plan> SmallStep::make_plan(const Traits& traits) const {
 void SmallStep::adapt(Launch& launch, std::span<const codegen::Number> fields) const {
   launch.work *= static_cast<double>(length_) / static_cast<double>(launch.extents[0]);
   launch.extents[0] = launch.boxes[0].shape[0] = length_;
-  (reduces_ ? launch.geometry.steps : launch.geometry.rows) = core::ceil_div(length_, launch.spec.schedule.lanes);
+  (reduces_ ? launch.geometry.steps : launch.geometry.rows) =
+      core::ceil_div(length_, launch.spec.schedule.lanes);
   for (std::size_t id = 0; id < accesses_.size(); ++id) {
     const Access& access = accesses_[id];
     Walk& walk = launch.walks[id];

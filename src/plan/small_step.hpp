@@ -1,8 +1,8 @@
 // A step for a few items along one axis, which needs no plan of its own.
 //
-// Loops over items and slices never repeat their offsets and lengths, so no two of their steps would
-// have the same trace. Here those are left out of the key. All steps of one form share a plan, and
-// each writes its own numbers into it.
+// Loops over items and slices never repeat their offsets and lengths, so no two of their steps
+// would have the same trace. Here those are left out of the key. All steps of one form share a
+// plan, and each writes its own numbers into it.
 #pragma once
 
 #include "codegen/numbers.hpp"
@@ -20,11 +20,12 @@ public:
     std::size_t operator()(const Form& form) const;
   };
 
-  /// Returns whether one such step can store the root. That is a map, a reduction to one item, or
-  /// with `writable`, an Update of that node in place.
+  /// Returns whether one such step can store the root. That is a map, one item made of short
+  /// reductions, or with `writable`, an Update of that node in place.
   bool take(graph::Node& root, Reason reason, const graph::Node* writable);
 
-  /// Small reductions that the step loads, and so must be stored first. It must then be taken again.
+  /// Small reductions that the step loads, and so must be stored first. It must then be taken
+  /// again.
   const std::vector<graph::Node*>& reductions() const { return reductions_; }
   /// The graph's nodes, by the ids that the plan knows them by.
   const std::vector<graph::Node*>& nodes() const { return nodes_; }
@@ -58,10 +59,13 @@ private:
     codegen::Id value;
   };
 
+  static Line whole(std::int64_t items) { return {0, items > 1 ? 1 : 0}; }
+
   bool take_write(graph::Node& update);
   std::optional<codegen::Id> visit(graph::Node& node, Type type, Line line);
   std::optional<codegen::Id> visit(const graph::Edge& edge, Line line);
   std::optional<codegen::Id> compute(graph::Node& node, Line line);
+  std::optional<codegen::Id> reduce(graph::Node& node);
   bool keep(graph::Node& node, Line line, codegen::Id value);
   NodeId id_of(graph::Node& node);
   codegen::Id add(codegen::Instruction instruction, NodeId origin = 0);
@@ -73,7 +77,11 @@ private:
   graph::Node* root_ = nullptr;
   Reason reason_ = Reason::Asked;
   std::int64_t length_ = 0;
+  /// Whether the items are columns, and whether a reduction that is met now could be over those.
   bool reduces_ = false;
+  bool may_reduce_ = false;
+  /// Whether the node at hand, or one between it and the root, has other owners.
+  bool may_outlive_ = false;
   /// Whether it reads or writes only a part of some stored node.
   bool has_part_ = false;
   std::vector<graph::Node*> nodes_;

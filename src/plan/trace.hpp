@@ -37,6 +37,9 @@ public:
   /// The graph's nodes, by their ids.
   const std::vector<graph::Node*>& nodes() const { return nodes_; }
 
+  /// It is valid after finish().
+  const Trace& trace() const { return trace_; }
+
   /// Whether a pending node outside the trace reads this one.
   bool is_read_elsewhere(NodeId id) const { return nodes_[id]->readers > readers_[id]; }
 

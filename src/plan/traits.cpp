@@ -132,9 +132,9 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
       max_argument_bytes(Int(device.max_argument_bytes).value), max_depth(tuning::max_depth),
       max_ops(tuning::max_ops), max_pinned_bytes(tuning::max_pinned_bytes),
       max_launch_work(most_work_of_a_launch(device)),
-      max_item_work(is_llvmpipe(device) ? tuning::work::per_llvmpipe_item
-                                        : tuning::work::per_item),
-      max_kernels(device.platform == "Portable Computing Language" ? tuning::max_pocl_kernels : INT64_MAX) {
+      max_item_work(is_llvmpipe(device) ? tuning::work::per_llvmpipe_item : tuning::work::per_item),
+      max_kernels(device.platform == "Portable Computing Language" ? tuning::max_pocl_kernels
+                                                                   : INT64_MAX) {
   memory_bytes = std::min(memory_bytes,
                           core::bytes_from_environment("CLARET_MEMORY_LIMIT").value_or(INT64_MAX));
   if (const char* const settings = std::getenv("CLARET_TRAITS")) {

@@ -24,8 +24,11 @@ inline constexpr int max_stages = 2;
 inline constexpr int max_update_depth = 3;
 /// The rules for loops look at no more than this many of a node's readers.
 inline constexpr std::size_t readers_examined = 32;
-/// A kernel that visits nodes through several views may be longer than its graph, up to this.
-inline constexpr std::size_t max_instructions = 4 * max_ops;
+/// A kernel that visits nodes through several views may be longer than its graph. Its build takes
+/// PoCL about a millisecond for each instruction, and more for the tests around an access or a box.
+inline constexpr std::size_t max_build_size = 2500;
+inline constexpr std::size_t access_build_size = 10;
+inline constexpr std::size_t box_build_size = 25;
 /// Buffers that only pending values keep alive may add up to this before those are evaluated.
 inline constexpr std::int64_t max_pinned_bytes = std::int64_t{256} << 20;
 /// Such a cut must free this many times the bytes that it stores.
@@ -74,8 +77,6 @@ inline constexpr int max_pending_small_writes = 8;
 inline constexpr std::int64_t small_write_share = 32;
 /// A write of one part in this many is worth a copy of the array, if others need the old items.
 inline constexpr std::int64_t large_write_share = 4;
-/// Each box costs every work-item a test.
-inline constexpr std::size_t max_boxes = 128;
 /// An axis of stacked values is unrolled up to this extent, which covers the lattices of three
 /// dimensions.
 inline constexpr std::int64_t max_unrolled_extent = 27;
@@ -132,11 +133,14 @@ struct BuildTimes {
   double load;
   /// Once interpreting it has lost this much, it is built in the background.
   double hot;
+  /// By repertoire, the kernels that are built for want of an interpreter before it is built
+  /// itself.
+  std::int64_t interpreter_prices[3];
 };
 
 namespace gpu {
 
-inline constexpr BuildTimes build_times{80e3, 3e3, 4e3};
+inline constexpr BuildTimes build_times{80e3, 3e3, 4e3, {3, 8, 64}};
 /// A launch takes as long as rewriting this many bytes.
 inline constexpr std::int64_t launch_bytes = std::int64_t{2} << 20;
 /// NVIDIA reaches copy speed only with accesses of this size.
@@ -181,7 +185,7 @@ inline constexpr std::int64_t max_local_bytes = std::int64_t{16} << 10;
 namespace cpu {
 
 /// PoCL holds up all launches while it makes machine code, so no build is quite in the background.
-inline constexpr BuildTimes build_times{250e3, 20e3, 40e3};
+inline constexpr BuildTimes build_times{250e3, 20e3, 40e3, {0, 8, 32}};
 /// A launch takes as long as rewriting this many bytes.
 inline constexpr std::int64_t launch_bytes = std::int64_t{32} << 10;
 /// An AVX-512 register; on narrower machines the compiler unrolls.
@@ -229,7 +233,8 @@ inline constexpr std::int64_t slow_double_factor = 16;
 
 namespace small {
 
-/// A step that needs no plan is one work-group's on any device, and has a few nodes and instructions.
+/// A step that needs no plan is one work-group's on any device, and has a few nodes and
+/// instructions.
 inline constexpr std::int64_t max_items = 512;
 inline constexpr std::size_t max_parts = 48;
 /// Its indices have 32 bits.
@@ -242,7 +247,8 @@ namespace host {
 /// The host keeps a copy of an array up to this size that it has made.
 inline constexpr std::int64_t max_kept_bytes = 4096;
 inline constexpr std::size_t lists_kept = 64;
-/// A block takes hardly longer to download than an item. It is fetched after this many reads of parts.
+/// A block takes hardly longer to download than an item. It is fetched after this many reads of
+/// parts.
 inline constexpr std::int64_t block_bytes = std::int64_t{32} << 10;
 inline constexpr int reads_before_block = 2;
 
@@ -252,11 +258,21 @@ namespace interpreter {
 
 // Times are in microseconds.
 
-/// An instruction for one chunk takes a core this long, and a GPU's compute unit this long when it is
-/// full. One work-item waits for it as long as the third figure.
+/// An instruction for one chunk takes a core this long, and a GPU's compute unit this long when it
+/// is full. One work-item waits for it as long as the third figure.
 inline constexpr double cpu_word_time = 3e-3;
-inline constexpr double gpu_word_time = 2e-4;
-inline constexpr double gpu_word_latency = 0.08;
+inline constexpr double gpu_word_time = 3.6e-4;
+inline constexpr double gpu_word_latency = 0.17;
+/// A core starts an instruction in the time of this many chunks.
+inline constexpr double cpu_tile_words = 3;
+/// One of a GPU's compute units moves a byte in this time.
+inline constexpr double gpu_byte_time = 2e-5;
+/// With fewer items along the vector axis, a CPU takes another if that is this many times as long.
+inline constexpr std::int64_t least_tile_items = 24;
+inline constexpr std::int64_t tile_gain = 4;
+/// A GPU's work-item takes up to this many rows, if there are enough to fill the device all the
+/// same.
+inline constexpr std::int64_t gpu_rounds = 8;
 /// The same for each item, in the op table's units, and the time of such a unit.
 inline constexpr double word_work = 16;
 inline constexpr double work_time = 1e-5;
@@ -265,13 +281,13 @@ inline constexpr double launch_time = 4;
 inline constexpr double cpu_task_time = 40;
 /// A step joins a list if it takes no longer than the upload and the launch that this spares.
 inline constexpr double most_listed_time = 20;
-/// A kernel that is built gains little from a list, and only in a run of this many small launches.
+/// A kernel that is built gains little from a list, so it starts one only in a run of this many
+/// small launches. It may then take as long as the commands that leaving a list again would cost.
 inline constexpr int least_run_of_built = 8;
+inline constexpr double most_listed_time_of_built = 3 * launch_time;
 /// The device starts on a list only when it is complete. It is uploaded in one small transfer.
 inline constexpr std::size_t max_steps = 128;
 inline constexpr std::size_t full_list_bytes = std::size_t{48} << 10;
-/// By repertoire, the kernels that may be built for want of an interpreter before it is built itself.
-inline constexpr std::int64_t prices[] = {0, 8, 32};
 
 } // namespace interpreter
 
@@ -351,8 +367,8 @@ inline constexpr std::int64_t most_depth = 64;
 /// Asynchronous copies of float32 need shallower strips, so they are kept for a long inner
 /// dimension.
 inline constexpr std::int64_t least_asynchronous_inner = 2048;
-/// The one tile of the kernel that takes any product until that product's own is built, and how many
-/// times as long it is thought to take.
+/// The one tile of the kernel that takes any product until that product's own is built, and how
+/// many times as long it is thought to take.
 inline constexpr std::int64_t plain_side = 32;
 inline constexpr int plain_slowness = 4;
 /// Rows of tiles that are worked on together, so that both factors are read mostly from the cache.
@@ -410,7 +426,7 @@ inline constexpr std::int64_t alignment = 128;
 
 /// A filter writes out a window of up to this many items, and a rank filter sorts it in registers.
 inline constexpr std::int64_t most_written_neighbours = 64;
-/// A weighted sum along one axis has so many lengths that only these few get a kernel each.
+/// A weighted sum along one axis comes in so many lengths that only the shortest are written out.
 inline constexpr std::int64_t most_written_terms = 7;
 /// A resampled item is a map of up to this many taps, and a reduction of more.
 inline constexpr std::int64_t most_written_taps = 16;
@@ -482,6 +498,10 @@ inline constexpr std::int64_t max_tally_span = 32768;
 inline constexpr std::int64_t correlated_items = 9;
 inline constexpr std::int64_t most_taps = 512;
 inline constexpr std::int64_t least_correlated = std::int64_t{1} << 14;
+/// The results that a task of a filter has. A GPU's groups are small, so that short rows fill them.
+inline constexpr std::int64_t gpu_filtered_items = 4;
+inline constexpr std::int64_t cpu_filtered_items = 32;
+inline constexpr std::int64_t filter_group = 32;
 /// The terms of a sum of runs that a work-item of a GPU takes, and those that a task of a CPU
 /// takes. The first is odd, so that neighbours read different banks of local memory.
 inline constexpr std::int64_t run_items = 7;

@@ -99,6 +99,14 @@ bool has_correlation_for(const plan::Traits& traits, Type type, std::int64_t tap
 Value correlate(const Site& site, Value items, Value weights, std::int64_t lead,
                 std::int64_t count);
 
+/// Whether filter_along() can give a result of this shape.
+bool has_filter_for(const plan::Traits& traits, Type type, const Shape& result, std::size_t axis);
+
+/// The weighted sum of each window along an axis that lies wholly in the image. With `skips_zeros`,
+/// a weight of zero hides even an item that is not finite.
+Value filter_along(const Site& site, Value padded, Value weights, std::size_t axis,
+                   bool skips_zeros);
+
 /// For each true item of a mask, as int32, the position of the first item of its connected region,
 /// and -1 for the others. Items are neighbours if they lie one of the int32 distances apart, the
 /// first of which is 0.

@@ -81,7 +81,8 @@ void Builder::finish(std::span<const BuildPtr> builds) {
     }
   };
   std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(builds.size(), threads())) helpers.push_back(std::async(build_some));
+  while (helpers.size() + 1 < std::min(builds.size(), threads()))
+    helpers.push_back(std::async(build_some));
   build_some();
   for (std::future<void>& helper : helpers) helper.get();
 }
@@ -104,7 +105,8 @@ void Builder::finish_unless_interrupted(std::span<const BuildPtr> builds) {
 }
 
 bool Builder::is_cached(const Build& build) const {
-  return compiler_.is_cached({build.title, build.write(build.group_size), build.options, build.kernels});
+  return compiler_.is_cached(
+      {build.title, build.write(build.group_size), build.options, build.kernels});
 }
 
 bool Builder::claim(Build& build) {
@@ -117,7 +119,8 @@ bool Builder::claim(Build& build) {
 void Builder::run(Build& build) {
   try {
     for (;;) {
-      build.program = compiler_.build_generated({build.title, build.write(build.group_size), build.options, build.kernels});
+      build.program = compiler_.build_generated(
+          {build.title, build.write(build.group_size), build.options, build.kernels});
       if (!build.can_shrink) break;
       const std::int64_t limit = compiler_.group_limit(build.program, build.kernels.front().name);
       if (build.group_size <= limit) break;

@@ -64,7 +64,8 @@ public:
   /// Builds one program, and throws its error.
   cl::Program build_now(GeneratedSource source);
 
-  /// Is finish() for a list of any length. An interrupt ends it between two builds, with Interrupted.
+  /// Is finish() for a list of any length. An interrupt ends it between two builds, with
+  /// Interrupted.
   void finish_unless_interrupted(std::span<const BuildPtr> builds);
 
   /// Whether it can be had from the disk cache, and so much sooner than from its source.

@@ -66,8 +66,8 @@ Compiler::Compiler(cl::CommandQueue queue, const DeviceInfo& device, const Timel
                             device.version, device.driver_version)),
       declares_builtins_(is_pocl(device) && device.type == DeviceType::Cpu && device.doubles),
       guards_loops_(cuts_loops_short(device)), hides_widenings_(is_rusticl(device)),
-      compiles_at_launch_(compiles_at_launch(device)), is_thread_safe_(!device.name.starts_with("Oclgrind")),
-      user_programs_(user_programs_kept) {}
+      compiles_at_launch_(compiles_at_launch(device)),
+      is_thread_safe_(!device.name.starts_with("Oclgrind")), user_programs_(user_programs_kept) {}
 
 template <class Compile>
 Binary Compiler::load_or(const Title& title, const std::string& source, const std::string& options,
@@ -77,7 +77,8 @@ Binary Compiler::load_or(const Title& title, const std::string& source, const st
   ++programs_made;
   const std::string key = key_of(source, options);
   if (const auto fields = disk_.load(key); fields && fields->size() == FieldCount) {
-    const cl::Program program = compiles_at_launch_ ? compile(true).program : load((*fields)[BinaryField], options);
+    const cl::Program program =
+        compiles_at_launch_ ? compile(true).program : load((*fields)[BinaryField], options);
     if (program() != nullptr) {
       ++cache_loads_;
       activity.ops = "from the disk cache";
@@ -86,8 +87,10 @@ Binary Compiler::load_or(const Title& title, const std::string& source, const st
   }
   Binary built = compile(false);
   ++compiles_;
-  const std::string binary = disk_.enabled() && !compiles_at_launch_ ? binary_of(built.program) : "";
-  if (compiles_at_launch_ || !binary.empty()) disk_.store(key, {binary, built.log, serialize(built.signatures)});
+  const std::string binary =
+      disk_.enabled() && !compiles_at_launch_ ? binary_of(built.program) : "";
+  if (compiles_at_launch_ || !binary.empty())
+    disk_.store(key, {binary, built.log, serialize(built.signatures)});
   return built;
 }
 
@@ -99,7 +102,9 @@ void Compiler::adapt(GeneratedSource& source) const {
   if (guards_loops_) source.text = with_loop_guards(source.text);
   if (hides_widenings_) source.text = with_hidden_widenings(source.text);
   // An early return would put the barriers of larger groups under a condition.
-  std::erase_if(source.kernels, [&](const KernelCall& call) { return !compiles_at_launch_ || call.group_size > 1; });
+  std::erase_if(source.kernels, [&](const KernelCall& call) {
+    return !compiles_at_launch_ || call.group_size > 1;
+  });
   if (!source.kernels.empty()) source.text = with_idle_launches(source.text);
 }
 
@@ -120,13 +125,16 @@ bool Compiler::is_cached(GeneratedSource source) const {
 }
 
 std::int64_t Compiler::group_limit(const cl::Program& program, const std::string& kernel) const {
-  return Int(work_group_limit(create<cl::Kernel>("creating a kernel", program, kernel.c_str()), device_)).value;
+  return Int(work_group_limit(create<cl::Kernel>("creating a kernel", program, kernel.c_str()),
+                              device_))
+      .value;
 }
 
 std::int64_t Compiler::count_miss(std::string_view what) {
   const std::string key = identity_ + std::string(what);
   const std::optional<DiskCache::Fields> fields = disk_.load(key);
-  const std::int64_t count = 1 + (fields && !fields->empty() ? std::strtoll(fields->front().c_str(), nullptr, 10) : 0);
+  const std::int64_t count =
+      1 + (fields && !fields->empty() ? std::strtoll(fields->front().c_str(), nullptr, 10) : 0);
   disk_.store(key, {std::to_string(count)});
   return disk_.enabled() ? count : ++misses_;
 }
@@ -142,7 +150,8 @@ void Compiler::make_machine_code(const cl::Program& program, const KernelCall& c
     const std::vector<std::byte> zeros(call.parameter_bytes[k]);
     check(kernel.setArg(k, zeros.size(), zeros.data()), doing);
   }
-  const auto queue = create<cl::CommandQueue>(doing, context_, device_, cl_command_queue_properties{});
+  const auto queue =
+      create<cl::CommandQueue>(doing, context_, device_, cl_command_queue_properties{});
   check(queue.enqueueNDRangeKernel(kernel, cl::NullRange, {1, 1}, {1, 1}), doing);
   check(queue.finish(), doing);
 }

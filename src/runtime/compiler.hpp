@@ -36,7 +36,9 @@ struct KernelCall {
   std::int64_t group_size;
   std::vector<std::size_t> parameter_bytes{};
 
-  void add_buffers(std::size_t count) { parameter_bytes.insert(parameter_bytes.end(), count, sizeof(cl_mem)); }
+  void add_buffers(std::size_t count) {
+    parameter_bytes.insert(parameter_bytes.end(), count, sizeof(cl_mem));
+  }
 };
 
 /// A program that Claret has written.
@@ -99,7 +101,8 @@ private:
   bool guards_loops_;
   /// Whether they hide their conversions to 64 bits, as quirks.hpp explains.
   bool hides_widenings_;
-  /// Whether machine code is made at the first launch, and kept by the driver, as quirks.hpp explains.
+  /// Whether machine code is made at the first launch, and kept by the driver, as quirks.hpp
+  /// explains.
   bool compiles_at_launch_;
   bool is_thread_safe_;
   DiskCache disk_;

@@ -36,7 +36,8 @@ ProgressLine::ProgressLine(std::size_t builds) : builds_(builds) {
   if (!os::errors_go_to_terminal() && !is_in_notebook()) return;
   const Moment now = std::chrono::steady_clock::now();
   if (now - waits.end > least_pause) waits = {now, now};
-  writer_ = std::async(&ProgressLine::show_until, this, end_.get_future(), waits.start, waits.builds);
+  writer_ =
+      std::async(&ProgressLine::show_until, this, end_.get_future(), waits.start, waits.builds);
 }
 
 ProgressLine::~ProgressLine() {
@@ -45,12 +46,14 @@ ProgressLine::~ProgressLine() {
   waits.builds += builds_;
 }
 
-void ProgressLine::show_until(const std::future<void>& end, Moment start, std::size_t earlier) const {
+void ProgressLine::show_until(const std::future<void>& end, Moment start,
+                              std::size_t earlier) const {
   std::string line;
   for (Moment next = start + patience; end.wait_until(next) == std::future_status::timeout;) {
     const Moment now = std::chrono::steady_clock::now();
-    line = fmt::format("claret: building kernel {} of {}, {} s", earlier + std::min(done_ + 1, builds_),
-                       earlier + builds_, (now - start) / 1s);
+    line =
+        fmt::format("claret: building kernel {} of {}, {} s",
+                    earlier + std::min(done_ + 1, builds_), earlier + builds_, (now - start) / 1s);
     write_over_line(line);
     next = now + redraw_period;
   }

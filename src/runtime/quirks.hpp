@@ -17,8 +17,8 @@ inline bool is_rusticl(const DeviceInfo& device) {
   return device.platform == "rusticl";
 }
 
-/// On a CPU, PoCL makes a kernel's machine code at its first launch, and keeps that in a cache of its
-/// own. Asked for a binary, it compiles each kernel once more, in a form that no launch uses.
+/// On a CPU, PoCL makes a kernel's machine code at its first launch, and keeps that in a cache of
+/// its own. Asked for a binary, it compiles each kernel once more, in a form that no launch uses.
 inline bool compiles_at_launch(const DeviceInfo& device) {
   return is_pocl(device) && device.type == DeviceType::Cpu;
 }

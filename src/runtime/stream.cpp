@@ -48,8 +48,8 @@ Stream::Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memo
       has_native_kernels_((query<CL_DEVICE_EXECUTION_CAPABILITIES>(query<CL_QUEUE_DEVICE>(queue_)) &
                            CL_EXEC_NATIVE_KERNEL) != 0),
       backlog_(device.compute_units), timeline_(device.name, gives_times(queue_)),
-      pool_(queue_, device, memory_limit), compiler_(queue_, device, timeline_), builder_(compiler_),
-      transfers_(queue_, backlog_, timeline_, staged),
+      pool_(queue_, device, memory_limit), compiler_(queue_, device, timeline_),
+      builder_(compiler_), transfers_(queue_, backlog_, timeline_, device, staged),
       zeroing_(builder_, query<CL_QUEUE_DEVICE>(queue_), device.type == DeviceType::Cpu),
       drain_([this] { finish_quietly(); }) {
   if (cuts_loops_short(device)) loop_guard_.emplace(QueueInContext{context_, queue_});

@@ -19,6 +19,9 @@ constexpr std::size_t most_parcels = 64;
 constexpr std::size_t staging_threshold = std::size_t{4} << 20;
 constexpr std::size_t stage_bytes = std::size_t{32} << 20;
 
+/// Pinning their memory takes as long as they save on this many bytes.
+constexpr std::size_t bytes_worth_stages = std::size_t{256} << 20;
+
 /// One core copies a fraction of what the bus carries. A thread pays for its start from this size.
 constexpr std::size_t bytes_per_copier = std::size_t{4} << 20;
 
@@ -43,6 +46,11 @@ void await(cl::Event& event) {
 }
 
 } // namespace
+
+Transfers::Transfers(cl::CommandQueue queue, Backlog& backlog, const Timeline& timeline,
+                     const DeviceInfo& device, bool staged)
+    : queue_(std::move(queue)), backlog_(backlog), timeline_(timeline), staged_(staged),
+      unstaged_bytes_(device.unified_memory ? 0 : bytes_worth_stages) {}
 
 Transfers::~Transfers() {
   const Blocking blocking;
@@ -133,6 +141,8 @@ void Transfers::catch_up() {
 
 bool Transfers::use_stages(std::size_t bytes) {
   if (!staged_ || bytes < staging_threshold) return false;
+  unstaged_bytes_ -= std::min(bytes, unstaged_bytes_);
+  if (unstaged_bytes_ > 0) return false;
   const Blocking blocking;
   for (Stage& stage : stages_) {
     if (stage.memory != nullptr) continue;

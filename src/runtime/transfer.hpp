@@ -4,6 +4,8 @@
 #include "runtime/backlog.hpp"
 #include "runtime/timeline.hpp"
 
+#include <claret/device.hpp>
+
 #include <array>
 #include <cstddef>
 #include <deque>
@@ -17,8 +19,8 @@ namespace claret::runtime {
 class Transfers {
 public:
   /// `staged` sends large transfers through pinned memory, for a device with memory of its own.
-  Transfers(cl::CommandQueue queue, Backlog& backlog, const Timeline& timeline, bool staged)
-      : queue_(std::move(queue)), backlog_(backlog), timeline_(timeline), staged_(staged) {}
+  Transfers(cl::CommandQueue queue, Backlog& backlog, const Timeline& timeline,
+            const DeviceInfo& device, bool staged);
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
@@ -60,6 +62,8 @@ private:
   Backlog& backlog_;
   const Timeline& timeline_;
   bool staged_;
+  /// How many more bytes may go without the stages, before those are worth making.
+  std::size_t unstaged_bytes_;
   /// The host copies through one while the device works on the other.
   std::array<Stage, 2> stages_;
   std::deque<Parcel> parcels_;

@@ -25,7 +25,8 @@ constexpr std::size_t cpu_zeroing_span = 4096;
 
 Zeroing::Launch Zeroing::prepare(cl_mem target, std::size_t bytes) {
   if (kernel_() == nullptr) {
-    const cl::Program program = builder_.build_now({{"zero", "the kernel that clears buffers"}, zeroing_source, ""});
+    const cl::Program program =
+        builder_.build_now({{"zero", "the kernel that clears buffers"}, zeroing_source, ""});
     const auto kernel = create<cl::Kernel>("creating a kernel", program, "zero");
     if (!is_cpu_) group_size_ = std::min(gpu_zeroing_group, work_group_limit(kernel, device_));
     kernel_ = kernel;

@@ -110,6 +110,9 @@ T read_T(global const M* p, X at) {
 //@
 T read_T(global const M* p, X at) { return (T)(EACH(p[at.LANE])); }
 
+//@
+__attribute__((noinline)) T read_rarely_T(global const M* p, X at) { return read_T(p, at); }
+
 //@ half
 void write_T(global M* p, X at, Y live, T v) {
   EVERY(if (live.LANE) vstore_half(v.LANE, at.LANE, p);)

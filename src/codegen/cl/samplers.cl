@@ -20,6 +20,7 @@ T next_normal_T(ulong* state) {
 }
 
 // Marsaglia and Tsang's method. It gives the logarithm, since a small shape gives values that underflow.
+// The first three terms of the logarithm's series cancel, so for a small step they are left out.
 //@ real scalar
 __attribute__((noinline)) T draw_log_gamma_T(ulong state, T shape) {
   if (shape == 0 || !isfinite(shape)) return log(shape);
@@ -28,7 +29,6 @@ __attribute__((noinline)) T draw_log_gamma_T(ulong state, T shape) {
   for (;;) {
     const T normal = next_normal_T(&state), step = normal / (3 * sqrt(centre));
     if (step <= -1) continue;
-    // The first three terms of the logarithm's series cancel, so for a small step they are left out.
     const T rest = fabs(step) < (float)0.01
                        ? step * step * step * step * (step * ((T)1 / 5 - step / 6) - 0.25)
                        : log1p(step) - step * (1 - step * (0.5 - step / 3));
@@ -111,10 +111,9 @@ __attribute__((noinline)) long draw_zipf_T(ulong state, T exponent) {
 }
 
 // Rejection from a wrapped Cauchy distribution, in terms of the tangent of half the angle. These
-// keep their precision for any concentration.
+// keep their precision for any concentration. A peak so narrow that they would overflow is a normal one.
 //@ real scalar
 __attribute__((noinline)) T draw_von_mises_T(ulong state, T concentration) {
-  // A peak so narrow that the terms below would overflow is a normal one.
   if (!isfinite(2 * concentration)) return next_normal_T(&state) / sqrt(concentration);
   const T root = hypot((T)1, 2 * concentration);
   const T base = 0.5 + 0.5 / (root + 2 * concentration);

@@ -104,7 +104,8 @@ Array make_range(const Scalar& start, const Scalar& stop, const Scalar& step,
     items = call.apply(Op::add, first, call.apply(Op::multiply, std::move(items), delta));
   }
   items = call.cast(std::move(items), type);
-  if (type == Type::Int64 && integers && count * core::size_of(type) <= plan::tuning::host::max_kept_bytes) {
+  if (type == Type::Int64 && integers &&
+      count * core::size_of(type) <= plan::tuning::host::max_kept_bytes) {
     std::vector<std::uint64_t> known{start.bits()};
     while (std::ssize(known) < count) known.push_back(known.back() + step.bits());
     execute::remember_items(*items.node, known.data());

@@ -17,6 +17,15 @@ const Array* mask_in(const AnyIndex& index) {
   return array != nullptr && array->dtype() == bool_ ? array : nullptr;
 }
 
+/// Returns whether the index is a slice, a new axis or an ellipsis.
+bool add_basic(std::vector<Index>& basic, const AnyIndex& index) {
+  const std::size_t before = basic.size();
+  if (const auto* range = std::get_if<Slice>(&index)) basic.emplace_back(*range);
+  if (std::holds_alternative<NewAxis>(index)) basic.emplace_back(newaxis);
+  if (std::holds_alternative<Ellipsis>(index)) basic.emplace_back(ellipsis);
+  return basic.size() > before;
+}
+
 /// An index list cut in two: a basic view, and the arrays that pick along its axes.
 class Parsed {
 public:
@@ -80,15 +89,6 @@ public:
   std::optional<std::size_t> position;
 
 private:
-  /// Returns whether the index is a slice, a new axis or an ellipsis.
-  static bool add_basic(std::vector<Index>& basic, const AnyIndex& index) {
-    const std::size_t before = basic.size();
-    if (const auto* range = std::get_if<Slice>(&index)) basic.emplace_back(*range);
-    if (std::holds_alternative<NewAxis>(index)) basic.emplace_back(newaxis);
-    if (std::holds_alternative<Ellipsis>(index)) basic.emplace_back(ellipsis);
-    return basic.size() > before;
-  }
-
   static std::size_t axes_named_by(const AnyIndex& index) {
     if (const Array* mask = mask_in(index)) return rank_of(*mask);
     return std::holds_alternative<NewAxis>(index) || std::holds_alternative<Ellipsis>(index) ? 0
@@ -106,7 +106,8 @@ Array checked(IndexList list, const Array& view, std::size_t axis) {
   }
   if (!is_logging()) {
     const Call call("index", view);
-    if (graph::NodePtr known = execute::index_list(call.engine(), call.name(), list.items, list.shape))
+    if (graph::NodePtr known =
+            execute::index_list(call.engine(), call.name(), list.items, list.shape))
       return call.result(Value::of(std::move(known)));
   }
   return to_device(list.items, list.shape, view.queue());
@@ -135,6 +136,27 @@ bool try_masked_write(const Array& a, const std::vector<AnyIndex>& indices, cons
   copyto(parsed.view, source,
          {Casting::Unsafe, mask->reshape(core::joined(mask->shape(), core::filled(after, 1)))});
   return true;
+}
+
+/// The view that the indices name, if their only arrays are single integers that the host knows.
+std::optional<Array> view_by_known_items(const Array& a, const std::vector<AnyIndex>& indices) {
+  if (is_logging()) return std::nullopt;
+  std::vector<Index> basic;
+  for (const AnyIndex& index : indices) {
+    if (const auto* const integer = std::get_if<Int>(&index)) {
+      basic.emplace_back(*integer);
+    } else if (!add_basic(basic, index)) {
+      const auto* const array = std::get_if<Array>(&index);
+      if (array == nullptr || array->ndim() > 0 || array->dtype().kind() != Kind::Signed ||
+          array->dtype().lanes() > 1)
+        return std::nullopt;
+      Call call("index", a);
+      const std::optional<Scalar> item = execute::known_item(call.capture(*array));
+      if (!item) return std::nullopt;
+      basic.emplace_back(Int(static_cast<std::int64_t>(item->bits())));
+    }
+  }
+  return a.index(basic);
 }
 
 } // namespace
@@ -166,6 +188,7 @@ Selection Array::select(std::vector<AnyIndex> indices) const {
 
 Selection::operator Array() && {
   const Caller caller("index");
+  if (const std::optional<Array> view = view_by_known_items(base_, indices_)) return view->copy();
   const Parsed parsed(base_, indices_);
   if (const Array* mask = parsed.lone_mask())
     return select_by_mask(parsed.view, *mask, parsed.entries[0].axis);
@@ -175,8 +198,11 @@ Selection::operator Array() && {
 // NOLINTNEXTLINE(misc-unconventional-assign-operator): a write has no result to chain.
 void Selection::operator=(Operand source) && {
   const Caller caller("assign");
-  if (!try_masked_write(base_, indices_, source))
+  if (std::optional<Array> view = view_by_known_items(base_, indices_)) {
+    view->assign(std::move(source));
+  } else if (!try_masked_write(base_, indices_, source)) {
     scatter(resolve(base_, indices_), std::move(source));
+  }
 }
 
 void Selection::update(Array& (Array::*change)(Operand), Operand other) {

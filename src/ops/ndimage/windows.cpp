@@ -53,6 +53,14 @@ Array padded_for(const Array& a, const Window& window, DType dtype) {
   return neighbour(a, covered, core::filled(rank, 0), dtype);
 }
 
+Array filtered_along(const Array& padded, const Array& weights, std::size_t axis,
+                     bool skips_zeros) {
+  if (is_logging()) return logged("filter", filtered_along, padded, weights, axis, skips_zeros);
+  Call call("filter", padded);
+  return call.result(primitives::filter_along(site_of(call), call.capture(padded),
+                                              call.capture(weights), axis, skips_zeros));
+}
+
 } // namespace
 
 Mode mode_of(const PadOptions& padding) {
@@ -199,13 +207,12 @@ Array weighted_sums(const Array& a, const Window& window, const Array& weights, 
                {.dtype = weights.dtype()});
   }
   const Array factors = weights.ravel();
-  if (factors.size() > plan::tuning::most_written_terms && a.size() > 0 && getenv("REDUCE")) {
-    if (const auto [first, end] = moving_axes(a, window); end == first + 1) {
-      Array padded = padded_for(a, window, weights.dtype());
-      if (getenv("CONSUME")) { const Call call("f", padded); state(padded).storage->value->is_consumed = true; }
-      const Array items = sliding_window_view(padded, {factors.size()}, {Int(first).value});
-      return sum(term(items, factors), -1, {.dtype = weights.dtype()});
-    }
+  if (const auto [axis, end] = moving_axes(a, window);
+      factors.size() > plan::tuning::most_written_terms && end == axis + 1 && a.size() > 0 &&
+      weights.dtype().lanes() == 1 &&
+      primitives::has_filter_for(state(a).engine->traits(), weights.dtype().scalar_type(),
+                                 window.result, axis)) {
+    return filtered_along(padded_for(a, window, weights.dtype()), factors, axis, skips_zeros);
   }
   const std::vector<Array> items = listed_neighbours(a, window, weights.dtype());
   Array total = term(items[0], factors(0));

@@ -1,5 +1,6 @@
 // Reading the neighbours of each item of an image, past its edges too. A small window is
-// written out term by term, which makes a vectorised map. A large one is a reduction of a gather.
+// written out term by term, which makes a vectorised map, unless it is a line. A large one is a
+// reduction of a gather.
 #pragma once
 
 #include "ops/compose.hpp"

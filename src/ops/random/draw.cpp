@@ -96,7 +96,8 @@ Array Draw::binomial(const Array& trials, const Array& chance) {
 }
 
 Array Draw::hypergeometric(const Array& good, const Array& bad, const Array& drawn) {
-  return sample(Op::draw_hypergeometric, {seeds(), good, bad, drawn, zeros({}, working_, generator_.queue())});
+  return sample(Op::draw_hypergeometric,
+                {seeds(), good, bad, drawn, zeros({}, working_, generator_.queue())});
 }
 
 Array Draw::zipf(const Array& exponent) {

@@ -91,11 +91,14 @@ void launch_product(Invocation& invocation, const ProductLaunch& product) {
   const ProductShape parts{c.shape[0], c.shape[1], product.part_length, c.shape[2]};
   // Each sum takes its terms one after another whatever the tiling, except on half tensors. So one
   // kernel can stand in for all others.
-  const bool is_plain = invocation.is_plain && core_for(invocation.traits, type) != Core::HalfTensors;
+  const bool is_plain =
+      invocation.is_plain && core_for(invocation.traits, type) != Core::HalfTensors;
   constexpr std::int64_t side = tuning::products::plain_side;
-  const Tiling tiling = is_plain ? Tiling(invocation.traits, type, {1, side, side, side}, {true}, {false})
-                                 : Tiling(invocation.traits, type, product.tiled_as.value_or(parts),
-                                          {left.is_inward(), left.is_aligned()}, {right.is_inward(), right.is_aligned()});
+  const Tiling tiling =
+      is_plain
+          ? Tiling(invocation.traits, type, {1, side, side, side}, {true}, {false})
+          : Tiling(invocation.traits, type, product.tiled_as.value_or(parts),
+                   {left.is_inward(), left.is_aligned()}, {right.is_inward(), right.is_aligned()});
   const std::int64_t most = std::max({a.highest(), b.highest(), c.highest(), a.shape[2]});
 
   HandwrittenKernels kernels(

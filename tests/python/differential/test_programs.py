@@ -43,7 +43,9 @@ def test_programs_agree_with_numpy(traits, pytestconfig):
     queue = claret.Queue(traits=TRAITS[traits], builds="never")
     racing = claret.Queue(traits=f"{TRAITS[traits]},all_hot=1", builds="background")
     waiting = claret.Queue(traits=TRAITS[traits], builds="wait")
-    programs, built = (-(-pytestconfig.getoption(n) // len(TRAITS)) for n in ("--programs", "--built"))
+    programs, built = (
+        -(-pytestconfig.getoption(n) // len(TRAITS)) for n in ("--programs", "--built")
+    )
     distinct, failures = set(), []
 
     @seed(f"{traits} {pytestconfig.getoption('--seed')}")
