@@ -2,7 +2,11 @@
 
 import argparse
 import datetime
+import importlib.util
+import json
 import sys
+import tempfile
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +14,10 @@ import numpy as np
 
 import claret as cr
 
-from . import costs, libraries, linalg, primitives, programs, science, workloads
+from . import costs, first, libraries, linalg, primitives, programs, science, workloads
 from .libraries import Library
 from .measure import Result, measure
-from .report import Report
+from .report import Report, columns
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -24,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         help="rows such as softmax or uint8/madd, families such as uint8, or "
         "the groups fused, other, programs, primitives, linalg, science, sweep, transfers, costs "
-        "and dask; all but dask by default",
+        "and dask; all but dask by default. Or first, for first runs, and perhaps some of its rows",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
     option("--seconds", type=float, default=0.3, help="spent timing each library on each row")
@@ -57,10 +61,32 @@ def show_progress(row: str, stage: str = "") -> None:
         print(f"\r\033[K{row} {stage}".rstrip(" "), end="", file=sys.stderr, flush=True)
 
 
+def time_first_runs(arguments: argparse.Namespace, on_gpu: bool) -> None:
+    chosen = arguments.rows[1:] or first.names()
+    if unknown := set(chosen) - set(first.names()):
+        sys.exit(
+            f"bench: no first run is named {min(unknown)}; there are: {' '.join(first.names())}"
+        )
+    peers = ["NumPy", "CuPy"] if on_gpu and importlib.util.find_spec("cupy") else ["NumPy"]
+    print(f"{cr.default_device().name}\nMilliseconds of one run each. A peer's is its second.\n")
+    print(columns(["", "cold", "first", "second", *peers]), flush=True)
+    with tempfile.TemporaryDirectory() as caches:
+        bench = first.Bench(Path(caches), on_gpu, arguments.scale)
+        for row in bench.measure(chosen, peers):
+            times = [row.cold_ms, row.first_ms, row.second_ms, *row.peers_ms.values()]
+            print(columns([row.name, *(f"{ms:.1f}" for ms in times)]), flush=True)
+    print("", *bench.runs.summary(), sep="\n")
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    (arguments.out / "first.json").write_text(json.dumps(asdict(bench.runs), indent=1) + "\n")
+    print(f"Wrote {arguments.out / 'first.json'}")
+
+
 def main() -> None:
     arguments = parse_arguments()
     device = cr.default_queue().device
     on_gpu = device.type != "cpu"
+    if arguments.rows[:1] == ["first"]:
+        return time_first_runs(arguments, on_gpu)
     rows = workloads.rows(on_gpu, arguments.scale)
     everything = rows + programs.rows(on_gpu, arguments.scale)
     everything += primitives.rows(on_gpu, arguments.scale)
@@ -119,8 +145,8 @@ def main() -> None:
                 show_progress("memory and growth:", row.name)
                 report.footprints[row.name] = costs.footprint(row, tenth, arguments.seconds)
         show_progress("overhead")
-        first, second = rows[0].inputs()
-        report.function_ms = costs.own_function(first, second, arguments.seconds)
+        a, b = rows[0].inputs()
+        report.function_ms = costs.own_function(a, b, arguments.seconds)
         report.overhead_us = costs.overhead(arguments.overhead) if arguments.overhead else {}
         report.builds = costs.builds_in_two_processes()
         show_progress("")

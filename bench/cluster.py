@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable
+from functools import partial
 
 import dask
 import dask.array as da
@@ -33,7 +34,8 @@ def chunks_of(name: str, convert: Callable[[HostArray], Array], client: Client) 
         # Under a new name, or the cluster might answer with the last call's result.
         wait(array.map_blocks(lambda x: x, name=uuid.uuid4().hex, meta=array._meta).persist())
 
-    return Library(name, dask.__version__, upload, np.asarray, finish, eager(da))
+    settle = partial(client.run, cr.finish_builds)
+    return Library(name, dask.__version__, upload, np.asarray, finish, eager(da), settle=settle)
 
 
 def measure_on_cluster(

@@ -73,11 +73,16 @@ def footprint(whole: Workload, tenth: Workload, seconds: float) -> dict[str, flo
 
     others = queue.stats().bytes_in_use
     call = prepare(whole)
+    call()
+    cr.finish_builds()
     queue.reset_peak()
     launches = queue.stats().launches
     needed = call().nbytes + sum(host.nbytes for host in whole.inputs())
     stats = queue.stats()
-    times = medians({"whole": call, "tenth": prepare(tenth)}, seconds)
+    smaller = prepare(tenth)
+    smaller()
+    cr.finish_builds()
+    times = medians({"whole": call, "tenth": smaller}, seconds)
     return {
         "launches": stats.launches - launches,
         "peak": (stats.peak_bytes - others) / needed,
@@ -97,6 +102,7 @@ def own_function(
     }
     if len({total() for total in totals.values()}) != 1:
         raise RuntimeError("a Function and its spelling as array code disagree")
+    cr.finish_builds()
     return medians(totals, seconds)
 
 
@@ -120,4 +126,5 @@ if __name__ == "__main__":
         if row.name != "matmul":  # its library builds its own kernels
             arrays = [cr.asarray(host) for host in row.inputs()]
             run(partial(row.formula, cr), arrays, row.steps, cr.Array.finish)
+    cr.finish_builds()
     print(cr.stats().compiles)

@@ -27,6 +27,8 @@ class Library:
     prepare: Callable[[Formula, list[HostArray]], Formula]
     #: Gives cached memory back, since all libraries share the device.
     trim: Callable[[], object] = lambda: None
+    #: Ends whatever the first calls have left to be done in the background.
+    settle: Callable[[], object] = lambda: None
     #: Whether the prepared function has a repeat(), which runs a whole loop. Only loops are timed.
     repeats: bool = False
 
@@ -41,7 +43,16 @@ def eager(namespace: object) -> Callable[[Formula, list[HostArray]], Formula]:
 
 def claret(device: cr.Device) -> Library:
     trim = cr.default_queue().trim
-    return Library(OWN, cr.__version__, cr.asarray, cr.Array.get, cr.Array.finish, eager(cr), trim)
+    return Library(
+        OWN,
+        cr.__version__,
+        cr.asarray,
+        cr.Array.get,
+        cr.Array.finish,
+        eager(cr),
+        trim,
+        cr.finish_builds,
+    )
 
 
 def claret_compiled(device: cr.Device) -> Library:

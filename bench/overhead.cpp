@@ -84,6 +84,7 @@ double bare_launch(const cr::Array& a, const cr::Array& b, bool flushes) {
 } // namespace
 
 int main() try {
+  cr::set_default_queue(cr::Queue(cr::default_device(), {.builds = cr::Builds::Wait}));
   const cr::Array a = cr::to_device(std::vector<float>(items, 1));
   const cr::Array b = cr::to_device(std::vector<float>(items, 2));
   cr::Array chain;

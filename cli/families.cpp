@@ -222,6 +222,15 @@ Outcome correlations() {
           })};
 }
 
+Outcome filters() {
+  const Array sums = cr::ndimage::correlate1d(input({rows, columns}), input(9), 0,
+                                              {.modes = {cr::ndimage::Mode::Wrap}});
+  return {sums, listed(count, [](int k) {
+            return total(
+                9, [&](int j) { return item((k + (j - 4) * columns + count) % count) * item(j); });
+          })};
+}
+
 Outcome transforms() {
   constexpr int length = 1200;
   return {cr::imag(cr::fft::rfft(input(length))),
@@ -369,6 +378,7 @@ constexpr Family all[] = {
     {"float16-products", products<cr::float16>},
     {"float64-products", products<cr::float64>, true},
     {"correlations", correlations},
+    {"filters", filters},
     {"transforms", transforms},
     {"small-systems", systems<7>},
     {"large-systems", systems<70>},

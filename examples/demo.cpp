@@ -39,6 +39,7 @@ int main() try {
   const std::size_t launches = queue.stats().launches;
   const double first_time = milliseconds(on_device);
   const std::size_t kernels = queue.stats().launches - launches;
+  queue.finish_builds(); // until its kernel is built, a formula may be interpreted
   std::vector<double> times(5);
   for (double& time : times) time = milliseconds(on_device);
   std::ranges::sort(times);
@@ -57,8 +58,7 @@ int main() try {
   std::printf("z = cos(sin(x) * sin(y)); pow(z, z) on %zu float32 items\n", got.size());
   std::printf("device:   %s\n", queue.device().name().c_str());
   std::printf("kernels:  %zu\n", kernels);
-  std::printf("Claret:   %.3f ms (%.0f ms the first time, with the kernel's build)\n", times[2],
-              first_time);
+  std::printf("Claret:   %.3f ms (%.0f ms the first time)\n", times[2], first_time);
   std::printf("C++ loop: %.3f ms, %.1f times as long\n", loop_time, loop_time / times[2]);
   std::printf("results:  %s\n", agree ? "agree to 2e-6" : "DIFFER");
   return agree ? 0 : 1;

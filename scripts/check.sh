@@ -74,6 +74,8 @@ check_oclgrind() {
   local schedule
   for schedule in cpu gpu; do
     CLARET_TRAITS=schedule=$schedule under_oclgrind "$build/tests/cpp/api_tests" --gtest_filter='families*:compile.Small*'
+    CLARET_TRAITS=schedule=$schedule CLARET_BUILDS=never under_oclgrind "$build/tests/cpp/api_tests" \
+      --gtest_filter='families.Maps*:families.SelectionsAmong*:families.Gathers*:families.SeveralPasses'
   done
 }
 

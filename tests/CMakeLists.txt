@@ -43,7 +43,7 @@ endforeach()
 
 # A plain `./dev test` leaves these to `./dev check long`, since they build the most kernels.
 foreach(name algorithms bench dask decompositions distributions ecosystem everyday examples fourier
-    linalg ndimage products pyopencl signal sparse vocabulary)
+    interpreter linalg ndimage products pyopencl signal sparse vocabulary)
   if(TEST python.${name})
     set_property(TEST python.${name} APPEND PROPERTY LABELS long)
   endif()

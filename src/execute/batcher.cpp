@@ -57,6 +57,7 @@ bool Batcher::try_to_hold(const Command& command, const Arguments& arguments, in
 
 void Batcher::end_run() {
   release();
+  if (run_.length > 0) short_run_ = run_.length < batches::least_run ? run_.length : 0;
   run_ = {};
 }
 
@@ -90,7 +91,7 @@ bool Batcher::hold_if_part(const Command& command, const Arguments& arguments) {
     if (found == batch_kernels_.end()) return false;
     std::rotate(batch_kernels_.begin(), found, found + 1);
   }
-  if (run_.streak < batches::lone_launches) {
+  if (run_.streak < std::max(batches::lone_launches, short_run_)) {
     ++run_.streak;
     return false;
   }

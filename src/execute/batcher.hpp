@@ -82,6 +82,8 @@ private:
   /// The first is the current one, which the list is for. Some may not be built yet.
   std::vector<BatchKernel> batch_kernels_;
   Run run_;
+  /// The length of the last run, if that was too short to gain from a batch. The next may be alike.
+  int short_run_ = 0;
   Footprints footprints_;
   Window window_;
   /// The misses of the windows that have had many, since the last batch kernel was chosen.

@@ -33,8 +33,7 @@ struct Goal {
   }
 };
 
-void trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
-           std::optional<std::vector<Node*>> first_state = {}) {
+void trace(Engine& engine, plan::Tracer& tracer, const Goal& goal) {
   const std::uint64_t walk = engine.next_serial();
   tracer.start(walk);
   std::vector<plan::Need> roots;
@@ -54,12 +53,9 @@ void trace(Engine& engine, plan::Tracer& tracer, const Goal& goal,
   const std::optional<plan::NodeId> prepared =
       goal.prepared != nullptr ? std::optional(tracer.add(*goal.prepared)) : std::nullopt;
 
-  if (!first_state && goal.is_cut && goal.stores_state && !shows_loop(tracer.nodes()))
-    return trace(engine, tracer, goal, guess_first_state(engine, tracer.nodes()));
   const bool in_loop = goal.stores_state && (goal.is_cut || shows_loop(tracer.nodes()));
   // These go first, since the buffers that they read can be reused once they are stored.
-  for (Node* node : values_beside(engine, tracer, walk, goal.nodes, in_loop,
-                                  std::move(first_state).value_or(std::vector<Node*>())))
+  for (Node* node : values_beside(engine, tracer, walk, goal.nodes, in_loop))
     roots.insert(roots.begin(), {tracer.add(*node), in_loop ? Reason::State : Reason::Overwritten});
   tracer.finish(roots, prepared, in_loop, engine.tape != nullptr, goal.writable);
 }

@@ -102,17 +102,6 @@ void make_state(Node& node, const Node& old) {
   node.spans_steps = node.spans_steps || old.bounds.has_barrier;
 }
 
-/// Whether a node is an elementwise change to a stored array of its own size.
-bool changes_stored_array(const Node& node, int depth = tuning::max_update_depth) {
-  if (node.kind != NodeKind::Apply || depth == 0) return false;
-  return std::ranges::any_of(node.operands(), [&](const Edge& edge) {
-    const Node& operand = edge.node();
-    return edge.is_plain() && operand.size == node.size &&
-           (operand.kind == NodeKind::Stored ||
-            (!graph::is_held(operand) && changes_stored_array(operand, depth - 1)));
-  });
-}
-
 // The rules for where a loop is cut.
 
 /// Whether a node is read through views that overlap, as a stencil's do.
@@ -292,28 +281,9 @@ bool shows_loop(std::span<Node* const> nodes) {
   });
 }
 
-std::vector<Node*> guess_first_state(Engine& engine, std::span<Node* const> nodes) {
-  const auto is_from_a_loop = [](const Node* node) {
-    return node->is_state || (node->kind == NodeKind::Stored && node->stages >= tuning::max_stages);
-  };
-  if (std::ranges::any_of(nodes, is_from_a_loop)) return {};
-  const std::uint64_t walk = engine.next_serial();
-  std::vector<Node*> state;
-  const auto search_from = [&](const Node& node) {
-    find_held_readers(node, walk, walk, [&](Node& reader) {
-      if (!reader.bounds.has_barrier || !changes_stored_array(reader)) return;
-      reader.is_state = true;
-      state.push_back(&reader);
-    });
-  };
-  for (const Node* node : nodes) search_from(*node);
-  for (std::size_t k = 0; k < state.size(); ++k) search_from(*state[k]); // NOLINT: the list grows
-  return state;
-}
-
 std::vector<Node*> values_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk,
-                                 std::span<const NodePtr> roots, bool in_loop,
-                                 std::vector<Node*> found) {
+                                 std::span<const NodePtr> roots, bool in_loop) {
+  std::vector<Node*> found;
   const std::uint64_t own_walk = engine.next_serial();
   for (plan::NodeId id = 0; id < tracer.nodes().size(); ++id) {
     const Node& input = *tracer.nodes()[id];

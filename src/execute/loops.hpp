@@ -22,16 +22,10 @@ void pass_on_state(Engine& engine, const NodePtr& old, Node* replacement) noexce
 /// Whether the nodes of a trace are those of a loop, or have been computed before.
 bool shows_loop(std::span<Node* const> nodes);
 
-/// For the first cut of a loop. A caller often keeps the arrays that a loop starts from, so that
-/// nothing has been replaced yet. Held changes to stored arrays near these nodes are then taken for
-/// its state. This walk overwrites the marks of a tracer.
-std::vector<Node*> guess_first_state(Engine& engine, std::span<Node* const> nodes);
-
 /// The pending values outside a trace that keep its dropped inputs alive, and had better be stored
 /// with it. Outside a loop, those are only the small readers that stand in the way of a write in
-/// place. `walk` is the tracer's, and `found` lists any that are already known.
+/// place. `walk` is the tracer's.
 std::vector<Node*> values_beside(Engine& engine, const plan::Tracer& tracer, std::uint64_t walk,
-                                 std::span<const NodePtr> roots, bool in_loop,
-                                 std::vector<Node*> found);
+                                 std::span<const NodePtr> roots, bool in_loop);
 
 } // namespace claret::execute

@@ -1,5 +1,7 @@
 #include "execute/tiers.hpp"
 
+#include <claret/error.hpp>
+
 #include <algorithm>
 
 namespace claret::execute {
@@ -32,7 +34,7 @@ public:
 
   void add(const plan::Step& step, const Executable::StepKernels& kernels) {
     for (const KernelPtr& kernel : kernels.own) {
-      if (kernel) kernel->adopt_build(tiers_.stream_);
+      if (kernel) adopt(*kernel);
     }
     if (all_can_launch(step, kernels.own)) return;
     is_built = false;
@@ -42,6 +44,7 @@ public:
   std::vector<BuildPtr> awaited;
   std::vector<std::pair<BuildPtr, double>> losses;
   std::optional<std::int64_t> group_limit;
+  std::exception_ptr failure;
   bool is_built = true;
 
 private:
@@ -49,9 +52,7 @@ private:
   void add_commands(const plan::Step& step, std::span<const KernelPtr> kernels, bool is_fused) {
     for (std::size_t k = 0; k < kernels.size(); ++k) {
       Kernel* const kernel = kernels[k].get();
-      if (kernel == nullptr ||
-          (kernel->adopt_build(tiers_.stream_) && can_launch(*kernel, step.commands[k])))
-        continue;
+      if (kernel == nullptr || (adopt(*kernel) && can_launch(*kernel, step.commands[k]))) continue;
       const auto* const launch = std::get_if<plan::Launch>(&step.commands[k]);
       if (launch == nullptr || !add_launch(*kernel, *launch, is_fused)) require(*kernel);
     }
@@ -62,8 +63,7 @@ private:
     if (is_fused && waits_ && can_be_built(kernel)) return false;
     const std::optional<InterpretedStep> step = InterpretedStep::of(kernel, launch, traits_);
     if (!step || (is_fused && is_worth_waiting_for(kernel, step->time()))) return false;
-    for (Kernel& variant : tiers_.interpreter_.variants_for(*step))
-      variant.adopt_build(tiers_.stream_);
+    for (Kernel& variant : tiers_.interpreter_.variants_for(*step)) adopt(variant);
     if (tiers_.interpreter_.built_variant_for(*step) == nullptr)
       return await_interpreter(kernel, *step);
     if (is_fused) losses.emplace_back(kernel.build, step->time());
@@ -103,8 +103,8 @@ private:
     if (least.is_built()) return false; // its groups are too small for the teams
     if (least.build->has_failed()) {
       if (traits_.builds == Builds::Never || kernel.build->has_failed()) {
-        kernel.build->raise_failure();
-        least.build->raise_failure();
+        take_failure(*kernel.build);
+        take_failure(*least.build);
       }
       return false;
     }
@@ -141,12 +141,26 @@ private:
   }
 
   void require(Kernel& kernel) {
-    kernel.build->raise_failure();
+    take_failure(*kernel.build);
     if (kernel.is_built()) {
       group_limit = kernel.group_limit;
     } else {
       await(kernel.build);
     }
+  }
+
+  // The look goes on after an error, and takes every failure that it meets, so that the next call
+  // tries them all again.
+
+  bool adopt(Kernel& kernel) try {
+    return kernel.adopt_build(tiers_.stream_);
+  } catch (const Error&) {
+    if (!failure) failure = std::current_exception();
+    return false;
+  }
+
+  void take_failure(Build& build) {
+    if (const std::exception_ptr own = build.take_failure(); !failure) failure = own;
   }
 
   void await(const BuildPtr& build) {
@@ -164,6 +178,7 @@ std::optional<std::int64_t> Tiers::prepare(Executable& executable, bool waits,
     Preparation preparation(*this, waits || traits_.builds == Builds::Wait);
     for (std::size_t k = 0; k < executable.plan.size(); ++k)
       preparation.add(executable.plan[k], executable.kernels[k]);
+    if (preparation.failure) std::rethrow_exception(preparation.failure);
     if (preparation.group_limit) return preparation.group_limit;
     executable.is_built = preparation.is_built;
     if (preparation.awaited.empty()) {

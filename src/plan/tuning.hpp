@@ -20,8 +20,6 @@ inline constexpr std::int64_t censuses_per_cut = 4;
 /// Kernels that must run one after another stay pending up to this many. More suggest a loop, and
 /// from then on each is launched as soon as it is known to be needed.
 inline constexpr int max_stages = 2;
-/// A loop's new state is seldom more than this many ops away from its old one.
-inline constexpr int max_update_depth = 3;
 /// The rules for loops look at no more than this many of a node's readers.
 inline constexpr std::size_t readers_examined = 32;
 /// A kernel that visits nodes through several views may be longer than its graph. Its build takes
@@ -295,6 +293,7 @@ namespace batches {
 
 /// A batch takes two commands, so the first launches of a run go alone, in case it ends there.
 inline constexpr int lone_launches = 2;
+inline constexpr int least_run = lone_launches + 3;
 /// The device starts on a batch only when it is complete, so longer ones would leave it idle.
 inline constexpr int max_steps = 64;
 inline constexpr std::size_t max_bytes = std::size_t{64} << 10;

@@ -14,11 +14,11 @@ namespace claret::runtime {
 using State = Build::State;
 using During = os::SignalShield::During;
 
-void Build::raise_failure() {
-  if (!has_failed()) return;
-  const std::exception_ptr failure = std::exchange(error, nullptr);
+std::exception_ptr Build::take_failure() {
+  if (!has_failed()) return nullptr;
+  std::exception_ptr failure = std::exchange(error, nullptr);
   state = State::Cold;
-  std::rethrow_exception(failure);
+  return failure;
 }
 
 Builder::Builder(Compiler& compiler) : compiler_(compiler), drain_([this] { stop(); }) {}

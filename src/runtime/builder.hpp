@@ -41,8 +41,8 @@ struct Build {
 
   bool is_ready() const { return state == State::Ready; }
   bool has_failed() const { return state == State::Failed; }
-  /// If it has failed, throws that error, and lets it be tried again.
-  void raise_failure();
+  /// Its error, or null unless it has failed. It can then be tried again.
+  std::exception_ptr take_failure();
 };
 
 using BuildPtr = std::shared_ptr<Build>;

@@ -47,6 +47,16 @@ foreach(suite IN LISTS unscheduled)
   add_test(NAME ${suite} COMMAND api_tests --gtest_filter=${suite}*)
 endforeach()
 
+# These count no launches, so the interpreter can take them too.
+foreach(schedule cpu gpu)
+  add_test(NAME interpreted.${schedule}
+    COMMAND api_tests --gtest_filter=arrays*:assignment*:complex*:families*:integers*:random*:reals*:reductions*)
+  set_tests_properties(interpreted.${schedule} PROPERTIES
+    LABELS ${schedule}_schedule
+    ENVIRONMENT CLARET_BUILDS=never
+    ENVIRONMENT_MODIFICATION CLARET_TRAITS=string_append:,schedule=${schedule})
+endforeach()
+
 # With so low a bound, each work-group of each kernel is a launch of its own.
 add_test(NAME families.sliced COMMAND api_tests --gtest_filter=families*)
 set_tests_properties(families.sliced PROPERTIES LABELS long
@@ -66,9 +76,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
   add_test(NAME faults COMMAND fault_tests --gtest_filter=-strict*)
   add_test(NAME strict_driver COMMAND fault_tests --gtest_filter=strict*)
-  # Each of its many queues needs the same kernels, so it gains from the disk cache.
-  set_tests_properties(faults PROPERTIES
+  add_test(NAME faults.interpreted COMMAND fault_tests
+    --gtest_filter=*/SplitReduction:*/Loop:*/CheckedWrite:*/ScanAndSort:*/TiledProduct:*/SmallSteps)
+  # Each of their many queues needs the same kernels, so they gain from the disk cache.
+  set_tests_properties(faults faults.interpreted PROPERTIES
     COST 60 ENVIRONMENT CLARET_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)
+  set_property(TEST faults.interpreted APPEND PROPERTY ENVIRONMENT CLARET_BUILDS=never)
   # A kernel from the disk cache would get past a refusal to build it.
   set_tests_properties(strict_driver PROPERTIES LABELS quick ENVIRONMENT CLARET_CACHE_DIR=)
 endif()

@@ -321,4 +321,24 @@ TEST_F(families, Correlations) {
   EXPECT_TRUE(ran(profile, "correlate")) << profile;
 }
 
+TEST_F(families, Filters) {
+  const Array image = ready(numbers({13, 139}));
+  const Items pixels = items(image);
+  const Array weights = stored(ramp(9), cr::float32, -1, queue);
+  for (const auto& [axis, stride, extent] : {std::array{0, 139, 13}, {1, 1, 139}}) {
+    Items wanted(pixels.size());
+    for (int at = 0; at < std::ssize(wanted); ++at) {
+      const int place = at / stride % extent;
+      for (int j = std::max(0, 4 - place); j < std::min(9, extent + 4 - place); ++j)
+        wanted[static_cast<std::size_t>(at)] +=
+            j * pixels[static_cast<std::size_t>(at + (j - 4) * stride)];
+    }
+    const cr::Profile profile;
+    EXPECT_EQ(items(cr::ndimage::correlate1d(image, weights, axis,
+                                             {.modes = {cr::ndimage::Mode::Constant}})),
+              wanted);
+    EXPECT_TRUE(ran(profile, "filter")) << profile;
+  }
+}
+
 } // namespace

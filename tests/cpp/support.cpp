@@ -1,5 +1,6 @@
 #include "support.hpp"
 
+#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -68,8 +69,8 @@ testing::AssertionResult same(const Items& got, const Items& wanted, double tole
   return testing::AssertionSuccess();
 }
 
-cr::Queue queue_with(const std::string& traits) {
-  return cr::Queue(cr::default_device(), {.traits = traits});
+cr::Queue queue_with(const std::string& traits, std::optional<cr::Builds> builds) {
+  return cr::Queue(cr::default_device(), {.traits = traits, .builds = builds});
 }
 
 Meter::Meter(const cr::Queue& queue) : queue_(queue), start_(queue.stats()) {
@@ -105,6 +106,9 @@ std::string read_bytes(const std::filesystem::path& path) {
 }
 
 int main(int argc, char** argv) try {
+  // Most tests run a kernel once, and would never meet it built.
+  static char wait_for_builds[] = "CLARET_BUILDS=wait";
+  if (std::getenv("CLARET_BUILDS") == nullptr) putenv(wait_for_builds);
   testing::InitGoogleTest(&argc, argv);
   std::cout << "Device: " << cr::default_device().name() << '\n';
   const int status = RUN_ALL_TESTS();

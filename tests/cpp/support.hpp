@@ -46,7 +46,7 @@ inline bool has_doubles() {
   if (cr::default_device().info().platform == "rusticl") GTEST_SKIP() << "Rusticl " << (why)
 
 /// A queue on the default device whose traits are overridden.
-cr::Queue queue_with(const std::string& traits);
+cr::Queue queue_with(const std::string& traits, std::optional<cr::Builds> builds = {});
 
 /// The change in a queue's counters since it was made.
 class Meter {

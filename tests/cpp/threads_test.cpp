@@ -60,6 +60,23 @@ TEST(threads, WriteTheirOwnRowsWhileOthersRead) {
   EXPECT_EQ(items(m), Items(160'000, 30));
 }
 
+TEST(threads, GoOnWhileKernelsAreBuilt) {
+  for (const cr::Builds builds : {cr::Builds::Background, cr::Builds::Wait}) {
+    const cr::Queue queue = queue_with("all_hot=1", builds);
+    const Array shared = stored(ramp(2000), cr::int32, -1, queue) + 1;
+    const auto work = [&](int own) {
+      bool is_right = true;
+      for (int round = 0; round < 40; ++round) {
+        const Array result = own % 2 == 0 ? shared * own : shared - (shared - 1) * (1 - own);
+        is_right &= items(result) == ramp(2000, own % 2 == 0 ? own : 1, own);
+        if (round == 5 * own) queue.finish_builds();
+      }
+      return is_right;
+    };
+    for (auto& result : eight_at_once(work)) EXPECT_TRUE(result.get());
+  }
+}
+
 TEST(threads, ShareStagedTransfers) {
   const cr::Queue queue = queue_with("staged_transfers=1");
   const auto work = [&](int own) {

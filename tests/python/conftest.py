@@ -7,11 +7,13 @@ import claret
 from judge import DOUBLES
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it when it is first imported
+# Most tests run a kernel once, and would never meet it built. Those of the interpreter say so.
+os.environ.setdefault("CLARET_BUILDS", "wait")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--programs", type=int, default=16, help="how many programs to generate")
-    parser.addoption("--built", type=int, default=16, help="how many of them to build as well")
+    parser.addoption("--programs", type=int, default=16, help="how many programs to build")
+    parser.addoption("--interpreted", type=int, default=1000, help="how many to interpret")
     parser.addoption("--seed", type=int, default=0, help="which programs to generate")
 
 

@@ -7,10 +7,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import claret as cr
 from bench import costs, libraries, workloads
 from bench.measure import Result, Timing, measure
+from bench.scripts import SCRIPTS
 from judge import needs_doubles
 
 ROOT = Path(__file__).parents[2]
@@ -45,6 +47,21 @@ def test_chunks_of_both_kinds_are_timed_on_a_cluster(tmp_path):
     (result,) = json.loads((tmp_path / "results.json").read_text())["results"]
     assert list(result["timings"]) == ["Claret", "NumPy"]
     assert all(timing["error"] < 1e-5 for timing in result["timings"].values())
+
+
+@needs_doubles
+def test_first_runs_are_timed_in_processes_of_their_own(tmp_path):
+    run = bench("first", "series", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr
+    (row,) = json.loads((tmp_path / "first.json").read_text())["rows"]
+    assert (row["name"], list(row["peers_ms"])[0]) == ("series", "NumPy")
+    assert "NumPy's second run over Claret's first" in run.stdout
+
+
+@needs_doubles
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_the_scripts_of_first_runs_agree_with_numpy(name):
+    np.testing.assert_allclose(SCRIPTS[name](cr, 4096).get(), SCRIPTS[name](np, 4096), 1e-4)
 
 
 def test_an_unknown_row_or_peer_is_refused(tmp_path):

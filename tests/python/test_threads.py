@@ -31,8 +31,8 @@ def gated():
     """A queue that is held up until the event is set, as it would be by a long kernel."""
     cl.get_platforms()  # on PoCL 7, its wheel's loader crashes on objects older than this call
     queue = cr.Queue()
-    a = cr.asarray([1, 2], device=queue)
-    a.get()
+    a = cr.asarray([0, 1], device=queue) + 1  # only the device knows these items
+    a.finish()
     command_queue = cl.CommandQueue.from_int_ptr(cr.opencl.command_queue(queue))
     gate = cl.UserEvent(command_queue.context)
     cl.enqueue_barrier(command_queue, wait_for=[gate])

@@ -12,13 +12,19 @@ namespace {
 
 constexpr std::int64_t length = 300;
 
+Array evaluated(Array a) {
+  cr::eval(a);
+  return a;
+}
+
 /// What a call works on. `waiting` is pending, and reads `stock`.
 struct Stage {
   explicit Stage(const cr::Queue& on) : queue(on) {}
 
   cr::Queue queue;
   Array stock = stored(scattered(length), cr::float32, -1, queue);
-  Array places = stored(Items(length, 7), cr::int32, -1, queue);
+  /// The host does not know that these are in range.
+  Array places = evaluated(stored(Items(length, 7), cr::float32, -1, queue).astype(cr::int32));
   Array waiting = stock * 2 + 1;
   Array result = stock;
 
@@ -40,11 +46,6 @@ constexpr const char* source = R"(
 cr::Event add_one(const Stage& s, const Array& view, const cr::EnqueueOptions& options = {}) {
   return cr::Program(source, s.queue)
       .kernel("add")(cr::NDRange{.global = view.size()}, view, 1, options);
-}
-
-Array evaluated(Array a) {
-  cr::eval(a);
-  return a;
 }
 
 const Scenario scenarios[] = {
@@ -177,6 +178,15 @@ const Scenario scenarios[] = {
        s.result = evaluated(cr::convolve(cr::tile(s.waiting, 60), s.stock(slice(9))));
      },
      true, "schedule=gpu"},
+    {"Filter",
+     [](Stage& s) { s.result = evaluated(cr::ndimage::correlate1d(s.waiting, s.stock(slice(9)))); },
+     true},
+    {"SmallSteps",
+     [](Stage& s) {
+       const Array a = s.stock.copy();
+       for (int k = 1; k < 5; ++k) a(k) = a(k - 1).item<float>() + cr::sum(a(slice(k)));
+       s.result = evaluated(a);
+     }},
 };
 
 /// Checks all that is promised of one attempt, and returns the name of the call that failed.
@@ -205,10 +215,11 @@ std::string attempt(const Scenario& scenario, const cr::Queue& queue, int succes
 }
 
 /// A queue with an empty pool and no kernels. A new context would take NVIDIA's driver far longer.
-cr::Queue sibling_of(const cr::Queue& queue) {
+cr::Queue sibling_of(const cr::Queue& queue, const char* traits) {
   const cl::Context context(cr::opencl::context(queue), true);
   const cl::Device device(cr::opencl::handle(queue.device()), true);
-  return cr::opencl::adopt(cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE));
+  return cr::opencl::adopt(cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE),
+                           {.traits = traits});
 }
 
 class faults : public testing::TestWithParam<Scenario> {};
@@ -227,8 +238,9 @@ TEST_P(faults, ChangeNothingAndLeakNothing) {
   for (const bool lasting : {false, true}) {
     for (int successes = 0; !HasFailure(); ++successes, ++failures) {
       const long references = shim::references();
-      const std::string failed = attempt(scenario, scenario.warm ? first : sibling_of(first),
-                                         successes, lasting, before, after);
+      const std::string failed =
+          attempt(scenario, scenario.warm ? first : sibling_of(first, scenario.traits), successes,
+                  lasting, before, after);
       EXPECT_EQ(first.stats().bytes_in_use, 0U) << failed;
       EXPECT_EQ(scenario.warm ? 0 : shim::references() - references, 0) << failed;
       if (failed.empty()) break;
@@ -255,8 +267,8 @@ TEST(batches, ThatFailAreTriedAgain) {
     shim::arm(successes, true);
     try {
       queue.finish();
-    } catch (const cr::DeviceError& error) {
-      EXPECT_NE(error.code(), 0);
+    } catch (const cr::Error& error) {
+      EXPECT_NE(std::string(error.what()).find("CL_OUT_OF_"), std::string::npos);
     }
     const std::string failed = shim::disarm();
     EXPECT_TRUE(same(items(a), {1, calls, calls})) << failed;

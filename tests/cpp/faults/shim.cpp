@@ -10,7 +10,6 @@
 #include <map>
 #include <mutex>
 #include <numeric>
-#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -24,10 +23,16 @@ std::string first_failure;
 std::atomic<long> alive = 0;
 std::atomic<long> mapped = 0;
 
+/// Guards the maps.
+std::recursive_mutex maps_mutex;
 std::map<cl_context, long> context_references;
 std::map<cl_kernel, std::map<cl_uint, cl_mem>> pointer_arguments;
 /// Each sub-buffer's parent.
 std::map<cl_mem, cl_mem> parents;
+/// The tests build the same few programs thousands of times, so each is built once and then shared.
+using Source = std::pair<cl_context, std::string>;
+std::map<cl_program, Source> sources;
+std::map<Source, cl_program> built;
 
 bool should_fail(const char* name) {
   const std::lock_guard lock(countdown_mutex);
@@ -111,7 +116,6 @@ using Queue = cl_command_queue;
 FALLIBLE(Queue, clCreateCommandQueue, (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int* d), a, b, c, d)
 FALLIBLE(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, Size c, void* d, cl_int* e), a, b, c, d, e)
 FALLIBLE(cl_program, clCreateProgramWithBinary, (cl_context a, cl_uint b, const cl_device_id* c, const Size* d, const unsigned char** e, cl_int* f, cl_int* g), a, b, c, d, e, f, g)
-FALLIBLE(cl_int, clBuildProgram, (cl_program a, cl_uint b, const cl_device_id* c, const char* d, void (*e)(cl_program, void*), void* f), a, b, c, d, e, f)
 FALLIBLE(cl_kernel, clCreateKernel, (cl_program a, const char* b, cl_int* c), a, b, c)
 FALLIBLE(cl_int, clEnqueueReadBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, void* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueWriteBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, const void* f, WAITS), a, b, c, d, e, f, WAITED)
@@ -157,12 +161,37 @@ cl_program clCreateProgramWithSource(cl_context a, cl_uint count, const char** t
                                      const Size* lengths, cl_int* b) {
   const char* const name = "clCreateProgramWithSource";
   shim::Strictness& strictness = shim::strictness();
-  if (strictness.unbuildable.empty() ||
-      std::string_view(texts[0]).find(strictness.unbuildable) == std::string_view::npos)
-    return attempt(clCreateProgramWithSource, name, a, count, texts, lengths, b);
-  ++strictness.refused_builds;
-  const char* broken = "#error too much for this compiler";
-  return attempt(clCreateProgramWithSource, name, a, 1, &broken, nullptr, b);
+  const std::lock_guard lock(maps_mutex);
+  Source source{a, ""};
+  for (cl_uint k = 0; k < count; ++k)
+    source.second.append(texts[k], lengths != nullptr ? lengths[k] : std::strlen(texts[k]));
+  if (!strictness.unbuildable.empty() &&
+      source.second.find(strictness.unbuildable) != std::string::npos) {
+    ++strictness.refused_builds;
+    source.second = "#error too much for this compiler";
+  }
+  const char* text = source.second.c_str();
+  cl_program program = attempt(clCreateProgramWithSource, name, a, 1, &text, nullptr, b);
+  if (program == nullptr) return nullptr;
+  if (built.contains(source)) {
+    clReleaseProgram(std::exchange(program, built[source]));
+    clRetainProgram(program);
+  }
+  sources[program] = source;
+  return program;
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint b, const cl_device_id* c, const char* d,
+                      void (*e)(cl_program, void*), void* f) {
+  if (should_fail("clBuildProgram")) return CL_OUT_OF_RESOURCES;
+  const std::lock_guard lock(maps_mutex);
+  const auto source = sources.extract(program);
+  if (std::ranges::count(built, program, &decltype(built)::value_type::second) > 0)
+    return CL_SUCCESS;
+  const cl_int status = forward(clBuildProgram, "clBuildProgram", program, b, c, d, e, f);
+  if (status == CL_SUCCESS && source && built.emplace(source.mapped(), program).second)
+    forward(clRetainProgram, "clRetainProgram", program);
+  return status;
 }
 
 cl_int clEnqueueFillBuffer(Queue a, cl_mem b, const void* c, Size d, Size e, Size f, WAITS) {
@@ -173,6 +202,7 @@ cl_int clEnqueueFillBuffer(Queue a, cl_mem b, const void* c, Size d, Size e, Siz
 cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags b, cl_buffer_create_type c, const void* d,
                          cl_int* e) {
   cl_mem part = attempt(clCreateSubBuffer, "clCreateSubBuffer", parent, b, c, d, e);
+  const std::lock_guard lock(maps_mutex);
   parents[part] = parent;
   return part;
 }
@@ -192,6 +222,7 @@ cl_int clEnqueueUnmapMemObject(Queue a, cl_mem b, void* c, WAITS) {
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, Size size, const void* value) {
+  const std::lock_guard lock(maps_mutex);
   unsigned& most = shim::strictness().most_arguments;
   most = std::max(most, index + 1);
   if (index == 0) pointer_arguments[kernel].clear();
@@ -207,6 +238,7 @@ cl_int clEnqueueNDRangeKernel(Queue queue, cl_kernel kernel, cl_uint rank, const
       std::reduce(local, local + rank, Size{1}, std::multiplies()) > strictness.group_limit) {
     return CL_INVALID_WORK_GROUP_SIZE;
   }
+  const std::lock_guard lock(maps_mutex);
   for (const auto& part : pointer_arguments[kernel]) {
     for (const auto& whole : pointer_arguments[kernel]) {
       if (parents.contains(part.second) && parents[part.second] == whole.second)

@@ -65,6 +65,38 @@ TEST_F(strict, ALoopGoesOnIfItsBatchKernelDoesNotBuild) {
   EXPECT_ITEMS(a, 1, 2000, 2000);
 }
 
+TEST_F(strict, AKernelThatDoesNotBuildStaysInterpreted) {
+  driver.unbuildable = "kernel void map_multiply_add(";
+  for (const cr::Builds builds : {cr::Builds::Background, cr::Builds::Wait}) {
+    const cr::Queue queue = queue_with("all_hot=1", builds);
+    const Array a = stored(ramp(3000), cr::float32, -1, queue);
+    for (std::size_t round = 1; round <= 3; ++round) {
+      EXPECT_EQ(items(a * 2 + 1), ramp(3000, 1, 2));
+      EXPECT_EQ(queue.stats().interpreted, round);
+      queue.finish_builds();
+      EXPECT_EQ(std::exchange(driver.refused_builds, 0) > 0, round == 1);
+    }
+  }
+}
+
+TEST_F(strict, KernelsAreBuiltIfTheInterpreterIsNot) {
+  driver.unbuildable = "kernel void interpret(";
+  const auto doubled = [](cr::Builds builds) {
+    return items(stored(ramp(3000), cr::float32, -1, queue_with("schedule=cpu", builds)) * 2);
+  };
+  EXPECT_EQ(doubled(cr::Builds::Background), ramp(3000, 0, 2));
+  EXPECT_ERROR(BuildError, "the interpreter kernel", doubled(cr::Builds::Never));
+}
+
+TEST_F(strict, TheInterpreterKeepsToItsOwnLimit) {
+  driver.group_limit = 64;
+  const Items values = scattered(3000);
+  const cr::Queue queue = queue_with("schedule=gpu", cr::Builds::Never);
+  const Array a = stored(values, cr::float32, -1, queue);
+  EXPECT_ITEMS(cr::sum(a * 2), 2 * std::accumulate(values.begin(), values.end(), 0.0));
+  EXPECT_GT(queue.stats().interpreted, 0U);
+}
+
 TEST_F(strict, StepsRunOneByOneIfTheirJointKernelDoesNotBuild) {
   driver.unbuildable = "kernel void joint(";
   const cr::Queue queue = queue_with("schedule=gpu,batches=0");

@@ -103,6 +103,8 @@ def scientific(p):
     signs = f"({a} > 0)"
     calls = [
         f"ndimage.{p.pick(['median', 'maximum'])}_filter({signs}.astype('int8'), 2, mode='wrap')",
+        f"ndimage.correlate1d({signs}.astype('float32'), np.arange({p.pick([8, 21])}, dtype='f4'),"
+        f" {p.integer(0, x.ndim - 1)}, mode='{p.pick(['reflect', 'constant'])}')",
         f"ndimage.label({signs})[0]",
         f"signal.lfilter(np.float32([1, 2]), np.float32([1, -1]), {signs}.astype('float32'))",
         f"sparse.eye_array({x.size}, k=-1, dtype='int32', **placed) @ {signs}.ravel()",

@@ -1,6 +1,6 @@
 """Generated programs give what NumPy gives, and the same bits however their kernels are run.
 
---programs sets how many are interpreted, --built how many of those are built too, and --seed which.
+--interpreted sets how many there are, --programs how many of those are built too, and --seed which.
 """
 
 import contextlib
@@ -44,7 +44,7 @@ def test_programs_agree_with_numpy(traits, pytestconfig):
     racing = claret.Queue(traits=f"{TRAITS[traits]},all_hot=1", builds="background")
     waiting = claret.Queue(traits=TRAITS[traits], builds="wait")
     programs, built = (
-        -(-pytestconfig.getoption(n) // len(TRAITS)) for n in ("--programs", "--built")
+        -(-pytestconfig.getoption(n) // len(TRAITS)) for n in ("--interpreted", "--programs")
     )
     distinct, failures = set(), []
 
