@@ -218,7 +218,10 @@ void Tiers::add_loss(const BuildPtr& build, double loss) {
   if (build->state != Build::State::Cold || !may_build()) return;
   if (build->runs++ == 0) wanted_.push_back(build);
   build->loss += loss;
-  if (traits_.all_hot || (build->runs > 1 && build->loss >= times_for(traits_).hot))
+  total_loss_ += loss;
+  const tuning::BuildTimes& times = times_for(traits_);
+  if (traits_.all_hot ||
+      (build->runs > 1 && build->loss >= times.hot && total_loss_ >= times.patience))
     stream_.builder().request(build);
   if (wanted_.size() < crowded_) return;
   std::erase_if(wanted_, [](const auto& entry) { return entry.expired(); });

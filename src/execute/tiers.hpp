@@ -60,6 +60,7 @@ private:
   runtime::Stream& stream_;
   Interpreter& interpreter_;
   const plan::Traits& traits_;
+  double total_loss_ = 0;
   std::vector<std::weak_ptr<runtime::Build>> wanted_;
   /// The length of that list at which those that have gone are taken out.
   std::size_t crowded_ = tuning::kernels_kept;

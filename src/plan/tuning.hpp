@@ -131,6 +131,8 @@ struct BuildTimes {
   double load;
   /// Once interpreting it has lost this much, it is built in the background.
   double hot;
+  /// No build starts in the background until a queue's kernels have lost this much in all.
+  double patience;
   /// By repertoire, the kernels that are built for want of an interpreter before it is built
   /// itself.
   std::int64_t interpreter_prices[3];
@@ -138,7 +140,7 @@ struct BuildTimes {
 
 namespace gpu {
 
-inline constexpr BuildTimes build_times{80e3, 3e3, 4e3, {3, 8, 64}};
+inline constexpr BuildTimes build_times{80e3, 3e3, 4e3, 0, {3, 8, 64}};
 /// A launch takes as long as rewriting this many bytes.
 inline constexpr std::int64_t launch_bytes = std::int64_t{2} << 20;
 /// NVIDIA reaches copy speed only with accesses of this size.
@@ -183,7 +185,7 @@ inline constexpr std::int64_t max_local_bytes = std::int64_t{16} << 10;
 namespace cpu {
 
 /// PoCL holds up all launches while it makes machine code, so no build is quite in the background.
-inline constexpr BuildTimes build_times{250e3, 20e3, 40e3, {0, 8, 32}};
+inline constexpr BuildTimes build_times{250e3, 20e3, 20e3, 500e3, {0, 8, 32}};
 /// A launch takes as long as rewriting this many bytes.
 inline constexpr std::int64_t launch_bytes = std::int64_t{32} << 10;
 /// An AVX-512 register; on narrower machines the compiler unrolls.
