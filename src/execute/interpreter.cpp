@@ -17,8 +17,8 @@ std::int64_t largest_group(const plan::Traits& traits) {
   if (!traits.gpu_schedule) return 1;
   const std::int64_t room = traits.local_memory_bytes - bytecode::local_bytes_per_buffer *
                                                             Int(interpreter_buffers(traits)).value;
-  const std::int64_t most = std::min({tuning::gpu::max_resident_group, traits.max_work_group_size,
-                                      room / bytecode::local_bytes_per_item});
+  const std::int64_t most = std::min(
+      {tuning::gpu::group, traits.max_work_group_size, room / bytecode::local_bytes_per_item});
   return Int(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(most, 1)))).value;
 }
 

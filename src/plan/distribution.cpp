@@ -38,7 +38,7 @@ std::int64_t kept_bytes_per_step(codegen::KernelSpec spec, bool at_once) {
   return at_once ? bytes / std::max<std::int64_t>(handovers, 1) : bytes;
 }
 
-std::int64_t gpu_group(const codegen::KernelSpec& spec, const Traits& traits, std::int64_t wanted) {
+std::int64_t gpu_group(const codegen::KernelSpec& spec, const Traits& traits) {
   std::int64_t scratch = 1;
   for (const codegen::Instruction& instruction : spec.instructions) {
     if (instruction.code != Code::Reduce) continue;
@@ -47,7 +47,8 @@ std::int64_t gpu_group(const codegen::KernelSpec& spec, const Traits& traits, st
                (spec.schedule.lanes_are_columns() ? 1 : spec.schedule.lanes);
   }
   const std::int64_t local = std::min(traits.local_memory_bytes, tuning::gpu::max_local_bytes);
-  return power_of_two_below(std::min({wanted, traits.max_work_group_size, local / scratch}));
+  return power_of_two_below(
+      std::min({tuning::gpu::group, traits.max_work_group_size, local / scratch}));
 }
 
 /// As many steps as it takes to keep the bus busy, unless their loads or code would be too large.
@@ -77,21 +78,18 @@ std::int64_t teams_across(const Launch& launch, std::int64_t bytes) {
 }
 
 /// Keeps a row in registers between passes, if a team that is large enough can be had.
-bool keep_in_registers(Launch& launch, const Traits& traits) {
+bool keep_in_registers(Launch& launch) {
   namespace gpu = tuning::gpu;
   Schedule& schedule = launch.spec.schedule;
   Geometry& geometry = launch.geometry;
   const std::int64_t bytes = kept_bytes_per_step(launch.spec, true);
-  const std::int64_t largest_group = gpu_group(launch.spec, traits, gpu::max_resident_group);
   const std::int64_t across = teams_across(launch, gpu::line_bytes);
   for (std::int64_t steps = gpu::least_resident_steps;
        bytes > 0 && steps <= gpu::max_resident_steps && steps * bytes <= gpu::max_resident_bytes;
        steps *= 2) {
     const std::int64_t team = power_of_two_above(ceil_div(geometry.steps, steps));
-    if (team > 1 && team * across > largest_group) continue;
+    if (team > 1 && team * across > schedule.group) continue;
     geometry.team = team;
-    schedule.group =
-        static_cast<int>(std::clamp<std::int64_t>(team * across, schedule.group, largest_group));
     schedule.burst = schedule.resident_steps = static_cast<int>(steps);
     // There are no registers to spare for both ways of placing the lanes.
     const bool whole =
@@ -128,13 +126,13 @@ std::int64_t distribute_on_gpu(Launch& launch, const Traits& traits, bool severa
   Geometry& geometry = launch.geometry;
   const std::int64_t steps = schedule.split ? geometry.part_steps : geometry.steps;
   const std::int64_t full = traits.compute_units * gpu::items_per_unit;
-  const std::int64_t group = gpu_group(launch.spec, traits, gpu::group);
+  const std::int64_t group = gpu_group(launch.spec, traits);
   // A row needs this many work-items, if none of them is to run for too long.
   const std::int64_t sharers =
       ceil_div(steps, most_steps(work_per_item(launch.spec, traits) * schedule.lanes, traits));
   schedule.group = static_cast<int>(group);
   schedule.placement = Placement::Either;
-  if (schedule.column_axes > 0 && !(several_passes && keep_in_registers(launch, traits))) {
+  if (schedule.column_axes > 0 && !(several_passes && keep_in_registers(launch))) {
     // A lone short row has only its latency to save, so each member takes one step.
     const bool is_lone =
         geometry.rows == 1 && !schedule.split && steps <= std::min(group, gpu::lone_steps);

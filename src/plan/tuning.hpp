@@ -140,13 +140,14 @@ struct BuildTimes {
 
 namespace gpu {
 
-inline constexpr BuildTimes build_times{80e3, 3e3, 4e3, 0, {3, 8, 64}};
+inline constexpr BuildTimes build_times{80e3, 3e3, 4e3, 0, {4, 8, 64}};
 /// A launch takes as long as rewriting this many bytes.
 inline constexpr std::int64_t launch_bytes = std::int64_t{2} << 20;
 /// NVIDIA reaches copy speed only with accesses of this size.
 inline constexpr std::int64_t access_bytes = 16;
 /// Wider vectors of wide intermediate values would spill registers.
 inline constexpr std::int64_t max_value_bytes = 64;
+/// NVIDIA's driver and AMD's report no larger limit for any kernel.
 inline constexpr std::int64_t group = 256;
 /// Work-items whose accesses coalesce.
 inline constexpr std::int64_t warp = 32;
@@ -172,8 +173,7 @@ inline constexpr std::int64_t least_part_steps = 8;
 /// A warp then reads whole sectors and writes half lines; with spread lanes, half lines of both.
 inline constexpr TileSize tile{4, 64};
 inline constexpr TileSize spread_tile{16, 16};
-/// A row stays in registers if it fits this many work-items with this many bytes each.
-inline constexpr std::int64_t max_resident_group = 512;
+/// A row stays in registers if it fits a group, with this many steps and bytes for each work-item.
 inline constexpr std::int64_t least_resident_steps = 4;
 inline constexpr std::int64_t max_resident_steps = 16;
 inline constexpr std::int64_t max_resident_bytes = 256;

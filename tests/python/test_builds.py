@@ -45,7 +45,8 @@ def test_new_formulas_share_one_build():
     for k in range(20):
         total, wanted = (abs(total - k), abs(wanted - k)) if k % 3 else (total + a, wanted + HOST)
         assert_array_equal(total[k:].get(), wanted[k:])
-    assert built(queue) == 1
+    # A GPU builds a few kernels quickly enough to put off building the interpreter.
+    assert built(queue) <= (1 if queue.device.type == "cpu" else 5)
 
 
 @pytest.mark.parametrize(
