@@ -71,26 +71,28 @@ void pretend(TapeWriter& writer, const Goal& goal) {
   for (const graph::Edge& edge : goal.prepared->operands()) store(edge.node());
 }
 
-void attempt(Engine& engine, const Goal& goal) {
-  if (engine.tape != nullptr && engine.tape->is_rehearsal()) return pretend(*engine.tape, goal);
+/// If `awaited` is given, it may list builds there instead, which the goal needs first.
+void run_steps(Engine& engine, const Goal& goal, std::vector<runtime::BuildPtr>* awaited) {
   if (goal.nodes.size() == 1 && !goal.is_cut &&
-      try_small_steps(engine, *goal.nodes.front(), goal.reason, goal.writable))
+      try_small_steps(engine, *goal.nodes.front(), goal.reason, goal.writable, awaited))
     return;
   // A signal's handler may call Claret while this thread waits, and must not find the tracer in
   // use.
   plan::Tracer tracer = std::move(engine.plans().tracer);
+  trace(engine, tracer, goal);
+  const auto executable = engine.plans().find(engine, tracer.trace(), tracer.nodes(), awaited);
+  if (awaited == nullptr || awaited->empty()) run(engine, executable, tracer.nodes(), goal.is_cut);
+  engine.plans().tracer = std::move(tracer);
+}
+
+void attempt(Engine& engine, const Goal& goal) {
+  if (engine.tape != nullptr && engine.tape->is_rehearsal()) return pretend(*engine.tape, goal);
   const bool unlocks = goal.may_unlock && engine.tape == nullptr && runtime::Stretch::is_alone();
   for (std::vector<runtime::BuildPtr> awaited;; awaited.clear()) {
-    trace(engine, tracer, goal);
-    const auto executable =
-        engine.plans().find(engine, tracer.trace(), tracer.nodes(), unlocks ? &awaited : nullptr);
-    if (awaited.empty()) {
-      run(engine, executable, tracer.nodes(), goal.is_cut);
-      break;
-    }
+    run_steps(engine, goal, unlocks ? &awaited : nullptr);
+    if (awaited.empty()) return;
     engine.finish_unlocked(awaited); // the graph may have changed by then, so it is traced again
   }
-  engine.plans().tracer = std::move(tracer);
 }
 
 void reach(Engine& engine, Goal goal) {

@@ -29,6 +29,7 @@ runtime::BuildPtr new_build(runtime::Title title, const char* options, std::int6
 } // namespace
 
 bool Kernel::adopt_build(const runtime::Stream& stream) {
+  build->is_sealed = true;
   if (is_built() || !build->is_ready()) return is_built();
   const auto kernel =
       runtime::create<cl::Kernel>("creating a kernel", build->program, name.c_str());
@@ -40,7 +41,7 @@ bool Kernel::adopt_build(const runtime::Stream& stream) {
 bool can_launch(const Kernel& kernel, const plan::Command& launch) {
   const auto* const own = std::get_if<plan::HandwrittenLaunch>(&launch);
   return kernel.is_built() &&
-         (own != nullptr ? own->group_size : kernel.build->group_size) <= kernel.group_limit;
+         (own != nullptr ? own->group_size : kernel.build->group_size.load()) <= kernel.group_limit;
 }
 
 KernelCache::KernelCache(bool exact_division)
@@ -88,7 +89,7 @@ KernelPtr KernelCache::find(const plan::HandwrittenLaunch& launch, const char* c
   });
   KernelPtr& kernel = program.kernels[launch.kernel];
   if (kernel) return kernel;
-  if (program.build->state == runtime::Build::State::Cold) {
+  if (!program.build->is_sealed) {
     runtime::KernelCall& wanted = program.build->kernels.emplace_back(
         runtime::KernelCall{launch.kernel, program.build->group_size});
     for (const auto& argument : launch.arguments) {

@@ -26,7 +26,7 @@ struct Kernel {
   std::int64_t group_limit = 0;
 
   bool is_built() const { return handle() != nullptr; }
-  /// Returns is_built().
+  /// Returns is_built(). It must be called before the build is asked for.
   bool adopt_build(const runtime::Stream& stream);
 };
 

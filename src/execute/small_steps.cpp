@@ -24,7 +24,12 @@ plan::Launch& launch_of(Executable& executable) {
   return std::get<plan::Launch>(executable.plan.front().commands.front());
 }
 
-bool run_step(Engine& engine, SmallPlans& plans, const plan::SmallStep& step) {
+bool has_builds(const std::vector<runtime::BuildPtr>* awaited) {
+  return awaited != nullptr && !awaited->empty();
+}
+
+bool run_step(Engine& engine, SmallPlans& plans, const plan::SmallStep& step,
+              std::vector<runtime::BuildPtr>* awaited) {
   SharedPlan& shared = plans.by_form.get(step.form(), [&] {
     std::optional<plan::Plan> plan = step.make_plan(engine.traits());
     if (!plan) return SharedPlan();
@@ -38,14 +43,15 @@ bool run_step(Engine& engine, SmallPlans& plans, const plan::SmallStep& step) {
     shared.executable = std::make_shared<Executable>(*shared.executable);
   const std::shared_ptr<Executable> executable = shared.executable;
   step.adapt(launch_of(*executable), shared.fields);
-  if (engine.tiers().prepare(*executable, engine.tape != nullptr)) return false;
-  run(engine, executable, step.nodes(), false);
+  if (engine.tiers().prepare(*executable, engine.tape != nullptr, awaited)) return false;
+  if (!has_builds(awaited)) run(engine, executable, step.nodes(), false);
   return true;
 }
 
 } // namespace
 
-bool try_small_steps(Engine& engine, Node& root, Reason reason, const Node* writable) {
+bool try_small_steps(Engine& engine, Node& root, Reason reason, const Node* writable,
+                     std::vector<runtime::BuildPtr>* awaited) {
   if (root.size > tuning::small::max_items && writable == nullptr) return false;
   SmallPlans& plans = engine.cache<SmallPlans>();
   if (plans.spare.empty()) plans.spare.push_back(std::make_unique<plan::SmallStep>());
@@ -53,11 +59,13 @@ bool try_small_steps(Engine& engine, Node& root, Reason reason, const Node* writ
   plans.spare.pop_back();
 
   bool is_taken = step->take(root, reason, writable);
-  while (is_taken && !step->reductions().empty()) {
-    evaluate(engine, step->reductions().front()->shared_from_this(), Reason::OtherRows);
+  while (is_taken && !step->reductions().empty() && !has_builds(awaited)) {
+    const NodePtr reduction = step->reductions().front()->shared_from_this();
+    if (!try_small_steps(engine, *reduction, Reason::OtherRows, nullptr, awaited))
+      evaluate(engine, reduction, Reason::OtherRows);
     is_taken = step->take(root, reason, writable);
   }
-  is_taken = is_taken && run_step(engine, plans, *step);
+  is_taken = has_builds(awaited) || (is_taken && run_step(engine, plans, *step, awaited));
   plans.spare.push_back(std::move(step));
   return is_taken;
 }

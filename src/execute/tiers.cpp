@@ -38,7 +38,7 @@ public:
     }
     if (all_can_launch(step, kernels.own)) return;
     is_built = false;
-    if (!step.plain || !add_plain(step, kernels)) add_commands(step, kernels.own, true);
+    if (!step.plain || !try_plain_form(step, kernels)) add_commands(step, kernels.own, true);
   }
 
   std::vector<BuildPtr> awaited;
@@ -54,24 +54,24 @@ private:
       Kernel* const kernel = kernels[k].get();
       if (kernel == nullptr || (adopt(*kernel) && can_launch(*kernel, step.commands[k]))) continue;
       const auto* const launch = std::get_if<plan::Launch>(&step.commands[k]);
-      if (launch == nullptr || !add_launch(*kernel, *launch, is_fused)) require(*kernel);
+      if (launch == nullptr || !try_interpreter(*kernel, *launch, is_fused)) require(*kernel);
     }
   }
 
   /// Returns false if the launch needs its own kernel.
-  bool add_launch(Kernel& kernel, const plan::Launch& launch, bool is_fused) {
+  bool try_interpreter(Kernel& kernel, const plan::Launch& launch, bool is_fused) {
     if (is_fused && waits_ && can_be_built(kernel)) return false;
     const std::optional<InterpretedStep> step = InterpretedStep::of(kernel, launch, traits_);
     if (!step || (is_fused && is_worth_waiting_for(kernel, step->time()))) return false;
     for (Kernel& variant : tiers_.interpreter_.variants_for(*step)) adopt(variant);
     if (tiers_.interpreter_.built_variant_for(*step) == nullptr)
-      return await_interpreter(kernel, *step);
+      return try_awaiting_interpreter(kernel, *step);
     if (is_fused) losses.emplace_back(kernel.build, step->time());
     return true;
   }
 
   /// Returns false if the step needs its own kernels.
-  bool add_plain(const plan::Step& step, const Executable::StepKernels& kernels) {
+  bool try_plain_form(const plan::Step& step, const Executable::StepKernels& kernels) {
     std::vector<Kernel*> missing;
     for (std::size_t k = 0; k < kernels.own.size(); ++k) {
       if (kernels.own[k] && !can_launch(*kernels.own[k], step.commands[k]))
@@ -97,7 +97,7 @@ private:
 
   /// Returns false if no interpreter will run the step, or its own kernel is the better one to wait
   /// for.
-  bool await_interpreter(Kernel& kernel, const InterpretedStep& step) {
+  bool try_awaiting_interpreter(Kernel& kernel, const InterpretedStep& step) {
     const Kernel& least = tiers_.interpreter_.variants_for(step).front();
     if (std::ranges::count(awaited, least.build) > 0) return true;
     if (least.is_built()) return false; // its groups are too small for the teams
@@ -108,16 +108,15 @@ private:
       }
       return false;
     }
-    if (can_be_built(kernel) && !is_worth_building(least, step.routine().needs, kernel))
-      return false;
+    if (can_be_built(kernel) && !count_miss(least, step.routine().needs, kernel)) return false;
     await(least.build);
     return true;
   }
 
   /// An interpreter takes as long to build as many kernels. So until that many have been built
-  /// for want of it, in this process or in others, a call waits for its own kernel instead.
-  bool is_worth_building(const Kernel& variant, bytecode::Repertoire repertoire,
-                         const Kernel& kernel) {
+  /// for want of it, in this process or in others, a call waits for its own kernel instead. This
+  /// counts one more, and returns whether the interpreter is now the one to build.
+  bool count_miss(const Kernel& variant, bytecode::Repertoire repertoire, const Kernel& kernel) {
     const std::int64_t price =
         times_for(traits_).interpreter_prices[static_cast<std::size_t>(repertoire)];
     runtime::Builder& builder = tiers_.stream_.builder();
@@ -211,7 +210,7 @@ std::string_view Tiers::forecast(const plan::Step& step, const Executable::StepK
 
 bool Tiers::may_build() const {
   return traits_.builds != Builds::Never &&
-         runtime::Compiler::programs_in_process() < traits_.max_kernels;
+         runtime::Builder::programs_promised() < traits_.max_kernels;
 }
 
 void Tiers::add_loss(const BuildPtr& build, double loss) {

@@ -503,6 +503,8 @@ inline constexpr std::int64_t least_correlated = std::int64_t{1} << 14;
 inline constexpr std::int64_t gpu_filtered_items = 4;
 inline constexpr std::int64_t cpu_filtered_items = 32;
 inline constexpr std::int64_t filter_group = 32;
+/// Rows so short that a tile would have this many times their items get a written-out sum.
+inline constexpr std::int64_t most_filter_waste = 8;
 /// The terms of a sum of runs that a work-item of a GPU takes, and those that a task of a CPU
 /// takes. The first is odd, so that neighbours read different banks of local memory.
 inline constexpr std::int64_t run_items = 7;

@@ -14,6 +14,12 @@ namespace claret::runtime {
 using State = Build::State;
 using During = os::SignalShield::During;
 
+namespace {
+
+std::atomic<std::int64_t> queued_in_process = 0;
+
+} // namespace
+
 std::exception_ptr Build::take_failure() {
   if (!has_failed()) return nullptr;
   std::exception_ptr failure = std::exchange(error, nullptr);
@@ -23,6 +29,15 @@ std::exception_ptr Build::take_failure() {
 
 Builder::Builder(Compiler& compiler) : compiler_(compiler), drain_([this] { stop(); }) {}
 
+Builder::~Builder() {
+  const Blocking blocking;
+  stop();
+}
+
+std::int64_t Builder::programs_promised() {
+  return Compiler::programs_in_process() + queued_in_process;
+}
+
 void Builder::request(const BuildPtr& build) {
   if (build->state != State::Cold) return;
   if (!compiler_.is_thread_safe()) return finish({&build, 1});
@@ -30,6 +45,7 @@ void Builder::request(const BuildPtr& build) {
   if (build->state != State::Cold || !may_release()) return;
   build->state = State::Queued;
   queued_.push_back(build);
+  ++queued_in_process;
   if (is_working_) return;
   const os::SignalShield shield(During::StartUp); // the thread inherits it, and so takes no signal
   thread_ = std::async(std::launch::async, &Builder::work_in_background, this);
@@ -49,6 +65,7 @@ void Builder::work_in_background() {
     }
     const os::SignalShield shield(During::Build);
     if (claim(*build)) run(*build);
+    --queued_in_process;
   }
 }
 
@@ -56,6 +73,7 @@ void Builder::stop() {
   std::future<void> thread;
   {
     const std::lock_guard lock(mutex_);
+    queued_in_process -= std::ssize(queued_);
     queued_.clear();
     thread = std::move(thread_);
   }
@@ -124,7 +142,7 @@ void Builder::run(Build& build) {
       if (!build.can_shrink) break;
       const std::int64_t limit = compiler_.group_limit(build.program, build.kernels.front().name);
       if (build.group_size <= limit) break;
-      while (build.group_size > limit) build.group_size /= 2;
+      while (build.group_size > limit) build.group_size = build.group_size / 2;
     }
   } catch (const std::exception&) {
     build.error = std::current_exception();

@@ -17,7 +17,7 @@ namespace claret::runtime {
 struct Build {
   enum class State : std::uint8_t { Cold, Queued, Running, Ready, Failed };
 
-  // Its owner sets these while it is Cold.
+  // Its owner sets these before it asks for the build.
 
   Title title;
   std::string options;
@@ -25,7 +25,7 @@ struct Build {
   std::function<std::string(std::int64_t)> write;
   /// A kernel's own limit is known only once it is built. If the kernels can do with smaller
   /// groups, this is halved until the first of them allows it.
-  std::int64_t group_size = 1;
+  std::atomic<std::int64_t> group_size = 1;
   bool can_shrink = false;
   /// Those that are known to be wanted.
   std::vector<KernelCall> kernels{};
@@ -38,6 +38,8 @@ struct Build {
   /// The microseconds that it would have saved so far, and in how many runs. Only the owner looks.
   double loss = 0;
   std::size_t runs = 0;
+  /// Whether another thread may have been asked to build it. Only the owner looks at this too.
+  bool is_sealed = false;
 
   bool is_ready() const { return state == State::Ready; }
   bool has_failed() const { return state == State::Failed; }
@@ -53,7 +55,7 @@ public:
   explicit Builder(Compiler& compiler);
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
-  ~Builder() { stop(); }
+  ~Builder();
 
   /// Has it built in the background, if it is Cold.
   void request(const BuildPtr& build);
@@ -71,6 +73,9 @@ public:
   /// Whether it can be had from the disk cache, and so much sooner than from its source.
   bool is_cached(const Build& build) const;
 
+  /// The programs that all queues have made, or are waiting to have made in the background.
+  static std::int64_t programs_promised();
+
 private:
   std::size_t threads() const;
   void work_in_background();
@@ -80,7 +85,7 @@ private:
   void run(Build& build);
 
   Compiler& compiler_;
-  /// It guards the rest, and every change of a build's state.
+  /// It guards the rest, and the start and end of every build.
   std::mutex mutex_;
   std::condition_variable has_ended_one_;
   std::deque<BuildPtr> queued_;

@@ -322,10 +322,10 @@ TEST_F(families, Correlations) {
 }
 
 TEST_F(families, Filters) {
-  const Array image = ready(numbers({13, 139}));
+  const Array image = ready(numbers({13, 21}));
   const Items pixels = items(image);
   const Array weights = stored(ramp(9), cr::float32, -1, queue);
-  for (const auto& [axis, stride, extent] : {std::array{0, 139, 13}, {1, 1, 139}}) {
+  for (const auto& [axis, stride, extent] : {std::array{0, 21, 13}, {1, 1, 21}}) {
     Items wanted(pixels.size());
     for (int at = 0; at < std::ssize(wanted); ++at) {
       const int place = at / stride % extent;

@@ -100,6 +100,11 @@ def test_a_process_that_has_enough_kernels_goes_on_interpreting():
         assert built(b.device) == 1
 
 
+def test_builds_that_are_still_queued_count_towards_the_limit():
+    script = "cr.finish_builds(); print(cr.stats().compiles + cr.stats().cache_loads)"
+    assert int(run(MANY_KERNELS + script, CLARET_TRAITS="all_hot=1,max_kernels=8").stdout) <= 8
+
+
 def test_compile_waits_for_its_builds():
     a = cr.asarray(HOST, device=cr.Queue(builds="background"))
     assert_array_equal(cr.compile(lambda x: x * x)(a).get(), HOST * HOST)
@@ -135,22 +140,26 @@ def test_explain_and_profiles_say_what_is_interpreted():
     assert "// runs:" not in cr.explain(a * 2 + 1)
 
 
-def test_a_gaussian_filter_needs_no_kernel_for_each_sigma():
+@pytest.mark.parametrize("shape", [(100, 128), (60, 25)])
+def test_a_gaussian_filter_needs_no_kernel_for_each_sigma(shape):
     queue = cr.Queue(builds="wait")
-    image = cr.asarray(np.ones((100, 128), "f4"), device=queue)
+    image = cr.asarray(np.ones(shape, "f4"), device=queue)
     counts = []
-    for sigma in np.arange(2.5, 7, 0.25):
+    for sigma in np.arange(2.5, 12, 0.5):
         np.testing.assert_allclose(cr.scipy.ndimage.gaussian_filter(image, sigma).get(), 1, 1e-5)
         counts.append(built(queue))
     assert counts[-1] <= counts[0] + 4
 
 
-def test_other_threads_use_the_queue_while_one_waits_for_a_build():
-    script = """
-import threading
-a = cr.asarray(np.ones(8, "f4"))
-waiter = threading.Thread(target=lambda: print((cr.sin(a) * cr.cos(a)).get().size))
+@pytest.mark.parametrize("part", ["a", "a[:8]"])
+def test_other_threads_use_the_queue_while_one_waits_for_a_build(part):
+    script = f"""
+import threading, time
+a = cr.asarray(np.ones(16, "f4"))
+result = (cr.sin({part}) * cr.cos({part}))[:8]
+waiter = threading.Thread(target=lambda: print(result.get().size))
 waiter.start()
+time.sleep(0.02)
 calls = 0
 while cr.stats().compiles == 0:
     calls += 1

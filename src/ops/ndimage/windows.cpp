@@ -201,18 +201,19 @@ Array weighted_sums(const Array& a, const Window& window, const Array& weights, 
   const auto term = [&](const Array& items, const Array& factors) {
     return skips_zeros ? where(factors == 0, 0, items * factors) : items * factors;
   };
-  if (!window.is_small()) {
-    const Neighbours neighbours(a, window, weights.dtype());
-    return sum(term(neighbours.items, neighbours.spread(weights)), neighbours.axes,
-               {.dtype = weights.dtype()});
-  }
   const Array factors = weights.ravel();
   if (const auto [axis, end] = moving_axes(a, window);
-      factors.size() > plan::tuning::most_written_terms && end == axis + 1 && a.size() > 0 &&
+      factors.size() > plan::tuning::most_written_terms &&
+      factors.size() <= plan::tuning::primitives::most_taps && end == axis + 1 && a.size() > 0 &&
       weights.dtype().lanes() == 1 &&
       primitives::has_filter_for(state(a).engine->traits(), weights.dtype().scalar_type(),
                                  window.result, axis)) {
     return filtered_along(padded_for(a, window, weights.dtype()), factors, axis, skips_zeros);
+  }
+  if (!window.is_small()) {
+    const Neighbours neighbours(a, window, weights.dtype());
+    return sum(term(neighbours.items, neighbours.spread(weights)), neighbours.axes,
+               {.dtype = weights.dtype()});
   }
   const std::vector<Array> items = listed_neighbours(a, window, weights.dtype());
   Array total = term(items[0], factors(0));

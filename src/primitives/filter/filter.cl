@@ -18,17 +18,22 @@ kernel void filter(global const T* restrict items, global const T* restrict weig
   FOR_TASKS(task, tasks) {
     const X row = task / APART / tiles, wanted = (task / APART - row * tiles) * TILE;
     // The last tile of a run is moved back to fit, and leaves out what the one before it stores.
-    const X first = min(wanted, run - TILE) + task % APART;
+    const X first = max(min(wanted, run - TILE), (X)0) + task % APART;
     global const T* window = items + (row * pitch + first);
     T sums[ITEMS];
     _Pragma("unroll") for (uint k = 0; k < ITEMS; ++k) sums[k] = -0.0;
     for (X tap = 0; tap < taps; ++tap, window += inner) {
       const T weight = weights[tap];
       if (SKIPS_ZEROS && weight == 0) continue;
-      _Pragma("unroll") for (uint k = 0; k < ITEMS; ++k) sums[k] += window[k * APART] * weight;
+      if (run >= TILE) {
+        _Pragma("unroll") for (uint k = 0; k < ITEMS; ++k) sums[k] += window[k * APART] * weight;
+      } else {
+        _Pragma("unroll") for (X k = 0; k < ITEMS; ++k) sums[k] += window[min(k * APART, run - 1 - first)] * weight;
+      }
     }
     FOR_ITEMS(k) {
-      if (first + k * APART >= wanted) store(row * run + first + k * APART, sums[k]);
+      const X place = first + k * APART;
+      if (place >= wanted && place < run) store(row * run + place, sums[k]);
     }
   }
 }

@@ -61,7 +61,8 @@ private:
 
 bool has_filter_for(const plan::Traits& traits, Type type, const Shape& result, std::size_t axis) {
   return (type == Type::Float32 || type == Type::Float64) &&
-         items_from(result, axis) >= results_per_task(traits) * tasks_per_tile(traits) &&
+         items_from(result, axis) * tuning::primitives::most_filter_waste >=
+             results_per_task(traits) * tasks_per_tile(traits) &&
          traits.max_argument_bytes >= tuning::products::least_argument_bytes;
 }
 
