@@ -86,7 +86,8 @@ def main() -> None:
     device = cr.default_queue().device
     on_gpu = device.type != "cpu"
     if arguments.rows[:1] == ["first"]:
-        return time_first_runs(arguments, on_gpu)
+        time_first_runs(arguments, on_gpu)
+        return
     rows = workloads.rows(on_gpu, arguments.scale)
     everything = rows + programs.rows(on_gpu, arguments.scale)
     everything += primitives.rows(on_gpu, arguments.scale)

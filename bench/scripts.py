@@ -85,7 +85,7 @@ def items(xp: Namespace, items: int) -> Array:
 
 
 def irregular(xp: Namespace, items: int) -> Array:
-    """A random walk that keeps a tally, a running state and a growing record. It has one size too."""
+    """A random walk that keeps a tally, a running state and a growing record. It has one size."""
     visits, state, record, place = xp.zeros(64), xp.ones(3), xp.zeros(0), 0
     for step, move in enumerate(np.random.default_rng(0).integers(-3, 4, 2000).tolist()):
         place = (place + move) % 64

@@ -54,7 +54,7 @@ def test_first_runs_are_timed_in_processes_of_their_own(tmp_path):
     run = bench("first", "series", "--out", tmp_path)
     assert run.returncode == 0, run.stderr
     (row,) = json.loads((tmp_path / "first.json").read_text())["rows"]
-    assert (row["name"], list(row["peers_ms"])[0]) == ("series", "NumPy")
+    assert (row["name"], next(iter(row["peers_ms"]))) == ("series", "NumPy")
     assert "NumPy's second run over Claret's first" in run.stdout
 
 

@@ -180,7 +180,8 @@ a = cr.asarray(np.ones(8, "f4"))
 x = a
 for k in range(150):
     x = x + a if k % 2 else x * a
-    cr.eval(x + k if k < 2 else cr.sum(cr.stack([a] * (k % 30 + 1)) * k, 0)[k % 3 :: k % 2 + 1] - x[0])
+    total = cr.sum(cr.stack([a] * (k % 30 + 1)) * k, 0)
+    cr.eval(x + k if k < 2 else total[k % 3 :: k % 2 + 1] - x[0])
 """
 
 
@@ -256,7 +257,7 @@ def test_a_long_wait_shows_one_line_on_a_terminal_or_in_a_notebook():
     command = [
         sys.executable,
         "-c",
-        f"import sys; sys.modules['ipykernel'] = sys\nimport numpy as np, claret as cr{SLOW_BUILDS}",
+        f"import sys, numpy as np, claret as cr; sys.modules['ipykernel'] = sys{SLOW_BUILDS}",
     ]
     assert (
         b"claret: building kernel "
@@ -275,7 +276,8 @@ def test_after_warm_a_new_script_builds_nothing(tmp_path):
     script = """
 x = cr.random.default_rng(0).gamma(2, size=3000)
 order = cr.argsort(cr.sin(x) * 3)
-print(float(cr.cumsum(cr.tanh(x[order]))[-1]) > 0, int((x[x > 1] ** 1.5).argmax()) >= 0, cr.stats().compiles)
+print(float(cr.cumsum(cr.tanh(x[order]))[-1]) > 0)
+print(int((x[x > 1] ** 1.5).argmax()) >= 0, cr.stats().compiles)
 """
     assert run(script, **cache).stdout.split() == ["True", "True", "0"]
 

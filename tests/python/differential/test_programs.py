@@ -28,7 +28,7 @@ TRAITS = {
 
 
 def assert_same_when_built(interpreted, racing, waiting):
-    """First builds end at whatever moment they do, then they have ended, then they are waited for."""
+    """Builds first end at any moment, then have mostly ended, and then are waited for."""
     for queue in (racing, racing, racing, waiting):
         built = replayed(interpreted.steps, queue)
         for number, pair in enumerate(zip(built.seen, interpreted.seen, strict=True)):
