@@ -110,7 +110,7 @@ kernel void interpret(global const long* restrict list, BUFFERS) {
             }
           } else if (first < end && word.b == 0) {
             // The lanes that are not live repeat one that is.
-            const Places places = place + to_index(clamp((Narrow)(LANE_NUMBERS), first, end - 1)) * stride;
+            const Places places = place + to_index(clamp((Narrow)(LANE_NUMBERS), (Narrow)first, (Narrow)(end - 1))) * stride;
             switch (word.opcode) {
               case Load64: result->wide = (Wide)(AT_PLACES(long)); continue;
               case LoadFloat: result->narrow = (Narrow)(AT_PLACES(int)); continue;

@@ -130,7 +130,7 @@ public:
       operands.push_back(read(core::is_sampler(op) && k + 1 < arity ? Type::Int64 : type, k));
     const Expression& first = operands.front();
     const auto by_lane = [&](const char* form) {
-      return Expression{spell(form, Type::Float16, {first.text}), {result, lanes_}};
+      return Expression{spell(form, Type::Float16, {first.text}), {operation.result, lanes_}};
     };
     switch (kind) {
       case Apply:
