@@ -146,7 +146,7 @@ Value Emitter::apply(Op op, std::vector<Value> operands) {
   }
   if (type == Type::Bool && (op == Op::logical_not || op == Op::bitwise_invert))
     return apply(Op::bitwise_xor, {first, literal(type, 1)});
-  if (core::info(op).spelling(type) == "a") return first;
+  if (core::info(op).spelling(type) == "a") return operands[0];
   if (op == Op::add && core::is_complex(type)) return join(op, first, operands[1]);
 
   const Operation operation = applying(op, type);

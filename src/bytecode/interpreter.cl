@@ -35,7 +35,7 @@ typedef struct {
 // How far a chunk lies from the tile's start, in items along the vector axis and in steps across it.
 #define ALONG ((k & along_mask) * LANES)
 #define ACROSS ((k & ~along_mask) >> piece_shift)
-#define LIVE_LANES(Lanes) ((Lanes)(LANE_NUMBERS) >= (int)(low - ALONG) && (Lanes)(LANE_NUMBERS) < (int)(high - ALONG))
+#define LIVE_LANES ((Narrow)(LANE_NUMBERS) >= (int)(low - ALONG) && (Narrow)(LANE_NUMBERS) < (int)(high - ALONG))
 
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 kernel void interpret(global const long* restrict list, BUFFERS) {
@@ -69,8 +69,8 @@ kernel void interpret(global const long* restrict list, BUFFERS) {
         FOR_CHUNKS {
           OPERANDS
           switch (word.opcode) {
-            case Choose: result->wide = LIVE_LANES(Wide) ? a->wide : b->wide; break;
-            case ChooseFloat: result->narrow = LIVE_LANES(Narrow) ? a->narrow : b->narrow; break;
+            case Choose: result->wide = to_long(LIVE_LANES) ? a->wide : b->wide; break;
+            case ChooseFloat: result->narrow = LIVE_LANES ? a->narrow : b->narrow; break;
             case Copy: *result = *a; break;
             // Keeps the bits that d says, with their sign if c is not 0.
             case Wrap: {

@@ -29,7 +29,7 @@ struct Sharing {
   /// Whether no member has more than one block of steps, which leaves nothing to compensate.
   bool has_one_block = false;
 
-  auto operator<=>(const Sharing&) const = default;
+  auto operator<=>(const Sharing&) const = default; // NOLINT(modernize-use-nullptr)
 };
 
 /// There is none for a kernel with a user's snippet, or with

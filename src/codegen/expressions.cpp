@@ -60,6 +60,7 @@ std::string call_shared(Library& library, Op op, const std::vector<Expression>& 
   const std::string name = fmt::format("shared_{}_{}_{}", info.name, working.type, working.lanes);
   if (library.claim(name)) {
     std::vector<std::string> parameters;
+    parameters.reserve(operands.size());
     for (const Expression& operand : operands) {
       parameters.push_back(fmt::format("{} {}",
                                        library.expand("T", {operand.of.type, working.lanes}),

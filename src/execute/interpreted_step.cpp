@@ -50,6 +50,7 @@ std::size_t interpreter_buffers(const plan::Traits& traits) {
 
 std::optional<InterpretedStep> InterpretedStep::of(Kernel& kernel, const plan::Launch& launch,
                                                    const plan::Traits& traits) {
+  if (!traits.interprets) return std::nullopt;
   const bytecode::Sharing sharing{static_cast<int>(launch.geometry.team),
                                   steps_of_member(launch) <= launch.spec.schedule.burst};
   auto found = kernel.routines.find(sharing);

@@ -111,7 +111,7 @@ std::int64_t Interpreter::place_routine(const bytecode::Routine& routine) {
       std::ranges::find(routines_, routine.serial, &decltype(routines_)::value_type::first);
   if (found != routines_.end()) return found->second;
   const std::size_t place =
-      core::ceil_div(Int(numbers_.size()).value, numbers_per_word) * numbers_per_word;
+      (numbers_.size() + numbers_per_word - 1) / numbers_per_word * numbers_per_word;
   numbers_.resize(place + numbers_per_word * routine.code.size());
   std::memcpy(&numbers_[place], routine.code.data(), routine.code.size() * sizeof(bytecode::Word));
   return routines_.emplace_back(routine.serial, place).second;

@@ -129,7 +129,7 @@ NodePtr index_list(Engine& engine, const char* name, const std::vector<std::int6
     const auto buffer = runtime::create<cl::Buffer>("uploading indices", engine.stream().context(),
                                                     cl_mem_flags{CL_MEM_COPY_HOST_PTR},
                                                     bytes.size(), static_cast<void*>(items.data()));
-    const auto node = std::make_shared<Node>(name, NodeKind::Unset, Type::Int64, shape);
+    auto node = std::make_shared<Node>(name, NodeKind::Unset, Type::Int64, shape);
     node->become_stored({new runtime::Buffer{buffer(), std::ssize(bytes)},
                          [buffer](const runtime::Buffer* freed) { delete freed; }});
     return node;

@@ -86,10 +86,10 @@ bool SmallStep::take_write(graph::Node& update) {
   const NodeId written = id_of(*base);
   const auto is_in_danger = [&](const Access& access) {
     if (access.use != Walk::Use::Load || access.node != written) return false;
-    return access.type != type ||
+    return access.type != update.edges[0].value().type ||
            (access.line != target &&
             core::may_overlap({{length_}, {access.line.stride}, access.line.offset}, 1,
-                              {{length_}, {*stride}, region.offset}, 1));
+                              {{length_}, {target.stride}, target.offset}, 1));
   };
   if (length_ > 1 && std::ranges::any_of(accesses_, is_in_danger)) return false;
   outputs_.front().donor = written;

@@ -120,6 +120,8 @@ Traits::Traits(const DeviceInfo& device, const QueueOptions& options)
              .ptx = device.platform == "NVIDIA CUDA"},
       // Mesa's llvmpipe runs work-items as SIMD lanes, and allows each only short loops.
       gpu_schedule(!target.cpu || is_llvmpipe(device)), builds(builds_for(options)),
+      // Mesa 22 miscompiles the interpreter, and llvmpipe would cut its loops short.
+      interprets(device.platform != "rusticl"),
       staged_transfers(!target.cpu && !device.unified_memory), host_blas(target.cpu),
       // This is the first of NVIDIA's drivers on which it was tried.
       lends_all_local_memory(target.ptx &&

@@ -17,6 +17,7 @@ struct Traits {
   codegen::Target target;
   bool gpu_schedule;
   Builds builds;
+  bool interprets;
   /// Whether a kernel is built in the background as soon as it has been interpreted once.
   bool all_hot = false;
   bool wide_indices = false;
