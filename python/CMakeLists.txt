@@ -10,6 +10,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/array.cpp
   src/creation.cpp
   src/decompositions.cpp
+  src/derivatives.cpp
   src/dlpack.cpp
   src/dtypes.cpp
   src/errors.cpp

@@ -7,6 +7,7 @@
 #include <claret/cache.hpp>
 #include <claret/compile.hpp>
 #include <claret/creation.hpp>
+#include <claret/derivatives.hpp>
 #include <claret/device.hpp>
 #include <claret/dtype.hpp>
 #include <claret/elementwise.hpp>

@@ -27,6 +27,7 @@ from ._archives import *  # noqa: F403
 from ._callbacks import *  # noqa: F403
 from ._compile import *  # noqa: F403
 from ._core import *  # noqa: F403
+from ._derivatives import *  # noqa: F403
 from ._names import *  # noqa: F403
 from ._padding import *  # noqa: F403
 from ._polynomials import *  # noqa: F403

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._archives import uploaded
-from ._core import Array, _require_own_byte_order, broadcast_to, take
+from ._core import Array, _require_own_byte_order, _without_gradient, broadcast_to, take
 
 __all__ = [
     "array2string",
@@ -187,7 +187,7 @@ def install() -> None:
     def following_options(usual: Callable[[Array], str], general: Callable[[Array], str]) -> Any:
         def text(self: Array) -> str:
             is_usual = _USUAL_OPTIONS.items() <= get_printoptions().items()
-            return usual(self) if is_usual else general(self)
+            return usual(self) if is_usual else general(_without_gradient(self))
 
         return text
 

@@ -32,6 +32,7 @@ void bind_dlpack(nb::module_& module, ArrayClass& array);
 void bind_kernels(nb::module_& module);
 void bind_snippets(nb::module_& module);
 void bind_compile(nb::module_& module);
+void bind_derivatives(nb::module_& module);
 void bind_watching(nb::module_& module);
 void bind_profiles(nb::module_& module);
 void bind_random(nb::module_& module);

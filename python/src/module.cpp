@@ -124,6 +124,7 @@ NB_MODULE(_core, module) {
   bind_kernels(module);
   bind_snippets(module);
   bind_compile(module);
+  bind_derivatives(module);
   bind_profiles(module);
   bind_random(module);
   bind_opencl(module);

@@ -88,6 +88,8 @@ public:
   /// Set by the ops while there are uncounted selections, whose sources no walk of the graph can
   /// tell from arrays. It counts those that alone keep buffers alive, if these exceed an allowance.
   void (*release_selections)(Engine&, std::int64_t allowance) = nullptr;
+  /// The bytes of all the nodes that have got a buffer of their own, whether they live or not.
+  std::int64_t stored_bytes = 0;
   /// What has happened since the nodes of a graph were last counted exactly.
   struct {
     std::int64_t ops = 0;

@@ -61,10 +61,10 @@ void trace(Engine& engine, plan::Tracer& tracer, const Goal& goal) {
 }
 
 /// A rehearsal's graph is cut where a real one would be, but no kernel is needed for that.
-void pretend(TapeWriter& writer, const Goal& goal) {
+void pretend(Engine& engine, const Goal& goal) {
   const auto store = [&](Node& node) {
     if (node.kind != NodeKind::Stored && node.size > 0)
-      node.become_stored(writer.add_buffer(node.bytes()));
+      node.become_stored(allocate(engine, node));
   };
   for (const NodePtr& node : goal.nodes) store(*node);
   if (goal.prepared == nullptr) return;
@@ -86,7 +86,7 @@ void run_steps(Engine& engine, const Goal& goal, std::vector<runtime::BuildPtr>*
 }
 
 void attempt(Engine& engine, const Goal& goal) {
-  if (engine.tape != nullptr && engine.tape->is_rehearsal()) return pretend(*engine.tape, goal);
+  if (engine.tape != nullptr && engine.tape->is_rehearsal()) return pretend(engine, goal);
   const bool unlocks = goal.may_unlock && engine.tape == nullptr && runtime::Stretch::is_alone();
   for (std::vector<runtime::BuildPtr> awaited;; awaited.clear()) {
     run_steps(engine, goal, unlocks ? &awaited : nullptr);

@@ -269,7 +269,7 @@ void pass_on_state(Engine& engine, const NodePtr& old, Node* replacement) noexce
     // A name has been rebound or dropped. Any like value that was made from it may have taken it.
     const std::uint64_t walk = engine.next_serial();
     find_held_readers(*old, walk, walk, [&](Node& reader) {
-      if (may_succeed(*old, reader)) make_state(reader, *old);
+      if (!reader.is_retained && may_succeed(*old, reader)) make_state(reader, *old);
     });
   }
 }
@@ -294,7 +294,7 @@ std::vector<Node*> values_beside(Engine& engine, const plan::Tracer& tracer, std
                                 input.bytes() >= tuning::least_watched_bytes &&
                                 reader.bytes() <= input.bytes() / tuning::pinned_gain;
       // It would have all the steps that led to an old state computed again.
-      const bool pins_steps = input.is_state && reader.bytes() <= input.bytes();
+      const bool pins_steps = input.is_state && !reader.is_retained && reader.bytes() <= input.bytes();
       if ((frees_memory || (in_loop && (reader.is_state || pins_steps))) &&
           found.size() < tuning::max_outputs)
         found.push_back(&reader);

@@ -72,6 +72,7 @@ void evaluate_readers_of_orphans(Engine& engine) {
 } // namespace
 
 runtime::BufferPtr allocate(Engine& engine, const Node& node, const char* name) {
+  engine.stored_bytes += node.bytes();
   if (engine.tape != nullptr) return engine.tape->add_buffer(node.bytes());
   try {
     return engine.stream().pool().allocate(node.bytes());

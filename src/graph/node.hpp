@@ -198,6 +198,8 @@ struct Node : std::enable_shared_from_this<Node> {
   bool is_state = false;
   /// Whether the state that it replaced was itself still waiting for a barrier.
   bool spans_steps = false;
+  /// Whether it is a copy that only a backward pass will read.
+  bool is_retained = false;
   /// Whether `stages` has been worked out.
   bool is_examined = false;
   /// How many kernels must run one after another before the one that computes it.

@@ -5,6 +5,9 @@
 
 namespace claret::graph {
 
+/// What a transformation that is running has noted of a storage (transform/levels/level.hpp).
+struct Mark;
+
 /// Expressions capture the value, never the storage, so a later write cannot change them.
 struct Storage {
   NodePtr value;
@@ -20,6 +23,7 @@ struct Storage {
   /// Whether it is an input of a tape, whose buffer must not change before a later check has
   /// passed.
   bool is_provisional = false;
+  std::shared_ptr<Mark> marks{};
 };
 
 } // namespace claret::graph

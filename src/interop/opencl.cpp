@@ -36,7 +36,7 @@ void remember(detail::Engine& engine, const std::shared_ptr<Storage>& storage) {
 cl_mem lend(const char* name, const Array& array, Intent intent) {
   const ops::ArrayState& view = ops::state(array);
   const ops::Call call(name, array);
-  ops::cannot_replay(name, "cannot hand a buffer to other code; do that outside it");
+  ops::note_read(name, array, "cannot hand a buffer to other code; do that outside it");
   call.engine().require_items(name);
   Storage& storage = *view.storage;
   execute::evaluate(call.engine(), storage.value);

@@ -66,6 +66,11 @@ std::vector<Array> take_arrays(T& value) {
 }
 
 template <class Result, class... Parameters>
+Operation::Identity identity_of(Result (*function)(Parameters...)) {
+  return reinterpret_cast<Operation::Identity>(function);
+}
+
+template <class Result, class... Parameters>
 class Invocation final : public Operation {
 public:
   using Function = Result (*)(Parameters...);
@@ -73,6 +78,10 @@ public:
 
   Invocation(Function function, Arguments arguments)
       : function_(function), arguments_(std::move(arguments)) {}
+
+  Identity identity() const override { return identity_of(function_); }
+  /// Their arrays are bound to nothing.
+  const Arguments& arguments() const { return arguments_; }
 
   std::vector<Array> apply(std::vector<Array> operands) const override {
     Arguments arguments = arguments_;

@@ -19,6 +19,9 @@ public:
   Operation& operator=(const Operation&) = delete;
   virtual ~Operation() = default;
 
+  /// Tells the function from all others.
+  using Identity = void (*)();
+  virtual Identity identity() const = 0;
   /// Calls the function. No result shares its items with an operand.
   virtual std::vector<Array> apply(std::vector<Array> operands) const = 0;
   /// Whether the two are sure to give equal results for equal operands.
@@ -49,6 +52,14 @@ public:
   /// Whether the log shows that two arrays have the same items, whatever its inputs are.
   virtual bool are_equal(const Array& a, const Array& b) = 0;
 
+  /// Is told before the host, or outside code, gets an array's items. It is an obstacle unless
+  /// this is overridden.
+  virtual void note_read(const char* name, const Array& array, const char* problem);
+
+  /// Whether the ops are to be done again with other items, so that none may look at its own.
+  virtual bool is_for_replay() const { return true; }
+  /// How many derivatives are being taken of the ops, one of the other.
+  virtual int derivative_order() const { return 0; }
   /// Notes something that running the log again would not repeat. It may throw.
   virtual void note_obstacle(std::string problem) = 0;
 
@@ -106,9 +117,17 @@ inline bool is_logging() {
 /// Whether this thread's ops are on their way to a tape. An op that could wait for the device to
 /// find a shortcut must then do without.
 inline bool is_for_replay() {
-  return current_logger() != nullptr ||
-         (has_any_audience() && this_threads_audience().engines != nullptr);
+  if (const Logger* const logger = current_logger()) return logger->is_for_replay();
+  return has_any_audience() && this_threads_audience().engines != nullptr;
 }
+
+inline int derivative_order() {
+  return is_logging() ? current_logger()->derivative_order() : 0;
+}
+
+/// Marks a call that gives an array's items to the host, or to outside code. No replay can repeat
+/// it, and no gradient can follow. `problem` is as below.
+void note_read(const char* name, const Array& array, const char* problem);
 
 /// Marks a call that no replay can repeat. `problem` goes on from "a compiled function".
 void cannot_replay(const char* name, const char* problem);

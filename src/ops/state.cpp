@@ -50,6 +50,27 @@ Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable
   return Access::make<Array>(std::move(view));
 }
 
+Array view_into(const Array& base, core::Layout layout, DType dtype) {
+  const ArrayState& old = state(base);
+  auto view = core::make_recycled<ArrayState>(old.engine, old.storage, std::move(layout), dtype, true);
+  view->argument_of = old.argument_of;
+  return Access::make<Array>(std::move(view));
+}
+
+Array whole_of(const EnginePtr& engine, const std::shared_ptr<graph::Storage>& storage) {
+  const auto lock = engine->lock();
+  const graph::Node& node = *storage->value;
+  return Access::make<Array>(core::make_recycled<ArrayState>(
+      engine, storage, core::Layout::dense(node.shape), DType(node.type), true));
+}
+
+Array whole_storage_of(const Array& array) {
+  const ArrayState& view = state(array);
+  Array whole = whole_of(view.engine, view.storage);
+  peek(whole).argument_of = view.argument_of;
+  return whole;
+}
+
 std::int64_t bytes_of_storage(const Array& array) {
   const ArrayState& view = state(array);
   const auto lock = view.engine->lock();

@@ -107,6 +107,13 @@ inline const EnginePtr& engine_of(const Queue& queue) {
   return has_any_audience() ? stand_in_for(own) : own;
 }
 
+/// A writable view of the storage that `base` is a view of, whatever kind of handle that is.
+Array view_into(const Array& base, core::Layout layout, DType dtype);
+
+/// A view of all of a storage, in the storage's own type.
+Array whole_of(const EnginePtr& engine, const std::shared_ptr<graph::Storage>& storage);
+Array whole_storage_of(const Array& array);
+
 /// The size of all that the array is a view of.
 std::int64_t bytes_of_storage(const Array& array);
 

@@ -323,6 +323,20 @@ inline constexpr std::int64_t max_wide_rows = std::int64_t{1} << 15;
 
 } // namespace batches
 
+namespace derivatives {
+
+/// The cotangents of overlapping windows are added by a stencil of up to this many places.
+inline constexpr std::int64_t most_written_places = 16;
+/// What a backward pass needs of one segment may take the room of this many of the largest array,
+/// and at least this many bytes, but no more than one part in this many of the memory.
+inline constexpr std::int64_t arrays_per_segment = 192;
+inline constexpr std::int64_t least_segment_bytes = std::int64_t{256} << 20;
+inline constexpr std::int64_t segment_share = 4;
+/// With more segments than this, checkpoints lie several apart, and are filled in when needed.
+inline constexpr std::int64_t most_checkpoints = 24;
+
+} // namespace derivatives
+
 namespace joints {
 
 /// A joint kernel needs the registers of its most demanding part, so it takes only a few.

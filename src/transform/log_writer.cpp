@@ -10,15 +10,6 @@ namespace {
 /// How far back two values that were computed apart are compared, as in `a[a > 0] = a[a > 0] * 2`.
 constexpr int compared_entries = 6;
 
-/// A view of all of an array's storage, in the storage's own type.
-Array whole_storage_of(const Array& array) {
-  const ops::ArrayState& view = ops::state(array);
-  const auto lock = view.engine->lock();
-  const graph::Node& node = *view.storage->value;
-  return ops::Access::make<Array>(std::make_shared<ops::ArrayState>(
-      view.engine, view.storage, core::Layout::dense(node.shape), DType(node.type), true));
-}
-
 } // namespace
 
 ValueId LogWriter::new_value(std::optional<ValueId> before) {
@@ -37,20 +28,20 @@ View LogWriter::view_of(const Array& given, const Array& admitted, bool is_uploa
   if (own.layout.size() == 0) return view;
   auto cell = cells_.find(own.storage.get());
   if (cell == cells_.end()) {
-    cell = cells_.emplace(own.storage.get(), Cell{own.storage, new_value(), true}).first;
+    cell = cells_.emplace(own.storage.get(), Cell{own.storage, own.engine, new_value(), true}).first;
     const ops::AudienceScope unlogged({});
-    const Array whole = whole_storage_of(given);
+    const Array whole = ops::whole_storage_of(given);
     program_.inputs.push_back({cell->second.value, is_upload ? whole.copy() : whole, is_upload});
   }
   view.value = cell->second.value;
   return view;
 }
 
-void LogWriter::log_upload(const Array& array) {
+void LogWriter::add_upload(const Array& array) {
   view_of(array, admit(array), true);
 }
 
-std::vector<Array> LogWriter::log(ops::Request request) {
+std::vector<Array> LogWriter::add_entry(ops::Request request) {
   // Counting a selection makes entries of its own, which must come first.
   for (const Array& operand : request.operands) ops::state(operand);
   Entry entry{request.name, std::move(request.operation), {}};
@@ -76,7 +67,7 @@ std::vector<Array> LogWriter::log(ops::Request request) {
     std::optional<ValueId>& value = entry.results.emplace_back();
     if (own.layout.size() == 0) continue;
     if (!cells_.contains(own.storage.get()))
-      cells_.emplace(own.storage.get(), Cell{own.storage, new_value(), false});
+      cells_.emplace(own.storage.get(), Cell{own.storage, own.engine, new_value(), false});
     value = cells_.at(own.storage.get()).value;
     CLARET_ASSERT(*value >= first_result);
     makers_.emplace(*value, program_.entries.size());
@@ -85,7 +76,7 @@ std::vector<Array> LogWriter::log(ops::Request request) {
   return results;
 }
 
-bool LogWriter::are_equal(const Array& a, const Array& b) {
+bool LogWriter::shows_equal(const Array& a, const Array& b) {
   return are_equal(view_of(a), view_of(b), compared_entries);
 }
 
@@ -101,6 +92,15 @@ bool LogWriter::are_equal(const View& a, const View& b, int depth) const {
          std::ranges::equal(left.operands, right.operands, [&](const View& x, const View& y) {
            return are_equal(x, y, depth - 1);
          });
+}
+
+std::vector<std::pair<ValueId, Array>> LogWriter::living_values() {
+  std::erase_if(cells_, [](const auto& entry) { return entry.second.storage.expired(); });
+  std::vector<std::pair<ValueId, Array>> living;
+  for (const auto& [address, cell] : cells_)
+    living.emplace_back(cell.value, ops::whole_of(cell.engine.lock(), cell.storage.lock()));
+  std::ranges::sort(living, {}, &std::pair<ValueId, Array>::first);
+  return living;
 }
 
 std::unordered_map<const graph::Storage*, long> LogWriter::living_storages() const {

@@ -7,20 +7,30 @@
 
 namespace claret::transform {
 
-/// What becomes of obstacles and of draws is left to the transformation that derives from it.
-class LogWriter : public ops::Logger {
+/// A logger passes its calls on to this.
+class LogWriter {
 public:
-  std::vector<Array> log(ops::Request request) override;
-  void log_upload(const Array& array) override;
-  bool are_equal(const Array& a, const Array& b) override;
+  LogWriter() = default;
+  LogWriter(const LogWriter&) = delete;
+  LogWriter& operator=(const LogWriter&) = delete;
+  virtual ~LogWriter() = default;
+
+  std::vector<Array> add_entry(ops::Request request);
+  void add_upload(const Array& array);
+  bool shows_equal(const Array& a, const Array& b);
 
   const Program& program() const { return program_; }
+  /// This ends its work.
+  Program take_program() { return std::move(program_); }
 
   /// An array with its present value. A storage that the log has not seen becomes an input.
   View view_of(const Array& array);
 
   /// The storages that the program has made and that are still alive, with their use counts.
   std::unordered_map<const graph::Storage*, long> living_storages() const;
+
+  /// The present value of each storage that is still alive, with all of that storage.
+  std::vector<std::pair<ValueId, Array>> living_values();
 
 protected:
   /// Is told of each array that the program reads, writes or returns. It may return another to take
@@ -34,6 +44,7 @@ private:
   struct Cell {
     /// This keeps the storage's address from being used for another.
     std::weak_ptr<graph::Storage> storage;
+    std::weak_ptr<detail::Engine> engine;
     ValueId value;
     bool is_input;
   };

@@ -3,11 +3,7 @@
 #include "core/error.hpp"
 
 namespace claret::transform {
-namespace {
 
-constexpr std::size_t never = SIZE_MAX;
-
-/// For each value, the entry after which nothing needs it.
 std::vector<std::size_t> last_uses(const Program& program, std::span<const View> results) {
   std::vector<std::size_t> last(program.first_values.size());
   for (std::size_t position = 0; position < program.entries.size(); ++position) {
@@ -21,12 +17,10 @@ std::vector<std::size_t> last_uses(const Program& program, std::span<const View>
     for (const Entry::Write& write : entry.writes) last[write.after] = position;
   }
   for (const View& result : results) {
-    if (result.value) last[*result.value] = never;
+    if (result.value) last[*result.value] = SIZE_MAX;
   }
   return last;
 }
-
-} // namespace
 
 Rerun::Rerun(const Program& program, ops::EnginePtr engine)
     : program_(program), engine_(std::move(engine)), slots_(program.first_values.size()) {}

@@ -52,6 +52,9 @@ struct Program {
   std::vector<ValueId> first_values;
 };
 
+/// For each value, the entry after which nothing needs it.
+std::vector<std::size_t> last_uses(const Program& program, std::span<const View> results);
+
 /// Runs a program's entries again, on any engine.
 class Rerun {
 public:

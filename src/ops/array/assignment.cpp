@@ -1,5 +1,6 @@
 // Copies, and writes to arrays.
 
+#include "ops/entries.hpp"
 #include "ops/array/assignment.hpp"
 
 #include "core/error.hpp"
@@ -58,34 +59,6 @@ Operand checked_scalar(Call& call, Operand source, DType dtype) {
   return ops::refusing(number, !fits, graph::Failure::UnfitScalar);
 }
 
-void assign_as(const char* name, const Array& target, Operand source) {
-  if (ops::is_logging()) return ops::logged_write(name, assign_as, name, target, std::move(source));
-  Call call(name, target);
-  source = checked_scalar(call, std::move(source), target.dtype());
-  call.write(target, ops::conform(call, std::move(source), target.shape(), target.dtype()));
-}
-
-// These take apart what a log cannot hold, or make functions of methods.
-
-void apply_list_into(const char* name, const Array& target, Op op, std::vector<Operand> operands,
-                     const std::optional<Array>& where, std::optional<DType> dtype,
-                     Casting casting) {
-  ops::apply_into(name, op, operands, target, {.where = where, .dtype = dtype, .casting = casting});
-}
-
-void copy_where(const Array& target, Operand source, Casting casting,
-                const std::optional<Array>& where) {
-  copyto(target, std::move(source), {casting, where});
-}
-
-Array copy_of(const Array& a, Order order) {
-  return a.copy(order);
-}
-
-Array cast_of(const Array& a, DType dtype) {
-  return a.astype(dtype);
-}
-
 Array& update(const char* name, Op op, Array& target, Operand other) {
   std::array<Operand, 2> operands{target, std::move(other)};
   ops::apply_into(name, op, operands, target);
@@ -93,6 +66,32 @@ Array& update(const char* name, Op op, Array& target, Operand other) {
 }
 
 } // namespace
+
+Array ops::cast_of(const Array& a, DType dtype) {
+  return a.astype(dtype);
+}
+
+Array ops::copy_of(const Array& a, Order order) {
+  return a.copy(order);
+}
+
+void ops::copy_where(const Array& target, Operand source, Casting casting,
+                const std::optional<Array>& where) {
+  copyto(target, std::move(source), {casting, where});
+}
+
+void ops::apply_list_into(const char* name, const Array& target, Op op, std::vector<Operand> operands,
+                     const std::optional<Array>& where, std::optional<DType> dtype,
+                     Casting casting) {
+  ops::apply_into(name, op, operands, target, {.where = where, .dtype = dtype, .casting = casting});
+}
+
+void ops::assign_as(const char* name, const Array& target, Operand source) {
+  if (ops::is_logging()) return ops::logged_write(name, assign_as, name, target, std::move(source));
+  Call call(name, target);
+  source = checked_scalar(call, std::move(source), target.dtype());
+  call.write(target, ops::conform(call, std::move(source), target.shape(), target.dtype()));
+}
 
 ops::Value ops::conform(Call& call, Operand source, const Shape& shape, DType dtype) {
   // OpenCL's cl_float3 is the same C type as cl_float4.
@@ -150,7 +149,7 @@ void ops::apply_into(const char* name, Op op, std::span<Operand> operands, const
 
 void copyto(const Array& target, Operand source, const CopyOptions& options) {
   if (ops::is_logging()) {
-    return ops::logged_write("copyto", copy_where, target, std::move(source), options.casting,
+    return ops::logged_write("copyto", ops::copy_where, target, std::move(source), options.casting,
                              options.where);
   }
   Call call("copyto", target);
@@ -161,7 +160,7 @@ void copyto(const Array& target, Operand source, const CopyOptions& options) {
 }
 
 Array Array::copy(Order order) const {
-  if (ops::is_logging()) return ops::logged("copy", copy_of, *this, order);
+  if (ops::is_logging()) return ops::logged("copy", ops::copy_of, *this, order);
   Call call("copy", *this);
   Array result = call.result(call.capture(*this), dtype().lanes(), order);
   if (is_swapped(*this)) mark_as_swapped(result);
@@ -171,20 +170,20 @@ Array Array::copy(Order order) const {
 Array Array::astype(DType dtype) const {
   if (const auto selection = dtype.lanes() == 1 ? ops::masked_items(*this) : std::nullopt)
     return ops::remask(selection->items.astype(dtype), *selection);
-  if (ops::is_logging()) return ops::logged("astype", cast_of, *this, dtype);
+  if (ops::is_logging()) return ops::logged("astype", ops::cast_of, *this, dtype);
   Call call("astype", *this);
   return call.result(ops::conform(call, *this, shape(), dtype), dtype.lanes());
 }
 
 void Array::assign(Operand source) {
-  assign_as("assign", *this, std::move(source));
+  ops::assign_as("assign", *this, std::move(source));
 }
 
 void Array::fill(Operand value) {
   const Shape shape = ops::shape_of(value);
   if (core::product(shape) != 1)
     core::fail<ValueError>("fill: takes one value, not shape {}; use assign()", shape);
-  assign_as("fill", *this, std::move(value));
+  ops::assign_as("fill", *this, std::move(value));
 }
 
 Array& Array::operator+=(Operand other) {

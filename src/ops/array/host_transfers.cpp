@@ -8,7 +8,9 @@
 #include "execute/known_items.hpp"
 #include "ops/call.hpp"
 #include "ops/checks.hpp"
-#include "ops/logger.hpp"
+#include "ops/logged.hpp"
+
+#include <claret/derivatives.hpp>
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
 
@@ -84,8 +86,8 @@ Event download(const char* name, const Array& array, HostTarget target,
                const EnqueueOptions& options, Timing timing) {
   check_host(name, array, target);
   const Call call(name, array);
-  ops::cannot_replay(
-      call.name(),
+  ops::note_read(
+      call.name(), array,
       "cannot read items on the host, as an `if`, a conversion, printing, or a[i] with a computed "
       "scalar i does; choose with where(), index with take(), or return the array and read it "
       "outside");
@@ -230,7 +232,7 @@ Array::operator bool() const {
   if (dtype().lanes() > 1)
     core::fail<TypeError>("bool: a {} is neither true nor false; reduce its lanes()", dtype());
   core::ItemBytes bytes{};
-  get_item(bytes.data(), dtype());
+  detail::without_gradient(*this).get_item(bytes.data(), dtype());
   const Scalar value = core::decode(bytes.data(), dtype().scalar_type());
   return value.real() != 0 || value.imag() != 0;
 }

@@ -1,5 +1,6 @@
 #include "core/error.hpp"
 #include "execute/known_items.hpp"
+#include "ops/entries.hpp"
 #include "ops/array/assignment.hpp"
 #include "ops/logged.hpp"
 
@@ -14,22 +15,6 @@ namespace {
 using ops::Call;
 using ops::Op;
 using ops::Value;
-
-/// With no value, the items are unspecified.
-Array make(const char* name, const Shape& shape, std::optional<Operand> value,
-           std::optional<DType> wanted, const CreateOptions& options) {
-  if (ops::is_logging())
-    return ops::logged(name, make, name, shape, std::move(value), wanted, options);
-  core::check_shape(name, shape);
-  Call call(name, options);
-  const DType dtype = wanted.value_or(DType(call.available(Type::Float64)));
-  const Shape scalars = ops::with_lanes(shape, dtype.lanes());
-  const Scalar* const number = value ? std::get_if<Scalar>(&ops::Access::value(*value)) : nullptr;
-  Value items = !value              ? call.unset(scalars, dtype.scalar_type())
-                : number != nullptr ? call.constant(*number, dtype.scalar_type(), scalars)
-                                    : ops::conform(call, std::move(*value), shape, dtype);
-  return call.result(std::move(items), dtype.lanes(), options.order);
-}
 
 /// `options`, on the queue of the value if that is an array and no queue is given.
 CreateOptions following(const Operand& value, CreateOptions options) {
@@ -115,28 +100,43 @@ Array make_range(const Scalar& start, const Scalar& stop, const Scalar& step,
 
 } // namespace
 
+Array ops::filled_array(const char* name, const Shape& shape, std::optional<Operand> value,
+           std::optional<DType> wanted, const CreateOptions& options) {
+  if (ops::is_logging())
+    return ops::logged(name, filled_array, name, shape, std::move(value), wanted, options);
+  core::check_shape(name, shape);
+  Call call(name, options);
+  const DType dtype = wanted.value_or(DType(call.available(Type::Float64)));
+  const Shape scalars = ops::with_lanes(shape, dtype.lanes());
+  const Scalar* const number = value ? std::get_if<Scalar>(&ops::Access::value(*value)) : nullptr;
+  Value items = !value              ? call.unset(scalars, dtype.scalar_type())
+                : number != nullptr ? call.constant(*number, dtype.scalar_type(), scalars)
+                                    : ops::conform(call, std::move(*value), shape, dtype);
+  return call.result(std::move(items), dtype.lanes(), options.order);
+}
+
 Array empty(const Shape& shape, DType dtype, const CreateOptions& options) {
-  return make("empty", shape, {}, dtype, options);
+  return ops::filled_array("empty", shape, {}, dtype, options);
 }
 Array empty(const Shape& shape, const CreateOptions& options) {
-  return make("empty", shape, {}, {}, options);
+  return ops::filled_array("empty", shape, {}, {}, options);
 }
 Array zeros(const Shape& shape, DType dtype, const CreateOptions& options) {
-  return make("zeros", shape, 0, dtype, options);
+  return ops::filled_array("zeros", shape, 0, dtype, options);
 }
 Array zeros(const Shape& shape, const CreateOptions& options) {
-  return make("zeros", shape, 0, {}, options);
+  return ops::filled_array("zeros", shape, 0, {}, options);
 }
 Array ones(const Shape& shape, DType dtype, const CreateOptions& options) {
-  return make("ones", shape, 1, dtype, options);
+  return ops::filled_array("ones", shape, 1, dtype, options);
 }
 Array ones(const Shape& shape, const CreateOptions& options) {
-  return make("ones", shape, 1, {}, options);
+  return ops::filled_array("ones", shape, 1, {}, options);
 }
 
 Array full(const Shape& shape, Operand value, DType dtype, const CreateOptions& options) {
   const CreateOptions placed = following(value, options);
-  return make("full", shape, std::move(value), dtype, placed);
+  return ops::filled_array("full", shape, std::move(value), dtype, placed);
 }
 
 Array full(const Shape& shape, Operand value, const CreateOptions& options) {
@@ -146,20 +146,20 @@ Array full(const Shape& shape, Operand value, const CreateOptions& options) {
     const Kind kind = std::get<Scalar>(ops::Access::value(value)).kind();
     dtype = DType(Call("full", placed).available(core::default_type(kind)));
   }
-  return make("full", shape, std::move(value), dtype, placed);
+  return ops::filled_array("full", shape, std::move(value), dtype, placed);
 }
 
 Array empty_like(const Array& like) {
-  return make("empty_like", like.shape(), {}, like.dtype(), like.queue());
+  return ops::filled_array("empty_like", like.shape(), {}, like.dtype(), like.queue());
 }
 Array zeros_like(const Array& like) {
-  return make("zeros_like", like.shape(), 0, like.dtype(), like.queue());
+  return ops::filled_array("zeros_like", like.shape(), 0, like.dtype(), like.queue());
 }
 Array ones_like(const Array& like) {
-  return make("ones_like", like.shape(), 1, like.dtype(), like.queue());
+  return ops::filled_array("ones_like", like.shape(), 1, like.dtype(), like.queue());
 }
 Array full_like(const Array& like, Operand value) {
-  return make("full_like", like.shape(), std::move(value), like.dtype(), like.queue());
+  return ops::filled_array("full_like", like.shape(), std::move(value), like.dtype(), like.queue());
 }
 
 Array arange(Scalar start, Scalar stop, Scalar step, DType dtype, const CreateOptions& options) {

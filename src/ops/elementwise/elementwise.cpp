@@ -1,3 +1,4 @@
+#include "ops/entries.hpp"
 #include "ops/elementwise/elementwise.hpp"
 
 #include "core/error.hpp"
@@ -92,12 +93,12 @@ std::optional<Value> compare_exactly(Call& call, Op op, std::span<Operand> opera
   core::fail<TypeError>("{}: not defined for {}", call.name(), names);
 }
 
+} // namespace
+
 Array apply_to_list(const char* name, Op op, std::vector<Operand> operands,
                     std::optional<DType> dtype, Casting casting) {
   return apply_op(name, op, operands, dtype, casting);
 }
-
-} // namespace
 
 Type common_type(std::span<const Operand> operands) {
   return common_of(operands, [](Type type) { return type; });
@@ -201,6 +202,10 @@ Array apply_op(const char* name, Op op, std::span<Operand> operands, std::option
   auto [value, lanes] = compute(call, op, operands, dtype, casting);
   Array result = call.result(std::move(value), lanes);
   return selection ? remask(std::move(result), *selection) : result;
+}
+
+Array weigh(Operand a, Operand b) {
+  return elementwise("multiply", Op::weigh, std::move(a), std::move(b));
 }
 
 } // namespace ops

@@ -1,6 +1,7 @@
 // Fourier transforms. The primitive takes up to three axes at a time, and real signals of most
 // lengths. All else is made of that, and of ops that fuse around it.
 
+#include "ops/entries.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/manipulation/padding.hpp"
 
@@ -47,13 +48,6 @@ Array divided(const Array& a, double divisor) {
   return (a.view(real(a).dtype()) / divisor).view(a.dtype());
 }
 
-Array by_primitive(Array a, const primitives::Transform& transform) {
-  if (is_logging()) return logged("fft", by_primitive, std::move(a), transform);
-  Call call("fft", a);
-  return call.result(
-      primitives::fourier_transform(site_of(call), call.capture(std::move(a)), transform));
-}
-
 /// Bluestein's method, for a last axis whose length has a large prime factor. Since
 /// 2jk = j² + k² - (k - j)², its transform is a convolution with a chirp, which longer transforms
 /// of a convenient length compute.
@@ -97,7 +91,7 @@ Array transformed(Array a, const Extents& extents, Direction direction, Norm nor
   const Dims last = core::part(axes_of(a, Axes::all()), rank_of(a) - axes.size(), rank_of(a));
   a = moveaxis(a, axes, last);
   if (primitives::has_transform_for(state(a).engine->traits(), transform.lengths.back())) {
-    a = by_primitive(std::move(a), transform);
+    a = transformed_by_primitive(std::move(a), transform);
   } else {
     a = by_convolution(a, direction);
     if (transform.divides) a = divided(a, n);
@@ -288,3 +282,14 @@ Array ifftshift(const Array& a, const Axes& axes) {
 }
 
 } // namespace claret::fft
+
+namespace claret {
+
+Array ops::transformed_by_primitive(Array a, const primitives::Transform& transform) {
+  if (is_logging()) return logged("fft", transformed_by_primitive, std::move(a), transform);
+  Call call("fft", a);
+  return call.result(
+      primitives::fourier_transform(site_of(call), call.capture(std::move(a)), transform));
+}
+
+} // namespace claret

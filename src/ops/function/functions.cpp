@@ -5,6 +5,7 @@
 #include "execute/snippet_validation.hpp"
 #include "ops/compose.hpp"
 #include "ops/elementwise/elementwise.hpp"
+#include "ops/entries.hpp"
 #include "ops/function/declarations.hpp"
 #include "ops/reduction/reduction.hpp"
 
@@ -203,18 +204,17 @@ void Function::check_outputs(std::size_t wanted) const {
                   wanted);
 }
 
+std::vector<Array> ops::apply_function(const Function& function, std::vector<Operand> inputs) {
+  return function.apply(std::move(inputs));
+}
+
 std::vector<Array> Function::apply(std::vector<Operand> inputs) const {
   const SnippetState& state = bound(state_);
   const std::vector<Declaration>& declared = state.declared.inputs;
   if (inputs.size() != declared.size()) {
     fail<TypeError>("{}: takes {} inputs, but got {}", state.name, declared.size(), inputs.size());
   }
-  if (is_logging()) {
-    const auto again = [](const Function& self, std::vector<Operand> given) {
-      return self.apply(std::move(given));
-    };
-    return logged(state.name, +again, *this, std::move(inputs));
-  }
+  if (is_logging()) return logged(state.name, apply_function, *this, std::move(inputs));
   Call call(state.name, inputs);
   const int lanes = common_lanes(call, inputs);
   const SnippetPtr snippet = instantiate(call, state, deduce(call, declared, inputs));

@@ -139,9 +139,13 @@ bool have_same_mask(const MaskedItems& a, const MaskedItems& b) {
       state(a.mask).engine != state(b.mask).engine) {
     return false;
   }
-  if (is_logging()) return current_logger()->are_equal(a.mask, b.mask);
-  const auto lock = state(a.mask).engine->lock();
-  return are_equal(state(a.mask).value(), state(b.mask).value(), compared_depth);
+  return are_surely_equal(a.mask, b.mask);
+}
+
+bool are_surely_equal(const Array& a, const Array& b) {
+  if (is_logging()) return current_logger()->are_equal(a, b);
+  const auto lock = state(a).engine->lock();
+  return are_equal(state(a).value(), state(b).value(), compared_depth);
 }
 
 } // namespace claret::ops

@@ -31,4 +31,7 @@ Array spread_mask(const MaskedItems& selection);
 /// Whether both select the same places of arrays of one shape.
 bool have_same_mask(const MaskedItems& a, const MaskedItems& b);
 
+/// Whether the way in which two arrays were made shows that they have the same items.
+bool are_surely_equal(const Array& a, const Array& b);
+
 } // namespace claret::ops

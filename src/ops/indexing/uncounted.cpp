@@ -73,7 +73,7 @@ private:
 };
 
 void release_selections(detail::Engine& engine, std::int64_t allowance) {
-  if (is_for_replay()) return;
+  if (is_for_replay() || is_logging()) return;
   const Selections selections = still_uncounted(engine);
   if (selections.empty()) engine.release_selections = nullptr;
   const Hoard hoard(engine, selections);
@@ -97,7 +97,8 @@ void release_selections(detail::Engine& engine, std::int64_t allowance) {
 
 void watch_selection(const std::shared_ptr<ArrayState>& selection) {
   detail::Engine& engine = *selection->engine;
-  if (is_for_replay()) return; // a compiled function cannot count
+  // A compiled function cannot count, and a count in the midst of an op would not be logged.
+  if (is_for_replay() || is_logging()) return;
   if (const Selections earlier = still_uncounted(engine);
       earlier.size() >= plan::tuning::max_selections) {
     count_selection(*earlier.front());

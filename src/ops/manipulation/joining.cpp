@@ -1,5 +1,6 @@
 // Joining arrays, and differences between neighbours.
 
+#include "ops/entries.hpp"
 #include "ops/compose.hpp"
 
 namespace claret {
@@ -18,15 +19,15 @@ std::vector<Array> each(std::vector<Array> arrays, const Change& change) {
   return arrays;
 }
 
-enum class Along : std::uint8_t { OldAxis, NewAxis };
-
 Dims with_entry(Dims dims, std::size_t axis, std::int64_t entry) {
   dims.push_back(entry);
   std::rotate(dims.begin() + axis, dims.end() - 1, dims.end());
   return dims;
 }
 
-Array join(const char* name, const std::vector<Array>& arrays, Int axis, Along kind) {
+} // namespace
+
+Array ops::join(const char* name, const std::vector<Array>& arrays, Int axis, Along kind) {
   if (is_logging()) return logged(name, join, name, arrays, axis, kind);
   if (arrays.empty()) fail<ValueError>("{}: needs at least one array", name);
   const bool stacks = kind == Along::NewAxis;
@@ -68,8 +69,6 @@ Array join(const char* name, const std::vector<Array>& arrays, Int axis, Along k
   }
   return call.result(std::move(result), dtype.lanes());
 }
-
-} // namespace
 
 Array concatenate(const std::vector<Array>& arrays, Int axis) {
   return join("concatenate", arrays, axis, Along::OldAxis);

@@ -1,5 +1,6 @@
 // Adding items around the edges of an array.
 
+#include "ops/entries.hpp"
 #include "ops/manipulation/padding.hpp"
 
 #include "ops/indexing/gather_scatter.hpp"
@@ -72,15 +73,14 @@ Array border_before(const Array& rows, const Border& border, const PadOptions& o
   }
 }
 
-/// `border`, which is all of a new array, with `a` at the region.
-Array framed(const Array& border, const core::Layout& region, const Array& a) {
+} // namespace
+
+Array ops::framed(const Array& border, const core::Layout& region, const Array& a) {
   if (is_logging()) return logged("pad", framed, border, region, a);
   Call call("pad", a);
   return call.result(call.overlay(call.capture(border), region, call.capture(a)),
                      a.dtype().lanes());
 }
-
-} // namespace
 
 Array ops::continued(const Array& i, std::int64_t extent, PadMode mode) {
   if (mode == PadMode::Edge || extent == 1) return clip(i, 0, extent - 1);

@@ -1,5 +1,6 @@
 // Arrays that hold another's items again, repeated or shifted.
 
+#include "ops/entries.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 
 #include <algorithm>
@@ -26,9 +27,9 @@ Array repeated(const Array& a, const Dims& counts, bool each_item) {
   return view_of(a, std::move(layout)).copy().reshape(shape);
 }
 
-/// Each axis is shifted by an amount from 0 up to its extent. Every shifted axis cuts the array in
-/// two, and each of the resulting blocks moves as a whole.
-Array rolled(const Array& a, const Dims& shifts) {
+} // namespace
+
+Array ops::rolled(const Array& a, const Dims& shifts) {
   if (is_logging()) return logged("roll", rolled, a, shifts);
   Call call("roll", a);
   const Value source = call.capture(a);
@@ -49,8 +50,6 @@ Array rolled(const Array& a, const Dims& shifts) {
     result = call.overlay(std::move(result), to, {source.node, from, source.type});
   return call.result(std::move(result), a.dtype().lanes());
 }
-
-} // namespace
 
 Array tile(const Array& a, const Dims& repetitions) {
   const Caller caller("tile");

@@ -1,3 +1,4 @@
+#include "ops/entries.hpp"
 #include "ops/ndimage/windows.hpp"
 
 #include "ops/indexing/gather_scatter.hpp"
@@ -53,6 +54,8 @@ Array padded_for(const Array& a, const Window& window, DType dtype) {
   return neighbour(a, covered, core::filled(rank, 0), dtype);
 }
 
+} // namespace
+
 Array filtered_along(const Array& padded, const Array& weights, std::size_t axis,
                      bool skips_zeros) {
   if (is_logging()) return logged("filter", filtered_along, padded, weights, axis, skips_zeros);
@@ -60,8 +63,6 @@ Array filtered_along(const Array& padded, const Array& weights, std::size_t axis
   return call.result(primitives::filter_along(site_of(call), call.capture(padded),
                                               call.capture(weights), axis, skips_zeros));
 }
-
-} // namespace
 
 Mode mode_of(const PadOptions& padding) {
   if (!padding.odd) {
@@ -199,7 +200,7 @@ Array Neighbours::spread(const Array& per_place) const {
 
 Array weighted_sums(const Array& a, const Window& window, const Array& weights, bool skips_zeros) {
   const auto term = [&](const Array& items, const Array& factors) {
-    return skips_zeros ? where(factors == 0, 0, items * factors) : items * factors;
+    return skips_zeros ? weigh(factors, items) : items * factors;
   };
   const Array factors = weights.ravel();
   if (const auto [axis, end] = moving_axes(a, window);

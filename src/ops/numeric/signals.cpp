@@ -1,5 +1,6 @@
 // Functions of sampled curves: interpolation, calculus and convolution.
 
+#include "ops/entries.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 #include "plan/tuning.hpp"
 
@@ -15,8 +16,32 @@ Array integral(const Array& y, const Operand& widths, Int axis) {
              axis.value);
 }
 
-/// result[k] = sum of longer[k + j - lead] * shorter[j], for `count` values of k.
-Array slide(const Array& longer, const Array& shorter, std::int64_t lead, std::int64_t count) {
+/// Slides `v` along `a`, which is at least as long.
+Array overlapped(const Array& a, const Array& v, Overlap mode) {
+  const std::int64_t spare = v.size() - 1;
+  if (mode == Overlap::Valid) return slide(a, v, 0, a.size() - spare);
+  return mode == Overlap::Same ? slide(a, v, v.size() / 2, a.size())
+                               : slide(a, v, spare, a.size() + spare);
+}
+
+void check_edge_order(const Array& y, Int axis, std::int64_t order) {
+  if (order != 1 && order != 2) fail<ValueError>("gradient: edge_order is {}, not 1 or 2", order);
+  if (y.shape(axis) <= order) {
+    fail<ValueError>("gradient: axis {} of shape {} has fewer than {} items", axis.value, y.shape(),
+                     order + 1);
+  }
+}
+
+Array sequence(const Array& a) {
+  Array items = atleast_nd(a, 1);
+  require_rank(items, 1);
+  if (a.size() == 0) fail<ValueError>("sequence: an array is empty");
+  return items;
+}
+
+} // namespace
+
+Array ops::slide(const Array& longer, const Array& shorter, std::int64_t lead, std::int64_t count) {
   if (is_logging()) return logged("correlate", slide, longer, shorter, lead, count);
   const auto [items, weights] = promoted(longer, shorter);
   const auto computed = DType(core::computed_as(items.dtype().scalar_type()));
@@ -47,31 +72,6 @@ Array slide(const Array& longer, const Array& shorter, std::int64_t lead, std::i
   return as(sum(where(windows(ones(items.shape(), bool_, items.queue())), terms, 0), 1),
             items.dtype());
 }
-
-/// Slides `v` along `a`, which is at least as long.
-Array slide(const Array& a, const Array& v, Overlap mode) {
-  const std::int64_t spare = v.size() - 1;
-  if (mode == Overlap::Valid) return slide(a, v, 0, a.size() - spare);
-  return mode == Overlap::Same ? slide(a, v, v.size() / 2, a.size())
-                               : slide(a, v, spare, a.size() + spare);
-}
-
-void check_edge_order(const Array& y, Int axis, std::int64_t order) {
-  if (order != 1 && order != 2) fail<ValueError>("gradient: edge_order is {}, not 1 or 2", order);
-  if (y.shape(axis) <= order) {
-    fail<ValueError>("gradient: axis {} of shape {} has fewer than {} items", axis.value, y.shape(),
-                     order + 1);
-  }
-}
-
-Array sequence(const Array& a) {
-  Array items = atleast_nd(a, 1);
-  require_rank(items, 1);
-  if (a.size() == 0) fail<ValueError>("sequence: an array is empty");
-  return items;
-}
-
-} // namespace
 
 Array polyval(const Array& coefficients, const Array& x) {
   const Caller caller("polyval");
@@ -227,14 +227,14 @@ Array unwrap(const Array& phases, const UnwrapOptions& options) {
 Array convolve(const Array& a, const Array& v, Overlap mode) {
   const Caller caller("convolve");
   return a.size() < v.size() ? convolve(v, a, mode)
-                             : slide(sequence(a), sequence(v).reverse(), mode);
+                             : overlapped(sequence(a), sequence(v).reverse(), mode);
 }
 
 Array correlate(const Array& a, const Array& v, Overlap mode) {
   const Caller caller("correlate");
   const Array other = v.dtype().kind() == Kind::Complex ? conj(sequence(v)) : sequence(v);
-  if (a.size() < v.size()) return slide(other, sequence(a), mode).reverse().copy();
-  return slide(sequence(a), other, mode);
+  if (a.size() < v.size()) return overlapped(other, sequence(a), mode).reverse().copy();
+  return overlapped(sequence(a), other, mode);
 }
 
 } // namespace claret

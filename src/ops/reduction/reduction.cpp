@@ -1,3 +1,4 @@
+#include "ops/entries.hpp"
 #include "ops/reduction/reduction.hpp"
 
 #include "core/error.hpp"
@@ -167,26 +168,12 @@ private:
   std::int64_t count_ = 1;
 };
 
-enum class Form : std::uint8_t { Total, Mean, Position };
-
-Array reduce_in_form(const char* name, Form form, const core::Combiner& combine, Array a,
-                     const Axes& axes, bool keepdims, std::optional<DType> dtype,
-                     const std::optional<Scalar>& initial, const std::optional<Array>& where) {
-  const ReduceOptions options{keepdims, dtype, initial, 0, where ? &*where : nullptr};
-  Reducer reducer(name, std::move(a), axes, options);
-  if (form == Form::Mean) return reducer.mean();
-  if (form == Form::Position) return reducer.position(combine.op);
-  return combine.snippet ? reducer.total(combine.snippet) : reducer.total(combine.op);
-}
+using Form = ops::ReductionForm;
 
 Array reduced(const char* name, Form form, const core::Combiner& combine, Array a, const Axes& axes,
               const ReduceOptions& options) {
   const auto where = options.where != nullptr ? std::optional(*options.where) : std::nullopt;
-  return ops::is_logging()
-             ? ops::logged(name, reduce_in_form, name, form, combine, std::move(a), axes,
-                           options.keepdims, options.dtype, options.initial, where)
-             : reduce_in_form(name, form, combine, std::move(a), axes, options.keepdims,
-                              options.dtype, options.initial, where);
+  return ops::reduce_in_form(name, form, combine, std::move(a), axes, options.keepdims, options.dtype, options.initial, where);
 }
 
 /// The uncounted selection that is reduced to one item, if that is what is asked for.
@@ -206,6 +193,19 @@ Array total_of(const char* name, Op combine, bool neutral, Array a, const Axes& 
 }
 
 } // namespace
+
+Array ops::reduce_in_form(const char* name, Form form, const core::Combiner& combine, Array a,
+                     const Axes& axes, bool keeps_axes, std::optional<DType> dtype,
+                     const std::optional<Scalar>& initial, const std::optional<Array>& where) {
+  if (is_logging()) {
+ return logged(name, reduce_in_form, name, form, combine, std::move(a), axes, keeps_axes, dtype, initial, where);
+}
+  const ReduceOptions options{keeps_axes, dtype, initial, 0, where ? &*where : nullptr};
+  Reducer reducer(name, std::move(a), axes, options);
+  if (form == Form::Mean) return reducer.mean();
+  if (form == Form::Position) return reducer.position(combine.op);
+  return combine.snippet ? reducer.total(combine.snippet) : reducer.total(combine.op);
+}
 
 Value ops::combine_safely(const Call& call, const core::Combiner& combine, Value items,
                           const Combination& combination) {

@@ -1,5 +1,6 @@
 // Recursive filters. The numerator is a convolution, and the denominator a recurrence from rest.
 
+#include "ops/entries.hpp"
 #include "ops/checks.hpp"
 #include "ops/manipulation/padding.hpp"
 #include "ops/ndimage/windows.hpp"
@@ -29,16 +30,6 @@ Array convolved(const Array& x, const Array& taps, std::int64_t first, std::int6
   window.result.back() = count;
   if (x.size() == 0) return zeros(window.result, taps.dtype(), x.queue());
   return weighted_sums(x, window, flip(taps).reshape(window.size));
-}
-
-Array recurred(const Array& x, const Array& factors) {
-  if (factors.size() == 0 || x.size() == 0) return x;
-  if (is_logging()) return logged("lfilter", recurred, x, factors);
-  Call call("lfilter", x);
-  return call
-      .result(primitives::recur(site_of(call), call.capture(x.reshape(-1, x.shape(-1))),
-                                call.capture(factors)))
-      .reshape(x.shape());
 }
 
 DType filtered_dtype(const Array& x, std::initializer_list<std::optional<Array>> others) {
@@ -169,3 +160,17 @@ Array sosfiltfilt(const Array& sections, const Array& x, OptionalInt margin, Int
 }
 
 } // namespace claret::signal
+
+namespace claret {
+
+Array ops::recurred(const Array& x, const Array& factors) {
+  if (factors.size() == 0 || x.size() == 0) return x;
+  if (is_logging()) return logged("lfilter", recurred, x, factors);
+  Call call("lfilter", x);
+  return call
+      .result(primitives::recur(site_of(call), call.capture(x.reshape(-1, x.shape(-1))),
+                                call.capture(factors)))
+      .reshape(x.shape());
+}
+
+} // namespace claret

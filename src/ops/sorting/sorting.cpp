@@ -1,5 +1,6 @@
 // Sorting and searching.
 
+#include "ops/entries.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 
 namespace claret {
@@ -7,28 +8,6 @@ namespace claret {
 using namespace ops;
 
 namespace {
-
-/// Both arrays have one dtype, and some items.
-Array places_among(const Array& items, const Array& wanted, Side side) {
-  if (is_logging()) return logged("searchsorted", places_among, items, wanted, side);
-  Call call("searchsorted", items);
-  Value places = primitives::search(site_of(call), call.capture(items), call.capture(wanted),
-                                    side == Side::Right);
-  return call.result(call.cast(std::move(places), Type::Int64));
-}
-
-/// The real items sorted along an axis, or their order.
-Array radix_sort(const Array& a, std::size_t axis, bool descending, bool order) {
-  if (is_logging()) return logged("sort", radix_sort, a, axis, descending, order);
-  require_scalars(a);
-  if (a.size() == 0) return a.astype(order ? int64 : a.dtype());
-  Call call("sort", a);
-  Value sorted =
-      primitives::sort(site_of(call), call.capture(swapaxes(a, axis, -1)), {descending, order});
-  const Array rows =
-      call.result(order ? call.cast(std::move(sorted), Type::Int64) : std::move(sorted));
-  return swapaxes(rows, axis, -1).copy();
-}
 
 /// Keys of real items for lexsort, in its order.
 void add_keys(std::vector<Array>& keys, const Array& a) {
@@ -58,6 +37,26 @@ Array order_by(const std::vector<Array>& given, Int axis, bool descending) {
 }
 
 } // namespace
+
+Array ops::places_among(const Array& items, const Array& wanted, Side side) {
+  if (is_logging()) return logged("searchsorted", places_among, items, wanted, side);
+  Call call("searchsorted", items);
+  Value places = primitives::search(site_of(call), call.capture(items), call.capture(wanted),
+                                    side == Side::Right);
+  return call.result(call.cast(std::move(places), Type::Int64));
+}
+
+Array ops::radix_sort(const Array& a, std::size_t axis, bool descending, bool order) {
+  if (is_logging()) return logged("sort", radix_sort, a, axis, descending, order);
+  require_scalars(a);
+  if (a.size() == 0) return a.astype(order ? int64 : a.dtype());
+  Call call("sort", a);
+  Value sorted =
+      primitives::sort(site_of(call), call.capture(swapaxes(a, axis, -1)), {descending, order});
+  const Array rows =
+      call.result(order ? call.cast(std::move(sorted), Type::Int64) : std::move(sorted));
+  return swapaxes(rows, axis, -1).copy();
+}
 
 Array sort(const Array& a, Int axis, const SortOptions& options) {
   const Caller caller("sort");

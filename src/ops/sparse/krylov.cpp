@@ -74,7 +74,7 @@ private:
 
 } // namespace
 
-Solution cg(const Operator& a, const Array& b, const SolveOptions& options) {
+Solution iterate_cg(const Operator& a, const Array& b, const SolveOptions& options) {
   const Caller caller("cg");
   System system(a, b, options);
   Array direction = zeros_like(system.b);
@@ -93,7 +93,7 @@ Solution cg(const Operator& a, const Array& b, const SolveOptions& options) {
   });
 }
 
-Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options) {
+Solution iterate_bicgstab(const Operator& a, const Array& b, const SolveOptions& options) {
   const Caller caller("bicgstab");
   System system(a, b, options);
   const Array shadow = system.r;
@@ -120,7 +120,7 @@ Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options
   });
 }
 
-Solution gmres(const Operator& a, const Array& b, const SolveOptions& options) {
+Solution iterate_gmres(const Operator& a, const Array& b, const SolveOptions& options) {
   const Caller caller("gmres");
   System system(a, b, options);
   if (options.restart.value < 1)

@@ -27,7 +27,7 @@ constexpr int stop_at = 0, iterations_at = 1, residual_at = 2, damping_at = 3, s
 
 } // namespace
 
-LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options) {
+LsqrSolution iterate_lsqr(const Operator& a, const Array& b, const LsqrOptions& options) {
   const Caller caller("lsqr");
   const DType dtype = solved_as(a, b);
   const std::int64_t rows = a.shape[0];

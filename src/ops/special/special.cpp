@@ -1,5 +1,6 @@
 #include "ops/compose.hpp"
 #include "ops/elementwise/elementwise.hpp"
+#include "ops/entries.hpp"
 #include "ops/reduction/reduction.hpp"
 
 #include <claret/special.hpp>
@@ -29,7 +30,7 @@ Array row_of_floats(Op op, const Array& a) {
 
 /// What is subtracted before exp(): the largest item, unless that is not finite.
 Array offset_for(const Array& a, const Axes& axes) {
-  const Array largest = max(a, axes, {.keepdims = true, .initial = -HUGE_VAL});
+  const Array largest = max(stop_gradient(a), axes, {.keepdims = true, .initial = -HUGE_VAL});
   return where(isfinite(largest), largest, 0);
 }
 
@@ -77,8 +78,8 @@ Array digamma(const Array& x) {
 Array xlogy(Operand x, Operand y) {
   const Caller caller("xlogy");
   const auto [factor, argument] = promoted(std::move(x), std::move(y));
-  return where(factor == 0 && !isnan(argument), 0,
-               factor * log(as(argument, inexact_dtype(argument))));
+  const Array logarithm = log(as(argument, inexact_dtype(argument)));
+  return where(isnan(argument), logarithm, weigh(factor, logarithm));
 }
 
 Array logsumexp(const Array& a, const Axes& axes, const ReduceOptions& options) {
@@ -86,7 +87,8 @@ Array logsumexp(const Array& a, const Axes& axes, const ReduceOptions& options) 
   return of_floats("logsumexp", a, [&](const Array& x) {
     // The largest terms are exactly 1. Counting them apart keeps the digits of a small rest.
     const Array offset = offset_for(x, axes);
-    const Array rest = sum(where(x == offset, 0, exp(x - offset)), axes, keepdims);
+    const Operand excess = derivative_order() > 0 ? Operand(expm1(x - offset)) : 0;
+    const Array rest = sum(where(x == offset, excess, exp(x - offset)), axes, keepdims);
     const Array ones = sum(x == offset, axes, {.keepdims = true, .dtype = x.dtype()});
     return squeezed(where(ones == 0, log(rest), log1p(rest + (ones - 1))) + offset, x, axes,
                     options);
@@ -109,7 +111,7 @@ SignedLog weighted_logsumexp(const Array& a, const Array& factors, const Axes& a
 
 Array softmax(const Array& a, const Axes& axes) {
   return of_floats("softmax", a, [&](const Array& x) {
-    const Array terms = exp(x - max(x, axes, keepdims));
+    const Array terms = exp(x - max(stop_gradient(x), axes, keepdims));
     return terms / sum(terms, axes, keepdims);
   });
 }

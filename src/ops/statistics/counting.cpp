@@ -3,6 +3,7 @@
 #include "ops/statistics/counting.hpp"
 
 #include "graph/range.hpp"
+#include "ops/entries.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 
 namespace claret {
@@ -50,14 +51,13 @@ Array ops::tally(const Array& bins, std::int64_t count, const std::optional<Arra
   return call.result(primitives::count(site_of(call), call.capture(bins), count));
 }
 
+Array ops::count_in_bins(const Array& a, const std::optional<Array>& weights, Int minlength) {
+  return bincount(a, {weights, minlength});
+}
+
 Array bincount(const Array& a, const CountOptions& options) {
   const Caller caller("bincount");
-  if (is_logging()) {
-    const auto again = [](const Array& bins, const std::optional<Array>& weights, Int minlength) {
-      return bincount(bins, {weights, minlength});
-    };
-    return logged("bincount", +again, a, options.weights, options.minlength);
-  }
+  if (is_logging()) return logged("bincount", count_in_bins, a, options.weights, options.minlength);
   require_rank(a, 1);
   const Array bins = a.dtype() == bool_ ? a.astype(uint8) : a;
   require_integers(bins, "the items");

@@ -9,7 +9,7 @@
 #include <set>
 
 /// It logs the ops of the thread that made it, until it is destroyed.
-class claret::detail::RecorderState final : public transform::LogWriter {
+class claret::detail::RecorderState final : public ops::Logger, public transform::LogWriter {
 public:
   using Mode = compiling::Recorder::Mode;
 

@@ -1,0 +1,124 @@
+// Derivatives of plain array code, and vmap.
+//
+// An argument or a result may be an Array, or vectors, tuples, pairs and std::arrays of those. A
+// derivative is taken by the first argument, and is nested as that is.
+#pragma once
+
+#include <claret/detail/derivatives.hpp>
+
+namespace claret {
+
+/// Returns a copy that counts as a constant in every derivative.
+CLARET_API Array stop_gradient(const Array& a);
+
+/// Returns a function that gives the result of `function`, which must be one real number, and its
+/// gradient by the first argument. Of a nested result, the first array is that number.
+template <class Function>
+auto value_and_grad(Function function) {
+  return [function](const auto& x, const auto&... others) {
+    const auto flat = detail::flattened([&](auto own) { return function(own, others...); }, x);
+    const auto [results, gradients] = detail::value_and_grad(flat, detail::arrays_in(x));
+    return std::pair(flat.result(results), flat.argument(gradients));
+  };
+}
+
+/// Returns a function that gives the gradient of `function` by its first argument.
+template <class Function>
+auto grad(Function function) {
+  return [both = value_and_grad(std::move(function))](const auto&... arguments) {
+    return both(arguments...).second;
+  };
+}
+
+/// Returns function(x), and its derivative in the direction of the tangent.
+template <class Function, class Argument>
+auto jvp(Function function, const Argument& x, const std::type_identity_t<detail::Kept<Argument>>& tangent) {
+  const auto flat = detail::flattened(std::move(function), x);
+  const auto [results, tangents] = detail::jvp(flat, detail::arrays_in(x), detail::arrays_in(tangent));
+  return std::pair(flat.result(results), flat.result(tangents));
+}
+
+/// Returns function(x), and a function that takes a cotangent of that result to one of x.
+template <class Function, class Argument>
+auto vjp(Function function, const Argument& x) {
+  const auto flat = detail::flattened(std::move(function), x);
+  auto both = detail::vjp(flat, detail::arrays_in(x));
+  auto result = flat.result(both.first);
+  const auto pull = [flat, back = std::move(both.second)](const decltype(result)& cotangent) {
+    return flat.argument(back(detail::arrays_in(cotangent)));
+  };
+  return std::pair(std::move(result), pull);
+}
+
+/// Returns a function that gives the derivative of each item of the result by each item of the
+/// first argument, which are both Arrays. The result's axes come first.
+template <class Function>
+auto jacobian(Function function) {
+  return [function](const Array& x, const auto&... others) {
+    const auto flat = [&](const detail::Arrays& own) {
+      return detail::Arrays{function(own[0], others...)};
+    };
+    return detail::jacobian(flat, {x}).second[0];
+  };
+}
+
+/// Returns a function that gives the second derivatives of `function` by its first argument.
+template <class Function>
+auto hessian(Function function) {
+  return jacobian(jacobian(std::move(function)));
+}
+
+/// Returns a function that gives the results of `function` for each position along the first axis
+/// of all its arguments, stacked. Where it cannot do them all at once, as when the function
+/// branches on an item, it runs a loop, and one line on stderr says so.
+template <class Function>
+auto vmap(Function function) {
+  return [function, on_loop = detail::warning_of_loop()](const auto&... arguments) {
+    const auto flat = detail::flattened_all(function, arguments...);
+    return flat.result(detail::vmap(flat, compiling::flatten(arguments...).arrays, on_loop));
+  };
+}
+
+/// Returns `function` with a derivative of your own. derivative(x, tangent) returns the tangent of
+/// the result, and must be linear in `tangent`.
+template <class Function, class Derivative>
+auto custom_jvp(Function function, Derivative derivative) {
+  return [function, derivative](const auto& x) {
+    const auto flat = detail::flattened(function, x);
+    const auto push = [flat, derivative](const detail::Arrays& both) {
+      return detail::arrays_in(derivative(flat.argument(both), flat.argument(both, both.size() / 2)));
+    };
+    return flat.result(detail::call_with_jvp(flat, push, detail::arrays_in(x)));
+  };
+}
+
+/// Returns `function` with a derivative of your own. backward(x, result, cotangent) returns the
+/// cotangent of x.
+template <class Function, class Backward>
+auto custom_vjp(Function function, Backward backward) {
+  return [function, backward](const auto& x) {
+    const auto flat = detail::flattened(function, x);
+    const std::function<detail::Forwarded(const detail::Arrays&)> forward = [&](const auto& given) {
+      detail::Arrays results = detail::call_with_vjp(flat, forward, given);
+      detail::Arrays residuals = given;
+      residuals.insert(residuals.end(), results.begin(), results.end());
+      const auto back = [flat, backward, first = given.size(), last = residuals.size()](const auto& all) {
+        return detail::arrays_in(backward(flat.argument(all), flat.result(all, first), flat.result(all, last)));
+      };
+      return detail::Forwarded{std::move(results), std::move(residuals), back};
+    };
+    return flat.result(detail::call_with_vjp(flat, forward, detail::arrays_in(x)));
+  };
+}
+
+/// Returns `function`, but what a gradient needs of each call is computed again instead of kept.
+/// Long programs get such checkpoints by themselves.
+template <class Function>
+auto checkpoint(Function function) {
+  return [function](auto&&... arguments) {
+    detail::keep_checkpoint();
+    return function(std::forward<decltype(arguments)>(arguments)...);
+  };
+}
+
+} // namespace claret

@@ -1,0 +1,58 @@
+// What claret/_derivatives.py is built on.
+
+#include "bindings.hpp"
+#include "host.hpp"
+
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/pair.h>
+
+namespace bindings {
+namespace {
+
+using cr::detail::ArrayMap;
+using List = cr::detail::Arrays;
+
+/// It may be dropped on any thread, and under any lock.
+ArrayMap to_map(nb::object function) {
+  return [kept = keep_alive(std::move(function))](const List& arrays) {
+    const nb::gil_scoped_acquire gil;
+    return nb::cast<List>(nb::handle(static_cast<PyObject*>(kept.get()))(arrays));
+  };
+}
+
+} // namespace
+
+void bind_derivatives(nb::module_& module) {
+  def(module, "_stop_gradient", cr::stop_gradient);
+  module.def("_without_gradient", cr::detail::without_gradient);
+  module.def("_keep_checkpoint", cr::detail::keep_checkpoint);
+  module.def("_jvp", [](nb::object function, const List& primals, const List& tangents) {
+    return cr::detail::jvp(to_map(std::move(function)), primals, tangents);
+  });
+  module.def("_vjp", [](nb::object function, const List& primals) {
+    return cr::detail::vjp(to_map(std::move(function)), primals);
+  });
+  module.def("_value_and_grad", [](nb::object function, const List& primals, bool is_holomorphic) {
+    return cr::detail::value_and_grad(to_map(std::move(function)), primals, is_holomorphic);
+  });
+  module.def("_jacobian", [](nb::object function, const List& primals,
+                             const std::function<std::size_t()>& count, bool is_holomorphic) {
+    return cr::detail::jacobian(to_map(std::move(function)), primals, count, is_holomorphic);
+  });
+  module.def("_vmap", [](nb::object function, const List& arguments,
+                         const std::function<void(const std::string&)>& on_loop) {
+    return cr::detail::vmap(to_map(std::move(function)), arguments, on_loop);
+  });
+  module.def("_call_with_jvp", [](nb::object function, nb::object derivative, const List& arguments) {
+    return cr::detail::call_with_jvp(to_map(std::move(function)), to_map(std::move(derivative)), arguments);
+  });
+  module.def("_call_with_vjp", [](nb::object function, nb::handle forward, const List& arguments) {
+    const auto half = [&](const List& given) {
+      const nb::object parts = forward(given);
+      return cr::detail::Forwarded{nb::cast<List>(parts[0]), nb::cast<List>(parts[1]), to_map(parts[2])};
+    };
+    return cr::detail::call_with_vjp(to_map(std::move(function)), half, arguments);
+  });
+}
+
+} // namespace bindings
