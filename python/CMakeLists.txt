@@ -26,6 +26,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/module.cpp
   src/numeric.cpp
   src/opencl.cpp
+  src/optimize.cpp
   src/profiles.cpp
   src/random.cpp
   src/reductions.cpp

@@ -16,8 +16,8 @@ CLARET_API Array stop_gradient(const Array& a);
 template <class Function>
 auto value_and_grad(Function function) {
   return [function](const auto& x, const auto&... others) {
-    const auto flat = detail::flattened([&](auto own) { return function(own, others...); }, x);
-    const auto [results, gradients] = detail::value_and_grad(flat, detail::arrays_in(x));
+    const auto flat = deriving::flattened([&](auto own) { return function(own, others...); }, x);
+    const auto [results, gradients] = deriving::value_and_grad(flat, deriving::arrays_in(x));
     return std::pair(flat.result(results), flat.argument(gradients));
   };
 }
@@ -32,20 +32,22 @@ auto grad(Function function) {
 
 /// Returns function(x), and its derivative in the direction of the tangent.
 template <class Function, class Argument>
-auto jvp(Function function, const Argument& x, const std::type_identity_t<detail::Kept<Argument>>& tangent) {
-  const auto flat = detail::flattened(std::move(function), x);
-  const auto [results, tangents] = detail::jvp(flat, detail::arrays_in(x), detail::arrays_in(tangent));
+auto jvp(Function function, const Argument& x,
+         const std::type_identity_t<deriving::Kept<Argument>>& tangent) {
+  const auto flat = deriving::flattened(std::move(function), x);
+  const auto [results, tangents] =
+      deriving::jvp(flat, deriving::arrays_in(x), deriving::arrays_in(tangent));
   return std::pair(flat.result(results), flat.result(tangents));
 }
 
 /// Returns function(x), and a function that takes a cotangent of that result to one of x.
 template <class Function, class Argument>
 auto vjp(Function function, const Argument& x) {
-  const auto flat = detail::flattened(std::move(function), x);
-  auto both = detail::vjp(flat, detail::arrays_in(x));
+  const auto flat = deriving::flattened(std::move(function), x);
+  auto both = deriving::vjp(flat, deriving::arrays_in(x));
   auto result = flat.result(both.first);
   const auto pull = [flat, back = std::move(both.second)](const decltype(result)& cotangent) {
-    return flat.argument(back(detail::arrays_in(cotangent)));
+    return flat.argument(back(deriving::arrays_in(cotangent)));
   };
   return std::pair(std::move(result), pull);
 }
@@ -55,10 +57,10 @@ auto vjp(Function function, const Argument& x) {
 template <class Function>
 auto jacobian(Function function) {
   return [function](const Array& x, const auto&... others) {
-    const auto flat = [&](const detail::Arrays& own) {
-      return detail::Arrays{function(own[0], others...)};
+    const auto flat = [&](const deriving::Arrays& own) {
+      return deriving::Arrays{function(own[0], others...)};
     };
-    return detail::jacobian(flat, {x}).second[0];
+    return deriving::jacobian(flat, {x}).second[0];
   };
 }
 
@@ -73,9 +75,9 @@ auto hessian(Function function) {
 /// branches on an item, it runs a loop, and one line on stderr says so.
 template <class Function>
 auto vmap(Function function) {
-  return [function, on_loop = detail::warning_of_loop()](const auto&... arguments) {
-    const auto flat = detail::flattened_all(function, arguments...);
-    return flat.result(detail::vmap(flat, compiling::flatten(arguments...).arrays, on_loop));
+  return [function, on_loop = deriving::warning_of_loop()](const auto&... arguments) {
+    const auto flat = deriving::flattened_all(function, arguments...);
+    return flat.result(deriving::vmap(flat, compiling::flatten(arguments...).arrays, on_loop));
   };
 }
 
@@ -84,11 +86,12 @@ auto vmap(Function function) {
 template <class Function, class Derivative>
 auto custom_jvp(Function function, Derivative derivative) {
   return [function, derivative](const auto& x) {
-    const auto flat = detail::flattened(function, x);
-    const auto push = [flat, derivative](const detail::Arrays& both) {
-      return detail::arrays_in(derivative(flat.argument(both), flat.argument(both, both.size() / 2)));
+    const auto flat = deriving::flattened(function, x);
+    const auto push = [flat, derivative](const deriving::Arrays& both) {
+      return deriving::arrays_in(
+          derivative(flat.argument(both), flat.argument(both, both.size() / 2)));
     };
-    return flat.result(detail::call_with_jvp(flat, push, detail::arrays_in(x)));
+    return flat.result(deriving::call_with_jvp(flat, push, deriving::arrays_in(x)));
   };
 }
 
@@ -97,17 +100,20 @@ auto custom_jvp(Function function, Derivative derivative) {
 template <class Function, class Backward>
 auto custom_vjp(Function function, Backward backward) {
   return [function, backward](const auto& x) {
-    const auto flat = detail::flattened(function, x);
-    const std::function<detail::Forwarded(const detail::Arrays&)> forward = [&](const auto& given) {
-      detail::Arrays results = detail::call_with_vjp(flat, forward, given);
-      detail::Arrays residuals = given;
-      residuals.insert(residuals.end(), results.begin(), results.end());
-      const auto back = [flat, backward, first = given.size(), last = residuals.size()](const auto& all) {
-        return detail::arrays_in(backward(flat.argument(all), flat.result(all, first), flat.result(all, last)));
-      };
-      return detail::Forwarded{std::move(results), std::move(residuals), back};
-    };
-    return flat.result(detail::call_with_vjp(flat, forward, detail::arrays_in(x)));
+    const auto flat = deriving::flattened(function, x);
+    const std::function<deriving::Forwarded(const deriving::Arrays&)> forward =
+        [&](const auto& given) {
+          deriving::Arrays results = deriving::call_with_vjp(flat, forward, given);
+          deriving::Arrays residuals = given;
+          residuals.insert(residuals.end(), results.begin(), results.end());
+          const auto back = [flat, backward, first = given.size(),
+                             last = residuals.size()](const auto& all) {
+            return deriving::arrays_in(
+                backward(flat.argument(all), flat.result(all, first), flat.result(all, last)));
+          };
+          return deriving::Forwarded{std::move(results), std::move(residuals), back};
+        };
+    return flat.result(deriving::call_with_vjp(flat, forward, deriving::arrays_in(x)));
   };
 }
 
@@ -116,7 +122,7 @@ auto custom_vjp(Function function, Backward backward) {
 template <class Function>
 auto checkpoint(Function function) {
   return [function](auto&&... arguments) {
-    detail::keep_checkpoint();
+    deriving::keep_checkpoint();
     return function(std::forward<decltype(arguments)>(arguments)...);
   };
 }

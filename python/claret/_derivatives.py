@@ -113,7 +113,9 @@ class _Derivative(_Wrapper):
 
         def by_chosen(chosen: Any) -> Any:
             replaced = dict(zip(places, (chosen,) if is_one else chosen, strict=True))
-            return self._function(*(replaced.get(*pair) for pair in enumerate(arguments)), **keywords)
+            return self._function(
+                *(replaced.get(*pair) for pair in enumerate(arguments)), **keywords
+            )
 
         primals = tuple(arguments[k] for k in places)
         return _Call(self._name, by_chosen, primals[0] if is_one else primals, self._has_aux)
@@ -351,7 +353,9 @@ class custom_vjp(_Custom):  # noqa: N801
                 found = bwd(*fixed, kept.fill(rest), outputs.fill(rest))
                 changes = inputs.matching("custom_vjp", found)
                 return [
-                    _core.zeros(shape, dtype, device=both[0].device) if change is None else to_arrays([change], both)[0]
+                    _core.zeros(shape, dtype, device=both[0].device)
+                    if change is None
+                    else to_arrays([change], both)[0]
                     for change, (shape, dtype) in zip(changes, shapes, strict=True)
                 ]
 

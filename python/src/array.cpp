@@ -168,14 +168,16 @@ void bind_scalars(ArrayClass& array) {
       },
       "order"_a = "C", "Returns the items' bytes.");
   array.def("__bool__", [](const Array& self) { return static_cast<bool>(self); });
-  array.def("__int__", [](const Array& self) { return nb::int_(only_item("int", cr::detail::without_gradient(self))); });
+  array.def("__int__", [](const Array& self) {
+    return nb::int_(only_item("int", cr::deriving::without_gradient(self)));
+  });
   array.def("__float__", [](const Array& self) { return nb::float_(only_item("float", self)); });
   array.def(
       "__complex__",
       [](const Array& self) { return nb::handle(&PyComplex_Type)(only_item("complex", self)); },
       nb::sig("def __complex__(self) -> complex"));
   array.def("__round__", [](const Array& self) {
-    return nb::int_(only_item("round", cr::detail::without_gradient(self)).attr("__round__")());
+    return nb::int_(only_item("round", cr::deriving::without_gradient(self)).attr("__round__")());
   });
   def(array, "__round__",
       [](const Array& self, cr::Int ndigits) { return cr::round(self, ndigits); });
@@ -192,7 +194,7 @@ void bind_scalars(ArrayClass& array) {
       "__format__",
       [](const Array& self, const nb::str& spec) {
         if (nb::len(spec) == 0) return nb::cast(cr::to_string(self));
-        return only_item("format", cr::detail::without_gradient(self)).attr("__format__")(spec);
+        return only_item("format", cr::deriving::without_gradient(self)).attr("__format__")(spec);
       },
       nb::sig("def __format__(self, spec: str, /) -> str"));
 }

@@ -33,6 +33,7 @@ void bind_kernels(nb::module_& module);
 void bind_snippets(nb::module_& module);
 void bind_compile(nb::module_& module);
 void bind_derivatives(nb::module_& module);
+void bind_optimize(nb::module_& module);
 void bind_watching(nb::module_& module);
 void bind_profiles(nb::module_& module);
 void bind_random(nb::module_& module);

@@ -9,8 +9,8 @@
 namespace bindings {
 namespace {
 
-using cr::detail::ArrayMap;
-using List = cr::detail::Arrays;
+using cr::deriving::ArrayMap;
+using List = cr::deriving::Arrays;
 
 /// It may be dropped on any thread, and under any lock.
 ArrayMap to_map(nb::object function) {
@@ -24,34 +24,37 @@ ArrayMap to_map(nb::object function) {
 
 void bind_derivatives(nb::module_& module) {
   def(module, "_stop_gradient", cr::stop_gradient);
-  module.def("_without_gradient", cr::detail::without_gradient);
-  module.def("_keep_checkpoint", cr::detail::keep_checkpoint);
+  module.def("_without_gradient", cr::deriving::without_gradient);
+  module.def("_keep_checkpoint", cr::deriving::keep_checkpoint);
   module.def("_jvp", [](nb::object function, const List& primals, const List& tangents) {
-    return cr::detail::jvp(to_map(std::move(function)), primals, tangents);
+    return cr::deriving::jvp(to_map(std::move(function)), primals, tangents);
   });
   module.def("_vjp", [](nb::object function, const List& primals) {
-    return cr::detail::vjp(to_map(std::move(function)), primals);
+    return cr::deriving::vjp(to_map(std::move(function)), primals);
   });
   module.def("_value_and_grad", [](nb::object function, const List& primals, bool is_holomorphic) {
-    return cr::detail::value_and_grad(to_map(std::move(function)), primals, is_holomorphic);
+    return cr::deriving::value_and_grad(to_map(std::move(function)), primals, is_holomorphic);
   });
   module.def("_jacobian", [](nb::object function, const List& primals,
                              const std::function<std::size_t()>& count, bool is_holomorphic) {
-    return cr::detail::jacobian(to_map(std::move(function)), primals, count, is_holomorphic);
+    return cr::deriving::jacobian(to_map(std::move(function)), primals, count, is_holomorphic);
   });
   module.def("_vmap", [](nb::object function, const List& arguments,
                          const std::function<void(const std::string&)>& on_loop) {
-    return cr::detail::vmap(to_map(std::move(function)), arguments, on_loop);
+    return cr::deriving::vmap(to_map(std::move(function)), arguments, on_loop);
   });
-  module.def("_call_with_jvp", [](nb::object function, nb::object derivative, const List& arguments) {
-    return cr::detail::call_with_jvp(to_map(std::move(function)), to_map(std::move(derivative)), arguments);
-  });
+  module.def("_call_with_jvp",
+             [](nb::object function, nb::object derivative, const List& arguments) {
+               return cr::deriving::call_with_jvp(to_map(std::move(function)),
+                                                  to_map(std::move(derivative)), arguments);
+             });
   module.def("_call_with_vjp", [](nb::object function, nb::handle forward, const List& arguments) {
     const auto half = [&](const List& given) {
       const nb::object parts = forward(given);
-      return cr::detail::Forwarded{nb::cast<List>(parts[0]), nb::cast<List>(parts[1]), to_map(parts[2])};
+      return cr::deriving::Forwarded{nb::cast<List>(parts[0]), nb::cast<List>(parts[1]),
+                                     to_map(parts[2])};
     };
-    return cr::detail::call_with_vjp(to_map(std::move(function)), half, arguments);
+    return cr::deriving::call_with_vjp(to_map(std::move(function)), half, arguments);
   });
 }
 

@@ -125,6 +125,7 @@ NB_MODULE(_core, module) {
   bind_snippets(module);
   bind_compile(module);
   bind_derivatives(module);
+  bind_optimize(module);
   bind_profiles(module);
   bind_random(module);
   bind_opencl(module);

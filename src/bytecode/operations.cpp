@@ -40,8 +40,8 @@ Repertoire needs_of(const Operation& operation) {
   if (is_basic(op, type)) return Basic;
   const bool is_cheap = !codegen::is_costly(op);
   if (core::is_complex(type)) {
-    return is_among(op, {Op::subtract, Op::multiply, Op::weigh, Op::divide, Op::negative, Op::conj, Op::abs,
-                         Op::to_scaled, Op::scaled_multiply, Op::from_scaled})
+    return is_among(op, {Op::subtract, Op::multiply, Op::weigh, Op::divide, Op::negative, Op::conj,
+                         Op::abs, Op::to_scaled, Op::scaled_multiply, Op::from_scaled})
                ? Common
                : Full;
   }

@@ -63,8 +63,7 @@ void trace(Engine& engine, plan::Tracer& tracer, const Goal& goal) {
 /// A rehearsal's graph is cut where a real one would be, but no kernel is needed for that.
 void pretend(Engine& engine, const Goal& goal) {
   const auto store = [&](Node& node) {
-    if (node.kind != NodeKind::Stored && node.size > 0)
-      node.become_stored(allocate(engine, node));
+    if (node.kind != NodeKind::Stored && node.size > 0) node.become_stored(allocate(engine, node));
   };
   for (const NodePtr& node : goal.nodes) store(*node);
   if (goal.prepared == nullptr) return;
@@ -126,8 +125,8 @@ void evaluate_in_place(Engine& engine, const NodePtr& writer) {
                  .writable = &writer->operands().front().node()});
 }
 
-void cut_at(Engine& engine, const NodePtr& node, Reason reason) {
-  reach(engine, {.nodes = {&node, 1}, .reason = reason, .is_cut = true});
+void cut_at(Engine& engine, std::span<const NodePtr> nodes, Reason reason) {
+  reach(engine, {.nodes = nodes, .reason = reason, .is_cut = true});
 }
 
 void cut_below(Engine& engine, const NodePtr& node) {

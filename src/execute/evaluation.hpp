@@ -23,8 +23,12 @@ void evaluate_unlocking(Engine& engine, std::span<const NodePtr> nodes);
 /// buffer. The caller must have made sure that no other node can tell.
 void evaluate_in_place(Engine& engine, const NodePtr& writer);
 
-/// Stores a node of a loop, and the loop's state with it.
-void cut_at(Engine& engine, const NodePtr& node, Reason reason);
+/// Stores some nodes of a loop, and the loop's state with them.
+void cut_at(Engine& engine, std::span<const NodePtr> nodes, Reason reason);
+
+inline void cut_at(Engine& engine, const NodePtr& node, Reason reason) {
+  cut_at(engine, std::span(&node, 1), reason);
+}
 
 /// The same, but for whatever the node's own kernel would need. The node stays pending.
 void cut_below(Engine& engine, const NodePtr& node);

@@ -27,6 +27,7 @@ public:
   std::int64_t orphaned_bytes = 0;
   /// The oldest held value that is a long formula by itself, as the first step of a loop may be.
   Node* long_value = nullptr;
+  bool has_writes = false;
 
 private:
   void count(Node& node) {
@@ -37,6 +38,7 @@ private:
     }
     if (node.arity == 0) return;
     const std::int64_t ops_before = ops++;
+    has_writes = has_writes || node.kind == NodeKind::Update;
     node.bounds.depth = 0;
     node.bounds.has_barrier = node.is_barrier();
     for (const Edge& edge : node.operands()) {
@@ -274,6 +276,14 @@ void pass_on_state(Engine& engine, const NodePtr& old, Node* replacement) noexce
   }
 }
 
+void end_step(Engine& engine, std::span<const NodePtr> state) {
+  const auto ends_kernel = [&](const NodePtr& node) {
+    const Census census(engine, *node);
+    return census.has_writes || node->bounds.has_barrier || has_run_long(engine, *node);
+  };
+  if (std::ranges::any_of(state, ends_kernel)) cut_at(engine, state, Reason::State);
+}
+
 bool shows_loop(std::span<Node* const> nodes) {
   return std::ranges::any_of(nodes, [](const Node* node) {
     return node->was_computed || (node->kind == NodeKind::Stored &&
@@ -294,7 +304,8 @@ std::vector<Node*> values_beside(Engine& engine, const plan::Tracer& tracer, std
                                 input.bytes() >= tuning::least_watched_bytes &&
                                 reader.bytes() <= input.bytes() / tuning::pinned_gain;
       // It would have all the steps that led to an old state computed again.
-      const bool pins_steps = input.is_state && !reader.is_retained && reader.bytes() <= input.bytes();
+      const bool pins_steps =
+          input.is_state && !reader.is_retained && reader.bytes() <= input.bytes();
       if ((frees_memory || (in_loop && (reader.is_state || pins_steps))) &&
           found.size() < tuning::max_outputs)
         found.push_back(&reader);

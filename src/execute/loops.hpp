@@ -19,6 +19,10 @@ void enforce_graph_limits(Engine& engine, const NodePtr& node);
 /// array has gone.
 void pass_on_state(Engine& engine, const NodePtr& old, Node* replacement) noexcept;
 
+/// Is called where a step is known to end. It stores the state, unless the next step could still
+/// share its kernel.
+void end_step(Engine& engine, std::span<const NodePtr> state);
+
 /// Whether the nodes of a trace are those of a loop, or have been computed before.
 bool shows_loop(std::span<Node* const> nodes);
 

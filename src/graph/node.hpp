@@ -200,6 +200,8 @@ struct Node : std::enable_shared_from_this<Node> {
   bool spans_steps = false;
   /// Whether it is a copy that only a backward pass will read.
   bool is_retained = false;
+  /// Whether such a copy has been made of it.
+  bool is_residual = false;
   /// Whether `stages` has been worked out.
   bool is_examined = false;
   /// How many kernels must run one after another before the one that computes it.

@@ -102,13 +102,14 @@ private:
 } // namespace
 
 std::string to_string(const Array& array) {
-  return array.size() == 0 ? "[]" : Printer(detail::without_gradient(array), false).block(0);
+  return array.size() == 0 ? "[]" : Printer(deriving::without_gradient(array), false).block(0);
 }
 
 std::string repr(const Array& array) {
   const std::int64_t size = array.size();
   const DType dtype = array.dtype();
-  std::string text = std::string(repr_prefix) + (size == 0 ? "[]" : Printer(detail::without_gradient(array), true).block(0));
+  std::string text = std::string(repr_prefix) +
+                     (size == 0 ? "[]" : Printer(deriving::without_gradient(array), true).block(0));
 
   std::string extras;
   if (size > most_items_shown || (size == 0 && array.ndim() > 1)) {
@@ -128,7 +129,7 @@ std::ostream& operator<<(std::ostream& out, const Array& array) {
   // A stream does not say whether its precision was set, so its default of 6 stands for NumPy's.
   const auto precision = static_cast<int>(std::clamp<std::streamsize>(out.precision(), 0, 17));
   if (precision == 6 || array.size() == 0) return out << to_string(array);
-  return out << Printer(detail::without_gradient(array), false, precision).block(0);
+  return out << Printer(deriving::without_gradient(array), false, precision).block(0);
 }
 
 } // namespace claret

@@ -68,6 +68,9 @@ Array retained(const Array& a);
 /// An ordinary array again.
 Array recalled(const Array& a);
 
+/// Says that a step of a loop has ended, and has left these arrays as its state.
+void end_step(const std::vector<Array>& state);
+
 /// a * b, but 0 wherever a is, even if b is not finite.
 Array weigh(Operand a, Operand b);
 

@@ -52,7 +52,8 @@ Array view_of(const Array& base, core::Layout layout, DType dtype, bool writable
 
 Array view_into(const Array& base, core::Layout layout, DType dtype) {
   const ArrayState& old = state(base);
-  auto view = core::make_recycled<ArrayState>(old.engine, old.storage, std::move(layout), dtype, true);
+  auto view =
+      core::make_recycled<ArrayState>(old.engine, old.storage, std::move(layout), dtype, true);
   view->argument_of = old.argument_of;
   return Access::make<Array>(std::move(view));
 }

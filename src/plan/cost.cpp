@@ -5,20 +5,31 @@
 namespace claret::plan {
 namespace {
 
-/// What is left of `budget` after paying for one item of a node. It stops counting below zero.
-int spend(const Dag& dag, NodeId id, int budget) {
-  const Node& node = dag[id];
+/// No limit is as high.
+constexpr int endless_cost = 1 << 16;
+
+/// What one item of a node costs, given the operands that it reads item by item.
+int own_cost(const Node& node) {
   switch (node.kind) {
     case NodeKind::Constant:
-    case NodeKind::Unset: return budget;
+    case NodeKind::Unset: return 0;
     case NodeKind::Reduce:
-    case NodeKind::Primitive: return -1;
-    case NodeKind::Gather: return spend(dag, node.operands[1].node, budget - tuning::gather_cost);
-    case NodeKind::Apply: budget -= core::info(node.op).cost; break;
-    case NodeKind::Call: budget -= node.snippet->cost; break;
-    default: budget -= 1;
+    case NodeKind::Primitive: return endless_cost;
+    case NodeKind::Gather: return tuning::gather_cost;
+    case NodeKind::Apply: return core::info(node.op).cost;
+    case NodeKind::Call: return node.snippet->cost;
+    default: return 1;
   }
-  for (const Operand& operand : node.operands) {
+}
+
+std::span<const Operand> inputs_of(const Node& node) {
+  return std::span(node.operands).subspan(node.kind == NodeKind::Gather ? 1 : 0);
+}
+
+/// What is left of `budget` after paying for one item of a node. It stops counting below zero.
+int spend(const Dag& dag, NodeId id, int budget) {
+  budget -= own_cost(dag[id]);
+  for (const Operand& operand : inputs_of(dag[id])) {
     if (budget >= 0) budget = spend(dag, operand.node, budget);
   }
   return budget;
@@ -66,6 +77,22 @@ bool is_worth_storing(const Dag& dag, NodeId id, const Traits& traits) {
   const std::int64_t enough = core::ceil_div(node.bytes(), tuning::broadcast_repeats);
   std::int64_t budget = tuning::max_ops;
   return input_bytes(dag, id, modest, enough, budget) >= enough;
+}
+
+std::vector<bool> find_costly_residuals(const Dag& dag, const Traits& traits) {
+  std::vector<bool> is_kept(dag.size());
+  // A cost counts from the nearest values that will be in memory.
+  std::vector<int> costs(dag.size());
+  for (NodeId id = 0; id < dag.size(); ++id) {
+    const Node& node = dag[id];
+    int cost = own_cost(node);
+    for (const Operand& operand : inputs_of(node))
+      cost = std::min(cost + costs[operand.node], endless_cost);
+    is_kept[id] = node.is_residual && cost > tuning::derivatives::most_recomputed_cost &&
+                  is_worth_storing(dag, id, traits);
+    costs[id] = is_kept[id] || own_cost(node) == endless_cost ? 1 : cost;
+  }
+  return is_kept;
 }
 
 } // namespace claret::plan

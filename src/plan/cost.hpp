@@ -15,4 +15,7 @@ bool is_too_costly_to_repeat(const Dag& dag, NodeId id);
 /// Whether a pending value that is needed a second time had better be stored.
 bool is_worth_storing(const Dag& dag, NodeId id, const Traits& traits);
 
+/// For each node, whether a backward pass needs it, and had better load it than compute it again.
+std::vector<bool> find_costly_residuals(const Dag& dag, const Traits& traits);
+
 } // namespace claret::plan

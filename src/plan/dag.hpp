@@ -51,6 +51,7 @@ struct Node {
   core::SnippetPtr snippet{};
   std::size_t output = 0;
   bool is_consumed = false;
+  bool is_residual = false;
   std::shared_ptr<const Primitive> primitive{};
   Facts facts{};
 

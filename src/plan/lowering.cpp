@@ -66,9 +66,11 @@ void Lowering::check_broadcasts() {
   for (std::size_t k = visits.size(); k-- > 0;) {
     const Visit& visit = visits[k];
     const std::int64_t count = evaluations(visit.map);
-    if (visit.inlined && count >= tuning::broadcast_items &&
-        count >= tuning::broadcast_repeats * visit.map.distinct_size() &&
-        costs_more_than(dag_, visit.node, tuning::broadcast_cost)) {
+    const std::int64_t repeats = count / visit.map.distinct_size();
+    if (visit.inlined && count >= tuning::broadcast_items && repeats > 1 &&
+        costs_more_than(dag_, visit.node,
+                        repeats >= tuning::broadcast_repeats ? tuning::broadcast_cost
+                                                             : tuning::never_repeated_cost)) {
       refuse(visit.node, Reason::Broadcast);
       return; // This is the topmost, and storing it takes care of those below.
     }

@@ -27,6 +27,7 @@ std::vector<bool> find_recurrences(const Dag& dag) {
 std::vector<Retention> choose_retention(const Request& request, const Traits& traits) {
   const Dag& dag = request.dag;
   const std::vector<bool> recurs = find_recurrences(dag);
+  const std::vector<bool> is_costly_residual = find_costly_residuals(dag, traits);
   // Where a long graph is cut, whatever the program holds would be needed again by the next cut.
   const bool is_cut = std::ranges::count(request.roots, Reason::GraphLimit, &Need::reason) > 0;
   const auto choose = [&](NodeId id) {
@@ -45,8 +46,10 @@ std::vector<Retention> choose_retention(const Request& request, const Traits& tr
         return Retention::Store;
       }
     }
-    return node.kind == NodeKind::Reduce ||
-                   ((node.facts.was_computed || (is_cut && node.facts.is_held)) && is_worth())
+    const bool is_needed_again =
+        (node.facts.was_computed && !node.is_residual) || (is_cut && node.facts.is_held);
+    return node.kind == NodeKind::Reduce || is_costly_residual[id] ||
+                   (is_needed_again && is_worth())
                ? Retention::KeepIfFree
                : Retention::Recompute;
   };

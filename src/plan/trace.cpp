@@ -17,6 +17,14 @@ struct Summary {
   std::uint32_t roots;
 };
 
+/// A pending node's `is_consumed` and `is_residual`. The first makes the second moot.
+enum class Demand : std::uint8_t { None, Consumed, Residual };
+
+Demand demand_for(const graph::Node& node) {
+  if (node.arity == 0) return Demand::None;
+  return node.is_consumed ? Demand::Consumed : node.is_residual ? Demand::Residual : Demand::None;
+}
+
 /// It is followed by the node's shape, its details and its operands.
 struct NodeHeader {
   NodeKind kind;
@@ -28,7 +36,7 @@ struct NodeHeader {
   std::uint8_t literal;
   /// One more than the snippet's output, or 0 if there is no snippet.
   std::uint8_t output;
-  bool is_consumed;
+  Demand demand;
 };
 
 /// Unless the operand is all of its node in that node's shape, its layout follows.
@@ -106,7 +114,8 @@ Request decode(const Trace& trace) {
     node = {.kind = header.kind,
             .type = header.type,
             .op = header.op,
-            .is_consumed = header.is_consumed};
+            .is_consumed = header.demand == Demand::Consumed,
+            .is_residual = header.demand == Demand::Residual};
     if (header.literal > 0) node.literal_at = header.literal - 1;
     node.shape = reader.take_dims(header.rank);
     node.size = core::product(node.shape);
@@ -153,8 +162,7 @@ NodeId Tracer::add(graph::Node& node) {
   words.push_back(word_of(NodeHeader{
       node.kind, node.type, node.op, node.arity, static_cast<std::uint8_t>(node.shape.size()),
       static_cast<std::uint8_t>(node.literal_at ? *node.literal_at + 1 : 0),
-      static_cast<std::uint8_t>(has_snippet ? details->output + 1 : 0),
-      node.is_consumed && node.arity > 0}));
+      static_cast<std::uint8_t>(has_snippet ? details->output + 1 : 0), demand_for(node)}));
   write(node.shape);
   if (has_snippet) trace_.snippets.push_back(details->snippet);
   if (details != nullptr && details->primitive) {

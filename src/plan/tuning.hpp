@@ -100,6 +100,8 @@ constexpr int most_recomputed_cost(std::int64_t items) {
 inline constexpr int broadcast_cost = 11;
 inline constexpr std::int64_t broadcast_repeats = 4;
 inline constexpr std::int64_t broadcast_items = std::int64_t{1} << 18;
+/// With fewer repeats than that, it must be as costly as a power.
+inline constexpr int never_repeated_cost = 40;
 inline constexpr int gather_cost = 8;
 /// A costly value is computed for several views as long as those hardly overlap, as the rows of a
 /// matrix do not. Its code is repeated for each, so their number is limited too.
@@ -334,6 +336,16 @@ inline constexpr std::int64_t least_segment_bytes = std::int64_t{256} << 20;
 inline constexpr std::int64_t segment_share = 4;
 /// With more segments than this, checkpoints lie several apart, and are filled in when needed.
 inline constexpr std::int64_t most_checkpoints = 24;
+/// A backward pass is cut where this many times as much is alive on both sides.
+inline constexpr double waist_depth = 1.5;
+/// A value that lives for more entries than this belongs to no single step.
+inline constexpr std::size_t longest_step = 2048;
+/// More entries than this would make too long a kernel, so they are cut into even runs. Each cut
+/// may move this far to where less is alive.
+inline constexpr std::size_t longest_run = 256;
+inline constexpr std::ptrdiff_t cut_leeway = 8;
+/// A value that a backward pass needs is computed again, unless that costs more than this.
+inline constexpr int most_recomputed_cost = 32;
 
 } // namespace derivatives
 

@@ -9,13 +9,20 @@ namespace {
 
 /// How far back two values that were computed apart are compared, as in `a[a > 0] = a[a > 0] * 2`.
 constexpr int compared_entries = 6;
+constexpr std::size_t least_sweep = 64;
 
 } // namespace
 
 ValueId LogWriter::new_value(std::optional<ValueId> before) {
   const auto value = static_cast<ValueId>(program_.first_values.size());
   program_.first_values.push_back(before ? program_.first_values[*before] : value);
+  makers_.emplace_back();
   return value;
+}
+
+void LogWriter::sweep() {
+  std::erase_if(cells_, [](const auto& entry) { return entry.second.storage.expired(); });
+  next_sweep_ = 2 * cells_.size() + least_sweep;
 }
 
 View LogWriter::view_of(const Array& array) {
@@ -28,7 +35,8 @@ View LogWriter::view_of(const Array& given, const Array& admitted, bool is_uploa
   if (own.layout.size() == 0) return view;
   auto cell = cells_.find(own.storage.get());
   if (cell == cells_.end()) {
-    cell = cells_.emplace(own.storage.get(), Cell{own.storage, own.engine, new_value(), true}).first;
+    cell =
+        cells_.emplace(own.storage.get(), Cell{own.storage, own.engine, new_value(), true}).first;
     const ops::AudienceScope unlogged({});
     const Array whole = ops::whole_storage_of(given);
     program_.inputs.push_back({cell->second.value, is_upload ? whole.copy() : whole, is_upload});
@@ -44,7 +52,9 @@ void LogWriter::add_upload(const Array& array) {
 std::vector<Array> LogWriter::add_entry(ops::Request request) {
   // Counting a selection makes entries of its own, which must come first.
   for (const Array& operand : request.operands) ops::state(operand);
+  if (cells_.size() >= next_sweep_) sweep();
   Entry entry{request.name, std::move(request.operation), {}};
+  entry.operands.reserve(request.operands.size());
   std::vector<Cell*> targets;
   for (std::size_t k = 0; k < request.operands.size(); ++k) {
     Array& operand = request.operands[k];
@@ -70,7 +80,7 @@ std::vector<Array> LogWriter::add_entry(ops::Request request) {
       cells_.emplace(own.storage.get(), Cell{own.storage, own.engine, new_value(), false});
     value = cells_.at(own.storage.get()).value;
     CLARET_ASSERT(*value >= first_result);
-    makers_.emplace(*value, program_.entries.size());
+    makers_[*value] = static_cast<std::uint32_t>(program_.entries.size());
   }
   program_.entries.push_back(std::move(entry));
   return results;
@@ -83,11 +93,9 @@ bool LogWriter::shows_equal(const Array& a, const Array& b) {
 bool LogWriter::are_equal(const View& a, const View& b, int depth) const {
   if (a.dtype != b.dtype || !(a.layout == b.layout)) return false;
   if (a.value == b.value) return true;
-  if (depth == 0 || !a.value || !b.value || !makers_.contains(*a.value) ||
-      !makers_.contains(*b.value))
-    return false;
-  const Entry& left = program_.entries[makers_.at(*a.value)];
-  const Entry& right = program_.entries[makers_.at(*b.value)];
+  if (depth == 0 || !a.value || !b.value || !makers_[*a.value] || !makers_[*b.value]) return false;
+  const Entry& left = program_.entries[*makers_[*a.value]];
+  const Entry& right = program_.entries[*makers_[*b.value]];
   return left.results.size() == 1 && left.operation->equals(*right.operation) &&
          std::ranges::equal(left.operands, right.operands, [&](const View& x, const View& y) {
            return are_equal(x, y, depth - 1);
@@ -95,7 +103,7 @@ bool LogWriter::are_equal(const View& a, const View& b, int depth) const {
 }
 
 std::vector<std::pair<ValueId, Array>> LogWriter::living_values() {
-  std::erase_if(cells_, [](const auto& entry) { return entry.second.storage.expired(); });
+  sweep();
   std::vector<std::pair<ValueId, Array>> living;
   for (const auto& [address, cell] : cells_)
     living.emplace_back(cell.value, ops::whole_of(cell.engine.lock(), cell.storage.lock()));

@@ -51,12 +51,15 @@ private:
 
   View view_of(const Array& given, const Array& admitted, bool is_upload);
   ValueId new_value(std::optional<ValueId> before = {});
+  void sweep();
   bool are_equal(const View& a, const View& b, int depth) const;
 
   Program program_;
   std::unordered_map<const graph::Storage*, Cell> cells_;
+  /// With this many cells, those of dead storages are dropped.
+  std::size_t next_sweep_ = 0;
   /// The entry that has made each value, for those that are results.
-  std::unordered_map<ValueId, std::size_t> makers_;
+  std::vector<std::optional<std::uint32_t>> makers_;
 };
 
 } // namespace claret::transform

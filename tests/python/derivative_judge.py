@@ -41,7 +41,10 @@ def floats_of(function):
 
 
 def pairing(changes, others):
-    return sum(float((np.asarray(a) * np.asarray(b)).real.sum()) for a, b in zip(changes, others, strict=True))
+    return sum(
+        float((np.asarray(a) * np.asarray(b)).real.sum())
+        for a, b in zip(changes, others, strict=True)
+    )
 
 
 def assert_derivatives(function, hosts, reference=None, tolerance=1e-6, seed=0):
@@ -59,7 +62,9 @@ def assert_derivatives(function, hosts, reference=None, tolerance=1e-6, seed=0):
         a, b = np.asarray(a), np.asarray(b)
         wanted = (a - b) / (2 * STEP)
         size = 1 + np.abs(wanted).max(initial=0) + 1e-2 * np.abs(a).max(initial=0)
-        assert_allclose(np.asarray(got), wanted, 0, tolerance * size, equal_nan=False, err_msg="jvp")
+        assert_allclose(
+            np.asarray(got), wanted, 0, tolerance * size, equal_nan=False, err_msg="jvp"
+        )
 
     again, pullback = cr.vjp(flat, *uploaded(hosts))
     for got, wanted in zip(again, results, strict=True):
@@ -82,10 +87,16 @@ def assert_batches(function, hosts, in_axes=None, may_loop=False):
     random, flat = np.random.default_rng(2), floats_of(function)
     in_axes = in_axes or (0,) * len(hosts)
     examples = [
-        [host if axis is None else host + 0.01 * like(random, host) for host, axis in zip(hosts, in_axes, strict=True)]
+        [
+            host if axis is None else host + 0.01 * like(random, host)
+            for host, axis in zip(hosts, in_axes, strict=True)
+        ]
         for _ in range(3)
     ]
-    stacks = [own[0] if axis is None else np.stack(own, axis) for *own, axis in zip(*examples, in_axes, strict=True)]
+    stacks = [
+        own[0] if axis is None else np.stack(own, axis)
+        for *own, axis in zip(*examples, in_axes, strict=True)
+    ]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore" if may_loop else "error", "vmap: runs a loop")
         results = cr.vmap(flat, in_axes)(*uploaded(stacks))

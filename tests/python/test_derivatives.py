@@ -51,7 +51,11 @@ def overwritten_nan(x):
         (lambda x: (x[0] ** cr.arange(4)) @ cr.array([7, 5, 3, 2]), [0], [5]),
         (lambda x: x.prod(1).sum(), [[4, 0, 5], [0, 7, 0]], [[0, 20, 0], [0, 0, 0]]),
         (lambda x: cr.cumprod(x).sum(), [2, 0, 3], [1, 8, 0]),
-        (lambda x: abs(cr.fft.fft(x[:4] + 1j * x[4:])[1]) ** 2, [1, 0, 0, 0, 0, 2, 0, 1], [4, 0, -4, 0, 0, 4, 0, -4]),
+        (
+            lambda x: abs(cr.fft.fft(x[:4] + 1j * x[4:])[1]) ** 2,
+            [1, 0, 0, 0, 0, 2, 0, 1],
+            [4, 0, -4, 0, 0, 4, 0, -4],
+        ),
         (overwritten_nan, [-1, -2, 4], [0, 0, 0.25]),
         (lambda x: cr.log(x)[x > 0].sum(), [0, -1, 4], [0, 0, 0.25]),
         (lambda x: cr.log(x)[[1]].sum() + (1 / x)[1:].max(), [0, 2], [0, 0.25]),
@@ -63,7 +67,9 @@ def test_known_gradients(function, x, wanted):
     x = np.array(x, float)
     assert_allclose(cr.grad(function)(x), wanted, 1e-14, 1e-14)
     units = np.eye(x.size).reshape(-1, *x.shape)
-    assert_allclose([float(cr.jvp(function, [x], [t])[1]) for t in units], np.ravel(wanted), 1e-14, 1e-14)
+    assert_allclose(
+        [float(cr.jvp(function, [x], [t])[1]) for t in units], np.ravel(wanted), 1e-14, 1e-14
+    )
 
 
 def test_complex_numbers_follow_jax():
@@ -158,7 +164,9 @@ def test_branches_loops_and_printing_work():
     def function(x):
         while x < 10:
             x = x * x
-        seen.extend([bool(x), int(x), str(x), f"{x:.1f}", float(cr.stop_gradient(x)), float(cr.floor(x))])
+        seen.extend(
+            [bool(x), int(x), str(x), f"{x:.1f}", float(cr.stop_gradient(x)), float(cr.floor(x))]
+        )
         return x
 
     assert cr.grad(function)(2.0) == 32
@@ -241,7 +249,9 @@ def test_a_users_function_takes_a_users_derivative(which):
 
 def test_a_users_derivative_may_differ_from_the_true_one():
     clipped = cr.custom_vjp(lambda limit, x, y: x, (0,))
-    clipped.defvjp(lambda limit, x, y: (x, None), lambda limit, _, g: (cr.clip(g, -limit, limit), None))
+    clipped.defvjp(
+        lambda limit, x, y: (x, None), lambda limit, _, g: (cr.clip(g, -limit, limit), None)
+    )
     by_x, by_y = cr.grad(lambda x, y: clipped(1, x, y) @ cr.array(X), (0, 1))(X, X)
     assert (by_x.tolist(), by_y.tolist()) == ([0.5, -1, 1], [0, 0, 0])
 
@@ -309,7 +319,9 @@ def test_a_long_loop_keeps_to_a_memory_limit():
             u = u + 0.001 * cr.sin(cr.roll(u, 1)) * cr.roll(u, -1)
         return (u * u).sum()
 
-    u, direction = (cr.array(host, device=queue) for host in np.random.default_rng(0).random((2, 1 << 14)))
+    u, direction = (
+        cr.array(host, device=queue) for host in np.random.default_rng(0).random((2, 1 << 14))
+    )
     assert_allclose(cr.grad(loss)(u) @ direction, cr.jvp(loss, [u], [direction])[1], 1e-10)
     gc.collect()
     assert queue.stats().bytes_in_use <= 2 * u.nbytes + 1024
@@ -317,10 +329,16 @@ def test_a_long_loop_keeps_to_a_memory_limit():
 
 def test_vmap_takes_axes_as_jax_does():
     m = np.arange(12.0).reshape(3, 4)
-    got = cr.vmap(lambda d, s: {"a": d["x"] * s + d["y"], "b": d["x"].sum()}, ({"y": None, "x": 1}, None), {"b": 0, "a": 1})({"x": m, "y": X}, 2)
+    got = cr.vmap(
+        lambda d, s: {"a": d["x"] * s + d["y"], "b": d["x"].sum()},
+        ({"y": None, "x": 1}, None),
+        {"b": 0, "a": 1},
+    )({"x": m, "y": X}, 2)
     assert_array_equal(got["a"], 2 * m + X[:, None])
     assert_array_equal(got["b"], m.sum(0))
-    assert_array_equal(cr.vmap(cr.vmap(cr.multiply, (None, 0)), (0, None))(X, m[0]), np.outer(X, m[0]))
+    assert_array_equal(
+        cr.vmap(cr.vmap(cr.multiply, (None, 0)), (0, None))(X, m[0]), np.outer(X, m[0])
+    )
     assert cr.vmap(lambda x: x[1:].sum())(m[:0]).shape == (0,)
 
 

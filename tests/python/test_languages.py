@@ -31,6 +31,8 @@ ONLY_IN_PYTHON = {
         array asanyarray asarray asarray_chkfinite require from_dlpack frombuffer fromiter""",
     "it calls a Python function": """
         apply_along_axis apply_over_axes fromfunction piecewise vectorize""",
+    "in C++ it is an argument of the function, or the struct that the function returns": """
+        custom_jvp.defjvp custom_vjp.defvjp scipy.optimize.OptimizeResult""",
     "it reads a notation of subscripts, nested lists or strings": """
         block c_ mgrid ogrid r_ scipy.signal.get_window""",
     "it serves a protocol or the types of Python": """

@@ -50,7 +50,10 @@ def after(target, statement, **others):
 
 NAMES = vars(cr) | vars(cr.linalg) | {"after": after, "np": np, "la": cr.linalg, "cr": cr}
 NAMES |= {name: getattr(cr.scipy, name) for name in ("special", "ndimage", "signal", "sparse")}
-NAMES |= {name: getattr(cr, name) for name in ("diagonal", "trace", "cross", "outer", "matmul", "tensordot")}
+NAMES |= {
+    name: getattr(cr, name)
+    for name in ("diagonal", "trace", "cross", "outer", "matmul", "tensordot")
+}
 NAMES |= {"sla": cr.scipy.linalg, "j": np.array([2, 0, 2, 1]), "mask": RANDOM.random((3, 4)) < 0.5}
 
 EXPRESSIONS = """
@@ -128,4 +131,6 @@ def test_batches(case):
     may_loop = bool(LOOPING.search(case))
     assert_batches(function, hosts, may_loop=may_loop)
     for k in range(len(hosts) if len(hosts) > 1 else 0):
-        assert_batches(function, hosts, tuple(-1 if n == k else None for n in range(len(hosts))), may_loop)
+        assert_batches(
+            function, hosts, tuple(-1 if n == k else None for n in range(len(hosts))), may_loop
+        )

@@ -1,12 +1,12 @@
-// What <claret/derivatives.hpp> is made of, for its templates and for bindings. Nothing here is part
-// of the API.
+// What <claret/derivatives.hpp> is made of, for its templates and for bindings. Nothing here is
+// part of the API.
 #pragma once
 
 #include <claret/detail/flat.hpp>
 
 #include <functional>
 
-namespace claret::detail {
+namespace claret::deriving {
 
 using Arrays = std::vector<Array>;
 using ArrayMap = std::function<Arrays(const Arrays&)>;
@@ -115,7 +115,8 @@ auto flattened(Function function, const Argument& like) {
 template <class Function, class... Arguments>
 auto flattened_all(Function function, const Arguments&... like) {
   using All = std::tuple<Kept<Arguments>...>;
-  return flattened([function](All all) { return std::apply(function, std::move(all)); }, All(like...));
+  return flattened([function](All all) { return std::apply(function, std::move(all)); },
+                   All(like...));
 }
 
-} // namespace claret::detail
+} // namespace claret::deriving

@@ -1,7 +1,7 @@
 // Copies, and writes to arrays.
 
-#include "ops/entries.hpp"
 #include "ops/array/assignment.hpp"
+#include "ops/entries.hpp"
 
 #include "core/error.hpp"
 #include "graph/range.hpp"
@@ -76,13 +76,13 @@ Array ops::copy_of(const Array& a, Order order) {
 }
 
 void ops::copy_where(const Array& target, Operand source, Casting casting,
-                const std::optional<Array>& where) {
+                     const std::optional<Array>& where) {
   copyto(target, std::move(source), {casting, where});
 }
 
-void ops::apply_list_into(const char* name, const Array& target, Op op, std::vector<Operand> operands,
-                     const std::optional<Array>& where, std::optional<DType> dtype,
-                     Casting casting) {
+void ops::apply_list_into(const char* name, const Array& target, Op op,
+                          std::vector<Operand> operands, const std::optional<Array>& where,
+                          std::optional<DType> dtype, Casting casting) {
   ops::apply_into(name, op, operands, target, {.where = where, .dtype = dtype, .casting = casting});
 }
 

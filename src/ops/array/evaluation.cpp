@@ -1,5 +1,6 @@
 #include "execute/evaluation.hpp"
-#include "ops/call.hpp"
+#include "execute/loops.hpp"
+#include "ops/entries.hpp"
 #include "ops/logged.hpp"
 
 #include <claret/eval.hpp>
@@ -34,6 +35,11 @@ void eval(const std::vector<Array>& arrays) {
   for_each_queue("eval", arrays, [](detail::Engine& engine, std::span<const graph::NodePtr> nodes) {
     execute::evaluate_unlocking(engine, nodes);
   });
+}
+
+void ops::end_step(const std::vector<Array>& state) {
+  if (is_logging()) return logged("eval", end_step, state);
+  for_each_queue("eval", state, execute::end_step);
 }
 
 std::string explain(const std::vector<Array>& arrays) {

@@ -10,9 +10,9 @@
 #include "ops/checks.hpp"
 #include "ops/logged.hpp"
 
-#include <claret/derivatives.hpp>
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
+#include <claret/derivatives.hpp>
 
 #include <claret/creation.hpp>
 #include <claret/eval.hpp>
@@ -232,7 +232,7 @@ Array::operator bool() const {
   if (dtype().lanes() > 1)
     core::fail<TypeError>("bool: a {} is neither true nor false; reduce its lanes()", dtype());
   core::ItemBytes bytes{};
-  detail::without_gradient(*this).get_item(bytes.data(), dtype());
+  deriving::without_gradient(*this).get_item(bytes.data(), dtype());
   const Scalar value = core::decode(bytes.data(), dtype().scalar_type());
   return value.real() != 0 || value.imag() != 0;
 }

@@ -13,6 +13,7 @@ Array ops::retained(const Array& a) {
   const graph::NodePtr copy = graph::make_copy(call.name(), call.capture(a));
   // It is no stage of a loop, and is no reason to cut one.
   copy->is_retained = copy->is_examined = true;
+  copy->edges[0].node().is_residual = true;
   return call.result(Value::of(copy), a.dtype().lanes());
 }
 
@@ -30,7 +31,7 @@ Array stop_gradient(const Array& a) {
   return ops::is_logging() ? ops::logged("stop_gradient", stop_gradient, a) : a.copy();
 }
 
-Array detail::without_gradient(const Array& a) {
+Array deriving::without_gradient(const Array& a) {
   return ops::derivative_order() > 0 && a.dtype().kind() >= Kind::Real ? stop_gradient(a) : a;
 }
 

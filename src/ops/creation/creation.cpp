@@ -1,7 +1,7 @@
 #include "core/error.hpp"
 #include "execute/known_items.hpp"
-#include "ops/entries.hpp"
 #include "ops/array/assignment.hpp"
+#include "ops/entries.hpp"
 #include "ops/logged.hpp"
 
 #include <claret/creation.hpp>
@@ -101,7 +101,7 @@ Array make_range(const Scalar& start, const Scalar& stop, const Scalar& step,
 } // namespace
 
 Array ops::filled_array(const char* name, const Shape& shape, std::optional<Operand> value,
-           std::optional<DType> wanted, const CreateOptions& options) {
+                        std::optional<DType> wanted, const CreateOptions& options) {
   if (ops::is_logging())
     return ops::logged(name, filled_array, name, shape, std::move(value), wanted, options);
   core::check_shape(name, shape);

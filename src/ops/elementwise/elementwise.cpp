@@ -1,5 +1,5 @@
-#include "ops/entries.hpp"
 #include "ops/elementwise/elementwise.hpp"
+#include "ops/entries.hpp"
 
 #include "core/error.hpp"
 #include "core/variables.hpp"

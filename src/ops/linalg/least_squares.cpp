@@ -56,9 +56,9 @@ std::vector<Array> solve_by_svd(const Array& a, const Array& b, double cutoff) {
 /// Takes the right sides along as it reduces the matrix, and forms no singular vectors.
 std::vector<Array> solve_by_reduction(const Array& a, const Array& b, double cutoff) {
   return run_routine({.routine = Routine::LeastSquares, .cutoff = cutoff}, {a, b},
-                                 {{a.dtype(), {a.shape(1), b.shape(1)}},
-                                  {real_dtype(a), std::min(a.shape(0), a.shape(1))},
-                                  {int32, 1}});
+                     {{a.dtype(), {a.shape(1), b.shape(1)}},
+                      {real_dtype(a), std::min(a.shape(0), a.shape(1))},
+                      {int32, 1}});
 }
 
 } // namespace
@@ -111,7 +111,8 @@ Array ops::pseudo_inverse(const Array& a, const Operand& limit, bool is_relative
   using namespace linalg;
   if (is_logging()) return logged("pinv", pseudo_inverse, a, limit, is_relative);
   const auto [u, values, vh] = svd(a, {.full_matrices = false});
-  const Array counts = is_significant(a, values, is_relative ? Tolerance{.relative = limit} : Tolerance{.absolute = limit});
+  const Array counts = is_significant(
+      a, values, is_relative ? Tolerance{.relative = limit} : Tolerance{.absolute = limit});
   return claret::matmul(adjoint(vh), divide_rows(adjoint(u), values, counts));
 }
 

@@ -1,7 +1,7 @@
 // Joining arrays, and differences between neighbours.
 
-#include "ops/entries.hpp"
 #include "ops/compose.hpp"
+#include "ops/entries.hpp"
 
 namespace claret {
 

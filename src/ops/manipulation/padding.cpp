@@ -1,7 +1,7 @@
 // Adding items around the edges of an array.
 
-#include "ops/entries.hpp"
 #include "ops/manipulation/padding.hpp"
+#include "ops/entries.hpp"
 
 #include "ops/indexing/gather_scatter.hpp"
 

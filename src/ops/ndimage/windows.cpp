@@ -1,5 +1,5 @@
-#include "ops/entries.hpp"
 #include "ops/ndimage/windows.hpp"
+#include "ops/entries.hpp"
 
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/manipulation/padding.hpp"

@@ -1,5 +1,5 @@
-#include "ops/entries.hpp"
 #include "ops/reduction/reduction.hpp"
+#include "ops/entries.hpp"
 
 #include "core/error.hpp"
 #include "ops/indexing/masks.hpp"
@@ -173,7 +173,8 @@ using Form = ops::ReductionForm;
 Array reduced(const char* name, Form form, const core::Combiner& combine, Array a, const Axes& axes,
               const ReduceOptions& options) {
   const auto where = options.where != nullptr ? std::optional(*options.where) : std::nullopt;
-  return ops::reduce_in_form(name, form, combine, std::move(a), axes, options.keepdims, options.dtype, options.initial, where);
+  return ops::reduce_in_form(name, form, combine, std::move(a), axes, options.keepdims,
+                             options.dtype, options.initial, where);
 }
 
 /// The uncounted selection that is reduced to one item, if that is what is asked for.
@@ -195,11 +196,12 @@ Array total_of(const char* name, Op combine, bool neutral, Array a, const Axes& 
 } // namespace
 
 Array ops::reduce_in_form(const char* name, Form form, const core::Combiner& combine, Array a,
-                     const Axes& axes, bool keeps_axes, std::optional<DType> dtype,
-                     const std::optional<Scalar>& initial, const std::optional<Array>& where) {
+                          const Axes& axes, bool keeps_axes, std::optional<DType> dtype,
+                          const std::optional<Scalar>& initial, const std::optional<Array>& where) {
   if (is_logging()) {
- return logged(name, reduce_in_form, name, form, combine, std::move(a), axes, keeps_axes, dtype, initial, where);
-}
+    return logged(name, reduce_in_form, name, form, combine, std::move(a), axes, keeps_axes, dtype,
+                  initial, where);
+  }
   const ReduceOptions options{keeps_axes, dtype, initial, 0, where ? &*where : nullptr};
   Reducer reducer(name, std::move(a), axes, options);
   if (form == Form::Mean) return reducer.mean();

@@ -1,7 +1,7 @@
 // Recursive filters. The numerator is a convolution, and the denominator a recurrence from rest.
 
-#include "ops/entries.hpp"
 #include "ops/checks.hpp"
+#include "ops/entries.hpp"
 #include "ops/manipulation/padding.hpp"
 #include "ops/ndimage/windows.hpp"
 

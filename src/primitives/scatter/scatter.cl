@@ -50,3 +50,15 @@ kernel void scatter(PARAMETERS MAPS) {
     }
   }
 }
+
+// One task takes all the entries, which need not be sorted.
+kernel void scatter_in_turn(PARAMETERS MAPS) {
+  FOR_TASKS(column, width) {
+    for (X k = 0; k < count; ++k) {
+      const X place = PLACE(k);
+      if (place == NOWHERE) continue;
+      const X at = place + COLUMN(column);
+      write_T(target, at, 1, op(read_T(target, at), VALUE(k)));
+    }
+  }
+}

@@ -2,6 +2,7 @@
 // their own order. That makes the last write win, as in NumPy, and sums repeat from run to run.
 // Only the last launch writes to the target, so a failure leaves that as it was.
 
+#include "primitives/scatter/atomic_scatter.hpp"
 #include "primitives/sort/sort.hpp"
 
 #include <algorithm>
@@ -10,7 +11,6 @@ namespace claret::primitives {
 namespace {
 
 constexpr const char* scatter_source =
-#include "primitives/scatter/atomic_scatter.hpp"
 #include "scatter.cl.inc"
     ;
 
@@ -41,9 +41,11 @@ public:
     const plan::Input& values = invocation.inputs[3];
     const Type index = places.type;
     const std::int64_t width = columns.layout.size();
-    const std::int64_t span = own_.any_order ? 1 : tuning::primitives::scatter_span;
-
     std::int64_t count = places.layout.size();
+    const bool in_turn = width == 1 && goes_in_turn(values.type, invocation.traits);
+    const std::int64_t span = in_turn          ? count
+                              : own_.any_order ? 1
+                                               : tuning::primitives::scatter_span;
     const bool sorts = !own_.any_order && count > span;
     if (sorts && try_atomic_scatter(invocation, own_)) return;
     std::vector<Level> levels{
@@ -80,10 +82,19 @@ public:
     for (std::size_t level = 0; level < top; ++level) launch("lift", level, no_buffer);
     for (std::size_t level = top; level > 0; --level)
       launch("scatter", level, levels[level].values);
-    launch("scatter", 0, invocation.output);
+    launch(in_turn ? "scatter_in_turn" : "scatter", 0, invocation.output);
   }
 
 private:
+  /// One core of a CPU takes all the entries in turn sooner than all cores could sort them. Floats
+  /// of less than double precision need the sort's tree to stay accurate.
+  bool goes_in_turn(Type type, const plan::Traits& traits) const {
+    const Type part = core::real_part(type);
+    const bool rounds =
+        core::is_inexact(part) && part != Type::Float64 && own_.combine != core::Op::second;
+    return !traits.gpu_schedule && !rounds && !own_.any_order;
+  }
+
   /// The entries that one launch takes.
   struct Level {
     std::int64_t count = 0;

@@ -5,7 +5,7 @@
 #include "transform/levels/differentiator.hpp"
 #include "transform/rules/tie.hpp"
 
-namespace claret::detail {
+namespace claret::deriving {
 namespace {
 
 using namespace transform;
@@ -13,7 +13,8 @@ using namespace transform;
 std::optional<std::uint64_t> level_for(const Arrays& arguments) {
   for (const Level* level = Level::innermost(); level != nullptr; level = level->outer()) {
     const auto is_active = [&](const Array& a) { return level->is_active(a); };
-    if (dynamic_cast<const Differentiator*>(level) != nullptr && std::ranges::any_of(arguments, is_active))
+    if (dynamic_cast<const Differentiator*>(level) != nullptr &&
+        std::ranges::any_of(arguments, is_active))
       return level->serial();
   }
   return std::nullopt;
@@ -22,7 +23,8 @@ std::optional<std::uint64_t> level_for(const Arrays& arguments) {
 /// Copies that are constants for one level. A write to them would be lost, so none is allowed.
 Arrays detached(const Arrays& arguments, std::uint64_t level) {
   Arrays copies = tied(arguments, {}, std::make_shared<Tie>(Tie{level}));
-  for (Array& copy : copies) copy = ops::view_of(copy, ops::state(copy).layout, copy.dtype(), false);
+  for (Array& copy : copies)
+    copy = ops::view_of(copy, ops::state(copy).layout, copy.dtype(), false);
   return copies;
 }
 
@@ -43,7 +45,8 @@ Arrays conjugated_all(Arrays arrays) {
 /// Zeros of an inexact dtype, which a change of each array can be.
 Arrays no_changes(const Arrays& arrays) {
   Arrays changes;
-  for (const Array& a : arrays) changes.push_back(zeros(a.shape(), ops::inexact_dtype(a), a.queue()));
+  for (const Array& a : arrays)
+    changes.push_back(zeros(a.shape(), ops::inexact_dtype(a), a.queue()));
   return changes;
 }
 
@@ -52,7 +55,8 @@ Arrays checked(const char* name, Arrays changes, const Arrays& like) {
   const auto shape_of = [](const Array& a) { return a.shape(); };
   if (!std::ranges::equal(changes, like, {}, shape_of, shape_of)) {
     core::fail<ValueError>("{}: the derivative must give {} arrays, with the shapes of those that "
-                           "they belong to", name, like.size());
+                           "they belong to",
+                           name, like.size());
   }
   return changes;
 }
@@ -64,7 +68,8 @@ Arrays transposed(const ArrayMap& linear, const Arrays& like, const Arrays& othe
 
 } // namespace
 
-Arrays call_with_jvp(const ArrayMap& function, const ArrayMap& derivative, const Arrays& arguments) {
+Arrays call_with_jvp(const ArrayMap& function, const ArrayMap& derivative,
+                     const Arrays& arguments) {
   const std::optional<std::uint64_t> level = level_for(arguments);
   if (!level) return function(arguments);
   const Arrays constants = detached(arguments, *level);
@@ -73,7 +78,8 @@ Arrays call_with_jvp(const ArrayMap& function, const ArrayMap& derivative, const
   const std::size_t count = arguments.size();
   const std::size_t sources = count + results.size();
   const auto push = [=](const Arrays& all) {
-    return checked("custom_jvp", derivative(joined(part(all, 0, count), part(all, sources, all.size()))),
+    return checked("custom_jvp",
+                   derivative(joined(part(all, 0, count), part(all, sources, all.size()))),
                    part(all, count, sources));
   };
   const auto pull = [=](const Arrays& all) {
@@ -81,10 +87,12 @@ Arrays call_with_jvp(const ArrayMap& function, const ArrayMap& derivative, const
     return transposed([&](const Arrays& tangents) { return push(joined(point, tangents)); },
                       part(all, 0, count), part(all, sources, all.size()));
   };
-  return tied(results, joined(arguments, results), std::make_shared<Tie>(Tie{level, count, push, pull}));
+  return tied(results, joined(arguments, results),
+              std::make_shared<Tie>(Tie{level, count, push, pull}));
 }
 
-Arrays call_with_vjp(const ArrayMap& function, const std::function<Forwarded(const Arrays&)>& forward,
+Arrays call_with_vjp(const ArrayMap& function,
+                     const std::function<Forwarded(const Arrays&)>& forward,
                      const Arrays& arguments) {
   const std::optional<std::uint64_t> level = level_for(arguments);
   if (!level) return function(arguments);
@@ -95,7 +103,8 @@ Arrays call_with_vjp(const ArrayMap& function, const std::function<Forwarded(con
   const std::size_t sources = middle + half.residuals.size();
   const auto pull = [=, backward = half.backward](const Arrays& all) {
     const Arrays cotangents = conjugated_all(part(all, sources, all.size()));
-    return conjugated_all(checked("custom_vjp", backward(joined(part(all, middle, sources), cotangents)),
+    return conjugated_all(checked("custom_vjp",
+                                  backward(joined(part(all, middle, sources), cotangents)),
                                   part(all, 0, count)));
   };
   const auto push = [=](const Arrays& all) {
@@ -109,8 +118,9 @@ Arrays call_with_vjp(const ArrayMap& function, const std::function<Forwarded(con
 
 void keep_checkpoint() {
   for (Level* level = Level::innermost(); level != nullptr; level = level->outer()) {
-    if (auto* const differentiator = dynamic_cast<Differentiator*>(level)) differentiator->keep_checkpoint();
+    if (auto* const differentiator = dynamic_cast<Differentiator*>(level))
+      differentiator->keep_checkpoint();
   }
 }
 
-} // namespace claret::detail
+} // namespace claret::deriving

@@ -5,7 +5,7 @@
 #include "transform/levels/forward.hpp"
 #include "transform/levels/reverse.hpp"
 
-namespace claret::detail {
+namespace claret::deriving {
 namespace {
 
 using namespace transform;
@@ -19,7 +19,8 @@ void require_inexact(const char* name, const Arrays& primals) {
   for (const Array& primal : primals) {
     if (is_inexact(primal) && primal.dtype().lanes() == 1) continue;
     core::fail<TypeError>("{}: takes derivatives by floats or complex numbers, not by {}; cast it "
-                          "with astype()", name, primal.dtype());
+                          "with astype()",
+                          name, primal.dtype());
   }
 }
 
@@ -50,7 +51,8 @@ public:
   /// With zeros for those that are unbound.
   Arrays filled(Arrays changes) const {
     for (std::size_t k = 0; k < changes.size(); ++k) {
-      if (!is_bound(changes[k])) changes[k] = zeros(forms_[k].shape, forms_[k].dtype, forms_[k].queue);
+      if (!is_bound(changes[k]))
+        changes[k] = zeros(forms_[k].shape, forms_[k].dtype, forms_[k].queue);
     }
     return changes;
   }
@@ -82,14 +84,16 @@ std::int64_t items_in(const Arrays& arrays) {
 }
 
 /// Applies a linear function to each unit vector of the space that these arrays span together. The
-/// result for arrays i and j is at [i][j], and has the axes of the first before those of the second.
+/// result for arrays i and j is at [i][j], and has the axes of the first before those of the
+/// second.
 std::vector<Arrays> blocks_of(const ArrayMap& function, const Arrays& like) {
   const std::int64_t count = items_in(like);
   Arrays basis;
   std::int64_t first = 0;
   for (const Array& own : like) {
-    basis.push_back(eye(count, {.columns = own.size(), .k = -first, .dtype = own.dtype(), .queue = own.queue()})
-                        .reshape(core::joined(count, own.shape())));
+    basis.push_back(
+        eye(count, {.columns = own.size(), .k = -first, .dtype = own.dtype(), .queue = own.queue()})
+            .reshape(core::joined(count, own.shape())));
     first += own.size();
   }
   const Arrays images = vmap(function, basis, {});
@@ -98,8 +102,10 @@ std::vector<Arrays> blocks_of(const ArrayMap& function, const Arrays& like) {
   for (const Array& own : like) {
     blocks.emplace_back();
     for (const Array& image : images) {
-      blocks.back().push_back(image(slice(first, first + own.size()))
-                                  .reshape(core::joined(own.shape(), core::part(image.shape(), 1, ops::rank_of(image)))));
+      blocks.back().push_back(
+          image(slice(first, first + own.size()))
+              .reshape(
+                  core::joined(own.shape(), core::part(image.shape(), 1, ops::rank_of(image)))));
     }
     first += own.size();
   }
@@ -115,11 +121,13 @@ Array with_axes_rotated(const Array& a, std::size_t count) {
 
 } // namespace
 
-std::pair<Arrays, Arrays> jvp(const ArrayMap& function, const Arrays& primals, const Arrays& tangents) {
+std::pair<Arrays, Arrays> jvp(const ArrayMap& function, const Arrays& primals,
+                              const Arrays& tangents) {
   require_inexact("jvp", primals);
   if (tangents.size() != primals.size())
     core::fail<ValueError>("jvp: needs {} tangents, not {}", primals.size(), tangents.size());
-  auto [results, pushed] = push_forward("jvp", function, primals, Forms(primals).admit("jvp", "tangent", tangents));
+  auto [results, pushed] =
+      push_forward("jvp", function, primals, Forms(primals).admit("jvp", "tangent", tangents));
   return {results, Forms(results).filled(std::move(pushed))};
 }
 
@@ -127,8 +135,10 @@ std::pair<Arrays, ArrayMap> vjp(const ArrayMap& function, const Arrays& primals)
   const auto linearization = std::make_shared<Linearization>(linearize("vjp", function, primals));
   linearization->freeze();
   Arrays results = linearization->take_results();
-  auto pull = [linearization, inputs = Forms(primals), outputs = Forms(results)](const Arrays& given) {
-    return inputs.filled(conjugates(linearization->pull(conjugates(outputs.admit("vjp", "cotangent", given)))));
+  auto pull = [linearization, inputs = Forms(primals),
+               outputs = Forms(results)](const Arrays& given) {
+    return inputs.filled(
+        conjugates(linearization->pull(conjugates(outputs.admit("vjp", "cotangent", given)))));
   };
   return {std::move(results), std::move(pull)};
 }
@@ -141,7 +151,8 @@ std::pair<Arrays, Arrays> value_and_grad(const ArrayMap& function, const Arrays&
   const Array& value = results[0];
   if (value.ndim() > 0) {
     core::fail<TypeError>("grad: the function must return one number, not shape {}; sum it, or use "
-                          "jacobian()", value.shape());
+                          "jacobian()",
+                          value.shape());
   }
   if (!is_inexact(value) || (is_complex(value) && !is_holomorphic)) {
     core::fail<TypeError>("grad: the function must return a real float, not {}{}", value.dtype(),
@@ -154,16 +165,19 @@ std::pair<Arrays, Arrays> value_and_grad(const ArrayMap& function, const Arrays&
 std::pair<Arrays, Arrays> jacobian(const ArrayMap& function, const Arrays& primals,
                                    const std::function<std::size_t()>& count, bool is_holomorphic) {
   const std::pair<Arrays, ArrayMap> both = vjp(function, primals);
-  const Arrays outputs(both.first.begin(), both.first.begin() + Int(count ? count() : both.first.size()).value);
+  const Arrays outputs(both.first.begin(),
+                       both.first.begin() + Int(count ? count() : both.first.size()).value);
   require_inexact("jacobian", outputs);
   const bool has_rows = is_holomorphic || std::ranges::none_of(outputs, is_complex);
   const bool has_columns = is_holomorphic || std::ranges::none_of(primals, is_complex);
   if (!has_rows && !has_columns)
-    throw TypeError("jacobian: a complex function of complex numbers has none unless it is holomorphic");
+    throw TypeError(
+        "jacobian: a complex function of complex numbers has none unless it is holomorphic");
   Arrays blocks;
   if (outputs.empty() || primals.empty()) return {both.first, blocks};
   if (has_rows && (!has_columns || items_in(outputs) <= items_in(primals))) {
-    for (const Arrays& row : blocks_of(both.second, outputs)) blocks.insert(blocks.end(), row.begin(), row.end());
+    for (const Arrays& row : blocks_of(both.second, outputs))
+      blocks.insert(blocks.end(), row.begin(), row.end());
     return {both.first, blocks};
   }
   // The transpose of the backward pass goes forward, without another call of the function.
@@ -176,4 +190,4 @@ std::pair<Arrays, Arrays> jacobian(const ArrayMap& function, const Arrays& prima
   return {both.first, blocks};
 }
 
-} // namespace claret::detail
+} // namespace claret::deriving

@@ -10,8 +10,9 @@ namespace {
 void require_constants(const Arrays& arrays) {
   if (std::ranges::none_of(arrays, [](const Array& a) { return is_inexact(a) && a.size() > 0; }))
     return;
-  core::fail<TypeError>("this: has no derivative; pass it a stop_gradient() of its operands, or give "
-                        "it one with custom_jvp() or custom_vjp()");
+  core::fail<TypeError>(
+      "this: has no derivative; pass it a stop_gradient() of its operands, or give "
+      "it one with custom_jvp() or custom_vjp()");
 }
 
 /// Pulls the cotangents back through a function of the wanted operands, at the point `at`.
@@ -41,7 +42,9 @@ Rule derivative_rule(const ops::Operation& operation, std::uint64_t level) {
     rule.push = [same = rule.equivalent](const Site& site, const Arrays& tangents) {
       return push_forward("jvp", same, site.operands, tangents).second;
     };
-    rule.pull = [same = rule.equivalent](const Pull& pull) { pull_through(pull, pull.operands, same); };
+    rule.pull = [same = rule.equivalent](const Pull& pull) {
+      pull_through(pull, pull.operands, same);
+    };
   } else if (rule.push && !rule.pull) {
     rule.pull = [push = rule.push](const Pull& pull) { transpose(push, pull); };
   }
@@ -54,8 +57,9 @@ bool Differentiator::is_active(const Array& array) const {
   if (array.dtype().lanes() > 1)
     core::fail<TypeError>("{}: {} has no derivative; use its lanes()", name(), array.dtype());
   if (core::real_part(array.dtype().scalar_type()) != own->type) {
-    core::fail<TypeError>("{}: a view of {} items as {} has no derivative; view their stop_gradient()",
-                          name(), own->type, array.dtype());
+    core::fail<TypeError>(
+        "{}: a view of {} items as {} has no derivative; view their stop_gradient()", name(),
+        own->type, array.dtype());
   }
   return true;
 }
@@ -63,7 +67,8 @@ bool Differentiator::is_active(const Array& array) const {
 void Differentiator::note_read(const char* name, const Array& array, const char* problem) {
   if (is_active(array)) {
     core::fail<TypeError>("{}: the array has a gradient, which cannot follow its items out of "
-                          "Claret; use stop_gradient() of it, or compute with the array itself", name);
+                          "Claret; use stop_gradient() of it, or compute with the array itself",
+                          name);
   }
   Level::note_read(name, array, problem);
 }
@@ -82,7 +87,8 @@ Arrays Differentiator::transform(ops::Request request, const Flags& is_active) {
   }
   if (std::ranges::count(is_active, true) == 0 || (targets.empty() && !request.targets.empty()))
     return perform_constant(std::move(request));
-  const std::shared_ptr<const ops::Operation> operation = request.operation; // the rule refers to it
+  const std::shared_ptr<const ops::Operation> operation =
+      request.operation; // the rule refers to it
   const Rule rule = derivative_rule(*operation, serial());
   if (rule.rewrite) return reenter([&] { return rule.rewrite(request.operands); });
   if (rule.is_flat) return perform_constant(std::move(request));

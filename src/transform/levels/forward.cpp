@@ -32,7 +32,9 @@ private:
     if (!is_bound(tangent) || !is_inexact(array) || array.size() == 0) return;
     if (array.dtype().kind() == Kind::Real) tangent = real(tangent);
     if (array.is_contiguous()) {
-      mark(array).shadow = broadcast_to(tangent.reshape(fitted(tangent.shape(), array)), array.shape()).astype(array.dtype());
+      mark(array).shadow =
+          broadcast_to(tangent.reshape(fitted(tangent.shape(), array)), array.shape())
+              .astype(array.dtype());
     } else {
       mark(array).shadow = empty_like(ops::whole_storage_of(array));
       tangent_of(array).assign(std::move(tangent));
@@ -41,7 +43,8 @@ private:
 
   /// A shape without the leading axes of extent 1 that an assignment would drop.
   static Shape fitted(const Shape& shape, const Array& array) {
-    return core::part(shape, shape.size() - std::min(shape.size(), ops::rank_of(array)), shape.size());
+    return core::part(shape, shape.size() - std::min(shape.size(), ops::rank_of(array)),
+                      shape.size());
   }
 
   Arrays perform_constant(ops::Request request) override {
@@ -49,7 +52,8 @@ private:
   }
 
   Arrays differentiate(ops::Request request, const Flags& is_active, const Rule& rule) override {
-    const Site site{*request.operation, request.operands, perform(*request.operation, request.operands)};
+    const Site site{*request.operation, request.operands,
+                    perform(*request.operation, request.operands)};
     const bool writes = !request.targets.empty();
     if (writes && ends_activity(request, is_active, rule)) {
       unmark(site.operands[0]);

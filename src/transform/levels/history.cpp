@@ -2,6 +2,7 @@
 
 #include "plan/tuning.hpp"
 #include "transform/levels/differentiator.hpp"
+#include "transform/levels/waists.hpp"
 
 #include <map>
 
@@ -40,9 +41,13 @@ private:
     if (found == values_.end()) {
       const auto kept = history_.inputs.find(*view.value);
       const auto& inputs = history_.program.inputs;
-      found = values_.emplace(*view.value, kept != history_.inputs.end()
-                                               ? kept->second.recall()
-                                               : std::ranges::lower_bound(inputs, *view.value, {}, &Input::value)->whole).first;
+      found = values_
+                  .emplace(
+                      *view.value,
+                      kept != history_.inputs.end()
+                          ? kept->second.recall()
+                          : std::ranges::lower_bound(inputs, *view.value, {}, &Input::value)->whole)
+                  .first;
     }
     return ops::view_into(found->second, view.layout, view.dtype);
   }
@@ -60,7 +65,8 @@ private:
       operands.push_back(array_for(view, history_.program.inputs.front().whole.queue()));
       is_active.push_back(view.value && history_.is_active_value[*view.value]);
     }
-    for (const auto& [before, after] : entry.writes) keep(after, std::move(values_.extract(before).mapped()));
+    for (const auto& [before, after] : entry.writes)
+      keep(after, std::move(values_.extract(before).mapped()));
     for (const View& view : entry.operands) {
       if (view.value && last_uses_[*view.value] == position_) values_.erase(*view.value);
     }
@@ -82,14 +88,17 @@ private:
 
 class BackwardPass {
 public:
-  BackwardPass(History& history, Adjoints& adjoints) : history_(history), adjoints_(adjoints) {}
+  BackwardPass(History& history, Adjoints& adjoints)
+      : history_(history), adjoints_(adjoints), last_uses_(last_uses(history.program, {})),
+        is_waist_(find_waists(history, last_uses_)) {}
 
   void run(bool consumes) {
-    std::vector<Checkpoint> checkpoints = consumes ? std::move(history_.checkpoints) : history_.checkpoints;
+    std::vector<Checkpoint> checkpoints =
+        consumes ? std::move(history_.checkpoints) : history_.checkpoints;
     const std::size_t last = checkpoints.back().segment;
     checkpoints.pop_back();
-    pull(consumes ? std::move(history_.steps) : history_.steps, history_.segments[last], history_.program.entries.size());
-    if (last > 0) last_uses_ = last_uses(history_.program, {});
+    pull(consumes ? std::move(history_.steps) : history_.steps, history_.segments[last],
+         history_.program.entries.size());
     reverse(std::move(checkpoints), last);
   }
 
@@ -100,7 +109,8 @@ private:
       const std::size_t first = checkpoints.back().segment;
       auto replay = std::make_unique<Replay>(history_, last_uses_, checkpoints.back());
       if (end - first > 1) {
-        const auto stride = static_cast<std::size_t>(core::ceil_div(Int(end - first).value, plan::tuning::derivatives::most_checkpoints));
+        const auto stride = static_cast<std::size_t>(
+            core::ceil_div(Int(end - first).value, plan::tuning::derivatives::most_checkpoints));
         for (std::size_t next = first + stride; next < end; next += stride) {
           replay->run_to(next, nullptr);
           checkpoints.push_back(replay->checkpoint(next));
@@ -128,6 +138,7 @@ private:
       for (const std::optional<ValueId> result : entry.results) {
         if (result) adjoints_.drop(*result);
       }
+      if (is_waist_[position]) adjoints_.end_step();
     }
   }
 
@@ -143,13 +154,18 @@ private:
     };
     const core::Caller caller(entry.name);
     derivative_rule(*entry.operation, history_.level)
-        .pull({{*entry.operation, recall(std::move(step.operands)), recall(std::move(step.results))},
-               std::move(cotangents), entry, step.is_active, adjoints_});
+        .pull(
+            {{*entry.operation, recall(std::move(step.operands)), recall(std::move(step.results))},
+             std::move(cotangents),
+             entry,
+             step.is_active,
+             adjoints_});
   }
 
   History& history_;
   Adjoints& adjoints_;
   std::vector<std::size_t> last_uses_;
+  Flags is_waist_;
 };
 
 } // namespace
@@ -184,7 +200,8 @@ Step::Step(std::size_t place, const Arrays& arrays, Flags flags, const Rule& rul
 void Step::keep_results(const Entry& entry, const Arrays& arrays, const Rule& rule) {
   for (std::size_t k = 0; k < arrays.size(); ++k) {
     results.push_back(rule.needs_results ? Residual(arrays[k]) : Residual());
-    result_views.push_back({entry.results[k], ops::state(arrays[k]).layout, arrays[k].dtype(), true, false});
+    result_views.push_back(
+        {entry.results[k], ops::state(arrays[k]).layout, arrays[k].dtype(), true, false});
   }
 }
 

@@ -77,7 +77,8 @@ void Level::note_access(const Array& array, bool writes) {
                           may_share_memory(argument.given, array);
     if ((is_own && argument.is_own_stale) || (is_given && argument.is_own_written)) {
       core::fail<ValueError>("{}: the function writes to an argument that it also reaches in "
-                             "another way, and then uses it; pass a copy()", name_);
+                             "another way, and then uses it; pass a copy()",
+                             name_);
     }
     if (!writes) continue;
     argument.is_own_stale = argument.is_own_stale || is_given;

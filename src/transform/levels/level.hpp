@@ -18,7 +18,7 @@ struct claret::graph::Mark {
 
 namespace claret::transform {
 
-using detail::ArrayMap;
+using deriving::ArrayMap;
 using graph::Mark;
 
 class Level : public ops::Logger {

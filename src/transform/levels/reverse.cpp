@@ -34,14 +34,16 @@ public:
 
   bool is_full() const {
     return std::min(needed_, stored_) >
-           std::min(std::max(limits::least_segment_bytes, limits::arrays_per_segment * largest_), room_);
+           std::min(std::max(limits::least_segment_bytes, limits::arrays_per_segment * largest_),
+                    room_);
   }
 
 private:
   /// Sums of these cannot overflow.
   static std::int64_t size_of(const Array& array) {
     constexpr std::int64_t most = std::int64_t{1} << 40;
-    return std::min(ops::state(array).layout.distinct_size(), most / array.itemsize()) * array.itemsize();
+    return std::min(ops::state(array).layout.distinct_size(), most / array.itemsize()) *
+           array.itemsize();
   }
 
   std::int64_t needed_ = 0;
@@ -94,9 +96,10 @@ private:
     flags.resize(std::max<std::size_t>(flags.size(), value + 1));
     flags[value] = true;
     const ValueId first = program().first_values[value];
-    if (history_.extents.contains(first)) return;
+    history_.extents.resize(flags.size());
+    if (history_.extents[first]) return;
     const Array whole = ops::whole_storage_of(array);
-    history_.extents.emplace(first, Extent{whole.shape(), whole.dtype()});
+    history_.extents[first] = {whole.shape(), whole.dtype()};
   }
 
   bool is_input(ValueId value) const {
@@ -124,7 +127,8 @@ private:
     for (const std::size_t target : request.targets) {
       const Array& array = request.operands[target];
       const std::optional<ValueId> value = view_of(array).value;
-      if (value && is_input(*value)) history_.inputs.try_emplace(*value, ops::whole_storage_of(array));
+      if (value && is_input(*value))
+        history_.inputs.try_emplace(*value, ops::whole_storage_of(array));
     }
   }
 
@@ -191,7 +195,8 @@ Linearization::Linearization(const char* name, const ArrayMap& function, Arrays 
 
 void Linearization::freeze() {
   if (history_.segments.size() == 1) return history_.program.inputs.clear();
-  for (const Input& input : history_.program.inputs) history_.inputs.try_emplace(input.value, input.whole);
+  for (const Input& input : history_.program.inputs)
+    history_.inputs.try_emplace(input.value, input.whole);
 }
 
 Arrays Linearization::pull(const Arrays& cotangents, bool consumes) {

@@ -1,8 +1,8 @@
 // The public iterative solvers, which are differentiated at their solutions.
 //
-// If x solves a x = b, a change of the residual b - a x moves it by the solution for that change. So
-// x is found where no level can see it, and is then tied to its residual by the inverse of a. Each
-// such tie makes one more order of derivative right.
+// If x solves a x = b, a change of the residual b - a x moves it by the solution for that change.
+// So x is found where no level can see it, and is then tied to its residual by the inverse of a.
+// Each such tie makes one more order of derivative right.
 
 #include "ops/linalg/stacks.hpp"
 #include "ops/sparse/iteration.hpp"
@@ -11,7 +11,7 @@
 namespace claret::sparse {
 namespace {
 
-using detail::Arrays;
+using deriving::Arrays;
 using ops::conjugated;
 using transform::Tie;
 
@@ -32,8 +32,8 @@ void announce(const Array& items) {
 /// An operator with both products, which no later write to its arrays can change.
 Operator frozen(const Operator::Product& product, const Array& like) {
   const auto function = [&](const Arrays& x) { return Arrays{product(x[0]).reshape(like.size())}; };
-  const detail::ArrayMap transposed = detail::vjp(function, {zeros_like(like)}).second;
-  const detail::ArrayMap plain = detail::vjp(transposed, {zeros_like(like)}).second;
+  const deriving::ArrayMap transposed = deriving::vjp(function, {zeros_like(like)}).second;
+  const deriving::ArrayMap plain = deriving::vjp(transposed, {zeros_like(like)}).second;
   return {{like.size(), like.size()},
           like.dtype(),
           [plain](const Array& x) { return plain({x})[0]; },
@@ -46,7 +46,8 @@ struct Inverse {
     Inverse other{method, a.adjoint(), options};
     std::optional<Operator>& preconditioner = other.options.preconditioner;
     if (preconditioner && method != iterate_cg)
-      preconditioner = preconditioner->rmatvec ? std::optional(preconditioner->adjoint()) : std::nullopt;
+      preconditioner =
+          preconditioner->rmatvec ? std::optional(preconditioner->adjoint()) : std::nullopt;
     return other;
   }
 
@@ -54,7 +55,8 @@ struct Inverse {
     announce(side);
     const Solution found = unseen([&] { return method(a, side, options); });
     if (found.info != 0)
-      core::fail<LinAlgError>("solver: its derivative has not converged; allow more steps or a larger rtol");
+      core::fail<LinAlgError>(
+          "solver: its derivative has not converged; allow more steps or a larger rtol");
     return tie(found.x, side);
   }
 
@@ -62,7 +64,8 @@ struct Inverse {
   Array tie(const Array& x, const Array& source) const {
     const auto push = [own = *this](const Arrays& all) { return Arrays{own(all[1])}; };
     const auto pull = [own = *this](const Arrays& all) { return Arrays{own.adjoint()(all[1])}; };
-    return transform::tied({x}, {source}, std::make_shared<Tie>(Tie{std::nullopt, 1, push, pull}))[0];
+    return transform::tied({x}, {source},
+                           std::make_shared<Tie>(Tie{std::nullopt, 1, push, pull}))[0];
   }
 
   Method method;
@@ -116,7 +119,8 @@ LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options)
   const std::int64_t rows = a.shape[0];
   const std::int64_t unknowns = a.shape[1];
   if (rows < unknowns && options.damp == 0)
-    core::fail<TypeError>("lsqr: has no derivative with fewer rows than unknowns, unless it is damped");
+    core::fail<TypeError>(
+        "lsqr: has no derivative with fewer rows than unknowns, unless it is damped");
   const double damping = options.damp * options.damp;
   const auto product = [&](const Array& x) {
     return apply(a.rmatvec, apply(a.matvec, x, rows), unknowns) + damping * x;

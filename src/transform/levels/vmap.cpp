@@ -1,6 +1,6 @@
-// vmap. The function runs once, on the first example. Each storage that depends on that has a shadow
-// with the items of all the examples, and each entry is done again on those. If the function looks
-// at its items, that run was simply the first of a loop.
+// vmap. The function runs once, on the first example. Each storage that depends on that has a
+// shadow with the items of all the examples, and each entry is done again on those. If the function
+// looks at its items, that run was simply the first of a loop.
 
 #include "ops/random/stream.hpp"
 #include "transform/levels/level.hpp"
@@ -43,7 +43,9 @@ public:
   Arrays run(const ArrayMap& function, const Arrays& arguments) {
     Arrays first;
     for (const Array& all : arguments) {
-      const Array items = size_ > 0 ? all(0) : zeros(core::part(all.shape(), 1, ops::rank_of(all)), all.dtype(), all.queue());
+      const Array items = size_ > 0 ? all(0)
+                                    : zeros(core::part(all.shape(), 1, ops::rank_of(all)),
+                                            all.dtype(), all.queue());
       set_examples(first.emplace_back(add_argument(all, items)), all);
     }
     Arrays results = Level::run(function, first, [&](const Array& all, const Array& own) {
@@ -108,21 +110,25 @@ private:
     const ops::ArrayState& view = ops::state(array);
     const std::int64_t bytes = ops::bytes_of_storage(array);
     if (bytes % array.itemsize() != 0)
-      core::fail<ValueError>("vmap: cannot view {} bytes as {}; view a copy()", bytes, array.dtype());
+      core::fail<ValueError>("vmap: cannot view {} bytes as {}; view a copy()", bytes,
+                             array.dtype());
     return ops::view_into(mark_of(array)->shadow,
                           {core::joined(size_, view.layout.shape),
-                           core::joined(bytes / array.itemsize(), view.layout.strides), view.layout.offset},
+                           core::joined(bytes / array.itemsize(), view.layout.strides),
+                           view.layout.offset},
                           view.dtype);
   }
 
   Array spread(const Array& array) const {
-    return is_active(array) ? examples_of(array) : broadcast_to(array, core::joined(size_, array.shape()));
+    return is_active(array) ? examples_of(array)
+                            : broadcast_to(array, core::joined(size_, array.shape()));
   }
 
   /// For an array that is all of its storage.
   void set_examples(const Array& array, const Array& items) {
     const Shape shape = core::joined(size_, array.shape());
-    const Array all = items.size() == core::product(shape) ? items.reshape(shape) : broadcast_to(items, shape);
+    const Array all =
+        items.size() == core::product(shape) ? items.reshape(shape) : broadcast_to(items, shape);
     if (array.is_contiguous()) {
       mark(array).shadow = all.astype(array.dtype());
     } else {
@@ -172,7 +178,9 @@ private:
 
     std::optional<Arrays> all(std::in_place);
     for (const Array& result : size_ == 0 ? results : Arrays()) all->push_back(spread(result));
-    if (size_ > 0) all = results_of_all({*request.operation, std::move(operands), is_batched, size_}, results.size());
+    if (size_ > 0)
+      all = results_of_all({*request.operation, std::move(operands), is_batched, size_},
+                           results.size());
     if (!all) give_up("makes an array whose shape depends on the items");
     for (std::size_t k = 0; all && k < results.size(); ++k) set_examples(results[k], (*all)[k]);
     return results;
@@ -196,7 +204,7 @@ std::int64_t examples_in(const Arrays& arguments) {
 } // namespace
 } // namespace claret::transform
 
-namespace claret::detail {
+namespace claret::deriving {
 
 Arrays vmap(const ArrayMap& function, const Arrays& arguments,
             const std::function<void(const std::string&)>& on_loop) {
@@ -207,7 +215,8 @@ Arrays vmap(const ArrayMap& function, const Arrays& arguments,
     Batcher batcher(size);
     calls.push_back(batcher.run(function, arguments));
     if (!batcher.obstacle) return calls.front();
-    if (on_loop) on_loop("vmap: runs a loop over the examples, since the function " + *batcher.obstacle);
+    if (on_loop)
+      on_loop("vmap: runs a loop over the examples, since the function " + *batcher.obstacle);
   }
   for (std::int64_t number = 1; number < size; ++number)
     calls.push_back(copies_of(function(example_of(arguments, number))));
@@ -223,4 +232,4 @@ std::function<void(const std::string&)> warning_of_loop() {
   };
 }
 
-} // namespace claret::detail
+} // namespace claret::deriving

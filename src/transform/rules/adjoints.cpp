@@ -23,30 +23,59 @@ View with_layout(View view, core::Layout layout) {
   return view;
 }
 
+/// Replaces the items of a view. An assignment to a moderate part of an array would run at once if
+/// the old items were still needed, as they always are here, so such a part is laid over them.
+void write(Array& whole, const View& view, Array items) {
+  if (view.dtype == whole.dtype() &&
+      items.size() >= whole.size() / plan::tuning::small_write_share) {
+    whole = ops::framed(whole, view.layout, items);
+  } else {
+    ops::view_into(whole, view.layout, view.dtype).assign(std::move(items));
+  }
+}
+
 } // namespace
 
-Array Adjoints::find(const View& view) const {
-  const auto found = view.value ? storages_.find(storage_of(view)) : storages_.end();
-  return found != storages_.end() ? ops::view_into(found->second, view.layout, view.dtype) : Array();
+Array Adjoints::find(const View& view) {
+  if (!view.value || !totals_.contains(storage_of(view))) return {};
+  return ops::view_into(summed(storage_of(view)), view.layout, view.dtype);
 }
 
 bool Adjoints::is_whole(const View& view) const {
-  const Extent& extent = extents_.at(storage_of(view));
+  const Extent& extent = extents_[storage_of(view)].value();
   return view.layout.size() * view.dtype.itemsize() ==
              core::product(extent.shape) * extent.dtype.itemsize() &&
          view.layout.covers(view.layout.size());
 }
 
+Adjoints::Total& Adjoints::change(const View& view) {
+  changed_.insert(storage_of(view));
+  return totals_[storage_of(view)];
+}
+
+const Array& Adjoints::summed(ValueId storage) {
+  Total& total = totals_.at(storage);
+  for (auto& [view, part] : std::exchange(total.parts, {})) {
+    const bool is_first = !is_bound(total.whole);
+    const Extent& extent = extents_[storage].value();
+    if (is_first) total.whole = zeros(extent.shape, extent.dtype, part.queue());
+    write(total.whole, view,
+          is_first ? std::move(part) : ops::view_into(total.whole, view.layout, view.dtype) + part);
+  }
+  return total.whole;
+}
+
 Array Adjoints::find_or_make(const View& view, const Queue& queue) {
-  const Extent& extent = extents_.at(storage_of(view));
-  if (!storages_.contains(storage_of(view)))
-    storages_.emplace(storage_of(view), zeros(extent.shape, extent.dtype, queue));
+  const Extent& extent = extents_[storage_of(view)].value();
+  Total& total = change(view);
+  if (!is_bound(total.whole)) total.whole = zeros(extent.shape, extent.dtype, queue);
   return find(view);
 }
 
 void Adjoints::add(const View& view, Array cotangent) {
   if (!view.value || !is_bound(cotangent) || cotangent.size() == 0) return;
-  if (view.dtype.kind() == Kind::Real) cotangent = real(cotangent);
+  if (view.dtype.kind() == Kind::Real && cotangent.dtype().kind() == Kind::Complex)
+    cotangent = real(cotangent);
   const core::Layout& layout = view.layout;
   if (cotangent.shape() != layout.shape || layout.distinct_size() < layout.size()) {
     const View distinct = with_layout(view, core::without_repeats(layout));
@@ -55,14 +84,22 @@ void Adjoints::add(const View& view, Array cotangent) {
   }
   if (!layout.is_contiguous() && core::may_repeat_items(layout))
     return add_to_overlapping(view, cotangent);
-  if (Array total = find(view); is_bound(total)) {
-    total += std::move(cotangent);
-  } else if (layout.is_contiguous() && is_whole(view)) {
-    storages_.emplace(storage_of(view), cotangent.astype(view.dtype));
-  } else {
-    const Queue queue = cotangent.queue();
-    find_or_make(view, queue).assign(std::move(cotangent));
+
+  Total& total = change(view);
+  if (layout.is_contiguous() && is_whole(view)) {
+    if (is_bound(total.whole)) {
+      ops::view_into(total.whole, layout, view.dtype) += std::move(cotangent);
+    } else {
+      total.whole = cotangent.astype(view.dtype);
+    }
+    return;
   }
+  for (auto& [own, part] : total.parts) {
+    if (own.dtype == view.dtype && own.layout == layout) return void(part += std::move(cotangent));
+  }
+  total.parts.emplace_back(view, cotangent.astype(view.dtype));
+  if (std::cmp_equal(total.parts.size(), plan::tuning::max_pending_writes))
+    summed(storage_of(view));
 }
 
 /// The places of a short window are added one by one, which makes a stencil.
@@ -98,7 +135,19 @@ void Adjoints::add_by(const View& view, const Queue& queue,
 
 void Adjoints::clear(const View& view) {
   if (is_whole(view)) return drop(view.value.value());
-  find(view).assign(0);
+  const Array zero = zeros_like(find(view));
+  write(change(view).whole, view, zero);
+}
+
+void Adjoints::drop(ValueId value) {
+  totals_.erase(program_.first_values[value]);
+  changed_.erase(program_.first_values[value]);
+}
+
+void Adjoints::end_step() {
+  Arrays state;
+  for (const ValueId storage : std::exchange(changed_, {})) state.push_back(summed(storage));
+  ops::end_step(state);
 }
 
 void Pull::add(std::size_t operand, const Array& cotangent) const {

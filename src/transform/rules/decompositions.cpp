@@ -43,7 +43,8 @@ Array on_diagonal(const Array& items) {
 
 /// 1 / (values[j] - values[i]) in row i and column j, and 0 on the diagonal.
 Array reciprocal_gaps(const Array& values) {
-  return where(identity_for(values) != 0, 0, 1 / (expand_dims(values, -2) - expand_dims(values, -1)));
+  return where(identity_for(values) != 0, 0,
+               1 / (expand_dims(values, -2) - expand_dims(values, -1)));
 }
 
 /// The tangent of orthonormal columns, followed by that of the others that make them square. Those
@@ -120,7 +121,8 @@ Rule system_rule(const Request& request) {
               [&request](const Site& site, const Arrays& tangents) {
                 const Array& x = site.results[0];
                 Array side = tangents.size() > 1 ? tangents[1] : Array();
-                if (is_bound(tangents[0])) side = plus(side, -SystemMatrix(request).times(tangents[0], x));
+                if (is_bound(tangents[0]))
+                  side = plus(side, -SystemMatrix(request).times(tangents[0], x));
                 return Arrays{solved(request, site.operands[0], side)};
               },
           .pull =
@@ -135,8 +137,8 @@ Rule system_rule(const Request& request) {
 
 Arrays push_cholesky(const Site& site, const Arrays& tangents) {
   const Array& lower = site.results[0];
-  const Array inner =
-      divided_by_upper(lower_solved(lower, linalg::as_hermitian(tangents[0], Triangle::Lower)), adjoint(lower));
+  const Array inner = divided_by_upper(
+      lower_solved(lower, linalg::as_hermitian(tangents[0], Triangle::Lower)), adjoint(lower));
   return {matmul(lower, tril(inner) - on_diagonal(linalg::diagonal(inner)) / 2)};
 }
 
@@ -148,10 +150,12 @@ Arrays push_lu(const Site& site, const Arrays& tangents) {
   // Both factors are made square by a part of the identity.
   const Array lower = ops::pad_along(tril(both(ellipsis, slice(inner)), -1), -1, 0, rows - inner) +
                       ops::identity_like(both, rows, rows);
-  const Array upper = ops::pad_along(triu(both(ellipsis, slice(inner), slice())), -2, 0, columns - inner) +
-                      on_diagonal(arange(columns, both.queue()) >= inner);
+  const Array upper =
+      ops::pad_along(triu(both(ellipsis, slice(inner), slice())), -2, 0, columns - inner) +
+      on_diagonal(arange(columns, both.queue()) >= inner);
   const Array sources = expand_dims(ops::sources_of_rows(site.results[1], rows), -1);
-  const Array x = divided_by_upper(lower_solved(lower, take_along_axis(tangents[0], sources, -2)), upper);
+  const Array x =
+      divided_by_upper(lower_solved(lower, take_along_axis(tangents[0], sources, -2)), upper);
   return {matmul(lower, tril(x, -1)) + matmul(triu(x), upper), Array()};
 }
 
@@ -163,15 +167,18 @@ Arrays push_qr(const Site& site, const Arrays& tangents) {
   const Array x = divided_by_upper(change(ellipsis, slice(inner)), r(ellipsis, slice(inner)));
   const Array within = matmul(adjoint(q), x);
   const Array diagonal = linalg::diagonal(within);
-  const Array turn = tril(within, -1) - adjoint(tril(within, -1)) + on_diagonal(diagonal - real(diagonal));
+  const Array turn =
+      tril(within, -1) - adjoint(tril(within, -1)) + on_diagonal(diagonal - real(diagonal));
   const std::int64_t columns = site.results[1].shape(-1);
-  return {ops::pad_along(triu(matmul(adjoint(q), change) - matmul(turn, r)), -2, 0, columns - inner),
-          completed(matmul(q, turn - within) + x, columns)};
+  return {
+      ops::pad_along(triu(matmul(adjoint(q), change) - matmul(turn, r)), -2, 0, columns - inner),
+      completed(matmul(q, turn - within) + x, columns)};
 }
 
 Arrays push_eigh(const Site& site, const Arrays& tangents) {
   const Array& vectors = site.results[1];
-  const Array inner = matmul(adjoint(vectors), matmul(linalg::as_hermitian(tangents[0], Triangle::Lower), vectors));
+  const Array inner =
+      matmul(adjoint(vectors), matmul(linalg::as_hermitian(tangents[0], Triangle::Lower), vectors));
   return {real(linalg::diagonal(inner)), matmul(vectors, inner * reciprocal_gaps(site.results[0]))};
 }
 
@@ -182,7 +189,8 @@ Arrays push_eig(const Site& site, const Arrays& tangents) {
   // Each vector keeps its length, and its largest item stays real.
   const Array largest = argmax(abs(vectors), -2, keepdims);
   const Array growth = real(sum(conj(vectors) * change, -2, keepdims));
-  const Array turn = imag(take_along_axis(change, largest, -2) / take_along_axis(vectors, largest, -2));
+  const Array turn =
+      imag(take_along_axis(change, largest, -2) / take_along_axis(vectors, largest, -2));
   return {linalg::diagonal(inner), change - vectors * (growth + turn * std::complex(0.0, 1.0))};
 }
 
@@ -198,7 +206,8 @@ Arrays push_svd(const Site& site, const Arrays& tangents) {
   const Array gaps = reciprocal_gaps(square(values));
   const Array diagonal = linalg::diagonal(inner);
   Array left = gaps * (inner * by_column + adjoint(inner * by_column));
-  if (u.dtype().kind() == Kind::Complex) left = left + on_diagonal((diagonal - real(diagonal)) / values);
+  if (u.dtype().kind() == Kind::Complex)
+    left = left + on_diagonal((diagonal - real(diagonal)) / values);
   left = matmul(u, left);
   Array right = matmul(v, gaps * (by_row * inner + adjoint(by_row * inner)));
   if (u.shape(-2) > count) left = left + (image - matmul(u, inner)) / by_column;
@@ -222,7 +231,8 @@ Rule derivative_of(const Request& request, const std::vector<Part>& parts) {
   const auto with_vectors = [&](Arrays (*push)(const Site&, const Arrays&)) -> Rule {
     if (parts.size() > 1) return {.needs = Needs::None, .push = push};
     return {.equivalent = [&request, &parts](const Arrays& operands) {
-      return Arrays{ops::run_routine(request, operands, all_parts(request.routine, operands[0], parts[0]))[0]};
+      return Arrays{ops::run_routine(request, operands,
+                                     all_parts(request.routine, operands[0], parts[0]))[0]};
     }};
   };
   switch (request.routine) {
@@ -239,7 +249,8 @@ Rule derivative_of(const Request& request, const std::vector<Part>& parts) {
   }
 }
 
-Rule routine_rule(const Request& request, const Arrays& /*operands*/, const std::vector<Part>& parts) {
+Rule routine_rule(const Request& request, const Arrays& /*operands*/,
+                  const std::vector<Part>& parts) {
   Rule rule = derivative_of(request, parts);
   rule.batch = apply_aligned;
   return rule;
@@ -258,13 +269,15 @@ Arrays push_pseudo_inverse(const Site& site, const Arrays& tangents) {
   const Array change = adjoint(tangents[0]);
   const Array left = matmul(matmul(p, adjoint(p)), change);
   const Array right = matmul(matmul(change, adjoint(p)), p);
-  return {left + right - matmul(matmul(left, a) + matmul(p, tangents[0]), p) - matmul(matmul(p, a), right)};
+  return {left + right - matmul(matmul(left, a) + matmul(p, tangents[0]), p) -
+          matmul(matmul(p, a), right)};
 }
 
 Rule least_squares_rule(const Array& /*a*/, const Array& /*b*/, double cutoff) {
   return {.equivalent = [cutoff](const Arrays& operands) {
     const Array& a = operands[0];
-    return Arrays{matmul(ops::pseudo_inverse(a, cutoff, true), operands[1]), linalg::svdvals(a), Array()};
+    return Arrays{matmul(ops::pseudo_inverse(a, cutoff, true), operands[1]), linalg::svdvals(a),
+                  Array()};
   }};
 }
 
@@ -272,9 +285,11 @@ Rule least_squares_rule(const Array& /*a*/, const Array& /*b*/, double cutoff) {
 
 void add_decomposition_rules(Rulebook& book) {
   book.add(ops::run_routine, routine_rule);
-  book.add_fixed(ops::pseudo_inverse, {.needs = Needs::First, .push = push_pseudo_inverse, .batch = [](const Batch& batch) {
-                   return batch.operands.size() == 1 ? apply_spread(batch) : Arrays();
-                 }});
+  book.add_fixed(
+      ops::pseudo_inverse,
+      {.needs = Needs::First, .push = push_pseudo_inverse, .batch = [](const Batch& batch) {
+         return batch.operands.size() == 1 ? apply_spread(batch) : Arrays();
+       }});
   book.add(ops::solve_least_squares, least_squares_rule);
 }
 

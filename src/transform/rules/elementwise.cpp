@@ -24,7 +24,8 @@ Rule op_rule(const char* /*name*/, Op op, const std::vector<Operand>& operands,
              const std::optional<DType>& /*dtype*/, Casting /*casting*/) {
   Rule rule = needs_of(op);
   if (op == Op::where && !is_array(operands[0])) rule.needs = Needs::None;
-  if (op == Op::divide && !is_array(operands[1])) rule = {.needs = Needs::None, .needs_results = false};
+  if (op == Op::divide && !is_array(operands[1]))
+    rule = {.needs = Needs::None, .needs_results = false};
   rule.push = [op, &operands](const Site& site, const Arrays& tangents) {
     const Point point{op, filled_in(operands, site.operands), site.results[0],
                       site.results[0].dtype(), false};
@@ -36,7 +37,8 @@ Rule op_rule(const char* /*name*/, Op op, const std::vector<Operand>& operands,
   };
   rule.pull = [op, &operands](const Pull& pull) {
     const Array& cotangent = pull.cotangents[0];
-    const Point point{op, filled_in(operands, pull.operands), pull.results[0], cotangent.dtype(), true};
+    const Point point{op, filled_in(operands, pull.operands), pull.results[0], cotangent.dtype(),
+                      true};
     for_each_place(operands, [&](std::size_t k, std::size_t place) {
       if (pull.wants(place)) pull.add(place, times_slope(cotangent, point, k));
     });
@@ -82,7 +84,8 @@ Rule increment_rule(Op op) {
 
 /// The entry that `a += b` and `a -= b` are rewritten as.
 void increment(const char* name, const Array& target, Op op, Operand change) {
-  if (ops::is_logging()) return ops::logged_write(name, increment, name, target, op, std::move(change));
+  if (ops::is_logging())
+    return ops::logged_write(name, increment, name, target, op, std::move(change));
   ops::apply_list_into(name, target, op, {target, std::move(change)}, {}, {}, Casting::SameKind);
 }
 
@@ -98,8 +101,9 @@ void copy_by_assignment(const char* name, const Array& target, const Operand& so
   const Array items = empty_like(target);
   ops::check_writable(name, target);
   // This raises the errors that the entry would.
-  ops::copy_where(items, is_array(source) ? empty_like(std::get<Array>(ops::Access::value(source))) : source,
-                  casting, mask);
+  ops::copy_where(
+      items, is_array(source) ? empty_like(std::get<Array>(ops::Access::value(source))) : source,
+      casting, mask);
   if (!mask) return ops::assign_as(name, target, source);
   Array(items).assign(source);
   ops::assign_as(name, target, where(*mask, items, target));
@@ -146,16 +150,18 @@ Rule promotion_rule(const Operand& a, const Operand& /*b*/) {
               [first](const Pull& pull) {
                 for (std::size_t k = first; k < 2; ++k) pull.add(k - first, pull.cotangents[k]);
               },
-          .batch = [](const Batch& batch) {
-            Arrays both = apply_spread(batch);
-            for (Array& own : both) own = own.ndim() > 0 ? own : broadcast_to(own, batch.size);
-            return both;
-          }};
+          .batch =
+              [](const Batch& batch) {
+                Arrays both = apply_spread(batch);
+                for (Array& own : both) own = own.ndim() > 0 ? own : broadcast_to(own, batch.size);
+                return both;
+              }};
 }
 
 Rule scaling_rule(const Operand& /*a*/, const Operand& exponents) {
   const auto pull_back = [&exponents](const Pull& pull) {
-    pull.add(0, ldexp(pull.cotangents[0], filled_in(exponents, std::span(pull.operands).subspan(1))));
+    pull.add(0,
+             ldexp(pull.cotangents[0], filled_in(exponents, std::span(pull.operands).subspan(1))));
   };
   return linear(Needs::Indices, pull_back, apply_aligned);
 }
@@ -167,9 +173,8 @@ void add_elementwise_rules(Rulebook& book) {
   book.add(ops::apply_list_into, op_into_rule);
   book.add(ops::copy_where, copy_into_rule);
   book.add_fixed(ops::assign_as, assignment_rule());
-  book.add(increment, [](const char* /*name*/, const Array& /*target*/, Op op, const Operand& /*change*/) {
-    return increment_rule(op);
-  });
+  book.add(increment, [](const char* /*name*/, const Array& /*target*/, Op op,
+                         const Operand& /*change*/) { return increment_rule(op); });
   book.add(ops::promoted, promotion_rule);
   book.add(ldexp, scaling_rule);
   book.add_fixed(ops::apply_function, {.batch = apply_aligned});

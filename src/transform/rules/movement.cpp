@@ -15,7 +15,8 @@ Rule filling_rule(const char* /*name*/, const Shape& shape, const auto&... /*oth
   rule.batch = [&shape](const Batch& batch) {
     // The caller sees to the dtype and the order.
     const Array& value = batch.operands[0];
-    const Shape own = core::part(value.shape(), rank_of(value) - std::min(batch.rank(0), shape.size()), rank_of(value));
+    const Shape own = core::part(
+        value.shape(), rank_of(value) - std::min(batch.rank(0), shape.size()), rank_of(value));
     const Shape raised = core::joined(core::filled(shape.size() - own.size(), 1), own);
     return Arrays{value.reshape(core::joined(batch.size, raised))};
   };
@@ -49,7 +50,8 @@ Rule frame_rule(const Array& /*border*/, const core::Layout& region, const Array
   return linear(Needs::None, pull_back, [&region](const Batch& batch) {
     const Array border = batch.spread(0).copy();
     const core::Layout regions{core::joined(batch.size, region.shape),
-                               core::joined(border.size() / batch.size, region.strides), region.offset};
+                               core::joined(border.size() / batch.size, region.strides),
+                               region.offset};
     return Arrays{ops::framed(border, regions, batch.spread(1))};
   });
 }
@@ -75,7 +77,8 @@ AdvancedIndex picks_from(const Array& view, const AdvancedIndex& picks, const Si
 
 /// The picks of all the examples at once.
 struct BatchedPicks {
-  BatchedPicks(const AdvancedIndex& own, const Batch& batch) : picks(filled_in(own, batch.operands)) {
+  BatchedPicks(const AdvancedIndex& own, const Batch& batch)
+      : picks(filled_in(own, batch.operands)) {
     std::size_t index_rank = 0;
     bool has_own_indices = false;
     for (std::size_t k = 1; k <= picks.list.size(); ++k) {
@@ -93,7 +96,8 @@ struct BatchedPicks {
     }
     axis = Int(picks.position).value;
     if (batch.is_batched[0])
-      picks.list.push_back({0, ops::positions(picks.view.queue(), batch.size, index_rank + 1), true});
+      picks.list.push_back(
+          {0, ops::positions(picks.view.queue(), batch.size, index_rank + 1), true});
   }
 
   AdvancedIndex picks;
@@ -119,7 +123,8 @@ Rule gather_rule(const AdvancedIndex& picks) {
 Array without_overwritten(const Array& written, const AdvancedIndex& picks, const Site& site) {
   if (picks.distinct) return written;
   const Array numbers = arange(written.size(), int64, written.queue()).reshape(written.shape());
-  const AdvancedIndex last = picks_from(empty(picks.view.shape(), int64, written.queue()), picks, site);
+  const AdvancedIndex last =
+      picks_from(empty(picks.view.shape(), int64, written.queue()), picks, site);
   ops::scatter(last, numbers);
   return where(ops::gather(last) == numbers, written, 0);
 }
@@ -151,7 +156,8 @@ Rule extreme_scatter_rule(const AdvancedIndex& picks, const Operand& values, Op 
 Rule scatter_rule(const AdvancedIndex& picks, const Operand& values, Op combine) {
   const std::size_t source = picks.list.size() + 1;
   Rule rule;
-  if (combine == Op::maximum || combine == Op::minimum || combine == Op::fmax || combine == Op::fmin)
+  if (combine == Op::maximum || combine == Op::minimum || combine == Op::fmax ||
+      combine == Op::fmin)
     rule = extreme_scatter_rule(picks, values, combine);
   rule.batch = [&, source, combine](const Batch& batch) {
     const BatchedPicks all(picks, batch);
@@ -170,7 +176,8 @@ Rule scatter_rule(const AdvancedIndex& picks, const Operand& values, Op combine)
   rule.push = [&picks, source, combine](const Site& site, const Arrays& tangents) {
     const bool has_source = source < tangents.size() && is_bound(tangents[source]);
     if (has_source || combine == Op::second)
-      ops::scatter(picks_from(tangents[0], picks, site), has_source ? Operand(tangents[source]) : 0, combine);
+      ops::scatter(picks_from(tangents[0], picks, site), has_source ? Operand(tangents[source]) : 0,
+                   combine);
     return Arrays();
   };
   rule.pull = [&picks, source, combine](const Pull& pull) {
@@ -194,9 +201,10 @@ void add_movement_rules(Rulebook& book) {
   book.add_fixed(ops::retained, copying());
   book.add_fixed(ops::recalled, copying());
   book.add_fixed(stop_gradient, {.is_flat = true, .batch = apply_spread});
-  book.add_fixed<void, const Arrays&>(eval, {.batch = [](const Batch& batch) {
-                                        return batch.operation.apply(batch.operands);
-                                      }});
+  const Rule evaluation{
+      .batch = [](const Batch& batch) { return batch.operation.apply(batch.operands); }};
+  book.add_fixed<void, const Arrays&>(eval, evaluation);
+  book.add_fixed(ops::end_step, evaluation);
   book.add(ops::join, join_rule);
   book.add(ops::framed, frame_rule);
   book.add(ops::rolled, roll_rule);

@@ -29,8 +29,9 @@ void pull_product(const Pull& pull) {
   if (pull.wants(1)) {
     const Array a = atleast_nd(pull.operands[0], 2);
     // One product then also adds up the stack.
-    const Array own = pull.shape(1).size() <= 2 ? matmul(ops::adjoint(stacked_rows(a)), stacked_rows(g))
-                                                : matmul(ops::adjoint(a), g);
+    const Array own = pull.shape(1).size() <= 2
+                          ? matmul(ops::adjoint(stacked_rows(a)), stacked_rows(g))
+                          : matmul(ops::adjoint(a), g);
     pull.add(1, has_column ? squeeze(own, -1) : own);
   }
 }
@@ -40,9 +41,11 @@ Arrays multiply_examples(const Batch& batch) {
   const Array& b = batch.operands[1];
   if (!batch.is_batched[1] && b.ndim() <= 2) {
     const Shape rows = core::part(a.shape(), 0, rank_of(a) - 1);
-    return {matmul(stacked_rows(a), b).reshape(core::joined(rows, core::part(b.shape(), 1, rank_of(b))))};
+    return {matmul(stacked_rows(a), b)
+                .reshape(core::joined(rows, core::part(b.shape(), 1, rank_of(b))))};
   }
-  if (!batch.is_batched[0] && a.ndim() <= 2 && batch.rank(1) == 1) return {matmul(b, a.transpose())};
+  if (!batch.is_batched[0] && a.ndim() <= 2 && batch.rank(1) == 1)
+    return {matmul(b, a.transpose())};
   const bool has_row = batch.rank(0) == 1;
   const bool has_column = batch.rank(1) == 1;
   const Batch matrices{batch.operation,
@@ -58,11 +61,13 @@ Arrays multiply_examples(const Batch& batch) {
 Array stretch(const Array& a, std::int64_t first, std::int64_t count) {
   const std::int64_t before = std::max<std::int64_t>(-first, 0);
   const std::int64_t after = std::max<std::int64_t>(first + count - a.shape(-1), 0);
-  return ops::pad_along(a, -1, before, after)(ellipsis, slice(first + before, first + before + count));
+  return ops::pad_along(a, -1, before, after)(ellipsis,
+                                              slice(first + before, first + before + count));
 }
 
 /// result[k] = sum of signal[k + j + first] * weights[j].
-Array correlated(const Array& signal, const Array& weights, std::int64_t first, std::int64_t count) {
+Array correlated(const Array& signal, const Array& weights, std::int64_t first,
+                 std::int64_t count) {
   return ops::slide(stretch(signal, first, count + weights.size() - 1), weights, 0, count);
 }
 
@@ -72,12 +77,14 @@ Rule correlation_rule(const Array& /*longer*/, const Array& /*shorter*/, std::in
     const Array& g = pull.cotangents[0];
     const std::int64_t taps = pull.shape(1)[0];
     if (pull.wants(0))
-      pull.add(0, correlated(g, flip(conjugated(pull.operands[1])), lead + 1 - taps, pull.shape(0)[0]));
+      pull.add(
+          0, correlated(g, flip(conjugated(pull.operands[1])), lead + 1 - taps, pull.shape(0)[0]));
     if (pull.wants(1)) pull.add(1, correlated(conjugated(pull.operands[0]), g, -lead, taps));
   });
 }
 
-Rule filter_rule(const Array& /*padded*/, const Array& /*weights*/, std::size_t axis, bool skips_zeros) {
+Rule filter_rule(const Array& /*padded*/, const Array& /*weights*/, std::size_t axis,
+                 bool skips_zeros) {
   const auto pull_back = [=](const Pull& pull) {
     const Array& g = pull.cotangents[0];
     const std::int64_t taps = pull.shape(1)[0];
@@ -106,16 +113,20 @@ Rule recursion_rule() {
                 const Array& factors = site.operands[1];
                 Array input = tangents[0];
                 if (is_bound(tangents[1]))
-                  input = plus(input, -sum(earlier_results(site.results[0], factors.size()) * tangents[1], -1));
+                  input = plus(
+                      input,
+                      -sum(earlier_results(site.results[0], factors.size()) * tangents[1], -1));
                 return Arrays{ops::recurred(input, factors)};
               },
           .pull =
               [](const Pull& pull) {
                 const Array& factors = pull.operands[1];
-                const Array g = flip(ops::recurred(flip(pull.cotangents[0], -1), conjugated(factors)), -1);
+                const Array g =
+                    flip(ops::recurred(flip(pull.cotangents[0], -1), conjugated(factors)), -1);
                 pull.add(0, g);
                 if (pull.wants(1))
-                  pull.add(1, expand_dims(-g, -1) * earlier_results(conjugated(pull.results[0]), factors.size()));
+                  pull.add(1, expand_dims(-g, -1) *
+                                  earlier_results(conjugated(pull.results[0]), factors.size()));
               },
           .batch =
               [](const Batch& batch) {
@@ -137,10 +148,13 @@ Rule transform_rule(const Array& /*a*/, const primitives::Transform& transform) 
     // The adjoint goes the other way, with the same factor.
     const bool divides = transform.inverse && transform.divides;
     const fft::OptionsN options{transform.lengths, axes,
-                                divides == transform.inverse ? fft::Norm::Forward : fft::Norm::Backward};
-    if (!transform.real) return pull.add(0, (transform.inverse ? fft::fftn : fft::ifftn)(g, options));
+                                divides == transform.inverse ? fft::Norm::Forward
+                                                             : fft::Norm::Backward};
+    if (!transform.real)
+      return pull.add(0, (transform.inverse ? fft::fftn : fft::ifftn)(g, options));
     const Array counts = multiplicities(transform.lengths.back(), g);
-    pull.add(0, transform.inverse ? fft::rfftn(g, options) * counts : fft::irfftn(g / counts, options));
+    pull.add(0, transform.inverse ? fft::rfftn(g, options) * counts
+                                  : fft::irfftn(g / counts, options));
   };
   return linear(Needs::None, pull_back, apply_spread);
 }
@@ -148,7 +162,8 @@ Rule transform_rule(const Array& /*a*/, const primitives::Transform& transform) 
 } // namespace
 
 void add_product_rules(Rulebook& book) {
-  book.add_fixed<Array, const Array&, const Array&>(matmul, bilinear(pull_product, multiply_examples));
+  book.add_fixed<Array, const Array&, const Array&>(matmul,
+                                                    bilinear(pull_product, multiply_examples));
   book.add(ops::slide, correlation_rule);
   book.add(ops::filtered_along, filter_rule);
   book.add_fixed(ops::recurred, recursion_rule());

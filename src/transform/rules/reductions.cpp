@@ -60,7 +60,8 @@ struct Reduction {
       counts = counts ? *counts && is_picked : is_picked;
     }
     if (counts && (form == ReductionForm::Mean || picks_an_item(combine.op))) {
-      Array count = sum(*counts, over, {.keepdims = true, .dtype = ops::computed_as(real(change).dtype())});
+      Array count =
+          sum(*counts, over, {.keepdims = true, .dtype = ops::computed_as(real(change).dtype())});
       if (initial) count = count + (kept(site.results[0], shape) == *initial);
       change = change / count;
     } else if (form == ReductionForm::Mean) {
@@ -79,8 +80,10 @@ struct Reduction {
       const auto own = static_cast<std::size_t>(axis);
       while (items.shape(axis) != 1) {
         const std::int64_t half = std::max<std::int64_t>((items.shape(axis) + 1) / 2, 1);
-        items = ops::pad_along(items, axis, 0, 2 * half - items.shape(axis), {.value = neutral_for(combine.op)});
-        items = ops::elementwise(name, combine.op, along(items, own, slice(half)), along(items, own, slice(half, {})));
+        items = ops::pad_along(items, axis, 0, 2 * half - items.shape(axis),
+                               {.value = neutral_for(combine.op)});
+        items = ops::elementwise(name, combine.op, along(items, own, slice(half)),
+                                 along(items, own, slice(half, {})));
       }
     }
     if (initial) items = ops::elementwise(name, combine.op, items, *initial);
@@ -90,8 +93,10 @@ struct Reduction {
   Arrays of_each_example(const Batch& batch) const {
     Dims over = axes(batch.rank(0));
     for (std::int64_t& axis : over) ++axis;
-    const auto mask = batch.operands.size() > 1 ? std::optional(batch.raised(1, batch.rank(0))) : std::nullopt;
-    return {ops::reduce_in_form(name, form, combine, batch.spread(0), over, keeps_axes, dtype, initial, mask)};
+    const auto mask =
+        batch.operands.size() > 1 ? std::optional(batch.raised(1, batch.rank(0))) : std::nullopt;
+    return {ops::reduce_in_form(name, form, combine, batch.spread(0), over, keeps_axes, dtype,
+                                initial, mask)};
   }
 };
 
@@ -137,17 +142,20 @@ Rule scan_rule(const char* name, const core::Combiner& combine, const Array& /*a
   Rule rule;
   if (combine.op == Op::add) {
     rule = linear(Needs::None, [=](const Pull& pull) {
-      const Array sums = ops::scan(name, Op::add, flip(pull.cotangents[0], axis.value), axis, {}, coverage);
+      const Array sums =
+          ops::scan(name, Op::add, flip(pull.cotangents[0], axis.value), axis, {}, coverage);
       pull.add(0, flip(sums, axis.value));
     });
   } else if (!combine.snippet && coverage == Coverage::Inclusive) {
     rule.equivalent = [=, &combine](const Arrays& operands) {
       const Array& a = operands[0];
-      return Arrays{by_doubling(name, combine.op, dtype ? ops::as(a, *dtype) : a, ops::axis_of(a, axis))};
+      return Arrays{
+          by_doubling(name, combine.op, dtype ? ops::as(a, *dtype) : a, ops::axis_of(a, axis))};
     };
   }
   rule.batch = [=, &combine](const Batch& batch) {
-    return Arrays{ops::scan(name, combine, batch.operands[0], axis.value + (axis.value < 0 ? 0 : 1), dtype, coverage)};
+    return Arrays{ops::scan(name, combine, batch.operands[0], axis.value + (axis.value < 0 ? 0 : 1),
+                            dtype, coverage)};
   };
   return rule;
 }
@@ -161,7 +169,9 @@ Rule sort_rule(const Array& /*a*/, std::size_t axis, bool descending, bool order
     return Arrays{ops::radix_sort(batch.operands[0], axis + 1, descending, order)};
   }};
   if (!order)
-    rule.rewrite = [=](const Arrays& operands) { return Arrays{sorted_by_gather(operands[0], axis, descending)}; };
+    rule.rewrite = [=](const Arrays& operands) {
+      return Arrays{sorted_by_gather(operands[0], axis, descending)};
+    };
   return rule;
 }
 
@@ -171,7 +181,8 @@ Rule rank_rule() {
     Shape shape = operands[0].shape();
     shape.back() = operands[1].shape(-1);
     const Array order = ops::radix_sort(operands[0], last, false, true);
-    const Array places = ops::gather(ops::index_along(order, broadcast_to(operands[1], shape), last, true));
+    const Array places =
+        ops::gather(ops::index_along(order, broadcast_to(operands[1], shape), last, true));
     return Arrays{ops::gather(ops::index_along(operands[0], places, last, true))};
   };
   return {.rewrite = rewrite, .batch = [](const Batch& batch) {
@@ -183,7 +194,8 @@ Rule rank_rule() {
 Rule count_rule() {
   return linear(Needs::First, [](const Pull& pull) {
     const Array& bins = pull.operands[0];
-    pull.add(1, ops::pick(pad(pull.cotangents[0], 0, 1), bins.dtype() == bool_ ? bins.astype(uint8) : bins));
+    pull.add(1, ops::pick(pad(pull.cotangents[0], 0, 1),
+                          bins.dtype() == bool_ ? bins.astype(uint8) : bins));
   });
 }
 
@@ -195,7 +207,8 @@ Rule runs_rule(const Array& /*terms*/, const Array& /*keys*/, std::int64_t runs)
     if (batch.is_batched[1]) return Arrays();
     const Array& terms = batch.operands[0];
     const Array lines = terms.reshape(batch.size * terms.shape(1), terms.shape(2));
-    return Arrays{sparse::sum_runs(lines, batch.operands[1], runs).reshape(batch.size, terms.shape(1), runs)};
+    return Arrays{
+        sparse::sum_runs(lines, batch.operands[1], runs).reshape(batch.size, terms.shape(1), runs)};
   });
 }
 

@@ -14,7 +14,7 @@
 
 namespace claret::transform {
 
-using detail::Arrays;
+using deriving::Arrays;
 using Flags = std::vector<bool>;
 
 inline bool is_bound(const Array& a) {
@@ -47,7 +47,8 @@ struct Pull : Site {
   DType dtype(std::size_t operand) const { return entry.operands[operand].dtype; }
   bool wants(std::size_t operand) const { return operand < is_wanted.size() && is_wanted[operand]; }
 
-  /// Adds to an operand's cotangent, if that is wanted, and first undoes its broadcast and its cast.
+  /// Adds to an operand's cotangent, if that is wanted, and first undoes its broadcast and its
+  /// cast.
   void add(std::size_t operand, const Array& cotangent) const;
   /// The same, by a function that adds to a writable array of the operand's shape.
   void add_by(std::size_t operand, const std::function<void(const Array&)>& add_to) const;
@@ -83,8 +84,8 @@ enum class Needs : std::uint8_t {
   All,
 };
 
-/// Of `pull`, `push` and `equivalent`, the first two together, or either of the last two alone, give
-/// an entry both kinds of derivative.
+/// Of `pull`, `push` and `equivalent`, the first two together, or either of the last two alone,
+/// give an entry both kinds of derivative.
 struct Rule {
   /// Does the entry's work by other entries, which are then differentiated in its place.
   std::function<Arrays(const Arrays&)> rewrite{};

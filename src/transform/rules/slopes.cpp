@@ -75,9 +75,7 @@ public:
         return weigh(imag(weigh(g_, conj(y_))), y_ * std::complex(0.0, 1.0) / abs(at(0)));
       case Op::multiply: return times_operand(1 - own_);
       case Op::weigh: return is_first_ ? times_operand(1) : where(at(0) == 0, 0, times_operand(0));
-      case Op::divide:
-        if (!is_first_) return times(-y_ / at(1));
-        return is_plain_number(1) ? g_ / point_.operands[1] : times(reciprocal(at(1)));
+      case Op::divide: return by_quotient();
       case Op::remainder: return is_first_ ? g_ : times(-floor_divide(at(0), at(1)));
       case Op::fmod: return is_first_ ? g_ : times(-rint((at(0) - y_) / at(1)));
       case Op::pow: return is_first_ ? by_base() : times(weigh(y_, log(at(0))));
@@ -95,9 +93,11 @@ private:
 
   /// Whether it is a real number that keeps zeros zero, as a factor and as a divisor.
   bool is_plain_number(std::size_t operand) const {
-    return number(operand) != nullptr && core::ask(*number(operand), [](const Scalar& x) {
-             return x.imag() == 0 && std::isnormal(static_cast<float>(x.real()));
-           }) &&
+    return number(operand) != nullptr &&
+           core::ask(*number(operand),
+                     [](const Scalar& x) {
+                       return x.imag() == 0 && std::isnormal(static_cast<float>(x.real()));
+                     }) &&
            point_.dtype != float16;
   }
 
@@ -106,8 +106,8 @@ private:
     const Operand& given = point_.operands[operand];
     const auto* const array = std::get_if<Array>(&ops::Access::value(given));
     if (array == nullptr) return full({}, given, point_.dtype, g_.queue());
-    return ops::as(*array, array->dtype().kind() > point_.dtype.kind() ? array->dtype()
-                                                                       : point_.dtype);
+    return ops::as(*array,
+                   array->dtype().kind() > point_.dtype.kind() ? array->dtype() : point_.dtype);
   }
 
   Array times(const Array& slope) const {
@@ -118,10 +118,31 @@ private:
     return is_plain_number(operand) ? g_ * point_.operands[operand] : times(at(operand));
   }
 
+  Array by_quotient() const {
+    if (is_first_ && is_plain_number(1)) return g_ / point_.operands[1];
+    const auto* const divisor = std::get_if<Array>(&ops::Access::value(point_.operands[1]));
+    if (divisor == nullptr || divisor->dtype().kind() == point_.dtype.kind() ||
+        point_.dtype.kind() == Kind::Real)
+      return times(is_first_ ? reciprocal(at(1)) : -y_ / at(1));
+    // A real divisor spares a complex division.
+    const Array inverse =
+        reciprocal(ops::as(*divisor, DType(core::real_part(point_.dtype.scalar_type()))));
+    return times(is_first_ ? inverse : -y_ * inverse);
+  }
+
+  /// Whether the exponent of a power is a real number of which this holds.
+  bool exponent_is(bool (*holds)(double)) const {
+    return number(1) != nullptr && core::ask(*number(1), [holds](const Scalar& x) {
+             return x.imag() == 0 && holds(x.real());
+           });
+  }
+
+  /// A second power is costly. With a negative exponent, the quotient leaves its range only if the
+  /// derivative does.
   Array by_base() const {
-    const Scalar* const power = number(1);
-    if (power != nullptr && core::ask(*power, [](const Scalar& x) { return x.real() == 2 && x.imag() == 0; }))
-      return times(2 * at(0));
+    if (exponent_is([](double p) { return p == 2; })) return times(2 * at(0));
+    if (exponent_is([](double p) { return p == 3; })) return times(3 * square(at(0)));
+    if (exponent_is([](double p) { return p < 0; })) return times(at(1) * y_ / at(0));
     return times(weigh(at(1), pow(at(0), at(1) - 1)));
   }
 
@@ -175,7 +196,8 @@ private:
       case Op::sinh: return cosh(a);
       case Op::cosh: return sinh(a);
       case Op::tanh: return (1 - y_) * (1 + y_);
-      case Op::asinh: return 1 / (a.dtype().kind() == Kind::Real ? hypot(a, 1) : sqrt(1 + square(a)));
+      case Op::asinh:
+        return 1 / (a.dtype().kind() == Kind::Real ? hypot(a, 1) : sqrt(1 + square(a)));
       case Op::acosh: return 1 / (sqrt(a - 1) * sqrt(a + 1));
       case Op::atanh: return 1 / ((1 - a) * (1 + a));
       case Op::sinpi: return pi * cospi(a);
@@ -206,15 +228,19 @@ private:
 } // namespace
 
 Rule needs_of(Op op) {
-  if (is_one_of(op, {Op::floor, Op::ceil, Op::trunc, Op::round, Op::rint, Op::floor_divide, Op::logb}))
+  if (is_one_of(op,
+                {Op::floor, Op::ceil, Op::trunc, Op::round, Op::rint, Op::floor_divide, Op::logb}))
     return {.is_flat = true};
   if (is_one_of(op, {Op::add, Op::subtract, Op::negative, Op::positive, Op::conj, Op::deg2rad,
                      Op::rad2deg, Op::nextafter}))
     return {.needs = Needs::None, .needs_results = false};
   if (op == Op::where) return {.needs = Needs::First, .needs_results = false};
   if (op == Op::multiply) return {.needs = Needs::Others, .needs_results = false};
-  return {.needs_results = is_one_of(op, {Op::maximum, Op::minimum, Op::fmax, Op::fmin, Op::sign, Op::divide, Op::fmod, Op::pow, Op::hypot,
-                                          Op::reciprocal, Op::sqrt, Op::cbrt, Op::exp, Op::exp2, Op::exp10, Op::tan, Op::tanh, Op::erfinv, Op::erfcinv, Op::gamma})};
+  return {.needs_results =
+              is_one_of(op, {Op::maximum, Op::minimum, Op::fmax,   Op::fmin,    Op::sign,
+                             Op::divide,  Op::fmod,    Op::pow,    Op::hypot,   Op::reciprocal,
+                             Op::sqrt,    Op::cbrt,    Op::exp,    Op::exp2,    Op::exp10,
+                             Op::tan,     Op::tanh,    Op::erfinv, Op::erfcinv, Op::gamma})};
 }
 
 Array times_slope(const Array& change, const Point& point, std::size_t operand) {

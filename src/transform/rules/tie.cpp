@@ -25,7 +25,7 @@ void pull_tie(const Tie& tie, const Pull& pull) {
 
 Arrays tie_examples(const Tie& tie, std::size_t count, const Batch& batch) {
   const auto for_each_example = [](const Tie::Derivative& derivative) {
-    return [derivative](const Arrays& given) { return detail::vmap(derivative, given, {}); };
+    return [derivative](const Arrays& given) { return deriving::vmap(derivative, given, {}); };
   };
   const Arrays all = batch.all_spread();
   const auto middle = all.begin() + Int(count).value;
@@ -34,11 +34,13 @@ Arrays tie_examples(const Tie& tie, std::size_t count, const Batch& batch) {
                                         for_each_example(tie.pull)}));
 }
 
-Rule tie_rule(const Arrays& arrays, const Arrays& /*sources*/, const std::shared_ptr<const Tie>& tie) {
+Rule tie_rule(const Arrays& arrays, const Arrays& /*sources*/,
+              const std::shared_ptr<const Tie>& tie) {
   return {.is_flat = tie->varying == 0,
           .level = tie->level,
           .needs_results = false,
-          .push = [&tie](const Site& site, const Arrays& tangents) { return push_tie(*tie, site, tangents); },
+          .push = [&tie](const Site& site,
+                         const Arrays& tangents) { return push_tie(*tie, site, tangents); },
           .pull = [&tie](const Pull& pull) { pull_tie(*tie, pull); },
           .batch = [&](const Batch& batch) { return tie_examples(*tie, arrays.size(), batch); }};
 }

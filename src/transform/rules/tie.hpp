@@ -8,7 +8,7 @@ namespace claret::transform {
 struct Tie {
   /// It takes the sources, followed by a tangent for each that has a derivative, or by a cotangent
   /// for each copy. It returns those of the other side.
-  using Derivative = detail::ArrayMap;
+  using Derivative = deriving::ArrayMap;
 
   /// The one level of differentiation that it is for, unless it is for all.
   std::optional<std::uint64_t> level;
