@@ -14,7 +14,7 @@ import numpy as np
 
 import claret as cr
 
-from . import costs, first, libraries, linalg, primitives, programs, science, workloads
+from . import costs, first, gradients, libraries, linalg, primitives, programs, science, workloads
 from .libraries import Library
 from .measure import Result, measure
 from .report import Report, columns
@@ -28,7 +28,8 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         help="rows such as softmax or uint8/madd, families such as uint8, or "
         "the groups fused, other, programs, primitives, linalg, science, sweep, transfers, costs "
-        "and dask; all but dask by default. Or first, for first runs, and perhaps some of its rows",
+        "and dask; all but dask by default. Or first or gradients, and perhaps some of their "
+        "rows",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
     option("--seconds", type=float, default=0.3, help="spent timing each library on each row")
@@ -81,12 +82,34 @@ def time_first_runs(arguments: argparse.Namespace, on_gpu: bool) -> None:
     print(f"Wrote {arguments.out / 'first.json'}")
 
 
+def time_gradients(arguments: argparse.Namespace, on_gpu: bool) -> None:
+    loops = gradients.loops(on_gpu, arguments.scale)
+    names = [*loops, "long"]
+    chosen = arguments.rows[1:] or names
+    if unknown := set(chosen) - set(names):
+        sys.exit(f"bench: no gradient is named {min(unknown)}; there are: {' '.join(names)}")
+    with_jax = arguments.peers != "none" and importlib.util.find_spec("jax") is not None
+    print(f"{cr.default_device().name}\nMedian milliseconds. The forward run is compiled.\n")
+    print(columns(["", "forward", "plain", "compiled", "jax" * with_jax]), flush=True)
+    rows = {}
+    for name in filter(loops.__contains__, chosen):
+        rows[name] = gradients.measure(loops[name], with_jax, arguments.seconds)
+        print(columns([name, *(f"{ms:.1f}" for ms in rows[name].values())]), flush=True)
+    print("", *gradients.summary(list(rows.values())), sep="\n")
+    if "long" in chosen:
+        print(gradients.long_run(arguments.scale))
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    (arguments.out / "gradients.json").write_text(json.dumps(rows, indent=1) + "\n")
+    print(f"Wrote {arguments.out / 'gradients.json'}")
+
+
 def main() -> None:
     arguments = parse_arguments()
     device = cr.default_queue().device
     on_gpu = device.type != "cpu"
-    if arguments.rows[:1] == ["first"]:
-        time_first_runs(arguments, on_gpu)
+    apart = {"first": time_first_runs, "gradients": time_gradients}
+    if arguments.rows and arguments.rows[0] in apart:
+        apart[arguments.rows[0]](arguments, on_gpu)
         return
     rows = workloads.rows(on_gpu, arguments.scale)
     everything = rows + programs.rows(on_gpu, arguments.scale)
@@ -179,5 +202,5 @@ def save(report: Report, folder: Path) -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (cr.DeviceError, ImportError, OSError) as error:
+    except (ArithmeticError, cr.DeviceError, ImportError, OSError) as error:
         sys.exit(f"bench: {error}")

@@ -1,4 +1,5 @@
-foreach(name demo filter heat kernel kmeans mandelbrot monte_carlo reference regression tour tutorial)
+foreach(name demo filter heat kernel kmeans mandelbrot monte_carlo reference regression tour
+    tutorial waves)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE claret::claret)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})

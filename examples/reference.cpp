@@ -4,6 +4,7 @@
 #include <claret/claret.hpp>
 #include <claret/ndimage.hpp>
 #include <claret/opencl.hpp>
+#include <claret/optimize.hpp>
 #include <claret/signal.hpp>
 #include <claret/sparse.hpp>
 #include <claret/special.hpp>
@@ -171,6 +172,19 @@ void evaluation() {
   std::cout << twice.repeat(3, a) << '\n'; // [ 8 16 24]
 }
 
+void derivatives() {
+  const auto cubes = [](const cr::Array& x) { return cr::sum(x * x * x); };
+  const cr::Array x = cr::to_device({1.0f, 2.0f});
+  std::cout << cr::grad(cubes)(x) << '\n';                         // [ 3. 12.]
+  std::cout << cr::vmap(cubes)(cr::stack({x, 2 * x})) << '\n'; // [ 9. 72.]
+}
+
+void optimisers() {
+  const auto residuals = [](const cr::Array& x) { return x * x - 2; };
+  const cr::optimize::Fit fit = cr::optimize::least_squares(residuals, cr::to_device({1.0f}));
+  std::cout << cr::round(fit.x, 3) << '\n'; // [1.414]
+}
+
 void snippets() {
   const cr::Function distance("T x, T y", "T z", "x > y ? x - y : y - x");
   const cr::Reduction either("a | b", 0);
@@ -211,6 +225,6 @@ int main() {
        {arrays,     creation,   elementwise, ufuncs,      numeric, manipulation, indexing,
         reductions, statistics, sorting,     polynomials, linalg,  fft,          draws,
         dtypes,     vectors,    files,       sparse,      images,  signals,      special,
-        devices,    evaluation, snippets,    kernels,     interop, errors})
+        devices,    evaluation, derivatives, optimisers, snippets,    kernels,     interop, errors})
     example();
 }

@@ -168,6 +168,21 @@ def evaluation() -> None:
     print(double.repeat(3, a))  # [ 8 16 24]
 
 
+def derivatives() -> None:
+    def cubes(x: cr.Array) -> cr.Array:
+        return (x * x * x).sum()
+
+    x = cr.asarray([1.0, 2.0])
+    print(cr.grad(cubes)(x))  # [ 3. 12.]
+    print(cr.vmap(cubes)(cr.stack([x, 2 * x])))  # [ 9. 72.]
+
+
+def optimisers() -> None:
+    from claret.scipy.optimize import least_squares
+
+    print(least_squares(lambda x: x * x - 2, [1.0]).x.round(3))  # [1.414]
+
+
 def snippets() -> None:
     distance = cr.Function("T x, T y", "T z", "x > y ? x - y : y - x")
     either = cr.Reduction("a | b", 0)

@@ -14,9 +14,9 @@ from .entries import Entry
 MODULES = [
     "claret", "claret.linalg", "claret.fft", "claret.random", "claret.vec", "claret.opencl",
     "claret.lib.stride_tricks", "claret.scipy.linalg", "claret.scipy.ndimage",
-    "claret.scipy.signal", "claret.scipy.sparse", "claret.scipy.sparse.linalg",
-    "claret.scipy.special", "claret.dask", "claret.pyopencl.clmath", "claret.pyopencl.clrandom",
-    "claret.pyopencl",
+    "claret.scipy.optimize", "claret.scipy.signal", "claret.scipy.sparse",
+    "claret.scipy.sparse.linalg", "claret.scipy.special", "claret.dask", "claret.pyopencl.clmath",
+    "claret.pyopencl.clrandom", "claret.pyopencl",
 ]  # fmt: skip
 
 #: These get entries. A class's own description covers its operators.

@@ -2,8 +2,8 @@ find_package(GTest REQUIRED)
 
 # Tests that run kernels: each suite is run with the CPU schedules and with the GPU's.
 set(scheduled
-  arrays assignment bridge compile complex errors families functions fusion integers kernels limits random reals
-  reductions science tutorial vocabulary)
+  arrays assignment bridge compile complex derivatives errors families functions fusion integers kernels limits
+  random reals reductions science tutorial vocabulary)
 # Those that do not depend on the schedule.
 set(unscheduled devices files host_memory huge printing watchdog)
 # Those of the layers that the library hides.

@@ -14,6 +14,7 @@ os.environ.setdefault("CLARET_BUILDS", "wait")
 def pytest_addoption(parser):
     parser.addoption("--programs", type=int, default=16, help="how many programs to build")
     parser.addoption("--interpreted", type=int, default=1000, help="how many to interpret")
+    parser.addoption("--gradients", type=int, default=200, help="how many to differentiate")
     parser.addoption("--seed", type=int, default=0, help="which programs to generate")
 
 

@@ -41,6 +41,15 @@ def test_loops_are_timed_plain_and_compiled(tmp_path):
     assert all(result["timings"][name]["median_ms"] for name in ("Claret", "cr.compile"))
 
 
+@needs_doubles
+def test_gradients_are_checked_and_timed(tmp_path):
+    run = bench("gradients", "swarm", "long", "--peers=none", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr
+    assert "100 steps of waves" in run.stdout
+    rows = json.loads((tmp_path / "gradients.json").read_text())
+    assert list(rows["swarm"]) == ["forward", "plain", "compiled"]
+
+
 def test_chunks_of_both_kinds_are_timed_on_a_cluster(tmp_path):
     run = bench("dask", "--peers=none", "--out", tmp_path)
     assert run.returncode == 0, run.stderr

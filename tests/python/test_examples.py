@@ -69,6 +69,23 @@ def test_the_poisson_solve_recovers_the_landscape(tmp_path):
     assert image.imread(tmp_path / "plot.png").shape[:2] == (400, 1000)
 
 
+def test_the_speed_of_waves_is_recovered_in_both_languages(built, tmp_path, monkeypatch):
+    monkeypatch.delenv("CLARET_BUILDS")
+    for said in (
+        output_of(sys.executable, EXAMPLES / "waves.py", tmp_path / "waves.png"),
+        output_of(built("examples/waves"), tmp_path / "waves.ppm"),
+    ):
+        assert int(re.search(r"(\d+)% of the error", said)[1]) < 15
+    assert image.imread(tmp_path / "waves.png").shape[:2] == (300, 700)
+    assert image.imread(tmp_path / "waves.ppm").shape == (48, 96, 3)
+
+
+def test_the_classifier_reads_digits_that_it_has_not_seen(tmp_path):
+    said = output_of(sys.executable, EXAMPLES / "digits.py", tmp_path / "digits.png")
+    assert float(said.split("%")[0]) > 95
+    assert image.imread(tmp_path / "digits.png").shape[:2] == (300, 700)
+
+
 def test_the_mandelbrot_set_is_numpys(built, tmp_path):
     x, y = np.meshgrid(*(np.arange(n, dtype="f4") - mid for n, mid in [(768, 544), (641, 320)]))
     x, y = x / 256, y / 256

@@ -1,5 +1,7 @@
 """The derivative of each kind of op, to the second order, and its batched form."""
 
+import inspect
+import pydoc
 import re
 
 import numpy as np
@@ -13,6 +15,7 @@ from derivative_judge import (
     interpreted,  # noqa: F401
 )
 from judge import needs_doubles
+from manual import python
 
 pytestmark = needs_doubles
 
@@ -49,6 +52,7 @@ def after(target, statement, **others):
 
 
 NAMES = vars(cr) | vars(cr.linalg) | {"after": after, "np": np, "la": cr.linalg, "cr": cr}
+NAMES |= vars(cr.lib.stride_tricks) | {"draws": lambda: cr.random.default_rng(0)}
 NAMES |= {name: getattr(cr.scipy, name) for name in ("special", "ndimage", "signal", "sparse")}
 NAMES |= {
     name: getattr(cr, name)
@@ -102,10 +106,35 @@ eigvalsh(m); eigvalsh(h, "U"); abs(eigh(m)[1]); abs(eigh(h)[1]); eigvals(m); eig
 lstsq(x.T, v); lstsq(z, c[:3]); lstsq(im.T[:, :3], im.T[:, 0] * 2)[0]; polyfit(u, u ** 3, 2)
 sparse.linalg.cg(m @ m.T, v, rtol=1e-14)[0]; sparse.linalg.gmres(h, c, rtol=1e-14)[0]; sparse.linalg.bicgstab(m, v, rtol=1e-14)[0]
 sparse.linalg.lsqr(x.T, v, 0.5, atol=1e-15, btol=1e-15)[0]
+add(x, v) * subtract(x, v) * multiply(x, v) * divide(x, q); pow(p, v) * float_power(p, v) * negative(x) * positive(x); remainder(x, q); divmod(x, q)[1]
+(ceil(x) + rint(x) + round(x) + trunc(x) + floor_divide(x, q) + logb(x) + spacing(x)) * x; if_positive(x, x, y); nan_to_num(where(mask, nan, x)); real_if_close(x + 0j)
+[f(x) ** 2 for f in (asarray, asanyarray, array, asarray_chkfinite, ascontiguousarray, asfortranarray, require, copy, ravel, real, imag)]; array([[s, s * s], [1, s]]); astype(x, complex)
+[f(x) ** 2 for f in (atleast_1d, atleast_2d, atleast_3d, fliplr, flipud, rot90, squeeze, transpose, matrix_transpose, triu, diagflat)]; full_like(x, s); resize(x, (5, 3))
+expand_dims(x, 1) * moveaxis(t, 0, 1) * rollaxis(t, 1) * swapaxes(t, 0, 1) * permute_dims(t, (1, 0, 2)); reshape(x, -1); as_strided(u, (3, 2), (16, 8)) ** 2
+[f([x, y]) for f in (hstack, vstack, dstack, column_stack, block)]; append(x, v); insert(v, 1, s); delete(x, 1, 1); r_[v, s]; c_[v, q]; sla.block_diag(x, m); meshgrid(v, q); broadcast_arrays(x, v)
+[*split(x, 3), *array_split(v, 3), *hsplit(x, 2), *vsplit(x, 3), *dsplit(t, 2), *unstack(x)]; ediff1d(v); trim_zeros(v); vander(v); unwrap(u * 3); logspace(s, 2, 4); geomspace(s, q, 3)
+choose(j[:1], x); compress(mask[0], v); extract(mask, x); select([x > 1, x < 0], [y, v], s); piecewise(x, [x < 0], [sin, square])
+after(x, "put(a, j[:2], b)", b=s); after(x, "put_along_axis(a, j[:3, None], b, 1)", b=s); after(x, "putmask(a, mask, b)", b=y); after(x, "place(a, mask, b)", b=v)
+apply_along_axis(cumsum, 1, x); apply_over_axes(prod, t, [0, 2]); fromfunction(lambda k: k * s, (3,)); cumulative_sum(v); cumulative_prod(v, include_initial=True); trace(m); var(x) * std(x) * mean(x)
+[f(where(mask[0], nan, x)) for f in (nancumsum, nancumprod, nanmedian, nanmin, nanprod, nanstd, nanvar)]; nanquantile(x, 0.3); nanpercentile(x, 40, 0); percentile(u, [10, 45]); max(x) * min(x) * sum(x)
+subset_sum(j, v) * subset_dot(j, v, q) * subset_max(j, v) * subset_min(j, v); sort_complex(c); unique_values(u); unique_all(v)[0]; unique_counts(v)[0]; unique_inverse(v)[0]
+union1d(v, q); setxor1d(v, q); setdiff1d(v, q); intersect1d(v, v[1:]); histogram_bin_edges(stop_gradient(u), 3, (-9, 9)) * s; interp(v, sort(w) * 2, w)
+histogram2d(j, j, 2, weights=v)[0]; histogramdd([j], 2, weights=v, density=True)[0]; kaiser(5, 2.0) * s
+dot(x, v); inner(x, y); matmul(x, m); matvec(x, v); vecmat(v, m); vecdot(z, c); tensordot(t, x, 2); multi_dot([x, m, m]); tensorinv(m.reshape(4, 2, 2), 1); tensorsolve(m.reshape(4, 2, 2), v)
+vector_norm(x, ord=3); matrix_norm(x, ord=1); sla.cho_factor(m @ m.T)[0]; poly(v); polyadd(v, w); polysub(v, w); polymul(v, w); polydiv(w, q); polyder(w); polyint(v); poly1d(v)(x); abs(roots(q))
+fft.fftn(t); fft.ifftn(t); fft.ifft2(z); fft.rfft2(x); fft.irfft2(z); fft.ihfft(v); fft.fftshift(x) * fft.ifftshift(y)
+ndimage.affine_transform(im, [0.7, 0.9], 0.3, order=1); stack(ndimage.center_of_mass(p)); ndimage.convolve1d(im, v); ndimage.correlate(im, x); ndimage.gaussian_filter1d(im, 1); ndimage.prewitt(im)
+[f(im, 3) for f in (ndimage.grey_closing, ndimage.grey_dilation, ndimage.grey_erosion, ndimage.grey_opening, ndimage.minimum_filter)]; ndimage.rank_filter(im, 2, 3); ndimage.percentile_filter(im, 30, 3)
+[f(im, 3) for f in (ndimage.maximum_filter1d, ndimage.minimum_filter1d, ndimage.uniform_filter1d)]; signal.convolve2d(im, x); signal.correlate2d(im, x, "same"); signal.correlate(u, v); signal.stft(u, nperseg=8)[2]
+signal.sosfilt(concatenate([v[:3], [1], p[0, :2] / 2])[None], u); signal.sosfiltfilt([[1, 2, 1, 1, -0.5, 0.2]], u)
+[f(x) @ v for f in (sparse.csr_array, sparse.csc_array)]; sparse.diags_array([v, q[1:]], offsets=[0, 1]) @ v; sparse.diags(v).sum(); sparse.kron(x, m).toarray(); sparse.kronsum(m, m).toarray(); sparse.linalg.norm(sparse.csr_array(x))
+[f(v, q) for f in (draws().normal, draws().uniform, draws().laplace, draws().logistic, draws().gumbel, draws().lognormal)]; draws().exponential(q); draws().rayleigh(q); draws().gamma(2, q)
+draws().pareto(q); draws().power(q); draws().weibull(q); draws().triangular(-q, p[0], q); draws().wald(q, p); draws().permutation(x); draws().choice(v, 3); after(x, "draws().shuffle(a)"); draws().multivariate_normal(v, m @ m.T, method="cholesky")
 """
 CASES = [case for line in EXPRESSIONS.strip().splitlines() for case in line.split("; ")]
 #: These look at their items on the host.
-LOOPING = re.compile(r"unique|lstsq|polyfit|expm\(|sparse\.linalg|eigvals\(|eig\(")
+LOOPING = re.compile(r"unique|lstsq|polyfit|expm\(|sparse\.linalg|eigvals\(|eig\(|"
+                     r"chkfinite|real_if_close|trim_zeros|geomspace|poly(mul|div|1d)|roots|draws")
 
 
 def function_of(case):
@@ -134,3 +163,51 @@ def test_batches(case):
         assert_batches(
             function, hosts, tuple(-1 if n == k else None for n in range(len(hosts))), may_loop
         )
+
+
+WITHOUT_DERIVATIVE = {
+    "its results are integers or truth values": """
+        all allclose any argmax argmin argpartition argwhere array_equal array_equiv bitwise_and
+        bitwise_count bitwise_invert bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor
+        count_nonzero digitize equal flatnonzero gcd greater greater_equal isclose iscomplex
+        isfinite isin isinf isnan isneginf isposinf isreal ix_ lcm less less_equal lexsort
+        logical_and logical_not logical_or logical_xor nanargmax nanargmin nonzero not_equal
+        packbits ravel_multi_index searchsorted signbit unpackbits unravel_index matrix_rank
+        binary_closing binary_dilation binary_erosion binary_fill_holes binary_opening label
+        binomial geometric hypergeometric logseries multinomial negative_binomial poisson zipf""",
+    "it reads no float items": """
+        bartlett blackman hamming hanning empty empty_like ones_like zeros_like identity indices tri
+        diag_indices diag_indices_from mask_indices tril_indices tril_indices_from triu_indices
+        triu_indices_from mgrid ogrid fftfreq rfftfreq generate_binary_structure get_window
+        eye_array rand randn random_sample randint random_integers bytes standard_cauchy
+        standard_exponential standard_normal random default_rng shape seed get_state set_state broadcast_shapes can_cast common_type isdtype
+        iscomplexobj isfortran isrealobj isscalar may_share_memory shares_memory ndim size
+        promote_types result_type vector_dtype issparse isspmatrix""",
+    "it takes items to or from the host, where a gradient is refused": """
+        from_dlpack frombuffer fromfile fromiter fromstring genfromtxt load loadtxt save savetxt
+        savez savez_compressed to_device format_float_positional format_float_scientific
+        min_scalar_type array2string array_repr array_str""",
+    "it samples by rejection, which is not smooth in its shape parameter": """
+        beta chisquare dirichlet noncentral_chisquare noncentral_f standard_gamma standard_t
+        vonmises""",
+    "it has no rule, and says so": "eigsh lanes",
+    "it takes functions": """
+        checkpoint compile grad hessian jacobian jvp value_and_grad vjp vmap minimize least_squares
+        aslinearoperator""",
+    "it concerns devices or settings": """
+        cache_info clear_cache default_device default_queue devices errstate eval explain find_device
+        finish_builds local_memory platforms set_default_queue seterr stats synchronize version
+        wait""",
+}
+
+
+def test_each_public_function_is_judged_above_or_is_listed():
+    judged = set(re.findall(r"\w+", EXPRESSIONS))
+    others = set()
+    for path, module in python.read().items():
+        if not path.startswith(("claret.dask", "claret.opencl", "claret.pyopencl", "claret.vec")):
+            for entry in module.entries:
+                names = [name.rpartition(".")[2] for name in entry.names]
+                if judged.isdisjoint(names) and not inspect.isclass(pydoc.locate(entry.names[0])):
+                    others.add(names[0])
+    assert others == {name for names in WITHOUT_DERIVATIVE.values() for name in names.split()}

@@ -27,7 +27,7 @@ double cubic_minimum(const Probe& a, const Probe& b) {
 
 bool LineSearch::note(const Probe& probe) {
   const bool is_finite = std::isfinite(probe.value) && std::isfinite(probe.slope);
-  const bool is_best = is_finite && probe.value <= best_.value &&
+  const bool is_best = is_finite && probe.value < best_.value &&
                        probe.value <= start_.value + least_descent * probe.step * start_.slope;
   if (!is_best) {
     beyond_ = probe;

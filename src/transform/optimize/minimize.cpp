@@ -96,6 +96,9 @@ public:
       std::optional<Point> next = search();
       if (!next && !curvature_.is_known())
         return result(2, "no step against the gradient lowers the function");
+      // The function's own rounding may hide a fall as small as the curvature has promised.
+      if (!next && promised_ > 0 && is_slight(promised_))
+        return result(0, "the function can fall by less than ftol");
       if (!next) {
         curvature_.forget();
         continue;
@@ -105,8 +108,7 @@ public:
       ++iterations_;
       if (options_.callback && !options_.callback(point_.x.copy(), point_.value))
         return result(99, "the callback has ended the search");
-      if (before - point_.value <=
-          ftol_ * std::max({std::abs(before), std::abs(point_.value), 1.0}))
+      if (is_slight(before - point_.value))
         return result(0, "the function has changed by less than ftol");
     }
     return result(0, "the gradient is less than gtol");
@@ -118,6 +120,8 @@ private:
     if (given) items.assign(*given);
     return items;
   }
+
+  bool is_slight(double fall) const { return fall <= ftol_ * std::max(std::abs(point_.value), 1.0); }
 
   /// Which unknowns could move this way, if there are bounds.
   std::optional<Array> can_move(const Array& x, const Array& way) const {
@@ -168,6 +172,7 @@ private:
         point_.x, -curvature_.times(point_.gradient, can_move(point_.x, -point_.gradient)));
     eval(direction);
     const double slope = read(inner_product(point_.gradient, direction))[0];
+    promised_ = -slope / 2;
     std::optional<Point> best;
     if (!(slope < 0)) return best;
     // Without a scale from earlier steps, the first trial has length 1.
@@ -192,6 +197,8 @@ private:
   std::optional<std::pair<Array, Array>> bounds_;
   Curvature curvature_;
   Point point_{};
+  /// How far the last search should have lowered the function, if that were quadratic.
+  double promised_ = 0;
   std::int64_t iterations_ = 0;
   std::int64_t calls_ = 0;
 };

@@ -181,6 +181,17 @@ const Scenario scenarios[] = {
     {"Filter",
      [](Stage& s) { s.result = evaluated(cr::ndimage::correlate1d(s.waiting, s.stock(slice(9)))); },
      true},
+    {"Gradient",
+     [](Stage& s) {
+       const auto step = cr::checkpoint([](const Array& u) { u(slice(1, {})) += u(slice(-1)); });
+       const auto loss = [&](const Array& x) {
+         const Array u = x * s.waiting;
+         for (int k = 0; k < 3; ++k) step(u);
+         return cr::sum(u * u);
+       };
+       s.result = evaluated(cr::grad(loss)(s.stock));
+     },
+     true},
     {"SmallSteps",
      [](Stage& s) {
        const Array a = s.stock.copy();
