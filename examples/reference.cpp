@@ -175,7 +175,7 @@ void evaluation() {
 void derivatives() {
   const auto cubes = [](const cr::Array& x) { return cr::sum(x * x * x); };
   const cr::Array x = cr::to_device({1.0f, 2.0f});
-  std::cout << cr::grad(cubes)(x) << '\n';                         // [ 3. 12.]
+  std::cout << cr::grad(cubes)(x) << '\n';                     // [ 3. 12.]
   std::cout << cr::vmap(cubes)(cr::stack({x, 2 * x})) << '\n'; // [ 9. 72.]
 }
 
@@ -222,9 +222,9 @@ void errors() {
 
 int main() {
   for (const auto example :
-       {arrays,     creation,   elementwise, ufuncs,      numeric, manipulation, indexing,
-        reductions, statistics, sorting,     polynomials, linalg,  fft,          draws,
-        dtypes,     vectors,    files,       sparse,      images,  signals,      special,
-        devices,    evaluation, derivatives, optimisers, snippets,    kernels,     interop, errors})
+       {arrays,     creation, elementwise, ufuncs,  numeric, manipulation, indexing,   reductions,
+        statistics, sorting,  polynomials, linalg,  fft,     draws,        dtypes,     vectors,
+        files,      sparse,   images,      signals, special, devices,      evaluation, derivatives,
+        optimisers, snippets, kernels,     interop, errors})
     example();
 }

@@ -22,8 +22,39 @@ nb::object product(nb::handle_t<Array> self, nb::handle other) {
   return as_result(reflected ? cr::matmul(operand, own) : cr::matmul(own, operand));
 }
 
-Result einsum(std::string_view subscripts, const nb::args& operands, Like<Out> out,
-              Like<DType> dtype, nb::handle optimize) {
+/// The letters for a list that numbers an operand's axes. As in NumPy, capitals come first.
+std::string letters_for(nb::handle axes) {
+  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+  const Context context{"einsum"};
+  std::string text;
+  for (const nb::handle axis : axes) {
+    const bool is_ellipsis = axis.is(nb::ellipsis());
+    const auto number = static_cast<std::size_t>(is_ellipsis ? 0 : context.to<cr::Int>(axis).value);
+    if (number >= letters.size())
+      throw cr::ValueError("einsum: an axis must have a number from 0 to 51");
+    text += is_ellipsis ? "..." : letters.substr(number, 1);
+  }
+  return text;
+}
+
+/// The subscripts and the operands of a call that follows each operand with a list of its axes.
+std::pair<std::string, nb::args> from_lists(nb::handle first, const nb::args& others) {
+  std::string subscripts;
+  nb::list operands;
+  for (std::size_t k = 0; k < others.size(); k += 2) {
+    operands.append(k == 0 ? first : nb::handle(others[k - 1]));
+    subscripts += (k == 0 ? "" : ",") + letters_for(others[k]);
+  }
+  if (others.size() > 0 && others.size() % 2 == 0)
+    subscripts += "->" + letters_for(others[others.size() - 1]);
+  return {subscripts, nb::borrow<nb::args>(nb::tuple(operands))};
+}
+
+Result einsum(nb::handle first, const nb::args& others, Like<Out> out, Like<DType> dtype,
+              nb::handle optimize) {
+  const auto [subscripts, operands] = nb::isinstance<nb::str>(first)
+                                          ? std::pair(nb::cast<std::string>(first), others)
+                                          : from_lists(first, others);
   if (nb::isinstance<nb::str>(optimize))
     choose<int>("einsum: optimize", nb::cast<std::string_view>(optimize), {"greedy", "optimal"});
   const Context context{"einsum"};

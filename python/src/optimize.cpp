@@ -24,8 +24,8 @@ void bind_optimize(nb::module_& module) {
         const optimize::Minimum found = optimize::minimize(
             function, x0,
             {jac, lower, upper, ftol, gtol, maxiter, maxfun, maxls, maxcor, callback});
-        return Any(nb::make_tuple(found.x, found.fun, found.jac, found.nit, found.nfev, found.status,
-                              found.success, found.message));
+        return Any(nb::make_tuple(found.x, found.fun, found.jac, found.nit, found.nfev,
+                                  found.status, found.success, found.message));
       },
       "function"_a, "x0"_a, "jac"_a.none(), "lower"_a.none(), "upper"_a.none(), "callback"_a.none(),
       "ftol"_a = usual.ftol, "gtol"_a = usual.gtol, "maxiter"_a = usual.maxiter.value,
@@ -37,8 +37,8 @@ void bind_optimize(nb::module_& module) {
          double xtol, double gtol, cr::OptionalInt max_nfev) {
         const optimize::Fit fit =
             optimize::least_squares(residuals, x0, {jac, ftol, xtol, gtol, max_nfev});
-        return Any(nb::make_tuple(fit.x, fit.cost, fit.fun, fit.jac, fit.grad, fit.optimality, fit.nfev,
-                              fit.njev, fit.status, fit.success, fit.message));
+        return Any(nb::make_tuple(fit.x, fit.cost, fit.fun, fit.jac, fit.grad, fit.optimality,
+                                  fit.nfev, fit.njev, fit.status, fit.success, fit.message));
       },
       "residuals"_a, "x0"_a, "jac"_a.none(), "ftol"_a, "xtol"_a, "gtol"_a, "max_nfev"_a.none());
 }

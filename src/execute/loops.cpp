@@ -300,7 +300,7 @@ std::vector<Node*> values_beside(Engine& engine, const plan::Tracer& tracer, std
     if (!tracer.is_read_elsewhere(id) || graph::is_held(input)) continue;
     if (!in_loop && !is_written(input)) continue;
     find_held_readers(input, own_walk, walk, [&](Node& reader) {
-      const bool frees_memory = input.kind == NodeKind::Stored &&
+      const bool frees_memory = input.kind == NodeKind::Stored && !input.is_residual &&
                                 input.bytes() >= tuning::least_watched_bytes &&
                                 reader.bytes() <= input.bytes() / tuning::pinned_gain;
       // It would have all the steps that led to an old state computed again.

@@ -68,6 +68,12 @@ inline Array flat_unless(const OptionalInt& axis, const Array& a) {
   return axis ? a : a.reshape(a.size());
 }
 
+/// The root of a sum of powers. Its derivative at zero is zero, as that of abs() is.
+inline Array length_from(const Array& total, double order) {
+  const Array root = order == 2 ? sqrt(total) : pow(total, 1 / order);
+  return derivative_order() > 0 && order > 0 ? where(total == 0, 0, root) : root;
+}
+
 /// A one-item array's value. It waits.
 Scalar scalar_of(const Array& a);
 

@@ -17,7 +17,8 @@ TEST(derivatives, GradientsNest) {
   EXPECT_ITEMS(slope, 3, 12, 27);
   EXPECT_ITEMS(cr::hessian(cubes)(x), 6, 0, 0, 0, 12, 0, 0, 0, 18);
   EXPECT_ITEMS(cr::grad(cr::grad(cr::grad(cubes)))(x(0)), 6);
-  EXPECT_ITEMS(cr::jacobian([](const Array& a) { return a(slice(1, {})) * a(0); })(x), 2, 1, 0, 3, 0, 1);
+  EXPECT_ITEMS(cr::jacobian([](const Array& a) { return a(slice(1, {})) * a(0); })(x), 2, 1, 0, 3,
+               0, 1);
 }
 
 TEST(derivatives, ArgumentsAndResultsMayBeNested) {
@@ -69,7 +70,9 @@ TEST(derivatives, CheckpointsChangeNothing) {
 TEST(derivatives, VmapStacksTheResults) {
   const Array rows = stored({1, 2, 3, 4}, cr::float32, {2, 2});
   EXPECT_ITEMS(cr::vmap(cr::grad(cubes))(rows), 3, 12, 27, 48);
-  const auto scaled = [](const Array& row, const Array& k) { return std::pair(row * k, cubes(row)); };
+  const auto scaled = [](const Array& row, const Array& k) {
+    return std::pair(row * k, cubes(row));
+  };
   const auto [products, sums] = cr::vmap(scaled)(rows, stored({10, -1}));
   EXPECT_ITEMS(products, 10, 20, -3, -4);
   EXPECT_ITEMS(sums, 9, 91);
@@ -78,7 +81,8 @@ TEST(derivatives, VmapStacksTheResults) {
 TEST(derivatives, AUsersFunctionTakesAUsersDerivative) {
   const cr::Function own("T a", "T b", "b = a * a");
   const auto square = [&](const Array& x) { return own(x); };
-  const auto forward = cr::custom_jvp(square, [](const Array& x, const Array& t) { return 2 * x * t; });
+  const auto forward =
+      cr::custom_jvp(square, [](const Array& x, const Array& t) { return 2 * x * t; });
   const auto backward = cr::custom_vjp(
       square, [](const Array& x, const Array& /*y*/, const Array& g) { return 2 * x * g; });
   const Array x = stored({3})(0);
@@ -90,17 +94,22 @@ TEST(derivatives, AUsersFunctionTakesAUsersDerivative) {
 
 TEST(derivatives, AGradientIsNeverCutInSilence) {
   const Array x = stored({3})(0);
-  EXPECT_ERROR(TypeError, "stop_gradient", cr::grad([](const Array& a) { return a * a.item<float>(); })(x));
-  EXPECT_ITEMS(cr::grad([](const Array& a) { return a * cr::stop_gradient(a).item<float>(); })(x), 3);
+  EXPECT_ERROR(TypeError, "stop_gradient",
+               cr::grad([](const Array& a) { return a * a.item<float>(); })(x));
+  EXPECT_ITEMS(cr::grad([](const Array& a) { return a * cr::stop_gradient(a).item<float>(); })(x),
+               3);
 }
 
 TEST(derivatives, OptimisersFindTheirMinima) {
-  const auto residuals = [](const Array& x) { return cr::stack({10 * (x(1) - x(0) * x(0)), 1 - x(0)}); };
+  const auto residuals = [](const Array& x) {
+    return cr::stack({10 * (x(1) - x(0) * x(0)), 1 - x(0)});
+  };
   const auto valley = [&](const Array& x) { return cr::sum(cr::square(residuals(x))); };
   const Array start = stored({-1.2, 1});
   const cr::optimize::Fit fit = cr::optimize::least_squares(residuals, start);
   EXPECT_TRUE(fit.success && same(items(fit.x), {1, 1}, 1e-4));
-  const cr::optimize::Minimum found = cr::optimize::minimize(valley, start, {.upper = stored({0.5, 9})});
+  const cr::optimize::Minimum found =
+      cr::optimize::minimize(valley, start, {.upper = stored({0.5, 9})});
   EXPECT_TRUE(found.success && same(items(found.x), {0.5, 0.25}, 1e-3));
 }
 

@@ -122,7 +122,10 @@ def test_least_squares_takes_float32_and_more_unknowns_than_residuals():
         (lambda: optimize.least_squares(cr.log, [-1.0]), "not finite at x0"),
         (lambda: optimize.least_squares(cr.sin, [1j]), "least_squares"),
         (lambda: optimize.least_squares(decay, [1.0, 3, 0], lambda p: p), "must have shape"),
-        (lambda: cr.grad(lambda s: optimize.minimize(lambda x: (x - s) ** 2, 0.0).x[0])(1.0), "stop_g"),
+        (
+            lambda: cr.grad(lambda s: optimize.minimize(lambda x: (x - s) ** 2, 0.0).x[0])(1.0),
+            "stop_g",
+        ),
     ],
 )
 def test_bad_input_is_refused(call, message):

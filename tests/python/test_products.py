@@ -125,6 +125,7 @@ def test_a_long_inner_dimension_is_split_in_a_fixed_order():
         "(x.T * 2).T[::2] @ (w * b[:, None]).T",
         "(x.reshape(3, 20, 50) - w[0]) @ w.T.astype('int8') * b",
         "xp.einsum('ik,jk->ij', x, w) - b",
+        "xp.einsum(x, [..., 30], w, [2, 30], [..., 2]) - b",
     ],
 )
 def test_maps_casts_and_views_fuse_into_a_product(source):

@@ -97,7 +97,7 @@ ndimage.correlate1d(im, w); ndimage.correlate1d(im, v - v[0], 0); ndimage.gaussi
 ndimage.uniform_filter(im, 3); ndimage.laplace(im); ndimage.zoom(im, 1.5, order=1); ndimage.shift(im, 0.3); ndimage.map_coordinates(im, p[:2] * 8)
 ndimage.maximum_filter(im, 3); ndimage.median_filter(im, 3); ndimage.rotate(im, 20, order=1)
 sparse.coo_array((v, (j, j[::-1])), (3, 4)) @ q; sparse.coo_array((v, (j, j[::-1])), (3, 3)).T @ x; sparse.coo_array((v, (j, j)), (3, 3)).toarray()
-solve(m, v); solve(h, z.T); inv(m); inv(h); det(m); det(h); slogdet(m); slogdet(h); matrix_power(m, 3); sla.expm(m / 3); la.norm(x); la.norm(x, 2); la.norm(z, "nuc")
+solve(m, v); solve(h, z.T); inv(m); inv(h); det(m); det(h); det(z[:, 1:]); det(outer(v, q)[1:, 1:]); det(t[:, 1:, 2:]); slogdet(m); slogdet(h); matrix_power(m, 3); sla.expm(m / 3); la.norm(x); la.norm(x, 2); la.norm(z, "nuc")
 cholesky(m @ m.T + tril(m) / 9); cholesky(h @ h.conj().T); sla.solve_triangular(m, x.T); sla.solve_triangular(h, c, "C", True, True)
 sla.solve_banded((1, 1), x + [[0], [5], [0]], v); sla.solve_banded((2, 0), z + [[5], [0], [0]], h); sla.cho_solve((m, True), v)
 sla.lu(m)[1:]; sla.lu(x)[1:]; sla.lu(z.T)[1:]; sla.lu_solve(sla.lu_factor(m), v); qr(x); qr(x.T); qr(z.T); qr(z); qr(m, "r")
@@ -133,8 +133,10 @@ draws().pareto(q); draws().power(q); draws().weibull(q); draws().triangular(-q, 
 """
 CASES = [case for line in EXPRESSIONS.strip().splitlines() for case in line.split("; ")]
 #: These look at their items on the host.
-LOOPING = re.compile(r"unique|lstsq|polyfit|expm\(|sparse\.linalg|eigvals\(|eig\(|"
-                     r"chkfinite|real_if_close|trim_zeros|geomspace|poly(mul|div|1d)|roots|draws")
+LOOPING = re.compile(
+    r"unique|lstsq|polyfit|expm\(|sparse\.linalg|eigvals\(|eig\(|"
+    r"chkfinite|real_if_close|trim_zeros|geomspace|poly(mul|div|1d)|roots|draws"
+)
 
 
 def function_of(case):

@@ -91,6 +91,7 @@ Lu lu(const Array& a, const LuOptions& options) {
 
 Array det(const Array& a) {
   const Caller caller("det");
+  if (is_logging()) return logged("det", det, a);
   const auto [diagonal, parity] = factors_of_determinant(a);
   return prod(diagonal, -1) * parity + 0; // a zero has no sign
 }

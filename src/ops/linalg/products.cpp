@@ -199,7 +199,7 @@ Array vector_norm(const Array& a, double order, const Axes& axes, const ReduceOp
   if (order == 1) return sum(sizes, axes, kept);
   const Array wide = as(sizes, computed_as(sizes.dtype()));
   const Array total = sum(pow(wide, order), axes, kept);
-  return as(order == 2 ? sqrt(total) : pow(total, 1 / order), sizes.dtype());
+  return as(length_from(total, order), sizes.dtype());
 }
 
 Array subset_min(Array subset, Array a) {

@@ -46,7 +46,7 @@ Array variance(const Array& a, const Axes& axes, const ReduceOptions& options, b
     const auto count = static_cast<double>(count_along(a, axes_of(a, axes)));
     result = sum(std::move(squares), axes, kept) / std::max(count - options.correction, 0.0);
   }
-  return as(root ? sqrt(std::move(result)) : result,
+  return as(root ? length_from(result, 2) : result,
             DType(core::real_part(dtype.scalar_type()), dtype.lanes()));
 }
 

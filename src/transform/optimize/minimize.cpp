@@ -121,7 +121,9 @@ private:
     return items;
   }
 
-  bool is_slight(double fall) const { return fall <= ftol_ * std::max(std::abs(point_.value), 1.0); }
+  bool is_slight(double fall) const {
+    return fall <= ftol_ * std::max(std::abs(point_.value), 1.0);
+  }
 
   /// Which unknowns could move this way, if there are bounds.
   std::optional<Array> can_move(const Array& x, const Array& way) const {

@@ -135,6 +135,30 @@ Rule system_rule(const Request& request) {
               }};
 }
 
+/// The derivative of a determinant by each item. It exists for singular matrices too.
+Array cofactors(const Array& a) {
+  const auto turned = [&](int down, int across) { return roll(a, {down, across}, {-2, -1}); };
+  switch (a.shape(-1)) {
+    case 1: return ones_like(a);
+    case 2: return turned(1, 1) * (2 * identity_for(a) - 1);
+    case 3: return turned(1, 1) * turned(2, 2) - turned(1, 2) * turned(2, 1);
+    default: break;
+  }
+  // A singular matrix is moved by a rounding error. Second derivatives there would be all error, so
+  // the root, whose value is zero, makes them infinite.
+  const Array fixed = stop_gradient(a);
+  const double eps = finfo(a.dtype()).eps;
+  const Array sizes = max(abs(fixed), -1);
+  const Array moved = fixed + on_diagonal(4 * eps * where(sizes > 0, sizes, eps)) + sqrt(a - fixed);
+  const Array regular = where(expand_dims(linalg::slogdet(fixed).sign == 0, {-2, -1}), moved, a);
+  const Array inverse = solved({Routine::Solve}, regular, broadcast_to(identity_for(a), a.shape()));
+  return expand_dims(linalg::det(regular), {-2, -1}) * matrix_transpose(inverse);
+}
+
+Arrays push_determinant(const Site& site, const Arrays& tangents) {
+  return {sum(ops::weigh(tangents[0], cofactors(site.operands[0])), {-2, -1})};
+}
+
 Arrays push_cholesky(const Site& site, const Arrays& tangents) {
   const Array& lower = site.results[0];
   const Array inner = divided_by_upper(
@@ -290,6 +314,8 @@ void add_decomposition_rules(Rulebook& book) {
       {.needs = Needs::First, .push = push_pseudo_inverse, .batch = [](const Batch& batch) {
          return batch.operands.size() == 1 ? apply_spread(batch) : Arrays();
        }});
+  book.add_fixed(linalg::det,
+                 {.needs_results = false, .push = push_determinant, .batch = apply_spread});
   book.add(ops::solve_least_squares, least_squares_rule);
 }
 

@@ -78,7 +78,7 @@ public:
       case Op::divide: return by_quotient();
       case Op::remainder: return is_first_ ? g_ : times(-floor_divide(at(0), at(1)));
       case Op::fmod: return is_first_ ? g_ : times(-rint((at(0) - y_) / at(1)));
-      case Op::pow: return is_first_ ? by_base() : times(weigh(y_, log(at(0))));
+      case Op::pow: return is_first_ ? by_base() : times(y_ * log(where(y_ == 0, 1, at(0))));
       case Op::copysign: return is_first_ ? times(copysign(1, at(1)) * sign(at(0))) : Array();
       case Op::jn:
       case Op::yn: return is_first_ ? Array() : times(by_bessel_argument());

@@ -37,7 +37,7 @@ xp.roll(A, 1, K); xp.pad(A, 1); xp.pad(A, 1, "edge"); xp.concatenate([A, B], K);
 xp.take(A, J, K); A[J]; A[..., J]; A[R > 0.31].sum(keepdims=True); xp.bincount(abs(xp.array(J)), R.ravel()[:3], 3)
 xp.atleast_1d(A @ B); xp.einsum("...i,...i->...", A, B)[..., None]; xp.outer(A, B); xp.convolve(A, B); xp.triu(A)
 xp.fft.fft(A, axis=K); xp.fft.rfft(R, axis=K); xp.fft.irfft(A, axis=K); xp.linalg.solve(R @ R.T + xp.eye(len(R)), A)
-xp.linalg.cholesky(R @ R.T + xp.eye(len(R))); xp.linalg.inv(R.T @ R + xp.eye(R.shape[-1])); xp.linalg.det(A)[..., None]
+xp.linalg.cholesky(R @ R.T + xp.eye(len(R))); xp.linalg.inv(R.T @ R + xp.eye(R.shape[-1])); xp.linalg.det(A[..., :3, :3])[..., None]
 """
 VIEWS = "A[I]; A[I]; A[I]; A.T; A[None]; xp.flip(A, K); A.real; xp.moveaxis(A, K, 0)"
 WRITES = """
@@ -102,7 +102,9 @@ def generate(choose):
             results = function_of([*lines, line], np)(*(host.copy() for host in hosts))
         except (ValueError, IndexError, TypeError, np.exceptions.ComplexWarning):
             continue
-        if all(a.ndim and 0 < a.size <= MOST_ITEMS and abs(a).max() < LARGEST_ITEM for a in results):
+        if all(
+            a.ndim and 0 < a.size <= MOST_ITEMS and abs(a).max() < LARGEST_ITEM for a in results
+        ):
             lines.append(line)
             arrays = results
     return lines, hosts
