@@ -1,7 +1,7 @@
 """Gradients of whole loops, by all of their first state. The loss is the last state's squares.
 
-Claret differentiates each step as it stands. JAX gets the loop compiled whole, and keeps the quicker
-of two forms, with and without a checkpoint around the step.
+Claret differentiates each step as it stands. JAX gets the loop compiled whole, and keeps the
+quicker of two forms, with and without a checkpoint around the step.
 """
 
 import os
@@ -124,7 +124,7 @@ def own_calls(loop: Loop, hosts: list[HostArray]) -> Calls:
         result = step.repeat(loop.steps, *(a.copy() for a in state))
         return squares(result)
 
-    forms = {
+    forms: dict[str, Formula] = {
         "forward": cr.compile(repeated),
         "plain": cr.grad(partial(loop.loss, cr)),
         "compiled": cr.compile(cr.grad(repeated)),

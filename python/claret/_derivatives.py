@@ -5,7 +5,7 @@ import operator
 import types
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from . import _core
 from ._core import Array
@@ -78,7 +78,7 @@ class _Wrapper:
     def __init__(self, name: str, function: _Function) -> None:
         if not callable(function):
             raise TypeError(f"{name}: expected a function, but got {type(function).__name__}")
-        functools.update_wrapper(self, function, updated=())
+        functools.update_wrapper(cast(_Function, self), function, updated=())
         self._name, self._function = name, function
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -124,11 +124,11 @@ class _Derivative(_Wrapper):
         call = self._call(arguments, keywords)
         if self._name == "jacobian":
             _, blocks = _core._jacobian(
-                call, call.arrays, lambda: call.outputs.count, self._holomorphic
+                call, call.arrays, lambda: call.outputs.size, self._holomorphic
             )
             rest = iter(_scalars(blocks))
             return call.with_aux(
-                call.outputs.fill([call.inputs.fill(rest) for _ in range(call.outputs.count)])
+                call.outputs.fill([call.inputs.fill(rest) for _ in range(call.outputs.size)])
             )
         results, gradients = _core._value_and_grad(call, call.arrays, self._holomorphic)
         value = call.outputs.fill(_scalars(results))
@@ -156,14 +156,14 @@ def grad(
 def value_and_grad(
     fun: _Function, argnums: _Positions = 0, has_aux: bool = False, holomorphic: bool = False
 ) -> _Function:
-    """Returns a function that gives both what `fun` returns and what `grad` gives as its gradient."""
+    """Returns a function that gives both what `fun` returns and its gradient, as in `grad`."""
     return _Derivative("value_and_grad", fun, argnums, has_aux, holomorphic)
 
 
 def jacobian(
     fun: _Function, argnums: _Positions = 0, has_aux: bool = False, holomorphic: bool = False
 ) -> _Function:
-    """Returns a function that gives the derivative of each item of the result by each of the arguments'.
+    """Returns a function that gives the first derivatives of all the items that `fun` returns.
 
     The result's axes, and its nesting, come before those of the arguments.
     """
@@ -173,7 +173,7 @@ def jacobian(
 def hessian(
     fun: _Function, argnums: _Positions = 0, has_aux: bool = False, holomorphic: bool = False
 ) -> _Function:
-    """Returns a function that gives the second derivatives of `fun`, as the Jacobian of its Jacobian."""
+    """Returns a function that gives the second derivatives of `fun`."""
     return jacobian(jacobian(fun, argnums, has_aux, holomorphic), argnums, has_aux, holomorphic)
 
 
@@ -193,7 +193,7 @@ def jvp(
 
 
 def vjp(fun: _Function, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
-    """Returns `fun(*primals)`, and a function from a cotangent of that to a tuple of the primals'."""
+    """Returns `fun(*primals)`, and a function from its cotangent to a tuple of the primals'."""
     call = _Call("vjp", lambda arguments: fun(*arguments), primals, has_aux)
     results, backward = _core._vjp(call, call.arrays)
     inputs, outputs = call.inputs, call.outputs
@@ -297,7 +297,7 @@ class _Custom(_Wrapper):
         return [a if k in self._fixed else next(rest) for k, a in enumerate(arguments)]
 
 
-class custom_jvp(_Custom):  # noqa: N801
+class custom_jvp(_Custom):
     """A function with a derivative of your own, which `defjvp` gives.
 
     The arguments that `nondiff_argnums` names have no derivative, and may be any objects.
@@ -322,7 +322,7 @@ class custom_jvp(_Custom):  # noqa: N801
         return call.outputs.fill(_scalars(results))
 
 
-class custom_vjp(_Custom):  # noqa: N801
+class custom_vjp(_Custom):
     """A function with a backward pass of your own, which `defvjp` gives.
 
     The arguments that `nondiff_argnums` names have no derivative, and may be any objects.

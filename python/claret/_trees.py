@@ -84,7 +84,7 @@ class Form(NamedTuple):
     """A tree without its arrays."""
 
     tree: Any
-    count: int
+    size: int
 
     def fill(self, arrays: Iterable[Any]) -> Any:
         """The tree with the next few of these in the places of its arrays."""
@@ -97,9 +97,9 @@ class Form(NamedTuple):
 
     def spread(self, name: str, prefix: Any) -> list[Any]:
         """For each array, the leaf of `prefix` that stands for it or for a container around it."""
-        pairs = paired(name, prefix, self.fill(range(self.count)))
+        pairs = paired(name, prefix, self.fill(range(self.size)))
         found = {k: leaf for leaf, part in pairs for k in flatten(part)[0]}
-        return [found[k] for k in range(self.count)]
+        return [found[k] for k in range(self.size)]
 
 
 def flatten(tree: Any, is_taken: Callable[[Any], bool] = is_numeric) -> tuple[list[Any], Form]:

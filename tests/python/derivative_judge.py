@@ -30,7 +30,7 @@ def uploaded(hosts):
 
 
 def floats_of(function):
-    """The function with a flat list of its inexact results, and no way to write to its arguments."""
+    """The function with a flat list of its inexact results, which leaves its arguments alone."""
 
     def flat(*arguments):
         result = function(*(a.copy() for a in arguments))

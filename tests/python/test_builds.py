@@ -257,7 +257,8 @@ def test_a_long_wait_shows_one_line_on_a_terminal_or_in_a_notebook():
     command = [
         sys.executable,
         "-c",
-        f"import sys, numpy as np, claret as cr; sys.modules['ipykernel'] = sys{SLOW_BUILDS}",
+        "import sys; sys.modules['ipykernel'] = sys\nimport numpy as np, claret as cr"
+        + SLOW_BUILDS,
     ]
     assert (
         b"claret: building kernel "

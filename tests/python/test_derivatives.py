@@ -370,7 +370,7 @@ def test_vmap_loops_where_it_must_and_warns_once():
         (lambda x: x + random.random(), [x + float(twin.random()) for x in X]),
     ]:
         mapped = cr.vmap(function)
-        with pytest.warns(RuntimeWarning, match="runs a loop") as caught:  # noqa: PT031
+        with pytest.warns(RuntimeWarning, match="runs a loop") as caught:
             assert_array_equal(mapped(X), wanted)
             mapped(X)
         assert len(caught) == 1

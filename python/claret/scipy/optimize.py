@@ -107,7 +107,8 @@ def minimize(
     """
     if method is not None and method.upper() not in ("L-BFGS", "L-BFGS-B"):
         raise ValueError(f"minimize: the only method is 'L-BFGS-B', not {method!r}")
-    chosen = ({} if tol is None else {"ftol": tol, "gtol": tol}) | dict(options or {})
+    chosen: dict[str, Any] = {} if tol is None else {"ftol": tol, "gtol": tol}
+    chosen.update(options or {})
     if unknown := chosen.keys() - set(_OPTIONS):
         raise TypeError(f"minimize: has no option {min(unknown)!r}, only {', '.join(_OPTIONS)}")
     if jac is True:
@@ -142,9 +143,9 @@ def least_squares(
     args: Any = (),
     kwargs: Mapping[str, Any] | None = None,
 ) -> OptimizeResult:
-    """Minimises the sum of the squares of `fun(x, *args, **kwargs)`, by Levenberg and Marquardt's method.
+    """Minimises the sum of the squares of `fun(x, *args, **kwargs)`.
 
-    The Jacobian is automatic, unless `jac` is a function.
+    The method is Levenberg and Marquardt's. The Jacobian is automatic, unless `jac` is a function.
     """
     if method != "lm":
         raise ValueError(f"least_squares: the only method is 'lm', not {method!r}")

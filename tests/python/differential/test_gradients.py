@@ -1,7 +1,7 @@
 """Generated programs have the derivatives that central differences in NumPy give.
 
-Reverse mode must also be the transpose of forward mode, vmap must give what a loop does, and compile
-must change nothing. --gradients sets how many programs there are, and --seed which.
+Reverse mode must also be the transpose of forward mode, vmap must give what a loop does, and
+compile must change nothing. --gradients sets how many programs there are, and --seed which.
 """
 
 import random
@@ -27,23 +27,31 @@ from .test_programs import TRAITS
 # and J for a list of indices. A choice that NumPy refuses is dropped. Each is smooth but for a few
 # points, and compares only with constants, so that rounding cannot pick another branch.
 VALUES = """
-A + B; A - B * C; A * B; A / (2 + abs(B) ** 2); -A * 0.7; A ** 2; A ** 3 / 4; (1 + R * R) ** -1.5; (1 + R * R) ** xp.sin(S)
-xp.sin(A); xp.tanh(R); xp.exp(A / 3); xp.log1p(R * R); xp.sqrt(1 + R * R); xp.arctan2(R, 3 + xp.cos(S)); xp.logaddexp(R, S)
-xp.maximum(R, S + 0.123); xp.clip(R, -0.41, 0.73); abs(A + 0.123); xp.where(R > 0.31, A, B); R + 1j * S; xp.conj(A) * B
-xp.where(R > 0.31, xp.sqrt(R - 0.2), S); xp.where(R < -0.31, xp.log(-R), A); xp.zeros_like(A); xp.ones_like(A) * 0.5
-A.sum(K, keepdims=True); A.mean(K, keepdims=True); R.max(K, keepdims=True); A.prod(K, keepdims=True); R.var(K, keepdims=True)
-xp.cumsum(A, K); xp.cumprod(A, K); xp.sort(R, K); xp.diff(A, axis=K); A.reshape(-1).copy(); A.copy(order="F")
-xp.roll(A, 1, K); xp.pad(A, 1); xp.pad(A, 1, "edge"); xp.concatenate([A, B], K); xp.stack([A, B], K); xp.tile(A, 2)
-xp.take(A, J, K); A[J]; A[..., J]; A[R > 0.31].sum(keepdims=True); xp.bincount(abs(xp.array(J)), R.ravel()[:3], 3)
-xp.atleast_1d(A @ B); xp.einsum("...i,...i->...", A, B)[..., None]; xp.outer(A, B); xp.convolve(A, B); xp.triu(A)
-xp.fft.fft(A, axis=K); xp.fft.rfft(R, axis=K); xp.fft.irfft(A, axis=K); xp.linalg.solve(R @ R.T + xp.eye(len(R)), A)
-xp.linalg.cholesky(R @ R.T + xp.eye(len(R))); xp.linalg.inv(R.T @ R + xp.eye(R.shape[-1])); xp.linalg.det(A[..., :3, :3])[..., None]
+A + B; A - B * C; A * B; A / (2 + abs(B) ** 2); -A * 0.7; A ** 2; A ** 3 / 4; (1 + R * R) ** -1.5
+(1 + R * R) ** xp.sin(S); xp.sin(A); xp.tanh(R); xp.exp(A / 3); xp.log1p(R * R); xp.sqrt(1 + R * R)
+xp.arctan2(R, 3 + xp.cos(S)); xp.logaddexp(R, S)
+xp.maximum(R, S + 0.123); xp.clip(R, -0.41, 0.73); abs(A + 0.123); xp.where(R > 0.31, A, B)
+R + 1j * S; xp.conj(A) * B; xp.where(R > 0.31, xp.sqrt(R - 0.2), S)
+xp.where(R < -0.31, xp.log(-R), A); xp.zeros_like(A); xp.ones_like(A) * 0.5
+A.sum(K, keepdims=True); A.mean(K, keepdims=True); R.max(K, keepdims=True); A.prod(K, keepdims=True)
+R.var(K, keepdims=True); xp.cumsum(A, K); xp.cumprod(A, K); xp.sort(R, K); xp.diff(A, axis=K)
+A.reshape(-1).copy(); A.copy(order="F"); xp.roll(A, 1, K); xp.pad(A, 1); xp.pad(A, 1, "edge")
+xp.concatenate([A, B], K); xp.stack([A, B], K); xp.tile(A, 2)
+xp.take(A, J, K); A[J]; A[..., J]; A[R > 0.31].sum(keepdims=True)
+xp.bincount(abs(xp.array(J)), R.ravel()[:3], 3)
+xp.atleast_1d(A @ B); xp.einsum("...i,...i->...", A, B)[..., None]; xp.outer(A, B)
+xp.convolve(A, B); xp.triu(A); xp.fft.fft(A, axis=K); xp.fft.rfft(R, axis=K)
+xp.fft.irfft(A, axis=K); xp.linalg.solve(R @ R.T + xp.eye(len(R)), A)
+xp.linalg.cholesky(R @ R.T + xp.eye(len(R))); xp.linalg.inv(R.T @ R + xp.eye(R.shape[-1]))
+xp.linalg.det(A[..., :3, :3])[..., None]
 """
 VIEWS = "A[I]; A[I]; A[I]; A.T; A[None]; xp.flip(A, K); A.real; xp.moveaxis(A, K, 0)"
 WRITES = """
-A[I] = B; A[I] = B[I]; A[I] += B[I]; A[I] -= 0.3 * B; A[I] *= B[I]; A[I] = 0.5; A *= xp.cos(R); A /= 2 + R * R; A[...] = B
-A[1:] += 0.2 * A[:-1]; A[1:-1] = (A[2:] + A[:-2]) / 2; A[...] = xp.roll(A, 1, K) * 0.9; xp.sin(B, out=A); A[J] = B * 1
-A[J] += B; xp.add.at(A, J, B * 1); A[R > 0.31] = 0.2; A[R > 0.31] *= 0.5; xp.copyto(A, B * 1, where=R > 0.31); R[I] = S.sum()
+A[I] = B; A[I] = B[I]; A[I] += B[I]; A[I] -= 0.3 * B; A[I] *= B[I]; A[I] = 0.5; A *= xp.cos(R)
+A /= 2 + R * R; A[...] = B; A[1:] += 0.2 * A[:-1]; A[1:-1] = (A[2:] + A[:-2]) / 2
+A[...] = xp.roll(A, 1, K) * 0.9; xp.sin(B, out=A); A[J] = B * 1
+A[J] += B; xp.add.at(A, J, B * 1); A[R > 0.31] = 0.2; A[R > 0.31] *= 0.5
+xp.copyto(A, B * 1, where=R > 0.31); R[I] = S.sum()
 """
 KINDS = [
     (form, [case for line in text.strip().splitlines() for case in line.split("; ")])
