@@ -32,9 +32,10 @@ public:
 
   void add_array(const Array& array) { largest_ = std::max(largest_, size_of(array)); }
 
-  bool is_full() const {
-    return std::min(needed_, stored_) >
-           std::min(std::max(limits::least_segment_bytes, limits::arrays_per_segment * largest_),
+  bool is_full() const { return std::min(needed_, stored_) > budget(); }
+
+  std::int64_t budget() const {
+    return std::min(std::max(limits::least_segment_bytes, limits::arrays_per_segment * largest_),
                     room_);
   }
 
@@ -112,13 +113,23 @@ private:
     history_.steps.clear();
     meter_.start_segment();
     wants_checkpoint_ = false;
-    std::vector<Checkpoint>& checkpoints = history_.checkpoints;
-    if (std::cmp_greater(segment / stride_, limits::most_checkpoints)) stride_ *= 2;
-    std::erase_if(checkpoints, [&](const Checkpoint& own) { return own.segment % stride_ != 0; });
-    checkpoints.push_back({segment, {}});
+    Checkpoint newest{segment, {}};
+    std::int64_t bytes = 1;
     for (const auto& [value, whole] : living_values()) {
-      if (!is_input(value)) checkpoints.back().values.emplace_back(value, Residual(whole));
+      if (is_input(value)) continue;
+      newest.values.emplace_back(value, Residual(whole));
+      bytes += std::min(whole.nbytes(), meter_.budget());
     }
+    // Small ones may be more, as long as they take no more room than a segment.
+    const std::int64_t most = std::max(limits::most_checkpoints, meter_.budget() / bytes);
+    std::vector<Checkpoint>& kept = history_.checkpoints;
+    const auto is_between = [&](const Checkpoint& own) { return own.segment % stride_ != 0; };
+    if (is_between(kept.back())) kept.pop_back();
+    if (std::ssize(kept) > most) {
+      stride_ *= 2;
+      std::erase_if(kept, is_between);
+    }
+    kept.push_back(std::move(newest));
   }
 
   /// What comes before any entry.
