@@ -87,11 +87,15 @@ template <class Function, class Derivative>
 auto custom_jvp(Function function, Derivative derivative) {
   return [function, derivative](const auto& x) {
     const auto flat = deriving::flattened(function, x);
-    const auto push = [flat, derivative](const deriving::Arrays& both) {
-      return deriving::arrays_in(
-          derivative(flat.argument(both), flat.argument(both, both.size() / 2)));
+    const deriving::ArrayMap rule = [&](const deriving::Arrays& both) {
+      const auto point = flat.argument(both);
+      deriving::Arrays all = deriving::call_with_jvp(flat, rule, deriving::arrays_in(point));
+      const deriving::Arrays tangents =
+          deriving::arrays_in(derivative(point, flat.argument(both, both.size() / 2)));
+      all.insert(all.end(), tangents.begin(), tangents.end());
+      return all;
     };
-    return flat.result(deriving::call_with_jvp(flat, push, deriving::arrays_in(x)));
+    return flat.result(deriving::call_with_jvp(flat, rule, deriving::arrays_in(x)));
   };
 }
 

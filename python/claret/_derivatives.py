@@ -1,15 +1,19 @@
 """Derivatives of plain array code, and vmap. This module only flattens arguments and results."""
 
+import contextlib
 import functools
+import inspect
 import operator
 import types
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, cast
+
+import numpy as np
 
 from . import _core
 from ._core import Array
-from ._trees import Form, flatten, is_numeric, mapped, to_arrays
+from ._trees import Form, flatten, is_numeric, is_opaque, mapped, require_open, to_arrays
 
 __all__ = [
     "checkpoint",
@@ -38,6 +42,19 @@ def _scalars(arrays: Sequence[Array]) -> list[Array]:
     return [a[()] if a.ndim == 0 else a for a in arrays]
 
 
+@contextlib.contextmanager
+def _writing_back(leaves: Sequence[Any], arrays: Sequence[Array]) -> Iterator[None]:
+    """Passes the writes to uploaded arguments on to the NumPy arrays that they stand for."""
+    pairs = zip(leaves, arrays, strict=True)
+    hosts = [(host, a, _core._version_of(a)) for host, a in pairs if isinstance(host, np.ndarray)]
+    try:
+        yield
+    finally:
+        for host, a, version in hosts:
+            if _core._version_of(a) != version:
+                host[...] = a.get()
+
+
 class _Call:
     """One call of a function, as a function of the arrays in some of its arguments."""
 
@@ -51,6 +68,7 @@ class _Call:
             a if _is_array(leaf) or a.ndim else a[()]
             for leaf, a in zip(leaves, uploaded, strict=True)
         ]
+        self.writing_back = functools.partial(_writing_back, leaves, self.arrays)
         self._name, self._function, self._has_aux = name, function, has_aux
         self.outputs = Form(None, 0)
         self.aux: Any = None
@@ -61,6 +79,7 @@ class _Call:
             if not isinstance(result, tuple | list) or len(result) != 2:
                 raise TypeError(f"{self._name}: with has_aux, the function must return a pair")
             result, self.aux = result
+        require_open(self._name, result)
         leaves, self.outputs = flatten(result)
         return to_arrays(leaves, arrays)
 
@@ -123,14 +142,16 @@ class _Derivative(_Wrapper):
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         call = self._call(arguments, keywords)
         if self._name == "jacobian":
-            _, blocks = _core._jacobian(
-                call, call.arrays, lambda: call.outputs.size, self._holomorphic
-            )
+            with call.writing_back():
+                _, blocks = _core._jacobian(
+                    call, call.arrays, lambda: call.outputs.size, self._holomorphic
+                )
             rest = iter(_scalars(blocks))
             return call.with_aux(
                 call.outputs.fill([call.inputs.fill(rest) for _ in range(call.outputs.size)])
             )
-        results, gradients = _core._value_and_grad(call, call.arrays, self._holomorphic)
+        with call.writing_back():
+            results, gradients = _core._value_and_grad(call, call.arrays, self._holomorphic)
         value = call.outputs.fill(_scalars(results))
         if not _is_array(value):
             raise TypeError(
@@ -185,7 +206,8 @@ def jvp(
         raise TypeError("jvp: the primals and the tangents must each be a tuple or a list")
     call = _Call("jvp", lambda arguments: fun(*arguments), primals, has_aux)
     changes = to_arrays(call.inputs.matching("jvp", tangents), call.arrays)
-    results, pushed = _core._jvp(call, call.arrays, changes)
+    with call.writing_back():
+        results, pushed = _core._jvp(call, call.arrays, changes)
     both: tuple[Any, ...] = call.with_aux(
         call.outputs.fill(_scalars(results)), call.outputs.fill(_scalars(pushed))
     )
@@ -195,7 +217,8 @@ def jvp(
 def vjp(fun: _Function, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
     """Returns `fun(*primals)`, and a function from its cotangent to a tuple of the primals'."""
     call = _Call("vjp", lambda arguments: fun(*arguments), primals, has_aux)
-    results, backward = _core._vjp(call, call.arrays)
+    with call.writing_back():
+        results, backward = _core._vjp(call, call.arrays)
     inputs, outputs = call.inputs, call.outputs
     like = [a.reshape(-1)[:0].copy() for a in call.arrays[:1]]
 
@@ -226,23 +249,34 @@ class _Mapped(_Wrapper):
         leaves, inputs = flatten((arguments, keywords), lambda leaf: leaf is not None)
         axes = inputs.spread("vmap", (self._in_axes, 0))
         places = [k for k, axis in enumerate(axes) if axis is not None]
-        arrays = to_arrays((leaves[k] for k in places), leaves)
-        outputs = Form(None, 0)
+        given = [leaves[k] for k in places]
+        arrays = to_arrays(given, leaves)
+        if any(a.ndim == 0 for a in arrays):
+            raise ValueError("vmap: cannot map over a number; give it None in in_axes")
+        forms: list[Form] = []
 
         def on_example(example: list[Array]) -> list[Array]:
-            nonlocal outputs
             replaced = dict(zip(places, _scalars(example), strict=True))
             own, named = inputs.fill(replaced.get(*pair) for pair in enumerate(leaves))
-            results, outputs = flatten(self._function(*own, **named))
-            return to_arrays(results, example)
+            result = self._function(*own, **named)
+            require_open("vmap", result)
+            if not forms:
+                forms.append(flatten(result)[1])
+            return to_arrays(forms[0].matching("vmap", result), example)
 
         moved = [_core.moveaxis(a, axes[k], 0) for k, a in zip(places, arrays, strict=True)]
-        results = _core._vmap(on_example, moved, self._warn)
-        wanted = outputs.spread("vmap", self._out_axes)
-        return outputs.fill(
-            _core.moveaxis(a, 0, axis) if axis is not None else a[0]
-            for a, axis in zip(results, wanted, strict=True)
-        )
+        with _writing_back(given, arrays):
+            results = _core._vmap(on_example, moved, self._warn)
+        wanted = forms[0].spread("vmap", self._out_axes)
+        return forms[0].fill(map(_placed, results, wanted))
+
+
+def _placed(examples: Array, axis: int | None) -> Array:
+    if axis is not None:
+        return _core.moveaxis(examples, 0, axis)
+    if not ((examples == examples[:1]) | (examples != examples)).all():
+        raise ValueError("vmap: out_axes has None for a result that differs between the examples")
+    return examples[0]
 
 
 def vmap(fun: _Function, in_axes: Any = 0, out_axes: Any = 0) -> _Function:
@@ -257,6 +291,7 @@ def vmap(fun: _Function, in_axes: Any = 0, out_axes: Any = 0) -> _Function:
 
 def stop_gradient(x: Any) -> Any:
     """Returns a copy of each array in `x` that counts as a constant in every derivative."""
+    require_open("stop_gradient", x)
     return mapped(lambda leaf: _core._stop_gradient(leaf) if _is_array(leaf) else leaf, x)
 
 
@@ -284,6 +319,16 @@ class _Custom(_Wrapper):
         self._fixed = tuple(sorted(nondiff_argnums))
         self._rules: tuple[_Function, ...] = ()
 
+    def _positional(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+        """As in JAX, the rules get every argument by its position."""
+        if not keywords and not inspect.isfunction(self._function):
+            return arguments
+        bound = inspect.signature(self._function).bind(*arguments, **keywords)
+        bound.apply_defaults()
+        if bound.kwargs:
+            raise TypeError(f"{self._name}: the function cannot have keyword-only parameters")
+        return bound.args
+
     def _split(self, arguments: tuple[Any, ...]) -> tuple[list[Any], _Call]:
         """The arguments that have no derivative, and the call as a function of the others."""
         if not self._rules:
@@ -308,15 +353,18 @@ class custom_jvp(_Custom):
         self._rules = (jvp,)
         return jvp
 
-    def __call__(self, *arguments: Any) -> Any:
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         """Calls the function."""
+        arguments = self._positional(arguments, keywords)
         fixed, call = self._split(arguments)
         (rule,), inputs = self._rules, call.inputs
 
         def derivative(both: list[Array]) -> list[Array]:
             rest = iter(_scalars(both))
-            tangent = rule(*fixed, inputs.fill(rest), inputs.fill(rest))[1]
-            return to_arrays(flatten(tangent)[0], both)
+            result, tangent = rule(*fixed, inputs.fill(rest), inputs.fill(rest))
+            require_open("custom_jvp", result)
+            leaves, call.outputs = flatten(result)
+            return to_arrays([*leaves, *call.outputs.matching("custom_jvp", tangent)], both)
 
         results = _core._call_with_jvp(call, derivative, call.arrays)
         return call.outputs.fill(_scalars(results))
@@ -337,20 +385,22 @@ class custom_vjp(_Custom):
         """
         self._rules = (fwd, bwd)
 
-    def __call__(self, *arguments: Any) -> Any:
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         """Calls the function."""
+        arguments = self._positional(arguments, keywords)
         fixed, call = self._split(arguments)
         (fwd, bwd), inputs = self._rules, call.inputs
 
-        def forward(given: list[Array]) -> tuple[list[Array], list[Array], _Function]:
+        def forward(given: list[Array]) -> tuple[list[Array], list[Array], _Function, bool]:
             result, residuals = fwd(*self._merged(arguments, inputs.fill(_scalars(given))))
+            require_open("custom_vjp", result)
             leaves, call.outputs = flatten(result)
-            arrays, kept = flatten(residuals, _is_array)
+            arrays, kept = flatten((*fixed, residuals), _is_array)
             outputs, shapes = call.outputs, [(a.shape, a.dtype) for a in given]
 
             def backward(both: list[Array]) -> list[Array]:
                 rest = iter(_scalars(both))
-                found = bwd(*fixed, kept.fill(rest), outputs.fill(rest))
+                found = bwd(*kept.fill(rest), outputs.fill(rest))
                 changes = inputs.matching("custom_vjp", found)
                 return [
                     _core.zeros(shape, dtype, device=both[0].device)
@@ -359,7 +409,12 @@ class custom_vjp(_Custom):
                     for change, (shape, dtype) in zip(changes, shapes, strict=True)
                 ]
 
-            return to_arrays(leaves, given), arrays, backward
+            return (
+                to_arrays(leaves, given),
+                arrays,
+                backward,
+                bool(flatten(residuals, is_opaque)[0]),
+            )
 
         results = _core._call_with_vjp(call, forward, call.arrays)
         return call.outputs.fill(_scalars(results))

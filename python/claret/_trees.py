@@ -9,6 +9,17 @@ import numpy as np
 
 from . import _core
 from ._core import Array
+from .scipy.sparse._matrices import Sparse
+
+
+class _Entries:
+    """A sparse matrix with something that is no array in the place of its values."""
+
+    def __init__(self, matrix: Sparse, data: Any) -> None:
+        self.matrix, self.data = matrix, data
+
+    def __repr__(self) -> str:
+        return f"{type(self.matrix).__name__}({self.data})"
 
 
 def children(tree: Any) -> list[Any] | None:
@@ -19,13 +30,16 @@ def children(tree: Any) -> list[Any] | None:
         return list(tree.values())
     if dataclasses.is_dataclass(tree) and not isinstance(tree, type):
         return [getattr(tree, field.name) for field in dataclasses.fields(tree)]
-    return None
+    return [tree.data] if isinstance(tree, Sparse | _Entries) else None
 
 
 def rebuilt(tree: Any, entries: list[Any]) -> Any:
     """A container like `tree`, with other entries."""
     if isinstance(tree, tuple | list):
         return type(tree)(*entries) if hasattr(tree, "_fields") else type(tree)(entries)
+    if isinstance(tree, Sparse | _Entries):
+        tree = tree.matrix if isinstance(tree, _Entries) else tree
+        return tree._with(entries[0]) if isinstance(entries[0], Array) else _Entries(tree, *entries)
     twin = copy.copy(tree)
     if isinstance(tree, dict):
         twin.update(zip(tree, entries, strict=True))
@@ -67,6 +81,19 @@ def outline(tree: Any) -> str:
 def is_numeric(leaf: Any) -> bool:
     """Whether a leaf is an array or a number, and no text, function or None."""
     return isinstance(leaf, Array | np.ndarray | np.number | np.bool | int | float | complex)
+
+
+def is_opaque(leaf: Any) -> bool:
+    """Whether a leaf could hide arrays."""
+    return not (leaf is None or is_numeric(leaf) or isinstance(leaf, str | bytes | type | np.dtype))
+
+
+def require_open(name: str, tree: Any) -> None:
+    for leaf in flatten(tree, is_opaque)[0]:
+        raise TypeError(
+            f"{name}: cannot look into a {type(leaf).__name__}; keep arrays in tuples, lists, "
+            "dicts or dataclasses"
+        )
 
 
 def to_arrays(leaves: Iterable[Any], like: Iterable[Any] = ()) -> list[Array]:

@@ -25,6 +25,9 @@ ArrayMap to_map(nb::object function) {
 void bind_derivatives(nb::module_& module) {
   def(module, "_stop_gradient", cr::stop_gradient);
   module.def("_without_gradient", cr::deriving::without_gradient);
+  module.def("_version_of", [](const Array& a) {
+    return reinterpret_cast<std::uintptr_t>(cr::deriving::version_of(a));
+  });
   module.def("_keep_checkpoint", cr::deriving::keep_checkpoint);
   module.def("_jvp", [](nb::object function, const List& primals, const List& tangents) {
     return cr::deriving::jvp(to_map(std::move(function)), primals, tangents);
@@ -52,7 +55,7 @@ void bind_derivatives(nb::module_& module) {
     const auto half = [&](const List& given) {
       const nb::object parts = forward(given);
       return cr::deriving::Forwarded{nb::cast<List>(parts[0]), nb::cast<List>(parts[1]),
-                                     to_map(parts[2])};
+                                     to_map(parts[2]), nb::cast<bool>(parts[3])};
     };
     return cr::deriving::call_with_vjp(to_map(std::move(function)), half, arguments);
   });

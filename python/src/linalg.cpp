@@ -45,7 +45,7 @@ std::pair<std::string, nb::args> from_lists(nb::handle first, const nb::args& ot
     operands.append(k == 0 ? first : nb::handle(others[k - 1]));
     subscripts += (k == 0 ? "" : ",") + letters_for(others[k]);
   }
-  if (others.size() > 0 && others.size() % 2 == 0)
+  if (!others.empty() && others.size() % 2 == 0)
     subscripts += "->" + letters_for(others[others.size() - 1]);
   return {subscripts, nb::borrow<nb::args>(nb::tuple(operands))};
 }

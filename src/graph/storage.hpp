@@ -3,13 +3,27 @@
 
 #include "graph/node.hpp"
 
+#include <thread>
+
 namespace claret::graph {
 
 /// What a transformation that is running has noted of a storage (transform/levels/level.hpp).
 struct Mark;
 
+/// Who may use a storage's items.
+enum class Users : std::uint8_t {
+  Anyone,
+  OneThread, ///< a transformation follows the items, and sees no other thread's ops
+  Nobody,    ///< they are the first example of a vmap that has returned, and stand for no others
+};
+
 /// Expressions capture the value, never the storage, so a later write cannot change them.
 struct Storage {
+  bool is_open_here() const {
+    return users == Users::Anyone ||
+           (users == Users::OneThread && only_thread == std::this_thread::get_id());
+  }
+
   NodePtr value;
   /// How many times its buffer is lent to outside code. While it is, the storage keeps that buffer
   /// and shares its value with no other.
@@ -23,6 +37,8 @@ struct Storage {
   /// Whether it is an input of a tape, whose buffer must not change before a later check has
   /// passed.
   bool is_provisional = false;
+  Users users = Users::Anyone;
+  std::thread::id only_thread{};
   std::shared_ptr<Mark> marks{};
 };
 

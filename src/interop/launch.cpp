@@ -63,6 +63,7 @@ public:
       : engine_(engine), view_(ops::state(*argument.array)), written_(argument.written) {
     const bool in_place =
         starts_its_buffer(view_) || (fits_a_sub_buffer() && !meets_its_parent(view_, all));
+    view_.check_user();
     if (written_ || in_place) execute::evaluate(engine_, view_.storage->value, Reason::Consumed);
     if (!in_place) {
       packed_ = Value::of(graph::make_copy("packing a kernel's argument", view_.value()));

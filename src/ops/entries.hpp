@@ -68,6 +68,8 @@ Array retained(const Array& a);
 /// An ordinary array again.
 Array recalled(const Array& a);
 
+[[noreturn]] void refuse_first_example();
+
 /// Says that a step of a loop has ended, and has left these arrays as its state.
 void end_step(const std::vector<Array>& state);
 

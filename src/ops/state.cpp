@@ -90,6 +90,7 @@ void check_queue(std::string_view name, const Array& array, const EnginePtr& eng
 }
 
 void check_writable(std::string_view name, const Array& array) {
+  state(array).check_user();
   if (state(array).writable) return;
   core::fail<ValueError>("{}: the array of shape {} is read-only, since it repeats its items or "
                          "stands for memory that a write would not reach; write to a copy()",

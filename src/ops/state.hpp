@@ -32,7 +32,16 @@ struct ArrayState {
   }
 
   /// The current items. Needs the lock, and so does dropping the result.
-  graph::Value value() const { return {storage->value, scalar_layout(), dtype.scalar_type()}; }
+  graph::Value value() const {
+    check_user();
+    return {storage->value, scalar_layout(), dtype.scalar_type()};
+  }
+
+  /// Throws unless this thread may use the items.
+  void check_user() const {
+    if (!storage->is_open_here()) refuse_user();
+  }
+  [[noreturn]] void refuse_user() const;
 
   std::shared_ptr<Engine> engine;
   std::shared_ptr<graph::Storage> storage;
@@ -116,6 +125,9 @@ Array whole_storage_of(const Array& array);
 
 /// The size of all that the array is a view of.
 std::int64_t bytes_of_storage(const Array& array);
+
+/// Whether a derivative may be following the array's items, so that its zeros must not be dropped.
+bool may_have_derivative(const Array& array);
 
 /// Throws unless the array is on this engine.
 void check_queue(std::string_view name, const Array& array, const EnginePtr& engine);

@@ -334,8 +334,9 @@ inline constexpr std::int64_t most_written_places = 16;
 inline constexpr std::int64_t arrays_per_segment = 192;
 inline constexpr std::int64_t least_segment_bytes = std::int64_t{256} << 20;
 inline constexpr std::int64_t segment_share = 4;
-/// With more segments than this, checkpoints lie several apart, and are filled in when needed.
-inline constexpr std::int64_t most_checkpoints = 24;
+/// The checkpoints that are made in one pass may take the room of a segment, but are at least this
+/// many. If the segments are more, those between are filled in when they are needed.
+inline constexpr std::int64_t least_checkpoints = 3;
 /// A backward pass is cut where this many times as much is alive on both sides.
 inline constexpr double waist_depth = 1.5;
 /// A value that lives for more entries than this belongs to no single step.

@@ -105,8 +105,11 @@ bool LogWriter::are_equal(const View& a, const View& b, int depth) const {
 std::vector<std::pair<ValueId, Array>> LogWriter::living_values() {
   sweep();
   std::vector<std::pair<ValueId, Array>> living;
-  for (const auto& [address, cell] : cells_)
-    living.emplace_back(cell.value, ops::whole_of(cell.engine.lock(), cell.storage.lock()));
+  for (const auto& [address, cell] : cells_) {
+    const std::shared_ptr<graph::Storage> storage = cell.storage.lock();
+    if (storage && storage->is_open_here())
+      living.emplace_back(cell.value, ops::whole_of(cell.engine.lock(), storage));
+  }
   std::ranges::sort(living, {}, &std::pair<ValueId, Array>::first);
   return living;
 }

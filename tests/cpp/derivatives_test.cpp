@@ -37,7 +37,7 @@ TEST(derivatives, ArgumentsAndResultsMayBeNested) {
 
 TEST(derivatives, BothModesFollowWritesAndMasks) {
   const auto function = [](const Array& x) {
-    const Array y = cr::sqrt(x);
+    Array y = cr::sqrt(x);
     y(x < 0) = 1;
     y(slice(1, {})) *= y(slice(-1));
     return y;

@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import gc
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -260,6 +261,105 @@ def test_a_users_derivative_may_differ_from_the_true_one():
     assert (by_x.tolist(), by_y.tolist()) == ([0.5, -1, 1], [0, 0, 0])
 
 
+def summed_each_way(function):
+    """The gradient of the sum of a function's items at X, by both modes."""
+    units = [cr.jvp(function, [X], [t])[1].sum() for t in np.eye(3)]
+    return [cr.grad(lambda x: function(x).sum())(X), cr.stack(units)]
+
+
+def test_a_users_rule_sees_each_example_and_the_items_of_its_call():
+    forward = cr.custom_jvp(lambda a, y: a * y, (0,))
+    forward.defjvp(lambda a, p, t: (a * p[0], cr.Function("T a", "T b", "a")(a) * t[0]))
+    backward = cr.custom_vjp(lambda a, y: a * y, (0,))
+    backward.defvjp(lambda a, y: (a * y, None), lambda a, _, g: (a * g,))
+
+    def twice(times, x):
+        w = cr.ones(3)
+        for w[...] in (2, 3):
+            x = times(w, y=x)
+        return x
+
+    for times in (forward, backward):
+        assert_allclose(summed_each_way(lambda x, f=times: cr.vmap(f)(10 * X, x)), [10 * X] * 2)
+        assert_allclose(summed_each_way(lambda x, f=times: twice(f, x)), 6)
+
+
+def test_what_a_backward_rule_hides_from_vmap_is_looped_over_or_refused():
+    sine = cr.custom_vjp(cr.sin)
+    sine.defvjp(lambda y: cr.vjp(cr.sin, y), lambda pullback, g: pullback(g))
+    with pytest.warns(RuntimeWarning, match="residuals are not all arrays"):
+        assert_allclose(summed_each_way(cr.vmap(sine)), [np.cos(X)] * 2)
+
+    def closing(x):
+        slope = 2 * x
+        square = cr.custom_vjp(cr.square)
+        square.defvjp(lambda y: (y * y, None), lambda _, g: (slope * g,))
+        return square(x)
+
+    for call in (lambda f: cr.grad(lambda x: f(x).sum())(X), lambda f: cr.jvp(f, [X], [X])):
+        with pytest.raises(ValueError, match="differs between the examples"):
+            call(cr.vmap(closing))
+
+
+def test_a_forward_rule_runs_once_on_the_tangents_themselves():
+    random, product = cr.random.default_rng(0), cr.Function("T a, T b", "T c", "a * b")
+    noisy = cr.custom_jvp(lambda x: {"a": x * random.random(3), "b": -x})
+
+    @noisy.defjvp
+    def _(primals, tangents):
+        result = noisy(*primals)
+        return result, {"b": -tangents[0], "a": product(result["a"] / primals[0], tangents[0])}
+
+    result, tangent = cr.jvp(noisy, [X], [X])
+    assert_allclose([tangent["a"], tangent["b"]], [result["a"], result["b"]])
+
+
+@pytest.mark.parametrize("work", [cr.square, cr.sum, cr.Array.get, lambda x: x.fill(0)])
+def test_another_thread_cannot_use_what_is_being_followed(work):
+    def function(x):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(work, x * 1).result()
+        return x.sum()
+
+    for transform in (cr.grad, cr.vmap):
+        with pytest.raises(ValueError, match="another thread"):
+            transform(function)(X)
+
+
+def test_sparse_matrices_keep_the_zeros_that_have_a_derivative():
+    sparse, ones = cr.scipy.sparse, cr.ones(3)
+    unit = sparse.eye_array(3)
+    assert cr.grad(lambda a: ((unit + a * unit - unit) @ ones).sum())(0.0) == 3
+    for make in (sparse.diags_array, lambda d: sparse.csr_array(cr.diag(d))):
+        assert_array_equal(cr.grad(lambda d, f=make: (f(d) @ X).sum())(cr.zeros(3)), X)
+    assert_array_equal(cr.jvp(sparse.diags_array, [X], [ones])[1].toarray(), np.eye(3))
+    assert_array_equal(cr.grad(lambda a: (a @ X).sum())(unit).toarray(), np.diag(X))
+    assert_array_equal(cr.grad(lambda x: (cr.stop_gradient(sparse.diags(x)) @ x).sum())(X), X)
+
+
+def test_arrays_cannot_leave_in_other_objects():
+    for call in (cr.vmap, lambda f: lambda x: cr.jvp(f, [x], [x])):
+        with pytest.raises(TypeError, match="cannot look into a deque"):
+            call(lambda x: collections.deque([x]))(X)
+    kept = []
+    cr.vmap(lambda x: kept.append(2 * x))(X)
+    with pytest.raises(ValueError, match="differs between the examples"):
+        kept[0] + 1
+    with pytest.raises(ValueError, match="out_axes has None"):
+        cr.vmap(cr.sin, out_axes=None)(X)
+
+
+def test_writes_reach_numpys_arrays():
+    def function(x, _):
+        x *= x
+        return x.sum()
+
+    for transform in (cr.grad, cr.vmap):
+        written, locked = np.full((3, 2), 3.0), np.broadcast_to(1.0, 3)
+        transform(function)(written, locked)
+        assert_array_equal(written, 9)
+
+
 def wave(u, v, c):
     v[1:-1] += 0.1 * c * (u[2:] - 2 * u[1:-1] + u[:-2]) - 0.01 * cr.sin(u[1:-1])
     return u + v, v, c
@@ -362,11 +462,12 @@ def test_vmap_batches_indices_and_writes():
 
 
 def test_vmap_loops_where_it_must_and_warns_once():
-    total, random = cr.zeros(()), cr.random.default_rng(0)
+    total, count, random = cr.zeros(()), cr.zeros(()), cr.random.default_rng(0)
     twin = cr.random.default_rng(0)
     for function, wanted in [
         (lambda x: x if x > 0 else 2 * x, [0.5, -2, 2]),
         (lambda x: total.__iadd__(x).copy(), np.cumsum(X)),
+        (lambda x: x * count.__iadd__(1), X * [1, 2, 3]),
         (lambda x: x + random.random(), [x + float(twin.random()) for x in X]),
     ]:
         mapped = cr.vmap(function)
@@ -374,4 +475,6 @@ def test_vmap_loops_where_it_must_and_warns_once():
             assert_array_equal(mapped(X), wanted)
             mapped(X)
         assert len(caught) == 1
+    with pytest.warns(RuntimeWarning, match="runs a loop"):
+        assert_array_equal(cr.vmap(lambda x: {0: x, 1: 7} if x > 0 else {1: 7, 0: x})(X)[0], X)
     assert_batches(lambda x: x[x > x.mean()][:1] * 2, [X], may_loop=True)

@@ -65,6 +65,8 @@ def test_minimize_takes_a_gradient_in_each_of_scipys_ways():
 def test_minimize_steps_back_from_where_the_function_is_undefined():
     got = optimize.minimize(lambda x: (20 * x - cr.log(x)).sum(), [0.5, 0.2])
     assert_allclose(got.x, 0.05, 1e-4)
+    steep = optimize.minimize(lambda x: cr.sqrt(x).sum(), [0.9, 2], bounds=[(0, 5)])
+    assert (steep.success, steep.x.tolist()) == (True, [0, 0])
 
 
 @needs_doubles

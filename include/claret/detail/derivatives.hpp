@@ -14,6 +14,9 @@ using ArrayMap = std::function<Arrays(const Arrays&)>;
 /// The array, or a copy without its gradient if it may have one.
 CLARET_API Array without_gradient(const Array& a);
 
+/// It changes when a transformation passes a write on to its argument.
+CLARET_API const void* version_of(const Array& a);
+
 /// The results, and their tangents.
 CLARET_API std::pair<Arrays, Arrays> jvp(const ArrayMap& function, const Arrays& primals,
                                          const Arrays& tangents);
@@ -37,8 +40,9 @@ CLARET_API Arrays vmap(const ArrayMap& function, const Arrays& arguments,
 /// Prints one line the first time that it is called.
 CLARET_API std::function<void(const std::string&)> warning_of_loop();
 
-/// `derivative` takes the arguments followed by their tangents, and returns those of the results.
-CLARET_API Arrays call_with_jvp(const ArrayMap& function, const ArrayMap& derivative,
+/// `rule` takes the arguments followed by their tangents, and returns the results followed by
+/// theirs.
+CLARET_API Arrays call_with_jvp(const ArrayMap& function, const ArrayMap& rule,
                                 const Arrays& arguments);
 
 /// What the forward half of a derivative of your own gives.
@@ -47,6 +51,8 @@ struct Forwarded {
   Arrays residuals;
   /// It takes the residuals followed by the results' cotangents, and returns the arguments'.
   ArrayMap backward;
+  /// Whether that may keep other arrays of the call, which vmap could not batch.
+  bool hides_residuals = false;
 };
 
 CLARET_API Arrays call_with_vjp(const ArrayMap& function,

@@ -109,6 +109,7 @@ def minimize(
         raise ValueError(f"minimize: the only method is 'L-BFGS-B', not {method!r}")
     chosen: dict[str, Any] = {} if tol is None else {"ftol": tol, "gtol": tol}
     chosen.update(options or {})
+    chosen.pop("disp", None)  # it does nothing in SciPy either
     if unknown := chosen.keys() - set(_OPTIONS):
         raise TypeError(f"minimize: has no option {min(unknown)!r}, only {', '.join(_OPTIONS)}")
     if jac is True:

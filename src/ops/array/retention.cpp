@@ -1,4 +1,4 @@
-// Copies that differentiation treats in ways of their own.
+// What the ops themselves know of differentiation and vmap.
 
 #include "ops/entries.hpp"
 #include "ops/logged.hpp"
@@ -25,6 +25,29 @@ Array ops::recalled(const Array& a) {
     items = Value(items.node->edges[0].value());
   }
   return call.result(std::move(items), a.dtype().lanes());
+}
+
+void detail::ArrayState::refuse_user() const {
+  if (storage->users == graph::Users::OneThread) {
+    throw ValueError("another thread is taking a derivative or a vmap of this array, which cannot "
+                     "follow it here; do the work on that thread, or hand over a stop_gradient()");
+  }
+  ops::refuse_first_example();
+}
+
+void ops::refuse_first_example() {
+  throw ValueError(
+      "vmap: an array that differs between the examples is used outside the call; return "
+      "it, or for a derivative of your own, make it an argument or a residual");
+}
+
+bool ops::may_have_derivative(const Array& array) {
+  return derivative_order() > 0 && state(array).storage->marks != nullptr;
+}
+
+const void* deriving::version_of(const Array& a) {
+  const ops::Call call("grad", a);
+  return ops::state(a).storage->value.get();
 }
 
 Array stop_gradient(const Array& a) {

@@ -17,7 +17,7 @@ bool is_plain(const Operand& operand, const ArrayState& model) {
     return number->kind() != Kind::Complex;
   const ArrayState* const array = array_in(operand);
   return array != nullptr && array->engine == model.engine && array->dtype == model.dtype &&
-         !array->is_uncounted && array->storage->loans == 0 &&
+         !array->is_uncounted && array->storage->loans == 0 && array->storage->is_open_here() &&
          array->layout.shape == model.layout.shape;
 }
 

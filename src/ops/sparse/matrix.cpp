@@ -134,7 +134,7 @@ Matrix Matrix::sum_duplicates() const {
 
 Matrix Matrix::eliminate_zeros() const {
   const Caller caller("eliminate_zeros");
-  const Array kept = true_positions(data_);
+  const Array kept = true_positions(may_have_derivative(data_) ? ones_like(data_) : data_);
   return Internals::make(shape_, format_, pick(data_, kept), pick(rows_, kept),
                          pick(columns_, kept));
 }
@@ -181,7 +181,7 @@ Matrix from_compressed(const Array& values, const Array& indices, const Array& s
 Matrix from_dense(const Array& a) {
   const Caller caller("from_dense");
   require_rank(a, 2);
-  const std::vector<Array> places = nonzero(a);
+  const std::vector<Array> places = nonzero(may_have_derivative(a) ? ones_like(a) : a);
   const Array values = gather({a, {{0, places[0], true}, {1, places[1], true}}, 0});
   check_values(values);
   return Internals::make(a.shape(), Format::Csr, values, places[0], places[1]);

@@ -10,14 +10,14 @@ namespace {
 
 using namespace transform;
 
-std::optional<std::uint64_t> level_for(const Arrays& arguments) {
+const Differentiator* level_for(const Arrays& arguments) {
   for (const Level* level = Level::innermost(); level != nullptr; level = level->outer()) {
-    const auto is_active = [&](const Array& a) { return level->is_active(a); };
-    if (dynamic_cast<const Differentiator*>(level) != nullptr &&
-        std::ranges::any_of(arguments, is_active))
-      return level->serial();
+    const auto* const own = dynamic_cast<const Differentiator*>(level);
+    if (own != nullptr &&
+        std::ranges::any_of(arguments, [&](const Array& a) { return own->is_active(a); }))
+      return own;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
 /// Copies that are constants for one level. A write to them would be lost, so none is allowed.
@@ -66,37 +66,44 @@ Arrays transposed(const ArrayMap& linear, const Arrays& like, const Arrays& othe
   return conjugated_all(vjp(linear, no_changes(like)).second(conjugated_all(others)));
 }
 
+/// Copies of some arrays that, for one level, move just as the sources do.
+Arrays moving_with(const Arrays& arrays, const Arrays& sources, std::uint64_t level) {
+  const auto same = [](const Arrays& all) { return part(all, all.size() / 2, all.size()); };
+  return tied(arrays, sources, std::make_shared<Tie>(Tie{level, sources.size(), same, same}));
+}
+
 } // namespace
 
-Arrays call_with_jvp(const ArrayMap& function, const ArrayMap& derivative,
-                     const Arrays& arguments) {
-  const std::optional<std::uint64_t> level = level_for(arguments);
-  if (!level) return function(arguments);
-  const Arrays constants = detached(arguments, *level);
-  const Arrays results = call_with_jvp(function, derivative, constants);
-  // The sources are the arguments and then the results, which give the shapes.
-  const std::size_t count = arguments.size();
-  const std::size_t sources = count + results.size();
-  const auto push = [=](const Arrays& all) {
-    return checked("custom_jvp",
-                   derivative(joined(part(all, 0, count), part(all, sources, all.size()))),
-                   part(all, count, sources));
+/// The rule runs at once, so that every level sees what it reads. Forward mode gives it the
+/// tangents. Reverse mode gives it zeros that move with the arguments, and so transposes it.
+Arrays call_with_jvp(const ArrayMap& function, const ArrayMap& rule, const Arrays& arguments) {
+  const Differentiator* const level = level_for(arguments);
+  if (level == nullptr) return function(arguments);
+  const std::uint64_t serial = level->serial();
+  const Arrays tangents =
+      level->is_forward()
+          ? tied(arguments, {}, std::make_shared<Tie>(Tie{.level = serial, .gives_tangents = true}))
+          : moving_with(no_changes(arguments), arguments, serial);
+  const Arrays both = rule(joined(detached(arguments, serial), tangents));
+  const Arrays results = part(both, 0, both.size() / 2);
+  const Arrays changes = checked("custom_jvp", part(both, results.size(), both.size()), results);
+  if (!level->is_forward()) return moving_with(results, changes, serial);
+  const auto push = [first = arguments.size(), count = changes.size()](const Arrays& all) {
+    return part(all, first, first + count);
   };
-  const auto pull = [=](const Arrays& all) {
-    const Arrays point = part(all, 0, sources);
-    return transposed([&](const Arrays& tangents) { return push(joined(point, tangents)); },
-                      part(all, 0, count), part(all, sources, all.size()));
-  };
-  return tied(results, joined(arguments, results),
-              std::make_shared<Tie>(Tie{level, count, push, pull}));
+  return tied(results, joined(arguments, changes),
+              std::make_shared<Tie>(Tie{serial, arguments.size(), push}));
 }
 
 Arrays call_with_vjp(const ArrayMap& function,
                      const std::function<Forwarded(const Arrays&)>& forward,
                      const Arrays& arguments) {
-  const std::optional<std::uint64_t> level = level_for(arguments);
-  if (!level) return function(arguments);
-  const Forwarded half = forward(detached(arguments, *level));
+  const Differentiator* const level = level_for(arguments);
+  if (level == nullptr) return function(arguments);
+  const Forwarded half = forward(detached(arguments, level->serial()));
+  for (Level* inner = Level::innermost(); half.hides_residuals && inner != level;
+       inner = inner->outer())
+    inner->give_up("calls a custom_vjp whose residuals are not all arrays");
   // The sources are the arguments, the results, and then the residuals.
   const std::size_t count = arguments.size();
   const std::size_t middle = count + half.results.size();
@@ -113,7 +120,7 @@ Arrays call_with_vjp(const ArrayMap& function,
                       part(all, count, middle), part(all, sources, all.size()));
   };
   return tied(half.results, joined(joined(arguments, half.results), half.residuals),
-              std::make_shared<Tie>(Tie{level, count, push, pull}));
+              std::make_shared<Tie>(Tie{level->serial(), count, push, pull}));
 }
 
 void keep_checkpoint() {

@@ -13,6 +13,8 @@ public:
   void note_read(const char* name, const Array& array, const char* problem) final;
   int derivative_order() const final { return Level::derivative_order() + 1; }
 
+  /// Whether it has the tangents already, while its function runs.
+  virtual bool is_forward() const { return false; }
   /// Makes a backward pass keep a checkpoint before the next entry.
   virtual void keep_checkpoint() {}
 

@@ -22,6 +22,8 @@ public:
     return {std::move(results), std::move(pushed)};
   }
 
+  bool is_forward() const override { return true; }
+
 private:
   Array tangent_of(const Array& array) const {
     return ops::view_into(mark_of(array)->shadow, ops::state(array).layout, array.dtype());
@@ -32,11 +34,11 @@ private:
     if (!is_bound(tangent) || !is_inexact(array) || array.size() == 0) return;
     if (array.dtype().kind() == Kind::Real) tangent = real(tangent);
     if (array.is_contiguous()) {
-      mark(array).shadow =
+      follow(array).shadow =
           broadcast_to(tangent.reshape(fitted(tangent.shape(), array)), array.shape())
               .astype(array.dtype());
     } else {
-      mark(array).shadow = empty_like(ops::whole_storage_of(array));
+      follow(array).shadow = empty_like(ops::whole_storage_of(array));
       tangent_of(array).assign(std::move(tangent));
     }
   }
@@ -52,6 +54,12 @@ private:
   }
 
   Arrays differentiate(ops::Request request, const Flags& is_active, const Rule& rule) override {
+    if (rule.gives_tangents) {
+      for (Array& a : request.operands)
+        a = Differentiator::is_active(a) ? tangent_of(a).copy()
+                                         : zeros(a.shape(), ops::inexact_dtype(a), a.queue());
+      return std::move(request.operands);
+    }
     const Site site{*request.operation, request.operands,
                     perform(*request.operation, request.operands)};
     const bool writes = !request.targets.empty();
@@ -61,7 +69,7 @@ private:
     }
     if (!writes && std::ranges::none_of(site.results, is_inexact)) return site.results;
     if (writes && !is_active[0])
-      mark(site.operands[0]).shadow = zeros_like(ops::whole_storage_of(site.operands[0]));
+      follow(site.operands[0]).shadow = zeros_like(ops::whole_storage_of(site.operands[0]));
     Arrays tangents(site.operands.size());
     for (std::size_t k = 0; k < tangents.size(); ++k) {
       if (is_active[k] || (writes && k == 0)) tangents[k] = tangent_of(site.operands[k]);

@@ -1,6 +1,5 @@
 #include "transform/levels/history.hpp"
 
-#include "plan/tuning.hpp"
 #include "transform/levels/differentiator.hpp"
 #include "transform/levels/waists.hpp"
 
@@ -110,7 +109,7 @@ private:
       auto replay = std::make_unique<Replay>(history_, last_uses_, checkpoints.back());
       if (end - first > 1) {
         const auto stride = static_cast<std::size_t>(
-            core::ceil_div(Int(end - first).value, plan::tuning::derivatives::most_checkpoints));
+            core::ceil_div(Int(end - first).value, history_.most_checkpoints));
         for (std::size_t next = first + stride; next < end; next += stride) {
           replay->run_to(next, nullptr);
           checkpoints.push_back(replay->checkpoint(next));
@@ -147,19 +146,18 @@ private:
     if (!entry.writes.empty()) cotangents.push_back(adjoints_.find(entry.operands[0]));
     for (const View& result : step.result_views) cotangents.push_back(adjoints_.find(result));
     if (std::ranges::none_of(cotangents, is_bound)) return;
-    const auto recall = [](std::vector<Residual> kept) {
+    const auto recall = [](std::vector<Residual>& kept) {
       Arrays arrays;
-      for (const Residual& residual : kept) arrays.push_back(residual.recall());
+      for (const Residual& residual : std::exchange(kept, {})) arrays.push_back(residual.recall());
       return arrays;
     };
     const core::Caller caller(entry.name);
     derivative_rule(*entry.operation, history_.level)
-        .pull(
-            {{*entry.operation, recall(std::move(step.operands)), recall(std::move(step.results))},
-             std::move(cotangents),
-             entry,
-             step.is_active,
-             adjoints_});
+        .pull({{*entry.operation, recall(step.operands), recall(step.results)},
+               std::move(cotangents),
+               entry,
+               step.is_active,
+               adjoints_});
   }
 
   History& history_;

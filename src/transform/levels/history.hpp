@@ -28,8 +28,8 @@ private:
 /// An entry that has a derivative, with what its rule needs.
 struct Step {
   /// Keeps the operands, before the entry is performed.
-  Step(std::size_t position, const Arrays& operands, Flags is_active, const Rule& rule);
-  void keep_results(const Entry& entry, const Arrays& results, const Rule& rule);
+  Step(std::size_t place, const Arrays& arrays, Flags flags, const Rule& rule);
+  void keep_results(const Entry& entry, const Arrays& arrays, const Rule& rule);
 
   std::size_t position;
   Flags is_active;
@@ -55,6 +55,7 @@ struct History {
   std::vector<std::size_t> segments{0};
   /// The first is that of segment 0, and the last that of the last segment.
   std::vector<Checkpoint> checkpoints{{0, {}}};
+  std::int64_t most_checkpoints = 0;
   /// The first items of the inputs that may since have been written.
   std::unordered_map<ValueId, Residual> inputs{};
   /// Those of the last segment.

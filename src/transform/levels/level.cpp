@@ -12,6 +12,12 @@ std::uint64_t next_level_serial() {
   return ++last;
 }
 
+Mark* find_mark(const graph::Storage& storage, std::uint64_t level) {
+  Mark* own = storage.marks.get();
+  while (own != nullptr && own->level != level) own = own->next.get();
+  return own;
+}
+
 } // namespace
 
 Level::Level(const char* name)
@@ -70,6 +76,7 @@ Arrays Level::reenter(const std::function<Arrays()>& action) {
 
 /// A copy can stand for an argument only until one of the two is written and the other is used.
 void Level::note_access(const Array& array, bool writes) {
+  ops::state(array).check_user();
   const graph::Storage* const storage = ops::state(array).storage.get();
   for (Argument& argument : arguments_) {
     const bool is_own = ops::state(argument.own).storage.get() == storage;
@@ -105,9 +112,7 @@ Arrays Level::log(ops::Request request) {
 }
 
 Mark* Level::mark_of(const Array& array) const {
-  Mark* own = ops::state(array).storage->marks.get();
-  while (own != nullptr && own->level != serial_) own = own->next.get();
-  return own;
+  return find_mark(*ops::state(array).storage, serial_);
 }
 
 Mark& Level::mark(const Array& array) {
@@ -123,6 +128,21 @@ Mark& Level::mark(const Array& array) {
   return *storage->marks;
 }
 
+Mark& Level::follow(const Array& array) {
+  graph::Storage& storage = *ops::state(array).storage;
+  storage.users = graph::Users::OneThread;
+  storage.only_thread = std::this_thread::get_id();
+  return mark(array);
+}
+
+void Level::retire_shadowed() const {
+  for (const std::weak_ptr<graph::Storage>& marked : marked_) {
+    const auto storage = marked.lock();
+    const Mark* const own = storage ? find_mark(*storage, serial_) : nullptr;
+    if (own != nullptr && is_bound(own->shadow)) storage->users = graph::Users::Nobody;
+  }
+}
+
 void Level::unmark(const Array& array) const {
   unmark(*ops::state(array).storage);
 }
@@ -131,6 +151,8 @@ void Level::unmark(graph::Storage& storage) const {
   std::shared_ptr<Mark>* link = &storage.marks;
   while (*link && (*link)->level != serial_) link = &(*link)->next;
   if (*link) *link = std::shared_ptr((*link)->next);
+  if (!storage.marks && storage.users == graph::Users::OneThread)
+    storage.users = graph::Users::Anyone;
 }
 
 // The rest is left to the loggers outside.

@@ -14,6 +14,8 @@ struct claret::graph::Mark {
   /// A storage with something for each item of the marked one, if the level keeps any.
   Array shadow;
   std::shared_ptr<Mark> next;
+  /// Whether that has the items of all the examples of a vmap.
+  bool has_examples = false;
 };
 
 namespace claret::transform {
@@ -34,6 +36,9 @@ public:
   std::uint64_t serial() const { return serial_; }
   /// Whether an array depends on the level's arguments.
   virtual bool is_active(const Array& array) const = 0;
+
+  /// Is told of something that only the present items allow. `reason` goes on from "the function".
+  virtual void give_up(const char* /*reason*/) {}
 
   Arrays log(ops::Request request) final;
   void log_upload(const Array& array) override;
@@ -63,7 +68,11 @@ protected:
 
   Mark* mark_of(const Array& array) const;
   Mark& mark(const Array& array);
+  /// The same for a storage that now depends on the arguments, which other threads must not use.
+  Mark& follow(const Array& array);
   void unmark(const Array& array) const;
+  /// Forbids any further use of the storages that have a shadow.
+  void retire_shadowed() const;
 
   const char* name() const { return name_; }
 

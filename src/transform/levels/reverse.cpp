@@ -92,7 +92,7 @@ private:
   }
 
   void activate(const Array& array, ValueId value) {
-    mark(array);
+    follow(array);
     Flags& flags = history_.is_active_value;
     flags.resize(std::max<std::size_t>(flags.size(), value + 1));
     flags[value] = true;
@@ -120,12 +120,11 @@ private:
       newest.values.emplace_back(value, Residual(whole));
       bytes += std::min(whole.nbytes(), meter_.budget());
     }
-    // Small ones may be more, as long as they take no more room than a segment.
-    const std::int64_t most = std::max(limits::most_checkpoints, meter_.budget() / bytes);
+    history_.most_checkpoints = std::max(limits::least_checkpoints, meter_.budget() / bytes);
     std::vector<Checkpoint>& kept = history_.checkpoints;
     const auto is_between = [&](const Checkpoint& own) { return own.segment % stride_ != 0; };
     if (is_between(kept.back())) kept.pop_back();
-    if (std::ssize(kept) > most) {
+    if (std::ssize(kept) > history_.most_checkpoints) {
       stride_ *= 2;
       std::erase_if(kept, is_between);
     }

@@ -52,12 +52,17 @@ public:
       obstacle ? all(0).assign(own) : Array(all).assign(examples_of(own));
     });
     for (Array& result : results) result = obstacle ? result.copy() : spread(result).copy();
+    if (!obstacle) retire_shadowed();
     return results;
   }
 
   bool is_active(const Array& array) const override {
     const Mark* const own = mark_of(array);
     return !obstacle && own != nullptr && is_bound(own->shadow);
+  }
+
+  void give_up(const char* reason) override {
+    if (!obstacle) obstacle = reason;
   }
 
   bool is_for_replay() const override { return !obstacle || Level::is_for_replay(); }
@@ -101,10 +106,6 @@ public:
   std::optional<std::string> obstacle;
 
 private:
-  void give_up(std::string reason) {
-    if (!obstacle) obstacle = std::move(reason);
-  }
-
   /// The same view of each example's storage.
   Array examples_of(const Array& array) const {
     const ops::ArrayState& view = ops::state(array);
@@ -129,20 +130,33 @@ private:
     const Shape shape = core::joined(size_, array.shape());
     const Array all =
         items.size() == core::product(shape) ? items.reshape(shape) : broadcast_to(items, shape);
+    mark(array).has_examples = true;
     if (array.is_contiguous()) {
-      mark(array).shadow = all.astype(array.dtype());
+      follow(array).shadow = all.astype(array.dtype());
     } else {
-      mark(array).shadow = empty(shape, array.dtype(), array.queue());
+      follow(array).shadow = empty(shape, array.dtype(), array.queue());
       examples_of(array).assign(all);
     }
   }
 
   /// Gives every example its own copy of a storage that is about to be written.
   void separate(const Array& target) {
-    if (is_active(target)) return;
-    if (mark_of(target) == nullptr) return give_up("writes to an array from outside it");
+    if (obstacle || is_active(target)) return;
     const Array whole = ops::whole_storage_of(target);
     set_examples(whole, spread(whole));
+  }
+
+  /// A user's derivative runs outside the vmap that called its function, and would see only the
+  /// first example of any array that it has kept from there.
+  void require_visible(const Array& array) const {
+    const ops::ArrayState& view = ops::state(array);
+    for (const Mark* own = view.storage->marks.get(); own != nullptr; own = own->next.get()) {
+      const Level* level = this;
+      while (level != nullptr && level->serial() > own->level) level = level->outer();
+      const bool is_seen =
+          own->level > serial() || (level != nullptr && level->serial() == own->level);
+      if (own->has_examples && !is_seen) ops::refuse_first_example();
+    }
   }
 
   /// There are none if their shapes differ.
@@ -162,9 +176,13 @@ private:
   }
 
   Arrays transform(ops::Request request, const Flags& given) override {
+    for (const Array& operand : request.operands) require_visible(operand);
     const bool depends = std::ranges::count(given, true) > 0;
     for (const std::size_t target : request.targets) {
-      if (depends) separate(request.operands[target]);
+      const Array& array = request.operands[target];
+      if (mark_of(array) == nullptr && array.size() > 0)
+        give_up("writes to an array from outside it");
+      if (depends) separate(array);
     }
     Flags is_batched;
     Arrays operands;

@@ -50,7 +50,8 @@ private:
 
   Array residuals_at(const Array& x) const {
     const Array items = residuals_(x.copy());
-    ops::require_real(items);
+    if (items.dtype().kind() == Kind::Complex)
+      fail<TypeError>("least_squares: the residuals must be real; stack their two parts");
     if (fit_.nfev > 0 && items.size() != fit_.fun.size())
       fail<ValueError>("least_squares: got {} residuals, and then {}", fit_.fun.size(),
                        items.size());

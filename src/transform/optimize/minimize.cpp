@@ -11,8 +11,9 @@ namespace {
 
 using ops::fail;
 
+/// Where `a` is zero, `b` may be infinite, as a gradient at a bound often is.
 Array inner_product(const Array& a, const Array& b) {
-  return sum(a * b);
+  return sum(ops::weigh(a, b));
 }
 
 struct Point {
@@ -57,7 +58,7 @@ public:
     }
     for (const Step& step : steps_) {
       const auto& [weight, share] = shares.back();
-      vector = vector + (share - weight * inner_product(step.turn, vector)) * only_free(step.move);
+      vector = vector + (share - weight * inner_product(vector, step.turn)) * only_free(step.move);
       shares.pop_back();
     }
     return vector;
@@ -146,7 +147,7 @@ private:
     const Array descent = without_blocked(x, -gradient);
     const auto [number, steepness, squares, slope] =
         read(value, max(abs(descent)), sum(square(descent)),
-             inner_product(gradient, without_blocked(x, direction)));
+             inner_product(without_blocked(x, direction), gradient));
     return {{x, gradient, number, steepness, squares}, slope};
   }
 
@@ -173,7 +174,7 @@ private:
     const Array direction = without_blocked(
         point_.x, -curvature_.times(point_.gradient, can_move(point_.x, -point_.gradient)));
     eval(direction);
-    const double slope = read(inner_product(point_.gradient, direction))[0];
+    const double slope = read(inner_product(direction, point_.gradient))[0];
     promised_ = -slope / 2;
     std::optional<Point> best;
     if (!(slope < 0)) return best;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/compose.hpp"
+#include "ops/entries.hpp"
 
 #include <claret/optimize.hpp>
 

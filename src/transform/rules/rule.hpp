@@ -93,6 +93,8 @@ struct Rule {
   bool is_flat = false;
   /// Whether it is a write that does not depend on the old items of its target.
   bool overwrites = false;
+  /// Whether forward mode gives the operands' tangents in place of its results.
+  bool gives_tangents = false;
   /// The one level of differentiation that it is for. For others, it copies its first operands.
   std::optional<std::uint64_t> level{};
 

@@ -31,12 +31,13 @@ Arrays tie_examples(const Tie& tie, std::size_t count, const Batch& batch) {
   const auto middle = all.begin() + Int(count).value;
   return tied({all.begin(), middle}, {middle, all.end()},
               std::make_shared<Tie>(Tie{tie.level, tie.varying, for_each_example(tie.push),
-                                        for_each_example(tie.pull)}));
+                                        for_each_example(tie.pull), tie.gives_tangents}));
 }
 
 Rule tie_rule(const Arrays& arrays, const Arrays& /*sources*/,
               const std::shared_ptr<const Tie>& tie) {
   return {.is_flat = tie->varying == 0,
+          .gives_tangents = tie->gives_tangents,
           .level = tie->level,
           .needs_results = false,
           .push = [&tie](const Site& site,

@@ -17,6 +17,8 @@ struct Tie {
   std::size_t varying = 0;
   Derivative push{};
   Derivative pull{};
+  /// As in Rule.
+  bool gives_tangents = false;
 };
 
 Arrays tied(const Arrays& arrays, const Arrays& sources, const std::shared_ptr<const Tie>& tie);
