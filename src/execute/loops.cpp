@@ -119,7 +119,7 @@ bool has_overlapping_reads(const Node& node) {
              (other->rank() == view.rank() ? *other == view
                                            : core::squeezed(*other) == core::squeezed(view));
     };
-    if (edge->reads_anywhere() || edge->value().type != node.type ||
+    if (edge->reads_anywhere() || edge->owner().is_retained || edge->value().type != node.type ||
         std::any_of(views.begin(), views.begin() + count, is_same)) {
       continue;
     }

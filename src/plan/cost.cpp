@@ -86,8 +86,11 @@ std::vector<bool> find_costly_residuals(const Dag& dag, const Traits& traits) {
   for (NodeId id = 0; id < dag.size(); ++id) {
     const Node& node = dag[id];
     int cost = own_cost(node);
-    for (const Operand& operand : inputs_of(node))
-      cost = std::min(cost + costs[operand.node], endless_cost);
+    for (const Operand& operand : inputs_of(node)) {
+      // One that is broadcast could be stored in far less room than this one.
+      const bool is_broadcast = operand.layout.distinct_size() < operand.layout.size();
+      cost = std::min(cost + (is_broadcast ? 1 : costs[operand.node]), endless_cost);
+    }
     is_kept[id] = node.is_residual && cost > tuning::derivatives::most_recomputed_cost &&
                   is_worth_storing(dag, id, traits);
     costs[id] = is_kept[id] || own_cost(node) == endless_cost ? 1 : cost;

@@ -33,6 +33,7 @@ std::vector<Retention> choose_retention(const Request& request, const Traits& tr
   const auto choose = [&](NodeId id) {
     const Node& node = dag[id];
     if (node.operands.empty()) return Retention::Recompute;
+    if (is_costly_residual[id]) return Retention::Store;
     const auto is_worth = [&] { return is_worth_storing(dag, id, traits); };
     const auto is_costly = [&] { return costs_more_than(dag, id, tuning::broadcast_cost); };
     if (request.in_loop && node.facts.is_held) {
@@ -48,10 +49,8 @@ std::vector<Retention> choose_retention(const Request& request, const Traits& tr
     }
     const bool is_needed_again =
         (node.facts.was_computed && !node.is_residual) || (is_cut && node.facts.is_held);
-    return node.kind == NodeKind::Reduce || is_costly_residual[id] ||
-                   (is_needed_again && is_worth())
-               ? Retention::KeepIfFree
-               : Retention::Recompute;
+    return node.kind == NodeKind::Reduce || (is_needed_again && is_worth()) ? Retention::KeepIfFree
+                                                                            : Retention::Recompute;
   };
   std::vector<Retention> retention(dag.size());
   for (NodeId id = 0; id < dag.size(); ++id) retention[id] = choose(id);
