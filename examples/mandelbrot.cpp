@@ -1,4 +1,5 @@
-// The Mandelbrot set: a function with a loop, fused with the array code around it.
+// The Mandelbrot set: a function with a loop, fused with the array code around it. One kernel makes
+// the shades, and another their three colours.
 // Usage: mandelbrot [PICTURE.ppm]
 
 #include "picture.hpp"
@@ -27,7 +28,8 @@ int main(int argc, char** argv) try {
   const std::string path = argc > 1 ? argv[1] : "mandelbrot.ppm";
   const cr::Array shades = cr::log1p(steps.astype(cr::float32)) / std::log1p(limit);
   write_picture(path, cr::where(steps == limit, 0, shades));
-  std::cout << "wrote " << path << " with " << cr::default_queue().stats().launches << " launch\n";
+  std::cout << "wrote " << path << " with " << cr::default_queue().stats().launches
+            << " launches\n";
   std::cout << "points in the set: " << cr::sum(steps == limit) << '\n';
 } catch (const std::exception& error) {
   std::cerr << "mandelbrot: " << error.what() << '\n';

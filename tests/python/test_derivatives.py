@@ -414,6 +414,15 @@ def test_checkpoints_change_no_gradient(steps):
     assert_allclose(cr.grad(loss)(X, cr.checkpoint(step)), cr.grad(loss)(X, step), 1e-12)
 
 
+def test_checkpoints_in_a_loop_that_collects_its_results():
+    step = cr.checkpoint(lambda u: 0.5 * cr.roll(u, 1) + 0.5 * u)
+
+    def loss(u):
+        return sum([(u := step(u)).mean() for _ in range(300)])
+
+    assert_allclose(cr.grad(loss)(X), 100)
+
+
 def test_a_long_loop_keeps_to_a_memory_limit():
     queue = cr.Queue()
     queue.memory_limit = 16 << 20

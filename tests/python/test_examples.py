@@ -99,7 +99,7 @@ def test_the_mandelbrot_set_is_numpys(built, tmp_path):
     wanted = np.clip(3 * shades[..., None] - np.arange(3), 0, 1) * 255
 
     said = output_of(built("examples/mandelbrot"), tmp_path / "set.ppm")
-    assert f"1 launch\npoints in the set: {np.sum(steps == 500)}\n" in said
+    assert f"2 launches\npoints in the set: {np.sum(steps == 500)}\n" in said
     header, pixels = (tmp_path / "set.ppm").read_bytes().split(b"\n255\n", 1)
     assert header == b"P6\n768 641"
     got = np.frombuffer(pixels, np.uint8).reshape(wanted.shape)
