@@ -96,7 +96,11 @@ Event download(const char* name, const Array& array, HostTarget target,
   if (timing == Timing::Blocking && target.size > 0 && view.storage->loans == 0 &&
       execute::read_known_items(call.engine(), view.value(), target.data))
     return {};
-  if (!options.wait_for.empty()) execute::check_now(call.engine(), view.storage->value);
+  if (!options.wait_for.empty()) {
+    // These may wait for the device, which they could not do behind the events.
+    execute::evaluate(call.engine(), view.storage->value);
+    execute::check_now(call.engine(), view.storage->value);
+  }
   call.engine().stream().wait_for(options.wait_for);
   return execute::download(call.engine(), name, view.value(), target.data, timing);
 }
