@@ -329,9 +329,10 @@ TEST_F(families, Filters) {
     Items wanted(pixels.size());
     for (int at = 0; at < std::ssize(wanted); ++at) {
       const int place = at / stride % extent;
-      for (int j = std::max(0, 4 - place); j < std::min(9, extent + 4 - place); ++j)
-        wanted[static_cast<std::size_t>(at)] +=
-            j * pixels[static_cast<std::size_t>(at + (j - 4) * stride)];
+      for (int j = std::max(0, 4 - place); j < std::min(9, extent + 4 - place); ++j) {
+        const int source = at + (j - 4) * stride;
+        wanted[static_cast<std::size_t>(at)] += j * pixels[static_cast<std::size_t>(source)];
+      }
     }
     const cr::Profile profile;
     EXPECT_EQ(items(cr::ndimage::correlate1d(image, weights, axis,
