@@ -214,9 +214,9 @@ for k in range(30):
     os.kill(os.getpid(), signal.SIGUSR1)
     time.sleep(0.02)
     if k % 10 == 0:
-        if os.fork() == 0:
+        if (child := os.fork()) == 0:
             raise SystemExit(7)
-        assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
 try:
     os.kill(os.getpid(), signal.SIGINT)
     time.sleep(5)
