@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _core
 from ._core import Array
-from ._trees import Form, flatten, is_numeric, is_opaque, mapped, require_open, to_arrays
+from ._trees import Form, flatten, flatten_all, is_numeric, is_opaque, to_arrays
 
 __all__ = [
     "checkpoint",
@@ -79,8 +79,7 @@ class _Call:
             if not isinstance(result, tuple | list) or len(result) != 2:
                 raise TypeError(f"{self._name}: with has_aux, the function must return a pair")
             result, self.aux = result
-        require_open(self._name, result)
-        leaves, self.outputs = flatten(result)
+        leaves, self.outputs = flatten_all(self._name, result)
         return to_arrays(leaves, arrays)
 
     def with_aux(self, *results: Any) -> Any:
@@ -259,9 +258,9 @@ class _Mapped(_Wrapper):
             replaced = dict(zip(places, _scalars(example), strict=True))
             own, named = inputs.fill(replaced.get(*pair) for pair in enumerate(leaves))
             result = self._function(*own, **named)
-            require_open("vmap", result)
+            _, form = flatten_all("vmap", result)
             if not forms:
-                forms.append(flatten(result)[1])
+                forms.append(form)
             return to_arrays(forms[0].matching("vmap", result), example)
 
         moved = [_core.moveaxis(a, axes[k], 0) for k, a in zip(places, arrays, strict=True)]
@@ -291,8 +290,8 @@ def vmap(fun: _Function, in_axes: Any = 0, out_axes: Any = 0) -> _Function:
 
 def stop_gradient(x: Any) -> Any:
     """Returns a copy of each array in `x` that counts as a constant in every derivative."""
-    require_open("stop_gradient", x)
-    return mapped(lambda leaf: _core._stop_gradient(leaf) if _is_array(leaf) else leaf, x)
+    leaves, form = flatten_all("stop_gradient", x)
+    return form.fill(_core._stop_gradient(leaf) if _is_array(leaf) else leaf for leaf in leaves)
 
 
 class _Checkpointed(_Wrapper):
@@ -362,8 +361,7 @@ class custom_jvp(_Custom):
         def derivative(both: list[Array]) -> list[Array]:
             rest = iter(_scalars(both))
             result, tangent = rule(*fixed, inputs.fill(rest), inputs.fill(rest))
-            require_open("custom_jvp", result)
-            leaves, call.outputs = flatten(result)
+            leaves, call.outputs = flatten_all("custom_jvp", result)
             return to_arrays([*leaves, *call.outputs.matching("custom_jvp", tangent)], both)
 
         results = _core._call_with_jvp(call, derivative, call.arrays)
@@ -393,8 +391,7 @@ class custom_vjp(_Custom):
 
         def forward(given: list[Array]) -> tuple[list[Array], list[Array], _Function, bool]:
             result, residuals = fwd(*self._merged(arguments, inputs.fill(_scalars(given))))
-            require_open("custom_vjp", result)
-            leaves, call.outputs = flatten(result)
+            leaves, call.outputs = flatten_all("custom_vjp", result)
             arrays, kept = flatten((*fixed, residuals), _is_array)
             outputs, shapes = call.outputs, [(a.shape, a.dtype) for a in given]
 

@@ -88,14 +88,6 @@ def is_opaque(leaf: Any) -> bool:
     return not (leaf is None or is_numeric(leaf) or isinstance(leaf, str | bytes | type | np.dtype))
 
 
-def require_open(name: str, tree: Any) -> None:
-    for leaf in flatten(tree, is_opaque)[0]:
-        raise TypeError(
-            f"{name}: cannot look into a {type(leaf).__name__}; keep arrays in tuples, lists, "
-            "dicts or dataclasses"
-        )
-
-
 def to_arrays(leaves: Iterable[Any], like: Iterable[Any] = ()) -> list[Array]:
     """Uploads host data to the queue of the first array among the leaves, or else in `like`."""
     given = list(leaves)
@@ -141,3 +133,17 @@ def flatten(tree: Any, is_taken: Callable[[Any], bool] = is_numeric) -> tuple[li
 
     rest = mapped(take, tree)
     return leaves, Form(rest, len(leaves))
+
+
+def flatten_all(name: str, tree: Any) -> tuple[list[Any], Form]:
+    """The numeric leaves of a tree that can hide no others, and the rest."""
+
+    def is_taken(leaf: Any) -> bool:
+        if is_opaque(leaf):
+            raise TypeError(
+                f"{name}: cannot look into a {type(leaf).__name__}; keep arrays in tuples, lists, "
+                "dicts or dataclasses"
+            )
+        return is_numeric(leaf)
+
+    return flatten(tree, is_taken)

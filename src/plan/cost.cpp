@@ -2,6 +2,8 @@
 
 #include "plan/tuning.hpp"
 
+#include <algorithm>
+
 namespace claret::plan {
 namespace {
 
@@ -81,6 +83,7 @@ bool is_worth_storing(const Dag& dag, NodeId id, const Traits& traits) {
 
 std::vector<bool> find_costly_residuals(const Dag& dag, const Traits& traits) {
   std::vector<bool> is_kept(dag.size());
+  if (std::ranges::none_of(dag, &Node::is_residual)) return is_kept;
   // A cost counts from the nearest values that will be in memory.
   std::vector<int> costs(dag.size());
   for (NodeId id = 0; id < dag.size(); ++id) {

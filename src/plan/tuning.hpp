@@ -337,6 +337,8 @@ inline constexpr std::int64_t segment_share = 4;
 /// The checkpoints that are made in one pass may take the room of a segment, but are at least this
 /// many. If the segments are more, those between are filled in when they are needed.
 inline constexpr std::int64_t least_checkpoints = 3;
+/// A checkpoint of this many values costs no more than a short step.
+inline constexpr std::size_t few_values = 32;
 /// A backward pass is cut where this many times as much is alive on both sides.
 inline constexpr double waist_depth = 1.5;
 /// A value that lives for more entries than this belongs to no single step.

@@ -1,6 +1,6 @@
-// Unless they can meet in a table, entries are sorted by place, so that those for one item meet in
-// their own order. That makes the last write win, as in NumPy, and sums repeat from run to run.
-// Only the last launch writes to the target, so a failure leaves that as it was.
+// Unless they can meet in a table or go in turn, entries are sorted by place, so that those for one
+// item meet in their own order. That makes the last write win, as in NumPy, and sums repeat from
+// run to run. Only the last launch writes to the target, so a failure leaves that as it was.
 
 #include "primitives/scatter/atomic_scatter.hpp"
 #include "primitives/sort/sort.hpp"

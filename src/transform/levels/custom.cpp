@@ -1,7 +1,6 @@
 // Derivatives that users give. The innermost level that differentiates an argument does not look
 // into the function, and ties its results to the arguments instead.
 
-#include "ops/linalg/stacks.hpp"
 #include "transform/levels/differentiator.hpp"
 #include "transform/rules/tie.hpp"
 
@@ -37,17 +36,9 @@ Arrays part(const Arrays& arrays, std::size_t first, std::size_t end) {
   return {arrays.begin() + Int(first).value, arrays.begin() + Int(end).value};
 }
 
-Arrays conjugated_all(Arrays arrays) {
-  for (Array& array : arrays) array = ops::conjugated(array);
+Arrays no_changes(Arrays arrays) {
+  for (Array& array : arrays) array = no_change(array);
   return arrays;
-}
-
-/// Zeros of an inexact dtype, which a change of each array can be.
-Arrays no_changes(const Arrays& arrays) {
-  Arrays changes;
-  for (const Array& a : arrays)
-    changes.push_back(zeros(a.shape(), ops::inexact_dtype(a), a.queue()));
-  return changes;
 }
 
 /// Throws unless a user's derivative has given a change for each of these arrays.
@@ -63,7 +54,7 @@ Arrays checked(const char* name, Arrays changes, const Arrays& like) {
 
 /// The transpose of a function that is linear in these changes, applied to others.
 Arrays transposed(const ArrayMap& linear, const Arrays& like, const Arrays& others) {
-  return conjugated_all(vjp(linear, no_changes(like)).second(conjugated_all(others)));
+  return conjugates(vjp(linear, no_changes(like)).second(conjugates(others)));
 }
 
 /// Copies of some arrays that, for one level, move just as the sources do.
@@ -109,10 +100,10 @@ Arrays call_with_vjp(const ArrayMap& function,
   const std::size_t middle = count + half.results.size();
   const std::size_t sources = middle + half.residuals.size();
   const auto pull = [=, backward = half.backward](const Arrays& all) {
-    const Arrays cotangents = conjugated_all(part(all, sources, all.size()));
-    return conjugated_all(checked("custom_vjp",
-                                  backward(joined(part(all, middle, sources), cotangents)),
-                                  part(all, 0, count)));
+    const Arrays cotangents = conjugates(part(all, sources, all.size()));
+    return conjugates(checked("custom_vjp",
+                              backward(joined(part(all, middle, sources), cotangents)),
+                              part(all, 0, count)));
   };
   const auto push = [=](const Arrays& all) {
     const Arrays point = part(all, 0, sources);

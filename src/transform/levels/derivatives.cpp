@@ -1,7 +1,6 @@
 // The public forms of differentiation. They check their arguments, fill in zeros, and give complex
 // cotangents the conjugate that JAX has.
 
-#include "ops/linalg/stacks.hpp"
 #include "transform/levels/forward.hpp"
 #include "transform/levels/reverse.hpp"
 
@@ -9,7 +8,6 @@ namespace claret::deriving {
 namespace {
 
 using namespace transform;
-using ops::conjugated;
 
 bool is_complex(const Array& a) {
   return a.dtype().kind() == Kind::Complex;
@@ -66,11 +64,6 @@ private:
 
   std::vector<Form> forms_;
 };
-
-Arrays conjugates(Arrays arrays) {
-  for (Array& array : arrays) array = is_bound(array) ? conjugated(array) : array;
-  return arrays;
-}
 
 Linearization linearize(const char* name, const ArrayMap& function, const Arrays& primals) {
   require_inexact(name, primals);

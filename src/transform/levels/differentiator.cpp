@@ -91,7 +91,7 @@ Arrays Differentiator::transform(ops::Request request, const Flags& is_active) {
       request.operation; // the rule refers to it
   const Rule rule = derivative_rule(*operation, serial());
   if (rule.rewrite) return reenter([&] { return rule.rewrite(request.operands); });
-  if (rule.is_flat && !rule.gives_tangents) return perform_constant(std::move(request));
+  if (rule.is_flat) return perform_constant(std::move(request));
   if (rule.push) return differentiate(std::move(request), is_active, rule);
   require_constants(targets);
   Arrays results = perform_constant(std::move(request));

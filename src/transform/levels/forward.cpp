@@ -56,8 +56,7 @@ private:
   Arrays differentiate(ops::Request request, const Flags& is_active, const Rule& rule) override {
     if (rule.gives_tangents) {
       for (Array& a : request.operands)
-        a = Differentiator::is_active(a) ? tangent_of(a).copy()
-                                         : zeros(a.shape(), ops::inexact_dtype(a), a.queue());
+        a = Differentiator::is_active(a) ? tangent_of(a).copy() : no_change(a);
       return std::move(request.operands);
     }
     const Site site{*request.operation, request.operands,

@@ -10,9 +10,6 @@ namespace {
 
 namespace limits = plan::tuning::derivatives;
 
-/// A checkpoint of this many values costs no more than a short step.
-constexpr std::size_t few_values = 32;
-
 /// Estimates the memory that the steps of a segment keep. It is the smaller of two bounds: the
 /// sizes of the arrays that they need, and all that has been stored meanwhile.
 class SegmentMeter {
@@ -88,7 +85,7 @@ public:
   /// Where a loop collects its results, a checkpoint at every step would take quadratic time.
   void keep_checkpoint() override {
     const std::size_t entries = program().entries.size() - history_.segments.back();
-    wants_checkpoint_ = history_.checkpoints.back().values.size() <= entries + few_values;
+    wants_checkpoint_ = history_.checkpoints.back().values.size() <= entries + limits::few_values;
   }
 
 private:

@@ -15,7 +15,7 @@ Arrays example_of(const Arrays& arrays, std::int64_t number) {
   return views;
 }
 
-/// Stacks the results of several calls, unless their shapes or dtypes differ.
+/// Stacks the results of several calls, unless their shapes differ.
 std::optional<Arrays> stacked(const std::vector<Arrays>& calls) {
   Arrays results;
   for (std::size_t k = 0; k < calls.front().size(); ++k) {

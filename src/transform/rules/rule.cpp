@@ -1,5 +1,7 @@
 #include "transform/rules/rule.hpp"
 
+#include "ops/linalg/stacks.hpp"
+
 namespace claret::transform {
 
 std::size_t Batch::rank(std::size_t operand) const {
@@ -106,6 +108,15 @@ Array plus(const Array& a, const Array& b) {
 
 Array or_zeros(const Array& a, const Array& like) {
   return is_bound(a) ? a : zeros_like(like);
+}
+
+Array no_change(const Array& a) {
+  return zeros(a.shape(), ops::inexact_dtype(a), a.queue());
+}
+
+Arrays conjugates(Arrays arrays) {
+  for (Array& array : arrays) array = is_bound(array) ? ops::conjugated(array) : array;
+  return arrays;
 }
 
 Rulebook::Rulebook() {

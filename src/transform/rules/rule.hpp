@@ -137,6 +137,10 @@ T filled_in(T argument, std::span<const Array> operands) {
 /// The sum of two arrays, either of which may be zero by being unbound.
 Array plus(const Array& a, const Array& b);
 Array or_zeros(const Array& a, const Array& like);
+/// Zeros of an inexact dtype, which a change of the array can be.
+Array no_change(const Array& a);
+/// Those that are unbound stay so.
+Arrays conjugates(Arrays arrays);
 
 class Rulebook {
 public:

@@ -36,7 +36,7 @@ Arrays tie_examples(const Tie& tie, std::size_t count, const Batch& batch) {
 
 Rule tie_rule(const Arrays& arrays, const Arrays& /*sources*/,
               const std::shared_ptr<const Tie>& tie) {
-  return {.is_flat = tie->varying == 0,
+  return {.is_flat = tie->varying == 0 && !tie->gives_tangents,
           .gives_tangents = tie->gives_tangents,
           .level = tie->level,
           .needs_results = false,
