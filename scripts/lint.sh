@@ -24,7 +24,8 @@ src/io ops runtime core os
 src/transform ops primitives execute plan graph runtime core os
 src/ops primitives execute plan graph runtime core os
 src/primitives execute plan graph codegen runtime core os
-src/execute plan graph bytecode codegen runtime core os
+src/execute stages plan graph bytecode codegen runtime core os
+src/stages plan codegen core
 src/plan graph codegen core
 src/graph runtime core
 src/bytecode codegen core

@@ -6,7 +6,7 @@
 #include "execute/interpreter.hpp"
 #include "execute/memory.hpp"
 #include "execute/slicer.hpp"
-#include "plan/work.hpp"
+#include "execute/stager.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -116,28 +116,21 @@ private:
     return ArgumentSetter(command_.kernel->handle);
   }
 
-  /// Launches the kernel once its arguments are set, in slices if it has too much work.
   template <class Describe>
   void finish_launch(const Kernel& kernel, std::int64_t groups, std::int64_t group_size,
                      double work, const Describe& describe) {
-    const std::int64_t slice = plan::groups_per_slice(groups, work, engine_.traits());
-    if (slice < groups) {
-      return engine_.slicer().launch({command_.name, kernel.handle, retained_buffers(), describe(),
-                                      groups, group_size, slice});
-    }
-    stream_.launch_generated(command_.name, kernel.handle,
-                             {static_cast<std::size_t>(groups * group_size),
-                              static_cast<std::size_t>(group_size), cl::NullRange,
-                              command_.kernel->has_open_loops ? runtime::Backlog::unknown : work},
-                             describe);
+    launch_in_slices(
+        engine_,
+        {command_.name, kernel.handle, groups, group_size, work, command_.kernel->has_open_loops},
+        [&] { return all_buffers(); }, describe);
   }
 
-  std::vector<cl::Buffer> retained_buffers() const {
-    std::vector<cl::Buffer> retained;
-    retained.reserve(buffers_.size() + scratch_.size());
-    for (const runtime::Buffer* buffer : buffers_) retained.emplace_back(buffer->memory, true);
-    for (const runtime::BufferPtr& buffer : scratch_) retained.emplace_back(buffer->memory, true);
-    return retained;
+  std::vector<cl_mem> all_buffers() const {
+    std::vector<cl_mem> all;
+    all.reserve(buffers_.size() + scratch_.size());
+    for (const runtime::Buffer* buffer : buffers_) all.push_back(buffer->memory);
+    for (const runtime::BufferPtr& buffer : scratch_) all.push_back(buffer->memory);
+    return all;
   }
 
   cl_mem next_buffer() {
@@ -170,6 +163,10 @@ private:
 } // namespace
 
 void enqueue(Engine& engine, const Command& command, const Arguments& arguments) {
+  if (!engine.stager().try_to_hold(command, arguments)) enqueue_alone(engine, command, arguments);
+}
+
+void enqueue_alone(Engine& engine, const Command& command, const Arguments& arguments) {
   std::visit(Enqueuer(engine, command, arguments), *command.what);
 }
 

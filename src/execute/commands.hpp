@@ -14,6 +14,8 @@ struct Command {
   /// These two are for launches only.
   Kernel* kernel = nullptr;
   Reason reason = Reason::Asked;
+  /// It keeps `what` and the kernel alive. A command that has none cannot be kept for later.
+  std::shared_ptr<const void> owner{};
 };
 
 struct Arguments {
@@ -24,6 +26,8 @@ struct Arguments {
 };
 
 void enqueue(Engine& engine, const Command& command, const Arguments& arguments);
+/// The same for a command that is not to share a pass over memory.
+void enqueue_alone(Engine& engine, const Command& command, const Arguments& arguments);
 
 /// Whether a launch may be held back. Outside code that knows the queue or a buffer would not know
 /// to release it, and a profile times each kernel by itself.

@@ -106,8 +106,9 @@ Reason reason_for(const Launch& launch, Reason of_step) {
 class Description::StepWriter {
 public:
   StepWriter(Description& whole, const Step& step, std::span<graph::Node* const> nodes,
-             std::string_view way)
-      : whole_(whole), text_(whole.text_), step_(step), nodes_(nodes), way_(way) {}
+             Prospect prospect)
+      : whole_(whole), text_(whole.text_), step_(step), nodes_(nodes),
+        prospect_(std::move(prospect)) {}
 
   void operator()(const Launch& launch) {
     add_heading(codegen::kernel_name(launch.spec), describe_ops(launch.spec),
@@ -158,7 +159,8 @@ private:
     whole_.add_kernel(name);
     text_ += fmt::format("// ops:      {}\n// stores:   {}{}\n// because:  {}\n", ops, part,
                          describe_outputs(step_, nodes_), plan::describe(reason));
-    if (!way_.empty()) text_ += fmt::format("// runs:     {}\n", way_);
+    if (!prospect_.way.empty()) text_ += fmt::format("// runs:     {}\n", prospect_.way);
+    if (!prospect_.pass.empty()) text_ += fmt::format("// pass:     {}\n", prospect_.pass);
   }
 
   void add_source(const std::string& source) {
@@ -170,13 +172,13 @@ private:
   std::string& text_;
   const Step& step_;
   std::span<graph::Node* const> nodes_;
-  std::string_view way_;
+  Prospect prospect_;
 };
 
 void Description::add(const Step& step, std::span<graph::Node* const> nodes,
                       const Forecast& forecast) {
   for (std::size_t k = 0; k < step.commands.size(); ++k)
-    std::visit(StepWriter(*this, step, nodes, forecast ? forecast(k) : ""), step.commands[k]);
+    std::visit(StepWriter(*this, step, nodes, forecast(k)), step.commands[k]);
 }
 
 void Description::add_kernel(std::string_view name) {

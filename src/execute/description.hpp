@@ -11,12 +11,17 @@ namespace claret::execute {
 /// Lists each command of some plans, with its reason and its source.
 class Description {
 public:
-  /// Says how a command, given by its number, would run now. It is empty for a built kernel.
-  using Forecast = std::function<std::string_view(std::size_t)>;
+  struct Prospect {
+    /// How a command would run now. It is empty for a built kernel.
+    std::string_view way{};
+    /// What has become of it in a run of maps, if it has been in one.
+    std::string pass{};
+  };
+  /// Is given the number of a command.
+  using Forecast = std::function<Prospect(std::size_t)>;
 
   /// `nodes` are the graph's, by id.
-  void add(const plan::Step& step, std::span<graph::Node* const> nodes,
-           const Forecast& forecast = {});
+  void add(const plan::Step& step, std::span<graph::Node* const> nodes, const Forecast& forecast);
   /// These two are for work that belongs to no plan.
   void add_kernel(std::string_view name);
   void add_note(std::string_view sentence);

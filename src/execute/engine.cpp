@@ -4,6 +4,7 @@
 #include "execute/batcher.hpp"
 #include "execute/plan_cache.hpp"
 #include "execute/slicer.hpp"
+#include "execute/stager.hpp"
 #include "runtime/stream.hpp"
 
 namespace claret::detail {
@@ -19,7 +20,8 @@ Engine::Engine(const Device& device, cl_command_queue queue, const QueueOptions&
       interpreter_(std::make_unique<execute::Interpreter>(*stream_, *kernels_, traits_)),
       tiers_(std::make_unique<execute::Tiers>(*stream_, *interpreter_, traits_)),
       batcher_(std::make_unique<execute::Batcher>(*stream_, *kernels_, *tiers_, traits_)),
-      slicer_(std::make_unique<execute::Slicer>(*stream_)) {
+      slicer_(std::make_unique<execute::Slicer>(*stream_)),
+      stager_(std::make_unique<execute::Stager>(*this)) {
   if (queue != nullptr) stream_->backlog().lose_track();
 }
 
@@ -28,7 +30,8 @@ Engine::Engine(std::shared_ptr<Engine> original)
 
 Engine::~Engine() {
   if (original_) return;
-  // Nothing can see the results of the launches that these three hold.
+  // Nothing can see the results of the launches that these four hold.
+  stager_.reset();
   interpreter_.reset();
   batcher_.reset();
   slicer_.reset();

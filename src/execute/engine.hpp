@@ -23,6 +23,7 @@ class Interpreter;
 class KernelCache;
 class PlanCache;
 class Slicer;
+class Stager;
 class TapeWriter;
 class Tiers;
 } // namespace claret::execute
@@ -57,6 +58,7 @@ public:
   runtime::Stream& stream();
   execute::Batcher& batcher() { return *batcher_; }
   execute::Slicer& slicer() { return *slicer_; }
+  execute::Stager& stager() { return *real().stager_; }
   execute::KernelCache& kernels() { return *real().kernels_; }
   execute::Interpreter& interpreter() { return *real().interpreter_; }
   execute::Tiers& tiers() { return *real().tiers_; }
@@ -110,6 +112,7 @@ private:
   std::unique_ptr<execute::Tiers> tiers_;
   std::unique_ptr<execute::Batcher> batcher_;
   std::unique_ptr<execute::Slicer> slicer_;
+  std::unique_ptr<execute::Stager> stager_;
   std::map<std::type_index, std::shared_ptr<void>> caches_;
   std::uint64_t serial_ = 0;
 };

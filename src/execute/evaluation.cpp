@@ -5,6 +5,7 @@
 #include "execute/loops.hpp"
 #include "execute/memory.hpp"
 #include "execute/small_steps.hpp"
+#include "execute/stager.hpp"
 #include "execute/tape_writer.hpp"
 #include "plan/planner.hpp"
 #include "runtime/stream.hpp"
@@ -141,7 +142,11 @@ std::string explain(Engine& engine, std::span<const NodePtr> nodes) {
   Description description;
   for (std::size_t k = 0; k < executable.plan.size(); ++k) {
     description.add(executable.plan[k], tracer.nodes(), [&](std::size_t command) {
-      return engine.tiers().forecast(executable.plan[k], executable.kernels[k], command);
+      const plan::Step& step = executable.plan[k];
+      const Executable::StepKernels& kernels = executable.kernels[k];
+      return Description::Prospect{
+          engine.tiers().forecast(step, kernels, command),
+          engine.stager().account_of(step.commands[command], kernels.own[command].get())};
     });
   }
   return description.text(engine.device().name());

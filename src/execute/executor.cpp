@@ -3,6 +3,7 @@
 #include "core/assert.hpp"
 #include "execute/faults.hpp"
 #include "execute/memory.hpp"
+#include "execute/stager.hpp"
 #include "execute/tape_writer.hpp"
 
 #include <algorithm>
@@ -22,9 +23,9 @@ public:
     numbers_.clear();
     blanks_.clear();
     std::visit(*this, what);
-    const Command command{&what, nodes_[step.subject]->name, kernel, step.reason};
+    const Command command{&what, nodes_[step.subject]->name, kernel, step.reason, executable_};
     if (engine_.tape == nullptr) return enqueue(engine_, command, {buffers_, numbers_});
-    engine_.tape->add(command, executable_, {buffers_, numbers_}, blanks_);
+    engine_.tape->add(command, {buffers_, numbers_}, blanks_);
   }
 
   void operator()(const plan::Launch& launch) { add(launch); }
@@ -158,16 +159,21 @@ void run(Engine& engine, const std::shared_ptr<const Executable>& executable,
   Binder binder(engine, executable, nodes);
   for (std::size_t number = 0; number < executable->plan.size(); ++number) {
     const plan::Step& planned = executable->plan[number];
-    const auto& [own, plain] = executable->kernels[number];
     const bool is_plain = !executable->is_built && runs_plain(planned, executable->kernels[number]);
     const plan::Step& step = is_plain ? *planned.plain : planned;
-    if (engine.tape != nullptr && engine.tape->description)
-      engine.tape->description->add(step, nodes);
+    const std::vector<KernelPtr>& kernels =
+        is_plain ? executable->kernels[number].plain : executable->kernels[number].own;
+    if (engine.tape != nullptr && engine.tape->description) {
+      engine.tape->description->add(step, nodes, [&](std::size_t k) {
+        return Description::Prospect{
+            "", engine.stager().account_of(step.commands[k], kernels[k].get())};
+      });
+    }
     StepRun step_run(engine, step, nodes, binder);
     step_run.allocate_buffers();
     step_run.gather_faults();
     for (std::size_t k = 0; k < step.commands.size(); ++k)
-      binder.submit(step.commands[k], step, (is_plain ? plain : own)[k].get());
+      binder.submit(step.commands[k], step, kernels[k].get());
     step_run.complete(is_cut);
   }
 }
@@ -176,7 +182,7 @@ void run(Engine& engine, const char* name, plan::Command what,
          std::initializer_list<runtime::Buffer*> buffers) {
   if (engine.tape == nullptr) return enqueue(engine, {&what, name}, {buffers});
   const auto kept = std::make_shared<plan::Command>(std::move(what));
-  engine.tape->add({kept.get(), name}, kept, {buffers}, {});
+  engine.tape->add({.what = kept.get(), .name = name, .owner = kept}, {buffers}, {});
 }
 
 } // namespace claret::execute

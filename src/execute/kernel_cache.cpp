@@ -2,6 +2,7 @@
 
 #include "codegen/generator.hpp"
 #include "plan/tuning.hpp"
+#include "stages/forms.hpp"
 
 #include <fmt/format.h>
 
@@ -46,7 +47,8 @@ bool can_launch(const Kernel& kernel, const plan::Command& launch) {
 
 KernelCache::KernelCache(bool exact_division)
     : exact_division_(exact_division), generated_(plan::tuning::kernels_kept),
-      handwritten_(plan::tuning::kernels_kept), joint_(plan::tuning::kernels_kept) {}
+      handwritten_(plan::tuning::kernels_kept), joint_(plan::tuning::kernels_kept),
+      passes_(plan::tuning::passes::choices_kept) {}
 
 KernelPtr KernelCache::kernel_for(const plan::Command& command, const char* call) {
   if (const auto* const fused = std::get_if<plan::Launch>(&command)) return find(*fused, call);
@@ -54,6 +56,20 @@ KernelPtr KernelCache::kernel_for(const plan::Command& command, const char* call
     return find(*own, call);
   if (const auto* const joint = std::get_if<plan::JointLaunch>(&command)) return find(*joint, call);
   return nullptr;
+}
+
+KernelPtr KernelCache::kernel_for(const stages::Pass& pass) {
+  return passes_.get(pass, [&] {
+    const runtime::BuildPtr build = new_build(
+        {stages::pass_kernel_name, "the kernel for several stages"}, build_options(pass.target),
+        pass.group_size, [pass](std::int64_t) { return stages::generate(pass); });
+    runtime::KernelCall& call =
+        build->kernels.emplace_back(runtime::KernelCall{stages::pass_kernel_name, pass.group_size});
+    call.add_buffers(pass.inputs.size() + pass.outputs.size() + (pass.on_gpu ? 0 : 1));
+    if (const std::int64_t bytes = pass.constant_bytes(); bytes > 0)
+      call.parameter_bytes.push_back(static_cast<std::size_t>(bytes));
+    return std::make_shared<Kernel>(Kernel{build, stages::pass_kernel_name});
+  });
 }
 
 const char* KernelCache::build_options(const codegen::Target& target) const {
@@ -76,7 +92,8 @@ KernelPtr KernelCache::find(const plan::Launch& launch, const char* call) {
     add_parameters(build->kernels.emplace_back(runtime::KernelCall{name, build->group_size}),
                    launch);
     return std::make_shared<Kernel>(Kernel{build, name, codegen::has_open_loops(*spec),
-                                           codegen::can_be_part(*spec) ? spec : nullptr});
+                                           codegen::can_be_part(*spec) ? spec : nullptr,
+                                           stages::can_be_stage(*spec)});
   });
 }
 
@@ -105,11 +122,12 @@ KernelPtr KernelCache::find(const plan::HandwrittenLaunch& launch, const char* c
 KernelPtr KernelCache::find(const plan::JointLaunch& launch, const char* call) {
   return joint_.get(launch.spec, [&] {
     const codegen::JointSpec& spec = launch.spec;
-    return std::make_shared<Kernel>(Kernel{
-        new_build({codegen::joint_kernel_name, fmt::format("{}: a joint kernel", call)},
-                  build_options(spec.parts.front().target), spec.group_size,
-                  [spec](std::int64_t) { return codegen::generate(spec); }),
-        codegen::joint_kernel_name, std::ranges::any_of(spec.parts, codegen::has_open_loops)});
+    return std::make_shared<Kernel>(
+        Kernel{new_build({codegen::joint_kernel_name, fmt::format("{}: a joint kernel", call)},
+                         build_options(spec.parts.front().target), spec.group_size,
+                         [spec](std::int64_t) { return codegen::generate(spec); }),
+               codegen::joint_kernel_name, std::ranges::any_of(spec.parts, codegen::has_open_loops),
+               nullptr, std::ranges::all_of(spec.parts, stages::can_be_stage)});
   });
 }
 

@@ -4,6 +4,7 @@
 #include "bytecode/routine.hpp"
 #include "plan/plan.hpp"
 #include "runtime/stream.hpp"
+#include "stages/pass.hpp"
 
 #include <map>
 
@@ -17,6 +18,7 @@ struct Kernel {
   bool has_open_loops = false;
   /// Its spec, if it can be a part of a batch kernel.
   std::shared_ptr<const codegen::KernelSpec> part{};
+  bool can_be_stage = false;
   /// What the interpreter runs in its place.
   std::map<bytecode::Sharing, std::optional<bytecode::Routine>> routines{};
 
@@ -56,6 +58,7 @@ public:
 
   /// Null for a command that is not a launch. Errors of its build will name the call.
   KernelPtr kernel_for(const plan::Command& command, const char* call);
+  KernelPtr kernel_for(const stages::Pass& pass);
 
   const char* build_options(const codegen::Target& target) const;
 
@@ -74,6 +77,7 @@ private:
   runtime::LruCache<codegen::KernelSpec, KernelPtr, codegen::KernelSpecHash> generated_;
   runtime::LruCache<codegen::HandwrittenSpec, Program, codegen::HandwrittenSpecHash> handwritten_;
   runtime::LruCache<codegen::JointSpec, KernelPtr, codegen::JointSpecHash> joint_;
+  runtime::LruCache<stages::Pass, KernelPtr, stages::PassHash> passes_;
 };
 
 } // namespace claret::execute

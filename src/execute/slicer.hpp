@@ -2,6 +2,8 @@
 // waits for another, and a global offset gives each its own number, so no result changes.
 #pragma once
 
+#include "execute/engine.hpp"
+#include "plan/work.hpp"
 #include "runtime/stream.hpp"
 
 #include <optional>
@@ -39,5 +41,36 @@ private:
   runtime::Stream& stream_;
   std::optional<Job> held_;
 };
+
+/// A launch of a generated kernel whose arguments are set.
+struct WholeLaunch {
+  const char* name;
+  const cl::Kernel& kernel;
+  std::int64_t groups;
+  std::int64_t group_size;
+  double work;
+  /// Whether that work is only a guess.
+  bool has_open_loops = false;
+};
+
+/// Makes it, in slices if it has too much work. Only then is `list_buffers()` asked for its
+/// buffers.
+template <class ListBuffers, class Describe>
+void launch_in_slices(Engine& engine, const WholeLaunch& launch, const ListBuffers& list_buffers,
+                      const Describe& describe) {
+  const std::int64_t slice = plan::groups_per_slice(launch.groups, launch.work, engine.traits());
+  if (slice < launch.groups) {
+    std::vector<cl::Buffer> retained;
+    for (cl_mem buffer : list_buffers()) retained.emplace_back(buffer, true);
+    return engine.slicer().launch({launch.name, launch.kernel, std::move(retained), describe(),
+                                   launch.groups, launch.group_size, slice});
+  }
+  engine.stream().launch_generated(
+      launch.name, launch.kernel,
+      {static_cast<std::size_t>(launch.groups * launch.group_size),
+       static_cast<std::size_t>(launch.group_size), cl::NullRange,
+       launch.has_open_loops ? runtime::Backlog::unknown : launch.work},
+      describe);
+}
 
 } // namespace claret::execute

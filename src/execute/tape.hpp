@@ -53,8 +53,6 @@ struct Tape {
 
   struct Entry {
     Command command;
-    /// It keeps what the command points at alive.
-    std::shared_ptr<const void> owner;
     std::vector<Slot> slots;
     std::vector<std::byte> numbers;
     std::vector<Blank> blanks;

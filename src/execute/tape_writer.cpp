@@ -76,13 +76,12 @@ Value TapeWriter::add_constant(const NodePtr& stored) {
   return Value::of(graph::make_copy(stored->name, Value::of(node)));
 }
 
-void TapeWriter::add(const Command& command, std::shared_ptr<const void> owner,
-                     const Arguments& arguments, std::vector<Tape::Blank> blanks) {
+void TapeWriter::add(const Command& command, const Arguments& arguments,
+                     std::vector<Tape::Blank> blanks) {
   std::vector<Tape::Slot> slots;
   slots.reserve(arguments.buffers.size());
   for (const runtime::Buffer* buffer : arguments.buffers) slots.push_back(slot_of(*buffer));
   tape_.entries.push_back({command,
-                           std::move(owner),
                            std::move(slots),
                            {arguments.numbers.begin(), arguments.numbers.end()},
                            std::move(blanks)});

@@ -30,8 +30,7 @@ public:
   Value add_constant(const NodePtr& stored);
   runtime::BufferPtr add_buffer(std::int64_t bytes);
 
-  void add(const Command& command, std::shared_ptr<const void> owner, const Arguments& arguments,
-           std::vector<Tape::Blank> blanks);
+  void add(const Command& command, const Arguments& arguments, std::vector<Tape::Blank> blanks);
   void add_check(const Faults& faults);
 
   /// Evaluates these nodes and the inputs, and gives up the tape. The first results of its outcome

@@ -214,9 +214,9 @@ bool Tiers::may_build() const {
 }
 
 void Tiers::add_loss(const BuildPtr& build, double loss) {
+  build->loss += loss;
   if (build->state != Build::State::Cold || !may_build()) return;
   if (build->runs++ == 0) wanted_.push_back(build);
-  build->loss += loss;
   total_loss_ += loss;
   const tuning::BuildTimes& times = times_for(traits_);
   if (traits_.all_hot ||
@@ -225,6 +225,13 @@ void Tiers::add_loss(const BuildPtr& build, double loss) {
   if (wanted_.size() < crowded_) return;
   std::erase_if(wanted_, [](const auto& entry) { return entry.expired(); });
   crowded_ = std::max(crowded_, 2 * wanted_.size());
+}
+
+bool Tiers::is_overdue(const Build& build, double kernels) const {
+  const tuning::BuildTimes& times = times_for(traits_);
+  if (build.has_failed() || !may_build()) return false;
+  if (traits_.builds == Builds::Wait) return build.loss >= times.hot;
+  return build.loss >= kernels * times.build;
 }
 
 std::vector<BuildPtr> Tiers::unfinished() {

@@ -51,6 +51,10 @@ public:
   /// Notes that a build would have saved this many microseconds, and starts it if it is hot.
   void add_loss(const runtime::BuildPtr& build, double loss);
 
+  /// Whether a build that takes as long as this many kernels has lost so much that it is waited
+  /// for.
+  bool is_overdue(const runtime::Build& build, double kernels) const;
+
   /// The builds that have had a loss and have not ended, as far as there is room for them.
   std::vector<runtime::BuildPtr> unfinished();
 

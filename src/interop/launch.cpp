@@ -199,7 +199,8 @@ cl::Event submit(detail::Engine& engine, PreparedLaunch launch,
     kept.enqueue(memory, bytes, nullptr);
   };
   const auto command = std::make_shared<plan::Command>(plan::LibraryCall{name, {}, run});
-  engine.tape->add({command.get(), name}, command, {buffers, values}, std::move(blanks));
+  engine.tape->add({.what = command.get(), .name = name, .owner = command}, {buffers, values},
+                   std::move(blanks));
   if (engine.tape->description) engine.tape->description->add_kernel(name);
   return done;
 }

@@ -68,6 +68,16 @@ void need_half(const Dag& dag, Lowering& lowering, const Step& step) {
   }
 }
 
+std::vector<Shape> stored_shapes(const Dag& dag, const Launch& launch, const Scratch& scratch) {
+  std::vector<Shape> shapes;
+  for (const codegen::Store& store : launch.spec.stores) {
+    const Slot slot = launch.walks[store.access].memory.slot;
+    if (slot >= scratch.first) return {};
+    shapes.push_back(dag[slot].shape);
+  }
+  return shapes;
+}
+
 } // namespace
 
 Attempt plan_kernel(const Progress& progress, std::span<const Need> group) {
@@ -145,6 +155,7 @@ void add_launches(const Progress& progress, Lowering& lowering, Step& step) {
   for (Launch& launch : launches) {
     if (!launch.pack_arguments(progress.traits.max_argument_bytes) && lowering.needs.empty())
       need_half(progress.dag, lowering, step);
+    launch.stored_shapes = stored_shapes(progress.dag, launch, step.scratch);
     step.commands.emplace_back(std::move(launch));
   }
 }

@@ -79,6 +79,12 @@ void Launch::write_numbers(std::span<const codegen::Number> fields) {
   }
 }
 
+const Blank& Launch::first_like(const Blank& blank) const {
+  return *std::ranges::find_if(blanks, [&](const Blank& other) {
+    return other.node == blank.node && other.type == blank.type;
+  });
+}
+
 std::int64_t Launch::argument_bytes() const {
   return static_cast<std::int64_t>(pointers_of(*this) * pointer_bytes + numbers.size());
 }

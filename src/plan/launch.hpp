@@ -35,6 +35,8 @@ struct Launch {
   std::vector<Box> boxes;
   std::vector<NodeId> origins;
   std::vector<Slot> buffers;
+  /// For each store, the shape of its node. There are none if some store is to working memory.
+  std::vector<Shape> stored_shapes;
 
   /// The bytes of the struct that codegen/numbers.hpp describes.
   std::vector<std::byte> numbers;
@@ -51,6 +53,9 @@ struct Launch {
 
   /// The part of that which has to be done again when extents, offsets or strides change.
   void write_numbers(std::span<const codegen::Number> fields);
+
+  /// The first blank that is sure to get the same value as this one.
+  const Blank& first_like(const Blank& blank) const;
 
   /// The size of its kernel's arguments, with the numbers among them.
   std::int64_t argument_bytes() const;

@@ -272,6 +272,9 @@ void SmallStep::adapt(Launch& launch, std::span<const codegen::Number> fields) c
     walk.layout.offset = access.line.offset;
     if (length_ > 1) walk.layout.strides[0] = access.line.stride;
   }
+  launch.stored_shapes.resize(stores_.size());
+  for (std::size_t k = 0; k < stores_.size(); ++k)
+    launch.stored_shapes[k] = nodes_[accesses_[stores_[k].access].node]->shape;
   launch.write_numbers(fields);
 }
 

@@ -20,6 +20,7 @@ void override_one(Traits& traits, std::string_view source, std::string_view sett
       {"doubles", &traits.target.doubles},
       {"fast_doubles", &traits.fast_doubles},
       {"host_blas", &traits.host_blas},
+      {"passes", &traits.passes},
       {"ptx", &traits.target.ptx},
       {"staged_transfers", &traits.staged_transfers},
       {"wide_indices", &traits.wide_indices},
@@ -37,6 +38,7 @@ void override_one(Traits& traits, std::string_view source, std::string_view sett
       {"max_pinned_bytes", &traits.max_pinned_bytes},
       {"max_work_group_size", &traits.max_work_group_size},
       {"memory_bytes", &traits.memory_bytes},
+      {"pass_tile", &traits.pass_tile},
   };
   const std::string_view name = setting.substr(0, setting.find('='));
   const std::string_view text = setting.substr(std::min(name.size() + 1, setting.size()));

@@ -25,6 +25,10 @@ struct Traits {
   bool batches = true;
   /// Whether independent steps of a compiled function may share a joint kernel.
   bool joints = true;
+  /// Whether runs of maps may share a pass over memory.
+  bool passes = true;
+  /// If not 0, they do so wherever they can, whatever it gains, in tiles whose sides are this long.
+  std::int64_t pass_tile = 0;
   bool staged_transfers;
   /// Whether matrix products run in the host's BLAS, on mapped buffers.
   bool host_blas;

@@ -325,6 +325,82 @@ inline constexpr std::int64_t max_wide_rows = std::int64_t{1} << 15;
 
 } // namespace batches
 
+namespace passes {
+
+// Times are in microseconds.
+
+/// A pass has at most this many launches. More gain little, and leave more over at a loop's end.
+inline constexpr std::size_t most_launches = 24;
+/// The instructions that its kernel spells out, which take a few seconds to build.
+inline constexpr std::size_t most_code = 2000;
+/// Estimates are rough, so a pass must be this many times as fast as its launches, and a longer
+/// one as a shorter one. The search ends after this many lengths that are not.
+inline constexpr double least_gain = 1.25;
+inline constexpr double least_further_gain = 1.03;
+inline constexpr int most_misses = 2;
+/// Smaller arrays are left to batches.
+inline constexpr std::int64_t least_items = 2048;
+
+/// A choice takes about a twentieth of this time for each launch that it looks at. Launches must
+/// have run for that long first, though a few choices are made on credit.
+inline constexpr double choice_price = 250;
+inline constexpr double most_credit = 8 * most_launches * choice_price;
+inline constexpr std::size_t choices_kept = 32;
+/// After this many runs that gained nothing, launches are not held for a while. Each further one
+/// makes that longer, up to this many launches.
+inline constexpr std::size_t patience = 4;
+inline constexpr std::size_t longest_rest = 128;
+/// A pass takes about as long to build as this many kernels.
+inline constexpr double build_factor = 4;
+
+struct Speeds {
+  double launch_time;
+  /// These are all for one compute unit: the time of a unit of work, the bytes that it moves in a
+  /// microsecond from memory and from the cache, and its share of that cache.
+  double work_time;
+  double memory_rate;
+  double cache_rate;
+  std::int64_t cached_bytes;
+};
+
+inline constexpr Speeds cpu_speeds{10, 1.5e-5, 20e3, 50e3, std::int64_t{8} << 20};
+inline constexpr Speeds gpu_speeds{4, 5e-6, 20e3, 40e3, std::int64_t{128} << 10};
+
+/// The numbers of tiles for each compute unit that are tried.
+inline constexpr std::int64_t tiles_per_unit[] = {1, 2, 3, 4, 6, 8};
+
+/// The planes of a tile fit in a core's second-level cache, or else in its share of the third.
+inline constexpr std::int64_t cpu_cache_bytes = std::int64_t{1} << 20;
+inline constexpr std::int64_t cpu_rows[] = {INT32_MAX, 128, 64, 32, 16, 8};
+inline constexpr std::int64_t cpu_row_lengths[] = {INT32_MAX, 4096, 2048, 1024, 512};
+/// A part of a row that is this long has 16 lanes, whatever its type, and a shorter one 8.
+inline constexpr std::int64_t cpu_long_row = 96;
+/// Each work-item has working memory of its own, so there are few.
+inline constexpr std::int64_t cpu_items_per_core = 4;
+/// A row costs a call, and as much as this many more items.
+inline constexpr double cpu_row_work = 400;
+inline constexpr std::int64_t cpu_row_items = 24;
+/// Only the outer stages use memory, so it is idle in between, and prefetchers have to start anew.
+inline constexpr double cpu_burst_cost = 1.5;
+/// To wake the other cores, and to wait for them.
+inline constexpr double cpu_waking_time = 5;
+
+/// A work-item has at most this many columns, and this many bytes of their planes.
+inline constexpr std::int64_t gpu_columns = 4;
+inline constexpr std::int64_t gpu_register_bytes = 256;
+/// Drivers keep a little local memory for themselves, and align each array.
+inline constexpr std::int64_t gpu_reserved_bytes = 1024;
+/// What a stage adds to its arithmetic, for keeping and sharing its planes.
+inline constexpr double gpu_stage_work = 4;
+/// The groups that a compute unit holds at once, as far as this much local memory allows.
+inline constexpr std::int64_t gpu_resident_groups = 4;
+inline constexpr std::int64_t gpu_unit_local_bytes = std::int64_t{128} << 10;
+/// A front waits this long for its loads and its barrier, and this long for each instruction.
+inline constexpr double gpu_front_time = 0.3;
+inline constexpr double gpu_step_time = 2e-3;
+
+} // namespace passes
+
 namespace derivatives {
 
 /// The cotangents of overlapping windows are added by a stencil of up to this many places.

@@ -10,18 +10,24 @@ std::int64_t slowness_of(Type type, const Traits& traits) {
   return core::needs_doubles(type) && !traits.fast_doubles ? tuning::work::slow_double_factor : 1;
 }
 
-std::int64_t work_per_item(const codegen::KernelSpec& spec, const Traits& traits) {
+std::int64_t work_per_item(std::span<const codegen::Instruction> instructions,
+                           const Traits& traits) {
   std::int64_t work = 0;
-  for (const codegen::Instruction& instruction : spec.instructions) {
+  for (const codegen::Instruction& instruction : instructions) {
+    if (instruction.has_snippet()) continue;
     const bool applies = instruction.code == codegen::Code::Apply;
-    if (instruction.has_snippet()) {
+    const bool computes = applies || instruction.code == codegen::Code::Reduce;
+    work += (applies ? core::info(instruction.op).cost : 1) *
+            (computes ? slowness_of(instruction.type, traits) : 1);
+  }
+  return work;
+}
+
+std::int64_t work_per_item(const codegen::KernelSpec& spec, const Traits& traits) {
+  std::int64_t work = work_per_item(spec.instructions, traits);
+  for (const codegen::Instruction& instruction : spec.instructions) {
+    if (instruction.has_snippet())
       work += spec.snippets[instruction.which]->cost * slowness_of(instruction.type, traits);
-    } else if (applies || instruction.code == codegen::Code::Reduce) {
-      work +=
-          (applies ? core::info(instruction.op).cost : 1) * slowness_of(instruction.type, traits);
-    } else {
-      work += 1;
-    }
   }
   return std::max<std::int64_t>(work, 1);
 }

@@ -14,6 +14,9 @@ std::int64_t slowness_of(Type type, const Traits& traits);
 
 /// The work of a kernel for each item. It is only a guess if the kernel has_open_loops().
 std::int64_t work_per_item(const codegen::KernelSpec& spec, const Traits& traits);
+/// The same for some instructions, of which no snippet is counted.
+std::int64_t work_per_item(std::span<const codegen::Instruction> instructions,
+                           const Traits& traits);
 
 /// How many steps of this much work a work-item may take in one launch. It may always take one.
 std::int64_t most_steps(std::int64_t step_work, const Traits& traits);

@@ -16,6 +16,9 @@ struct Buffer {
   bool escaped = false;
   /// Whether it starts where any vector may. Only one over the user's own memory may not.
   bool aligned = true;
+  /// That of a pool's buffer expires when the buffer is dropped, which a copy of this can then
+  /// tell.
+  std::weak_ptr<const Buffer> self{};
 };
 
 /// Dropping the last pointer gives the memory back to its pool.

@@ -61,10 +61,13 @@ BufferPtr Pool::allocate(std::int64_t bytes) {
   if (buffer() == nullptr) buffer = make(capacity);
   in_use_ += capacity;
   peak_ = std::max(peak_, in_use_);
-  return {new Buffer{std::exchange(buffer(), nullptr), capacity}, [this](const Buffer* freed) {
-            recycle(*freed);
-            delete freed;
-          }};
+  BufferPtr made(new Buffer{std::exchange(buffer(), nullptr), capacity},
+                 [this](const Buffer* freed) {
+                   recycle(*freed);
+                   delete freed;
+                 });
+  made->self = made;
+  return made;
 }
 
 BufferPtr Pool::adopt(cl_mem memory, std::shared_ptr<void> owner) {

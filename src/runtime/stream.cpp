@@ -75,6 +75,7 @@ void Stream::release_held() {
     const auto& [buffer, memory] = refused_unmaps_.back();
     check(queue_.enqueueUnmapMemObject(buffer, memory), "unmapping a buffer");
   }
+  release_earlier();
   HeldLaunches* const held = std::exchange(held_, nullptr);
   try {
     if (held != nullptr) held->release();
@@ -200,7 +201,12 @@ Stats Stream::stats() {
 
 void Stream::limit_work_in_flight() {
   release_held();
-  if (++commands_since_milestone_ < commands_per_milestone) return;
+  ++commands_since_milestone_;
+  make_room_for(0);
+}
+
+void Stream::make_room_for(std::size_t commands) {
+  if (commands_since_milestone_ + commands < commands_per_milestone) return;
   commands_since_milestone_ = 0;
   const cl::Event previous = std::exchange(milestone_, marker());
   // An interrupt only ends the wait: the call goes on to its end, where the interpreter raises it.

@@ -104,6 +104,15 @@ public:
   /// From now on, whatever else goes on the queue first releases these.
   void hold(HeldLaunches* launches) { held_ = launches; }
   void release_held();
+  /// The same for a holder at an earlier point on the way to the queue, whose launches may pass to
+  /// the other. These are the later launches, but have to be released first.
+  void hold_earlier(HeldLaunches* launches) { held_earlier_ = launches; }
+  void release_earlier() {
+    if (held_earlier_ != nullptr) held_earlier_->release();
+  }
+
+  /// Waits now, if the host would be too far ahead of the device within this many commands.
+  void make_room_for(std::size_t commands);
 
   /// How many small launches have followed each other, held or not. Any other command ends the run,
   /// so whoever makes a small launch has to say that it has not.
@@ -162,6 +171,7 @@ private:
   Zeroing zeroing_;
   std::optional<LoopGuard> loop_guard_;
   HeldLaunches* held_ = nullptr;
+  HeldLaunches* held_earlier_ = nullptr;
   std::vector<std::pair<cl::Buffer, void*>> refused_unmaps_;
   double unflushed_work_ = 0;
   int small_run_ = 0;

@@ -321,6 +321,33 @@ TEST_F(families, Correlations) {
   EXPECT_TRUE(ran(profile, "correlate")) << profile;
 }
 
+TEST_F(families, Passes) {
+  const auto step = [](const Array& u, const Array& v) {
+    const auto along = [&](const cr::Slice& part) { return v(cr::ellipsis, part); };
+    along(slice(1, -1)) += u(cr::ellipsis, slice(1, {})) - u(cr::ellipsis, slice(-1));
+    u(slice()) = cr::roll(u, 1, 0) - along(slice(1, {})) + 2 * along(slice(-1));
+    u(0) = 1;
+  };
+  for (const cr::Shape& shape : {cr::Shape{23}, {11, 9}, {7, 6, 9}}) {
+    cr::Shape staggered = shape;
+    ++staggered[shape.size() - 1];
+    const auto run = [&](const char* traits) {
+      const cr::Queue own = queue_with(traits);
+      const Array u = stored(items(numbers(shape)), cr::int32, shape, own);
+      const Array v = stored(items(numbers(staggered)), cr::int32, staggered, own);
+      const auto compiled = cr::compile(step);
+      compiled(u, v);
+      const Meter meter(own);
+      compiled.repeat(3, u, v);
+      return std::pair(meter.launches(), std::array{items(u), items(v)});
+    };
+    const auto [launches, together] =
+        run("pass_tile=4,max_work_group_size=64,max_item_work=30000,max_launch_work=1000000000");
+    EXPECT_EQ(launches, 1U);
+    EXPECT_EQ(together, run("passes=0").second);
+  }
+}
+
 TEST_F(families, Filters) {
   const Array image = ready(numbers({13, 21}));
   const Items pixels = items(image);

@@ -15,6 +15,7 @@ def pytest_addoption(parser):
     parser.addoption("--programs", type=int, default=16, help="how many programs to build")
     parser.addoption("--interpreted", type=int, default=1000, help="how many to interpret")
     parser.addoption("--gradients", type=int, default=200, help="how many to differentiate")
+    parser.addoption("--stencils", type=int, default=12, help="how many stencil loops to run")
     parser.addoption("--seed", type=int, default=0, help="which programs to generate")
 
 

@@ -51,6 +51,13 @@ T load_T(global const M* p) {
 //@ aligned
 T load_T(global const M* p) { return *(global const T*)p; }
 
+// PoCL's vloadN joins pairs of items, and its compiler then computes with the pairs.
+//@ cpu
+T load_T(global const M* p) {
+  typedef struct __attribute__((packed)) { T value; } Unaligned;
+  return ((global const Unaligned*)p)->value;
+}
+
 //@
 T load_T(global const M* p) { return vloadN(0, p); }
 

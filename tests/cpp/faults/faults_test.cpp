@@ -288,6 +288,31 @@ TEST(batches, ThatFailAreTriedAgain) {
   EXPECT_GE(failures, 2); // the upload of the list, and the launch
 }
 
+TEST(passes, ThatFailAreTriedAgain) {
+  const cr::Queue queue = queue_with("pass_tile=8");
+  const auto step = cr::compile([](const Array& a) { a(slice()) = cr::roll(a, 1) + 1; });
+  const Array a = stored(ramp(20), cr::float32, -1, queue);
+  constexpr int run = 60; // three times round
+  step.repeat(2 * run, a);
+  double calls = 2 * run;
+  int failures = 0;
+  for (int successes = 0;; ++successes, ++failures) {
+    queue.trim();
+    step.repeat(run, a);
+    calls += run;
+    shim::arm(successes, true);
+    try {
+      queue.finish();
+    } catch (const cr::Error& error) {
+      EXPECT_NE(std::string(error.what()).find("CL_OUT_OF_"), std::string::npos);
+    }
+    const std::string failed = shim::disarm();
+    EXPECT_TRUE(same(items(a), ramp(20, calls))) << failed;
+    if (failed.empty()) break;
+  }
+  EXPECT_GE(failures, 2);
+}
+
 TEST(transfers, ThatFailHalfwayChangeNothing) {
   const std::vector<std::uint8_t> ones(70 << 20, 1);
   const std::vector<std::uint8_t> twos(ones.size(), 2);

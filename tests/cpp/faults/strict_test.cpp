@@ -65,6 +65,18 @@ TEST_F(strict, ALoopGoesOnIfItsBatchKernelDoesNotBuild) {
   EXPECT_ITEMS(a, 1, 2000, 2000);
 }
 
+TEST_F(strict, ALoopGoesOnIfItsPassDoesNotBuild) {
+  driver.unbuildable = "kernel void stages(";
+  const auto step = cr::compile([](const Array& a) { a(slice()) = cr::roll(a, 1) + 1; });
+  const cr::Queue queue = queue_with("all_hot=1");
+  const Array a = cr::zeros(1 << 20, cr::float32, queue);
+  step.repeat(100, a);
+  queue.finish_builds();
+  EXPECT_GT(driver.refused_builds, 0);
+  step.repeat(100, a);
+  EXPECT_TRUE(cr::all(a == 200).item<bool>());
+}
+
 TEST_F(strict, AKernelThatDoesNotBuildStaysInterpreted) {
   driver.unbuildable = "kernel void map_multiply_add(";
   for (const cr::Builds builds : {cr::Builds::Background, cr::Builds::Wait}) {
