@@ -64,7 +64,7 @@ file(GLOB op_folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ops/
 list(TRANSFORM op_folders REPLACE "/[^/]*$" "")
 list(REMOVE_DUPLICATES op_folders)
 foreach(folder core ${system_folder} runtime graph codegen bytecode plan stages execute ops
-    ${op_folders} transform transform/compile transform/levels transform/optimize transform/rules
+    ${op_folders} transform transform/compile transform/levels transform/loops transform/optimize transform/rules
     interop io)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   string(REGEX REPLACE "^os/.*" os name ${folder})

@@ -29,6 +29,12 @@ class Compiled;
 /// items on the host runs as plain code, and one line on stderr says so.
 template <class Result, class... Parameters>
 class Compiled<Result(Parameters...)> {
+  /// Whether its results can be its next arguments.
+  static constexpr bool feeds_back =
+      std::is_void_v<Result> ||
+      std::same_as<std::tuple<Result>, std::tuple<std::decay_t<Parameters>...>> ||
+      compiling::is_tuple_of<Result, std::decay_t<Parameters>...>;
+
 public:
   /// Wraps a function. Nothing is recorded until the first call. The file and the line are for
   /// messages.
@@ -44,11 +50,21 @@ public:
 
   /// Calls the function `count` times, each time with the last results as its arguments. One that
   /// returns nothing gets the same arguments each time.
-  Result repeat(Int count, const std::decay_t<Parameters>&... state) const
-      requires(std::is_void_v<Result> ||
-               std::same_as<std::tuple<Result>, std::tuple<std::decay_t<Parameters>...>> ||
-               compiling::is_tuple_of<Result, std::decay_t<Parameters>...>) {
+  Result repeat(Int count, const std::decay_t<Parameters>&... state) const requires feeds_back {
     return result_of(compiled_.repeat(count, compiling::flatten(state...)));
+  }
+
+  /// Repeats the function until `done(state...)` is true, and at most `limit` times. The result is
+  /// that of the plain while loop, but if `done` gives an Array, the host looks at it only now and
+  /// then. Like the function, `done` may be recorded, and so must have no effects on the host.
+  template <class Done>
+  requires feeds_back && std::invocable < const Done&, const std::decay_t<Parameters>
+  &... > Result repeat_until(const Done& done, Int limit,
+                             const std::decay_t<Parameters>&... state) const {
+    const auto is_done = [&](const compiling::Flat& flat) -> std::variant<bool, Array> {
+      return std::apply(done, compiling::unflatten<Arguments>(flat));
+    };
+    return result_of(compiled_.repeat_until(is_done, limit, compiling::flatten(state...)));
   }
 
   /// Describes the kernels that a call with these arguments would launch, and runs nothing.

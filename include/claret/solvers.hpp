@@ -1,7 +1,8 @@
 // Iterative solvers and norms, as in scipy.sparse.linalg.
 //
 // A solver keeps its numbers on the device, and waits to see whether it has converged only once in
-// several iterations. Those after convergence change nothing.
+// several iterations. It may call an operator for a few iterations more than its result comes from.
+// All but lsqr() and eigsh() work inside a compiled function.
 #pragma once
 
 #include <claret/linalg.hpp>
@@ -68,10 +69,8 @@ struct Solution {
 };
 
 /// Solves a Hermitian, positive definite system by conjugate gradients.
-/// It waits for the device once in 16 iterations.
 CLARET_API Solution cg(const Operator& a, const Array& b, const SolveOptions& options = {});
 /// Solves any square system by stabilised biconjugate gradients.
-/// It waits for the device once in 16 iterations.
 CLARET_API Solution bicgstab(const Operator& a, const Array& b, const SolveOptions& options = {});
 /// Solves any square system by restarted GMRES.
 /// It waits for the device a few times in each cycle.
@@ -108,7 +107,6 @@ struct LsqrSolution {
 };
 
 /// Solves a least-squares problem by the method of Paige and Saunders.
-/// It waits for the device once in 16 iterations.
 CLARET_API LsqrSolution lsqr(const Operator& a, const Array& b, const LsqrOptions& options = {});
 
 /// Which eigenvalues to find: those of the largest or the smallest magnitude, the largest, the

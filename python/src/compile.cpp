@@ -161,6 +161,41 @@ struct OpenRecorder {
   std::unique_ptr<Recorder> recorder = std::make_unique<Recorder>(Recorder::Mode::RehearseListed);
 };
 
+/// An Iteration of loops.py.
+class PythonIteration final : public cr::compiling::Iteration {
+public:
+  explicit PythonIteration(nb::handle own) : own_(own) {}
+
+  std::vector<Array> arrays() override {
+    return nb::cast<std::vector<Array>>(own_.attr("arrays")());
+  }
+  void replace(const Changes& changes) override { own_.attr("replace")(listed(changes)); }
+  void advance() override { own_.attr("advance")(); }
+  bool can_be_rehearsed() override { return nb::cast<bool>(own_.attr("can_be_rehearsed")); }
+
+  std::variant<bool, Array> is_done() override {
+    const nb::object condition = own_.attr("is_done")();
+    if (nb::isinstance<Array>(condition)) return nb::cast<Array>(condition);
+    return static_cast<bool>(nb::bool_(condition));
+  }
+
+  Round rehearse(const Changes& changes) override {
+    auto [next, is_done] =
+        nb::cast<std::pair<std::vector<Array>, Array>>(own_.attr("rehearse")(listed(changes)));
+    return {std::move(next), std::move(is_done)};
+  }
+
+private:
+  static nb::list listed(const Changes& changes) {
+    nb::list list;
+    for (const std::optional<Array>& array : changes)
+      list.append(array ? nb::object(to_python(*array)) : nb::none());
+    return list;
+  }
+
+  nb::handle own_;
+};
+
 void bind_recorder(nb::module_& module) {
   using Self = const OpenRecorder&;
   nb::class_<OpenRecorder>(module, "_Recorder")
@@ -205,6 +240,11 @@ void bind_compile(nb::module_& module) {
   module.def("_is_recording", cr::compiling::is_recording);
   module.def("_without_recording",
              [](nb::handle action) { cr::compiling::without_recording([&] { action(); }); });
+
+  module.def("_repeat_until", [](nb::handle own, Like<cr::Int> limit) {
+    PythonIteration iteration(own);
+    cr::compiling::repeat_until(iteration, Context{"repeat_until"}.to<cr::Int>(limit.object));
+  });
 
   nb::enum_<Replay>(module, "_Unreplayed")
       .value("UNRECORDED", Replay::Unrecorded)

@@ -32,6 +32,10 @@ bool Variables::is_current(const Scalar& number) {
          std::ranges::binary_search(current_variables->tags_, detail::Access::variable(number));
 }
 
+std::span<const Scalar> Variables::current_values() {
+  return current_variables != nullptr ? current_variables->values_ : std::span<const Scalar>();
+}
+
 Scalar Variables::add(const Scalar& value) {
   static std::atomic<std::uint32_t> last_tag = 0;
   Scalar variable = values_.emplace_back(fixed(value));

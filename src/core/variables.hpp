@@ -23,6 +23,9 @@ public:
   /// Whether the number is a variable of the function that this thread is recording.
   static bool is_current(const Scalar& number);
 
+  /// The values of those variables. There are none if it is recording no function.
+  static std::span<const Scalar> current_values();
+
   /// Returns `value` as a new variable. They are numbered from 0.
   Scalar add(const Scalar& value);
   /// The values that they had in the recording.

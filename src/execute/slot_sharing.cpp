@@ -19,6 +19,7 @@ std::size_t for_each_use(Tape& tape, const Visit& visit) {
     for (; check != tape.checks.end() && check->position == position; ++check) {
       ++time;
       for (Tape::Fault& fault : check->faults) visit(time, fault.slot);
+      for (Slot& slot : check->slots) visit(time, slot);
     }
     ++time;
     if (position == tape.entries.size()) break;

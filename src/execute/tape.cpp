@@ -2,7 +2,9 @@
 
 #include "core/recycler.hpp"
 #include "execute/evaluation.hpp"
+#include "execute/executor.hpp"
 #include "execute/memory.hpp"
+#include "execute/tape_loop.hpp"
 #include "execute/write.hpp"
 
 namespace claret::execute {
@@ -17,6 +19,7 @@ void Replay::begin(std::span<graph::Storage* const> inputs, std::span<const Scal
   bind_buffers();
   for (const Tape::Check& check : tape_.checks) {
     run_until(check.position);
+    if (check.loop) run_loop(check, variables);
     Faults faults = records_of(check.faults);
     const runtime::Uninterrupted uninterrupted;
     raise_faults(engine_.stream(), faults);
@@ -77,6 +80,20 @@ void Replay::run_until(std::size_t end) {
     std::optional<runtime::Uninterrupted> uninterrupted;
     if (entry.command.kernel == nullptr) uninterrupted.emplace();
     enqueue(engine_, entry.command, {arguments_, entry.numbers});
+  }
+}
+
+void Replay::run_loop(const Tape::Check& check, std::span<const Scalar> variables) {
+  const auto first_result = check.slots.begin() + std::ssize(check.loop->forms);
+  std::vector<runtime::BufferPtr> inputs;
+  for (auto slot = check.slots.begin(); slot != first_result; ++slot)
+    inputs.push_back(buffers_[*slot]);
+  auto slot = first_result;
+  for (const NodePtr& result : check.loop->run(engine_, inputs, variables)) {
+    // The slot's own buffer may be larger, for the other values that share it.
+    const plan::Memory all{.bytes = result->bytes()};
+    run(engine_, result->name, plan::Copy{all, all},
+        {result->buffer.get(), buffers_[*slot++].get()});
   }
 }
 

@@ -9,6 +9,8 @@
 
 namespace claret::execute {
 
+struct TapeLoop;
+
 /// The engine's lock guards it, and its destruction too.
 struct Tape {
   using Slot = std::uint32_t;
@@ -64,6 +66,10 @@ struct Tape {
     /// How many entries come before it.
     std::size_t position;
     std::vector<Fault> faults;
+    /// A loop with a condition waits too, and may fail. These are the slots of its inputs, and then
+    /// those of its results.
+    std::shared_ptr<TapeLoop> loop{};
+    std::vector<Slot> slots{};
   };
 
   bool writes_inputs() const { return std::ranges::any_of(inputs, &Input::is_written); }
@@ -95,6 +101,7 @@ private:
   void prepare_inputs();
   void bind_buffers();
   void run_until(std::size_t end);
+  void run_loop(const Tape::Check& check, std::span<const Scalar> variables);
   Faults records_of(const std::vector<Tape::Fault>& faults) const;
   NodePtr node_for(const Tape::Result& result) const;
 

@@ -4,6 +4,7 @@
 #include "core/numbering.hpp"
 #include "execute/evaluation.hpp"
 #include "execute/slot_sharing.hpp"
+#include "execute/tape_loop.hpp"
 
 #include <algorithm>
 
@@ -31,7 +32,10 @@ std::vector<Tape::Fault> faults_on_tape(const Faults& faults) {
 TapeWriter::TapeWriter(Engine& stand_in, const Options& options)
     : engine_(stand_in), options_(options) {
   engine_.tape = this;
-  if (options.describes) description.emplace();
+  if (options.describes) description = std::make_shared<Description>();
+  if (options.outer != nullptr) description = options.outer->description;
+  if (options.outer != nullptr && description)
+    description->add_note("A loop with a condition begins.");
 }
 
 TapeWriter::~TapeWriter() {
@@ -90,16 +94,37 @@ void TapeWriter::add(const Command& command, const Arguments& arguments,
 void TapeWriter::add_check(const Faults& faults) {
   std::vector<Tape::Fault> unseen = faults_on_tape(faults);
   if (unseen.empty()) return;
-  tape_.checks.push_back({tape_.entries.size(), std::move(unseen)});
-  if (tape_.checks.size() == options_.checks_before_writes) allow_writes();
+  add({tape_.entries.size(), std::move(unseen)});
   for (const auto& record : faults) record->clean = true;
   if (description)
     description->add_note(
         "A wait for the device, to see that indices are in range and matrices can be decomposed.");
 }
 
+std::vector<NodePtr> TapeWriter::add_loop(const std::shared_ptr<TapeLoop>& loop,
+                                          std::span<const runtime::BufferPtr> inputs) {
+  Tape::Check check{tape_.entries.size(), {}, loop};
+  for (const runtime::BufferPtr& input : inputs) check.slots.push_back(slot_of(*input));
+  std::vector<NodePtr> results;
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    if (!loop->step.inputs[k].is_written) continue;
+    const auto& [type, shape] = loop->forms[k];
+    const NodePtr& result = results.emplace_back(
+        loop->node_for(k, add_buffer(core::product(shape) * core::size_of(type))));
+    check.slots.push_back(slot_of(*result->buffer));
+  }
+  add(std::move(check));
+  if (description) description->add_note("The loop ends.");
+  return results;
+}
+
+void TapeWriter::add(Tape::Check check) {
+  tape_.checks.push_back(std::move(check));
+  if (tape_.checks.size() == options_.checks_before_writes) allow_writes();
+}
+
 std::string TapeWriter::describe() const {
-  return description.value().text(engine_.device().name());
+  return description->text(engine_.device().name());
 }
 
 Tape TapeWriter::finish(std::vector<NodePtr> nodes) {

@@ -17,6 +17,8 @@ public:
     bool describes = false;
     /// The inputs keep their first items until so many checks have passed.
     std::size_t checks_before_writes = 0;
+    /// If it is the step of a loop on another tape, it adds to that one's description.
+    TapeWriter* outer = nullptr;
   };
 
   TapeWriter(Engine& stand_in, const Options& options);
@@ -32,6 +34,9 @@ public:
 
   void add(const Command& command, const Arguments& arguments, std::vector<Tape::Blank> blanks);
   void add_check(const Faults& faults);
+  /// Returns a node for each input that the loop writes.
+  std::vector<NodePtr> add_loop(const std::shared_ptr<TapeLoop>& loop,
+                                std::span<const runtime::BufferPtr> inputs);
 
   /// Evaluates these nodes and the inputs, and gives up the tape. The first results of its outcome
   /// are those of the nodes, which must be distinct.
@@ -41,7 +46,7 @@ public:
   std::string describe() const;
 
   /// If there is one, each plan is added to it.
-  std::optional<Description> description;
+  std::shared_ptr<Description> description;
 
 private:
   struct Input {
@@ -57,6 +62,7 @@ private:
   };
 
   NodePtr add_given_node(const char* name, Type type, const Shape& shape);
+  void add(Tape::Check check);
   void allow_writes();
   Tape::Outcome outcome_of(std::vector<NodePtr> nodes);
   Tape::Result result_of(const NodePtr& node) const;

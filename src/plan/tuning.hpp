@@ -377,6 +377,9 @@ inline constexpr std::int64_t cpu_row_lengths[] = {INT32_MAX, 4096, 2048, 1024, 
 inline constexpr std::int64_t cpu_long_row = 96;
 /// Each work-item has working memory of its own, so there are few.
 inline constexpr std::int64_t cpu_items_per_core = 4;
+/// Together they have at most 1 part in this of what the pass reads and writes, or else this much.
+inline constexpr std::int64_t cpu_memory_share = 4;
+inline constexpr std::int64_t cpu_free_bytes = std::int64_t{256} << 10;
 /// A row costs a call, and as much as this many more items.
 inline constexpr double cpu_row_work = 400;
 inline constexpr std::int64_t cpu_row_items = 24;
@@ -400,6 +403,22 @@ inline constexpr double gpu_front_time = 0.3;
 inline constexpr double gpu_step_time = 2e-3;
 
 } // namespace passes
+
+namespace lookahead {
+
+/// A loop with a condition makes at most this many steps between two looks at it.
+inline constexpr std::int64_t most_steps = 64;
+/// At its start, it is taken to need about this many.
+inline constexpr std::int64_t expected_steps = 16;
+/// A look lets the device run dry, which costs as much as this many launches.
+inline constexpr double launches_per_look = 16;
+/// The state is saved before steps that may be in vain, unless it takes over 1 part in this of
+/// memory.
+inline constexpr std::int64_t memory_share = 16;
+/// An iteration of a Krylov solver takes the host as long as this many launches.
+inline constexpr std::size_t launches_of_a_solver = 16;
+
+} // namespace lookahead
 
 namespace derivatives {
 

@@ -67,8 +67,9 @@ private:
     if (!section_fits()) return;
     const std::int64_t sections = pass_.tiles_along(1) * pass_.tiles_along(2);
     const auto try_planes = [&](std::int64_t planes) {
+      if (most_planes() < 1) return;
       set_tile({std::min(planes, most_planes()), section[1], section[2]});
-      if (pass_.tile[0] < 1) return;
+      if (!has_modest_memory()) return;
       if (const Estimate own = estimate(); !best_ || own.time < best_->time) {
         best_ = own;
         best_tile_ = pass_.tile;
@@ -100,6 +101,11 @@ private:
       kept += field.planes * std::max<std::int64_t>(constant_size(field.type), 4);
     return kept * columns_per_item(pass_) <= passes::gpu_register_bytes &&
            local_bytes(pass_) <= traits_.local_memory_bytes - passes::gpu_reserved_bytes;
+  }
+
+  bool has_modest_memory() const {
+    return pass_.on_gpu || pass_.groups * ring_bytes(pass_) <=
+                               std::max(bytes_ / passes::cpu_memory_share, passes::cpu_free_bytes);
   }
 
   std::int64_t extra_fronts() const { return pass_.end_front() - pass_.first_front(); }

@@ -114,6 +114,11 @@ std::vector<std::pair<ValueId, Array>> LogWriter::living_values() {
   return living;
 }
 
+bool LogWriter::has_computed(const Array& array) const {
+  const auto cell = cells_.find(ops::state(array).storage.get());
+  return cell != cells_.end() && !cell->second.is_input;
+}
+
 std::unordered_map<const graph::Storage*, long> LogWriter::living_storages() const {
   std::unordered_map<const graph::Storage*, long> living;
   for (const auto& [address, cell] : cells_) {

@@ -26,6 +26,9 @@ public:
   /// An array with its present value. A storage that the log has not seen becomes an input.
   View view_of(const Array& array);
 
+  /// Whether an array lies in a storage that the program has made.
+  bool has_computed(const Array& array) const;
+
   /// The storages that the program has made and that are still alive, with their use counts.
   std::unordered_map<const graph::Storage*, long> living_storages() const;
 

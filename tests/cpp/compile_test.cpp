@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <claret/solvers.hpp>
+
 namespace {
 
 TEST(compile, RecordsOnceAndWritesItsArguments) {
@@ -48,6 +50,63 @@ TEST(compile, UsesCapturedArraysAndGeneratorsAfresh) {
   }
   EXPECT_TRUE(same(items(total), items(wanted)));
   EXPECT_EQ(add.recordings(), 1U);
+}
+
+TEST(compile, LoopsUntilAConditionHolds) {
+  const auto step = cr::compile([](const Array& n, const Array& count, const cr::Scalar& factor) {
+    return std::tuple{cr::where(n % 2 == 0, n >> 1, n * factor + 1), count + 1, factor};
+  });
+  const auto is_one = [](const Array& n, const Array&, const cr::Scalar&) { return n == 1; };
+  const auto length = [&](const Array& start, std::int64_t limit, const cr::Scalar& factor) {
+    return std::get<1>(step.repeat_until(is_one, limit, start, cr::zeros_like(start), factor));
+  };
+  for (const bool is_strict : {false, true}) {
+    const auto nested = cr::compile(length, {.strict = is_strict});
+    for (const auto& [start, steps] : {std::pair{871, 178}, {27, 111}, {2, 1}, {1, 0}}) {
+      EXPECT_ITEMS(length(cr::full({}, start, cr::int32), 999, 3), 1. * steps);
+      EXPECT_ITEMS(length(cr::full({}, start, cr::int32), 50, 3), std::min(1. * steps, 50.));
+      EXPECT_ITEMS(nested(cr::full({}, start, cr::int32), 999, 3), 1. * steps);
+    }
+    EXPECT_ITEMS(nested(cr::full({}, 7, cr::int32), 999, 1), 4);
+    EXPECT_EQ(nested.recordings(), 1U);
+  }
+  const cr::Profile profile;
+  length(cr::full({}, 871, cr::int32), 999, 3);
+  const auto entries = profile.entries();
+  EXPECT_LT(std::ranges::find(entries, "download", &cr::ProfileEntry::name)->calls, 178U / 5);
+}
+
+TEST(compile, LoopsWriteWhatTheyCaptureAndMayDependOnTheHost) {
+  const Array history = cr::zeros(40, cr::int32);
+  const auto note = cr::compile([&](const Array& k) {
+    history(k) = k * k;
+    return k + 1;
+  });
+  const Array zero = cr::zeros({}, cr::int32);
+  EXPECT_ITEMS(note.repeat_until([](const Array& k) { return k == 40; }, 99, zero), 40);
+  EXPECT_ITEMS(history(slice(-2, {})), 38 * 38, 39 * 39);
+  EXPECT_ITEMS(note.repeat_until([](const Array& k) { return k.item<int>() > 5; }, 99, zero), 6);
+  EXPECT_ERROR(IndexError, "index 40",
+               note.repeat_until([](const Array& k) { return k < 0; }, 99, zero));
+
+  const auto count = cr::compile([](const Array& x, int k) { return std::pair{x * 2, k + 1}; });
+  EXPECT_EQ(count.repeat_until([](const Array& x, int) { return x > 9; }, 99, zero + 1, 0).second,
+            4);
+}
+
+TEST(compile, SolversWorkInside) {
+  const Array a = 3 * cr::eye(20).astype(cr::float32) + 0.1;
+  const auto solve = cr::compile([&](const Array& b) {
+    const cr::sparse::Solution found = cr::sparse::cg(a, b);
+    return std::pair{found.x, found.info};
+  });
+  for (const double scale : {1., 2., 4.}) {
+    const auto [x, info] = solve(cr::full(20, 5 * scale, cr::float32));
+    EXPECT_EQ(info, 0);
+    EXPECT_NEAR(x(7).item<double>(), scale, 1e-4);
+  }
+  EXPECT_NE(solve.explain(cr::ones(20, cr::float32)).find("A loop with a condition"),
+            std::string::npos);
 }
 
 TEST(compile, SmallStepsShareLaunches) {

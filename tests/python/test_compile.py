@@ -317,12 +317,14 @@ def test_repeat_feeds_the_results_back():
         doubled.repeat(-1, x)
 
 
-def test_memory_grows_with_neither_the_repeats_nor_the_recordings():
-    queue = cr.Queue()
+# A pass of several steps writes to one more array, and on a CPU keeps some rows of each step.
+@pytest.mark.parametrize(("traits", "arrays"), [("passes=0", 3), ("", 4.7)])
+def test_memory_grows_with_neither_the_repeats_nor_the_recordings(traits, arrays):
+    queue = cr.Queue(traits=traits)
     x = cr.zeros(100_000, "f", device=queue)
     step = cr.compile(lambda x: cr.roll(x, 1) + 1)
     assert step.repeat(2000, x)[0] == 2000
-    assert queue.stats().peak_bytes < 3.2 * x.nbytes
+    assert queue.stats().peak_bytes < (arrays + 0.2) * x.nbytes
 
     ones = cr.compile(lambda x, n: x[:n] + cr.asarray(np.ones(n, "f"), device=queue))
     with pytest.warns(RuntimeWarning, match="keeps being recorded again"):

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <optional>
+#include <variant>
 
 namespace claret::compiling {
 
@@ -32,6 +33,8 @@ public:
   /// Whether to record a call that no recording suits. A very restless function mostly runs as
   /// plain code.
   bool wants_recording() const;
+  /// Whether some of the calls that it has met cannot be replayed.
+  bool has_plain_calls() const;
   /// It is true the first time.
   bool should_warn() const;
   /// How many have been made.
@@ -102,12 +105,45 @@ CLARET_API Scalar as_current(const Scalar& number);
 /// The value that a number has in this recording, which may differ in later calls.
 CLARET_API Scalar recorded_value(const Scalar& number);
 
+/// A loop with a condition, and its present state, in a form that a binding can give it.
+class CLARET_API Iteration {
+public:
+  /// The arrays of the state after a step, and the condition for that state.
+  struct Round {
+    std::vector<Array> arrays;
+    Array is_done;
+  };
+
+  /// For each array of the state, what takes its place, if anything does.
+  using Changes = std::vector<std::optional<Array>>;
+
+  Iteration() = default;
+  Iteration(const Iteration&) = delete;
+  Iteration& operator=(const Iteration&) = delete;
+  virtual ~Iteration();
+
+  virtual std::vector<Array> arrays() = 0;
+  virtual void replace(const Changes& changes) = 0;
+  virtual std::variant<bool, Array> is_done() = 0;
+  virtual void advance() = 0;
+
+  /// Whether the step may be called once more than the loop asks for.
+  virtual bool can_be_rehearsed() = 0;
+  /// Makes a step from the state with these changes, and leaves the present one as it is. It
+  /// must note an obstacle if the step changes anything but arrays.
+  virtual Round rehearse(const Changes& changes) = 0;
+};
+
+CLARET_API void repeat_until(Iteration& iteration, Int limit);
+
+using Condition = std::function<std::variant<bool, Array>(const Flat&)>;
 using Body = std::function<Flat(const Flat&)>;
 
 /// A C++ function on flattened arguments, with its recordings.
 struct CLARET_API CompiledBody {
   Flat call(const Flat& arguments) const;
   Flat repeat(Int count, Flat state) const;
+  Flat repeat_until(const Condition& is_done, Int limit, Flat state) const;
   std::string explain(const Flat& arguments) const;
 
   Flat record(const Flat& arguments) const;

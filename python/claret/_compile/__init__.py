@@ -18,6 +18,7 @@ from .. import _core
 from .._core import _Unreplayed as Unreplayed
 from .cache import Cache
 from .kinds import Disturbed
+from .loops import repeat_until
 from .places import Changing
 from .rehearsal import Rehearsal, fed_back
 from .watching import Location, NeedsRealNumbers
@@ -51,6 +52,7 @@ class Compiled(Generic[_P, _R]):
         self._function: Callable[..., Any] = function
         self._strict = strict
         self._cache = Cache()
+        self._loops = Cache()
         self._instances: dict[int, Cache] = {}
         self._warnings: set[str] = set()
 
@@ -80,6 +82,15 @@ class Compiled(Generic[_P, _R]):
             result, steps = self._run(roots, count)
             count -= steps
         return result
+
+    def repeat_until(self, done: Callable[..., Any], limit: int, /, *state: Any) -> Any:
+        """Repeats the function until `done(*state)` is true, and at most `limit` times.
+
+        The result is that of the plain while loop. If `done` gives an array, and a step changes
+        nothing but arrays, the host looks at it only now and then.
+        """
+        loop = repeat_until if _core._is_recording() else _Loop(self._loops)
+        return loop(self, done, operator.index(limit), state)
 
     def explain(self, *arguments: _P.args, **keywords: _P.kwargs) -> str:
         """Describes the kernels that a call with these arguments would launch, and runs nothing."""
@@ -209,6 +220,16 @@ class Compiled(Generic[_P, _R]):
             )
             message = f"{self._describe(problem)}. {outcome}."
             warnings.warn_explicit(message, RuntimeWarning, *self._locate(problem))
+
+
+class _Loop(Compiled[..., Any]):
+    """A whole loop with a condition. If it cannot be replayed, its steps still can."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._function, self._strict, self._cache = repeat_until, False, cache
+
+    def _complain(self, kind: str, problem: _Problem) -> None:
+        pass
 
 
 class _Method(Compiled[..., Any]):

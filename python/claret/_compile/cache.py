@@ -48,6 +48,9 @@ def _first_difference(a: Pattern, b: Pattern) -> int | None:
 class Cache:
     """Other threads may replay while one adds a recording, so nothing here is changed in place."""
 
+    #: A function that reaches a compiled one does not depend on that one's recordings.
+    _guarded = ()
+
     def __init__(self) -> None:
         self.recordings = _core._Recordings()
         #: From the newest to the oldest.

@@ -88,7 +88,7 @@ class Places:
     """What one rehearsal has reached. `changing` is None if all numbers are to be constants."""
 
     def __init__(
-        self, recorder: _core._Recorder, arithmetic: Arithmetic, changing: Changing | None
+        self, recorder: _core._Recorder | None, arithmetic: Arithmetic, changing: Changing | None
     ) -> None:
         self.guards: list[Guard] = []
         self.labels: list[str] = []
@@ -263,7 +263,8 @@ class Places:
         elif kinds.is_value(value):
             self._visit_subclass(self._add(place, value, Check.SAME, value), value, place)
         elif issubclass(kind, _core.Array):
-            self._recorder.add_array(value)
+            if self._recorder is not None:
+                self._recorder.add_array(value)
             node = self._add_distinct(place, value, Check.ARRAY, kind)
             self.holders.append(holders.ArrayShape(value, place.label))
             if not kinds.is_clarets(kind):
@@ -374,9 +375,8 @@ class Places:
 
     def _visit_instance(self, place: Place, value: Any) -> None:
         kind = type(value)
-        if parts := kinds.PARTS.get(kind) or (
-            kinds.is_clarets(kind) and getattr(kind, "_guarded", None)
-        ):
+        parts = getattr(kind, "_guarded", None) if kinds.is_clarets(kind) else kinds.PARTS.get(kind)
+        if parts is not None:
             is_native = kinds.is_clarets(kind) and kinds.is_native_class(kind)
             check, detail = (Check.IS, value) if is_native else (Check.TYPE, kind)
             self._visit_parts(node := self._add_distinct(place, value, check, detail), parts)

@@ -7,11 +7,11 @@ import contextvars
 import gc
 import pickle
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from .. import _core
+from .. import _core, _rehearsing
 from .._numbers import Arithmetic
 from . import kinds
 from .endings import Ending, EndingWriter
@@ -84,6 +84,34 @@ class Rehearsal:
             if collects:
                 gc.enable()
 
+    def call_for_loop(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Calls a function that stands for any number of calls, and so must change only arrays.
+
+        It is watched a second time, since the objects that the rehearsed function has made are
+        nothing to that one's guards.
+        """
+        places = Places(None, self.arithmetic, None)
+        with self._watcher.paused():
+            places.start(function, arguments, {})
+        watcher = Watcher(places, self.recorder, self._signals)
+        try:
+            result, _ = _core._call_watched(watcher, lambda: function(*arguments))
+            with self._watcher.paused():
+                for holder in places.holders:
+                    for _ in holder.effects():
+                        raise Obstacle.cannot(
+                            f"loop on a step that changes {holder.label or 'a global'}"
+                        )
+            if watcher.obstacle is not None:
+                raise watcher.obstacle
+        except Obstacle as obstacle:
+            self.abandon(obstacle)
+        return result
+
+    def abandon(self, obstacle: Obstacle) -> NoReturn:
+        self._watcher.obstacle = self._watcher.obstacle or obstacle
+        raise obstacle
+
     def _run(
         self, function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> None:
@@ -91,6 +119,7 @@ class Rehearsal:
         draws = _state_of_numpys_draws()
 
         def call() -> Any:
+            _rehearsing.current.set(self)
             try:
                 return function(*given, **keywords)
             except Obstacle:

@@ -4,11 +4,13 @@ That happens before the line runs. So whatever the line could change has been no
 back, and a call that may have effects of its own is never made.
 """
 
+import contextlib
 import dis
 import importlib.util
 import sys
 import sysconfig
 import types
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -69,8 +71,20 @@ class Watcher:
         self._seen: set[tuple[int, int, int | None]] = set()
         self._import: types.FrameType | None = None
         self._module_count = 0
+        self._is_paused = False
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """For Claret's own looks at objects, which are no part of the function."""
+        self._is_paused = True
+        try:
+            yield
+        finally:
+            self._is_paused = False
 
     def __call__(self, frame: types.FrameType, event: Event) -> None:
+        if self._is_paused:
+            return
         if self._import is not None:
             if event is Event.RETURN and frame is self._import:
                 self._end_import(frame)

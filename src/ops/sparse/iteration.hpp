@@ -7,12 +7,6 @@
 
 namespace claret::sparse {
 
-/// The solvers, without their derivatives.
-Solution iterate_cg(const Operator& a, const Array& b, const SolveOptions& options);
-Solution iterate_bicgstab(const Operator& a, const Array& b, const SolveOptions& options);
-Solution iterate_gmres(const Operator& a, const Array& b, const SolveOptions& options);
-LsqrSolution iterate_lsqr(const Operator& a, const Array& b, const LsqrOptions& options);
-
 /// Calls one of an operator's functions, and throws if the operator lacks it.
 Array product_with(const Operator::Product& product, const Array& x);
 

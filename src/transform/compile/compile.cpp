@@ -2,10 +2,12 @@
 // lambda does on the host could not be undone.
 
 #include "core/error.hpp"
+#include "core/variables.hpp"
 #include "runtime/blocking.hpp"
 
 #include <claret/detail/recordings.hpp>
 
+#include <algorithm>
 #include <chrono>
 
 namespace claret::compiling {
@@ -36,6 +38,51 @@ Flat call_with(Recorder& recorder, const Body& body, const Flat& arguments) {
     given.numbers.push_back(recorder.add_argument(number));
   return body(given);
 }
+
+class FlatIteration final : public Iteration {
+public:
+  FlatIteration(const CompiledBody& step, const Condition& condition, Flat first)
+      : state(std::move(first)), step_(step), condition_(condition) {}
+
+  std::vector<Array> arrays() override { return state.arrays; }
+  void replace(const Changes& changes) override { state = changed(changes); }
+  std::variant<bool, Array> is_done() override { return condition_(state); }
+
+  void advance() override {
+    poll_.check();
+    state = after(std::move(state));
+  }
+
+  bool can_be_rehearsed() override { return !step_.recordings.has_plain_calls(); }
+
+  Round rehearse(const Changes& changes) override {
+    const Flat next = after(changed(changes));
+    const std::variant<bool, Array> condition = condition_(next);
+    if (next.form != state.form || std::holds_alternative<bool>(condition) ||
+        !std::ranges::equal(next.numbers, state.numbers, core::are_interchangeable))
+      cannot_replay("repeat_until", "cannot loop on a step that changes anything but arrays");
+    return {next.arrays, std::get<Array>(condition)};
+  }
+
+  Flat state;
+
+private:
+  Flat changed(const Changes& changes) const {
+    Flat other = state;
+    for (std::size_t k = 0; k < changes.size(); ++k)
+      other.arrays[k] = changes[k].value_or(state.arrays[k]);
+    return other;
+  }
+
+  Flat after(Flat given) const {
+    Flat results = step_.call(given);
+    return results.form.empty() ? std::move(given) : std::move(results);
+  }
+
+  const CompiledBody& step_;
+  const Condition& condition_;
+  InterruptPoll poll_;
+};
 
 } // namespace
 
@@ -94,6 +141,12 @@ Flat CompiledBody::repeat(Int count, Flat state) const {
     if (!results.form.empty()) state = std::move(results);
   }
   return state;
+}
+
+Flat CompiledBody::repeat_until(const Condition& is_done, Int limit, Flat state) const {
+  FlatIteration iteration(*this, is_done, std::move(state));
+  compiling::repeat_until(iteration, limit);
+  return std::move(iteration.state);
 }
 
 std::string CompiledBody::explain(const Flat& arguments) const {

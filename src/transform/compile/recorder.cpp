@@ -18,55 +18,25 @@ std::uint32_t next_recorder_serial() {
   return ++last;
 }
 
-/// Another handle to the same view, on any storage.
-std::shared_ptr<ArrayState> handle_like(const ArrayState& like, const ArrayState& storage) {
-  auto handle = std::make_shared<ArrayState>(storage.engine, storage.storage,
-                                             core::Layout(like.layout), like.dtype, like.writable);
-  handle->is_scalar = like.is_scalar;
-  return handle;
-}
-
 } // namespace
-
-class RecorderState::Stage : public ops::EngineSource {
-public:
-  explicit Stage(RecorderState& recorder) : recorder_(recorder) {}
-
-  const ops::EnginePtr& stand_in_for(const ops::EnginePtr& engine) override {
-    recorder_.use_engine(engine);
-    if (!stand_in_) stand_in_.emplace(engine, execute::TapeWriter::Options{.is_rehearsal = true});
-    return stand_in_->stand_in_for(engine);
-  }
-
-  Array stand_in_for(const Array& array) {
-    const ArrayState& real = ops::state(array);
-    if (real.engine == stand_in_for(real.engine)) return array;
-    const auto lock = real.engine->lock();
-    const graph::Node& node = *real.storage->value;
-    auto [place, is_new] = inputs_.try_emplace(real.storage.get());
-    if (is_new) place->second = {array, stand_in_->add_input(node.type, node.shape)};
-    return Access::make<Array>(handle_like(real, ops::state(place->second.second)));
-  }
-
-private:
-  RecorderState& recorder_;
-  std::optional<transform::StandIn> stand_in_;
-  /// A real array, which keeps its storage's address from being used again, and its stand-in.
-  std::map<const graph::Storage*, std::pair<Array, Array>> inputs_;
-};
 
 RecorderState::RecorderState(Mode how)
     : mode(how), serial_(next_recorder_serial()),
       recording_(runtime::make_guarded<transform::Recording>()),
-      stage_(how == Mode::Run ? nullptr : std::make_unique<Stage>(*this)),
-      variables_scope_(&recording_->variables), audience_scope_({.logger = this}) {}
+      variables_scope_(&recording_->variables), audience_scope_({.logger = this}) {
+  if (how == Mode::Run) return;
+  stage_ = std::make_unique<transform::Stage>([this](const ops::EnginePtr& engine) {
+    use_engine(engine);
+    return engine;
+  });
+}
 
 RecorderState::~RecorderState() = default;
 
 Array RecorderState::add_argument(const Array& array) {
   const ops::AudienceScope unlogged({});
   const ArrayState& given = ops::state(array);
-  const std::shared_ptr<ArrayState> handle = handle_like(given, given);
+  const std::shared_ptr<ArrayState> handle = transform::handle_like(given, given);
   handle->argument_of = serial_;
   return arguments_.emplace_back(Access::make<Array>(handle));
 }

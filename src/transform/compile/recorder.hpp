@@ -2,14 +2,12 @@
 #pragma once
 
 #include "transform/compile/recording.hpp"
-#include "transform/compile/stand_in.hpp"
-#include "transform/log_writer.hpp"
+#include "transform/compile/replay_logger.hpp"
 
-#include <map>
 #include <set>
 
 /// It logs the ops of the thread that made it, until it is destroyed.
-class claret::detail::RecorderState final : public ops::Logger, public transform::LogWriter {
+class claret::detail::RecorderState final : public transform::ReplayLogger {
 public:
   using Mode = compiling::Recorder::Mode;
 
@@ -59,9 +57,8 @@ private:
   std::set<const graph::Storage*> captured_;
   std::vector<std::weak_ptr<RandomStream>> own_streams_;
 
-  // A rehearsal works on a stand-in, with an array there for each real storage that it meets.
-  class Stage;
-  std::unique_ptr<Stage> stage_;
+  /// Only a rehearsal has one.
+  std::unique_ptr<transform::Stage> stage_;
 
   core::VariablesScope variables_scope_;
   ops::AudienceScope audience_scope_;

@@ -93,6 +93,10 @@ bool Recordings::is_restless() const {
   return state_->debt >= tuning::recording_debt_to_report;
 }
 
+bool Recordings::has_plain_calls() const {
+  return !state_->those_that([](const Recording& recording) { return recording.is_plain; }).empty();
+}
+
 bool Recordings::should_warn() const {
   return !state_->has_warned.exchange(true);
 }

@@ -5,7 +5,7 @@
 // Each such tie makes one more order of derivative right.
 
 #include "ops/linalg/stacks.hpp"
-#include "ops/sparse/iteration.hpp"
+#include "transform/loops/iterate.hpp"
 #include "transform/rules/tie.hpp"
 
 namespace claret::sparse {
@@ -15,7 +15,7 @@ using deriving::Arrays;
 using ops::conjugated;
 using transform::Tie;
 
-using Method = Solution (*)(const Operator&, const Array&, const SolveOptions&);
+using Solver = Solution (*)(const Operator&, const Array&, const SolveOptions&);
 using Residual = std::function<Array(const Array&)>;
 
 template <class Action>
@@ -68,20 +68,20 @@ struct Inverse {
                            std::make_shared<Tie>(Tie{std::nullopt, 1, push, pull}))[0];
   }
 
-  Method method;
+  Solver method;
   Operator a;
   SolveOptions options;
 };
 
 /// `product` is the operator that the residual subtracts.
 Array with_derivatives(Array x, const Residual& residual, const Operator::Product& product,
-                       Method method, const SolveOptions& options) {
+                       Solver method, const SolveOptions& options) {
   const Inverse inverse{method, unseen([&] { return frozen(product, x); }), options};
   for (int order = ops::derivative_order(); order > 0; --order) x = inverse.tie(x, residual(x));
   return x;
 }
 
-Solution solve(const char* name, Method method, const Operator& a, const Array& b,
+Solution solve(const char* name, Solver method, const Operator& a, const Array& b,
                const SolveOptions& options) {
   if (ops::derivative_order() == 0) return method(a, b, options);
   const core::Caller caller(name);

@@ -192,6 +192,13 @@ const Scenario scenarios[] = {
        s.result = evaluated(cr::grad(loss)(s.stock));
      },
      true},
+    {"LoopWithACondition",
+     [](Stage& s) {
+       const auto step = cr::compile([](const Array& a) { return a + 1; });
+       const auto is_high = [](const Array& a) { return cr::min(a) > 8; };
+       s.result = evaluated(step.repeat_until(is_high, 99, cr::abs(s.stock)));
+     },
+     true},
     {"SmallSteps",
      [](Stage& s) {
        const Array a = s.stock.copy();

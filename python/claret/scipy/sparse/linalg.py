@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ... import _core
 from ..._core import Array
 from ..._core import sparse as _native
+from ..._rehearsing import call_for_loop
 from ._matrices import Sparse, as_shape, coo_array
 
 __all__ = ["LinearOperator", "aslinearoperator", "bicgstab", "cg", "eigsh", "gmres", "lsqr", "norm"]
@@ -192,17 +193,13 @@ def _solve(
     *rest: Any,
 ) -> tuple[Array, int]:
     operator = aslinearoperator(A)
-    preconditioner = None if M is None else aslinearoperator(M)._lowered()
-    x, info = solver(
-        operator._lowered(),
-        _core.asanyarray(b, device=operator._queue),
-        x0,
-        rtol,
-        atol,
-        maxiter,
-        preconditioner,
-        *rest,
-    )
+    side = _core.asanyarray(b, device=operator._queue)
+
+    def solve(a: LinearOperator, m: LinearOperator | None) -> Any:
+        preconditioner = None if m is None else m._lowered()
+        return solver(a._lowered(), side, x0, rtol, atol, maxiter, preconditioner, *rest)
+
+    x, info = call_for_loop(solve, operator, None if M is None else aslinearoperator(M))
     return x, info
 
 

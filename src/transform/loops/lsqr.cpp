@@ -1,8 +1,7 @@
 // Least squares by bidiagonalisation. The names are those of C. C. Paige and M. A. Saunders, "LSQR:
 // an algorithm for sparse linear equations and sparse least squares", 1982.
 
-#include "ops/sparse/iteration.hpp"
-#include "plan/tuning.hpp"
+#include "transform/loops/iterate.hpp"
 
 #include <cmath>
 
@@ -14,16 +13,16 @@ namespace {
 
 /// Scales a vector to length 1, and returns the length that it had.
 Array normalise(Array& vector) {
-  eval(vector);
   Array length = claret::vector_norm(vector);
   vector = vector * quotient(ones_like(length), length);
-  eval(vector, length);
   return length;
 }
 
 /// One array holds the estimates that the method reports, at these places.
-constexpr int stop_at = 0, iterations_at = 1, residual_at = 2, damping_at = 3, size_at = 4,
-              condition_at = 5, gradient_at = 6, length_at = 7;
+constexpr int stop_at = 0, residual_at = 1, damping_at = 2, size_at = 3, condition_at = 4,
+              gradient_at = 5, length_at = 6;
+/// SciPy's code for a run that has used all its iterations.
+constexpr int ran_out = 7;
 
 } // namespace
 
@@ -49,12 +48,10 @@ LsqrSolution iterate_lsqr(const Operator& a, const Array& b, const LsqrOptions& 
   Array step = zeros_like(v);
   const Array zero = zeros_like(alpha);
   Array variances = zeros(unknowns, alpha.dtype(), b.queue());
-  Array known = stack({zero, zero, phi_bar, zero, zero, zero, alpha * phi_bar, zero});
+  Array known = stack({zero, phi_bar, zero, zero, zero, alpha * phi_bar, zero});
+  Array iterations = zeros({}, int64, b.queue());
 
-  // The estimates stay as they are from the iteration that stops.
-  const auto is_active = [&] { return known(stop_at) == 0 && known(gradient_at) != 0; };
-  for (std::int64_t k = 0; k < most && (k % plan::tuning::steps_between_waits != 0 || is_active());
-       ++k) {
+  const auto advance = [&] {
     u = apply(a.matvec, v, rows) - alpha * u;
     const Array beta = normalise(u);
     const Array a_norm = hypot(hypot(known(size_at), alpha), hypot(beta, options.damp));
@@ -68,11 +65,10 @@ LsqrSolution iterate_lsqr(const Operator& a, const Array& b, const LsqrOptions& 
     const Array phi = rho_bar / rho * phi_bar;
     phi_bar = beta / rho * rho_bar / damped * phi_bar;
     rho_bar = -damped / rho * alpha;
-    const Array d = where(is_active(), w / rho, 0);
-    step = step + where(is_active(), phi, 0) * d;
+    const Array d = w / rho;
+    step = step + phi * d;
     variances = variances + square(abs(d));
     w = v - beta * alpha / rho * d;
-    eval(step, variances, w, phi_bar, rho_bar, a_norm, damping);
 
     const Array r_norm = hypot(phi_bar, damping);
     const Array gradient = abs(rho_bar * phi_bar);
@@ -81,25 +77,29 @@ LsqrSolution iterate_lsqr(const Operator& a, const Array& b, const LsqrOptions& 
     const Array misfit = r_norm / b_norm;
     const Array slope = where(gradient == 0, 0, gradient / (a_norm * r_norm));
     const Array reach = a_norm * x_norm / b_norm;
-    const Array stop =
+    const Array reason =
         select({misfit <= options.btol + options.atol * reach, slope <= options.atol,
                 condition >= options.conlim && options.conlim > 0, 1 + misfit / (1 + reach) <= 1,
                 1 + slope <= 1, 1 + 1 / condition <= 1},
-               {1, 2, 3, 4, 5, 6}, zero + (k + 1 == most ? 7 : 0));
-    known = where(is_active(),
-                  stack({stop, known(iterations_at) + 1, r_norm, damping, a_norm, condition,
-                         gradient, x_norm}),
-                  known);
-    eval(known);
-  }
+               {1, 2, 3, 4, 5, 6}, zero);
+    known = stack({reason, r_norm, damping, a_norm, condition, gradient, x_norm});
+    iterations = iterations + 1;
+  };
+  const auto is_done = [&] { return known(stop_at) != 0 || known(gradient_at) == 0; };
+  iterate({{&u, &v, &w, &step, &variances, &alpha, &phi_bar, &rho_bar, &known, &iterations},
+           advance,
+           is_done},
+          most);
 
+  const auto count = iterations.item<std::int64_t>();
   const auto number = [&](int which) { return known(which).item<double>(); };
+  const auto stop = static_cast<int>(number(stop_at));
   const double damping = options.damp * number(length_at);
   const double plain = number(residual_at) * number(residual_at) - damping * damping;
   const double unit = std::ldexp(1.0, exponent.item<int>());
   return {start + scaled(step, exponent),
-          static_cast<int>(number(stop_at)),
-          static_cast<std::int64_t>(number(iterations_at)),
+          stop == 0 && count == most && most > 0 ? ran_out : stop,
+          count,
           unit * std::copysign(std::sqrt(std::abs(plain)), plain),
           unit * number(residual_at),
           number(size_at),

@@ -1,7 +1,7 @@
 // Iterative methods for square systems.
 
-#include "ops/sparse/iteration.hpp"
-#include "plan/tuning.hpp"
+#include "transform/loops/iterate.hpp"
+#include "transform/loops/recorded_loop.hpp"
 
 namespace claret::sparse {
 
@@ -31,7 +31,6 @@ public:
       x = where(size == 0, 0,
                 scaled(as_vector(*options.x0, b.size(), b.dtype(), "x0"), -exponent_));
     r = options.x0 ? b - times(x) : b;
-    eval(exponent_, b, tolerance, x, r);
   }
 
   Array times(const Array& v) const { return apply(a_.matvec, v, b.size()); }
@@ -39,26 +38,32 @@ public:
     return options_.preconditioner ? apply(options_.preconditioner->matvec, v, b.size()) : v;
   }
 
-  /// Calls step(is_active) until the residual is short. A step must leave x and r alone unless that
-  /// 0-d array is true, and returns whether the method can go on.
-  template <class Step>
-  Solution iterate(std::int64_t steps_between_waits, const Step& step) {
+  /// Calls `step` until the residual is short. It gives new values to x, r and the method's own
+  /// variables, and returns whether the method can go on.
+  Solution solve(std::vector<Array*> variables, const std::function<Array()>& step,
+                 bool is_brief = true) {
     const std::int64_t most = options_.maxiter.value_or(10 * b.size());
+    Array size = claret::vector_norm(r);
     Array is_sound = ones({}, bool_, b.queue());
-    for (std::int64_t k = 0;; ++k) {
-      const Array size = claret::vector_norm(r);
-      const Array is_active = size > tolerance && is_sound;
-      if (k >= most ||
-          ((options_.callback || k % steps_between_waits == 0) && !is_active.item<bool>())) {
-        const bool is_stuck = !is_sound.item<bool>() || !isfinite(size).item<bool>();
-        // A count of 0 would claim success.
-        const std::int64_t failure = is_stuck ? -10 : std::max<std::int64_t>(most, 1);
-        return {scaled(x, exponent_), size <= tolerance && isfinite(size) ? 0 : failure};
-      }
-      is_sound = is_sound && (step(is_active) || !is_active);
-      eval(x, r, is_sound);
+    variables.insert(variables.end(), {&x, &r, &size, &is_sound});
+    const auto advance = [&] {
+      is_sound = step();
+      size = claret::vector_norm(r);
       if (options_.callback) options_.callback(scaled(x, exponent_));
+    };
+    if (options_.callback) cannot_replay("solver", "cannot have a callback");
+    iterate({variables, advance, [&] { return !(size > tolerance && is_sound); },
+             is_brief && !options_.callback},
+            most);
+
+    Solution solution{scaled(x, exponent_), 0};
+    if (transform::is_unexpectedly_true(!(size <= tolerance && isfinite(size)),
+                                        "a solver does not converge")) {
+      // A count of 0 would claim success.
+      solution.info =
+          (is_sound && isfinite(size)).item<bool>() ? std::max<std::int64_t>(most, 1) : -10;
     }
+    return solution;
   }
 
   Array b;
@@ -77,18 +82,17 @@ private:
 Solution iterate_cg(const Operator& a, const Array& b, const SolveOptions& options) {
   const Caller caller("cg");
   System system(a, b, options);
-  Array direction = zeros_like(system.b);
-  Array last_rho = zeros({}, system.b.dtype(), b.queue());
-  return system.iterate(plan::tuning::steps_between_waits, [&](const Array& is_active) {
-    const Array z = system.preconditioned(system.r);
-    const Array rho = vdot(system.r, z);
-    direction = where(is_active, z + quotient(rho, last_rho) * direction, 0);
-    last_rho = rho;
-    eval(direction, last_rho);
+  Array direction = system.preconditioned(system.r);
+  Array rho = vdot(system.r, direction);
+  return system.solve({&direction, &rho}, [&] {
     const Array image = system.times(direction);
     const Array alpha = quotient(rho, vdot(direction, image));
     system.x = system.x + alpha * direction;
     system.r = system.r - alpha * image;
+    // The next rho is found now, in one pass with the length of the residual.
+    const Array z = system.preconditioned(system.r);
+    const Array last_rho = std::exchange(rho, vdot(system.r, z));
+    direction = z + quotient(rho, last_rho) * direction;
     return alpha != 0;
   });
 }
@@ -99,23 +103,20 @@ Solution iterate_bicgstab(const Operator& a, const Array& b, const SolveOptions&
   const Array shadow = system.r;
   // What the last step leaves for the next direction, before that is multiplied by rho.
   Array carried = zeros_like(system.b);
-  return system.iterate(plan::tuning::steps_between_waits, [&](const Array& is_active) {
-    const Array rho = vdot(shadow, system.r);
-    const Array direction = where(is_active, system.r + rho * carried, 0);
-    eval(direction, rho);
+  Array rho = vdot(shadow, system.r);
+  return system.solve({&carried, &rho}, [&] {
+    const Array direction = system.r + rho * carried;
     const Array first_step = system.preconditioned(direction);
     const Array first_image = system.times(first_step);
     const Array alpha = quotient(rho, vdot(shadow, first_image));
     const Array halfway = system.r - alpha * first_image;
-    eval(halfway, alpha);
     const Array second_step = system.preconditioned(halfway);
     const Array second_image = system.times(second_step);
-    const Array omega = where(
-        is_active, quotient(vdot(second_image, halfway), vdot(second_image, second_image)), 0);
+    const Array omega = quotient(vdot(second_image, halfway), vdot(second_image, second_image));
     system.x = system.x + alpha * first_step + omega * second_step;
     system.r = halfway - omega * second_image;
     carried = quotient(alpha, rho * omega) * (direction - omega * first_image);
-    eval(system.x, system.r, carried, omega);
+    rho = vdot(shadow, system.r);
     return alpha != 0 && omega != 0;
   });
 }
@@ -128,7 +129,7 @@ Solution iterate_gmres(const Operator& a, const Array& b, const SolveOptions& op
   const std::int64_t steps = std::min(options.restart.value, system.b.size());
   const DType dtype = system.b.dtype();
   // The preconditioner acts on the right, so that each cycle minimises the true residual.
-  return system.iterate(1, [&](const Array& /*is_active*/) {
+  const auto cycle = [&] {
     const Array basis = zeros({steps + 1, system.b.size()}, dtype, b.queue());
     const Array hessenberg = zeros({steps + 1, steps}, dtype, b.queue());
     const Array size = claret::vector_norm(system.r);
@@ -137,15 +138,16 @@ Solution iterate_gmres(const Operator& a, const Array& b, const SolveOptions& op
       const Orthogonalised next(basis(slice(k + 1)), system.times(system.preconditioned(basis(k))));
       hessenberg(slice(k + 2), k) = next.parts;
       basis(k + 1) = next.direction;
-      eval(basis, hessenberg);
     }
     const Array is_finite = all(isfinite(hessenberg));
-    const Array shares =
-        linalg::lstsq(where(is_finite, hessenberg, 0), pad(expand_dims(size, 0), 0, steps), 0).x;
+    const Array inverse =
+        linalg::pinv(where(is_finite, hessenberg, 0), {.relative = finfo(dtype).eps / 2});
+    const Array shares = size * inverse(slice(), 0);
     system.x = system.x + system.preconditioned(claret::matmul(shares, basis(slice(steps))));
     system.r = system.b - system.times(system.x);
     return is_finite && any(shares);
-  });
+  };
+  return system.solve({}, cycle, false);
 }
 
 } // namespace claret::sparse
