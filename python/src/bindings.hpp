@@ -13,6 +13,8 @@ void bind_runtime(nb::module_& module);
 ArrayClass bind_array(nb::module_& module);
 void bind_ufuncs(nb::module_& module, ArrayClass& array);
 void bind_operators(ArrayClass& array);
+/// Lets a call of a ufunc with just its operands go straight to the library.
+void speed_up_ufuncs(nb::handle type);
 void bind_indexing(nb::module_& module, ArrayClass& array);
 void bind_creation(nb::module_& module);
 void bind_manipulation(nb::module_& module, ArrayClass& array);

@@ -1,7 +1,9 @@
-// Python's operators, and basic indexing. A program spends most of its calls here, so each also
-// fills its slot of the type, which spares the search for a method and the parsing of arguments.
+// Python's operators, basic indexing and calls of ufuncs. A program spends most of its calls here,
+// so each also fills its slot of the type, which spares the search for a method and the parsing of
+// arguments.
 
 #include "bindings.hpp"
+#include "guards.hpp"
 
 #include <array>
 #include <utility>
@@ -75,6 +77,10 @@ PyObject* guarded(const Body& body) noexcept try {
 
 /// Claret's own array, or an exact float or int, none of which has any say in how an operator
 /// works.
+bool is_plain_operand(PyObject* object) {
+  return PyFloat_CheckExact(object) || PyLong_CheckExact(object) || as_own_array(object) != nullptr;
+}
+
 std::optional<Operand> plain_operand(PyObject* object) {
   if (PyFloat_CheckExact(object)) return PyFloat_AS_DOUBLE(object);
   if (const Array* array = as_own_array(object)) return *array;
@@ -85,30 +91,46 @@ std::optional<Operand> plain_operand(PyObject* object) {
 struct Arithmetic {
   const char* stem;
   const char* ufunc;
-  /// Null for a slot that takes three arguments.
+  /// They are null for the slots that take three arguments.
   binaryfunc PyNumberMethods::*slot;
+  binaryfunc PyNumberMethods::*in_place_slot;
 };
 
 constexpr std::array arithmetic{
-    Arithmetic{"add", "add", &PyNumberMethods::nb_add},
-    Arithmetic{"sub", "subtract", &PyNumberMethods::nb_subtract},
-    Arithmetic{"mul", "multiply", &PyNumberMethods::nb_multiply},
-    Arithmetic{"truediv", "divide", &PyNumberMethods::nb_true_divide},
-    Arithmetic{"floordiv", "floor_divide", &PyNumberMethods::nb_floor_divide},
-    Arithmetic{"mod", "remainder", &PyNumberMethods::nb_remainder},
-    Arithmetic{"pow", "pow", nullptr},
-    Arithmetic{"and", "bitwise_and", &PyNumberMethods::nb_and},
-    Arithmetic{"or", "bitwise_or", &PyNumberMethods::nb_or},
-    Arithmetic{"xor", "bitwise_xor", &PyNumberMethods::nb_xor},
-    Arithmetic{"lshift", "bitwise_left_shift", &PyNumberMethods::nb_lshift},
-    Arithmetic{"rshift", "bitwise_right_shift", &PyNumberMethods::nb_rshift},
+    Arithmetic{"add", "add", &PyNumberMethods::nb_add, &PyNumberMethods::nb_inplace_add},
+    Arithmetic{"sub", "subtract", &PyNumberMethods::nb_subtract,
+               &PyNumberMethods::nb_inplace_subtract},
+    Arithmetic{"mul", "multiply", &PyNumberMethods::nb_multiply,
+               &PyNumberMethods::nb_inplace_multiply},
+    Arithmetic{"truediv", "divide", &PyNumberMethods::nb_true_divide,
+               &PyNumberMethods::nb_inplace_true_divide},
+    Arithmetic{"floordiv", "floor_divide", &PyNumberMethods::nb_floor_divide,
+               &PyNumberMethods::nb_inplace_floor_divide},
+    Arithmetic{"mod", "remainder", &PyNumberMethods::nb_remainder,
+               &PyNumberMethods::nb_inplace_remainder},
+    Arithmetic{"pow", "pow", nullptr, nullptr},
+    Arithmetic{"and", "bitwise_and", &PyNumberMethods::nb_and, &PyNumberMethods::nb_inplace_and},
+    Arithmetic{"or", "bitwise_or", &PyNumberMethods::nb_or, &PyNumberMethods::nb_inplace_or},
+    Arithmetic{"xor", "bitwise_xor", &PyNumberMethods::nb_xor, &PyNumberMethods::nb_inplace_xor},
+    Arithmetic{"lshift", "bitwise_left_shift", &PyNumberMethods::nb_lshift,
+               &PyNumberMethods::nb_inplace_lshift},
+    Arithmetic{"rshift", "bitwise_right_shift", &PyNumberMethods::nb_rshift,
+               &PyNumberMethods::nb_inplace_rshift},
+};
+
+constexpr std::size_t row_of_power = 6;
+static_assert(arithmetic[row_of_power].slot == nullptr);
+
+/// In the order of Py_LT and its like.
+constexpr std::array comparisons{
+    std::pair{"__lt__", "less"},    std::pair{"__le__", "less_equal"},
+    std::pair{"__eq__", "equal"},   std::pair{"__ne__", "not_equal"},
+    std::pair{"__gt__", "greater"}, std::pair{"__ge__", "greater_equal"},
 };
 
 /// Python calls one slot for both the plain and the reflected form.
-template <std::size_t Row>
-PyObject* arithmetic_slot(PyObject* left, PyObject* right) {
+PyObject* binary_slot(const Ufunc& ufunc, PyObject* left, PyObject* right) {
   return guarded([&] {
-    static const Ufunc ufunc(arithmetic[Row].ufunc);
     if (auto first = plain_operand(left), second = plain_operand(right); first && second) {
       std::array operands{*std::move(first), *std::move(second)};
       return as_result(ufunc(operands));
@@ -118,15 +140,60 @@ PyObject* arithmetic_slot(PyObject* left, PyObject* right) {
   });
 }
 
+template <std::size_t Row>
+PyObject* arithmetic_slot(PyObject* left, PyObject* right) {
+  static const Ufunc ufunc(arithmetic[Row].ufunc);
+  return binary_slot(ufunc, left, right);
+}
+
+template <std::size_t Row>
+PyObject* in_place_slot(PyObject* self, PyObject* other) {
+  return guarded([&] {
+    static const Ufunc ufunc(arithmetic[Row].ufunc);
+    const Array* const array = as_own_array(self);
+    std::optional<Operand> second = plain_operand(other);
+    if (array == nullptr || !second || cr::is_scalar(*array))
+      return apply_operator(ufunc, Form::InPlace, self, other);
+    std::array operands{Operand(*array), *std::move(second)};
+    ufunc(operands, {.out = *array});
+    return nb::borrow(self);
+  });
+}
+
+PyObject* power_slot(PyObject* base, PyObject* exponent, PyObject* modulus) {
+  return modulus == Py_None ? arithmetic_slot<row_of_power>(base, exponent)
+                            : Py_NewRef(Py_NotImplemented);
+}
+
+PyObject* comparison_slot(PyObject* self, PyObject* other, int which) {
+  static const auto ufuncs = std::apply(
+      [](const auto&... rows) { return std::array{Ufunc(rows.second)...}; }, comparisons);
+  return binary_slot(ufuncs[static_cast<std::size_t>(which)], self, other);
+}
+
 const Array& array_in(PyObject* self) {
   if (const Array* array = as_own_array(self)) return *array;
   const Array* const array = as_array(self);
-  if (array == nullptr) throw cr::TypeError("index: the array has not been initialised");
+  if (array == nullptr) throw cr::TypeError("Array: it has not been initialised");
   return *array;
 }
 
 PyObject* subscript_slot(PyObject* self, PyObject* key) {
   return guarded([&] { return to_python(get_item(array_in(self), key)); });
+}
+
+template <Array (*Function)(Array)>
+PyObject* unary_slot(PyObject* self) {
+  return guarded([&] { return as_result(Function(array_in(self))); });
+}
+
+int assignment_slot(PyObject* self, PyObject* key, PyObject* value) noexcept try {
+  if (value == nullptr) throw cr::TypeError("del: an array's items cannot be deleted");
+  set_item(array_in(self), key, value);
+  return 0;
+} catch (...) {
+  raise_current_exception();
+  return -1;
 }
 
 void def_operator(ArrayClass& array, const std::string& name, const Ufunc& ufunc, Form form) {
@@ -145,14 +212,43 @@ void def_operator(ArrayClass& array, const std::string& name, const Ufunc& ufunc
 /// Defining a method resets its slot, so this comes after all definitions.
 template <std::size_t... Rows>
 void fill_slots(PyTypeObject& type, std::index_sequence<Rows...> /*rows*/) {
-  const std::array functions{&arithmetic_slot<Rows>...};
+  PyNumberMethods& number = *type.tp_as_number;
+  const std::array plain{&arithmetic_slot<Rows>...};
+  const std::array in_place{&in_place_slot<Rows>...};
   for (std::size_t row = 0; row < arithmetic.size(); ++row) {
-    if (arithmetic[row].slot != nullptr) type.tp_as_number->*arithmetic[row].slot = functions[row];
+    if (row == row_of_power) continue;
+    number.*arithmetic[row].slot = plain[row];
+    number.*arithmetic[row].in_place_slot = in_place[row];
   }
+  number.nb_power = power_slot;
+  number.nb_negative = unary_slot<cr::negative>;
+  number.nb_absolute = unary_slot<cr::abs>;
+  number.nb_invert = unary_slot<cr::bitwise_invert>;
+  type.tp_richcompare = comparison_slot;
   type.tp_as_mapping->mp_subscript = subscript_slot;
+  type.tp_as_mapping->mp_ass_subscript = assignment_slot;
 }
 
 } // namespace
+
+void speed_up_ufuncs(nb::handle type) {
+  static const ternaryfunc general = reinterpret_cast<PyTypeObject*>(type.ptr())->tp_call;
+  reinterpret_cast<PyTypeObject*>(type.ptr())->tp_call = [](PyObject* self, PyObject* arguments,
+                                                            PyObject* keywords) {
+    const std::span<PyObject* const> given = fields_of(arguments);
+    const auto is_array = [](PyObject* object) { return as_own_array(object) != nullptr; };
+    const Ufunc& ufunc = *nb::inst_ptr<Ufunc>(self);
+    if (keywords != nullptr || !nb::inst_ready(self) || given.size() != ufunc.nin() ||
+        !std::ranges::all_of(given, is_plain_operand) || std::ranges::none_of(given, is_array) ||
+        given.size() > 2)
+      return general(self, arguments, keywords);
+    if (given.size() == 2) return binary_slot(ufunc, given[0], given[1]);
+    return guarded([&] {
+      std::array<Operand, 1> operands{*as_own_array(given[0])};
+      return as_result(ufunc(operands));
+    });
+  };
+}
 
 void bind_operators(ArrayClass& array) {
   for (const Arithmetic& row : arithmetic) {
@@ -161,14 +257,8 @@ void bind_operators(ArrayClass& array) {
     def_operator(array, "__r" + stem + "__", Ufunc(row.ufunc), Form::Reflected);
     def_operator(array, "__i" + stem + "__", Ufunc(row.ufunc), Form::InPlace);
   }
-  for (const auto& [name, function] : {std::pair{"__eq__", "equal"},
-                                       {"__ne__", "not_equal"},
-                                       {"__lt__", "less"},
-                                       {"__le__", "less_equal"},
-                                       {"__gt__", "greater"},
-                                       {"__ge__", "greater_equal"}}) {
+  for (const auto& [name, function] : comparisons)
     def_operator(array, name, Ufunc(function), Form::Plain);
-  }
   array.attr("__hash__") = nb::none();
   for (const auto& [name, function] : {std::pair{"__neg__", &cr::negative},
                                        {"__pos__", &cr::positive},

@@ -124,6 +124,7 @@ void bind_ufuncs(nb::module_& module, ArrayClass& array) {
       .def("__reduce__", &Ufunc::name)
       .def("__repr__",
            [](const Ufunc& self) { return nb::str("<claret.ufunc '{}'>").format(self.name()); });
+  speed_up_ufuncs(nb::type<Ufunc>());
   for (const Ufunc& ufunc : cr::ufuncs()) {
     const nb::object object = nb::cast(ufunc);
     object.attr("__name__") = ufunc.name();

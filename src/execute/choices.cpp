@@ -42,29 +42,26 @@ bool has_same_buffers(const KnownChoice& choice, const HeldRun& held,
 
 } // namespace
 
-Choices::Choices(KernelCache& kernels, const plan::Traits& traits)
-    : kernels_(kernels), traits_(traits), credit_(passes::most_credit) {}
-
-const KnownChoice* Choices::find(const HeldRun& run, std::vector<HeldBuffer*>& numbered) {
+const KnownChoice& Choices::find(const HeldRun& run, std::vector<HeldBuffer*>& numbered) {
   const auto found = std::ranges::find_if(known_, [&](const KnownChoice& choice) {
     return has_same_work(choice, run) && (!choice.pass || has_same_buffers(choice, run, numbered));
   });
   if (found != known_.end()) {
     known_.splice(known_.begin(), known_, found);
   } else {
-    if (!can_afford_one(run)) return nullptr;
-    known_.push_front(make(run, numbered));
+    known_.push_front(open_for(run));
     if (known_.size() > passes::choices_kept) known_.pop_back();
   }
-  credit_ += known_.front().time_alone;
-  return &known_.front();
+  KnownChoice& choice = known_.front();
+  if (choice.is_open() && (choice.wait -= choice.time_alone) <= 0) make(choice, run, numbered);
+  return choice;
 }
 
 const KnownChoice* Choices::latest_for(const Command& command) const {
   const KnownChoice* latest = nullptr;
   for (const KnownChoice& choice : known_) {
     const auto is_it = [&](const Command& other) { return is_same_work(command, other); };
-    if (choice.is_prologue && !choice.pass) continue;
+    if (choice.is_open() || (choice.is_prologue && !choice.pass)) continue;
     if (std::ranges::none_of(std::span(choice.commands).first(choice.length), is_it)) continue;
     if (choice.is_for_loop) return &choice;
     if (latest == nullptr) latest = &choice;
@@ -72,38 +69,40 @@ const KnownChoice* Choices::latest_for(const Command& command) const {
   return latest;
 }
 
-bool Choices::can_afford_one(const HeldRun& run) {
-  for (std::size_t k = 0; k < std::min(run.size(), passes::most_launches); ++k) {
+KnownChoice Choices::open_for(const HeldRun& run) const {
+  KnownChoice choice;
+  // What comes before a loop has a pass of its own, so that all the loop's passes are alike.
+  const std::optional<HeldRun::Loop> loop = run.find_loop();
+  choice.is_prologue = loop && loop->start > 0;
+  choice.period = loop && loop->start == 0 ? loop->period : 0;
+  choice.is_for_loop = choice.period > 0 && run.size() > passes::most_launches;
+  choice.length =
+      std::min(choice.is_prologue ? loop.value().start : run.size(), passes::most_launches);
+  if (choice.period > 0) choice.length -= choice.length % choice.period;
+
+  for (std::size_t k = 0; k < (choice.is_for_loop ? choice.length : run.size()); ++k)
+    choice.commands.push_back(run[k].command);
+  for (std::size_t k = 0; k < choice.length; ++k) {
     for (const plan::Launch& launch : launches_of(run[k].command))
-      credit_ += stages::time_alone(launch, traits_);
+      choice.time_alone += stages::time_alone(launch, traits_);
   }
-  credit_ = std::min(credit_, passes::most_credit);
-  return credit_ > 0 || traits_.pass_tile > 0;
+  choice.wait = traits_.pass_tile > 0 ? choice.time_alone
+                                      : static_cast<double>(choice.length) * passes::choice_price;
+  return choice;
 }
 
-KnownChoice Choices::make(const HeldRun& held, std::vector<HeldBuffer*>& numbered) {
-  // What comes before a loop has a pass of its own, so that all the loop's passes are alike.
-  const std::optional<HeldRun::Loop> loop = held.find_loop();
-  const std::size_t period = loop && loop->start == 0 ? loop->period : 0;
-  std::size_t count =
-      std::min(loop && period == 0 ? loop->start : held.size(), passes::most_launches);
-  if (period > 0) count -= count % period;
-
-  stages::Run run = held.describe(count, numbered);
-  run.period = period;
-  credit_ -= static_cast<double>(count + 1) * passes::choice_price;
-  KnownChoice choice{stages::choose(run, traits_)};
-  choice.is_for_loop = period > 0 && held.size() > passes::most_launches;
-  choice.is_prologue = loop && period == 0;
-  for (std::size_t k = 0; k < (choice.is_for_loop ? choice.length : held.size()); ++k)
-    choice.commands.push_back(held[k].command);
-  if (!choice.pass) return choice;
-
-  run = held.describe(choice.length, numbered);
-  choice.is_needed = needed_after(run, choice.length);
-  for (stages::Member& member : run.members) choice.buffers.push_back(std::move(member.buffers));
-  choice.kernel = kernels_.kernel_for(*choice.pass);
-  return choice;
+void Choices::make(KnownChoice& choice, const HeldRun& held, std::vector<HeldBuffer*>& numbered) {
+  stages::Run run = held.describe(choice.length, numbered);
+  run.period = choice.period;
+  stages::Choice made = stages::choose(run, traits_);
+  if (made.pass) {
+    choice.kernel = kernels_.kernel_for(*made.pass);
+    run = held.describe(made.length, numbered);
+    choice.is_needed = needed_after(run, made.length);
+    for (stages::Member& member : run.members) choice.buffers.push_back(std::move(member.buffers));
+  }
+  if (choice.is_for_loop) choice.commands.resize(made.length);
+  static_cast<stages::Choice&>(choice) = std::move(made);
 }
 
 } // namespace claret::execute

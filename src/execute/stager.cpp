@@ -86,16 +86,25 @@ void Stager::enqueue_held(bool goes_on) {
 }
 
 void Stager::advance() {
-  const KnownChoice* const choice = run_.size() > 1 ? choices_.find(run_, numbered_) : nullptr;
-  const std::size_t length =
-      choice != nullptr ? choice->length : std::min(run_.size(), tuning::passes::most_launches);
-  if (choice != nullptr && choice->pass) {
-    fruitless_ = rest_ = 0;
-    if (is_ready(*choice) && try_pass(*choice)) return run_.drop(length);
-  } else if (choice == nullptr || !choice->is_prologue) {
-    note_fruitless(length);
+  if (run_.size() == 1) {
+    note_fruitless(1);
+    return enqueue_one_by_one(1);
   }
+  const KnownChoice& choice = choices_.find(run_, numbered_);
+  // A long run that is no loop will hardly come again.
+  const bool is_promising =
+      choice.is_prologue ||
+      (choice.is_open() && (choice.period > 0 || run_.size() <= tuning::passes::most_launches));
+  if (choice.pass) {
+    fruitless_ = rest_ = 0;
+    if (is_ready(choice) && try_pass(choice)) return run_.drop(choice.length);
+  } else if (!is_promising) {
+    note_fruitless(choice.length);
+  }
+  enqueue_one_by_one(choice.length);
+}
 
+void Stager::enqueue_one_by_one(std::size_t length) {
   bring_home();
   std::vector<runtime::Buffer*> buffers;
   std::size_t done = 0;

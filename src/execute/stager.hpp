@@ -28,6 +28,7 @@ private:
   /// Enqueues all the launches, unless the run `goes_on`, when it takes just the first few.
   void enqueue_held(bool goes_on);
   void advance();
+  void enqueue_one_by_one(std::size_t length);
   bool is_ready(const KnownChoice& choice);
   bool try_pass(const KnownChoice& choice);
   runtime::BufferPtr allocate_apart(std::int64_t bytes);

@@ -31,19 +31,12 @@ void Edge::attach(Node& owner, NodePtr node, const core::Layout& layout, Type ty
   owner_ = &owner;
 }
 
-void Edge::detach() {
-  if (!value_.node) return;
+void Edge::leave_readers() {
   (previous_ != nullptr ? previous_->next_ : node().first_reader) = next_;
   if (next_ != nullptr) next_->previous_ = previous_;
   previous_ = next_ = nullptr;
   --node().readers;
   value_.node.reset();
-}
-
-bool Edge::reads_anywhere() const {
-  const NodeKind kind = owner_->kind;
-  return kind == NodeKind::Primitive ||
-         ((kind == NodeKind::Gather || kind == NodeKind::Update) && this == owner_->edges.data());
 }
 
 Node::Node(const char* call, NodeKind node_kind, Type item_type, const Shape& extents)

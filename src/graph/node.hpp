@@ -46,7 +46,9 @@ public:
   ~Edge() { detach(); }
 
   void attach(Node& owner, NodePtr node, const core::Layout& layout, Type type);
-  void detach();
+  void detach() {
+    if (value_.node) leave_readers();
+  }
 
   const Value& value() const { return value_; }
   Node& node() const { return *value_.node; }
@@ -60,6 +62,8 @@ public:
   bool reads_anywhere() const;
 
 private:
+  void leave_readers();
+
   Node* owner_ = nullptr;
   Edge* previous_ = nullptr;
   Edge* next_ = nullptr;
@@ -234,6 +238,12 @@ struct Node : std::enable_shared_from_this<Node> {
   /// How many readers the writes to it have had to look at, in all.
   std::int64_t readers_searched = 0;
 };
+
+inline bool Edge::reads_anywhere() const {
+  const NodeKind kind = owner_->kind;
+  return kind == NodeKind::Primitive ||
+         ((kind == NodeKind::Gather || kind == NodeKind::Update) && this == owner_->edges.data());
+}
 
 /// References to a node other than those of pending nodes: arrays, and calls in progress.
 inline long holders(const NodePtr& node) {

@@ -47,7 +47,11 @@ void note_computed(const Progress& progress, const Lowering& lowering, Step& ste
         std::ranges::count(step.outputs, id, &Output::node) > 0) {
       continue;
     }
-    if (progress.retention[id] == Retention::Store) needs.push_back({id, Reason::State});
+    // A costly state is sure to be wanted again, even before its loop has shown itself.
+    const bool is_costly_state =
+        progress.dag[id].facts.is_state && is_too_costly_to_repeat(progress.dag, id);
+    if (progress.retention[id] == Retention::Store || is_costly_state)
+      needs.push_back({id, Reason::State});
     step.computed.push_back(id);
   }
 }

@@ -96,9 +96,11 @@ Operand take_operand(Reader& reader, const Dag& dag) {
 } // namespace
 
 std::size_t Trace::Hash::operator()(const Trace& trace) const {
-  std::size_t hash =
-      std::hash<std::string_view>()({reinterpret_cast<const char*>(trace.words.data()),
-                                     trace.words.size() * sizeof(std::int64_t)});
+  // A hash of bytes is one long chain of multiplications, where these sums take a cycle for a word.
+  std::uint64_t sum = 0;
+  std::uint64_t weighted = 0;
+  for (const std::int64_t word : trace.words) weighted += sum += static_cast<std::uint64_t>(word);
+  auto hash = static_cast<std::size_t>(sum ^ std::rotl(weighted, 29));
   for (const core::SnippetPtr& snippet : trace.snippets) hash = hash * 31 + snippet->hash;
   return hash;
 }

@@ -341,10 +341,9 @@ inline constexpr int most_misses = 2;
 /// Smaller arrays are left to batches.
 inline constexpr std::int64_t least_items = 2048;
 
-/// A choice takes about a twentieth of this time for each launch that it looks at. Launches must
-/// have run for that long first, though a few choices are made on credit.
-inline constexpr double choice_price = 250;
-inline constexpr double most_credit = 8 * most_launches * choice_price;
+/// A choice takes about a tenth of this time for each launch that it looks at. Those launches must
+/// have run for this long first.
+inline constexpr double choice_price = 100;
 inline constexpr std::size_t choices_kept = 32;
 /// After this many runs that gained nothing, launches are not held for a while. Each further one
 /// makes that longer, up to this many launches.

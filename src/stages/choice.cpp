@@ -47,7 +47,6 @@ public:
     if (best.pass) return best;
     // The members after one that has no place in the chain may make a chain of their own.
     best.length = std::min(chain.marks.size() + (chain.marks.empty() ? 1 : 0), run_.members.size());
-    best.time_alone = times_[best.length];
     return best;
   }
 

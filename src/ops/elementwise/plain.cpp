@@ -30,9 +30,8 @@ std::optional<Array> apply_plain_op(const char* name, Op op, std::span<Operand> 
       array_in(array_in(operands.front()) != nullptr ? operands.front() : operands.back());
   if (model == nullptr || (model->dtype != float32 && model->dtype != float64)) [[unlikely]]
     return std::nullopt;
-  const DType dtype = model->dtype;
-  const Type type = dtype.scalar_type();
-  if (info.rule > core::TypeRule::Quotient || info.arity > 2 || op == Op::pow || op == Op::jn ||
+  const Type type = model->dtype.scalar_type();
+  if (info.rule > core::TypeRule::Test || info.arity > 2 || op == Op::pow || op == Op::jn ||
       op == Op::yn || info.spelling(type).empty()) [[unlikely]]
     return std::nullopt;
 
@@ -42,8 +41,9 @@ std::optional<Array> apply_plain_op(const char* name, Op op, std::span<Operand> 
       model->layout.size() == 0) [[unlikely]]
     return std::nullopt;
   auto node = core::make_recycled<graph::Node>(core::Caller::name_or(name), graph::NodeKind::Apply,
-                                               type, model->layout.shape);
+                                               info.result_type(type), model->layout.shape);
   node->op = op;
+  if (node->type == Type::Bool) node->range = {0, 1};
   for (std::size_t side = 0; side < operands.size(); ++side) {
     if (auto* array = std::get_if<Array>(&Access::value(operands[side]))) {
       // The handle is dropped, so that a temporary does not look alive.
@@ -56,6 +56,7 @@ std::optional<Array> apply_plain_op(const char* name, Op op, std::span<Operand> 
   }
   execute::enforce_graph_limits(*engine, node);
   core::Layout layout = core::Layout::dense(node->shape);
+  const DType dtype(node->type);
   return new_array(engine, std::move(node), std::move(layout), dtype);
 }
 

@@ -128,7 +128,8 @@ void on_host(const char* routine, runtime::Stream& stream, const Product& p) {
                                  a.items<T>(), b.items<T>(), c.items<T>()};
   const double terms = static_cast<double>(p.c.size) * p.k;
   // A wait would take as long as a small product, and keep the host from working ahead. The
-  // mappings last until it has run, since the commands that end them are enqueued behind it.
+  // mappings last until it has run, since the commands that end them are enqueued behind it. A
+  // native kernel could be given the three buffers instead, but with PoCL 3.1 that corrupts memory.
   if (terms < tuning::products::least_parallel_terms) return stream.call_in_order(product, terms);
   stream.finish();
   product.multiply(p.m, p.n, p.k);
