@@ -14,7 +14,18 @@ import numpy as np
 
 import claret as cr
 
-from . import costs, first, gradients, libraries, linalg, primitives, programs, science, workloads
+from . import (
+    costs,
+    first,
+    gradients,
+    libraries,
+    linalg,
+    primitives,
+    programs,
+    science,
+    stencils,
+    workloads,
+)
 from .libraries import Library
 from .measure import Result, measure
 from .report import Report, columns
@@ -28,7 +39,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         help="rows such as softmax or uint8/madd, families such as uint8, or "
         "the groups fused, other, programs, primitives, linalg, science, sweep, transfers, costs "
-        "and dask; all but dask by default. Or first or gradients, and perhaps some of their "
+        "and dask; all but dask by default. Or first, gradients or stencils, and perhaps some of their "
         "rows",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
@@ -77,9 +88,7 @@ def time_first_runs(arguments: argparse.Namespace, on_gpu: bool) -> None:
             times = [row.cold_ms, row.first_ms, row.second_ms, *row.peers_ms.values()]
             print(columns([row.name, *(f"{ms:.1f}" for ms in times)]), flush=True)
     print("", *bench.runs.summary(), sep="\n")
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    (arguments.out / "first.json").write_text(json.dumps(asdict(bench.runs), indent=1) + "\n")
-    print(f"Wrote {arguments.out / 'first.json'}")
+    write_json(arguments.out / "first.json", asdict(bench.runs))
 
 
 def time_gradients(arguments: argparse.Namespace, on_gpu: bool) -> None:
@@ -98,16 +107,41 @@ def time_gradients(arguments: argparse.Namespace, on_gpu: bool) -> None:
     print("", *gradients.summary(list(rows.values())), sep="\n")
     if "long" in chosen:
         print(gradients.long_run(arguments.scale))
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    (arguments.out / "gradients.json").write_text(json.dumps(rows, indent=1) + "\n")
-    print(f"Wrote {arguments.out / 'gradients.json'}")
+    write_json(arguments.out / "gradients.json", rows)
+
+
+def time_stencils(arguments: argparse.Namespace, on_gpu: bool) -> None:
+    loops = stencils.loops(on_gpu, arguments.scale)
+    names = [*loops, "until"]
+    chosen = arguments.rows[1:] or names
+    if unknown := set(chosen) - set(names):
+        sys.exit(f"bench: no stencil is named {min(unknown)}; there are: {' '.join(names)}")
+    has_numba = importlib.util.find_spec("numba") is not None
+    with_numba = has_numba and not on_gpu and arguments.peers != "none"
+    print(f"{cr.default_device().name}\nMedian milliseconds of a step.\n")
+    print(
+        columns(["", "plain", "compiled", "separate", "memory", "Numba" * with_numba]), flush=True
+    )
+    rows = {}
+    for name in filter(loops.__contains__, chosen):
+        rows[name] = stencils.measure(loops[name], with_numba, arguments.seconds)
+        print(columns([name, *(f"{ms:.3g}" for ms in rows[name].values())]), flush=True)
+    if "until" in chosen:
+        print("", stencils.looks(arguments.seconds, arguments.scale), sep="\n")
+    write_json(arguments.out / "stencils.json", rows)
+
+
+def write_json(path: Path, content: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content, indent=1) + "\n")
+    print(f"Wrote {path}")
 
 
 def main() -> None:
     arguments = parse_arguments()
     device = cr.default_queue().device
     on_gpu = device.type != "cpu"
-    apart = {"first": time_first_runs, "gradients": time_gradients}
+    apart = {"first": time_first_runs, "gradients": time_gradients, "stencils": time_stencils}
     if arguments.rows and arguments.rows[0] in apart:
         apart[arguments.rows[0]](arguments, on_gpu)
         return

@@ -339,7 +339,7 @@ inline constexpr double least_gain = 1.25;
 inline constexpr double least_further_gain = 1.03;
 inline constexpr int most_misses = 2;
 /// Smaller arrays are left to batches.
-inline constexpr std::int64_t least_items = 2048;
+inline constexpr std::int64_t least_items = 1024;
 
 /// A choice takes about a tenth of this time for each launch that it looks at. Those launches must
 /// have run for this long first.

@@ -50,6 +50,15 @@ def test_gradients_are_checked_and_timed(tmp_path):
     assert list(rows["swarm"]) == ["forward", "plain", "compiled"]
 
 
+@needs_doubles
+def test_stencils_are_checked_and_timed(tmp_path):
+    run = bench("stencils", "acoustics", "until", "--peers=none", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr
+    assert "repeat_until" in run.stdout
+    rows = json.loads((tmp_path / "stencils.json").read_text())
+    assert list(rows["acoustics"]) == ["plain", "compiled", "separate", "memory"]
+
+
 def test_chunks_of_both_kinds_are_timed_on_a_cluster(tmp_path):
     run = bench("dask", "--peers=none", "--out", tmp_path)
     assert run.returncode == 0, run.stderr
