@@ -179,10 +179,12 @@ public:
     return static_cast<bool>(nb::bool_(condition));
   }
 
-  Round rehearse(const Changes& changes) override {
-    auto [next, is_done] =
-        nb::cast<std::pair<std::vector<Array>, Array>>(own_.attr("rehearse")(listed(changes)));
-    return {std::move(next), std::move(is_done)};
+  std::vector<Array> rehearse_step(const Changes& changes) override {
+    return nb::cast<std::vector<Array>>(own_.attr("rehearse_step")(listed(changes)));
+  }
+
+  Array rehearse_condition(const Changes& changes) override {
+    return nb::cast<Array>(own_.attr("rehearse_condition")(listed(changes)));
   }
 
 private:
@@ -238,6 +240,7 @@ void bind_compile(nb::module_& module) {
           "weak"_a, "dtype"_a.none())
       .def("_fix", [](const Variable& self) { std::ignore = self.scalar().real(); });
   module.def("_is_recording", cr::compiling::is_recording);
+  module.def("_is_picked", cr::compiling::is_picked);
   module.def("_without_recording",
              [](nb::handle action) { cr::compiling::without_recording([&] { action(); }); });
 

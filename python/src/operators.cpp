@@ -188,7 +188,7 @@ PyObject* unary_slot(PyObject* self) {
 }
 
 int assignment_slot(PyObject* self, PyObject* key, PyObject* value) noexcept try {
-  if (value == nullptr) throw cr::TypeError("del: an array's items cannot be deleted");
+  if (value == nullptr) throw cr::ValueError("del: an array's items cannot be deleted");
   set_item(array_in(self), key, value);
   return 0;
 } catch (...) {

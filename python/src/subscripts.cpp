@@ -79,9 +79,10 @@ bool names_one_item(const Array& a, const std::vector<cr::Index>& indices) {
          });
 }
 
-/// `a[scalar]` is a view, as in NumPy. So where the only arrays in a key are integer scalars, and
-/// axes remain, this reads those integers.
-std::optional<std::vector<cr::Index>> with_scalars_read(const Array& a, PyObject* key) {
+/// `a[scalar]` is a view, as in NumPy. This gives it if the only arrays in a key are integer
+/// scalars, and axes remain. It reads those integers, unless a compiled function can do without
+/// them.
+std::optional<Array> view_at_scalars(const Array& a, PyObject* key) {
   std::vector<cr::Index> indices;
   std::vector<std::pair<std::size_t, nb::handle>> scalars;
   for (const nb::handle entry : entries_of(key)) {
@@ -95,8 +96,12 @@ std::optional<std::vector<cr::Index>> with_scalars_read(const Array& a, PyObject
     indices.push_back(index.value_or(cr::Int(0)));
   }
   if (names_one_item(a, indices)) return std::nullopt;
+  if (cr::compiling::is_recording() && a.size() > 0) {
+    if (auto view = cr::compiling::picked_view(a, to_indices(a, key), a.index(indices)))
+      return view;
+  }
   for (const auto& [place, entry] : scalars) indices[place] = Context{"index"}.to<cr::Int>(entry);
-  return indices;
+  return a.index(indices);
 }
 
 } // namespace
@@ -116,8 +121,8 @@ Array get_item(const Array& self, nb::handle key) {
   PyObject* const whole = key.ptr();
   std::optional<Array> view = basic_view(self, whole);
   if (!view) {
-    const auto indices = with_scalars_read(self, whole);
-    view = indices ? Array(self.index(*indices)) : Array(self.select(to_indices(self, key)));
+    view = view_at_scalars(self, whole);
+    if (!view) view = Array(self.select(to_indices(self, key)));
     if (cr::is_swapped(self)) cr::mark_as_swapped(*view);
   }
   Array items = std::move(*view);

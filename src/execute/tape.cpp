@@ -22,7 +22,11 @@ void Replay::begin(std::span<graph::Storage* const> inputs, std::span<const Scal
     if (check.loop) run_loop(check, variables);
     Faults faults = records_of(check.faults);
     const runtime::Uninterrupted uninterrupted;
-    raise_faults(engine_.stream(), faults);
+    if (unseen_ != nullptr) {
+      unseen_->insert(unseen_->end(), faults.begin(), faults.end());
+    } else {
+      raise_faults(engine_.stream(), faults);
+    }
   }
 }
 

@@ -87,7 +87,9 @@ struct Tape {
 /// One run of a tape. It must live under the engine's lock.
 class Replay {
 public:
-  Replay(Engine& engine, Tape& tape) : engine_(engine), tape_(tape) {}
+  /// If there is a list of `unseen` faults, the checks add their records to it and do not wait.
+  Replay(Engine& engine, Tape& tape, Faults* unseen = nullptr)
+      : engine_(engine), tape_(tape), unseen_(unseen) {}
 
   /// Does all that can fail for a number that does not fit, a lack of memory or a check, and
   /// changes no input. None of those may be on loan.
@@ -107,6 +109,7 @@ private:
 
   Engine& engine_;
   Tape& tape_;
+  Faults* unseen_;
   std::span<graph::Storage* const> inputs_;
   std::size_t position_ = 0;
   /// The fault records of the inputs, which pass to all the results.

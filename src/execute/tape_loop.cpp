@@ -16,12 +16,32 @@ namespace {
 
 constexpr const char* loop_name = "repeat_until";
 
+/// Whether a command might never end, or go astray, on items that the loop would not have given it.
+bool needs_right_items(const Tape::Entry& entry) {
+  const plan::Command& command = *entry.command.what;
+  if (const auto* const call = std::get_if<plan::LibraryCall>(&command))
+    return call->is_users_kernel;
+  if (const auto* const launch = std::get_if<plan::HandwrittenLaunch>(&command)) {
+    const std::optional<core::Combiner>& op = launch->spec.op;
+    return (op && op->snippet && op->snippet->loops) ||
+           std::ranges::any_of(launch->maps, codegen::has_open_loops, &plan::Launch::spec);
+  }
+  return entry.command.kernel != nullptr && entry.command.kernel->has_open_loops;
+}
+
+bool may_run_in_vain(const Tape& step) {
+  return std::ranges::none_of(step.entries, needs_right_items) &&
+         std::ranges::none_of(step.checks,
+                              [](const Tape::Check& check) { return check.loop != nullptr; });
+}
+
+/// It works on copies of what the step writes. So the step's checks can wait for the next look.
 class TapeStepper final : public Stepper {
 public:
   TapeStepper(Engine& engine, TapeLoop& loop, std::span<const runtime::BufferPtr> inputs,
               std::span<const Scalar> variables)
       : engine_(engine), loop_(loop), given_(inputs), variables_(variables),
-        storages_(inputs.size()), saved_(inputs.size()) {
+        runs_ahead_(may_run_in_vain(loop.step)), storages_(inputs.size()), saved_(inputs.size()) {
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       storages_[k].value = loop.node_for(k, inputs[k]);
       if (!inputs[k]->aligned) storages_[k].value = copy_of(k);
@@ -31,31 +51,36 @@ public:
     leave_given_buffers();
   }
 
-  std::int64_t bytes_of_state() const {
+  double look_cost() const {
     std::int64_t bytes = 0;
     for (const std::size_t k : written_) bytes += storages_[k].value->bytes();
-    return bytes;
+    return runs_ahead_ ? steps_per_look(loop_.step.entries.size(), bytes, engine_.traits()) : 0;
   }
 
   std::vector<NodePtr> results() {
+    raise_faults(engine_.stream(), unseen_);
     std::vector<NodePtr> nodes;
     nodes.reserve(written_.size());
-    for (const std::size_t k : written_)
-      raise_faults(engine_, *nodes.emplace_back(storages_[k].value));
+    for (const std::size_t k : written_) nodes.push_back(storages_[k].value);
     return nodes;
   }
 
   void step() override {
-    Replay replay(engine_, loop_.step);
+    Replay replay(engine_, loop_.step, runs_ahead_ ? &unseen_ : nullptr);
     replay.begin(pointers_, variables_);
     replay.finish();
+    for (const std::size_t k : written_) {
+      Node& node = *storages_[k].value;
+      std::ranges::move(std::exchange(node.faults, {}), std::back_inserter(unseen_));
+      node.unchecked = false;
+    }
     leave_given_buffers();
   }
 
   std::int64_t tally() override {
     std::int64_t number = 0;
-    Node& node = *storages_.front().value;
-    raise_faults(engine_, node);
+    const Node& node = *storages_.front().value;
+    raise_faults(engine_.stream(), unseen_);
     const runtime::Blocking blocking;
     runtime::wait(engine_.stream().transfers().download(
         node.buffer->memory, 0, std::as_writable_bytes(std::span(&number, 1))));
@@ -68,6 +93,7 @@ public:
   }
 
   void restore() override {
+    unseen_.clear();
     for (const std::size_t k : written_) storages_[k].value = std::move(saved_[k]);
   }
 
@@ -77,10 +103,7 @@ private:
     runtime::BufferPtr copy = allocate_scratch(engine_, node.bytes(), loop_name);
     const plan::Memory all{.bytes = node.bytes()};
     execute::run(engine_, loop_name, plan::Copy{all, all}, {node.buffer.get(), copy.get()});
-    NodePtr twin = loop_.node_for(input, std::move(copy));
-    twin->faults = node.faults;
-    twin->unchecked = node.unchecked;
-    return twin;
+    return loop_.node_for(input, std::move(copy));
   }
 
   /// A step writes in place, and may have given a written input the value of one that it only
@@ -96,6 +119,8 @@ private:
   TapeLoop& loop_;
   std::span<const runtime::BufferPtr> given_;
   std::span<const Scalar> variables_;
+  bool runs_ahead_;
+  Faults unseen_;
   std::vector<graph::Storage> storages_;
   std::vector<graph::Storage*> pointers_;
   std::vector<std::size_t> written_;
@@ -114,12 +139,7 @@ NodePtr TapeLoop::node_for(std::size_t input, runtime::BufferPtr buffer) const {
 std::vector<NodePtr> TapeLoop::run(Engine& engine, std::span<const runtime::BufferPtr> inputs,
                                    std::span<const Scalar> variables) {
   TapeStepper stepper(engine, *this, inputs, variables);
-  // A step that has a check waits anyway.
-  const double look_cost =
-      step.checks.empty()
-          ? steps_per_look(step.entries.size(), stepper.bytes_of_state(), engine.traits())
-          : 0;
-  step_until_done(stepper, limit, look_cost);
+  step_until_done(stepper, limit, stepper.look_cost());
   return stepper.results();
 }
 

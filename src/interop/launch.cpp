@@ -198,7 +198,7 @@ cl::Event submit(detail::Engine& engine, PreparedLaunch launch,
                                               std::span<const std::byte> bytes) {
     kept.enqueue(memory, bytes, nullptr);
   };
-  const auto command = std::make_shared<plan::Command>(plan::LibraryCall{name, {}, run});
+  const auto command = std::make_shared<plan::Command>(plan::LibraryCall{name, {}, run, true});
   engine.tape->add({.what = command.get(), .name = name, .owner = command}, {buffers, values},
                    std::move(blanks));
   if (engine.tape->description) engine.tape->description->add_kernel(name);

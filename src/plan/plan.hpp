@@ -56,6 +56,7 @@ struct LibraryCall {
   std::function<void(detail::Engine&, const char*, std::span<const cl_mem>,
                      std::span<const std::byte>)>
       run;
+  bool is_users_kernel = false;
 };
 
 using Command = std::variant<Launch, HandwrittenLaunch, JointLaunch, Copy, Zero, LibraryCall>;

@@ -149,9 +149,30 @@ private:
       return load_from(library_, fmt::format("{} + ({})", row_named(tap), place), of);
     };
     const std::vector<Expression> results = Body(out_, library_, part, width, read).write();
+    if (width > 1) look_ahead(part, width);
     for (std::size_t k = 0; k < results.size(); ++k)
       out_.line("{}", store_to(library_, fmt::format("to{} + (x - first)", k), results[k]));
     out_.close();
+  }
+
+  /// A stage uses memory in bursts of a plane, which are too short for the processor to foresee.
+  void look_ahead(const Stage& part, int width) {
+    const auto ask_for = [&](const std::string& pointer, Type type) {
+      out_.line("{};", library_.expand("look_ahead_T(a)", {type, width}, {&pointer, 1}));
+    };
+    std::map<std::pair<Id, Type>, const Tap*> foremost;
+    part.each_load([&](const Tap& tap, Type type) {
+      if (tap.field || tap.strides[2] != 1) return;
+      const Tap*& known = foremost[{tap.buffer, type}];
+      if (known == nullptr || tap.offset > known->offset) known = &tap;
+    });
+    for (const auto& [input, tap] : foremost) {
+      ask_for(
+          fmt::format("{} + ({})", name_of_input(input.first, input.second), place_of(*tap, true)),
+          input.second);
+    }
+    for (std::size_t k = 0; stage_.is_final && k < part.results.size(); ++k)
+      ask_for(fmt::format("to{} + (x - first)", k), pass_.fields[part.results[k].field].type);
   }
 
   Library& library_;

@@ -458,3 +458,38 @@ def test_a_method_of_a_class_with_slots():
     for instance in (first, second, first):
         instance.add(cr.ones(2, "f"))
     assert first.total.tolist() == second.total.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "r = m[k] * 2",
+        "m[k] += 1; r = m[:, j] + 0",
+        "row = m[k]; row[1:] *= 3; r = m + 0",
+        "row = m[k]; m += 1; r = row + 0",
+        "row, column = m[k], m[:, j]; row[:] = 7; column -= 1; r = row.copy()",
+        "m[k], m[j] = m[j], m[k]; r = m.sum()",
+        "flat = m[:, j].ravel(); flat += 1; m[k].ravel()[0] = -1; r = flat",
+        "row = m.reshape(2, 2, 4)[k % 2][j % 2]; row += 5; m[0] = 0; r = row * 1",
+        "row = m[k]; row[row > 5] = 0; m += 3; row[row > 5] += 1; r = m[k, j]",
+    ],
+)
+def test_a_view_may_be_at_an_index_on_the_device(statements):
+    scope = {}
+    exec(f"def f(m, v):\n k, j = v.argmax(), v.argmin()\n {statements}\n return r", scope)
+    compiled = cr.compile(scope["f"], strict=True)
+    for v in [0, 5, 2, 3], [9, 5, 2, 3], [1, 1, 1, 1]:
+        host = np.arange(16, dtype="i4").reshape(4, 4)
+        m = cr.asarray(host)
+        assert compiled(m, cr.array(v)).tolist() == scope["f"](host, np.array(v)).tolist()
+        assert m.tolist() == host.tolist()
+
+
+def test_such_a_view_is_checked_and_cannot_be_returned():
+    m, v = cr.ones((3, 4)), cr.array([0, 1, 5])
+    with pytest.raises(IndexError, match="5 is out of range"):
+        cr.compile(lambda m, v: (m[v.max()], m + 1)[1], strict=True)(m, v)
+    with pytest.raises(ValueError, match=r"a view at a computed index; copy\(\) it"):
+        cr.compile(lambda m, v: m[v.argmax()], strict=True)(m, v)
+    slope = cr.compile(lambda m, v: cr.grad(lambda x: (x * x).sum())(m[v.argmax()]), strict=True)
+    assert slope(m, v).tolist() == [2] * 4

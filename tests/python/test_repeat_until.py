@@ -133,6 +133,57 @@ def test_a_read_past_the_end_is_no_error_if_the_loop_has_ended():
     assert total == sum(range(23))
 
 
+def test_no_step_is_made_in_vain_if_it_might_never_end():
+    length = cr.Function("int n", "int steps", "for (; n != 1; ++steps) n = n % 2 ? 3*n+1 : n/2;")
+    step = cr.compile(lambda n, total: (n - 1, total + length(n)))
+    assert step.repeat_until(lambda n, _: n == 0, 100, counter(5), counter()) == (0, 15)
+
+
+@pytest.mark.parametrize("limit", [0, 1, 2, 3, 10, 99])
+def test_a_condition_that_writes_is_asked_as_often_as_in_the_plain_loop(limit):
+    calls = counter()
+
+    def done(x):
+        calls[...] += 1
+        return x > 20
+
+    cr.compile(lambda x: x + 1).repeat_until(done, limit, counter())
+    assert calls == min(limit, 22)
+
+
+def test_a_step_may_swap_its_buffers():
+    def shift(a, b, k):
+        b[1:] = a[:-1] + 1
+        return b, a, k + 1
+
+    def run(a, b):
+        return cr.compile(shift).repeat_until(lambda *state: state[2] == 7, 99, a, b, counter())
+
+    a, b = cr.zeros(9, "i4"), cr.zeros(9, "i4")
+    assert run(a, b)[0] is b
+    assert b.tolist() == [0, 1, 2, 3, 4, 5, 6, 7, 7]
+    with pytest.raises(ValueError, match="swaps its arguments"):
+        cr.compile(run, strict=True)(a, b)
+
+
+def test_a_counter_picks_rows():
+    def pivot(m, k):
+        row = abs(m[:, k] * (np.arange(len(m), like=m) >= k)).argmax()
+        m[k], m[row] = m[row].copy(), m[k].copy()
+        m[k] += 1
+        return m, k + 1
+
+    host = np.random.default_rng(0).integers(-99, 99, (30, 30), "i4")
+    loop = cr.compile(
+        lambda m: cr.compile(pivot).repeat_until(lambda _, k: k == 30, 99, m, counter() + 0),
+        strict=True,
+    )
+    got, _ = loop(cr.asarray(host))
+    np.testing.assert_array_equal(
+        got.get(), plain_loop(pivot, lambda _, k: k == 30, 99, host, np.int32(0))[0]
+    )
+
+
 def test_numbers_are_arguments_of_the_recording():
     step = cr.compile(lambda x, rate: (x * rate, rate))
 
@@ -143,6 +194,13 @@ def test_numbers_are_arguments_of_the_recording():
     assert decay(cr.array(1.0), 0.5, 0.01) == 0.5**7
     assert decay(cr.array(1.0), 0.25, 1e-4) == 0.25**7
     assert decay.recordings == 1
+
+
+def test_a_step_may_upload():
+    step = cr.compile(lambda x: x + np.array([1, 2]))
+    loop = cr.compile(lambda x: step.repeat_until(lambda x: x[0] > 8, 99, x), strict=True)
+    assert [loop(cr.array([k, 0])).tolist() for k in range(3)] == [[9, 18], [9, 16], [9, 14]]
+    assert loop.recordings == 1
 
 
 @dataclasses.dataclass
@@ -260,7 +318,7 @@ def test_ctrl_c_ends_a_loop_that_never_would():
     ("arguments", "error", "message"),
     [
         ((lambda x: x > 0, -1, 3), ValueError, "cannot make -1 calls"),
-        ((lambda x: x > 0, 2.5, 3), TypeError, "integer"),
+        ((lambda x: x > 0, 2.5, 3), TypeError, "takes a function and an integer"),
         ((lambda x: x > 0, 5, 3), ValueError, r"must have one item, not shape \(3,\)"),
         ((lambda x, y: x[0] > 0, 5, 3, 3), TypeError, "an entry for each of its 2 arguments"),
     ],

@@ -100,6 +100,14 @@ CLARET_API void without_recording(const std::function<void()>& action);
 /// Marks a call that no replay can repeat. `problem` goes on from "a compiled function".
 CLARET_API void cannot_replay(const char* name, const char* problem);
 
+/// While a function is rehearsed, a view of `base` at a key whose arrays are integer scalars, with
+/// no look at those. `like` is the view at any other integers. It gives nothing if it cannot do
+/// that.
+CLARET_API std::optional<Array> picked_view(const Array& base, std::vector<AnyIndex> key,
+                                            const Array& like);
+/// Whether an array is a part of such a view, which cannot outlive the rehearsal.
+CLARET_API bool is_picked(const Array& array);
+
 /// The number, as a constant unless it is a variable of the function that this thread is recording.
 CLARET_API Scalar as_current(const Scalar& number);
 /// The value that a number has in this recording, which may differ in later calls.
@@ -108,12 +116,6 @@ CLARET_API Scalar recorded_value(const Scalar& number);
 /// A loop with a condition, and its present state, in a form that a binding can give it.
 class CLARET_API Iteration {
 public:
-  /// The arrays of the state after a step, and the condition for that state.
-  struct Round {
-    std::vector<Array> arrays;
-    Array is_done;
-  };
-
   /// For each array of the state, what takes its place, if anything does.
   using Changes = std::vector<std::optional<Array>>;
 
@@ -129,9 +131,10 @@ public:
 
   /// Whether the step may be called once more than the loop asks for.
   virtual bool can_be_rehearsed() = 0;
-  /// Makes a step from the state with these changes, and leaves the present one as it is. It
-  /// must note an obstacle if the step changes anything but arrays.
-  virtual Round rehearse(const Changes& changes) = 0;
+  /// These two work on the state with these changes, and leave the present one as it is. They must
+  /// note an obstacle if anything but arrays is changed. The first returns the next state's arrays.
+  virtual std::vector<Array> rehearse_step(const Changes& changes) = 0;
+  virtual Array rehearse_condition(const Changes& changes) = 0;
 };
 
 CLARET_API void repeat_until(Iteration& iteration, Int limit);

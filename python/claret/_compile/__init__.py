@@ -89,6 +89,11 @@ class Compiled(Generic[_P, _R]):
         The result is that of the plain while loop. If `done` gives an array, and a step changes
         nothing but arrays, the host looks at it only now and then.
         """
+        if not callable(done) or not hasattr(limit, "__index__"):
+            raise TypeError(
+                "repeat_until: takes a function and an integer before the state, but got "
+                f"{type(done).__name__} and {type(limit).__name__}"
+            )
         loop = repeat_until if _core._is_recording() else _Loop(self._loops)
         return loop(self, done, operator.index(limit), state)
 

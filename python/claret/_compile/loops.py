@@ -74,13 +74,16 @@ class Iteration:
         self.result = self._step(*self._state)
         self._state = _following(self.result, self._state)
 
-    def rehearse(self, arrays: list[Array | None]) -> tuple[list[Array], Array]:
+    def rehearse_step(self, arrays: list[Array | None]) -> list[Array]:
         assert self._rehearsal is not None
         state = _replaced(self._state, iter(arrays))
-        following, is_done = self._rehearsal.call_for_loop(_round, self._step, self._done, state)
-        if not _differ_only_in_arrays(state, following) or not isinstance(is_done, Array):
+        following = _following(self._rehearsal.call_for_loop(self._step, *state), state)
+        if not _differ_only_in_arrays(state, following):
             self._rehearsal.abandon(Obstacle.cannot("loop on a step that changes more than arrays"))
-        return list(_arrays_in(following)), is_done
+        return list(_arrays_in(following))
+
+    def rehearse_condition(self, arrays: list[Array | None]) -> Any:
+        return _rehearsing.call_for_loop(self._done, *_replaced(self._state, iter(arrays)))
 
 
 def _following(result: Any, state: State) -> State:
@@ -91,11 +94,6 @@ def _following(result: Any, state: State) -> State:
             f"arguments, but it returns {len(following)}"
         )
     return following
-
-
-def _round(step: Callable[..., Any], done: Callable[..., Any], state: State) -> tuple[State, Any]:
-    following = _following(step(*state), state)
-    return following, done(*following)
 
 
 def repeat_until(

@@ -98,10 +98,10 @@ class Rehearsal:
             result, _ = _core._call_watched(watcher, lambda: function(*arguments))
             with self._watcher.paused():
                 for holder in places.holders:
-                    for _ in holder.effects():
-                        raise Obstacle.cannot(
-                            f"loop on a step that changes {holder.label or 'a global'}"
-                        )
+                    if any(holder.effects()):
+                        is_named = holder.label and not holder.label.startswith("arguments")
+                        what = holder.label if is_named else "a variable or a container"
+                        raise Obstacle.cannot(f"loop on a step that changes {what}")
             if watcher.obstacle is not None:
                 raise watcher.obstacle
         except Obstacle as obstacle:
@@ -145,3 +145,6 @@ class Rehearsal:
                 self.ending = self.writer.write(result, fed_back(result, given))
             except ValueError as error:
                 raise Obstacle(str(error)) from None
+            if any(map(_core._is_picked, self.writer.arrays)):
+                self.ending = None
+                raise Obstacle.cannot("return or keep a view at a computed index; copy() it")

@@ -102,6 +102,16 @@ void store_T(global M* p, T v) {
   ((global Unaligned*)p)->value = v;
 }
 
+// Asks for the vector that lies a page further on, which need not exist. OpenCL's own prefetch() is
+// only a hint, which a driver may drop.
+//@
+void look_ahead_T(global const M* p) {
+#if __clang_major__ >= 14 && defined(__SSE4_1__)
+  for (int line = 0; line < N * sizeof(M); line += 64)
+    __builtin_prefetch((global const char*)p + 4096 + line);
+#endif
+}
+
 // Bytes that came from outside may hold any value for true.
 //@ bool
 T read_T(global const M* p, X at) { return min(read_B(p, at), (T)1); }

@@ -55,13 +55,16 @@ public:
 
   bool can_be_rehearsed() override { return !step_.recordings.has_plain_calls(); }
 
-  Round rehearse(const Changes& changes) override {
-    const Flat next = after(changed(changes));
-    const std::variant<bool, Array> condition = condition_(next);
-    if (next.form != state.form || std::holds_alternative<bool>(condition) ||
+  std::vector<Array> rehearse_step(const Changes& changes) override {
+    Flat next = after(changed(changes));
+    if (next.form != state.form ||
         !std::ranges::equal(next.numbers, state.numbers, core::are_interchangeable))
       cannot_replay("repeat_until", "cannot loop on a step that changes anything but arrays");
-    return {next.arrays, std::get<Array>(condition)};
+    return std::move(next.arrays);
+  }
+
+  Array rehearse_condition(const Changes& changes) override {
+    return std::get<Array>(condition_(changed(changes)));
   }
 
   Flat state;

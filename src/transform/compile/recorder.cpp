@@ -79,7 +79,7 @@ std::vector<Array> RecorderState::log(ops::Request request) {
   if (obstacle && !stage_) return perform(*request.operation, std::move(request.operands));
   const char* const name = request.name;
   try {
-    std::vector<Array> results = add_entry(std::move(request));
+    std::vector<Array> results = picks.add_entry(std::move(request));
     for (const Array& result : results) use_engine(ops::state(result).engine);
     return results;
   } catch (const Error&) {
@@ -94,7 +94,7 @@ void RecorderState::log_upload(const Array& array) {
 }
 
 bool RecorderState::are_equal(const Array& a, const Array& b) {
-  return !obstacle && shows_equal(a, b);
+  return !obstacle && ReplayLogger::are_equal(a, b);
 }
 
 void RecorderState::note_obstacle(std::string problem) {

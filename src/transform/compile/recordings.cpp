@@ -170,6 +170,16 @@ void cannot_replay(const char* name, const char* problem) {
   ops::cannot_replay(name, problem);
 }
 
+std::optional<Array> picked_view(const Array& base, std::vector<AnyIndex> key, const Array& like) {
+  transform::ReplayLogger* const logger = transform::ReplayLogger::current();
+  return logger != nullptr ? logger->picks.add(base, std::move(key), like) : std::nullopt;
+}
+
+bool is_picked(const Array& array) {
+  const transform::ReplayLogger* const logger = transform::ReplayLogger::current();
+  return logger != nullptr && logger->picks.has(array);
+}
+
 Scalar as_current(const Scalar& number) {
   return core::Variables::is_current(number) ? number : core::untagged(number);
 }

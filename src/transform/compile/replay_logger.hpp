@@ -1,14 +1,26 @@
 // What the loggers whose logs become tapes have in common.
 #pragma once
 
+#include "transform/compile/picked_views.hpp"
 #include "transform/compile/stand_in.hpp"
-#include "transform/log_writer.hpp"
 
 #include <map>
 
 namespace claret::transform {
 
-class ReplayLogger : public ops::Logger, public LogWriter {};
+class ReplayLogger : public ops::Logger, public LogWriter {
+public:
+  /// The one that this thread's ops go straight to, with no derivative or vmap in between, or null.
+  static ReplayLogger* current() {
+    return ops::is_logging() ? dynamic_cast<ReplayLogger*>(ops::current_logger()) : nullptr;
+  }
+
+  bool are_equal(const Array& a, const Array& b) override {
+    return !picks.has(a) && !picks.has(b) && shows_equal(a, b);
+  }
+
+  PickedViews picks{*this};
+};
 
 /// A rehearsal works on a stand-in, with an array there for each other storage that it meets.
 class Stage : public ops::EngineSource {

@@ -1,6 +1,7 @@
 #include "transform/levels/level.hpp"
 
 #include "ops/indexing/masks.hpp"
+#include "transform/compile/replay_logger.hpp"
 
 #include <claret/interpreter.hpp>
 
@@ -106,6 +107,15 @@ Arrays Level::log(ops::Request request) {
   }
   const ops::AudienceScope outside(outside_);
   const core::Caller caller(request.name);
+  // This level would not see how the write reaches the other of the two.
+  if (const ReplayLogger* const replay =
+          request.targets.empty() ? nullptr : ReplayLogger::current()) {
+    for (const std::size_t target : request.targets) {
+      if (replay->picks.is_changed_with(operands[target]))
+        ops::cannot_replay(request.name,
+                           "cannot differentiate a write under a view at a computed index");
+    }
+  }
   Flags active(operands.size());
   for (std::size_t k = 0; k < operands.size(); ++k) active[k] = is_active(operands[k]);
   return transform(std::move(request), active);

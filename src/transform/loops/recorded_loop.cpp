@@ -16,10 +16,6 @@ const ops::EnginePtr& real_engine(const ops::EnginePtr& engine) {
   return engine->original() ? engine->original() : engine;
 }
 
-ReplayLogger* replay_logger() {
-  return ops::is_logging() ? dynamic_cast<ReplayLogger*>(ops::current_logger()) : nullptr;
-}
-
 /// Its operands are the step's inputs, but for the uploads.
 class LoopOperation final : public ops::Operation {
 public:
@@ -63,11 +59,15 @@ private:
 /// Rehearses one step, for as long as it lives. Its numbers stay variables of the outer recording.
 class StepLogger final : public ReplayLogger {
 public:
-  StepLogger() : outer_(replay_logger()), audience_({.logger = this}) {}
+  StepLogger() : outer_(current()), audience_({.logger = this}) {}
 
-  std::vector<Array> log(ops::Request request) override { return add_entry(std::move(request)); }
-  void log_upload(const Array& array) override { add_upload(array); }
-  bool are_equal(const Array& a, const Array& b) override { return shows_equal(a, b); }
+  std::vector<Array> log(ops::Request request) override {
+    return picks.add_entry(std::move(request));
+  }
+  void log_upload(const Array& array) override {
+    if (outer_ != nullptr) outer_->log_upload(array); // or it would seem to be a captured array
+    add_upload(array);
+  }
 
   void note_obstacle(std::string problem) override {
     has_obstacle = true;
@@ -129,6 +129,15 @@ std::optional<ops::Request> rehearse(Array tally, const std::function<Array()>& 
   return request;
 }
 
+/// A picked view follows its base from one entry to the next, but not from step to step.
+bool writes_under_a_pick(const ops::Request& loop) {
+  const PickedViews& picks = ReplayLogger::current()->picks;
+  return std::ranges::any_of(loop.operands, [&](const Array& array) { return picks.has(array); }) &&
+         std::ranges::any_of(loop.targets, [&](std::size_t target) {
+           return picks.is_changed_with(loop.operands[target]);
+         });
+}
+
 Array as_condition(const Array& array) {
   return array.reshape(Shape{}) != 0;
 }
@@ -136,7 +145,7 @@ Array as_condition(const Array& array) {
 } // namespace
 
 bool can_log_loop() {
-  return replay_logger() != nullptr;
+  return ReplayLogger::current() != nullptr;
 }
 
 Array first_tally(const Array& is_done) {
@@ -150,6 +159,9 @@ Array next_tally(const Array& tally, const Array& is_done) {
 bool try_recorded_loop(const Array& is_done, const std::function<Array()>& step,
                        std::int64_t limit) try {
   std::optional<ops::Request> request = rehearse(first_tally(is_done), step, limit);
+  if (request && can_log_loop() && writes_under_a_pick(*request)) {
+    ops::cannot_replay(until, "cannot loop on a step that writes under a view at a computed index");
+  }
   if (request && can_log_loop()) {
     ops::current_logger()->log(std::move(*request));
   } else if (request) {

@@ -80,8 +80,8 @@ public:
   /// Writes a step's results to the storages of its arguments.
   void take(const Arrays& results) const {
     if (!suits(results)) {
-      ops::cannot_replay("repeat_until", "cannot loop unless each step returns new arrays of the "
-                                         "same form, or the ones that it was given");
+      ops::cannot_replay("repeat_until", "cannot loop unless a step returns its arguments, or "
+                                         "distinct arrays of their form that it has computed");
     }
     Arrays copies(results.size());
     for (std::size_t k = 0; k < results.size(); ++k) {
@@ -106,13 +106,14 @@ private:
 
   bool suits(const Arrays& results) const {
     if (is_tangled_ || results.size() != arrays_.size() || is_tangled(results)) return false;
-    const auto& log = dynamic_cast<const transform::ReplayLogger&>(*ops::current_logger());
+    const transform::ReplayLogger& log = *transform::ReplayLogger::current();
     for (std::size_t k = 0; k < results.size(); ++k) {
       const auto is_source = [&](const Array& own) { return share_storage(own, results[k]); };
       const bool is_own =
           is_replaced_[k] ? log.has_computed(results[k]) || std::ranges::any_of(arrays_, is_source)
                           : is_source(arrays_[k]);
-      if (!is_own || !have_same_form(results[k], arrays_[k])) return false;
+      if ((!is_own && results[k].size() > 0) || log.picks.has(results[k])) return false;
+      if (!have_same_form(results[k], arrays_[k])) return false;
     }
     return true;
   }
@@ -122,12 +123,31 @@ private:
   bool is_tangled_;
 };
 
+/// Whether the entries from one on write to any storage that they have not made. That is so for a
+/// program's inputs, and for its first `values`.
+bool has_effects(const transform::Program& log, std::size_t first_entry, std::size_t values) {
+  for (const transform::Entry& entry : std::span(log.entries).subspan(first_entry)) {
+    for (const transform::Entry::Write& write : entry.writes) {
+      const transform::ValueId first = log.first_values[write.after];
+      if (first < values || std::ranges::count(log.inputs, first, &transform::Input::value) > 0)
+        return true;
+    }
+  }
+  return false;
+}
+
 bool try_the_rest(Iteration& iteration, const Array& is_done, const CarriedState& state,
                   std::int64_t limit) {
   const auto step = [&] {
-    const Iteration::Round round = iteration.rehearse(state.changes());
-    state.take(round.arrays);
-    return round.is_done;
+    state.take(iteration.rehearse_step(state.changes()));
+    const transform::Program& log = transform::ReplayLogger::current()->program();
+    const std::size_t entries = log.entries.size();
+    const std::size_t values = log.first_values.size();
+    Array condition = iteration.rehearse_condition(state.changes());
+    // A recorded loop also asks after the last step that its limit allows.
+    if (has_effects(log, entries, values))
+      ops::cannot_replay("repeat_until", "cannot loop on a condition that writes to arrays");
+    return condition;
   };
   if (!transform::try_recorded_loop(is_done, step, limit)) return false;
   iteration.replace(state.changes());
@@ -155,8 +175,13 @@ void repeat_until(Iteration& iteration, Int limit) {
                              is_done->shape());
     }
     // After as many steps as there are arrays, each has had its chance to leave the state.
-    may_record = may_record && std::cmp_less_equal(steps, first.size() + 1) &&
-                 (steps == 0 || iteration.can_be_rehearsed());
+    if (may_record && std::cmp_greater(steps, first.size() + 1)) {
+      ops::cannot_replay(
+          "repeat_until",
+          "cannot loop on a step that swaps its arguments, or returns views of them");
+      may_record = false;
+    }
+    may_record = may_record && (steps == 0 || iteration.can_be_rehearsed());
     if (may_record && steps > 0) {
       if (auto is_replaced = replaced_among(iteration.arrays(), last, first)) {
         const CarriedState state(iteration.arrays(), std::move(*is_replaced));
