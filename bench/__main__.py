@@ -39,8 +39,8 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         help="rows such as softmax or uint8/madd, families such as uint8, or "
         "the groups fused, other, programs, primitives, linalg, science, sweep, transfers, costs "
-        "and dask; all but dask by default. Or first, gradients or stencils, and perhaps some of their "
-        "rows",
+        "and dask; all but dask by default. Or first, gradients or stencils, and perhaps some of "
+        "their rows",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
     option("--seconds", type=float, default=0.3, help="spent timing each library on each row")

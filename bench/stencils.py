@@ -125,7 +125,7 @@ def numba_call(loop: Loop, hosts: list[HostArray]) -> Callable[[], State]:
 def measure(loop: Loop, with_numba: bool, seconds: float) -> dict[str, float]:
     """The median milliseconds of a step in each form, all of which must give NumPy's bits."""
     random = np.random.default_rng(0)
-    hosts = [random.random(shape, loop.dtype) for shape in loop.shapes]
+    hosts = [random.random(shape).astype(loop.dtype) for shape in loop.shapes]
     right = repeated(loop.step, loop.steps, *(host.copy() for host in hosts))[0]
     usual, step_by_step = cr.default_queue(), cr.Queue(traits="passes=0")
     forms = {
@@ -169,7 +169,10 @@ def looks(seconds: float, scale: float) -> str:
         return state
 
     start = cr.zeros((side, side)), cr.ones(())
-    runs = {"while": looking, "repeat_until": partial(relax.repeat_until, is_steady, 10**6)}
+    runs: dict[str, Callable[..., State]] = {
+        "while": looking,
+        "repeat_until": partial(relax.repeat_until, is_steady, 10**6),
+    }
     calls: dict[str, Callable[[], object]] = {}
     for name, run in runs.items():
         calls[name] = partial(finished, run, start)

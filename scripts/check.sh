@@ -67,7 +67,7 @@ under_oclgrind() {
 check_oclgrind() {
   need_packages oclgrind
   configure_with_tests
-  compile api_tests planted
+  compile api_tests planted claret_stubs
   expect_report "Invalid write" under_oclgrind "$build/tests/cpp/planted" out_of_bounds
   expect_report "data race" under_oclgrind "$build/tests/cpp/planted" missing_barrier
   expect_report CL_INVALID_BUFFER_SIZE under_oclgrind "$build/tests/cpp/planted" api_misuse
@@ -77,6 +77,8 @@ check_oclgrind() {
     CLARET_TRAITS=schedule=$schedule CLARET_BUILDS=never under_oclgrind "$build/tests/cpp/api_tests" \
       --gtest_filter='families.Maps*:families.SelectionsAmong*:families.Gathers*:families.SeveralPasses'
   done
+  PYTHONPATH=$build/python under_oclgrind "$python" -m pytest -q -p no:cacheprovider \
+    "$root/tests/python/differential/test_stencils.py" --stencils 8
 }
 
 check_soak() {

@@ -1,4 +1,4 @@
-"""Tells the rest of the package whether it is running inside the rehearsal of a compiled function."""
+"""Tells the rest of the package whether a compiled function is being rehearsed."""
 
 import contextvars
 from collections.abc import Callable

@@ -87,7 +87,7 @@ Expression Body::formula(const Instruction& instruction) {
   const ValueType of{instruction.type, tap.field || step != 0 ? lanes_ : 1};
   if (tap.field) return {read_field_(tap, of), of};
 
-  const std::string place = place_of(tap, library_.target().cpu);
+  const std::string place = place_of(pass_, tap);
   if (instruction.code == Code::Position) {
     const char* const form =
         of.lanes == 1 ? "convert_T((X)(a))" : "convert_T((X)(a) + (X)(b) * (X)(EACH(#LANE)))";
@@ -105,10 +105,10 @@ void Body::declare(std::size_t id, const Expression& value) {
 }
 
 /// A GPU's sum wraps at 32 bits and comes out right. A CPU's loop is quicker with one that cannot.
-std::string place_of(const Tap& walk, bool on_cpu) {
+std::string place_of(const Pass& pass, const Tap& walk) {
   const auto literal = [&](std::int64_t number) {
-    return on_cpu ? fmt::format("{}L", number)
-                  : fmt::format("{}u", static_cast<std::uint32_t>(number));
+    return !pass.on_gpu ? fmt::format("{}L", number)
+                        : fmt::format("{}u", static_cast<std::uint32_t>(number));
   };
   std::string text = literal(walk.offset);
   for (std::size_t axis = 0; axis < axes; ++axis) {

@@ -30,8 +30,9 @@ public:
   using FieldReader = std::function<std::string(const Tap&, codegen::ValueType)>;
 
   /// It computes `lanes` items, from x on.
-  Body(Writer& out, Library& library, const Stage& stage, int lanes, FieldReader read_field)
-      : out_(out), library_(library), stage_(stage), lanes_(lanes),
+  Body(Writer& out, Library& library, const Pass& pass, const Stage& stage, int lanes,
+       FieldReader read_field)
+      : out_(out), library_(library), pass_(pass), stage_(stage), lanes_(lanes),
         read_field_(std::move(read_field)), values_(stage.instructions.size()) {}
 
   /// Returns the values of the stage's results. Its constants must be in scope, as c0, c1 and so
@@ -46,6 +47,7 @@ private:
 
   Writer& out_;
   Library& library_;
+  const Pass& pass_;
   const Stage& stage_;
   int lanes_;
   FieldReader read_field_;
@@ -53,7 +55,7 @@ private:
 };
 
 /// Where a walk is, at the point (z, y, x).
-std::string place_of(const Tap& walk, bool on_cpu);
+std::string place_of(const Pass& pass, const Tap& walk);
 /// An expression that loads neighbouring items, and a statement that stores them.
 std::string load_from(Library& library, const std::string& pointer, codegen::ValueType of);
 std::string store_to(Library& library, const std::string& pointer, const Expression& value);

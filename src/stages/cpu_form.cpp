@@ -148,7 +148,7 @@ private:
       const std::string place = plus("x - first", pass_.shift(tap)[2]);
       return load_from(library_, fmt::format("{} + ({})", row_named(tap), place), of);
     };
-    const std::vector<Expression> results = Body(out_, library_, part, width, read).write();
+    const std::vector<Expression> results = Body(out_, library_, pass_, part, width, read).write();
     if (width > 1) look_ahead(part, width);
     for (std::size_t k = 0; k < results.size(); ++k)
       out_.line("{}", store_to(library_, fmt::format("to{} + (x - first)", k), results[k]));
@@ -168,7 +168,7 @@ private:
     });
     for (const auto& [input, tap] : foremost) {
       ask_for(
-          fmt::format("{} + ({})", name_of_input(input.first, input.second), place_of(*tap, true)),
+          fmt::format("{} + ({})", name_of_input(input.first, input.second), place_of(pass_, *tap)),
           input.second);
     }
     for (std::size_t k = 0; stage_.is_final && k < part.results.size(); ++k)

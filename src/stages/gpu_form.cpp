@@ -28,16 +28,18 @@ struct SharedPlanes {
         margin = std::max(margin, reach);
       });
     }
+    plane += margin;
   }
 
   std::int64_t items_of(const Field& field) const {
-    return field.shared_planes == 0 ? 0 : field.shared_planes * plane + 2 * margin;
+    return field.shared_planes == 0 ? 0 : field.shared_planes * plane + margin;
   }
 
   Halo halo;
   std::int64_t row;
   std::int64_t plane;
-  /// The work-items at the rim read this far outside the planes.
+  /// The work-items at the rim read this far outside a plane. So there is that much room between
+  /// two planes, one of which may be being written.
   std::int64_t margin = 0;
 };
 
@@ -144,7 +146,7 @@ private:
       return is_sideways(tap) ? shared_item(field, age, way[1] * shared_.row + way[2])
                               : fmt::format("own{}[k][{}]", field, age);
     };
-    const std::vector<Expression> results = Body(out_, library_, part, 1, read).write();
+    const std::vector<Expression> results = Body(out_, library_, pass_, part, 1, read).write();
     for (std::size_t k = 0; k < results.size(); ++k) {
       const Id field = stage.results[k].field;
       const std::optional<Id> output = pass_.fields[field].output;
@@ -153,8 +155,7 @@ private:
         continue;
       }
       const Tap walk{.strides = strides_of(pass_.outputs[*output].extents)};
-      const std::string pointer =
-          fmt::format("out{} + ({})", *output, place_of(walk, pass_.target.cpu));
+      const std::string pointer = fmt::format("out{} + ({})", *output, place_of(pass_, walk));
       out_.line("{}", store_to(library_, pointer, results[k]));
     }
   }

@@ -32,7 +32,7 @@ def _arrays_in(tree: Any) -> Iterator[Array]:
 
 
 def _replaced(tree: Any, arrays: Iterator[Array | None]) -> Any:
-    """The tree with these in the places of its arrays. A part that gets none stays the same object."""
+    """The tree with these in its arrays' places. A part that gets none stays the same object."""
     if _is_array(tree):
         return tree if (array := next(arrays)) is None else array
     old = _entries_of(tree) or []

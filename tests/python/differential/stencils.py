@@ -40,7 +40,7 @@ class Stencil:
         return f"{self.steps} steps on {self.dtype} {self.shapes}:\n{self.text}"
 
     def start(self):
-        """The arguments of the first step. The weight varies along one axis, and the mask along all."""
+        """The first step's arguments. The weight varies along one axis, and the mask along all."""
         rng = np.random.default_rng(0)
 
         def items(shape):
