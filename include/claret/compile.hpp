@@ -58,9 +58,9 @@ public:
   /// that of the plain while loop, but if `done` gives an Array, the host looks at it only now and
   /// then. Like the function, `done` may be recorded, and so must have no effects on the host.
   template <class Done>
-  requires feeds_back && std::invocable < const Done&, const std::decay_t<Parameters>
-  &... > Result repeat_until(const Done& done, Int limit,
-                             const std::decay_t<Parameters>&... state) const {
+  Result repeat_until(const Done& done, Int limit, const std::decay_t<Parameters>&... state) const {
+    static_assert(feeds_back,
+                  "repeat_until: the function must return its next arguments, or nothing");
     const auto is_done = [&](const compiling::Flat& flat) -> std::variant<bool, Array> {
       return std::apply(done, compiling::unflatten<Arguments>(flat));
     };

@@ -38,7 +38,7 @@ public:
 
 private:
   KnownChoice open_for(const HeldRun& run) const;
-  void make(KnownChoice& choice, const HeldRun& run, std::vector<HeldBuffer*>& numbered);
+  void make(KnownChoice& choice, const HeldRun& held, std::vector<HeldBuffer*>& numbered);
 
   KernelCache& kernels_;
   const plan::Traits& traits_;

@@ -25,8 +25,8 @@ double steps_per_look(std::size_t launches, std::int64_t bytes, const plan::Trai
   if (bytes > traits.memory_bytes / tuning::lookahead::memory_share) return 0;
   const std::int64_t launch_bytes =
       traits.target.cpu ? tuning::cpu::launch_bytes : tuning::gpu::launch_bytes;
-  return tuning::lookahead::launches_per_look /
-         static_cast<double>(Int(launches).value + bytes / launch_bytes);
+  const std::int64_t weight = Int(launches).value + bytes / launch_bytes;
+  return tuning::lookahead::launches_per_look / static_cast<double>(weight);
 }
 
 void step_until_done(Stepper& stepper, std::int64_t limit, double look_cost) {

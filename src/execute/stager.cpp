@@ -49,8 +49,8 @@ bool Stager::try_to_hold(const Command& command, const Arguments& arguments) {
   // Here Ctrl-C can still end a wait for the device.
   stream_.make_room_for(4 * window);
   if (run_.size() >= window) enqueue_held(true);
-  run_.add(command, arguments);
   stream_.hold_earlier(this);
+  run_.add(command, arguments);
   return true;
 }
 

@@ -43,12 +43,13 @@ private:
 
   void prune() {
     is_read_.resize(pass_.fields.size());
-    for (auto stage = pass_.stages.rbegin(); stage != pass_.stages.rend(); ++stage) {
-      std::erase_if(stage->results, [&](const Result& result) {
+    for (std::size_t k = pass_.stages.size(); k-- > 0;) {
+      Stage& stage = pass_.stages[k];
+      std::erase_if(stage.results, [&](const Result& result) {
         return !is_read_[result.field] && !pass_.fields[result.field].output;
       });
-      stage->prune();
-      each_field_tap(*stage, [&](const Tap&, Id field) { is_read_[field] = true; });
+      stage.prune();
+      each_field_tap(stage, [&](const Tap&, Id field) { is_read_[field] = true; });
     }
     std::erase_if(pass_.stages, [](const Stage& stage) { return stage.results.empty(); });
   }
@@ -124,14 +125,15 @@ private:
       if (!stage.is_final) stage.lead = INT32_MIN;
       for (const Result& result : stage.results) makers[result.field] = &stage;
     }
-    for (auto reader = pass_.stages.rbegin(); reader != pass_.stages.rend(); ++reader) {
-      each_field_tap(*reader, [&](const Tap& tap, Id field) {
+    for (std::size_t k = pass_.stages.size(); k-- > 0;) {
+      const PlacedStage& reader = pass_.stages[k];
+      each_field_tap(reader, [&](const Tap& tap, Id field) {
         PlacedStage& maker = *makers[field];
         const Point way = pass_.nearest(tap);
-        maker.lead = std::max(maker.lead, reader->lead + way[0] + least_age(tap));
+        maker.lead = std::max(maker.lead, reader.lead + way[0] + least_age(tap));
         for (std::size_t axis = 0; axis < axes; ++axis) {
-          widen(maker.halo.before, pass_.halo.before, axis, reader->halo.before[axis] - way[axis]);
-          widen(maker.halo.after, pass_.halo.after, axis, reader->halo.after[axis] + way[axis]);
+          widen(maker.halo.before, pass_.halo.before, axis, reader.halo.before[axis] - way[axis]);
+          widen(maker.halo.after, pass_.halo.after, axis, reader.halo.after[axis] + way[axis]);
           if (way[axis] != tap.shift[axis]) pass_.is_periodic[axis] = true;
         }
       });

@@ -332,7 +332,7 @@ TEST_F(families, Passes) {
     cr::Shape staggered = shape;
     ++staggered[shape.size() - 1];
     const auto run = [&](const char* traits) {
-      const cr::Queue own = queue_with(traits);
+      const cr::Queue own = queue_with(traits, cr::Builds::Wait);
       const Array u = stored(items(numbers(shape)), cr::int32, shape, own);
       const Array v = stored(items(numbers(staggered)), cr::int32, staggered, own);
       const auto compiled = cr::compile(step);
