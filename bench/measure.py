@@ -143,6 +143,8 @@ def measure(
             # A loop of small steps may take a few calls to show that it is worth a batch kernel.
             for _ in range(SETTLING_CALLS if library.is_own else 0):
                 library.settle()
+                # A loop may write its arrays, so each call that is checked gets them afresh.
+                arrays[:] = [library.upload(host) for host in inputs]
                 output = call()
             library.settle()
             got = library.download(output)

@@ -86,8 +86,14 @@ KnownChoice Choices::open_for(const HeldRun& run) const {
     for (const plan::Launch& launch : launches_of(run[k].command))
       choice.time_alone += stages::time_alone(launch, traits_);
   }
-  choice.wait = traits_.pass_tile > 0 ? choice.time_alone
-                                      : static_cast<double>(choice.length) * passes::choice_price;
+  const auto launches = static_cast<double>(choice.length);
+  if (traits_.pass_tile > 0) {
+    choice.wait = choice.time_alone;
+  } else if (choice.time_alone >= launches * passes::least_time) {
+    choice.wait = launches * passes::choice_price;
+  } else {
+    choice.limit = stages::Limit::Gain;
+  }
   return choice;
 }
 

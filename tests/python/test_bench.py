@@ -51,6 +51,12 @@ def test_gradients_are_checked_and_timed(tmp_path):
 
 
 @needs_doubles
+def test_a_loop_that_writes_its_arrays_is_checked_on_fresh_ones(tmp_path):
+    run = bench("cavity", "--peers=none", "--out", tmp_path)
+    assert (run.returncode, "wrong" in run.stderr) == (0, False), run.stderr
+
+
+@needs_doubles
 def test_stencils_are_checked_and_timed(tmp_path):
     run = bench("stencils", "acoustics", "until", "--peers=none", "--out", tmp_path)
     assert run.returncode == 0, run.stderr
