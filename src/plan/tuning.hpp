@@ -338,8 +338,8 @@ inline constexpr std::size_t most_code = 2000;
 inline constexpr double least_gain = 1.25;
 inline constexpr double least_further_gain = 1.03;
 inline constexpr int most_misses = 2;
-/// Smaller arrays are left to batches, and so are launches that the device ends sooner than the host
-/// can make the next.
+/// Smaller arrays are left to batches, and so are launches that the device ends sooner than the
+/// host can make the next.
 inline constexpr std::int64_t least_items = 1024;
 inline constexpr double least_time = 3;
 

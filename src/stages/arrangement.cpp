@@ -77,7 +77,8 @@ private:
       can = can && !pass_.fields[result.field].output;
       for (std::size_t later = number + 1; can && later < pass_.stages.size(); ++later) {
         each_field_tap(pass_.stages[later], [&](const Tap& tap, Id field) {
-          if (field == result.field) can = can && later == number + 1 && tap.shift == Point{};
+          if (field == result.field)
+            can = can && later == number + 1 && tap.shift == Point{} && !tap.part;
         });
       }
     }

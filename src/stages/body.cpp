@@ -85,7 +85,10 @@ Expression Body::formula(const Instruction& instruction) {
   const Tap& tap = stage_.taps[instruction.access];
   const std::int64_t step = tap.strides[axes - 1];
   const ValueType of{instruction.type, tap.field || step != 0 ? lanes_ : 1};
-  if (tap.field) return {read_field_(tap, of), of};
+  if (tap.field) {
+    const std::string item = read_field_(tap, {pass_.fields[*tap.field].type, lanes_});
+    return {!tap.part ? item : item + (tap.part == 0 ? ".re" : ".im"), of};
+  }
 
   const std::string place = place_of(pass_, tap);
   if (instruction.code == Code::Position) {

@@ -17,6 +17,17 @@ struct StoreGroup {
   std::vector<codegen::Store> stores{};
 };
 
+/// Turns a walk over real items into one over the complex items that they are parts of, unless it
+/// meets both parts.
+bool to_pairs(Tap& walk) {
+  if (std::ranges::any_of(walk.strides, [](std::int64_t stride) { return stride % 2 != 0; }))
+    return false;
+  for (std::int64_t& stride : walk.strides) stride /= 2;
+  walk.part = static_cast<int>(walk.offset & 1);
+  walk.offset >>= 1;
+  return true;
+}
+
 /// The latest field of each buffer that has been written.
 using Latest = std::map<Id, Id>;
 
@@ -117,9 +128,12 @@ private:
                           loads ? buffer_of(instruction.access) : 0);
     if (const auto found = before_.find(tap.buffer); loads && found != before_.end()) {
       const Version& field = chain_.fields[found->second];
+      const bool reads_part = instruction.type != field.type;
+      if (reads_part && (instruction.type != core::real_part(field.type) || !to_pairs(tap)))
+        return false;
       const std::optional<Point> shift = shift_of(tap, stage.boxes[instruction.box], field.extents);
-      if (!shift || field.type != instruction.type) return false;
-      tap = {found->second, *shift};
+      if (!shift) return false;
+      tap = {.field = found->second, .shift = *shift, .part = tap.part};
     }
     instruction.access = static_cast<Id>(stage.taps.size());
     stage.taps.push_back(tap);

@@ -84,7 +84,8 @@ private:
     }
     stage_.each_load([&](const Tap& tap, Type type) {
       const std::string name = tap.field ? row_named(tap) : name_of_input(tap.buffer, type);
-      add(fmt::format("global const {}* {}", memory_type(type), name),
+      add(fmt::format("global const {}* {}",
+                      memory_type(tap.field ? pass_.fields[*tap.field].type : type), name),
           tap.field ? row_of(*tap.field, pass_.age(stage_, tap), pass_.shift(tap)[1]) : name);
     });
     for (std::size_t k = 0; k < stage_.constants.size(); ++k) {

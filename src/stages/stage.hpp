@@ -36,6 +36,8 @@ struct Tap {
   Point strides{};
   /// That of the grid's origin, which the walk need not visit.
   std::int64_t offset = 0;
+  /// If it reads just one part of a complex field, this is 0 for the real and 1 for the imaginary.
+  std::optional<int> part{};
 
   bool operator==(const Tap&) const = default;
 };

@@ -65,6 +65,17 @@ def test_repeat_fuses_elementwise_steps(scheduled):
     np.testing.assert_array_equal(step.repeat(96, x).get(), loop(step.__wrapped__, 96, host))
 
 
+def test_a_stage_may_read_a_part_of_a_complex_field(eager):
+    def step(z):
+        z[1:] = np.where(z.real[:-1] > z.imag[1:], z[:-1], z[1:] + z.imag[:-1])
+        return z
+
+    host, compiled = (noise(30, 20) + 1j * noise(20, 30).T).astype("c8"), cr.compile(step)
+    z = cr.asarray(host, device=eager)
+    assert launches_of(eager, lambda: compiled.repeat(4, z)) == 1
+    np.testing.assert_array_equal(z.get(), loop(step, 4, host))
+
+
 def test_each_step_has_its_own_numbers(eager):
     def run(u):
         for k in range(60):

@@ -86,7 +86,8 @@ class Stencil:
         if self.rng.random() < 0.3:
             terms[-1] = f"({terms[-1]} * number)"
         if len(terms) > 2 and self.rng.random() < 0.4:
-            terms[:2] = [f"xp.where({terms[0]}.real > {terms[2]}.real, {terms[0]}, {terms[1]})"]
+            part = "imag" if self.dtype.kind == "c" else "real"
+            terms[:2] = [f"xp.where({terms[0]}.real > {terms[2]}.{part}, {terms[0]}, {terms[1]})"]
         return self.mixture(terms)
 
     # Each kind of statement gives its lines.
