@@ -76,6 +76,16 @@ def test_a_stage_may_read_a_part_of_a_complex_field(eager):
     np.testing.assert_array_equal(z.get(), loop(step, 4, host))
 
 
+def test_vectors_of_float16_need_no_alignment():
+    def step(u):
+        u[1:-2] = np.where(u[3:] > u[2:-1], u[3:], u[2:-1]) * 0.5 + u[:-3]
+        return u
+
+    host = noise(40).astype("f2")
+    u = cr.compile(step).repeat(3, cr.asarray(host, device=cr.Queue(traits="pass_tile=17")))
+    np.testing.assert_array_equal(u.get(), loop(step, 3, host))
+
+
 def test_each_step_has_its_own_numbers(eager):
     def run(u):
         for k in range(60):

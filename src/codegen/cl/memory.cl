@@ -37,6 +37,14 @@ T load_T(global const M* p) {
   return (T)(EACH(from_half_S(bits.LANE)));
 }
 
+// PoCL's vload_halfN and vstore_halfN may take the address to be a multiple of the vector's size.
+//@ half vector cpu
+T load_T(global const M* p) {
+  typedef struct __attribute__((packed)) { K bits; } Unaligned;
+  const K bits = ((global const Unaligned*)p)->bits;
+  return vload_halfN(0, (const M*)&bits);
+}
+
 //@ half
 T load_T(global const M* p) { return vload_halfN(0, p); }
 
@@ -77,6 +85,14 @@ T load_apart_T(global const M* p, long stride) { return (T)(EACH(p[#LANE * strid
 
 //@ half aligned
 void store_T(global M* p, T v) { *(global K*)p = (K)(EACH(to_half_S(v.LANE))); }
+
+//@ half vector cpu
+void store_T(global M* p, T v) {
+  typedef struct __attribute__((packed)) { K bits; } Unaligned;
+  K bits;
+  vstore_halfN(v, 0, (M*)&bits);
+  ((global Unaligned*)p)->bits = bits;
+}
 
 //@ half
 void store_T(global M* p, T v) { vstore_halfN(v, 0, p); }
