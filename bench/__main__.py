@@ -73,12 +73,16 @@ def show_progress(row: str, stage: str = "") -> None:
         print(f"\r\033[K{row} {stage}".rstrip(" "), end="", file=sys.stderr, flush=True)
 
 
+def chosen_rows(arguments: argparse.Namespace, kind: str, names: list[str]) -> list[str]:
+    """Those that follow the name of their group, or else all."""
+    chosen = arguments.rows[1:] or names
+    if unknown := set(chosen) - set(names):
+        sys.exit(f"bench: no {kind} is named {min(unknown)}; there are: {' '.join(names)}")
+    return chosen
+
+
 def time_first_runs(arguments: argparse.Namespace, on_gpu: bool) -> None:
-    chosen = arguments.rows[1:] or first.names()
-    if unknown := set(chosen) - set(first.names()):
-        sys.exit(
-            f"bench: no first run is named {min(unknown)}; there are: {' '.join(first.names())}"
-        )
+    chosen = chosen_rows(arguments, "first run", first.names())
     peers = ["NumPy", "CuPy"] if on_gpu and importlib.util.find_spec("cupy") else ["NumPy"]
     print(f"{cr.default_device().name}\nMilliseconds of one run each. A peer's is its second.\n")
     print(columns(["", "cold", "first", "second", *peers]), flush=True)
@@ -93,10 +97,7 @@ def time_first_runs(arguments: argparse.Namespace, on_gpu: bool) -> None:
 
 def time_gradients(arguments: argparse.Namespace, on_gpu: bool) -> None:
     loops = gradients.loops(on_gpu, arguments.scale)
-    names = [*loops, "long"]
-    chosen = arguments.rows[1:] or names
-    if unknown := set(chosen) - set(names):
-        sys.exit(f"bench: no gradient is named {min(unknown)}; there are: {' '.join(names)}")
+    chosen = chosen_rows(arguments, "gradient", [*loops, "long"])
     with_jax = arguments.peers != "none" and importlib.util.find_spec("jax") is not None
     print(f"{cr.default_device().name}\nMedian milliseconds. The forward run is compiled.\n")
     print(columns(["", "forward", "plain", "compiled", "jax" * with_jax]), flush=True)
@@ -112,10 +113,7 @@ def time_gradients(arguments: argparse.Namespace, on_gpu: bool) -> None:
 
 def time_stencils(arguments: argparse.Namespace, on_gpu: bool) -> None:
     loops = stencils.loops(on_gpu, arguments.scale)
-    names = [*loops, "until"]
-    chosen = arguments.rows[1:] or names
-    if unknown := set(chosen) - set(names):
-        sys.exit(f"bench: no stencil is named {min(unknown)}; there are: {' '.join(names)}")
+    chosen = chosen_rows(arguments, "stencil", [*loops, "until"])
     has_numba = importlib.util.find_spec("numba") is not None
     with_numba = has_numba and not on_gpu and arguments.peers != "none"
     print(f"{cr.default_device().name}\nMedian milliseconds of a step.\n")

@@ -123,11 +123,17 @@ def numba_call(loop: Loop, hosts: list[HostArray]) -> Callable[[], State]:
 
 
 def measure(loop: Loop, with_numba: bool, seconds: float) -> dict[str, float]:
-    """The median milliseconds of a step in each form, all of which must give NumPy's bits."""
+    """The median milliseconds of a step in each form.
+
+    All must give the bits of separate steps. NumPy is slow, so it judges only the first of those.
+    """
     random = np.random.default_rng(0)
     hosts = [random.random(shape).astype(loop.dtype) for shape in loop.shapes]
-    right = repeated(loop.step, loop.steps, *(host.copy() for host in hosts))[0]
     usual, step_by_step = cr.default_queue(), cr.Queue(traits="passes=0")
+    state = loop.step(*(cr.array(host, device=step_by_step) for host in hosts))
+    if not np.array_equal(state[0].get(), loop.step(*(host.copy() for host in hosts))[0]):
+        raise ArithmeticError(f"{loop.step.__name__}: its first step differs from NumPy's")
+    right = repeated(loop.step, loop.steps - 1, *state)[0].get()
     forms = {
         "plain": (partial(repeated, loop.step, loop.steps), usual),
         "compiled": (partial(cr.compile(loop.step).repeat, loop.steps), usual),
@@ -141,12 +147,12 @@ def measure(loop: Loop, with_numba: bool, seconds: float) -> dict[str, float]:
             got = finished(run, state)[0]
             queue.finish_builds()
         if name != "memory" and not np.array_equal(got.get(), right):
-            raise ArithmeticError(f"{loop.step.__name__}, {name}: it differs from NumPy's")
+            raise ArithmeticError(f"{loop.step.__name__}, {name}: it differs from separate steps")
         calls[name] = partial(finished, run, state)
     if with_numba:
         call = calls["Numba"] = numba_call(loop, hosts)
         if not np.array_equal(call()[0], right):
-            raise ArithmeticError(f"{loop.step.__name__}, Numba: it differs from NumPy's")
+            raise ArithmeticError(f"{loop.step.__name__}, Numba: it differs from separate steps")
     return {name: ms / loop.steps for name, ms in medians(calls, seconds).items()}
 
 

@@ -362,13 +362,15 @@ struct Speeds {
   double memory_rate;
   double cache_rate;
   std::int64_t cached_bytes;
+  /// The share of the work that is left for values of up to four bytes.
+  double narrow_share;
 };
 
-inline constexpr Speeds cpu_speeds{10, 1.5e-5, 20e3, 50e3, std::int64_t{8} << 20};
-inline constexpr Speeds gpu_speeds{4, 5e-6, 20e3, 40e3, std::int64_t{128} << 10};
+inline constexpr Speeds cpu_speeds{10, 1.5e-5, 20e3, 50e3, std::int64_t{8} << 20, 0.5};
+inline constexpr Speeds gpu_speeds{5, 5e-6, 25e3, 40e3, std::int64_t{128} << 10, 0.6};
 
 /// The numbers of tiles for each compute unit that are tried.
-inline constexpr std::int64_t tiles_per_unit[] = {1, 2, 3, 4, 6, 8};
+inline constexpr std::int64_t tiles_per_unit[] = {1, 2, 3, 4, 6, 8, 16, 24};
 
 /// The planes of a tile fit in a core's second-level cache, or else in its share of the third.
 inline constexpr std::int64_t cpu_cache_bytes = std::int64_t{1} << 20;
@@ -389,19 +391,27 @@ inline constexpr double cpu_burst_cost = 1.5;
 /// To wake the other cores, and to wait for them.
 inline constexpr double cpu_waking_time = 5;
 
+/// A stencil reaches no further than this.
+inline constexpr std::int64_t short_shift = 8;
+/// A GPU computes an op of up to this cost outside its box too, rather than branch.
+inline constexpr int most_speculated_cost = 2;
+/// An input's planes are asked for this many fronts before they are loaded.
+inline constexpr std::int64_t gpu_planes_ahead = 3;
+/// Where a tile has one row, small groups wait less at their barriers. A round of its loop spells
+/// out up to this many fronts.
+inline constexpr std::int64_t gpu_row_group = 128;
+inline constexpr std::int64_t gpu_most_beats = 4;
 /// A work-item has at most this many columns, and this many bytes of their planes.
-inline constexpr std::int64_t gpu_columns = 4;
-inline constexpr std::int64_t gpu_register_bytes = 256;
+inline constexpr std::int64_t gpu_columns = 6;
+inline constexpr std::int64_t gpu_register_bytes = 448;
 /// Drivers keep a little local memory for themselves, and align each array.
 inline constexpr std::int64_t gpu_reserved_bytes = 1024;
-/// What a stage adds to its arithmetic, for keeping and sharing its planes.
+/// What a stage adds to its arithmetic for keeping and sharing its planes, and what a front adds.
 inline constexpr double gpu_stage_work = 4;
-/// The groups that a compute unit holds at once, as far as this much local memory allows.
-inline constexpr std::int64_t gpu_resident_groups = 4;
-inline constexpr std::int64_t gpu_unit_local_bytes = std::int64_t{128} << 10;
-/// A front waits this long for its loads and its barrier, and this long for each instruction.
-inline constexpr double gpu_front_time = 0.3;
-inline constexpr double gpu_step_time = 2e-3;
+inline constexpr double gpu_front_work = 32;
+/// A lone group takes this long for a front, and this long for each unit of its work.
+inline constexpr double gpu_front_time = 0.2;
+inline constexpr double gpu_step_time = 1e-3;
 
 } // namespace passes
 
@@ -479,7 +489,9 @@ inline constexpr std::int64_t least_argument_bytes = 512;
 /// that leaves some of the device idle.
 inline constexpr std::int64_t least_side = 16;
 inline constexpr std::int64_t most_side = 128;
-inline constexpr std::int64_t least_area = std::int64_t{32} * 32;
+inline constexpr std::int64_t least_area = std::int64_t{32} * 16;
+/// A tile up to this area has too few warps to keep a compute unit busy, so each unit needs two.
+inline constexpr std::int64_t most_paired_area = std::int64_t{64} * 32;
 /// A work-group is no larger than this unless its sums need the registers.
 inline constexpr std::int64_t group = 128;
 /// The registers of a work-item that hold sums, and those that hold its share of the next strips.
@@ -519,8 +531,15 @@ inline constexpr std::int64_t least_side = 4;
 inline constexpr std::int64_t team_room = std::int64_t{20} << 10;
 /// Jacobi's method needs about ten sweeps, and twice that for graded matrices.
 inline constexpr std::int64_t most_sweeps = 60;
-/// Each column of an LU panel has a work-group, so a wide panel costs no more launches.
-inline constexpr std::int64_t lu_panel = 64;
+/// A wider panel of an LU spares passes over the rest, but each of its columns takes a compute
+/// unit.
+inline constexpr std::int64_t narrow_lu_panel = 64;
+inline constexpr std::int64_t wide_lu_panel = 128;
+inline constexpr std::int64_t least_rows_of_wide_panel = 2048;
+/// The steps of an LU or a QR that share a launch. The work of each grows with their square.
+inline constexpr std::int64_t leading_columns = 4;
+/// The columns of a Hermitian matrix that share a work-group, and so its reads of three vectors.
+inline constexpr std::int64_t hermitian_columns = 4;
 /// A work-item loads this many items of a column before it stores any.
 inline constexpr std::int64_t loads_in_flight = 4;
 /// The work-group for columns that are too short to keep a full one busy.
@@ -606,13 +625,15 @@ inline constexpr std::int64_t sum_slots_per_entry = 2;
 /// them.
 inline constexpr std::int64_t sum_copies = 64;
 inline constexpr std::int64_t most_copied_slots = std::int64_t{1} << 18;
+/// The entries of a work-item in the launches that find the scales of those sums.
+inline constexpr std::int64_t surveyed_items = 16;
 /// A selection counts 256 digits for each rank, so it needs rows that are much longer than that,
 /// and local memory for all the ranks.
 inline constexpr std::int64_t least_items_per_rank = 1024;
 inline constexpr std::int64_t most_selected_ranks = 15;
 /// Bins that are counted in local memory.
 inline constexpr std::int64_t local_bins = 4096;
-/// Each entry of a tally is compared with all of its group's, but smaller groups would hide too
+/// A tally's local memory grows with the square of its group, but smaller groups would hide too
 /// little of the memory's latency.
 inline constexpr std::int64_t tally_group = 128;
 /// The entries that one work-group of a GPU adds into its own bins. With so many bins that it would

@@ -101,13 +101,14 @@ private:
         "get_num_groups",
         "size_t", {"uint"});
     add("get_work_dim", "uint", {"void"});
+    add("prefetch", "void", {"const global uchar*", "size_t"}, "nothrow");
     add("barrier", "void", {"cl_mem_fence_flags"}, "convergent");
     for (const char* space : {"global", "local"}) {
       for (const std::string_view type : {"int", "uint", "long", "ulong"}) {
         const std::string pointer = fmt::format("volatile {} {}*", space, type);
         add("atom_add", type, {pointer, type}, "");
         if (type.ends_with("long")) continue;
-        add("atomic_add atomic_max atomic_min atomic_or atomic_xchg", type, {pointer, type}, "");
+        add("atomic_add atomic_max atomic_min atomic_and atomic_or atomic_xchg", type, {pointer, type}, "");
         add("atomic_inc", type, {pointer}, "");
       }
     }

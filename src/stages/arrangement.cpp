@@ -1,5 +1,7 @@
 #include "stages/arrangement.hpp"
 
+#include "stages/loaders.hpp"
+
 #include <algorithm>
 
 namespace claret::stages {
@@ -7,7 +9,7 @@ namespace {
 
 class Arranger {
 public:
-  Arranger(Pass& pass, const Chain& chain, const Chain::Mark& end) : pass_(pass) {
+  Arranger(Pass& pass, const Chain& chain, const Chain::Mark& end) : pass_(pass), chain_(chain) {
     for (const Stage& stage : std::span(chain.stages).first(end.stages))
       pass_.stages.push_back({stage});
     for (const Version& field : std::span(chain.fields).first(end.fields))
@@ -25,6 +27,8 @@ public:
     prune();
     merge_pointwise();
     set_stores_apart();
+    if (pass_.on_gpu && pass_.stages.size() > 1 && chain_.fields.front().extents[0] > 1)
+      add_loaders(pass_, chain_);
     list_inputs();
     go_backward();
     go_forward();
@@ -39,7 +43,11 @@ private:
   }
 
   /// A GPU's work-item sees its neighbours' items only after the barrier that ends a front.
-  std::int64_t least_age(const Tap& tap) const { return pass_.on_gpu && is_sideways(tap) ? 1 : 0; }
+  bool is_shared(const Tap& tap) const { return pass_.on_gpu && is_sideways(tap); }
+
+  std::int64_t least_age(const Tap& tap) const {
+    return is_shared(tap) || pass_.fields[tap.field.value()].is_loaded ? 1 : 0;
+  }
 
   void prune() {
     is_read_.resize(pass_.fields.size());
@@ -156,8 +164,9 @@ private:
       if (stage.is_final) stage.lead += slack.value_or(0);
       each_field_tap(stage, [&](const Tap& tap, Id id) {
         Field& field = pass_.fields[id];
-        std::int64_t& planes = least_age(tap) > 0 ? field.shared_planes : field.planes;
-        planes = std::max(planes, pass_.age(stage, tap) + 1);
+        const std::int64_t age = pass_.age(stage, tap);
+        if (is_shared(tap)) return share(field, age);
+        field.planes = std::max(field.planes, age + 1);
       });
       for (const Result& result : stage.results) {
         pass_.fields[result.field].lead = stage.lead;
@@ -166,7 +175,18 @@ private:
     }
   }
 
+  /// A plane stays in a register until the front before it is first read from local memory.
+  static void share(Field& field, std::int64_t age) {
+    const bool is_first = field.shared_planes == 0;
+    const std::int64_t oldest =
+        is_first ? age : std::max(age, field.shared_from + field.shared_planes - 2);
+    field.shared_from = is_first ? age : std::min(age, field.shared_from);
+    field.shared_planes = oldest - field.shared_from + 2;
+    field.planes = std::max(field.planes, field.shared_from);
+  }
+
   Pass& pass_;
+  const Chain& chain_;
   std::vector<bool> is_read_;
 };
 

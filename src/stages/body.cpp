@@ -17,15 +17,16 @@ std::string plus(std::string_view text, std::int64_t number) {
   return fmt::format("{} {} {}", text, number < 0 ? '-' : '+', std::abs(number));
 }
 
+/// With &&, a compiler would make branches, and move work behind them.
 std::string is_within(const Region& inner, const Region& outer) {
   std::vector<std::string> tests;
   for (std::size_t axis = 0; axis < axes; ++axis) {
     if (inner.first[axis] > outer.first[axis])
-      tests.push_back(fmt::format("{} >= {}", axis_names[axis], inner.first[axis]));
+      tests.push_back(fmt::format("({} >= {})", axis_names[axis], inner.first[axis]));
     if (inner.end[axis] < outer.end[axis])
-      tests.push_back(fmt::format("{} < {}", axis_names[axis], inner.end[axis]));
+      tests.push_back(fmt::format("({} < {})", axis_names[axis], inner.end[axis]));
   }
-  return fmt::format("{}", fmt::join(tests, " && "));
+  return fmt::format("{}", fmt::join(tests, " & "));
 }
 
 // A stage's arithmetic.
@@ -54,19 +55,27 @@ void Body::write_box(Id box, std::size_t end) {
   }
 }
 
-/// Neighbouring selects of one box share a block. Returns where they end.
+/// Neighbouring selects of one box share a block, unless that would be empty. Returns where they
+/// end.
 std::size_t Body::write_selects(std::size_t first) {
   const Instruction& head = stage_.instructions[first];
   const auto operand = [&](std::size_t id, std::size_t k) {
     return codegen::widen(library_, values_[stage_.instructions[id].operands[k]], lanes_);
   };
+  const std::string within = is_within(stage_.boxes[head.which], stage_.boxes[head.box]);
+  if (std::ranges::count(stage_.instructions, head.which, &Instruction::box) == 0) {
+    const Expression outside = operand(first, 1);
+    declare(first, {fmt::format("{} ? {} : {}", within, operand(first, 0).text, outside.text),
+                    outside.of});
+    return first + 1;
+  }
   std::size_t end = first;
   for (; end < stage_.instructions.size(); ++end) {
     const Instruction& select = stage_.instructions[end];
     if (select.code != Code::Select || select.which != head.which) break;
     declare(end, operand(end, 1));
   }
-  out_.open("if ({})", is_within(stage_.boxes[head.which], stage_.boxes[head.box]));
+  out_.open("if ({})", within);
   write_box(head.which, first);
   for (std::size_t id = first; id < end; ++id) out_.line("v{} = {};", id, operand(id, 0).text);
   out_.close();
@@ -188,12 +197,6 @@ void locate_tile(Writer& out, const Pass& pass) {
   }
 }
 
-void open_fronts(Writer& out, const Pass& pass) {
-  out.line("uint turn = 0;");
-  out.open("for (int front = {}; front < {}; ++front, ++turn)", plus("z0", pass.first_front()),
-           plus("z1", pass.end_front()));
-}
-
 void declare_coordinate(Writer& out, const Pass& pass, std::size_t axis, std::string_view counted) {
   const char name = axis_names[axis];
   if (!pass.is_periodic[axis] || !pass.is_cut(axis))
@@ -203,8 +206,8 @@ void declare_coordinate(Writer& out, const Pass& pass, std::size_t axis, std::st
            name, counted, pass.grid[axis]);
 }
 
-std::string slot_of(std::int64_t age, std::int64_t planes) {
-  return fmt::format("(int)((turn + {}u) % {}u)", planes - age, planes);
+std::string slot_of(std::string_view counter, std::int64_t age, std::int64_t planes) {
+  return fmt::format("(int)(({} + {}u) % {}u)", counter, planes - age, planes);
 }
 
 } // namespace claret::stages

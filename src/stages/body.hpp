@@ -68,11 +68,9 @@ std::string constant_named(Library& library, const Pass& pass, Id constant);
 void open_kernel(Writer& out, Library& library, const Pass& pass);
 /// Declares the bounds of the tile whose number is `tile`.
 void locate_tile(Writer& out, const Pass& pass);
-/// Opens the loop over the places of the front, which `turn` counts.
-void open_fronts(Writer& out, const Pass& pass);
 /// Declares a coordinate, and the one that goes on counting, which is `counted`.
 void declare_coordinate(Writer& out, const Pass& pass, std::size_t axis, std::string_view counted);
-/// Where among a field's planes the one of this age is.
-std::string slot_of(std::int64_t age, std::int64_t planes);
+/// Where among a field's planes the one of this age is, while `counter` counts the fronts.
+std::string slot_of(std::string_view counter, std::int64_t age, std::int64_t planes);
 
 } // namespace claret::stages

@@ -1,7 +1,6 @@
 #include "stages/chain.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace claret::stages {
 
@@ -122,7 +121,7 @@ private:
     chain_.constants.push_back(wanted);
   }
 
-  bool add_tap(Stage& stage, Instruction& instruction, const Frame& frame) const {
+  bool add_tap(Stage& stage, Instruction& instruction, const Frame& frame) {
     const bool loads = instruction.code == Code::Load;
     Tap tap = frame.place(launch_.walks[instruction.access].layout,
                           loads ? buffer_of(instruction.access) : 0);
@@ -134,6 +133,8 @@ private:
       const std::optional<Point> shift = shift_of(tap, stage.boxes[instruction.box], field.extents);
       if (!shift) return false;
       tap = {.field = found->second, .shift = *shift, .part = tap.part};
+    } else if (loads) {
+      chain_.input_bytes[tap.buffer] = launch_.walks[instruction.access].memory.bytes;
     }
     instruction.access = static_cast<Id>(stage.taps.size());
     stage.taps.push_back(tap);
@@ -162,10 +163,12 @@ private:
   }
 
   /// What a field's buffer holds before it, unless that has another form.
-  std::optional<Tap> tap_before(const Version& field) const {
+  std::optional<Tap> tap_before(const Version& field) {
     const auto found = latest_.find(field.buffer);
-    if (found == latest_.end())
+    if (found == latest_.end()) {
+      chain_.input_bytes[field.buffer] = volume(field.extents) * core::size_of(field.type);
       return Tap{.buffer = field.buffer, .strides = strides_of(field.extents)};
+    }
     const Version& old = chain_.fields[found->second];
     if (old.type != field.type || old.extents != field.extents) return std::nullopt;
     return Tap{found->second};

@@ -6,6 +6,8 @@
 #include "stages/frame.hpp"
 #include "stages/limit.hpp"
 
+#include <map>
+
 namespace claret::stages {
 
 /// One command of a run.
@@ -43,6 +45,8 @@ struct Chain {
   std::vector<Stage> stages;
   std::vector<Version> fields;
   std::vector<Constant> constants;
+  /// The sizes of the buffers that are read before they are written.
+  std::map<Id, std::int64_t> input_bytes;
   /// After each member that has been taken.
   std::vector<Mark> marks;
   /// Why no more have been.

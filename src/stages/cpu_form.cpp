@@ -104,8 +104,9 @@ private:
   }
 
   std::string row_of(Id field, std::int64_t age, std::int64_t shift) const {
-    return fmt::format("ring{} + ({} * {} + {})", field, slot_of(age, pass_.fields[field].planes),
-                       rings_.plane, plus("at", shift * rings_.row));
+    return fmt::format("ring{} + ({} * {} + {})", field,
+                       slot_of("turn", age, pass_.fields[field].planes), rings_.plane,
+                       plus("at", shift * rings_.row));
   }
 
   std::string target_of(Id field) const {
@@ -236,7 +237,9 @@ std::string generate_for_cpu(const Pass& pass) {
 
   out.open("for (int tile = get_global_id(0); tile < {}; tile += {})", pass.tiles(), pass.groups);
   locate_tile(out, pass);
-  open_fronts(out, pass);
+  out.line("uint turn = 0;");
+  out.open("for (int front = {}; front < {}; ++front, ++turn)", plus("z0", pass.first_front()),
+           plus("z1", pass.end_front()));
   std::string functions;
   std::map<std::string, std::size_t> numbers;
   for (const PlacedStage& stage : pass.stages) {

@@ -21,11 +21,7 @@ Point Pass::with(const Halo& wanted) const {
 }
 
 Point Pass::nearest(const Tap& tap) const {
-  Point way = tap.shift;
-  for (std::size_t axis = 0; axis < axes; ++axis) {
-    if (2 * std::abs(way[axis]) > grid[axis]) way[axis] -= way[axis] > 0 ? grid[axis] : -grid[axis];
-  }
-  return way;
+  return shortest_way(tap.shift, grid);
 }
 
 Point Pass::shift(const Tap& tap) const {

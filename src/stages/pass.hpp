@@ -29,8 +29,12 @@ struct Field {
   /// work-item that has made them, and the shared ones in local memory, for its neighbours.
   std::int64_t planes = 0;
   std::int64_t shared_planes = 0;
+  /// The age at which a plane is first needed there.
+  std::int64_t shared_from = 0;
   /// If it is stored, this is its place among the outputs, and no stage reads it.
   std::optional<Id> output{};
+  /// Whether it is an input, which a GPU loads a front ahead.
+  bool is_loaded = false;
 
   bool operator==(const Field&) const = default;
 };
@@ -79,6 +83,8 @@ struct Pass {
   Point tile{};
   /// The work-items of a group. On a CPU it is 1.
   std::int64_t group_size = 1;
+  /// Those along the slowest axis that a GPU's work-item has.
+  std::int64_t columns = 1;
   /// On a GPU there is one for each tile. On a CPU each may take several.
   std::int64_t groups = 1;
 

@@ -1,5 +1,7 @@
 #include "stages/stage.hpp"
 
+#include "plan/tuning.hpp"
+
 #include <algorithm>
 #include <numeric>
 
@@ -22,6 +24,19 @@ void rename_operands(Instruction& instruction, const std::vector<Id>& names) {
 }
 
 } // namespace
+
+Point shortest_way(Point shift, const Point& grid) {
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    if (2 * std::abs(shift[axis]) > grid[axis])
+      shift[axis] -= shift[axis] > 0 ? grid[axis] : -grid[axis];
+  }
+  return shift;
+}
+
+bool is_short(const Point& shift) {
+  return std::ranges::all_of(
+      shift, [](std::int64_t step) { return std::abs(step) <= plan::tuning::passes::short_shift; });
+}
 
 Id Stage::add(const Instruction& instruction) {
   instructions.push_back(instruction);
@@ -99,6 +114,23 @@ Stage Stage::restricted(const Region& region) const {
   for (Result& result : part.results) result.value = values[result.value];
   part.prune();
   return part;
+}
+
+void Stage::speculate() {
+  const auto is_outside = [&](Id id) { return instructions[id].box == 0; };
+  for (Instruction& instruction : instructions) {
+    const bool must_stay =
+        (instruction.code == Code::Load && !taps[instruction.access].is_safe_anywhere()) ||
+        (instruction.code == Code::Apply &&
+         core::info(instruction.op).cost > plan::tuning::passes::most_speculated_cost);
+    if (!must_stay && std::ranges::all_of(instruction.inputs(), is_outside)) instruction.box = 0;
+  }
+}
+
+bool Stage::is_safe_anywhere() const {
+  bool is_safe = true;
+  each_load([&](const Tap& tap, Type) { is_safe = is_safe && tap.is_safe_anywhere(); });
+  return is_safe;
 }
 
 std::vector<std::int64_t> Stage::edges(std::size_t axis) const {

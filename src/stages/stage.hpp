@@ -17,6 +17,11 @@ inline std::int64_t volume(const Point& extents) {
   return extents[0] * extents[1] * extents[2];
 }
 
+/// The grid is a torus, so a shift across all of it may be a short one the other way.
+Point shortest_way(Point shift, const Point& grid);
+/// Whether a shift is no longer than those of ordinary stencils.
+bool is_short(const Point& shift);
+
 /// A rectangle of the grid.
 struct Region {
   Point first{};
@@ -39,6 +44,8 @@ struct Tap {
   /// If it reads just one part of a complex field, this is 0 for the real and 1 for the imaginary.
   std::optional<int> part{};
 
+  /// Whether a GPU may read it outside its box too, where it gets an item that means nothing.
+  bool is_safe_anywhere() const { return field && is_short(shift); }
   bool operator==(const Tap&) const = default;
 };
 
@@ -82,6 +89,12 @@ struct Stage {
 
   /// The same stage for the points of one region. It has no Select that the region decides.
   Stage restricted(const Region& region) const;
+
+  /// Takes what is cheap and safe out of its box, so that the box needs no branch.
+  void speculate();
+
+  /// Whether it may run at points outside its first box.
+  bool is_safe_anywhere() const;
 
   /// The coordinates at which its boxes begin or end on one axis, in order.
   std::vector<std::int64_t> edges(std::size_t axis) const;

@@ -19,7 +19,9 @@ const passes::Speeds& speeds_for(const plan::Traits& traits) {
 class Tiler {
 public:
   Tiler(Pass& pass, std::int64_t bytes, const plan::Traits& traits)
-      : pass_(pass), bytes_(bytes), traits_(traits) {
+      : pass_(pass), bytes_(bytes), traits_(traits),
+        most_group_(std::min(pass.grid[1] > 1 ? plan::tuning::gpu::group : passes::gpu_row_group,
+                             traits.max_work_group_size)) {
     const Region interior = pass.interior();
     for (const PlacedStage& stage : pass.stages) {
       const Stage part = stage.restricted(interior);
@@ -30,8 +32,6 @@ public:
   }
 
   std::optional<Estimate> choose() {
-    pass_.group_size =
-        pass_.on_gpu ? std::min(plan::tuning::gpu::group, traits_.max_work_group_size) : 1;
     if (traits_.pass_tile > 0) {
       try_section(traits_.pass_tile, traits_.pass_tile);
     } else if (pass_.on_gpu) {
@@ -48,13 +48,13 @@ public:
 private:
   /// With its halo, a section has a few columns for each work-item.
   void try_gpu_sections() {
-    for (std::int64_t columns = 1; columns <= passes::gpu_columns; columns *= 2) {
-      const std::int64_t all = columns * pass_.group_size;
-      const auto inner = [&](std::size_t axis, std::int64_t outer) {
-        return outer >= pass_.grid[axis] ? outer : outer - pass_.halo.width(axis);
-      };
-      for (std::int64_t length = all; length >= plan::tuning::gpu::warp; length /= 2)
-        try_section(inner(1, all / std::min(length, pass_.grid[2])), inner(2, length));
+    const auto inner = [&](std::size_t axis, std::int64_t outer) {
+      return outer >= pass_.grid[axis] ? outer : outer - pass_.halo.width(axis);
+    };
+    for (std::int64_t row = most_group_; row >= plan::tuning::gpu::warp; row /= 2) {
+      const std::int64_t rows = most_group_ / std::min(row, pass_.grid[2]);
+      for (std::int64_t columns = 1; columns <= passes::gpu_columns; ++columns)
+        try_section(inner(1, rows * columns), inner(2, row));
     }
   }
 
@@ -85,9 +85,16 @@ private:
 
   void set_tile(const Point& tile) {
     pass_.tile = tile;
-    pass_.groups =
-        pass_.on_gpu ? pass_.tiles()
-                     : std::min(pass_.tiles(), passes::cpu_items_per_core * traits_.compute_units);
+    if (!pass_.on_gpu) {
+      pass_.groups = std::min(pass_.tiles(), passes::cpu_items_per_core * traits_.compute_units);
+      return;
+    }
+    constexpr std::int64_t warp = plan::tuning::gpu::warp;
+    const Point section = pass_.with(pass_.halo);
+    pass_.groups = pass_.tiles();
+    pass_.columns = ceil_div(section[1], std::max<std::int64_t>(most_group_ / section[2], 1));
+    const std::int64_t busy = ceil_div(section[1], pass_.columns) * section[2];
+    pass_.group_size = std::min(ceil_div(busy, warp) * warp, most_group_);
   }
 
   bool section_fits() const {
@@ -99,7 +106,8 @@ private:
     std::int64_t kept = 0;
     for (const Field& field : pass_.fields)
       kept += field.planes * std::max<std::int64_t>(constant_size(field.type), 4);
-    return kept * columns_per_item(pass_) <= passes::gpu_register_bytes &&
+    return pass_.with(halo)[2] <= most_group_ && pass_.columns <= passes::gpu_columns &&
+           kept * pass_.columns <= passes::gpu_register_bytes &&
            local_bytes(pass_) <= traits_.local_memory_bytes - passes::gpu_reserved_bytes;
   }
 
@@ -108,13 +116,15 @@ private:
                                std::max(bytes_ / passes::cpu_memory_share, passes::cpu_free_bytes);
   }
 
-  std::int64_t extra_fronts() const { return pass_.end_front() - pass_.first_front(); }
+  std::int64_t extra_fronts() const {
+    return pass_.end_front() - pass_.first_front() + (pass_.on_gpu ? beats_of(pass_) / 2 : 0);
+  }
 
   /// Of a GPU's work-item, at one place of the front.
   double item_work() const {
     double work = 0;
     for (const double own : works_) work += own + passes::gpu_stage_work;
-    return work * static_cast<double>(columns_per_item(pass_));
+    return passes::gpu_front_work + work * static_cast<double>(pass_.columns);
   }
 
   std::int64_t most_planes() const {
@@ -133,8 +143,8 @@ private:
                            static_cast<double>(volume(pass_.tile));
     const double moving =
         time_of_traffic(static_cast<double>(bytes_) * (1 + overlap) / 2, bytes_, traits_);
-    // A GPU does both at once, if it has enough groups. A CPU does so only in the outer stages.
-    const double time = pass_.on_gpu ? std::max({computing, moving, gpu_latency(rounds)})
+    // A GPU does both at once. A CPU does so only in the outer stages.
+    const double time = pass_.on_gpu ? std::max(computing, moving) + gpu_tail()
                                      : computing + passes::cpu_burst_cost * moving + cpu_waking();
     return {speeds_for(traits_).launch_time + time, tile_work * tiles};
   }
@@ -143,14 +153,10 @@ private:
     return item_work() * static_cast<double>(pass_.group_size * (pass_.tile[0] + extra_fronts()));
   }
 
-  /// The time of a compute unit's groups if they never have to share its arithmetic.
-  double gpu_latency(double rounds) const {
-    const auto resident = static_cast<double>(
-        std::clamp(passes::gpu_unit_local_bytes / std::max<std::int64_t>(local_bytes(pass_), 1),
-                   std::int64_t{1}, passes::gpu_resident_groups));
-    const double front = passes::gpu_front_time + item_work() * passes::gpu_step_time;
-    return std::ceil(rounds / resident) * static_cast<double>(pass_.tile[0] + extra_fronts()) *
-           front;
+  /// The last groups to start leave most of the device idle until they end.
+  double gpu_tail() const {
+    return static_cast<double>(pass_.tile[0] + extra_fronts()) *
+           (passes::gpu_front_time + item_work() * passes::gpu_step_time);
   }
 
   double cpu_tile_work() const {
@@ -171,6 +177,7 @@ private:
   Pass& pass_;
   std::int64_t bytes_;
   const plan::Traits& traits_;
+  std::int64_t most_group_;
   /// By stage, for an item of the interior.
   std::vector<double> works_;
   std::vector<Point> tried_;
@@ -187,7 +194,7 @@ double time_of_work(double work, const plan::Traits& traits) {
 double share_of_work(std::span<const codegen::Instruction> instructions,
                      const plan::Traits& traits) {
   const auto is_wide = [](const auto& instruction) { return core::size_of(instruction.type) > 4; };
-  return traits.gpu_schedule || std::ranges::any_of(instructions, is_wide) ? 1 : 0.5;
+  return std::ranges::any_of(instructions, is_wide) ? 1 : speeds_for(traits).narrow_share;
 }
 
 double time_of_traffic(double bytes, std::int64_t footprint, const plan::Traits& traits) {

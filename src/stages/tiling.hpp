@@ -11,8 +11,8 @@ namespace claret::stages {
 double time_of_work(double work, const plan::Traits& traits);
 double time_of_traffic(double bytes, std::int64_t footprint, const plan::Traits& traits);
 
-/// The share of that work which is left for some instructions. A CPU's vector holds twice as many
-/// items if none of their values has more than four bytes.
+/// The share of that work which is left for some instructions. It is smaller if none of their
+/// values has more than four bytes.
 double share_of_work(std::span<const codegen::Instruction> instructions,
                      const plan::Traits& traits);
 

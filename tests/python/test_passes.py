@@ -40,6 +40,12 @@ def eager(request):
     return cr.Queue(traits=f"schedule={request.param},max_work_group_size=64,pass_tile=8")
 
 
+@pytest.fixture(scope="module", params=["cpu", "gpu"])
+def scheduled(request):
+    """On a device with many compute units, these loops would be too small to gain."""
+    return cr.Queue(traits=f"schedule={request.param},compute_units=2")
+
+
 @pytest.mark.parametrize("is_compiled", [False, True])
 def test_a_large_loop_takes_few_launches_and_says_so(scheduled, is_compiled):
     host, step = noise(1000, 1000), cr.compile(diffuse)
@@ -163,7 +169,7 @@ def test_a_pass_leaves_no_memory_in_use(eager):
 
 
 def test_a_pass_that_has_too_much_work_goes_in_slices():
-    queue = cr.Queue(traits="schedule=gpu,pass_tile=8,max_launch_work=400000")
+    queue = cr.Queue(traits="schedule=gpu,pass_tile=8,max_launch_work=100000")
     host = noise(40, 40)
     u = cr.asarray(host, device=queue)
     assert launches_of(queue, lambda: cr.compile(diffuse).repeat(4, u)) > 4

@@ -128,6 +128,13 @@ void look_ahead_T(global const M* p) {
 #endif
 }
 
+// Asks a GPU to bring an item into its cache.
+//@ ptx
+void ask_cache_T(global const M* p) { asm volatile("prefetch.global.L2 [%0];" :: "l"(p)); }
+
+//@
+void ask_cache_T(global const M* p) { prefetch((global const uchar*)p, sizeof(M)); }
+
 // Bytes that came from outside may hold any value for true.
 //@ bool
 T read_T(global const M* p, X at) { return min(read_B(p, at), (T)1); }
