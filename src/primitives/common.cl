@@ -18,6 +18,7 @@ static X group_id(void) { return get_group_id(0) + get_global_offset(0) / (GROUP
 #define FOR_ITEMS(k) UNROLLED for (uint k = 0; k < ITEMS; ++k)
 
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+#define SYNC_ALL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 // Only on NVIDIA can a warp wait for itself alone.
 #define WARP (GROUP < 32 ? GROUP : 32)

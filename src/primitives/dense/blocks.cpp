@@ -119,7 +119,7 @@ void Blocks::multiply(Matrices target, Matrices left, Matrices right, std::int64
                                .memory = target.memory,
                                .layout = target.layout(),
                                .part_length = part_length,
-                               .tiled_as = ProductShape{units, tile, sizes::large_tile, tile},
+                               .tiled_as = ProductShape{2 * units, tile, sizes::large_tile, tile},
                                .subtracts = subtracts,
                                .conjugates_left = left.is_conjugated,
                                .conjugates_right = right.is_conjugated});

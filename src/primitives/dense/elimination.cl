@@ -1,61 +1,135 @@
 // Gaussian elimination with partial pivoting, for large and for banded matrices.
 
-// One step within a panel, whose corner is the next pivot's place. Each work-group updates one
-// column, and finds the pivot for itself. The first column stays as it is until interchange().
-kernel void eliminate(MATRICES(a), MATRICES_OF(int, pivots), X rows, X columns, X step) {
-  local T sizes[GROUP];
-  local X places[GROUP];
-  const uint self = get_local_id(0);
-  const X groups = max(columns - 1, (X)1), matrix = group_id() / groups;
-  const X column = 1 + group_id() - matrix * groups;
+// A step's pivot row, after the earlier steps. Its pivot, times a power of two, is `divisor`.
+typedef struct {
+  Item row[STEPS + 1];
+  Item divisor, inverse;
+  T scale;
+  X place;
+} Pivot;
 
-  T largest = -1.0;
-  X best = 0;
-  _Pragma("unroll 4") for (X i = self; i < rows; i += GROUP) {
-    const T size = size_of(AT(a, i, 0));
-    best = size > largest ? i : best;
-    largest = size > largest ? size : largest;
-  }
-  sizes[self] = largest;
-  places[self] = best;
-  SYNC();
-  for (uint reach = GROUP / 2; reach > 0; reach /= 2) {
-    const uint other = self + reach;
-    if (self < reach && (sizes[other] > sizes[self] || (sizes[other] == sizes[self] && places[other] < places[self]))) {
-      sizes[self] = sizes[other];
-      places[self] = places[other];
-    }
-    SYNC();
-  }
-  best = places[0];
-  if (column == 1 && self == 0) AT(pivots, step, 0) = step + best;
+// A zero pivot has only zeros below it, which stay as they are.
+static void set_divisor(local Pivot* pivot, Item item) {
+  const T size = largest_part(item);
+  const bool is_ordinary = size != 0.0 && !isinf(size);
+  const int exponent = clamp(ilogb(size), ilogb(SMALLEST), -ilogb(SMALLEST));
+  pivot->scale = is_ordinary ? ldexp(1.0, -exponent) : isinf(size) ? 0.0 : 1.0;
+  pivot->divisor = is_ordinary ? item * pivot->scale : ONE;
+  pivot->inverse = over(ONE, pivot->divisor);
+}
 
-  const X own = min(column, columns - 1), end = column < columns ? rows : 0;
-  const Item pivot = AT(a, best, 0), upper = AT(a, best, own), displaced = AT(a, 0, own);
-  SYNC_ALL();
-  for (X first = self; first < end; first += ITEMS * GROUP) {
-    Item below[ITEMS], old[ITEMS];
-    FOR_ITEMS(k) {
-      const X i = first + k * GROUP;
-      below[k] = i < rows ? AT(a, i == best ? 0 : i, 0) : ZERO;
-      old[k] = i < rows && i != best ? AT(a, i, column) : displaced;
-    }
-    FOR_ITEMS(k) {
-      const X i = first + k * GROUP;
-      if (i < rows) AT(a, i, column) = i == 0 ? upper : old[k] - times(multiplier(below[k], pivot), upper);
-    }
+// A product with the inverse, refined once, is as accurate as a division and far quicker.
+static Item multiplier_of(Item below, local const Pivot* pivot) {
+  const Item scaled = below * pivot->scale, rough = times(scaled, pivot->inverse);
+#if COMPLEX
+  return rough + times(scaled - times(rough, pivot->divisor), pivot->inverse);
+#else
+  return fma(fma(-rough, pivot->divisor, scaled), pivot->inverse, rough);
+#endif
+}
+
+static void eliminate_row(Item* row, local const Pivot* made, uint count) {
+  FOR_STEPS(k) {
+    if (k >= count) continue;
+    row[k] = multiplier_of(row[k], made + k);
+    FOR_ROW(c) if (c > k) row[c] -= times(row[k], made[k].row[c]);
   }
 }
 
-// Swaps the rows of each column as the pivots of a panel say, and turns the panel's own columns into
-// multipliers. At most 2 * width <= GROUP rows move, and a work-item traces the item of each.
-kernel void interchange(MATRICES(a), MATRICES_OF(int, pivots), X rows, X columns, X first, X width) {
+// The row that the first swaps have brought to a place below them all.
+static X source_of(X place, local const Pivot* made, uint count) {
+  UNROLLED for (uint k = STEPS; k-- > 0;) place = k < count && place == made[k].place ? k : place;
+  return place;
+}
+
+typedef struct {
+  T size;
+  X place;
+} Candidate;
+
+// The first of the largest among `count` <= RAKES candidates that lie `stride` apart.
+static Candidate best_of(local const Candidate* candidates, const uint count, const uint stride) {
+  Candidate left[RAKES];
+  UNROLLED for (uint k = 0; k < count; ++k) left[k] = candidates[k * stride];
+  UNROLLED for (uint reach = count / 2; reach > 0; reach /= 2) {
+    UNROLLED for (uint k = 0; k < RAKES / 2; ++k) {
+      if (k >= reach) continue;
+      const Candidate one = left[k], other = left[k + reach];
+      const bool wins = (other.size > one.size) | ((other.size == one.size) & (other.place < one.place));
+      left[k].size = wins ? other.size : one.size;
+      left[k].place = wins ? other.place : one.place;
+    }
+  }
+  return left[0];
+}
+
+// Some steps within a panel, whose corner is the next pivot's place, at `first_step` of the whole.
+// The leading columns go to `finished`, from where interchange() brings them back.
+kernel void eliminate(MATRICES(a), MATRICES(finished), MATRICES_OF(int, pivots), X rows, X columns,
+                      X steps, X first_step) {
+  local Pivot made[STEPS];
+  local Candidate candidates[GROUP];
+  FIND_COLUMNS();
+
+  FOR_STEPS(step) {
+    Candidate best = {-1.0, step};
+    for (X first = step + self; step < steps && first < rows; first += ITEMS * GROUP) {
+      Item batch[ITEMS][STEPS + 1];
+      FOR_ITEMS(k) LOAD_ROW(batch[k], source_of(IN_BATCH(k), made, step), step);
+      FOR_ITEMS(k) {
+        eliminate_row(batch[k], made, step);
+        const bool wins = size_of(batch[k][step]) > best.size;
+        best.size = wins ? size_of(batch[k][step]) : best.size;
+        best.place = wins ? first + k * GROUP : best.place;
+      }
+    }
+    candidates[self] = best;
+    SYNC();
+    if (self < RAKES) candidates[self] = best_of(candidates + self, GROUP / RAKES, RAKES);
+    SYNC();
+    if (self == 0 && step < steps) {
+      const X place = best_of(candidates, RAKES, 1).place;
+      Item row[STEPS + 1];
+      LOAD_ROW(row, source_of(place, made, step), OWN);
+      eliminate_row(row, made, step);
+      FOR_ROW(c) made[step].row[c] = row[c];
+      made[step].place = place;
+      set_divisor(made + step, row[step]);
+      if (column == 0) AT(pivots, first_step + step, 0) = first_step + place;
+    }
+    SYNC_ALL();
+  }
+
+  global Item* const target = own == OWN ? heads[OWN] : &AT(finished, 0, column);
+  for (X first = steps + self; first < rows; first += ITEMS * GROUP) {
+    Item batch[ITEMS][STEPS + 1];
+    FOR_ITEMS(k) LOAD_ROW(batch[k], source_of(IN_BATCH(k), made, steps), OWN);
+    FOR_ITEMS(k) {
+      eliminate_row(batch[k], made, earlier);
+      const Item item = own == OWN ? batch[k][OWN] : multiplier_of(batch[k][OWN], made + own);
+      if (first + k * GROUP < rows) target[first + k * GROUP] = item;
+    }
+  }
+  SYNC_ALL();
+  for (uint i = self; i < steps; i += GROUP) target[i] = made[i].row[own];
+}
+
+// Brings a panel's own columns back, and swaps the rows of the columns from `left` on as those pivots
+// say that they have not yet met. At most 2 * width <= GROUP rows move, and a work-item traces the item of each.
+kernel void interchange(MATRICES(a), MATRICES(finished), MATRICES_OF(int, pivots), X rows, X columns,
+                        X left, X first, X width) {
   local X swaps[GROUP];
   const uint self = get_local_id(0);
-  const X matrix = group_id() / columns, column = group_id() - matrix * columns;
+  const X matrix = group_id() / columns, column = left + group_id() - matrix * columns;
   const bool is_in_panel = column - first < width;
+  const X top = is_in_panel ? column - (column - first) % STEPS : rows;
+  for (X start = top + self; start < rows; start += ITEMS * GROUP) {
+    Item items[ITEMS];
+    FOR_ITEMS(k) items[k] = AT(finished, min(start + k * GROUP, rows - 1), column - first);
+    FOR_ITEMS(k) if (start + k * GROUP < rows) AT(a, start + k * GROUP, column) = items[k];
+  }
   if (self < width) swaps[self] = AT(pivots, first + self, 0);
-  SYNC();
+  SYNC_ALL();
 
   const bool is_below = self >= width && self < 2 * width;
   const X target = is_below ? swaps[self - width] : first + self;
@@ -63,22 +137,13 @@ kernel void interchange(MATRICES(a), MATRICES_OF(int, pivots), X rows, X columns
   X source = target;
   for (uint k = moves ? width : 0; k-- > 0;) {
     moves = moves && !(is_below && k < self - width && swaps[k] == target);
-    if (!is_in_panel || first + k >= column)
+    if (!is_in_panel || first + k >= top + STEPS)
       source = source == first + k ? swaps[k] : source == swaps[k] ? first + k : source;
   }
   moves = moves && source != target;
   const Item item = moves ? AT(a, source, column) : ZERO;
   SYNC_ALL();
   if (moves) AT(a, target, column) = item;
-  SYNC_ALL();
-  if (!is_in_panel) return;
-
-  const Item pivot = AT(a, column, column);
-  for (X start = column + 1 + self; start < rows; start += ITEMS * GROUP) {
-    Item below[ITEMS];
-    FOR_ITEMS(k) below[k] = start + k * GROUP < rows ? AT(a, start + k * GROUP, column) : ZERO;
-    FOR_ITEMS(k) if (start + k * GROUP < rows) AT(a, start + k * GROUP, column) = multiplier(below[k], pivot);
-  }
 }
 
 // The row that the swaps bring to each place.

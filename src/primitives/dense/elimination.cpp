@@ -30,24 +30,33 @@ void factor_hermitian(Invocation& invocation, const Blocks& blocks, const Matric
   factor_hermitian(invocation, blocks, a.from(half, half), record);
 }
 
+/// A lower factor that is dropped need not follow the later swaps.
+enum class Lower : std::uint8_t { Kept, Dropped };
+
 /// Eliminates as many columns as there are pivots, a panel at a time. Any further columns are
 /// carried along, so right sides that are placed there get their forward substitution too.
-void factor(Invocation& invocation, const Blocks& blocks, const Matrices& a,
-            const Matrices& pivots) {
+void factor(Invocation& invocation, const Blocks& blocks, const Matrices& a, const Matrices& pivots,
+            Lower lower) {
   const Kernels kernels = elimination_kernels(invocation, a.type, a.rows);
-  const std::int64_t most = std::min(tuning::dense::lu_panel, kernels.group() / 2);
+  namespace sizes = tuning::dense;
+  const bool is_wide = a.rows >= sizes::least_rows_of_wide_panel &&
+                       invocation.traits.compute_units >= a.stack_size * sizes::wide_lu_panel;
+  const std::int64_t most =
+      std::min(is_wide ? sizes::wide_lu_panel : sizes::narrow_lu_panel, kernels.group() / 2);
+  const Matrices finished = blocks.allocate(a.rows, std::min(most, pivots.rows));
   for (std::int64_t first = 0; first < pivots.rows; first += most) {
     const std::int64_t width = std::min(most, pivots.rows - first);
     const Matrices panel = a.from(first, first).first_columns(width);
-    for (std::int64_t k = 0; k < width; ++k) {
+    for (std::int64_t k = 0; k < width; k += kernels.leading_columns()) {
       const Matrices rest = panel.from(k, k);
-      kernels.launch("eliminate",
-                     {a.stack_size * std::max<std::int64_t>(rest.columns - 1, 1), rest.rows}, rest,
-                     pivots, rest.rows, rest.columns, first + k);
+      kernels.launch("eliminate", kernels.groups_for_columns(rest), rest,
+                     finished.from(first + k, k), pivots, rest.rows, rest.columns,
+                     std::min(kernels.leading_columns(), width - k), first + k);
     }
-    kernels.launch("interchange",
-                   {a.stack_size * a.columns, width * (2 * width + a.rows / a.columns)}, a, pivots,
-                   a.rows, a.columns, first, width);
+    const std::int64_t left = lower == Lower::Kept ? 0 : first;
+    const std::int64_t columns = a.columns - left;
+    kernels.launch("interchange", {a.stack_size * columns, width * (2 * width + a.rows / columns)},
+                   a, finished, pivots, a.rows, columns, left, first, width);
     const Matrices upper = a.from(first, first + width).first_rows(width);
     blocks.substitute(panel.first_rows(width), {}, Diagonal::Ignore, upper);
     blocks.subtract_product(a.from(first + width, first + width), panel.from(width, 0), upper);
@@ -69,7 +78,7 @@ void plan_lu(Invocation& invocation, const Problem& problem) {
   const Matrices& a = problem.operands[0];
   const Matrices work = blocks.allocate(a.rows, a.columns);
   blocks.copy(a, work);
-  factor(invocation, blocks, work, problem.results[1]);
+  factor(invocation, blocks, work, problem.results[1], Lower::Kept);
   blocks.copy(work, problem.results[0]);
 }
 
@@ -90,7 +99,7 @@ void plan_solve(Invocation& invocation, const Problem& problem) {
   const Matrices sides = work.from(0, a.rows);
   blocks.copy(a, square);
   blocks.copy(b, sides, b.memory ? Form::Full : Form::Identity);
-  factor(invocation, blocks, work, blocks.allocate(a.rows, 1, Type::Int32));
+  factor(invocation, blocks, work, blocks.allocate(a.rows, 1, Type::Int32), Lower::Dropped);
   const Matrices lower = square.reversed();
   blocks.substitute(lower, lower.diagonal(), Diagonal::Divide, sides.upside_down());
   blocks.copy(sides, x);

@@ -47,8 +47,6 @@ static Item multiplier(Item below, Item pivot) { return is_zero(pivot) ? below :
 #define AT(a, i, j)                                                                               \
   a[a##_offset + matrix * a##_stack_stride + (X)(i) * a##_row_stride + (X)(j) * a##_column_stride]
 
-#define SYNC_ALL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-
 static void report(global int* record, int failure) { atomic_max(record, failure); }
 
 // Matrices are scaled so that their largest item is at least 1. A sum of squares below this may have

@@ -1,19 +1,21 @@
 #include "primitives/dense/kernels.hpp"
 
+#include "primitives/dense/problem.hpp"
+
 #include <bit>
 
 namespace claret::primitives::dense {
 
 Kernels::Kernels(Invocation& invocation, const char* source, Type type, std::int64_t group,
                  Constants constants)
-    : invocation_(invocation),
-      group_(std::min(group, group_size(invocation.traits))), spec_{.source = source,
-                                                                    .type = core::real_part(type),
-                                                                    .constants =
-                                                                        std::move(constants)} {
+    : invocation_(invocation), group_(std::min(group, group_size(invocation.traits))),
+      leading_columns_(
+          std::min(tuning::dense::leading_columns, small_side(invocation.traits, type))),
+      spec_{.source = source, .type = core::real_part(type), .constants = std::move(constants)} {
   using graph::Failure;
   spec_.constants.insert(spec_.constants.end(), {{"COMPLEX", core::is_complex(type)},
                                                  {"ITEMS", tuning::dense::loads_in_flight},
+                                                 {"STEPS", leading_columns_},
                                                  {"SINGULAR", int(Failure::Singular)},
                                                  {"NOT_POSITIVE", int(Failure::NotPositive)},
                                                  {"NOT_CONVERGED", int(Failure::NotConverged)},

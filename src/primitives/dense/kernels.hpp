@@ -1,6 +1,7 @@
 // Launches the kernels of this folder, which take stacks of matrices.
 #pragma once
 
+#include "core/assert.hpp"
 #include "primitives/dense/matrices.hpp"
 
 namespace claret::primitives::dense {
@@ -24,6 +25,14 @@ public:
   /// The groups for this many work-items, each of which takes this many steps.
   Groups groups_for(std::int64_t work_items, std::int64_t steps) const {
     return {core::ceil_div(work_items, group_), group_ * steps};
+  }
+
+  /// The most steps of a factorisation that share a launch, as leading.cl describes, and the groups
+  /// of such a launch.
+  std::int64_t leading_columns() const { return leading_columns_; }
+  Groups groups_for_columns(const Matrices& a) const {
+    CLARET_ASSERT(a.row_stride == 1);
+    return {a.stack_size * a.columns, a.rows * leading_columns_ * leading_columns_};
   }
 
   /// How many steps a work-item may take in one launch.
@@ -56,6 +65,7 @@ private:
 
   Invocation& invocation_;
   std::int64_t group_;
+  std::int64_t leading_columns_;
   codegen::HandwrittenSpec spec_;
 };
 

@@ -93,7 +93,7 @@ struct Matrices {
   std::int64_t stack_stride = 0;
   std::int64_t row_stride = 0;
   std::int64_t column_stride = 0;
-  /// Only products, triangular solves and reflections heed this.
+  /// Only products and triangular solves heed this.
   bool is_conjugated = false;
 };
 

@@ -1,5 +1,5 @@
 // Makes the Householder reflector of a vector x, and applies its adjoint to the columns of a matrix.
-// Unless `vector` is null, it also keeps v there, and tau and beta in `notes`.
+// It also keeps v in `vector`, and tau and beta in `notes`.
 //
 // A work-group has `across` columns, and works out the reflector for itself. Very long columns are cut
 // into parts, and then take two launches: the first SUMS each part, and the second APPLIES the totals.
@@ -7,7 +7,7 @@
 #define PARTIAL(part) (partials + ((matrix * bundles * across + column) * (parts + 1) + (part)) * 2)
 
 kernel void reflect(MATRICES(x), MATRICES(a), MATRICES(vector), MATRICES(notes), global Item* partials,
-                    X rows, X columns, X across, X parts, X phases, X conjugates) {
+                    X rows, X columns, X across, X parts, X phases) {
   local Item dots[GROUP];
   local T squares[GROUP];
   const uint self = get_local_id(0), lane = self / across, lanes = GROUP / across;
@@ -23,7 +23,7 @@ kernel void reflect(MATRICES(x), MATRICES(a), MATRICES(vector), MATRICES(notes),
   if (phases & SUMS) {
     head = is_live ? AT(a, 0, column) : ZERO;
     _Pragma("unroll 4") for (X i = begin + lane; i < end; i += lanes) {
-      const Item item = conjugate_if(!conjugates, AT(x, i, 0));
+      const Item item = conjugate(AT(x, i, 0));
       sum += square(item);
       dot += times(item, is_live ? AT(a, i, column) : ZERO);
     }
@@ -57,9 +57,9 @@ kernel void reflect(MATRICES(x), MATRICES(a), MATRICES(vector), MATRICES(notes),
     return;
   }
 
-  const Reflector h = reflector_for(conjugate_if(conjugates, AT(x, 0, 0)), sum);
+  const Reflector h = reflector_for(AT(x, 0, 0), sum);
   const Item share = reflected_share(h, head, dot), factor = times(h.scale, share);
-  const bool keeps = vector && column == 0;
+  const bool keeps = column == 0;
   if (has_head && is_live) AT(a, 0, column) = head - share;
   if (has_head && keeps) {
     AT(vector, 0, 0) = ONE;
@@ -70,7 +70,7 @@ kernel void reflect(MATRICES(x), MATRICES(a), MATRICES(vector), MATRICES(notes),
     Item items[ITEMS], old[ITEMS];
     FOR_ITEMS(k) {
       const X i = first + k * lanes;
-      items[k] = i < end ? conjugate_if(conjugates, AT(x, i, 0)) : ZERO;
+      items[k] = i < end ? AT(x, i, 0) : ZERO;
       old[k] = i < end && is_live ? AT(a, i, column) : ZERO;
     }
     FOR_ITEMS(k) {

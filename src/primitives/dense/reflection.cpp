@@ -10,6 +10,12 @@ namespace {
 constexpr const char* reflection_source =
 #include "reflection.cl.inc"
     ;
+constexpr const char* panel_source =
+#include "panel.cl.inc"
+    ;
+constexpr const char* hermitian_source =
+#include "hermitian.cl.inc"
+    ;
 
 /// A unitary matrix Q, kept as a product of reflectors. Number k leaves the first k rows alone.
 class Reflectors {
@@ -37,19 +43,42 @@ public:
     reflect(block.column(0), block.from(0, 1), vectors_.from(k, k), notes_.from(k, 0));
   }
 
-  /// After clear_column(), this applies the same reflector to the other columns from the right.
-  void reflect_rows(const Matrices& block) {
-    reflect(block.column(0).conjugated(), block.from(0, 1).transposed(), {}, {});
-  }
-
   /// Overwrites the upper triangle of `a` with R.
   void triangularise(const Matrices& a) {
-    for (std::int64_t first = 0; first < count(); first += blocks_.side()) {
-      const std::int64_t end = std::min(first + blocks_.side(), count());
-      for (std::int64_t k = first; k < end; ++k) clear_column(k, a.first_columns(end).from(k, k));
-      apply_panel(first, a.from(first, end), Factor::Adjoint);
+    if (parts_for(a.rows, a.stack_size) > 1) {
+      by_panels(a, 1, [&](std::int64_t k, const Matrices& rest) { clear_column(k, rest); });
+      return blocks_.copy(betas(), a.diagonal());
     }
-    blocks_.copy(betas(), a.diagonal());
+    const Kernels kernels = summing_kernels(panel_source, tuning::dense::leading_columns);
+    const std::int64_t most = kernels.leading_columns();
+    const Matrices corners = blocks_.allocate(count(), most);
+    by_panels(a, most, [&](std::int64_t k, const Matrices& rest) {
+      kernels.launch("reflect_panel", kernels.groups_for_columns(rest), rest, vectors_.from(k, k),
+                     taus().from(k, 0), corners.from(k, 0), rest.rows, rest.columns,
+                     std::min(most, rest.columns));
+    });
+    kernels.launch("place_corners", kernels.groups_for(a.stack_size * count(), most), corners, a,
+                   a.stack_size, count());
+  }
+
+  /// Leaves a Hermitian matrix with the diagonal of Q^H @ a @ Q, beside which lie the betas. Q has
+  /// one row less, since it leaves the first alone.
+  void tridiagonalise(const Matrices& a) {
+    const std::int64_t across = tuning::dense::hermitian_columns;
+    const Kernels kernels = summing_kernels(hermitian_source, across, {{"ACROSS", across}});
+    const Matrices products = blocks_.zeros(a.rows, 2);
+    // Before the first reflector, zeros stand for the last one.
+    Matrices last_vector = products;
+    Matrices last_tau = products;
+    for (std::int64_t k = 0; k < a.rows; ++k) {
+      const std::int64_t order = a.rows - k;
+      const std::int64_t bundles = std::max<std::int64_t>(core::ceil_div(order - 1, across), 1);
+      kernels.launch("reflect_hermitian", {a.stack_size * bundles, order * (across + 2)},
+                     a.from(k, k), last_vector, last_tau, products.column(k % 2),
+                     vectors_.from(k, k), notes_.from(k, 0), products.column(1 - k % 2), order);
+      last_vector = vectors_.from(k, k);
+      last_tau = taus().from(k, 0);
+    }
   }
 
   /// Overwrites `a` with Q @ a. Less work is needed if `a` is the identity.
@@ -68,22 +97,43 @@ private:
 
   std::int64_t count() const { return vectors_.columns; }
 
+  /// Calls clear(k, rest of its panel) for every so many columns, and carries the others along.
+  template <class Clear>
+  void by_panels(const Matrices& a, std::int64_t stride, const Clear& clear) {
+    for (std::int64_t first = 0; first < count(); first += blocks_.side()) {
+      const std::int64_t end = std::min(first + blocks_.side(), count());
+      for (std::int64_t k = first; k < end; k += stride) clear(k, a.first_columns(end).from(k, k));
+      apply_panel(first, a.from(first, end), Factor::Adjoint);
+    }
+  }
+
+  /// Their work-items add up a term for each of some columns and one more, in local memory.
+  Kernels summing_kernels(const char* source, std::int64_t columns,
+                          Kernels::Constants constants = {}) const {
+    std::int64_t group = kernels_.group();
+    const std::int64_t bytes_each = (columns + 1) * core::size_of(vectors_.type);
+    while (group > 1 && 2 * group * bytes_each > invocation_.traits.local_memory_bytes) group /= 2;
+    return {invocation_, source, vectors_.type, group, std::move(constants)};
+  }
+
+  /// Long columns are cut into parts, if the groups that have them cannot fill the device.
+  std::int64_t parts_for(std::int64_t rows, std::int64_t groups) const {
+    const std::int64_t wanted =
+        invocation_.traits.compute_units * tuning::products::parts_per_unit / groups;
+    return std::max<std::int64_t>(std::min(wanted, rows / tuning::dense::least_reflected_part), 1);
+  }
+
   void reflect(const Matrices& x, const Matrices& a, const Matrices& vector,
                const Matrices& notes) {
-    namespace sizes = tuning::dense;
     const std::int64_t group = kernels_.group();
     const std::int64_t sector = tuning::gpu::sector_bytes / core::size_of(a.type);
-    const std::int64_t across = power_of_two(group * sizes::loads_in_flight / x.rows,
+    const std::int64_t across = power_of_two(group * tuning::dense::loads_in_flight / x.rows,
                                              a.is_column_major() ? 1 : sector, group);
     const std::int64_t bundles = std::max<std::int64_t>(core::ceil_div(a.columns, across), 1);
-    const std::int64_t wanted = invocation_.traits.compute_units *
-                                tuning::products::parts_per_unit / (a.stack_size * bundles);
-    const std::int64_t parts =
-        std::max<std::int64_t>(std::min(wanted, x.rows / sizes::least_reflected_part), 1);
+    const std::int64_t parts = parts_for(x.rows, a.stack_size * bundles);
     const auto launch = [&](std::optional<Memory> partials, std::int64_t phases) {
       kernels_.launch("reflect", {a.stack_size * bundles * parts, across * x.rows / parts}, x, a,
-                      vector, notes, partials, x.rows, a.columns, across, parts, phases,
-                      x.is_conjugated);
+                      vector, notes, partials, x.rows, a.columns, across, parts, phases);
     };
     if (parts == 1) return launch(no_buffer, sums | applies);
     const Memory partials = blocks_.temporary(a.stack_size * bundles * across * (parts + 1) * 2);
@@ -183,10 +233,7 @@ void plan_eigh(Invocation& invocation, const Problem& problem) {
   const Matrices marks =
       blocks.copy_scaled(problem.operands[0], work, Form::Hermitian, Blocks::Scaling::ByMatrix);
   Reflectors q(invocation, blocks, order - 1, order - 1);
-  for (std::int64_t k = 0; k + 1 < order; ++k) {
-    q.clear_column(k, work.from(k + 1, k));
-    q.reflect_rows(work.from(k + 1, k));
-  }
+  q.tridiagonalise(work);
   const Matrices& values = problem.results[0];
   const Matrices& vectors = problem.results[1];
   solve_tridiagonal(invocation, blocks, {work.diagonal(), q.betas(), work.memory.value()}, values,

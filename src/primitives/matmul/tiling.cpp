@@ -77,9 +77,12 @@ Tiling::Tiling(const plan::Traits& traits, Type item_type, const ProductShape& s
   // Half tensors load four columns' worth of the right strip at once.
   const std::int64_t least_sums = core == Core::HalfTensors ? 8 : 4;
   const auto area = [&] { return left.length * right.length; };
-  while (area() > most_sums * most_group) halve();
-  while (area() > sizes::least_area && 8 * tiles(shape) < 7 * traits.compute_units) halve();
-  for (;; halve()) {
+  const auto wanted_tiles = [&] {
+    return traits.compute_units * (area() <= sizes::most_paired_area ? 2 : 1) * 7 / 8;
+  };
+  while (area() > most_sums * most_group) halve(shape);
+  while (area() > sizes::least_area && tiles(shape) < wanted_tiles()) halve(shape);
+  for (;; halve(shape)) {
     share_out(std::clamp(area() / std::min(sizes::group, most_group), least_sums, most_sums));
     CLARET_ASSERT(core != Core::HalfTensors || right.own >= 4);
     if (group_size() <= most_group && fit_strips(traits, shape.inner)) return;
@@ -117,8 +120,16 @@ bool Tiling::fit_strips(const plan::Traits& traits, std::int64_t inner) {
   return false;
 }
 
-void Tiling::halve() {
-  (left.length > right.length ? left : right).length /= 2;
+/// Of two equal sides it takes the one that leaves fewer tiles, which may spare a wave of them.
+void Tiling::halve(const ProductShape& shape) {
+  const auto tiles_with = [&](std::int64_t rows, std::int64_t columns) {
+    return ceil_div(shape.rows, rows) * ceil_div(shape.columns, columns);
+  };
+  const std::int64_t side = left.length;
+  const bool takes_rows = side == right.length
+                              ? tiles_with(side / 2, side) < tiles_with(side, side / 2)
+                              : side > right.length;
+  (takes_rows ? left : right).length /= 2;
 }
 
 /// Gives each work-item this many sums, in a shape that is as nearly square as the tile allows.

@@ -69,7 +69,7 @@ struct Tiling {
 
 private:
   bool stays_inward(const TileSide& side) const { return side.inward && core != Core::Scalars; }
-  void halve();
+  void halve(const ProductShape& shape);
   bool fit_strips(const plan::Traits& traits, std::int64_t inner);
   void share_out(std::int64_t most_sums);
 };
