@@ -61,6 +61,20 @@ def test_each_float_sum_is_accurate_at_its_own_scale(queue, dtype, bins):
     np.testing.assert_array_equal(scattered(queue, "np.add.at(a, i, w)", **arrays), got)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("spread", [0, 20, 60, 75, 100])
+@pytest.mark.parametrize("zero", [0.0, -0.0])
+def test_terms_that_cancel_leave_the_smallest_whole(queue, dtype, spread, zero):
+    """One scale holds all the terms of the narrower spreads, but not those of the wider."""
+    large = np.ldexp(RANDOM.uniform(1, 2, 300), spread).astype(dtype)
+    small = RANDOM.uniform(1, 2, 300).astype(dtype)
+    places = np.concatenate([np.arange(100), np.arange(100), np.arange(300) + 50])
+    terms = np.concatenate([large[:100], -large[:100], small * (np.arange(300) >= 50)])
+    got = scattered(queue, "np.add.at(a, i, w)", a=np.full(400, zero, dtype), i=places, w=terms)
+    wanted = np.concatenate([np.zeros(100), small[50:], np.full(50, zero)]).astype(dtype)
+    assert got.tobytes() == wanted.tobytes()
+
+
 def test_small_terms_count_beside_a_large_one(queue):
     terms = np.array([1] + [2.0**-39] * 2**17, "f4")
     arrays = {"a": np.zeros(5000, "f4"), "i": np.zeros(terms.size, int), "w": terms}

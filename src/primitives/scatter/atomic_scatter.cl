@@ -3,12 +3,13 @@
 //
 // A write keeps the number of its last entry. An integer sum is a long. A float sum is a fixed-point
 // number of LIMBS longs, whose scale is set by its largest term. Each limb takes `limb_bits` of a term,
-// which leaves it room for all the terms that there could be.
+// which leaves it room for all the terms that there could be. Usually one scale holds every term of
+// every sum exactly. A survey finds that out, and spares each entry two visits to its slot's mark.
 
 #define PARAMETERS                                                                                \
   global M* target, global const X* places, global const X* columns, global const M* values,      \
-  global uint* marks, global uint* limbs, X row_stride, X column_stride, X count, X width,        \
-  X bound, X limb_bits
+  global uint* marks, global uint* limbs, global uint* range, X row_stride, X column_stride,      \
+  X count, X width, X bound, X limb_bits
 
 #define LOCATE(task)                                                                              \
   const X row = width == 1 ? task : task / width, column = task - row * width;                    \
@@ -79,12 +80,49 @@ kernel void apply(PARAMETERS MAPS) {
 #define BIAS 2048
 #define NOT_FINITE 4096
 
+static uint mark_of(T term) { return !isfinite(term) ? NOT_FINITE : term == 0 ? ONLY_ZEROS : ilogb(term) + BIAS; }
+static bool is_minus_zero(T term) { return term == 0 && signbit(term); }
+
+// A work-item of these two kernels has ITEMS entries, which are a work-group apart. Past the end it takes
+// the last again, so that no load is behind a branch.
+#define FOR_OWN(task, count)                                                                      \
+  _Pragma("unroll 8") for (X k = 0, task; task = min((X)((group_id() * ITEMS + k) * GROUP + get_local_id(0)), (count) - 1), k < ITEMS; ++k)
+
+// The range is the greatest mark of all the terms, and NOT_FINITE less the least of those that are not
+// zero. Only marks tell whether a target of -0 gets any term, so that counts as not finite.
+kernel void survey(PARAMETERS MAPS) {
+  const X value_count = (count - 1) * row_stride + (width - 1) * column_stride + 1;
+  local uint own_range[2];
+  if (get_local_id(0) == 0) own_range[0] = own_range[1] = 0;
+  SYNC();
+  T greatest = 0, least = INFINITY;
+  FOR_OWN(place, value_count) {
+    const T size = fabs(VALUE_IN(place));
+    greatest = size <= LARGEST ? fmax(greatest, size) : INFINITY;
+    least = size == 0 ? least : fmin(least, size);
+  }
+  if (group_id() * ITEMS * GROUP < bound) {
+    FOR_OWN(place, bound) greatest = is_minus_zero(read_T(target, place)) ? INFINITY : greatest;
+  }
+  atomic_max(own_range, mark_of(greatest));
+  atomic_max(own_range + 1, NOT_FINITE - mark_of(least));
+  SYNC();
+  for (uint k = get_local_id(0); k < 2; k += GROUP) raise_mark(range + k, own_range[k]);
+}
+
+static bool has_one_scale(global const uint* range, X limb_bits) {
+  const int spread = (int)(range[0] + range[1]) - NOT_FINITE;
+  return range[0] != NOT_FINITE && spread - ilogb(EPSILON) < LIMBS * (int)limb_bits;
+}
+
+#define MARK(slot) (has_one_scale(range, limb_bits) ? range[0] : marks[slot])
+
 kernel void mark(PARAMETERS MAPS) {
-  FOR_TASKS(task, count * width) {
+  if (has_one_scale(range, limb_bits)) return;
+  FOR_OWN(task, count * width) {
     LOCATE(task);
     const T term = VALUE_AT(row, column);
-    if (term == 0 && signbit(term)) continue;
-    raise_mark(marks + slot, !isfinite(term) ? NOT_FINITE : term == 0 ? ONLY_ZEROS : ilogb(term) + BIAS);
+    if (!is_minus_zero(term)) raise_mark(marks + slot, mark_of(term));
   }
 }
 
@@ -94,7 +132,7 @@ kernel void accumulate(PARAMETERS MAPS) {
   FOR_TASKS(task, count * width) {
     LOCATE(task);
     const T term = VALUE_AT(row, column);
-    const int largest = marks[slot];
+    const int largest = MARK(slot);
     if (largest == NOT_FINITE) {
       add_to(LIMB(0, slot), !(term < INFINITY));
       add_to(LIMB(1, slot), !(term > -INFINITY));
@@ -114,8 +152,8 @@ kernel void apply(PARAMETERS MAPS) {
     T sum = neutral();
     bool has_terms = false;
     for (X slot = place * COPIES; slot < (place + 1) * COPIES; ++slot) {
-      const int largest = marks[slot];
-      has_terms |= largest != 0;
+      const int largest = MARK(slot);
+      has_terms |= marks[slot] != 0;
       if (largest == NOT_FINITE) {
         sum += (TOTAL(0, slot) != 0 ? INFINITY : 0) - (TOTAL(1, slot) != 0 ? INFINITY : 0);
       } else if (largest != 0) {
@@ -130,7 +168,7 @@ kernel void apply(PARAMETERS MAPS) {
         sum += ldexp((T)limb + fraction, largest - BIAS + 1 - (int)limb_bits);
       }
     }
-    if (has_terms) write_T(target, place, 1, op(read_T(target, place), sum));
+    if (has_terms || sum != 0) write_T(target, place, 1, op(read_T(target, place), sum));
   }
 }
 

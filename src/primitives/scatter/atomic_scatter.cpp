@@ -54,6 +54,7 @@ bool try_atomic_scatter(Invocation& invocation, const ScatterJob& job) {
                               .type = values.type,
                               .op = job.combine,
                               .constants = {{"COPIES", copies},
+                                            {"ITEMS", limits::surveyed_items},
                                             {"LIMBS", sums.limbs},
                                             {"LONG_ATOMICS", !invocation.traits.target.cpu}}});
   kernels.fuse("load0", places.load);
@@ -68,15 +69,22 @@ bool try_atomic_scatter(Invocation& invocation, const ScatterJob& job) {
   };
   const std::optional<Memory> marks = zeros(sums.limbs == 1 ? 0 : job.bound * copies, Type::UInt32);
   const std::optional<Memory> limbs = zeros(sums.limbs * job.bound * copies, Type::Int64);
-  const auto launch = [&](const char* kernel, std::int64_t items, std::optional<Memory> target) {
-    kernels.launch_tasks(kernel, items, 1,
-                         {target, places.memory, columns.memory, values.memory, marks, limbs,
+  const std::optional<Memory> range = zeros(sums.limbs > 1 ? 2 : 0, Type::UInt32);
+  const auto launch = [&](const char* kernel, std::int64_t items, std::int64_t items_each,
+                          std::optional<Memory> target) {
+    kernels.launch_tasks(kernel, core::ceil_div(items, items_each), items_each,
+                         {target, places.memory, columns.memory, values.memory, marks, limbs, range,
                           job.row_stride, job.column_stride, count, width, job.bound,
                           sums.limb_bits});
   };
-  if (marks) launch("mark", adds ? count * width : count, no_buffer);
-  if (limbs) launch("accumulate", count * width, no_buffer);
-  launch("apply", tasks, invocation.output);
+  if (range) {
+    launch("survey", std::max(count * width, job.bound), limits::surveyed_items, invocation.output);
+    launch("mark", count * width, limits::surveyed_items, no_buffer);
+  } else if (marks) {
+    launch("mark", count, 1, no_buffer);
+  }
+  if (limbs) launch("accumulate", count * width, 1, no_buffer);
+  launch("apply", tasks, 1, invocation.output);
   return true;
 }
 

@@ -16,7 +16,8 @@
 #endif
 
 #ifdef load2
-#define VALUE_AT(row, column) load2((row) * row_stride + (column) * column_stride)
+#define VALUE_IN(place) load2(place)
 #else
-#define VALUE_AT(row, column) read_T(values, (row) * row_stride + (column) * column_stride)
+#define VALUE_IN(place) read_T(values, place)
 #endif
+#define VALUE_AT(row, column) VALUE_IN((row) * row_stride + (column) * column_stride)

@@ -45,10 +45,15 @@ kernel void sum_runs(PARAMETERS MAPS) {
   const uint self = get_local_id(0);
   const T zero = {0};
   FIND_TILE(group_id());
+  // No load is behind a branch or a store, so all of them can be in flight at once.
+  T own_terms[ITEMS];
+  KEY own_keys[ITEMS];
+  FOR_ITEMS(k) own_keys[k] = keys[min(begin + self + k * GROUP, end - 1)];
+  FOR_ITEMS(k) own_terms[k] = load0(line * count + min(begin + self + k * GROUP, end - 1));
   FOR_ITEMS(k) {
-    const X at = begin + self + k * GROUP;
-    tile_terms[self + k * GROUP] = at < end ? load0(line * count + at) : zero;
-    tile_keys[self + k * GROUP] = at < end ? keys[at] : -1;
+    const bool is_live = begin + self + k * GROUP < end;
+    tile_terms[self + k * GROUP] = is_live ? own_terms[k] : zero;
+    tile_keys[self + k * GROUP] = is_live ? own_keys[k] : -1;
   }
   if (self == 0) tile_keys[TILE] = end < count ? keys[end] : -1;
   SYNC();
@@ -99,9 +104,15 @@ kernel void add_carries(PARAMETERS MAPS) {
   FOR_TASKS(task, lines * tiles) {
     FIND_TILE(task);
     if (end == count || keys[end - 1] != keys[end] || (begin > 0 && keys[begin - 1] == keys[end])) continue;
+    // A bisection finds the tile in which the run ends, so the loop over the carries has no test.
+    X low = task + 1, high = (line + 1) * tiles - 1;
+    if (low < high && keys[end + TILE] != keys[end]) high = low;
+    while (low < high) {
+      const X middle = low + (high - low) / 2;
+      if (keys[end + (middle - task) * TILE] == keys[end]) low = middle + 1; else high = middle;
+    }
     T sum = carries[task];
-    for (X next = end + TILE, k = task + 1; next < count && keys[next] == keys[end]; next += TILE, ++k)
-      sum = op(sum, carries[k]);
+    _Pragma("unroll 16") for (X k = task + 1; k < low; ++k) sum = op(sum, carries[k]);
     sums[line * runs + keys[end]] = op(sum, sums[line * runs + keys[end]]);
   }
 }

@@ -10,7 +10,7 @@ constexpr const char* tally_source =
 #include "tally.cl.inc"
     ;
 
-/// A GPU compares each entry with all those of its tile.
+/// At worst, a GPU compares each entry with all those of its tile.
 std::int64_t steps_per_entry(const plan::Traits& traits) {
   return traits.gpu_schedule ? tuning::primitives::tally_group / tuning::work::step : 1;
 }
