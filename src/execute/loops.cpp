@@ -25,6 +25,8 @@ public:
   std::int64_t pinned_bytes = 0;
   /// The part of those that no array holds.
   std::int64_t orphaned_bytes = 0;
+  /// Those of the largest pending value that one does.
+  std::int64_t held_bytes = 0;
   /// The oldest held value that is a long formula by itself, as the first step of a loop may be.
   Node* long_value = nullptr;
   bool has_writes = false;
@@ -38,6 +40,7 @@ private:
     }
     if (node.arity == 0) return;
     const std::int64_t ops_before = ops++;
+    if (graph::is_held(node)) held_bytes = std::max(held_bytes, node.bytes());
     has_writes = has_writes || node.kind == NodeKind::Update;
     node.bounds.depth = 0;
     node.bounds.has_barrier = node.is_barrier();
@@ -233,8 +236,10 @@ void cut_to_size(Engine& engine, const NodePtr& node) {
   engine.since_census = {};
   while (node->arity > 0) {
     const Census census(engine, *node);
-    if (census.orphaned_bytes >
-        std::max(limits.max_pinned_bytes, tuning::pinned_gain * node->bytes())) {
+    // A held value below the node would keep its own inputs alive, so it would have to be stored
+    // too.
+    const std::int64_t stored = std::max(node->bytes(), census.held_bytes);
+    if (census.orphaned_bytes > std::max(limits.max_pinned_bytes, tuning::pinned_gain * stored)) {
       cut_at(engine, node, Reason::GraphLimit);
     } else if (census.ops >= limits.max_ops && census.long_value != nullptr &&
                census.long_value != node.get()) {

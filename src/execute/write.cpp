@@ -89,10 +89,45 @@ bool has_other_observers(Engine& engine, const Storage& storage, const Node* sou
   return false;
 }
 
+/// The pending values that read a region of a stored array, apart from the one that is to be
+/// written there. There are three ways to let them keep their meaning: evaluate them, copy what
+/// each reads, or copy the whole buffer. The best is the one that writes the fewest bytes.
+struct Endangered {
+  Endangered(Engine& engine, const Node& node, const Layout& region, Type type, const Node* writer)
+      : readers(engine, writer), whole_bytes(node.bytes()) {
+    for (Edge* edge = node.first_reader; edge != nullptr; edge = edge->next_reader()) {
+      const Value& read = edge->value();
+      const std::int64_t itemsize = core::size_of(read.type);
+      const bool overlaps = edge->reads_anywhere() ||
+                            core::may_overlap(read.layout, itemsize, region, core::size_of(type));
+      if (!overlaps || !readers.add(*edge)) continue;
+      edges.push_back(edge);
+      const std::int64_t bytes =
+          edge->reads_anywhere() ? whole_bytes : read.layout.distinct_size() * itemsize;
+      snapshot_bytes = std::min(snapshot_bytes + bytes, whole_bytes);
+    }
+  }
+
+  bool are_best_evaluated() const { return readers.bytes <= snapshot_bytes; }
+  bool need_whole_copy() const { return !are_best_evaluated() && snapshot_bytes == whole_bytes; }
+
+  HeldReaders readers;
+  std::vector<Edge*> edges;
+  std::int64_t whole_bytes;
+  std::int64_t snapshot_bytes = 0;
+};
+
+/// Whether a write that ran now would begin with a copy of the array. Later writes may make that
+/// needless, as when a loop fills all the rows of an array from their old items.
+bool would_copy(Engine& engine, const Node& old, const Layout& region, const Node* source) {
+  return old.kind == NodeKind::Stored &&
+         Endangered(engine, old, region, old.type, source).need_whole_copy();
+}
+
 /// Whether a write of so many items may stay pending. It then costs a copy of the array if the old
 /// items are still needed when it is evaluated, which must not be out of proportion.
-bool may_wait(Engine& engine, const Storage& storage, Type type, std::int64_t items,
-              const Node* source) {
+bool may_wait(Engine& engine, const Storage& storage, const Layout& region, Type type,
+              std::int64_t items, const Node* source) {
   const Node& old = *storage.value;
   // A read of only the new items would no longer raise a bad index behind the old ones.
   if (storage.loans > 0 || old.type != type || old.unchecked) return false;
@@ -105,8 +140,9 @@ bool may_wait(Engine& engine, const Storage& storage, Type type, std::int64_t it
   // step. Left pending, it would keep the graphs and the buffers of many steps alive.
   const bool is_at_hand =
       source != nullptr && (source == &old || (source->arity == 0 && source->size <= old.size));
-  return (is_at_hand || !is_small_part(items, old)) &&
-         !has_other_observers(engine, storage, source);
+  if (is_small_part(items, old)) return is_at_hand && !has_other_observers(engine, storage, source);
+  return !has_other_observers(engine, storage, source) ||
+         (!is_item_write(items, old) && would_copy(engine, old, region, source));
 }
 
 void point_at(Engine& engine, Storage& storage, NodePtr value) {
@@ -138,29 +174,13 @@ void prepare_write(Engine& engine, Storage& storage, const Layout& region, Type 
     return;
   }
 
-  // There are three ways to let the readers of the region keep their meaning: evaluate them, copy
-  // what each reads, or copy the whole buffer. Take the one that writes the fewest bytes.
-  const std::int64_t whole_bytes = storage.value->bytes();
-  std::int64_t snapshot_bytes = 0;
-  HeldReaders readers(engine, writer);
-  std::vector<Edge*> endangered;
-  for (Edge* edge = storage.value->first_reader; edge != nullptr; edge = edge->next_reader()) {
-    const Value& read = edge->value();
-    const std::int64_t itemsize = core::size_of(read.type);
-    const bool overlaps = edge->reads_anywhere() ||
-                          core::may_overlap(read.layout, itemsize, region, core::size_of(type));
-    if (!overlaps || !readers.add(*edge)) continue;
-    endangered.push_back(edge);
-    const std::int64_t bytes =
-        edge->reads_anywhere() ? whole_bytes : read.layout.distinct_size() * itemsize;
-    snapshot_bytes = std::min(snapshot_bytes + bytes, whole_bytes);
-  }
-  if (readers.bytes <= snapshot_bytes) {
-    evaluate(engine, readers.nodes, Reason::Overwritten);
-  } else if (snapshot_bytes < whole_bytes) {
-    for (Edge* edge : endangered) snapshot(engine, *edge);
-  } else {
+  const Endangered endangered(engine, node, region, type, writer);
+  if (endangered.are_best_evaluated()) {
+    evaluate(engine, endangered.readers.nodes, Reason::Overwritten);
+  } else if (endangered.need_whole_copy()) {
     copy_on_write(engine, storage);
+  } else {
+    for (Edge* edge : endangered.edges) snapshot(engine, *edge);
   }
 }
 
@@ -179,7 +199,7 @@ void write(Engine& engine, const char* name, Storage& storage, const Layout& tar
   }
 
   bool stays_pending = urgency == Urgency::MayWait && !core::may_repeat_items(target) &&
-                       may_wait(engine, storage, type, target.size(), source.node.get());
+                       may_wait(engine, storage, target, type, target.size(), source.node.get());
   if (const Node& old = *storage.value;
       stays_pending &&
       (old.writes >= tuning::max_pending_writes ||
@@ -200,7 +220,8 @@ void write(Engine& engine, const char* name, Storage& storage, const Layout& tar
 }
 
 void overwrite(Engine& engine, Storage& storage, const Overwrite& change, Urgency urgency) {
-  if (urgency == Urgency::MayWait && may_wait(engine, storage, change.type, change.items, nullptr))
+  if (urgency == Urgency::MayWait &&
+      may_wait(engine, storage, change.region, change.type, change.items, nullptr))
     return point_at(engine, storage, change.make_node(storage.value));
   prepare_write(engine, storage, change.region, change.type);
   evaluate_in_place(engine, change.make_node(storage.value));
