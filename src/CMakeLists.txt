@@ -13,6 +13,7 @@ embed(helpers codegen/cl memory integer real product exponential trigonometry sp
   complex_functions)
 embed(interpreter bytecode interpreter)
 embed(recurrence primitives common dense/items recurrence/recurrence)
+embed(cpu_product primitives common matmul/cpu_product)
 embed(stockham primitives common fft/stockham)
 foreach(name compact components correlate count filter scan search segments tally)
   embed(${name} primitives common ${name}/${name})

@@ -202,8 +202,8 @@ inline constexpr std::int64_t items_per_core = 16;
 inline constexpr std::int64_t least_steps = 1024;
 /// The same, in items, for the scalar loops of the primitives.
 inline constexpr std::int64_t least_items = 16 * least_steps;
-/// A band reads a page from each of as many rows as prefetchers follow at once.
-inline constexpr std::int64_t band = 64;
+/// A band reads two pages from each of as many rows as prefetchers follow at once.
+inline constexpr std::int64_t band = 128;
 inline constexpr std::int64_t band_burst = 8;
 /// Shorter parts would make the partial results a large share of the traffic.
 inline constexpr std::int64_t least_part_steps = 64;
@@ -476,12 +476,17 @@ namespace products {
 inline constexpr std::int64_t least_extent = 4;
 inline constexpr double least_terms = 1 << 15;
 inline constexpr double least_stacked_terms = 1 << 12;
-/// A CPU makes a smaller stack of products in one thread. OpenBLAS's other threads would spin for a
-/// while after the call, on the cores that the driver's next kernel needs.
-inline constexpr double least_parallel_terms = 1 << 23;
-/// OpenBLAS uses one thread for real matrices up to this side, and for complex ones up to half of
-/// it.
-inline constexpr int serial_side = 64;
+/// A CPU leaves real matrices with more terms than this to OpenBLAS, which also copies the left
+/// factor into blocks, and so needs less of the memory's speed for each core.
+inline constexpr double most_cpu_terms = 1 << 30;
+/// A CPU's kernel keeps this many rows of a panel's sums in registers, and this many rows of the
+/// right factor's panel in the first-level cache.
+inline constexpr std::int64_t cpu_rows = 6;
+inline constexpr std::int64_t cpu_panel_bytes = 256;
+inline constexpr std::int64_t cpu_depth = 128;
+/// The rows of a task repay the copy of its panel, and their sums stay in the second-level cache.
+inline constexpr std::int64_t least_cpu_band = 11 * cpu_rows;
+inline constexpr std::int64_t most_cpu_band = 128 * cpu_rows;
 /// OpenCL promises more of each to all but embedded devices.
 inline constexpr std::int64_t least_local_bytes = std::int64_t{16} << 10;
 inline constexpr std::int64_t least_argument_bytes = 512;
@@ -660,6 +665,10 @@ inline constexpr std::int64_t most_parallel_order = 32;
 /// The items of a recurrence that one task takes, and the states that one task joins.
 inline constexpr std::int64_t recurrence_chunk = 256;
 inline constexpr std::int64_t recurrence_radix = 16;
+/// A CPU's task takes this many chunks side by side, up to an order whose own terms keep it as
+/// busy.
+inline constexpr std::int64_t chunks_abreast = 4;
+inline constexpr std::int64_t most_order_abreast = 4;
 /// A recurrence has few tasks, which small work-groups spread over more of a GPU.
 inline constexpr std::int64_t recurrence_group = 64;
 /// A CPU transforms eight lines at a time, and two copies of them should stay in a core's cache.

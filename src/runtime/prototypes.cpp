@@ -108,7 +108,8 @@ private:
         const std::string pointer = fmt::format("volatile {} {}*", space, type);
         add("atom_add", type, {pointer, type}, "");
         if (type.ends_with("long")) continue;
-        add("atomic_add atomic_max atomic_min atomic_and atomic_or atomic_xchg", type, {pointer, type}, "");
+        add("atomic_add atomic_max atomic_min atomic_and atomic_or atomic_xchg", type,
+            {pointer, type}, "");
         add("atomic_inc", type, {pointer}, "");
       }
     }

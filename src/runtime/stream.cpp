@@ -45,8 +45,6 @@ QueueInContext make_command_queue(const Device& device) {
 Stream::Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memory_limit,
                bool staged)
     : context_(std::move(queue.context)), queue_(std::move(queue.queue)),
-      has_native_kernels_((query<CL_DEVICE_EXECUTION_CAPABILITIES>(query<CL_QUEUE_DEVICE>(queue_)) &
-                           CL_EXEC_NATIVE_KERNEL) != 0),
       backlog_(device.compute_units), timeline_(device.name, gives_times(queue_)),
       pool_(queue_, device, memory_limit), compiler_(queue_, device, timeline_),
       builder_(compiler_), transfers_(queue_, backlog_, timeline_, device, staged),
@@ -100,16 +98,6 @@ void Stream::enqueue(std::string_view name, const cl::Kernel& kernel, const Work
   backlog_.add(size.work);
   unflushed_work_ += size.work + work_per_flush / launches_per_flush;
   if (unflushed_work_ >= work_per_flush) flush();
-}
-
-void Stream::enqueue_native(void(CL_CALLBACK* function)(void*), std::span<std::byte> argument,
-                            double work) {
-  limit_work_in_flight();
-  check(clEnqueueNativeKernel(queue_(), function, argument.data(), argument.size(), 0, nullptr,
-                              nullptr, 0, nullptr, nullptr),
-        "enqueueing a call on the host");
-  backlog_.add(work);
-  queue_.flush();
 }
 
 void Stream::flush() {

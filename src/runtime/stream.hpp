@@ -82,18 +82,6 @@ public:
     if (loop_guard_) loop_guard_->check(name);
   }
 
-  /// Calls a copy of `task` once the commands so far are done, and before any later ones. If the
-  /// driver can call it as a native kernel, this does not wait.
-  template <class Task>
-  requires std::is_trivially_copyable_v<Task> && std::is_nothrow_invocable_v<const Task&>
-  void call_in_order(Task task, double work) {
-    if (!has_native_kernels_) {
-      finish();
-      return task();
-    }
-    enqueue_native(&call_copy<Task>, std::as_writable_bytes(std::span(&task, 1)), work);
-  }
-
   /// Around a call of another library, which counts as one launch.
   cl::Event begin_foreign() { return profiling() ? marker() : cl::Event(); }
   void end_foreign(const cl::Event& before, const Activity& activity) {
@@ -146,22 +134,12 @@ public:
   Stats stats();
 
 private:
-  /// The driver makes the copy, and promises no alignment for it.
-  template <class Task>
-  static void CL_CALLBACK call_copy(void* copy) {
-    const auto task = std::bit_cast<Task>(*static_cast<std::array<std::byte, sizeof(Task)>*>(copy));
-    task();
-  }
-
-  void enqueue_native(void(CL_CALLBACK* function)(void*), std::span<std::byte> argument,
-                      double work);
   void enqueue(std::string_view name, const cl::Kernel& kernel, const WorkSize& size,
                cl::Event* done);
   void limit_work_in_flight();
 
   cl::Context context_;
   cl::CommandQueue queue_;
-  bool has_native_kernels_;
   Backlog backlog_;
   Timeline timeline_;
   Pool pool_;

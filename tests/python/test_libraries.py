@@ -91,7 +91,8 @@ def test_a_failed_save_keeps_the_old_archive(tmp_path):
 def test_a_missing_library_is_named(tmp_path):
     missing = dict.fromkeys(["CLARET_OPENBLAS", "CLARET_LIBZIP"], "no-such.so")
     source = (
-        "import claret as cr; m = cr.ones((64, 64)); print((m @ m @ m).max()); cr.savez('a', m)"
+        "import claret as cr; m = cr.ones((64, 64), 'c8'); print((m @ m @ m).real.max());"
+        "cr.savez('a', m)"
     )
     done = subprocess.run(
         [sys.executable, "-c", source],

@@ -80,7 +80,7 @@ def builds(queue):
         (binomial_tree, 100, 8),
         (watched_outer_product, 20, 8),
         (batches_of_any_size, 600, 12),
-        # On a GPU its five products have kernels of their own, which OpenBLAS spares a CPU.
+        # On a GPU its five products have kernels of their own, where a CPU has one for all.
         (adam, 30, 16 if cr.default_device().type == "cpu" else 32),
     ],
 )
@@ -144,3 +144,19 @@ def test_a_very_long_loop_holds_flat_memory():
         u[0] = 0
     assert (queue.stats().peak_bytes, builds(queue)) == early
     np.testing.assert_array_equal(u.get(), np.arange(64.0))
+
+
+def test_rows_that_are_all_rewritten_from_their_old_items_need_no_copy():
+    def step(xp, f):
+        mean = f.mean(0)
+        out = xp.stack([0.5 * (row + mean) for row in f])
+        for k in range(len(f)):
+            f[k] = xp.roll(out[k], k)
+
+    host = np.random.default_rng(0).random((9, 4000), "f")
+    f = cr.array(host)
+    with cr.Profile() as profile:
+        for _ in range(3):
+            step(cr, f), step(np, host)
+        np.testing.assert_allclose(f.get(), host, rtol=1e-6)
+    assert "copy" not in {entry.name for entry in profile.entries()}

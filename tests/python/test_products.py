@@ -1,4 +1,4 @@
-"""Matrix products: by the tiled kernel, by fused reductions, and on a CPU by OpenBLAS."""
+"""Matrix products: by the tiled kernel, by fused reductions, and by a CPU's kernel or OpenBLAS."""
 
 import os
 import subprocess
@@ -6,7 +6,6 @@ import sys
 
 import numpy as np
 import pytest
-import threadpoolctl
 
 import claret as cr
 from differential.twins import host_data
@@ -51,7 +50,7 @@ def test_products_on_the_default_queue(dtype):
     a, b = random_matrix((2, 45, 70), dtype, 1), random_matrix((70, 33), dtype, 2)
     assert not check_products(THIN, a, b) & {"OpenBLAS", "matmul"}
     ran = check_products(LARGE + BATCHED, a, b)
-    assert ("OpenBLAS" in ran) == (ON_CPU and a.dtype.kind in "fc")
+    assert ("OpenBLAS" in ran) == (ON_CPU and a.dtype.kind == "c")
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -186,19 +185,23 @@ def test_no_kernel_mentions_doubles_on_a_device_without_them(tmp_path):
     assert not any("double" in text for text in texts)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "complex64"])
-def test_small_products_span_several_blocks(dtype):
-    a, b = random_matrix((2, 130, 150), dtype, 1), random_matrix((150, 70), dtype, 2)
-    check_products(["a[0] @ b", "b.T @ a.mT", "a[1].T @ a[0, :, :5]"], a, b)
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64"])
+def test_products_span_several_panels_and_end_within_one(dtype):
+    a, b = random_matrix((2, 131, 150), dtype, 1), random_matrix((150, 70), dtype, 2)
+    sources = ["a[0] @ b", "b.T @ a.mT", "a[1].T @ a[0, :, :5]", "a[::-1, ::-2] @ b[::-1, ::-1]"]
+    check_products(sources, a, b)
+
+
+def test_a_long_inner_dimension_is_shared_out():
+    a, b = random_matrix((2, 9, 5001), seed=1), random_matrix((5001, 20), seed=2)
+    assert "reduce_add" in check_products(["a[0] @ b", "a @ a.mT"], a, b)
 
 
 @pytest.mark.skipif(not ON_CPU, reason="only a CPU calls OpenBLAS")
-def test_a_product_in_flight_leaves_the_number_of_threads_alone():
-    a = cr.asarray(random_matrix((128, 128)))
-    (a @ a).finish()
-    before = threadpoolctl.threadpool_info()
-    for _ in range(20):
-        cr.eval([a @ a for _ in range(50)])
-        with threadpoolctl.threadpool_limits(1):
-            cr.synchronize()
-    assert threadpoolctl.threadpool_info() == before
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_large_real_product_runs_in_openblas(dtype):
+    a, b = (np.random.default_rng(k).integers(-3, 4, (1040, 1040)).astype(dtype) for k in (1, 2))
+    with cr.Profile() as profile:
+        got = (cr.asarray(a).T @ cr.asarray(b)).get()
+    assert "OpenBLAS" in {entry.name for entry in profile.entries()}
+    np.testing.assert_array_equal(got, a.T @ b, strict=True)

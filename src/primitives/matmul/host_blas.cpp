@@ -8,6 +8,7 @@
 
 #include <complex>
 #include <cstdio>
+#include <mutex>
 
 namespace claret::primitives {
 namespace {
@@ -45,10 +46,7 @@ struct Matrices {
         form(contiguous_axis(layout).value() == 1 ? CblasTrans : CblasNoTrans),
         leading(static_cast<int>(layout.strides[form == CblasTrans ? 2 : 1])) {}
 
-  std::int64_t place(std::int64_t matrix, std::int64_t row, std::int64_t column) const {
-    return offset + matrix * stride +
-           (form == CblasTrans ? row + column * leading : row * leading + column);
-  }
+  std::int64_t place(std::int64_t matrix) const { return offset + matrix * stride; }
 
   std::int64_t offset;
   std::int64_t stride;
@@ -71,68 +69,28 @@ struct Product {
   int k;
 };
 
-/// A product whose matrices are in host memory.
 template <class T>
-struct MappedProduct {
+void on_host(const char* routine, runtime::Stream& stream, const Product& p) {
   using Factor = std::conditional_t<std::is_floating_point_v<T>, T, const T*>;
   using Gemm = void(CblasOption order, CblasOption a_form, CblasOption b_form, int m, int n, int k,
                     Factor alpha, const T* a, int a_leading, const T* b, int b_leading, Factor beta,
                     T* c, int c_leading);
-
-  static Factor factor(const T& value) {
+  const auto factor = [](const T& value) -> Factor {
     if constexpr (std::is_floating_point_v<T>)
       return value;
     else
       return &value;
-  }
-
-  /// Makes one call of OpenBLAS for each block of this size.
-  void multiply(int rows, int columns, int depth) const noexcept {
-    for (std::int64_t matrix = 0; matrix < p.stack_size; ++matrix) {
-      for (int i = 0; i < p.m; i += rows) {
-        for (int j = 0; j < p.n; j += columns) {
-          for (int k = 0; k < p.k; k += depth) {
-            gemm(CblasRowMajor, p.a.form, p.b.form, std::min(rows, p.m - i),
-                 std::min(columns, p.n - j), std::min(depth, p.k - k), factor(1),
-                 a + p.a.place(matrix, i, k), p.a.leading, b + p.b.place(matrix, k, j), p.b.leading,
-                 factor(k == 0 ? T(0) : T(1)), c + p.c.place(matrix, i, j), p.c.leading);
-          }
-        }
-      }
-    }
-  }
-
-  /// Uses blocks that are too small for OpenBLAS to wake its threads. Its setting for the number of
-  /// threads belongs to the whole process, so a driver's thread must not change that.
-  void operator()() const noexcept {
-    constexpr int side = std::is_floating_point_v<T> ? tuning::products::serial_side
-                                                     : tuning::products::serial_side / 2;
-    const int rows = std::min(p.m, side);
-    const int columns = std::min(p.n, side);
-    multiply(rows, columns, side * side * side / (rows * columns));
-  }
-
-  Product p;
-  Gemm* gemm;
-  const T* a;
-  const T* b;
-  T* c;
-};
-
-template <class T>
-void on_host(const char* routine, runtime::Stream& stream, const Product& p) {
+  };
+  Gemm* const gemm = openblas().function<Gemm>(routine);
   const Mapping a(stream, p.a.buffer, p.a.bytes, CL_MAP_READ);
   const Mapping b(stream, p.b.buffer, p.b.bytes, CL_MAP_READ);
   const Mapping c(stream, p.c.buffer, p.c.bytes, CL_MAP_WRITE_INVALIDATE_REGION);
-  const MappedProduct<T> product{p, openblas().function<typename MappedProduct<T>::Gemm>(routine),
-                                 a.items<T>(), b.items<T>(), c.items<T>()};
-  const double terms = static_cast<double>(p.c.size) * p.k;
-  // A wait would take as long as a small product, and keep the host from working ahead. The
-  // mappings last until it has run, since the commands that end them are enqueued behind it. A
-  // native kernel could be given the three buffers instead, but with PoCL 3.1 that corrupts memory.
-  if (terms < tuning::products::least_parallel_terms) return stream.call_in_order(product, terms);
   stream.finish();
-  product.multiply(p.m, p.n, p.k);
+  for (std::int64_t matrix = 0; matrix < p.stack_size; ++matrix) {
+    gemm(CblasRowMajor, p.a.form, p.b.form, p.m, p.n, p.k, factor(1),
+         a.items<T>() + p.a.place(matrix), p.a.leading, b.items<T>() + p.b.place(matrix),
+         p.b.leading, factor(0), c.items<T>() + p.c.place(matrix), p.c.leading);
+  }
 }
 
 void on_host(runtime::Stream& stream, const Product& p) {
@@ -144,16 +102,13 @@ void on_host(runtime::Stream& stream, const Product& p) {
   }
 }
 
-/// Says what to install if it is missing.
-bool find_blas() {
+void print_advice() {
 #ifdef CLARET_WITH_CBLAS
-  if (openblas()) return true;
   const std::string advice = openblas().advice();
 #else
   const std::string advice = "build Claret with CLARET_WITH_CBLAS=ON";
 #endif
-  fmt::print(stderr, "claret: matrix products are slow without OpenBLAS; {}\n", advice);
-  return false;
+  fmt::print(stderr, "claret: complex matrix products are slow without OpenBLAS; {}\n", advice);
 }
 
 void multiply(runtime::Stream& stream, const char* name, const Product& product) {
@@ -200,8 +155,16 @@ public:
 } // namespace
 
 bool has_host_blas() {
-  static const bool found = find_blas();
-  return found;
+#ifdef CLARET_WITH_CBLAS
+  return static_cast<bool>(openblas());
+#else
+  return false;
+#endif
+}
+
+void advise_host_blas() {
+  static std::once_flag once;
+  std::call_once(once, print_advice);
 }
 
 Value multiply_on_host(const Site& site, Value a, Value b) {

@@ -3,6 +3,7 @@
 #include "primitives/matmul/matmul.hpp"
 
 #include "execute/faults.hpp"
+#include "primitives/matmul/cpu_product.hpp"
 #include "primitives/matmul/host_blas.hpp"
 
 namespace claret::primitives {
@@ -79,6 +80,12 @@ Value widened(const Site& site, Value value) {
   return value;
 }
 
+bool needs_blas(Type type, const ProductShape& shape) {
+  const double terms =
+      static_cast<double>(shape.rows * shape.columns) * static_cast<double>(shape.inner);
+  return core::is_complex(type) || (terms > tuning::products::most_cpu_terms && has_host_blas());
+}
+
 } // namespace
 
 void launch_product(Invocation& invocation, const ProductLaunch& product) {
@@ -149,8 +156,11 @@ bool has_product_for(const plan::Traits& traits, Type type, const Shape& shape,
   const double terms = static_cast<double>(shape[1] * shape[2]) * static_cast<double>(inner);
   if (shape[0] == 0 || std::min({shape[1], shape[2], inner}) < sizes::least_extent) return false;
   if (traits.host_blas) {
-    return terms >= sizes::least_terms && core::is_inexact(type) &&
-           std::max({shape[1], shape[2], inner}) <= INT32_MAX && has_host_blas();
+    const bool is_worth_it = terms >= sizes::least_terms && core::is_inexact(type) &&
+                             std::max({shape[1], shape[2], inner}) <= INT32_MAX;
+    if (!is_worth_it || !core::is_complex(type) || has_host_blas()) return is_worth_it;
+    advise_host_blas();
+    return false;
   }
   return traits.gpu_schedule && traits.local_memory_bytes >= sizes::least_local_bytes &&
          traits.max_argument_bytes >= sizes::least_argument_bytes &&
@@ -164,11 +174,14 @@ Value multiply_matrices(const Site& site, Value a, Value b) {
     a = widened(site, std::move(a));
     b = widened(site, std::move(b));
   }
-  if (traits.host_blas) return multiply_on_host(site, std::move(a), std::move(b));
+  const ProductShape shape{a.shape()[0], a.shape()[1], a.shape()[2], b.shape()[2]};
+  if (traits.host_blas) {
+    const auto multiply = needs_blas(a.type, shape) ? multiply_on_host : multiply_on_cpu;
+    return multiply(site, std::move(a), std::move(b));
+  }
 
   execute::check_now(site.engine, a.node);
   execute::check_now(site.engine, b.node);
-  const ProductShape shape{a.shape()[0], a.shape()[1], a.shape()[2], b.shape()[2]};
   // Each part starts at a whole strip, which keeps its runs aligned.
   const std::int64_t strip = tuning::products::most_depth;
   const std::int64_t part_length =

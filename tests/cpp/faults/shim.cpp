@@ -120,7 +120,6 @@ FALLIBLE(cl_kernel, clCreateKernel, (cl_program a, const char* b, cl_int* c), a,
 FALLIBLE(cl_int, clEnqueueReadBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, void* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueWriteBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, const void* f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_int, clEnqueueCopyBuffer, (Queue a, cl_mem b, cl_mem c, Size d, Size e, Size f, WAITS), a, b, c, d, e, f, WAITED)
-FALLIBLE(cl_int, clEnqueueNativeKernel, (Queue a, void (*b)(void*), void* c, Size d, cl_uint e, const cl_mem* f, const void** g, WAITS), a, b, c, d, e, f, g, WAITED)
 FALLIBLE(cl_int, clEnqueueMigrateMemObjects, (Queue a, cl_uint b, const cl_mem* c, cl_mem_migration_flags d, WAITS), a, b, c, d, WAITED)
 FALLIBLE(cl_int, clEnqueueMarkerWithWaitList, (Queue a, WAITS), a, WAITED)
 FALLIBLE(cl_int, clEnqueueBarrierWithWaitList, (Queue a, WAITS), a, WAITED)
