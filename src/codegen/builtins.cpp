@@ -14,10 +14,9 @@ constexpr std::string_view unary_builtins[] = {"acos",  "acosh", "asin",  "asinh
 constexpr std::string_view binary_builtins[] = {"atan2", "hypot", "pow"};
 
 /// The one width at which the device's own function is called.
-int lanes_called(std::string_view name, Type type, const Target& target) {
+int lanes_called(Type type, const Target& target) {
   if (!target.cpu) return 1;
-  if (type != Type::Float64) return 16;
-  return name == "pow" ? 4 : 8; // PoCL's pow of eight doubles mixes up its lanes on AVX-512
+  return type == Type::Float64 ? 8 : 16;
 }
 
 } // namespace
@@ -31,7 +30,7 @@ std::string builtin_wrapper(std::string_view name, ValueType of, const Target& t
     const std::string first = fmt::format(fmt::runtime(form), 'a');
     return is_binary ? first + ", " + fmt::format(fmt::runtime(form), 'b') : first;
   };
-  const int lanes = lanes_called(name, of.type, target);
+  const int lanes = lanes_called(of.type, target);
   const std::string call =
       of.lanes == lanes  ? fmt::format("{}({})", name, each("{}"))
       : of.lanes < lanes ? fmt::format("{}_D({}).lo", name, each("(D)({0}, {0})"))

@@ -9,6 +9,9 @@ namespace claret::codegen {
 namespace {
 
 constexpr std::size_t most_inlined_reads = 32;
+constexpr std::int64_t masked_bytes = 64;
+constexpr int most_chunks_of_short_row = 16;
+constexpr int chunks_ahead = 12;
 
 } // namespace
 
@@ -43,6 +46,13 @@ UserCode Values::user_code(const Instruction& call) {
 
 bool Values::loads_vector(Id id) const {
   return spec_.instructions[id].code == Code::Load && type_of(id).lanes > 1;
+}
+
+/// Whether the partial vectors of an access can be masked, as a register of AVX-512 is.
+bool Values::is_maskable(const Access& access, Type type) const {
+  return spec_.target.cpu && !schedule_.on_gpu() && !schedule_.wide && access.unit &&
+         (type == Type::Float32 || type == Type::Float64) &&
+         core::size_of(type) * schedule_.lanes == masked_bytes;
 }
 
 void Values::compute(const std::vector<Id>& values) {
@@ -80,14 +90,34 @@ void Values::load(const std::vector<Id>& loads, bool whole) {
   for (const Id id : loads) {
     out_.line("{} = {};", value(id).text,
               whole && loads_vector(id) ? whole_vector(id) : formula(id));
+    if (whole && schedule_.band > 0 && spec_.target.cpu) look_ahead(id);
   }
+}
+
+/// A band reads too many short runs for a prefetcher to follow. So it asks for a vector further
+/// along a long row, or else for the same one of the next burst.
+void Values::look_ahead(Id load) {
+  const Id number = spec_.instructions[load].access;
+  const Access& access = spec_.accesses[number];
+  const std::size_t axis = schedule_.rank() - 1;
+  if (!access.unit || !access.moves_along(axis)) return;
+  const std::string pointer =
+      fmt::format("{} + (chunks > {} ? {} : ({})s{}_{} * {})", pointer_to(number, "first"),
+                  most_chunks_of_short_row, chunks_ahead * schedule_.lanes,
+                  library_.expand("Y", {Type::Bool}), number, axis, schedule_.burst);
+  out_.line("{};", library_.expand("look_ahead_T(a)", type_of(load), {&pointer, 1}));
+}
+
+std::string Values::pointer_to(Id access, std::string_view along) const {
+  return fmt::format("b{} + ({})", spec_.accesses[access].buffer,
+                     coordinates_.place(access, along));
 }
 
 std::string Values::whole_vector(Id id) {
   const Id number = spec_.instructions[id].access;
   const Access& access = spec_.accesses[number];
   const std::vector parts{
-      fmt::format("b{} + ({})", access.buffer, coordinates_.place(number, "first")),
+      pointer_to(number, "first"),
       fmt::format("({})s{}_{}", library_.expand("Y", {Type::Bool}), number, schedule_.vector_axis)};
   return library_.expand(access.unit ? "load_T(a)" : "load_apart_T(a, b)", type_of(id), parts);
 }
@@ -99,14 +129,9 @@ std::string Values::formula(Id id) {
   const auto spell = [&](std::string_view form, const std::vector<std::string>& parts) {
     return library_.expand(form, of, parts);
   };
-  const auto read = [&](const std::string& further) {
-    // Only the ends of rows are read lane by lane, so a long kernel need not repeat the code for
-    // that.
-    const bool is_rare =
-        loads_vector(id) && spec_.target.cpu && spec_.accesses.size() > most_inlined_reads;
-    return spell(is_rare ? "read_rarely_T(a, b)" : "read_T(a, b)",
-                 {fmt::format("b{}", spec_.accesses[instruction.access].buffer),
-                  coordinates_.place(instruction.access, coordinates_.lane()) + further});
+  const auto read = [&](std::string_view form, const std::string& further) {
+    return spell(form, {fmt::format("b{}", spec_.accesses[instruction.access].buffer),
+                        coordinates_.place(instruction.access, coordinates_.lane()) + further});
   };
   switch (instruction.code) {
     case Code::Constant:
@@ -115,9 +140,21 @@ std::string Values::formula(Id id) {
     case Code::Input: return "input";
     case Code::Position:
       return spell("convert_T(a)", {coordinates_.place(instruction.access, coordinates_.lane())});
-    case Code::Load: return read("");
+    case Code::Load:
+      if (loads_vector(id) && is_maskable(spec_.accesses[instruction.access], of.type)) {
+        const std::string lane = coordinates_.lane();
+        return spell("read_run_T(a, b, first)",
+                     {pointer_to(instruction.access, lane + ".s0"), lane});
+      }
+      // Only the ends of rows are read lane by lane, so a long kernel need not repeat the code for
+      // that.
+      return read(loads_vector(id) && spec_.target.cpu && spec_.accesses.size() > most_inlined_reads
+                      ? "read_rarely_T(a, b)"
+                      : "read_T(a, b)",
+                  "");
     case Code::Gather:
-      return read(spell(" + convert_X(a)", {widen(library_, operands[0], of.lanes).text}));
+      return read("gather_T(a, b)",
+                  spell(" + convert_X(a)", {widen(library_, operands[0], of.lanes).text}));
     case Code::Winner: return operands[0].text + "_at";
     case Code::Result:
       return user_code(spec_.instructions[instruction.operands[0]])
@@ -171,9 +208,8 @@ void Values::store(const std::vector<Store>& stores, std::string_view condition)
     out_.open("if (whole)");
     for (const Store& run : runs) {
       const Expression vector = widen(library_, value(run.value), schedule_.lanes);
-      out_.line("{}(b{} + ({}), {});", library_.expand("store_T", vector.of),
-                spec_.accesses[run.access].buffer, coordinates_.place(run.access, "first"),
-                vector.text);
+      out_.line("{}({}, {});", library_.expand("store_T", vector.of),
+                pointer_to(run.access, "first"), vector.text);
     }
     out_.otherwise();
     for (const Store& run : runs) store_lanes(run);
@@ -186,6 +222,10 @@ void Values::store_lanes(const Store& store) {
   const Access& access = spec_.accesses[store.access];
   const bool is_vector = access.moves_along(schedule_.vector_axis);
   const Expression item = widen(library_, value(store.value), is_vector ? schedule_.lanes : 1);
+  if (is_maskable(access, item.of.type)) {
+    return out_.line("{}({}, live, {});", library_.expand("write_run_T", item.of),
+                     pointer_to(store.access, "first"), item.text);
+  }
   out_.line("{}(b{}, {}, {}, {});", library_.expand("write_T", item.of), access.buffer,
             coordinates_.place(store.access, "lane"), is_vector ? "live" : "1", item.text);
 }

@@ -41,6 +41,9 @@ private:
   std::vector<Expression> operands_of(const Instruction& instruction) const;
   UserCode user_code(const Instruction& call);
   bool loads_vector(Id id) const;
+  bool is_maskable(const Access& access, Type type) const;
+  void look_ahead(Id load);
+  std::string pointer_to(Id access, std::string_view along) const;
   std::string whole_vector(Id id);
   std::string formula(Id id);
   void select(Id id);

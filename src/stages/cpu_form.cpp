@@ -23,6 +23,7 @@ namespace {
 
 /// Rows start at multiples of this many items, so that most vectors are aligned.
 constexpr std::int64_t row_alignment = 16;
+constexpr std::int64_t page_bytes = 4096;
 
 std::int64_t aligned(std::int64_t items, std::int64_t alignment = row_alignment) {
   return core::ceil_div(items, alignment) * alignment;
@@ -160,7 +161,8 @@ private:
   /// A stage uses memory in bursts of a plane, which are too short for the processor to foresee.
   void look_ahead(const Stage& part, int width) {
     const auto ask_for = [&](const std::string& pointer, Type type) {
-      out_.line("{};", library_.expand("look_ahead_T(a)", {type, width}, {&pointer, 1}));
+      const std::string later = plus(pointer, page_bytes / core::size_of(type));
+      out_.line("{};", library_.expand("look_ahead_T(a)", {type, width}, {&later, 1}));
     };
     std::map<std::pair<Id, Type>, const Tap*> foremost;
     part.each_load([&](const Tap& tap, Type type) {

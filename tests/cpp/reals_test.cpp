@@ -116,20 +116,34 @@ TEST(reals, Float64Functions) {
   check_functions<double>(cr::default_queue());
 }
 
-TEST(reals, PowersOverTheWholeRangeOfResults) {
+template <class Real>
+void check_powers(double most_ulps) {
+  using Limits = std::numeric_limits<Real>;
   std::mt19937 random(3);
-  std::vector<float> bases = mixed_magnitudes<float>(4);
-  std::vector<float> exponents;
-  for (float& base : bases) {
+  std::uniform_real_distribution<Real> octaves(Limits::min_exponent - Limits::digits - 2,
+                                               Limits::max_exponent + 1);
+  std::vector<Real> bases = mixed_magnitudes<Real>(4);
+  std::vector<Real> exponents;
+  for (Real& base : bases) {
     // Beside 1, a huge exponent magnifies any error of the logarithm.
-    base = std::fabs(exponents.size() % 2 == 0 ? base : 1 + base * 1e-6F);
-    exponents.push_back(std::uniform_real_distribution<float>(-151, 129)(random) / std::log2(base));
+    base = std::fabs(exponents.size() % 2 == 0 ? base : 1 + base * Real(1e-6));
+    exponents.push_back(octaves(random) / std::log2(base));
   }
-  const auto got = cr::pow(cr::to_device(bases), cr::to_device(exponents)).get<float>();
+  const auto got = cr::pow(cr::to_device(bases), cr::to_device(exponents)).template get<Real>();
   for (std::size_t k = 0; k < got.size(); ++k) {
-    ASSERT_LE(error_in_ulps(got[k], std::pow(Exact{bases[k]}, Exact{exponents[k]})), 16)
+    ASSERT_LE(error_in_ulps(got[k], std::pow(Exact{bases[k]}, Exact{exponents[k]})), most_ulps)
         << bases[k] << " ** " << exponents[k];
   }
+}
+
+TEST(reals, PowersOverTheWholeRangeOfResults) {
+  check_powers<float>(16);
+}
+
+/// A CPU has Claret's own function, and other devices the driver's.
+TEST(reals, Float64PowersOverTheWholeRangeOfResults) {
+  NEEDS_DOUBLES();
+  check_powers<double>(cr::default_device().type() == cr::DeviceType::Cpu ? 1.5 : 16);
 }
 
 TEST(reals, ASmallSineBesideAHugeOne) {

@@ -80,13 +80,58 @@ T positive_pow_T(T a, T b) {
   return convert_T(fma(rest, r, (W)1) * as_W((as_L(shifted) + 1023) << 52));
 }
 
+// The logarithm of a normal number in twice the precision, as a high part plus a low one. That of its
+// significand m is 2s + 2s^3/3 + 2s^5/5 + ..., where s = (m - 1) / (m + 1).
+//@ double
+T wide_log_T(T a, T* low) {
+  const L bits = as_L(a), octave = (bits - 0x3FE6A09E667F3BCDL) & ~0xFFFFFFFFFFFFFL;
+  const T m = as_T(bits - octave), e = as_T((octave >> 52) + 0x4338000000000000L) - 0x1.8p52;
+  const T sum = m + 1, inverse = 1 / sum, s = (m - 1) * inverse;
+  const T s_low = (fma(-s, sum, m - 1) - s * (m - (sum - 1))) * inverse;
+  const T q = s * s, cube = q * s, cube_low = fma(q, s, -cube) + fma(s, s, -q) * s;
+  const T third = cube * (2.0 / 3), third_low = fma(cube, (T)(2.0 / 3), -third) + cube * 0x1.5555555555555p-55;
+  T series = 0;
+  _Pragma("unroll") for (int k = 27; k >= 5; k -= 2) series = fma(series, q, (T)(2.0 / k));
+  const T small = fma(2 * s_low, fma(q, q, q) + 1, e * 0x1.ef35793c7673p-45) + fma(cube_low, (T)(2.0 / 3), third_low);
+  const T whole = e * 0x1.62e42fefa38p-1, rest = fma(series, q * cube, small);
+  const T first = whole + 2 * s, second = first + third, high = second + rest;
+  *low = ((whole - first) + 2 * s) + ((first - second) + third) + ((second - high) + rest);
+  return high;
+}
+
+// The exponential of such a sum, which is at most 800 in size. Two powers of two reach the subnormals too.
+//@ double
+T wide_exp_T(T high, T low) {
+  const T shifted = fma(high, (T)0x1.71547652b82fep0, (T)0x1.8p52), n = shifted - 0x1.8p52;
+  const T near = fma(n, (T)-0x1.62e42fefa38p-1, high), small = fma(n, (T)-0x1.ef35793c7673p-45, low);
+  const T r = near + small, r_low = (near - r) + small, head = 1 + r;
+  T series = 0;
+  S factorial = 87178291200;
+  _Pragma("unroll") for (int k = 14; k >= 2; factorial /= k--) series = fma(series, r, (T)(1 / factorial));
+  const T power = head + fma(series, r * r, fma(r_low, head, (1 - head) + r));
+  const L exponent = as_L(shifted) - 0x4338000000000000L, part = exponent >> 1;
+  return power * as_T((part + 1023) << 52) * as_T((exponent - part + 1023) << 52);
+}
+
+// Here b may multiply the logarithm's error by 700, and exact powers still come out exact.
+//@ double
+T positive_pow_T(T a, T b) {
+  T low;
+  const T high = wide_log_T(a, &low), t = b * high, limited = t < -800 ? (T)-800 : t > 800 ? (T)800 : t;
+  return wide_exp_T(limited, t == limited ? fma(b, low, fma(b, high, -t)) : (T)0);
+}
+
+// PoCL's pow of eight doubles mixes up its lanes on AVX-512.
+//@ double
+__attribute__((noinline)) T rare_pow_T(T a, T b) { return (T)(EACH(pow(a.LANE, b.LANE))); }
+
 //@ real
 __attribute__((noinline)) T rare_pow_T(T a, T b) { return pow(a, b); }
 
-//@ single vector cpu doubles
+//@ real vector cpu doubles
 T pow_T(T a, T b) {
   const T size = positive_pow_T(fabs(a), b);
   const T value = a > 0.0 ? size : rint(b) != b ? (T)NAN : rint(0.5 * b) != 0.5 * b ? -size : size;
-  const I rare = a == 0.0 || !isfinite_T(a) || !isfinite_T(b);
+  const I rare = a == 0.0 || (BITS == 64 ? fabs(a) < SMALLEST : (I)0) || !isfinite_T(a) || !isfinite_T(b);
   return any_lane_I(rare) ? (rare ? rare_pow_T(a, b) : value) : value;
 }

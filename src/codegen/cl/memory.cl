@@ -13,6 +13,19 @@ T from_half_T(K bits) {
   return value;
 }
 
+// PoCL converts sixteen in two steps. The empty assembly keeps LLVM from comparing the halves instead,
+// which it would do lane by lane.
+//@ vector
+T from_half_T(K bits) {
+#if defined(__AVX512F__) && N == 16
+  T value = __builtin_ia32_vcvtph2ps512_mask(as_short16(bits), (T)0, -1, 4);
+  __asm__("" : "+v"(value));
+  return value;
+#else
+  return vload_halfN(0, (const half*)&bits);
+#endif
+}
+
 //@
 T from_half_T(K bits) { return vload_half(0, (const half*)&bits); }
 
@@ -21,6 +34,17 @@ K to_half_T(T value) {
   K bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
+}
+
+//@ vector
+K to_half_T(T value) {
+#if defined(__AVX512F__) && N == 16
+  return __builtin_astype(__builtin_ia32_vcvtps2ph512_mask(value, 0, (short16)0, -1), K);
+#else
+  K bits;
+  vstore_halfN(value, 0, (half*)&bits);
+  return bits;
+#endif
 }
 
 //@
@@ -41,8 +65,7 @@ T load_T(global const M* p) {
 //@ half vector cpu
 T load_T(global const M* p) {
   typedef struct __attribute__((packed)) { K bits; } Unaligned;
-  const K bits = ((global const Unaligned*)p)->bits;
-  return vload_halfN(0, (const M*)&bits);
+  return from_half_R(((global const Unaligned*)p)->bits);
 }
 
 //@ half
@@ -89,9 +112,7 @@ void store_T(global M* p, T v) { *(global K*)p = (K)(EACH(to_half_S(v.LANE))); }
 //@ half vector cpu
 void store_T(global M* p, T v) {
   typedef struct __attribute__((packed)) { K bits; } Unaligned;
-  K bits;
-  vstore_halfN(v, 0, (M*)&bits);
-  ((global Unaligned*)p)->bits = bits;
+  ((global Unaligned*)p)->bits = to_half_R(v);
 }
 
 //@ half
@@ -118,13 +139,13 @@ void store_T(global M* p, T v) {
   ((global Unaligned*)p)->value = v;
 }
 
-// Asks for the vector that lies a page further on, which need not exist. OpenCL's own prefetch() is
-// only a hint, which a driver may drop.
+// Asks a CPU for a vector, which need not exist. OpenCL's own prefetch() is only a hint, which a driver
+// may drop.
 //@
 void look_ahead_T(global const M* p) {
 #if __clang_major__ >= 14 && defined(__SSE4_1__)
   for (int line = 0; line < N * sizeof(M); line += 64)
-    __builtin_prefetch((global const char*)p + 4096 + line);
+    __builtin_prefetch((global const char*)p + line);
 #endif
 }
 
@@ -150,8 +171,46 @@ T read_T(global const M* p, X at) {
 //@
 T read_T(global const M* p, X at) { return (T)(EACH(p[at.LANE])); }
 
+// Otherwise x86 would use its instruction for gathers, which is slower than separate loads.
+//@ single vector cpu
+T gather_T(volatile global const M* p, X at) { return (T)(EACH(p[at.LANE])); }
+
+//@ double vector cpu
+T gather_T(volatile global const M* p, X at) { return (T)(EACH(p[at.LANE])); }
+
+//@
+T gather_T(global const M* p, X at) { return read_T(p, at); }
+
 //@
 __attribute__((noinline)) T read_rarely_T(global const M* p, X at) { return read_T(p, at); }
+
+// read_run and write_run serve a vector of neighbouring items, of which only some lanes count. AVX-512
+// masks the others. `p` is where lane 0 of `lanes` lies, and the lanes that do not count repeat that.
+//@ real
+T read_run_T(global const M* p, X lanes, uint first) {
+#ifdef __AVX512DQ__
+  const void* const start = (const void*)((size_t)p - (size_t)(lanes.s0 - first) * sizeof(M));
+  const Y counts = lanes == first + (X)(EACH(#LANE));
+#if BITS == 32
+  return __builtin_ia32_loadups512_mask(start, (T)*p, __builtin_ia32_cvtd2mask512(counts));
+#else
+  return __builtin_ia32_loadupd512_mask(start, (T)*p, __builtin_ia32_cvtd2mask256(counts));
+#endif
+#else
+  return read_T(p, lanes - lanes.s0);
+#endif
+}
+
+//@ real
+void write_run_T(global M* p, Y live, T v) {
+#if defined(__AVX512DQ__) && BITS == 32
+  __builtin_ia32_storeups512_mask((void*)(size_t)p, v, __builtin_ia32_cvtd2mask512(live));
+#elif defined(__AVX512DQ__)
+  __builtin_ia32_storeupd512_mask((void*)(size_t)p, v, __builtin_ia32_cvtd2mask256(live));
+#else
+  write_T(p, (X)(EACH(#LANE)), live, v);
+#endif
+}
 
 //@ half
 void write_T(global M* p, X at, Y live, T v) {

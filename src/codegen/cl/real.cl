@@ -127,9 +127,21 @@ T least_T(T a, T b) { return (T)(EACH(least_S(a.LANE, b.LANE))); }
 //@ single ptx
 T round_half_T(T a) { return (T)(EACH(from_half_S(to_half_S(a.LANE)))); }
 
+//@ single vector cpu
+T round_half_T(T a) {
+#if defined(__AVX512F__) && N == 16
+  return from_half_T(to_half_T(a));
+#else
+  return push_to_half_T(a);
+#endif
+}
+
+//@ real
+T round_half_T(T a) { return push_to_half_T(a); }
+
 // Rounds to the nearest float16: adding a power of two pushes the other bits out of the sum.
 //@ real
-T round_half_T(T a) {
+T push_to_half_T(T a) {
   const T size = fabs(a);
   const T octave = as_T(as_I(size) & as_I((T)INFINITY));
   const T push = clamp(octave, (T)0x1p-14f, (T)0x1p16f) * (0x1p-10f / EPSILON);
