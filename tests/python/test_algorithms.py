@@ -53,6 +53,13 @@ def test_sorts_are_stable(dtype, scheduled):
         )
 
 
+@pytest.mark.parametrize("dtype", ["int64", "float32"])
+def test_sorts_of_items_whose_high_bytes_agree_but_for_a_few(dtype, scheduled):
+    a = np.random.default_rng(0).integers(70_000, 70_300, 40_001).astype(dtype)
+    a[[700, 39_999]] = -5, 2**30
+    agree("np.sort(a), np.argsort(a, stable=True), np.median(a)", {"a": a}, scheduled)
+
+
 def test_descending_sorts_keep_the_order_of_equal_items(scheduled):
     for count in (50, 5000):
         a = host_data((count,), "float32", 4, False)

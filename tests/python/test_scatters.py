@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import claret as cr
+from judge import DOUBLES
 
 RANDOM = np.random.default_rng(0)
 
@@ -73,6 +74,17 @@ def test_terms_that_cancel_leave_the_smallest_whole(queue, dtype, spread, zero):
     got = scattered(queue, "np.add.at(a, i, w)", a=np.full(400, zero, dtype), i=places, w=terms)
     wanted = np.concatenate([np.zeros(100), small[50:], np.full(50, zero)]).astype(dtype)
     assert got.tobytes() == wanted.tobytes()
+
+
+@pytest.mark.skipif(not DOUBLES, reason="the sums are kept as doubles")
+@pytest.mark.parametrize("dtype", ["f4", "f2"])
+def test_a_cpu_rounds_each_narrow_sum_once(dtype):
+    places, terms = RANDOM.integers(1, 9, 20_000), (RANDOM.random(20_000) / 8).astype(dtype)
+    a = cr.full(20, -0.0, dtype, device=cr.Queue(traits="schedule=cpu"))
+    cr.add.at(a[::2], cr.asarray(places, device=a.device), cr.asarray(terms, device=a.device))
+    wanted = np.full(20, -0.0, dtype)
+    wanted[2:18:2] = [math.fsum(terms[places == k]) for k in range(1, 9)]
+    assert a.get().tobytes() == wanted.tobytes()
 
 
 def test_small_terms_count_beside_a_large_one(queue):

@@ -69,9 +69,18 @@ kernel void recur_in_turn(global const Item* x, global const Item* a, global Ite
 
 #else
 
-#define FIND_CHUNK(task)                                                                          \
-  const X line = (task) / chunks, begin = ((task) - line * chunks) * CHUNK;                       \
-  const X first = line * length + begin, end = first + min((X)CHUNK, length - begin)
+// A task takes ABREAST chunks side by side, since each result must wait for the one before it. Past the
+// last chunk, and past the last item of a chunk, that one repeats.
+#define FOR_ABREAST(n) _Pragma("unroll") for (uint n = 0; n < ABREAST; ++n)
+#define FIND_CHUNKS(task)                                                                         \
+  X numbers[ABREAST], firsts[ABREAST], lasts[ABREAST], steps = 0;                                 \
+  FOR_ABREAST(n) {                                                                                \
+    numbers[n] = min((task) * ABREAST + n, lines * chunks - 1);                                   \
+    const X line = numbers[n] / chunks, begin = (numbers[n] - line * chunks) * CHUNK;             \
+    firsts[n] = line * length + begin;                                                            \
+    lasts[n] = firsts[n] + min((X)CHUNK, length - begin) - 1;                                     \
+    steps = max(steps, lasts[n] + 1 - firsts[n]);                                                 \
+  }
 
 #define SHIFT_IN(state, next)                                                                     \
   FOR_ORDER(k) state[ORDER - 1 - k] = k + 1 < ORDER ? state[(2 * ORDER - 2 - k) % ORDER] : (next)
@@ -83,20 +92,22 @@ static Wide wide_step(Item input, const Item* negated, const Wide* state) {
   return settled(next);
 }
 
-// Leaves the state that each chunk ends in if it starts from rest.
+// Leaves the state that each chunk ends in if it starts from rest. That of a line's last is never used.
 kernel void run_from_rest(global const Item* x, global const Item* a, global Wide* states, X lines, X length,
                           X chunks) {
   Item negated[ORDER];
   FOR_ORDER(k) negated[k] = -a[k];
-  FOR_TASKS(task, lines * chunks) {
-    FIND_CHUNK(task);
-    Wide state[ORDER];
-    FOR_ORDER(k) state[k] = widened(ZERO);
-    for (X at = first; at < end; ++at) {
-      const Wide next = wide_step(x[at], negated, state);
-      SHIFT_IN(state, next);
+  FOR_TASKS(task, (lines * chunks + ABREAST - 1) / ABREAST) {
+    FIND_CHUNKS(task)
+    Wide state[ABREAST][ORDER];
+    FOR_ABREAST(n) FOR_ORDER(k) state[n][k] = widened(ZERO);
+    for (X step = 0; step < steps; ++step) {
+      FOR_ABREAST(n) {
+        const Wide next = wide_step(x[min(firsts[n] + step, lasts[n])], negated, state[n]);
+        SHIFT_IN(state[n], next);
+      }
     }
-    FOR_ORDER(k) states[task * ORDER + k] = state[k];
+    FOR_ABREAST(n) FOR_ORDER(k) states[numbers[n] * ORDER + k] = state[n][k];
   }
 }
 
@@ -105,15 +116,18 @@ kernel void recur(global const Item* x, global const Item* a, global Item* y, gl
                   X length, X chunks) {
   Item factors[ORDER];
   FOR_ORDER(k) factors[k] = a[k];
-  FOR_TASKS(task, lines * chunks) {
-    FIND_CHUNK(task);
-    Item state[ORDER];
-    FOR_ORDER(k) state[k] = states ? states[task * ORDER + k].high : ZERO;
-    for (X at = first; at < end; ++at) {
-      Item rest = x[at];
-      FOR_ORDER(k) rest -= times(factors[ORDER - 1 - k], state[ORDER - 1 - k]);
-      SHIFT_IN(state, rest);
-      y[at] = rest;
+  FOR_TASKS(task, (lines * chunks + ABREAST - 1) / ABREAST) {
+    FIND_CHUNKS(task)
+    Item state[ABREAST][ORDER];
+    FOR_ABREAST(n) FOR_ORDER(k) state[n][k] = states ? states[numbers[n] * ORDER + k].high : ZERO;
+    for (X step = 0; step < steps; ++step) {
+      FOR_ABREAST(n) {
+        const X at = firsts[n] + step;
+        Item rest = x[min(at, lasts[n])];
+        FOR_ORDER(k) rest -= times(factors[ORDER - 1 - k], state[n][ORDER - 1 - k]);
+        SHIFT_IN(state[n], rest);
+        if (at <= lasts[n]) y[at] = rest;
+      }
     }
   }
 }

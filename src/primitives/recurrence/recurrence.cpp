@@ -22,12 +22,16 @@ public:
     const std::int64_t length = invocation.node.shape[1];
     const std::int64_t order = a.layout.size();
     const bool is_parallel = order <= sizes::most_parallel_order;
+    const std::int64_t abreast = invocation.traits.gpu_schedule || order > sizes::most_order_abreast
+                                     ? 1
+                                     : sizes::chunks_abreast;
     const HandwrittenKernels kernels(invocation,
                                      index_type(invocation.traits, invocation.node.size * 2),
                                      {.source = recurrence_source,
                                       .type = core::real_part(x.type),
                                       .constants = {{"COMPLEX", core::is_complex(x.type)},
                                                     {"ORDER", is_parallel ? order : 0},
+                                                    {"ABREAST", abreast},
                                                     {"CHUNK", sizes::recurrence_chunk},
                                                     {"RADIX", sizes::recurrence_radix}}},
                                      sizes::recurrence_group);
@@ -42,15 +46,16 @@ public:
 
     const std::int64_t chunks = core::ceil_div(length, sizes::recurrence_chunk);
     const std::int64_t steps = std::min(length, sizes::recurrence_chunk) * order;
+    const std::int64_t tasks = core::ceil_div(lines * chunks, abreast);
     const auto recur = [&](std::optional<Memory> states) {
-      kernels.launch_tasks("recur", lines * chunks, steps,
+      kernels.launch_tasks("recur", tasks, abreast * steps,
                            {x.memory, a.memory, invocation.output, states, lines, length, chunks});
     };
     if (chunks == 1) return recur(no_buffer);
     const Level level{invocation, kernels, x.type, lines, order};
     const Memory states = level.room_for(lines * chunks);
     const Memory matrix = level.room_for(order);
-    kernels.launch_tasks("run_from_rest", lines * chunks, steps,
+    kernels.launch_tasks("run_from_rest", tasks, abreast * steps,
                          {x.memory, a.memory, states, lines, length, chunks});
     kernels.launch_tasks("make_matrix", order, steps, {a.memory, matrix});
     level.find_starts(states, matrix, chunks);

@@ -62,3 +62,16 @@ kernel void scatter_in_turn(PARAMETERS MAPS) {
     }
   }
 }
+
+#if WIDENS
+// The same for a sum of narrow floats, which `sums` holds as doubles meanwhile. One that is still -0
+// would change nothing.
+kernel void add_in_turn(global double* sums, X bound, PARAMETERS MAPS) {
+  const X column = 0, start = COLUMN(column);
+  for (size_t at = 0; at < bound; ++at) sums[at] = -0x0p0;
+  for (X k = 0; k < count; ++k) sums[PLACE(k) + start] += VALUE_AT(k, column);
+  for (X at = 0; at < bound; ++at) {
+    if (as_long(sums[at]) != LONG_MIN) write_T(target, at, 1, (T)(read_T(target, at) + sums[at]));
+  }
+}
+#endif

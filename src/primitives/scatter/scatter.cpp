@@ -42,6 +42,8 @@ public:
     const Type index = places.type;
     const std::int64_t width = columns.layout.size();
     std::int64_t count = places.layout.size();
+    if (width == 1 && gains_from_doubles(values.type, count, invocation.traits))
+      return add_in_turn(invocation);
     const bool in_turn = width == 1 && goes_in_turn(values.type, invocation.traits);
     const std::int64_t span = in_turn          ? count
                               : own_.any_order ? 1
@@ -86,6 +88,35 @@ public:
   }
 
 private:
+  /// A CPU adds narrow floats in turn too, if a table of doubles for their sums is not too large.
+  bool gains_from_doubles(Type type, std::int64_t count, const plan::Traits& traits) const {
+    return !traits.gpu_schedule && traits.target.doubles && own_.combine == core::Op::add &&
+           (type == Type::Float32 || type == Type::Float16) && !own_.any_order &&
+           count > tuning::primitives::scatter_span &&
+           own_.bound <= tuning::primitives::write_slots_per_entry * count;
+  }
+
+  void add_in_turn(Invocation& invocation) const {
+    const plan::Input& places = invocation.inputs[1];
+    const plan::Input& columns = invocation.inputs[2];
+    const plan::Input& values = invocation.inputs[3];
+    HandwrittenKernels kernels(invocation, places.type,
+                               {.source = scatter_source,
+                                .type = values.type,
+                                .op = own_.combine,
+                                .constants = {{"WIDENS", 1}}});
+    kernels.fuse("load0", places.load);
+    kernels.fuse("load1", columns.load);
+    kernels.fuse("load2", values.load);
+    const std::int64_t count = places.layout.size();
+    const std::int64_t one = 1;
+    kernels.launch_tasks("add_in_turn", 1, count + own_.bound,
+                         {scratch(invocation, own_.bound, Type::Float64), own_.bound,
+                          invocation.output, places.memory, no_buffer, columns.memory,
+                          values.memory, no_buffer, no_buffer, own_.row_stride, own_.column_stride,
+                          count, one, count});
+  }
+
   /// One core of a CPU takes all the entries in turn sooner than all cores could sort them. Floats
   /// of less than double precision need the sort's tree to stay accurate.
   bool goes_in_turn(Type type, const plan::Traits& traits) const {

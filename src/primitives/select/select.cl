@@ -14,25 +14,47 @@ static T bits_of(T key) {
 
 kernel void count(global const T* items, global const T* keys, global uint* counts, X length,
                   X part_length, X parts, X shift MAPS) {
-  local uint seen[RANKS * DIGITS];
-  const uint self = get_local_id(0), team = GROUP ? GROUP : 1;
   const X row = group_id() / parts, begin = (group_id() - row * parts) * part_length;
-  for (uint k = self; k < RANKS * DIGITS; k += team) seen[k] = 0;
+  const X end = min(length, begin + part_length);
   T known[RANKS];
   FOR_RANKS(r) known[r] = IS_FIRST_PASS ? 0 : keys[row * RANKS + r];
+#if GROUP
+  local uint seen[RANKS * DIGITS];
+  const uint self = get_local_id(0);
+  for (uint k = self; k < RANKS * DIGITS; k += GROUP) seen[k] = 0;
   SYNC();
-  _Pragma("unroll 4") for (X k = begin + self; k < min(length, begin + part_length); k += team) {
+  _Pragma("unroll 4") for (X k = begin + self; k < end; k += GROUP) {
     const T item = ITEM(row * length, k);
     uint first = RANKS;
     FOR_RANKS(r) if (agree(key_of(item), known[RANKS - 1 - r], shift)) first = RANKS - 1 - r;
-    if (first == RANKS) continue;
-    local uint* const counter = seen + first * DIGITS + digit_of(item, shift);
-    if (GROUP) atomic_inc(counter); else ++*counter;
+    if (first < RANKS) atomic_inc(seen + first * DIGITS + digit_of(item, shift));
   }
   SYNC();
-  for (uint k = self; k < RANKS * DIGITS; k += team) {
+  for (uint k = self; k < RANKS * DIGITS; k += GROUP) {
     if (seen[k] != 0) atomic_add(counts + row * RANKS * DIGITS + k, seen[k]);
   }
+#else
+  // The items that agree with no key are counted after the histograms.
+  const ushort others = RANKS * DIGITS;
+  X seen[TABLES * (RANKS * DIGITS + 1)] = {0};
+  FOR_BLOCKS(first, size, begin, end) {
+    Block own;
+    Digits counters;
+    LOAD_BLOCK(own, row * length + first, size);
+    FOR_VECTORS(v) {
+      const Vector own_keys = keys_of(own.vectors[v]);
+      counters.vectors[v] = others;
+      for (uint r = RANKS; r-- > 0;) {
+        const short16 agrees = convert_short16((own_keys ^ known[r]) >> (T)shift <= (T)(DIGITS - 1));
+        counters.vectors[v] = agrees ? digits_of(own_keys, shift) + (ushort)(r * DIGITS) : counters.vectors[v];
+      }
+    }
+    count_digits(seen, others + 1, &counters, size);
+  }
+  for (uint k = 0; k < others; ++k) {
+    if (count_of(seen, others + 1, k) != 0) atomic_add(counts + row * others + k, (uint)count_of(seen, others + 1, k));
+  }
+#endif
 }
 
 // `left` gets each rank among the items that still agree. The last pass turns the keys into items.

@@ -167,11 +167,15 @@ kernel void count(global const T* items, global X* counts, X tasks, X length, X 
                   X parts, X shift MAPS) {
   FOR_TASKS(task, tasks) {
     LOCATE(task);
-    X seen[DIGITS] = {0};
-    for (X k = begin; k < end; ++k) ++seen[digit_of(ITEM(from, k), shift)];
-    for (uint digit = 0; digit < DIGITS; ++digit) {
-      counts[(row * DIGITS + digit) * parts + part] = seen[digit];
+    X seen[TABLES * DIGITS] = {0};
+    FOR_BLOCKS(first, size, begin, end) {
+      Block own;
+      Digits digits;
+      LOAD_BLOCK(own, from + first, size);
+      FOR_VECTORS(v) digits.vectors[v] = digits_of(keys_of(own.vectors[v]), shift);
+      count_digits(seen, DIGITS, &digits, size);
     }
+    for (uint digit = 0; digit < DIGITS; ++digit) counts[(row * DIGITS + digit) * parts + part] = count_of(seen, DIGITS, digit);
   }
 }
 
@@ -184,10 +188,23 @@ kernel void distribute(global const T* items, global const X* order, global cons
     for (uint digit = 0; digit < DIGITS; ++digit) {
       next[digit] = row * length + start_of(ends, row, digit, part, parts);
     }
-    for (X k = begin; k < end; ++k) {
-      const T item = ITEM(from, k);
-      const X place = next[digit_of(item, shift)]++;
-      PUT(place, item, order ? order[from + k] : k);
+    FOR_BLOCKS(first, size, begin, end) {
+      Block own;
+      Digits digits;
+      LOAD_BLOCK(own, from + first, size);
+      FOR_VECTORS(v) digits.vectors[v] = digits_of(keys_of(own.vectors[v]), shift);
+#define ORIGIN(k) (order ? (order + from + first)[k] : first + k)
+      if (are_alike(&digits)) {
+        const size_t start = (next[digits.items[0]] += size) - size;
+        for (size_t k = 0; k < size; ++k) { PUT(start + k, own.items[k], ORIGIN(k)); }
+        continue;
+      }
+      for (size_t k = 0; k < size; ++k) {
+        const X place = next[digits.items[k]]++;
+        PUT(place, own.items[k], ORIGIN(k));
+        // No prefetcher follows so many streams.
+        if (out) look_ahead_T(out + place + 64 / sizeof(T));
+      }
     }
   }
 }

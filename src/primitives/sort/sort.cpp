@@ -158,8 +158,9 @@ Value sort(const Site& site, Value items, const SortRequest& request) {
   const Shape shape = items.shape();
   const std::int64_t length = shape.back();
   // Ranking reads each item as often as its row is long. And a mere view is quicker to copy than
-  // the sort's kernels are to build again.
-  const bool fuses_load = !sorts_by_rank(traits, length) && items.node->arity > 0;
+  // the sort's kernels are to build again. A CPU would compute a fused map twice, with no vectors.
+  const bool fuses_load =
+      traits.gpu_schedule && !sorts_by_rank(traits, length) && items.node->arity > 0;
   const Type type = request.gives_order
                         ? sort_index_type(traits, items.layout.size() / length, length)
                         : items.type;
