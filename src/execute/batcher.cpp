@@ -64,9 +64,13 @@ void Batcher::end_run() {
 void Batcher::end_run_unless_continued(const Command& command, const Arguments& arguments) {
   const auto& launch = std::get<plan::Launch>(*command.what);
   const auto keeps_to_rows = [&] {
-    return Footprints::can_follow(launch) && footprints_.buffers() <= list_.table_size() &&
-           footprints_.add(launch, arguments.buffers);
+    return Footprints::can_follow(launch) && footprints_.add(launch, arguments.buffers);
   };
+  // A step that is in a later launch than the others may read any of their rows.
+  if (footprints_.buffers() + arguments.buffers.size() > list_.table_size() && run_.wide_rows > 0) {
+    release();
+    footprints_.clear();
+  }
   if (run_.wide_rows == launch.geometry.rows && keeps_to_rows()) return;
   const bool is_narrow = fits_one_group(*command.kernel, launch);
   if (is_narrow && run_.wide_rows == 0) return;

@@ -61,9 +61,23 @@ private:
   std::multimap<std::int64_t, Slot> free_;
 };
 
+/// Only passes care where a value ends, and they take no small arrays.
+void note_endings(Tape& tape) {
+  std::vector<const Slot*> last_mention(tape.bytes.size());
+  for_each_use(tape, [&](std::size_t, const Slot& slot) { last_mention[slot] = &slot; });
+  for (Tape::Entry& entry : tape.entries) {
+    for (std::size_t k = 0; k < entry.slots.size(); ++k) {
+      const Slot& slot = entry.slots[k];
+      if (last_mention[slot] == &slot && tape.bytes[slot] >= tuning::passes::least_ending_bytes)
+        entry.endings.push_back(k);
+    }
+  }
+}
+
 } // namespace
 
 void share_slots(Tape& tape) {
+  note_endings(tape);
   std::vector<std::size_t> last_use(tape.bytes.size());
   const std::size_t end =
       for_each_use(tape, [&](std::size_t time, Slot slot) { last_use[slot] = time; });

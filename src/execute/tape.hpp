@@ -58,6 +58,8 @@ struct Tape {
     std::vector<Slot> slots;
     std::vector<std::byte> numbers;
     std::vector<Blank> blanks;
+    /// The places in `slots` of the values that nothing reads afterwards.
+    std::vector<std::size_t> endings{};
   };
 
   /// A wait for fault records, where plain code waits too so that a bad index changes no array.

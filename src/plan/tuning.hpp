@@ -301,7 +301,8 @@ inline constexpr int least_run = lone_launches + 3;
 /// The device starts on a batch only when it is complete, so longer ones would leave it idle.
 inline constexpr int max_steps = 64;
 inline constexpr std::size_t max_bytes = std::size_t{64} << 10;
-inline constexpr std::int64_t max_buffers = 32;
+/// A backward pass has a few new buffers in each step.
+inline constexpr std::int64_t max_buffers = 96;
 /// Small launches are watched this many at a time. If a batch kernel could have spared half of
 /// them, one is built, once it would have spared a launch for each of its instructions. A short
 /// loop never earns back a build, so there is a least number too.
@@ -342,6 +343,8 @@ inline constexpr int most_misses = 2;
 /// host can make the next.
 inline constexpr std::int64_t least_items = 1024;
 inline constexpr double least_time = 3;
+/// A replay tells the stager where a value of this size ends, which takes as long as an allocation.
+inline constexpr std::int64_t least_ending_bytes = std::int64_t{16} << 10;
 
 /// A choice takes about a tenth of this time for each launch that it looks at. Those launches must
 /// have run for this long first.
@@ -436,9 +439,11 @@ namespace derivatives {
 /// The cotangents of overlapping windows are added by a stencil of up to this many places.
 inline constexpr std::int64_t most_written_places = 16;
 /// What a backward pass needs of one segment may take the room of this many of the largest array,
-/// and at least this many bytes, but no more than one part in this many of the memory.
+/// and at least this many bytes or one part in the first share of the memory, but no more than one
+/// part in the second.
 inline constexpr std::int64_t arrays_per_segment = 192;
 inline constexpr std::int64_t least_segment_bytes = std::int64_t{256} << 20;
+inline constexpr std::int64_t least_segment_share = 256;
 inline constexpr std::int64_t segment_share = 4;
 /// The checkpoints that are made in one pass may take the room of a segment, but are at least this
 /// many. If the segments are more, those between are filled in when they are needed.

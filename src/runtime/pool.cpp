@@ -59,9 +59,22 @@ BufferPtr Pool::allocate(std::int64_t bytes) {
   const std::int64_t capacity = std::min(size_class(std::max<std::int64_t>(bytes, 1)), max_buffer_);
   cl::Buffer buffer = take_cached(capacity);
   if (buffer() == nullptr) buffer = make(capacity);
+  return lend(std::move(buffer), capacity);
+}
+
+void Pool::renew(BufferPtr& buffer) {
+  if (buffer.use_count() > 1) return;
+  cl::Buffer memory(buffer->memory, true);
+  const std::int64_t capacity = buffer->capacity;
+  buffer->escaped = true; // which keeps it out of the cache
+  buffer.reset();
+  buffer = lend(std::move(memory), capacity);
+}
+
+BufferPtr Pool::lend(cl::Buffer memory, std::int64_t capacity) {
   in_use_ += capacity;
   peak_ = std::max(peak_, in_use_);
-  BufferPtr made(new Buffer{std::exchange(buffer(), nullptr), capacity},
+  BufferPtr made(new Buffer{std::exchange(memory(), nullptr), capacity},
                  [this](const Buffer* freed) {
                    recycle(*freed);
                    delete freed;

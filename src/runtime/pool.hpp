@@ -21,6 +21,10 @@ public:
   /// Throws MemoryError if there is no room even with the cache emptied.
   BufferPtr allocate(std::int64_t bytes);
 
+  /// Puts a new Buffer with the same memory in the place of one of the pool's, if that has no other
+  /// owner. Whoever watches the old one then sees that its items are no longer needed.
+  void renew(BufferPtr& buffer);
+
   /// A Buffer that keeps somebody else's memory alive, and its `owner` too.
   static BufferPtr adopt(cl_mem memory, std::shared_ptr<void> owner);
 
@@ -38,6 +42,7 @@ private:
     std::uint64_t freed_at;
   };
 
+  BufferPtr lend(cl::Buffer memory, std::int64_t capacity);
   cl::Buffer take_cached(std::int64_t capacity);
   cl::Buffer make(std::int64_t capacity);
   cl_int try_make(std::int64_t capacity, cl::Buffer& buffer);

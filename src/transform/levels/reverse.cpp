@@ -24,7 +24,7 @@ public:
     const auto lock = engine->lock();
     const auto [last, is_new] = stored_by_.try_emplace(engine.get(), engine->stored_bytes);
     stored_ += engine->stored_bytes - std::exchange(last->second, engine->stored_bytes);
-    if (is_new) room_ = engine->real().stream().pool().limit() / limits::segment_share;
+    if (is_new) memory_ = engine->real().stream().pool().limit();
     if (!ends_kernel) return;
     if (engine->original()) stored_ += size_of(result);
     add_array(result);
@@ -35,8 +35,10 @@ public:
   bool is_full() const { return std::min(needed_, stored_) > budget(); }
 
   std::int64_t budget() const {
-    return std::min(std::max(limits::least_segment_bytes, limits::arrays_per_segment * largest_),
-                    room_);
+    const std::int64_t wanted =
+        std::max({limits::least_segment_bytes, limits::arrays_per_segment * largest_,
+                  memory_.value_or(0) / limits::least_segment_share});
+    return std::min(wanted, memory_.value_or(INT64_MAX) / limits::segment_share);
   }
 
 private:
@@ -50,7 +52,7 @@ private:
   std::int64_t needed_ = 0;
   std::int64_t stored_ = 0;
   std::int64_t largest_ = 0;
-  std::int64_t room_ = INT64_MAX;
+  std::optional<std::int64_t> memory_;
   std::unordered_map<const detail::Engine*, std::int64_t> stored_by_;
 };
 

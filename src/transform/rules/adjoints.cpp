@@ -34,11 +34,23 @@ void write(Array& whole, const View& view, Array items) {
   }
 }
 
+bool is_same_place(const View& a, const View& b) {
+  return a.dtype == b.dtype && a.layout == b.layout;
+}
+
 } // namespace
+
+bool Adjoints::Total::has_hole_in(const View& view) const {
+  return std::ranges::any_of(holes, [&](const View& hole) {
+    return core::may_overlap(hole.layout, hole.dtype.itemsize(), view.layout, view.dtype.itemsize());
+  });
+}
 
 Array Adjoints::find(const View& view) {
   if (!view.value || !totals_.contains(storage_of(view))) return {};
-  return ops::view_into(summed(storage_of(view)), view.layout, view.dtype);
+  const Total& total = totals_.at(storage_of(view));
+  if (!total.parts.empty() || total.has_hole_in(view)) summed(storage_of(view));
+  return ops::view_into(total.whole, view.layout, view.dtype);
 }
 
 bool Adjoints::is_whole(const View& view) const {
@@ -55,6 +67,16 @@ Adjoints::Total& Adjoints::change(const View& view) {
 
 const Array& Adjoints::summed(ValueId storage) {
   Total& total = totals_.at(storage);
+  for (const View& hole : std::exchange(total.holes, {})) {
+    const auto filling = std::ranges::find_if(
+        total.parts, [&](const auto& part) { return is_same_place(part.first, hole); });
+    if (filling == total.parts.end()) {
+      write(total.whole, hole, zeros(hole.layout.shape, hole.dtype, total.whole.queue()));
+    } else {
+      write(total.whole, hole, std::move(filling->second));
+      total.parts.erase(filling);
+    }
+  }
   for (auto& [view, part] : std::exchange(total.parts, {})) {
     const bool is_first = !is_bound(total.whole);
     const Extent& extent = extents_[storage].value();
@@ -87,6 +109,7 @@ void Adjoints::add(const View& view, Array cotangent) {
 
   Total& total = change(view);
   if (layout.is_contiguous() && is_whole(view)) {
+    if (!total.holes.empty()) summed(storage_of(view));
     if (is_bound(total.whole)) {
       ops::view_into(total.whole, layout, view.dtype) += std::move(cotangent);
     } else {
@@ -95,7 +118,7 @@ void Adjoints::add(const View& view, Array cotangent) {
     return;
   }
   for (auto& [own, part] : total.parts) {
-    if (own.dtype == view.dtype && own.layout == layout) return void(part += std::move(cotangent));
+    if (is_same_place(own, view)) return void(part += std::move(cotangent));
   }
   total.parts.emplace_back(view, cotangent.astype(view.dtype));
   if (std::cmp_equal(total.parts.size(), plan::tuning::max_pending_writes))
@@ -135,8 +158,11 @@ void Adjoints::add_by(const View& view, const Queue& queue,
 
 void Adjoints::clear(const View& view) {
   if (is_whole(view)) return drop(view.value.value());
-  const Array zero = zeros_like(find(view));
-  write(change(view).whole, view, zero);
+  Total& total = change(view);
+  if (!total.parts.empty() || total.has_hole_in(view) ||
+      std::cmp_equal(total.holes.size(), plan::tuning::max_pending_writes))
+    summed(storage_of(view));
+  total.holes.push_back(view);
 }
 
 void Adjoints::drop(ValueId value) {
@@ -146,7 +172,11 @@ void Adjoints::drop(ValueId value) {
 
 void Adjoints::end_step() {
   Arrays state;
-  for (const ValueId storage : std::exchange(changed_, {})) state.push_back(summed(storage));
+  for (const ValueId storage : std::exchange(changed_, {})) {
+    // A hole keeps no graph alive, and nothing may ever read it.
+    const Total& total = totals_.at(storage);
+    state.push_back(total.parts.empty() ? total.whole : summed(storage));
+  }
   ops::end_step(state);
 }
 

@@ -36,17 +36,21 @@ public:
   void end_step();
 
 private:
-  /// The cotangent of one storage is the sum of all this. Each part is written only once, when the
-  /// sum is needed, however many ops have read that view.
+  /// The cotangent of one storage is `whole`, with zeros in the holes, plus the parts. Each of
+  /// those is written only once, when the sum is needed there, however many ops have used that view.
   struct Total {
+    bool has_hole_in(const View& view) const;
+
     Array whole{};
+    /// No two overlap.
+    std::vector<View> holes{};
     std::vector<std::pair<View, Array>> parts{};
   };
 
   ValueId storage_of(const View& view) const { return program_.first_values[view.value.value()]; }
   bool is_whole(const View& view) const;
   Total& change(const View& view);
-  /// Writes the parts, and returns all of the storage.
+  /// Writes the holes and the parts, and returns all of the storage.
   const Array& summed(ValueId storage);
   Array find_or_make(const View& view, const Queue& queue);
   void add_to_overlapping(const View& view, const Array& cotangent);
