@@ -42,8 +42,13 @@ std::string generate_batch(std::span<const std::shared_ptr<const KernelSpec>> pa
   out.line("__attribute__((reqd_work_group_size({}, 1, 1)))", group_size);
   out.open("kernel void {}(global const uint* list, global uchar* {}, uint length, uint width)",
            batch_kernel_name, fmt::join(names, ", global uchar* "));
-  out.line("global uchar* table[] = {{{}}};", fmt::join(names, ", "));
   out.line("const uint self = get_local_id(0);");
+  // A table for each work-item would fill a GPU's cache.
+  out.line("global uchar* local table[{}];", buffers);
+  out.open("if (self == 0)");
+  for (std::size_t k = 0; k < buffers; ++k) out.line("table[{}] = {};", k, names[k]);
+  out.close();
+  if (group_size > 1) out.line("barrier(CLK_LOCAL_MEM_FENCE);");
   out.line("const uint first_item = self < width ? get_group_id(0) * width + self : UINT_MAX;");
   out.open("for (uint at = 0; at < length;)");
   out.line("global const uint* step = list + at;");

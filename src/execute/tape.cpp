@@ -84,7 +84,8 @@ void Replay::run_until(std::size_t end) {
     std::optional<runtime::Uninterrupted> uninterrupted;
     if (entry.command.kernel == nullptr) uninterrupted.emplace();
     enqueue(engine_, entry.command, {arguments_, entry.numbers});
-    for (const std::size_t k : entry.endings) engine_.stream().pool().renew(buffers_[entry.slots[k]]);
+    for (const std::size_t k : entry.endings)
+      engine_.stream().pool().renew(buffers_[entry.slots[k]]);
   }
 }
 

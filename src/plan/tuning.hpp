@@ -413,8 +413,8 @@ inline constexpr std::int64_t gpu_reserved_bytes = 1024;
 inline constexpr double gpu_stage_work = 4;
 inline constexpr double gpu_front_work = 32;
 /// A lone group takes this long for a front, and this long for each unit of its work.
-inline constexpr double gpu_front_time = 0.2;
-inline constexpr double gpu_step_time = 1e-3;
+inline constexpr double gpu_front_time = 0.1;
+inline constexpr double gpu_step_time = 1.5e-3;
 
 } // namespace passes
 

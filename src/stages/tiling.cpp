@@ -24,10 +24,8 @@ public:
                              traits.max_work_group_size)) {
     const Region interior = pass.interior();
     for (const PlacedStage& stage : pass.stages) {
-      const Stage part = stage.restricted(interior);
-      const std::int64_t work =
-          plan::work_per_item(part.instructions, traits) + std::ssize(part.results);
-      works_.push_back(static_cast<double>(work) * share_of_work(part.instructions, traits));
+      works_.push_back(work_of(stage.restricted(interior)));
+      edge_works_.push_back(work_of(stage));
     }
   }
 
@@ -46,12 +44,19 @@ public:
   }
 
 private:
+  double work_of(const Stage& stage) const {
+    const std::int64_t work =
+        plan::work_per_item(stage.instructions, traits_) + std::ssize(stage.results);
+    return static_cast<double>(work) * share_of_work(stage.instructions, traits_);
+  }
+
   /// With its halo, a section has a few columns for each work-item.
   void try_gpu_sections() {
     const auto inner = [&](std::size_t axis, std::int64_t outer) {
       return outer >= pass_.grid[axis] ? outer : outer - pass_.halo.width(axis);
     };
-    for (std::int64_t row = most_group_; row >= plan::tuning::gpu::warp; row /= 2) {
+    const std::int64_t least_row = plan::tuning::gpu::warp * (pass_.grid[1] > 1 ? 1 : 2);
+    for (std::int64_t row = most_group_; row >= std::min(least_row, most_group_); row /= 2) {
       const std::int64_t rows = most_group_ / std::min(row, pass_.grid[2]);
       for (std::int64_t columns = 1; columns <= passes::gpu_columns; ++columns)
         try_section(inner(1, rows * columns), inner(2, row));
@@ -121,16 +126,17 @@ private:
   }
 
   /// Of a GPU's work-item, at one place of the front.
-  double item_work() const {
+  double item_work(const std::vector<double>& works) const {
     double work = 0;
-    for (const double own : works_) work += own + passes::gpu_stage_work;
+    for (const double own : works) work += own + passes::gpu_stage_work;
     return passes::gpu_front_work + work * static_cast<double>(pass_.columns);
   }
 
   std::int64_t most_planes() const {
     if (!pass_.on_gpu) return pass_.grid[0];
-    return std::min(pass_.grid[0], traits_.max_item_work / static_cast<std::int64_t>(item_work()) -
-                                       extra_fronts());
+    return std::min(pass_.grid[0],
+                    traits_.max_item_work / static_cast<std::int64_t>(item_work(edge_works_)) -
+                        extra_fronts());
   }
 
   Estimate estimate() const {
@@ -150,13 +156,15 @@ private:
   }
 
   double gpu_tile_work() const {
-    return item_work() * static_cast<double>(pass_.group_size * (pass_.tile[0] + extra_fronts()));
+    return item_work(works_) *
+           static_cast<double>(pass_.group_size * (pass_.tile[0] + extra_fronts()));
   }
 
-  /// The last groups to start leave most of the device idle until they end.
+  /// The last groups to start leave most of the device idle until they end, and one at an edge
+  /// is the slowest.
   double gpu_tail() const {
     return static_cast<double>(pass_.tile[0] + extra_fronts()) *
-           (passes::gpu_front_time + item_work() * passes::gpu_step_time);
+           (passes::gpu_front_time + item_work(edge_works_) * passes::gpu_step_time);
   }
 
   double cpu_tile_work() const {
@@ -178,8 +186,9 @@ private:
   std::int64_t bytes_;
   const plan::Traits& traits_;
   std::int64_t most_group_;
-  /// By stage, for an item of the interior.
+  /// By stage, for an item of the interior, and for one that has all the stage's boxes.
   std::vector<double> works_;
+  std::vector<double> edge_works_;
   std::vector<Point> tried_;
   std::optional<Estimate> best_;
   Point best_tile_{};

@@ -42,7 +42,8 @@ bool is_same_place(const View& a, const View& b) {
 
 bool Adjoints::Total::has_hole_in(const View& view) const {
   return std::ranges::any_of(holes, [&](const View& hole) {
-    return core::may_overlap(hole.layout, hole.dtype.itemsize(), view.layout, view.dtype.itemsize());
+    return core::may_overlap(hole.layout, hole.dtype.itemsize(), view.layout,
+                             view.dtype.itemsize());
   });
 }
 

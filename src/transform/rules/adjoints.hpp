@@ -37,7 +37,8 @@ public:
 
 private:
   /// The cotangent of one storage is `whole`, with zeros in the holes, plus the parts. Each of
-  /// those is written only once, when the sum is needed there, however many ops have used that view.
+  /// those is written only once, when the sum is needed there, however many ops have used that
+  /// view.
   struct Total {
     bool has_hole_in(const View& view) const;
 
