@@ -185,4 +185,9 @@ void run(Engine& engine, const char* name, plan::Command what,
   engine.tape->add({.what = kept.get(), .name = name, .owner = kept}, {buffers}, {});
 }
 
+void copy_stored(Engine& engine, const Node& from, runtime::Buffer& to) {
+  const plan::Memory all{.bytes = from.bytes()};
+  run(engine, from.name, plan::Copy{all, all}, {from.buffer.get(), &to});
+}
+
 } // namespace claret::execute

@@ -15,4 +15,7 @@ void run(Engine& engine, const std::shared_ptr<const Executable>& executable,
 void run(Engine& engine, const char* name, plan::Command what,
          std::initializer_list<runtime::Buffer*> buffers);
 
+/// Runs such a copy of all the items of a stored node.
+void copy_stored(Engine& engine, const Node& from, runtime::Buffer& to);
+
 } // namespace claret::execute

@@ -97,9 +97,7 @@ void Replay::run_loop(const Tape::Check& check, std::span<const Scalar> variable
   auto slot = first_result;
   for (const NodePtr& result : check.loop->run(engine_, inputs, variables)) {
     // The slot's own buffer may be larger, for the other values that share it.
-    const plan::Memory all{.bytes = result->bytes()};
-    run(engine_, result->name, plan::Copy{all, all},
-        {result->buffer.get(), buffers_[*slot++].get()});
+    copy_stored(engine_, *result, *buffers_[*slot++]);
   }
 }
 

@@ -101,8 +101,7 @@ private:
   NodePtr copy_of(std::size_t input) {
     const Node& node = *storages_[input].value;
     runtime::BufferPtr copy = allocate_scratch(engine_, node.bytes(), loop_name);
-    const plan::Memory all{.bytes = node.bytes()};
-    execute::run(engine_, loop_name, plan::Copy{all, all}, {node.buffer.get(), copy.get()});
+    copy_stored(engine_, node, *copy);
     return loop_.node_for(input, std::move(copy));
   }
 

@@ -20,8 +20,7 @@ using graph::Storage;
 void copy_on_write(Engine& engine, Storage& storage) {
   Node& old = *storage.value;
   runtime::BufferPtr copy = allocate(engine, old, "copying before a write");
-  const plan::Memory all{.bytes = old.bytes()};
-  run(engine, old.name, plan::Copy{all, all}, {old.buffer.get(), copy.get()});
+  copy_stored(engine, old, *copy);
   auto fresh = std::make_shared<Node>(old.name, NodeKind::Unset, old.type, old.shape);
   fresh->faults = old.faults;
   if (engine.tape == nullptr) std::swap(old.buffer, copy);

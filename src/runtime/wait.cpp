@@ -12,12 +12,16 @@ namespace claret::runtime {
 namespace {
 
 using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 
 /// How often a waiting thread looks for an interrupt.
 constexpr auto poll_period = 50ms;
 
-/// GPU drivers call back late, so their own waits spin. A CPU device needs the core instead.
-bool should_spin(const cl::Event& event) {
+/// A wait that cannot count on a callback ends late by at most one part in this many.
+constexpr int lateness_share = 128;
+
+/// GPU drivers call back up to 20 ms late, so their own waits spin. A CPU device needs the core.
+bool calls_back_late(const cl::Event& event) {
   const cl::CommandQueue queue = query<CL_EVENT_COMMAND_QUEUE>(event);
   return queue() != nullptr &&
          (query<CL_DEVICE_TYPE>(query<CL_QUEUE_DEVICE>(queue)) & CL_DEVICE_TYPE_CPU) == 0;
@@ -54,14 +58,19 @@ bool wait_unless_interrupted(const cl::Event& event) {
   if (interruptible() && !is_complete(event)) {
     const cl::CommandQueue queue = query<CL_EVENT_COMMAND_QUEUE>(event);
     if (queue() != nullptr) queue.flush(); // another library's event may not have been submitted
-    const auto end = std::chrono::steady_clock::now() + (should_spin(event) ? poll_period : 0ms);
-    while (std::chrono::steady_clock::now() < end) {
+    const bool is_late = calls_back_late(event);
+    const Clock::time_point start = Clock::now();
+    while (is_late && Clock::now() < start + poll_period) {
       if (is_complete(event)) return true;
       std::this_thread::yield();
     }
     const std::future<void> done = completion_of(event);
-    while (done.wait_for(poll_period) != std::future_status::ready && !is_complete(event)) {
+    for (Clock::time_point looked = start; !is_complete(event);) {
+      const Clock::duration nap = is_late ? (Clock::now() - start) / lateness_share : poll_period;
+      if (done.wait_for(std::min<Clock::duration>(nap, poll_period)) == std::future_status::ready) break;
+      if (Clock::now() - looked < poll_period) continue;
       if (interrupted()) return false;
+      looked = Clock::now();
     }
   }
   wait(event);

@@ -186,3 +186,22 @@ def test_a_gradient_has_the_same_bits_in_fewer_launches(schedule):
         outcomes.append((slope(cr.asarray(noise(20, 20), device=queue)).get(), queue.stats()))
     np.testing.assert_array_equal(outcomes[0][0], outcomes[1][0])
     assert outcomes[0][1].launches < outcomes[1][1].launches
+
+
+def test_the_steps_of_a_long_recording_come_to_the_same_pass():
+    def waves(h, u):
+        for _ in range(60):
+            flux = cr.zeros_like(u)
+            flux[1:-1] = u[1:-1] * cr.where(u[1:-1] > 0, h[:-1], h[1:])
+            h = h - 0.1 * (flux[1:] - flux[:-1])
+            u[1:-1] -= 0.1 * (h[1:] - h[:-1])
+        return h
+
+    queue = cr.Queue(traits="schedule=gpu,pass_tile=16")
+    h, u = (cr.asarray(noise(rows, 70), device=queue) for rows in (64, 65))
+    wanted, compiled = waves(h, u.copy()).get(), cr.compile(waves)
+    before = queue.stats()
+    np.testing.assert_array_equal(compiled(h, u).get(), wanted)
+    after = queue.stats()
+    assert after.launches - before.launches <= 30
+    assert after.compiles + after.cache_loads - before.compiles - before.cache_loads <= 8

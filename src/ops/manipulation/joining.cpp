@@ -114,6 +114,7 @@ Array diff(Array a, Int n, Int axis, const DiffOptions& options) {
     }
     a = concatenate(parts, axis);
   }
+  if (a.shape()[along] == 0) return a.copy();
   for (std::int64_t round = 0; round < n.value && a.shape()[along] > 0; ++round) {
     const std::int64_t count = a.shape()[along] - 1;
     Array later = run_of(a, along, 1, count);

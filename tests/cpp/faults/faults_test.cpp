@@ -270,18 +270,11 @@ TEST_P(faults, ChangeNothingAndLeakNothing) {
 INSTANTIATE_TEST_SUITE_P(, faults, testing::ValuesIn(scenarios),
                          [](const auto& test) { return std::string(test.param.name); });
 
-TEST(batches, ThatFailAreTriedAgain) {
-  const cr::Queue queue = queue_with("");
-  const auto step = cr::compile([](const Array& a) { a(slice(1, {})) += a(0); });
-  const Array a = stored({1, 0, 0}, cr::float32, -1, queue);
-  constexpr int run = 30;
-  step.repeat(10 * run, a);
-  double calls = 10 * run;
-  int failures = 0;
-  for (int successes = 0;; ++successes, ++failures) {
-    queue.finish();
-    step.repeat(run, a);
-    calls += run;
+/// Fails each call in turn that ends the launches which `hold` leaves held. Returns how many did.
+template <class Hold, class IsRight>
+int fail_each_release(const cr::Queue& queue, const Hold& hold, const IsRight& is_right) {
+  for (int successes = 0;; ++successes) {
+    hold();
     shim::arm(successes, true);
     try {
       queue.finish();
@@ -289,10 +282,25 @@ TEST(batches, ThatFailAreTriedAgain) {
       EXPECT_NE(std::string(error.what()).find("CL_OUT_OF_"), std::string::npos);
     }
     const std::string failed = shim::disarm();
-    EXPECT_TRUE(same(items(a), {1, calls, calls})) << failed;
-    if (failed.empty()) break;
+    EXPECT_TRUE(is_right()) << failed;
+    if (failed.empty()) return successes;
   }
-  EXPECT_GE(failures, 2); // the upload of the list, and the launch
+}
+
+TEST(batches, ThatFailAreTriedAgain) {
+  const cr::Queue queue = queue_with("");
+  const auto step = cr::compile([](const Array& a) { a(slice(1, {})) += a(0); });
+  const Array a = stored({1, 0, 0}, cr::float32, -1, queue);
+  constexpr int run = 30;
+  step.repeat(10 * run, a);
+  double calls = 10 * run;
+  const auto hold = [&] {
+    queue.finish();
+    step.repeat(run, a);
+    calls += run;
+  };
+  // The upload of the list fails, and so does the launch.
+  EXPECT_GE(fail_each_release(queue, hold, [&] { return same(items(a), {1, calls, calls}); }), 2);
 }
 
 TEST(passes, ThatFailAreTriedAgain) {
@@ -302,22 +310,12 @@ TEST(passes, ThatFailAreTriedAgain) {
   constexpr int run = 60; // three times round
   step.repeat(2 * run, a);
   double calls = 2 * run;
-  int failures = 0;
-  for (int successes = 0;; ++successes, ++failures) {
+  const auto hold = [&] {
     queue.trim();
     step.repeat(run, a);
     calls += run;
-    shim::arm(successes, true);
-    try {
-      queue.finish();
-    } catch (const cr::Error& error) {
-      EXPECT_NE(std::string(error.what()).find("CL_OUT_OF_"), std::string::npos);
-    }
-    const std::string failed = shim::disarm();
-    EXPECT_TRUE(same(items(a), ramp(20, calls))) << failed;
-    if (failed.empty()) break;
-  }
-  EXPECT_GE(failures, 2);
+  };
+  EXPECT_GE(fail_each_release(queue, hold, [&] { return same(items(a), ramp(20, calls)); }), 2);
 }
 
 TEST(transfers, ThatFailHalfwayChangeNothing) {

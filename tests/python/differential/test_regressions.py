@@ -19,6 +19,10 @@ PROGRAMS = {
     "the imaginary parts of a real array are contiguous": """
         a = xp.imag(data((3,), 'int64', 0, False)).view('float16')
     """,
+    "the differences along an empty axis are a new array": """
+        a = xp.diff(xp.broadcast_to(data((0, 3), 'int16', 0, False), (5, 0, 3)), 1, 1)
+        a[...] = 1
+    """,
 }
 
 
