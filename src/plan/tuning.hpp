@@ -646,6 +646,8 @@ inline constexpr std::int64_t local_bins = 4096;
 /// A tally's local memory grows with the square of its group, but smaller groups would hide too
 /// little of the memory's latency.
 inline constexpr std::int64_t tally_group = 128;
+/// With this many slots, most of a group's entries have one to themselves.
+inline constexpr std::int64_t tally_slots = 512;
 /// The entries that one work-group of a GPU adds into its own bins. With so many bins that it would
 /// have to take more, sorting the entries is quicker.
 inline constexpr std::int64_t least_tally_span = 1024;

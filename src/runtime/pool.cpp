@@ -63,7 +63,7 @@ BufferPtr Pool::allocate(std::int64_t bytes) {
 }
 
 void Pool::renew(BufferPtr& buffer) {
-  if (buffer.use_count() > 1) return;
+  if (buffer.use_count() > 1 || buffer->escaped) return;
   cl::Buffer memory(buffer->memory, true);
   const std::int64_t capacity = buffer->capacity;
   buffer->escaped = true; // which keeps it out of the cache

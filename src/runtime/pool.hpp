@@ -21,8 +21,8 @@ public:
   /// Throws MemoryError if there is no room even with the cache emptied.
   BufferPtr allocate(std::int64_t bytes);
 
-  /// Puts a new Buffer with the same memory in the place of one of the pool's, if that has no other
-  /// owner. Whoever watches the old one then sees that its items are no longer needed.
+  /// Puts a new Buffer with the same memory in the place of one that nothing else holds, in Claret
+  /// or outside. Whoever watches the old one then sees that its items are no longer needed.
   void renew(BufferPtr& buffer);
 
   /// A Buffer that keeps somebody else's memory alive, and its `owner` too.

@@ -67,7 +67,8 @@ bool wait_unless_interrupted(const cl::Event& event) {
     const std::future<void> done = completion_of(event);
     for (Clock::time_point looked = start; !is_complete(event);) {
       const Clock::duration nap = is_late ? (Clock::now() - start) / lateness_share : poll_period;
-      if (done.wait_for(std::min<Clock::duration>(nap, poll_period)) == std::future_status::ready) break;
+      if (done.wait_for(std::min<Clock::duration>(nap, poll_period)) == std::future_status::ready)
+        break;
       if (Clock::now() - looked < poll_period) continue;
       if (interrupted()) return false;
       looked = Clock::now();

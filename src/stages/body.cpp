@@ -65,7 +65,7 @@ std::size_t Body::write_selects(std::size_t first) {
   const std::string within = is_within(stage_.boxes[head.which], stage_.boxes[head.box]);
   if (std::ranges::count(stage_.instructions, head.which, &Instruction::box) == 0) {
     const Expression outside = operand(first, 1);
-    declare(first, {fmt::format("{} ? {} : {}", within, operand(first, 0).text, outside.text),
+    declare(first, {fmt::format("({}) ? {} : {}", within, operand(first, 0).text, outside.text),
                     outside.of});
     return first + 1;
   }

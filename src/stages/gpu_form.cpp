@@ -195,7 +195,7 @@ private:
     }
     const auto read = [&](const Tap& tap, codegen::ValueType) { return item_at(stage, tap); };
     const std::vector<Expression> results = Body(out_, library_, pass_, part, 1, read).write();
-    if (stage.is_final) out_.open("if (((vz >= z0) & (vz < z1) ? in_tile : 0) & 1u << k)");
+    if (stage.is_final) out_.open("if ((((vz >= z0) & (vz < z1)) ? in_tile : 0) & 1u << k)");
     for (std::size_t k = 0; k < results.size(); ++k) {
       const Id field = stage.results[k].field;
       const std::optional<Id> output = pass_.fields[field].output;

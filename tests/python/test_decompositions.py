@@ -332,6 +332,15 @@ def test_the_pivots_and_the_reflectors_are_lapacks(route):
             np.testing.assert_allclose(got.get(), wanted, atol=1e4 * route.limits.eps)
 
 
+@pytest.mark.parametrize("size", [1, 2, 8])
+def test_tiny_work_groups_give_the_same_factors(size):
+    queue = cr.Queue(traits=f"{KERNELS},max_work_group_size={size}")
+    host = np.random.default_rng(0).standard_normal((11, 11)).astype("f4")
+    a = cr.asarray(host, device=queue)
+    np.testing.assert_allclose(cr.linalg.inv(a).get() @ host, np.eye(11), atol=1e-4)
+    np.testing.assert_allclose(cr.linalg.qr(a)[1].get(), np.linalg.qr(host)[1], atol=1e-4)
+
+
 def test_a_batch_of_small_matrices_takes_one_launch(queues):
     bench = Bench(queues["kernels"], "float64" if DOUBLES else "float32")
     a = bench.put(np.tile(bench.hermitian(31, definite=True), (5, 1, 1)))

@@ -185,7 +185,8 @@ T gather_T(global const M* p, X at) { return read_T(p, at); }
 __attribute__((noinline)) T read_rarely_T(global const M* p, X at) { return read_T(p, at); }
 
 // read_run and write_run serve a vector of neighbouring items, of which only some lanes count. AVX-512
-// masks the others. `p` is where lane 0 of `lanes` lies, and the lanes that do not count repeat that.
+// masks the others. `p` is where lane 0 of `lanes` lies, and the lanes that do not count repeat that,
+// since Coordinates gives them all the first coordinate that does.
 //@ real
 T read_run_T(global const M* p, X lanes, uint first) {
 #ifdef __AVX512DQ__

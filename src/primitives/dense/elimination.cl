@@ -8,7 +8,7 @@ typedef struct {
   X place;
 } Pivot;
 
-// A zero pivot has only zeros below it, which stay as they are.
+// A zero pivot has only zeros below it, which stay as they are. An infinite one gives multipliers of zero.
 static void set_divisor(local Pivot* pivot, Item item) {
   const T size = largest_part(item);
   const bool is_ordinary = size != 0.0 && !isinf(size);
@@ -131,6 +131,13 @@ kernel void interchange(MATRICES(a), MATRICES(finished), MATRICES_OF(int, pivots
   if (self < width) swaps[self] = AT(pivots, first + self, 0);
   SYNC_ALL();
 
+#if GROUP == 1
+  // A lone work-item has a panel of one column, and so one swap.
+  if (is_in_panel) return;
+  const Item displaced = AT(a, first, column);
+  AT(a, first, column) = AT(a, swaps[0], column);
+  AT(a, swaps[0], column) = displaced;
+#else
   const bool is_below = self >= width && self < 2 * width;
   const X target = is_below ? swaps[self - width] : first + self;
   bool moves = self < width || (is_below && target >= first + width);
@@ -144,6 +151,7 @@ kernel void interchange(MATRICES(a), MATRICES(finished), MATRICES_OF(int, pivots
   const Item item = moves ? AT(a, source, column) : ZERO;
   SYNC_ALL();
   if (moves) AT(a, target, column) = item;
+#endif
 }
 
 // The row that the swaps bring to each place.
@@ -172,11 +180,11 @@ kernel void eliminate_band(MATRICES(a), MATRICES(sides), X order, X columns, X u
     for (X i = k + 1; i < end; ++i) best = size_of(AT(a, i, k)) > size_of(AT(a, best, k)) ? i : best;
     const Item pivot = AT(a, best, k);
     for (X j = self; j < reach + columns; j += GROUP) {
-      #define OWN(i) (*(j < reach ? &AT(a, i, k + 1 + j) : &AT(sides, i, j - reach)))
-      const Item kept = OWN(best);
-      OWN(best) = OWN(k);
-      OWN(k) = kept;
-      for (X i = k + 1; i < end; ++i) OWN(i) -= times(multiplier(AT(a, i == best ? k : i, k), pivot), kept);
+      #define MINE(i) (*(j < reach ? &AT(a, i, k + 1 + j) : &AT(sides, i, j - reach)))
+      const Item kept = MINE(best);
+      MINE(best) = MINE(k);
+      MINE(k) = kept;
+      for (X i = k + 1; i < end; ++i) MINE(i) -= times(multiplier(AT(a, i == best ? k : i, k), pivot), kept);
     }
     SYNC_ALL();
     if (self == 0) AT(a, k, k) = pivot;

@@ -41,8 +41,8 @@ void factor(Invocation& invocation, const Blocks& blocks, const Matrices& a, con
   namespace sizes = tuning::dense;
   const bool is_wide = a.rows >= sizes::least_rows_of_wide_panel &&
                        invocation.traits.compute_units >= a.stack_size * sizes::wide_lu_panel;
-  const std::int64_t most =
-      std::min(is_wide ? sizes::wide_lu_panel : sizes::narrow_lu_panel, kernels.group() / 2);
+  const std::int64_t most = std::min(is_wide ? sizes::wide_lu_panel : sizes::narrow_lu_panel,
+                                     core::ceil_div(kernels.group(), 2));
   const Matrices finished = blocks.allocate(a.rows, std::min(most, pivots.rows));
   for (std::int64_t first = 0; first < pivots.rows; first += most) {
     const std::int64_t width = std::min(most, pivots.rows - first);

@@ -70,7 +70,7 @@ kernel void recur_in_turn(global const Item* x, global const Item* a, global Ite
 #else
 
 // A task takes ABREAST chunks side by side, since each result must wait for the one before it. Past the
-// last chunk, and past the last item of a chunk, that one repeats.
+// last chunk, and past the last item of a chunk, that one repeats, which is harmless since y is never x.
 #define FOR_ABREAST(n) _Pragma("unroll") for (uint n = 0; n < ABREAST; ++n)
 #define FIND_CHUNKS(task)                                                                         \
   X numbers[ABREAST], firsts[ABREAST], lasts[ABREAST], steps = 0;                                 \

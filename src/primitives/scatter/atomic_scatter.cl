@@ -168,6 +168,7 @@ kernel void apply(PARAMETERS MAPS) {
         sum += ldexp((T)limb + fraction, largest - BIAS + 1 - (int)limb_bits);
       }
     }
+    // With one scale there are no marks, but also no target of -0 that a sum of zero could change.
     if (has_terms || sum != 0) write_T(target, place, 1, op(read_T(target, place), sum));
   }
 }

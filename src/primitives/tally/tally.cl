@@ -14,7 +14,6 @@
 #endif
 
 #define WORDS ((GROUP + 31) / 32)
-#define SLOTS (4 * GROUP)
 #define FOR_WORDS(word) UNROLLED for (uint word = 0; word < WORDS; ++word)
 
 kernel void tally(global const X* places, global const M* weights, global M* sums, X length,

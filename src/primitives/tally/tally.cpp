@@ -26,8 +26,15 @@ public:
     const std::int64_t length = places.layout.size();
     const std::int64_t parts = invocation.node.shape[0];
     const std::int64_t span = core::ceil_div(length, parts);
+    // A slot has a bit for each work-item, and the slots may take half of the local memory.
+    const std::int64_t slots = std::clamp<std::int64_t>(invocation.traits.local_memory_bytes * 4 /
+                                                            tuning::primitives::tally_group,
+                                                        1, tuning::primitives::tally_slots);
     HandwrittenKernels kernels(invocation, places.type,
-                               {.source = tally_source, .type = weights.type, .op = core::Op::add},
+                               {.source = tally_source,
+                                .type = weights.type,
+                                .op = core::Op::add,
+                                .constants = {{"SLOTS", slots}}},
                                tuning::primitives::tally_group);
     kernels.fuse("load0", places.load);
     kernels.fuse("load1", weights.load);

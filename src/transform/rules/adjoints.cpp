@@ -1,5 +1,6 @@
 #include "transform/rules/adjoints.hpp"
 
+#include "core/assert.hpp"
 #include "core/overlap.hpp"
 #include "ops/indexing/gather_scatter.hpp"
 #include "plan/tuning.hpp"
@@ -163,6 +164,7 @@ void Adjoints::clear(const View& view) {
   if (!total.parts.empty() || total.has_hole_in(view) ||
       std::cmp_equal(total.holes.size(), plan::tuning::max_pending_writes))
     summed(storage_of(view));
+  CLARET_ASSERT(is_bound(total.whole)); // a write is pulled only if its target has a cotangent
   total.holes.push_back(view);
 }
 
