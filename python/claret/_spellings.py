@@ -267,7 +267,7 @@ def min_scalar_type(a: ArrayLike, /) -> Any:
     return a.dtype if isinstance(a, Array) and a.ndim else np.min_scalar_type(np.asarray(a))
 
 
-def shares_memory(a: ArrayLike, b: ArrayLike, /, max_work: int = -1) -> bool:
+def shares_memory(a: ArrayLike, b: ArrayLike, /, max_work: Any = -1) -> bool:
     """Returns whether two arrays have a byte in common. Unlike may_share_memory, it is exact."""
     if not (isinstance(a, Array) and isinstance(b, Array) and _core.may_share_memory(a, b)):
         return False
@@ -278,4 +278,4 @@ def shares_memory(a: ArrayLike, b: ArrayLike, /, max_work: int = -1) -> bool:
         layout = {"shape": x.shape, "strides": x.strides}
         return np.asarray(types.SimpleNamespace(__array_interface__=interface | layout))
 
-    return np.shares_memory(outline(a), outline(b), max_work)  # type: ignore[arg-type]
+    return np.shares_memory(outline(a), outline(b), max_work)
