@@ -1,4 +1,4 @@
-"""Rows for sparse products, image filters and signals. NumPy's column is SciPy."""
+"""Rows for sparse products, images, signals and the rest of SciPy. NumPy's column is SciPy."""
 
 import functools
 import importlib
@@ -45,8 +45,11 @@ def product_with(entries: Callable[[], Entries], order: int) -> Formula:
     return lambda xp, x: matrix(xp) @ x
 
 
-def filtered(name: str, *arguments: Any, **options: Any) -> Formula:
-    return lambda xp, *arrays: getattr(scipy(xp, "ndimage"), name)(*arrays, *arguments, **options)
+def called(part: str, name: str, *arguments: Any, **options: Any) -> Formula:
+    return lambda xp, *arrays: getattr(scipy(xp, part), name)(*arrays, *arguments, **options)
+
+
+filtered = functools.partial(called, "ndimage")
 
 
 def edges(xp: Namespace, image: Array) -> Array:
@@ -59,6 +62,40 @@ def regions(xp: Namespace, image: Array) -> Array:
 
 def recursive(xp: Namespace, x: Array) -> Array:
     return scipy(xp, "signal").lfilter(xp.asarray([0.2, 0.3]), xp.asarray([1, -0.5, 0.1]), x)
+
+
+def both_ways(xp: Namespace, x: Array) -> Array:
+    return scipy(xp, "signal").filtfilt(xp.asarray([0.2, 0.3]), xp.asarray([1, -0.5, 0.1]), x)
+
+
+def spots(side: int) -> Inputs:
+    """An image with a zero in one of 2000 places."""
+    return lambda: [np.random.default_rng(0).random((side, side)) > 5e-4]
+
+
+def tiles(side: int) -> Inputs:
+    """An image, the labels of its squares of side 64, and a list of those."""
+    across = np.arange(side, dtype="i4") // 64
+    count = int(across[-1]) + 1
+    return lambda: [
+        *uniform("f4", (side, side))(),
+        across[:, None] * count + across,
+        np.arange(count**2, dtype="i4"),
+    ]
+
+
+def on_grid(xp: Namespace, values: Array, points: Array) -> Array:
+    axes = tuple(xp.linspace(0, 1, extent) for extent in values.shape)
+    return scipy(xp, "interpolate").RegularGridInterpolator(axes, values)(points)
+
+
+def distances(xp: Namespace, a: Array, b: Array) -> Array:
+    if xp.__name__ == "cupy":  # its own cdist needs a further library, cuVS
+        squares = xp.ReductionKernel(
+            "T u, T v", "T d", "(u - v) * (u - v)", "a + b", "d = sqrt(a)", "0"
+        )
+        return squares(a[:, None], b, axis=2)
+    return scipy(xp, "spatial.distance").cdist(a, b)
 
 
 def rows(on_gpu: bool, scale: float = 1) -> list[Workload]:
@@ -89,6 +126,24 @@ def rows(on_gpu: bool, scale: float = 1) -> list[Workload]:
             uniform("f4", (items,), (4097,)),
         ),
         ("lfilter", recursive, uniform("f4", (items,))),
+        ("dctn", called("fft", "dctn"), image),
+        ("j1", lambda xp, x: called("special", "j1")(xp, 30 * x), uniform("f4", (4 * items,))),
+        (
+            "gammainc",
+            lambda xp, a, x: called("special", "gammainc")(xp, 20 * a, 20 * x),
+            uniform("f8", (items,), (items,)),
+        ),
+        ("distance_transform", filtered("distance_transform_edt"), spots(side)),
+        ("maximum_by_label", filtered("maximum"), tiles(side)),
+        ("filtfilt", both_ways, uniform("f8", (items,))),
+        ("oaconvolve", called("signal", "oaconvolve"), uniform("f4", (items,), (255,))),
+        (
+            "welch",
+            lambda xp, x: called("signal", "welch", nperseg=1024)(xp, x)[1],
+            uniform("f4", (items,)),
+        ),
+        ("grid_interpolation", on_grid, uniform("f8", (128, 128, 128), (items // 4, 3))),
+        ("cdist", distances, uniform("f8", (side, 32), (side, 32))),
     ]
     return [
         Workload(f"science/{name}", "science", formula, inputs, streams=False)

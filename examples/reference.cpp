@@ -2,6 +2,7 @@
 // each line that prints is its output, and the tests check that.
 
 #include <claret/claret.hpp>
+#include <claret/interpolate.hpp>
 #include <claret/ndimage.hpp>
 #include <claret/opencl.hpp>
 #include <claret/optimize.hpp>
@@ -150,6 +151,11 @@ void signals() {
   std::cout << cr::signal::lfilter(b, a, impulse).y << '\n'; // [1.   0.5  0.25]
 }
 
+void interpolation() {
+  const auto parabola = cr::interpolate::cubic_spline(cr::arange(3), cr::to_device({0, 1, 4}));
+  std::cout << parabola(cr::to_device({0.5f, 3.0f})) << '\n'; // [0.25 9.  ]
+}
+
 void special() {
   std::cout << cr::special::softmax(cr::to_device({1000.0f, 1000.0f})) << '\n'; // [0.5 0.5]
 }
@@ -222,9 +228,10 @@ void errors() {
 
 int main() {
   for (const auto example :
-       {arrays,     creation, elementwise, ufuncs,  numeric, manipulation, indexing,   reductions,
-        statistics, sorting,  polynomials, linalg,  fft,     draws,        dtypes,     vectors,
-        files,      sparse,   images,      signals, special, devices,      evaluation, derivatives,
-        optimisers, snippets, kernels,     interop, errors})
+       {arrays,      creation,   elementwise,   ufuncs,  numeric,     manipulation,
+        indexing,    reductions, statistics,    sorting, polynomials, linalg,
+        fft,         draws,      dtypes,        vectors, files,       sparse,
+        images,      signals,    interpolation, special, devices,     evaluation,
+        derivatives, optimisers, snippets,      kernels, interop,     errors})
     example();
 }

@@ -145,6 +145,13 @@ def signals() -> None:
     print(signal.lfilter([1.0], [1.0, -0.5], impulse))  # [1.   0.5  0.25]
 
 
+def interpolation() -> None:
+    from claret.scipy.interpolate import CubicSpline
+
+    parabola = CubicSpline([0, 1, 2], [0, 1, 4])
+    print(parabola(cr.asarray([0.5, 3.0])))  # [0.25 9.  ]
+
+
 def special() -> None:
     from claret.scipy.special import softmax
 
@@ -210,6 +217,13 @@ def errors() -> None:
         cr.zeros(3, cr.uint8) + 300
     except cr.RangeError as error:
         print(isinstance(error, OverflowError))  # True
+
+
+def cupy() -> None:
+    import claret.cupy as cp
+
+    squared_diff = cp.ElementwiseKernel("T x, T y", "T z", "z = (x - y) * (x - y)")
+    print(cp.asnumpy(squared_diff(cp.arange(3), 1)))  # [1 0 1]
 
 
 def dask() -> None:

@@ -13,10 +13,15 @@ from .entries import Entry
 #: An object that several of these export is described under the first.
 MODULES = [
     "claret", "claret.linalg", "claret.fft", "claret.random", "claret.vec", "claret.opencl",
-    "claret.lib.stride_tricks", "claret.scipy.linalg", "claret.scipy.ndimage",
-    "claret.scipy.optimize", "claret.scipy.signal", "claret.scipy.sparse",
-    "claret.scipy.sparse.linalg", "claret.scipy.special", "claret.dask", "claret.pyopencl.clmath",
-    "claret.pyopencl.clrandom", "claret.pyopencl",
+    "claret.emath", "claret.polynomial", "claret.lib.stride_tricks", "claret.scipy.fft",
+    "claret.scipy.interpolate", "claret.scipy.linalg", "claret.scipy.ndimage",
+    "claret.scipy.optimize", "claret.scipy.signal", "claret.scipy.signal.windows",
+    "claret.scipy.sparse", "claret.scipy.sparse.linalg", "claret.scipy.spatial.distance",
+    "claret.scipy.special", "claret.dask", "claret.pyopencl.clmath", "claret.pyopencl.clrandom",
+    "claret.pyopencl",
+    "claret.cupy", "claret.cupy.cuda", "claret.cupy.cuda.memory", "claret.cupy.cuda.runtime",
+    "claret.cupy.fft", "claret.cupy.fft.config", "claret.cupy.random", "claret.cupy.cupyx",
+    "claret.cupy.cupyx.profiler",
 ]  # fmt: skip
 
 #: These get entries. A class's own description covers its operators.
@@ -92,6 +97,9 @@ def _attributes(kind: type) -> Iterator[tuple[str, Any]]:
     attributes = {name: value for base in bases for name, value in vars(base).items()}
     for name, value in sorted(attributes.items()):
         is_public = not name.startswith("_") or name in SPECIAL_METHODS
+        # claret.cupy gives Queue some of CuPy's members.
+        home = getattr(getattr(value, "fget", value), "__module__", "")
+        is_public = is_public and not str(home).startswith("claret.cupy")
         if is_public and (callable(value) or isinstance(value, property)):
             yield name, value
 

@@ -16,14 +16,15 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/errors.cpp
   src/fft.cpp
   src/files.cpp
-  src/filters.cpp
   src/host.cpp
   src/indexing.cpp
+  src/interpolate.cpp
   src/joining.cpp
   src/kernels.cpp
   src/linalg.cpp
   src/manipulation.cpp
   src/module.cpp
+  src/ndimage.cpp
   src/numeric.cpp
   src/opencl.cpp
   src/optimize.cpp
@@ -31,9 +32,12 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/random.cpp
   src/reductions.cpp
   src/runtime.cpp
+  src/series.cpp
+  src/signal.cpp
   src/snippets.cpp
   src/sorting.cpp
   src/sparse.cpp
+  src/special.cpp
   src/statistics.cpp
   src/ufuncs.cpp
   src/watching.cpp

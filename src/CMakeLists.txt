@@ -9,13 +9,13 @@ function(embed name folder)
   file(CONFIGURE OUTPUT generated/${name}.cl.inc CONTENT "@literal@" @ONLY)
 endfunction()
 
-embed(helpers codegen/cl memory integer real product exponential trigonometry special samplers complex
-  complex_functions)
+embed(helpers codegen/cl memory integer real product exponential trigonometry series special bessel
+  incomplete samplers complex complex_functions)
 embed(interpreter bytecode interpreter)
 embed(recurrence primitives common dense/items recurrence/recurrence)
 embed(cpu_product primitives common matmul/cpu_product)
 embed(stockham primitives common fft/stockham)
-foreach(name compact components correlate count filter scan search segments tally)
+foreach(name compact components correlate count filter nearest scan search segments tally)
   embed(${name} primitives common ${name}/${name})
 endforeach()
 foreach(name scalar_core tensor_cores)

@@ -52,6 +52,11 @@ CLARET_API Array rfftn(const Array& a, const OptionsN& options = {});
 /// Unlike NumPy, it returns float32 for a float16 spectrum, even along a single axis.
 CLARET_API Array irfftn(const Array& a, const OptionsN& options = {});
 
+/// Returns the real spectrum of a Hermitian signal, given the first half of its last axis.
+CLARET_API Array hfftn(const Array& a, const OptionsN& options = {});
+/// Inverts hfftn(), and returns the first half of the last axis of a Hermitian signal.
+CLARET_API Array ihfftn(const Array& a, const OptionsN& options = {});
+
 #define CLARET_FFT_2D(name, general)                                                               \
   inline Array name(const Array& a, OptionsN options = {}) {                                       \
     if (options.axes.is_all()) options.axes = {-2, -1};                                            \
@@ -65,7 +70,48 @@ CLARET_FFT_2D(ifft2, ifftn)
 CLARET_FFT_2D(rfft2, rfftn)
 /// Computes irfftn() along the last two axes, unless the options name others.
 CLARET_FFT_2D(irfft2, irfftn)
+/// Computes hfftn() along the last two axes, unless the options name others.
+CLARET_FFT_2D(hfft2, hfftn)
+/// Computes ihfftn() along the last two axes, unless the options name others.
+CLARET_FFT_2D(ihfft2, ihfftn)
 #undef CLARET_FFT_2D
+
+// Cosine and sine transforms, as in scipy.fft. They take the two parts of a complex array apart.
+
+/// Which of the four cosine or sine transforms is meant.
+struct Variant {
+  /// Converts implicitly from the type's number, 1 to 4.
+  Variant(Integer auto number, std::optional<bool> scales_ends = {})
+      : type(Int(number).value), orthogonalize(scales_ends) {}
+
+  std::int64_t type;
+  /// Whether the items at the ends are scaled so that the transform is orthogonal. By default they
+  /// are with Norm::Ortho.
+  std::optional<bool> orthogonalize;
+};
+
+/// Returns the discrete cosine transform along one axis.
+CLARET_API Array dct(const Array& a, const Variant& variant = 2, const Options& options = {});
+/// Inverts dct() of the same type.
+CLARET_API Array idct(const Array& a, const Variant& variant = 2, const Options& options = {});
+/// Returns the discrete sine transform along one axis.
+CLARET_API Array dst(const Array& a, const Variant& variant = 2, const Options& options = {});
+/// Inverts dst() of the same type.
+CLARET_API Array idst(const Array& a, const Variant& variant = 2, const Options& options = {});
+/// Returns the discrete cosine transform along several axes, by default all.
+CLARET_API Array dctn(const Array& a, const Variant& variant = 2, const OptionsN& options = {});
+/// Inverts dctn() of the same type.
+CLARET_API Array idctn(const Array& a, const Variant& variant = 2, const OptionsN& options = {});
+/// Returns the discrete sine transform along several axes, by default all.
+CLARET_API Array dstn(const Array& a, const Variant& variant = 2, const OptionsN& options = {});
+/// Inverts dstn() of the same type.
+CLARET_API Array idstn(const Array& a, const Variant& variant = 2, const OptionsN& options = {});
+
+/// Returns the least length from `target` up that has no prime factor above 11, or above 5 for a
+/// real signal. Such lengths are quick to transform.
+CLARET_API std::int64_t next_fast_len(Int target, bool real = false);
+/// Returns the greatest such length up to `target`.
+CLARET_API std::int64_t prev_fast_len(Int target, bool real = false);
 
 /// The options of fftfreq() and rfftfreq().
 struct FrequencyOptions {

@@ -4,6 +4,7 @@
 
 #include <claret/array.hpp>
 
+#include <chrono>
 #include <filesystem>
 
 namespace claret {
@@ -59,6 +60,13 @@ CLARET_API void mark_as_swapped(const Array& a);
 /// Returns whether the array has that mark. Its bytes are then not those that NumPy's array would
 /// have, so a binding should not hand them out.
 CLARET_API bool is_swapped(const Array& a);
+
+/// Tells the running profiles of a function that has just taken this long on the host.
+CLARET_API void note_host_work(const std::string& name, std::chrono::nanoseconds time);
+
+/// Launches the kernels of every pending array of a queue, as an eager library would have. A timer
+/// that stands in for such a library's must call it, or it would time only the launches so far.
+CLARET_API void eval_all(const Queue& queue);
 
 /// Replaces a file as save() does, with bytes that the interpreter has encoded itself.
 CLARET_API void save_encoded(const std::filesystem::path& path, std::string_view bytes);

@@ -299,6 +299,15 @@ CLARET_API Array expm(const Array& a);
 CLARET_API Array multi_dot(const std::vector<Array>& arrays);
 /// Returns a matrix with these along its diagonal, and zeros elsewhere.
 CLARET_API Array block_diag(const std::vector<Array>& blocks);
+/// Returns the matrix with this first column and first row whose diagonals are constant. The row's
+/// first item is ignored, and by default it is the column's conjugate. Leading axes make a stack.
+CLARET_API Array toeplitz(const Array& column, const std::optional<Array>& row = {});
+/// Returns the matrix with this first column, each of whose other columns is the one before it
+/// rolled by one. Leading axes make a stack.
+CLARET_API Array circulant(const Array& column);
+/// Returns the matrix with this first column and last row whose antidiagonals are constant. The
+/// row's first item is ignored, and by default it is zeros. Leading axes make a stack.
+CLARET_API Array hankel(const Array& column, const std::optional<Array>& row = {});
 
 } // namespace linalg
 } // namespace claret

@@ -64,6 +64,16 @@ struct Gaussian {
 /// Smooths the image with a Gaussian bell, or with a derivative of one.
 CLARET_API Array gaussian_filter(const Array& a, const Gaussian& bell,
                                  const FilterOptions& options = {});
+/// Returns the sum of the second derivatives along some axes, by those of a Gaussian bell. The
+/// bell's own order is ignored.
+CLARET_API Array gaussian_laplace(const Array& a, const Gaussian& bell,
+                                  const Axes& axes = Axes::all(),
+                                  const FilterOptions& options = {});
+/// Returns the length of the gradient along some axes, by the derivatives of a Gaussian bell. The
+/// bell's own order is ignored.
+CLARET_API Array gaussian_gradient_magnitude(const Array& a, const Gaussian& bell,
+                                             const Axes& axes = Axes::all(),
+                                             const FilterOptions& options = {});
 /// Returns the mean of a box around each item.
 CLARET_API Array uniform_filter(const Array& a, const Dims& size = 3,
                                 const FilterOptions& options = {});
@@ -74,6 +84,29 @@ CLARET_API Array prewitt(const Array& a, Int axis = -1, const FilterOptions& opt
 /// Returns the sum of the second differences along some axes.
 CLARET_API Array laplace(const Array& a, const Axes& axes = Axes::all(),
                          const FilterOptions& options = {});
+
+// Filters that multiply a spectrum. Their result is float32 or complex64 if the spectrum is, and
+// else has the widest precision.
+
+/// The options of the Fourier filters.
+struct SpectrumOptions {
+  /// If the spectrum comes from a real transform, the length of the signal along the halved axis.
+  OptionalInt n{};
+  /// The axis that such a transform has halved.
+  Int axis = -1;
+};
+/// Multiplies a spectrum by that of a Gaussian bell.
+CLARET_API Array fourier_gaussian(const Array& spectrum, const std::vector<double>& sigma,
+                                  const SpectrumOptions& options = {});
+/// Multiplies a spectrum by that of a box.
+CLARET_API Array fourier_uniform(const Array& spectrum, const std::vector<double>& size,
+                                 const SpectrumOptions& options = {});
+/// Multiplies a spectrum of up to three axes by that of an ellipsoid.
+CLARET_API Array fourier_ellipsoid(const Array& spectrum, const std::vector<double>& size,
+                                   const SpectrumOptions& options = {});
+/// Returns the spectrum of the image moved by a distance along each axis.
+CLARET_API Array fourier_shift(const Array& spectrum, const std::vector<double>& distances,
+                               const SpectrumOptions& options = {});
 
 // Filters that pick an item.
 
@@ -127,6 +160,22 @@ CLARET_API Array grey_opening(const Array& a, const Footprint& footprint,
 CLARET_API Array grey_closing(const Array& a, const Footprint& footprint,
                               const std::optional<Array>& heights = {},
                               const FilterOptions& options = {});
+/// Returns the image less its opening, which leaves the bright details.
+CLARET_API Array white_tophat(const Array& a, const Footprint& footprint,
+                              const std::optional<Array>& heights = {},
+                              const FilterOptions& options = {});
+/// Returns the closing less the image, which leaves the dark details.
+CLARET_API Array black_tophat(const Array& a, const Footprint& footprint,
+                              const std::optional<Array>& heights = {},
+                              const FilterOptions& options = {});
+/// Returns the dilation less the erosion.
+CLARET_API Array morphological_gradient(const Array& a, const Footprint& footprint,
+                                        const std::optional<Array>& heights = {},
+                                        const FilterOptions& options = {});
+/// Returns the sum of the dilation and the erosion, less twice the image.
+CLARET_API Array morphological_laplace(const Array& a, const Footprint& footprint,
+                                       const std::optional<Array>& heights = {},
+                                       const FilterOptions& options = {});
 
 /// Returns the centre of a box of side 3, and the neighbours that differ from it along up to
 /// `connectivity` axes.
@@ -158,6 +207,21 @@ CLARET_API Array binary_closing(const Array& a, const BinaryOptions& options = {
 /// It waits for the device.
 CLARET_API Array binary_fill_holes(const Array& a, const std::optional<Footprint>& structure = {},
                                    const Dims& origin = 0);
+
+/// The result of distance_transform_edt(). Only what is used is computed.
+struct Distances {
+  /// They have the queue's default float.
+  Array distances;
+  /// The coordinates of each item's nearest zero as int32, along a first axis.
+  Array indices;
+};
+/// Returns the exact Euclidean distance from each item to the nearest zero. `sampling` is the
+/// distance between neighbours along each axis. An image with no zero is taken to have one just
+/// before its first item, as in SciPy.
+/// It runs as separate kernels.
+/// Unlike SciPy, it may choose another of several zeros that are equally near.
+CLARET_API Distances distance_transform_edt(const Array& a,
+                                            const std::vector<double>& sampling = {1});
 
 // Resampling. A cast to integers rounds.
 
@@ -219,5 +283,32 @@ CLARET_API Array mean(const Array& a, const Array& labels, const Array& wanted);
 /// values.
 /// Unlike SciPy, it gives an array with a row for each label, and not a list of tuples.
 CLARET_API Array center_of_mass(const Array& a, const Array& labels, const Array& wanted);
+/// Returns, for each of the wanted labels, the variance of the items that have it.
+CLARET_API Array variance(const Array& a, const Array& labels, const Array& wanted);
+/// Returns the square roots of variance().
+CLARET_API Array standard_deviation(const Array& a, const Array& labels, const Array& wanted);
+/// Returns, for each of the wanted labels, the least item that has it, or 0 if none does. As in
+/// SciPy, it skips NaNs, unless a single 0-d label is wanted.
+CLARET_API Array minimum(const Array& a, const Array& labels, const Array& wanted);
+/// Returns, for each of the wanted labels, the greatest item that has it, or 0 if none does.
+CLARET_API Array maximum(const Array& a, const Array& labels, const Array& wanted);
+/// Returns, for each of the wanted labels, the coordinates of minimum() along a last axis.
+/// Unlike SciPy, it always takes the first of equal items.
+CLARET_API Array minimum_position(const Array& a, const Array& labels, const Array& wanted);
+/// Returns, for each of the wanted labels, the coordinates of maximum() along a last axis.
+/// Unlike SciPy, it always takes the first of equal items.
+CLARET_API Array maximum_position(const Array& a, const Array& labels, const Array& wanted);
+/// Returns, for each of the wanted labels, the median of the items that have it.
+/// Unlike SciPy, it gives 0 for a label that no item has.
+CLARET_API Array median(const Array& a, const Array& labels, const Array& wanted);
+/// Counts the items of each of the wanted labels in equal bins from `low` to `high`, which make a
+/// last axis.
+/// Unlike SciPy, it gives one array, with zeros for a label that no item has.
+CLARET_API Array histogram(const Array& a, double low, double high, Int bins, const Array& labels,
+                           const Array& wanted);
+/// Returns the least box around each label from 1 to `count`, with the shape (count, rank, 2). A
+/// box has a start and a stop for each axis, and is empty if no item has the label. It waits for
+/// the device to find the greatest label, unless `count` is given.
+CLARET_API Array find_objects(const Array& labels, OptionalInt count = {});
 
 } // namespace claret::ndimage

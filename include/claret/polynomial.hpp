@@ -1,11 +1,12 @@
 // Polynomials as 1-d arrays of coefficients, highest power first. <claret/numeric.hpp> has
-// polyval().
+// polyval(). The namespace polynomial has series as in numpy.polynomial, lowest degree first.
 #pragma once
 
 #include <claret/array.hpp>
 
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace claret {
 
@@ -71,5 +72,24 @@ CLARET_API PolynomialFit fit_polynomial(const Array& x, const Array& y, Int degr
 inline Array polyfit(const Array& x, const Array& y, Int degree, const FitOptions& options = {}) {
   return fit_polynomial(x, y, degree, options).coefficients;
 }
+
+namespace polynomial {
+
+/// The polynomials that a series is a sum of.
+enum class Basis : std::uint8_t { Power, Chebyshev, Legendre, Hermite, HermiteE, Laguerre };
+
+/// Evaluates the series whose coefficients run along the first axis of `c`. With `tensor`, each
+/// series along its other axes is evaluated at every x, and otherwise those axes broadcast with x.
+CLARET_API Array val(Basis basis, const Array& x, const Array& c, bool tensor = true);
+/// Returns the value of each polynomial up to this degree, along a new last axis.
+CLARET_API Array vander(Basis basis, const Array& x, Int degree);
+/// Fits a sum of the polynomials of these degrees to the points, by least squares. The coefficients
+/// start with that of degree 0, and are zero for a degree that is not listed.
+/// It waits for the device.
+CLARET_API PolynomialFit fit(Basis basis, const Array& x, const Array& y,
+                             const std::vector<std::int64_t>& degrees,
+                             const FitOptions& options = {});
+
+} // namespace polynomial
 
 } // namespace claret

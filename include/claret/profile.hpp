@@ -14,10 +14,11 @@
 
 namespace claret {
 
-/// The totals for one kernel, one kind of transfer, or one program's builds.
+/// The totals for one kernel, one kind of transfer, one program's builds, or one function that
+/// ran on the host in the device's place.
 struct ProfileEntry {
   /// What an entry counts.
-  enum class Kind : std::uint8_t { Kernel, Transfer, Build };
+  enum class Kind : std::uint8_t { Kernel, Transfer, Build, Host };
 
   Kind kind = Kind::Kernel;
   std::string device{};
@@ -27,7 +28,7 @@ struct ProfileEntry {
   /// Why a generated kernel's result was stored when it first ran, as explain() puts it.
   std::string reason{};
   std::size_t calls = 0;
-  /// The time on the device or, for a build, on the host.
+  /// The time on the device or, for a build or a function of the host's, on the host.
   std::chrono::nanoseconds time{};
   /// The bytes of the items read and written. Each array that your own kernel takes counts once.
   std::size_t bytes = 0;
@@ -51,8 +52,7 @@ public:
   /// Ends the timing. What has been timed can still be read.
   void stop();
 
-  /// Returns the totals of the kernels, then the transfers, then the builds, each with the longest
-  /// time first.
+  /// Returns the totals of each kind in turn, with the longest time first.
   std::vector<ProfileEntry> entries() const;
   /// Returns the entries as a table of text.
   std::string table() const;

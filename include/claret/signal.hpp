@@ -26,6 +26,9 @@ CLARET_API Array correlate(const Array& a, const Array& b, Overlap mode = Overla
 /// Convolves by Fourier transforms along some axes. The other axes broadcast.
 CLARET_API Array fftconvolve(const Array& a, const Array& b, Overlap mode = Overlap::Full,
                              const Axes& axes = Axes::all());
+/// Convolves as fftconvolve() does. Both take a long signal in overlapping blocks.
+CLARET_API Array oaconvolve(const Array& a, const Array& b, Overlap mode = Overlap::Full,
+                            const Axes& axes = Axes::all());
 
 /// Convolves two matrices by direct sums. `boundary` extends the first past its edges, and its mode
 /// must be Constant, Wrap or Symmetric.
@@ -68,12 +71,56 @@ CLARET_API Filtered sosfilt(const Array& sections, const Array& x,
 CLARET_API Array sosfiltfilt(const Array& sections, const Array& x, OptionalInt margin = {},
                              Int axis = -1,
                              const PadOptions& extension = {.mode = PadMode::Reflect, .odd = true});
+/// Filters forwards and then backwards with lfilter(). Each end is first extended by `margin`
+/// items, which by default is three times the number of taps. It waits for the device to check that
+/// a[0] is not 0.
+CLARET_API Array filtfilt(const Array& b, const Array& a, const Array& x, OptionalInt margin = {},
+                          Int axis = -1,
+                          const PadOptions& extension = {.mode = PadMode::Reflect, .odd = true});
+/// Returns the state in which a constant input of 1 leaves lfilter().
+/// It waits for the device to check that a[0] is not 0.
+CLARET_API Array lfilter_zi(const Array& b, const Array& a);
+/// Returns the states in which a constant input of 1 leaves the sections of sosfilt(), as rows.
+/// It waits for the device to check that no a[0] is 0.
+CLARET_API Array sosfilt_zi(const Array& sections);
 /// Returns three times the number of taps of the whole filter, from the coefficients of its
 /// sections in row-major order. A compiled function cannot read an array's items, so it must pass
 /// this to sosfiltfilt().
 CLARET_API std::int64_t default_margin(const std::vector<double>& sections);
 
+// Smoothing by polynomials.
+
+/// The options of savgol_filter().
+struct SavgolOptions {
+  /// The order of the derivative to take, with items `delta` apart.
+  Int deriv = 0;
+  double delta = 1;
+  Int axis = -1;
+  /// How the signal is extended. By default it is not, and the items near each end come from the
+  /// polynomial of the first or last window.
+  std::optional<PadOptions> boundary{};
+};
+/// Fits a polynomial of this degree to a window around each item, and returns its value there.
+CLARET_API Array savgol_filter(const Array& x, Int window, Int degree,
+                               const SavgolOptions& options = {});
+/// Returns the weights whose convolution with a signal gives that value at `position` in the
+/// window, by default its middle. They are worked out on the host.
+CLARET_API std::vector<double> savgol_coeffs(Int window, Int degree,
+                                             const SavgolOptions& options = {},
+                                             std::optional<double> position = {});
+
 // Resampling and spectra.
+
+/// The options of resample().
+struct FourierResampleOptions {
+  Int axis = 0;
+  /// A factor for each frequency of the signal, in the order of fft::fftfreq().
+  std::optional<Array> window{};
+  /// Whether the signal is given as its spectrum.
+  bool is_spectrum = false;
+};
+/// Resamples a periodic signal to `count` items, by cutting or padding its spectrum.
+CLARET_API Array resample(const Array& x, Int count, const FourierResampleOptions& options = {});
 
 /// The options of resample_poly().
 struct ResampleOptions {
@@ -98,6 +145,9 @@ CLARET_API Array hilbert(const Array& x, OptionalInt count = {}, Int axis = -1);
 
 /// What is subtracted from a segment: nothing, its mean, or the line that fits it best.
 enum class Trend : std::uint8_t { None, Constant, Linear };
+
+/// Subtracts a trend from each line along an axis.
+CLARET_API Array detrend(const Array& x, Trend trend = Trend::Linear, Int axis = -1);
 
 /// What the spectra are divided by.
 enum class Scaling : std::uint8_t {
@@ -128,5 +178,28 @@ struct StftOptions {
 /// Returns the spectra of windowed segments. Frequency takes the place of the axis, and time is a
 /// new last one.
 CLARET_API Array stft(const Array& x, const Array& window, const StftOptions& options = {});
+
+/// How the spectra of the segments are joined.
+enum class Average : std::uint8_t { Mean, Median };
+
+/// The options of welch() and csd().
+struct WelchOptions {
+  /// These are as in StftOptions.
+  OptionalInt hop{};
+  OptionalInt nfft{};
+  Trend detrend = Trend::Constant;
+  bool one_sided = true;
+  Int axis = -1;
+  Scaling scaling = Scaling::Density;
+  double rate = 1;
+  Average average = Average::Mean;
+};
+/// Estimates the power at each frequency, as the average over windowed segments. Frequency takes
+/// the place of the axis.
+CLARET_API Array welch(const Array& x, const Array& window, const WelchOptions& options = {});
+/// Estimates the cross spectrum, conj(X) * Y, in the same way. The shorter signal is padded with
+/// zeros, and the other axes broadcast.
+CLARET_API Array csd(const Array& x, const Array& y, const Array& window,
+                     const WelchOptions& options = {});
 
 } // namespace claret::signal

@@ -5,7 +5,8 @@
 // waits for its size.
 #pragma once
 
-#include <claret/array.hpp>
+#include <claret/random.hpp>
+#include <claret/ufunc.hpp>
 
 #include <optional>
 #include <vector>
@@ -42,6 +43,19 @@ public:
   Matrix to_format(Format format) const;
   /// Returns the matrix with its entries sorted, and those that have the same coordinates added up.
   Matrix sum_duplicates() const;
+  /// Returns the matrix with its entries sorted, but none added up.
+  Matrix sorted_indices() const;
+  /// Returns whether the entries are sorted by row and then by column, or the other way in Csc.
+  /// It waits for the device.
+  bool has_sorted_indices() const;
+  /// Returns whether they are sorted, and no two have the same coordinates.
+  /// It waits for the device.
+  bool has_canonical_format() const;
+  /// Returns a Coo matrix that has the same items in this order, and another shape.
+  Matrix reshape(const Shape& shape, Order order = Order::C) const;
+  /// Returns the matrix with these values on diagonal k, or on as much of it as they fill. A 0-d
+  /// array fills all of it. This is SciPy's setdiag.
+  Matrix with_diagonal(const Array& values, Int k = 0) const;
   /// Returns the matrix without the entries whose value is zero.
   Matrix eliminate_zeros() const;
   /// Returns the matrix as a dense array.
@@ -85,7 +99,27 @@ CLARET_API Matrix diags(const std::vector<Array>& diagonals, const Dims& offsets
 /// Makes a matrix with ones on diagonal k.
 /// Unlike SciPy, it gives the CSR format by default.
 CLARET_API Matrix eye(const Shape& shape, Int k, DType dtype, const Queue& queue = default_queue());
+/// Makes a Coo matrix with uniform values from 0 up to 1, in this share of its places.
+CLARET_API Matrix random(const Shape& shape, double density, claret::random::Generator& generator,
+                         DType dtype);
+/// Joins rows of blocks into one Coo matrix. A block that is not given is zeros.
+CLARET_API Matrix bmat(const std::vector<std::vector<std::optional<Matrix>>>& blocks);
+/// Makes a Coo matrix with these along its diagonal.
+CLARET_API Matrix block_diag(const std::vector<Matrix>& blocks);
+/// Returns the entries on and below diagonal k.
+CLARET_API Matrix tril(const Matrix& a, Int k = 0);
+/// Returns the entries on and above diagonal k.
+CLARET_API Matrix triu(const Matrix& a, Int k = 0);
 
+/// Applies a function of two operands, such as a comparison, item by item. The other operand is a
+/// matrix of the same shape, or one number. The result is Csr. If zeros do not give zero, it is
+/// nearly full, and takes the memory of a dense matrix.
+CLARET_API Matrix apply(const Ufunc& function, const Matrix& a, const Matrix& b);
+CLARET_API Matrix apply(const Ufunc& function, const Matrix& a, const Operand& number);
+/// Raises each entry to a power, which must not be 0.
+CLARET_API Matrix power(const Matrix& a, const Scalar& exponent);
+/// Multiplies a square matrix by itself, to a power from 0 up.
+CLARET_API Matrix matrix_power(const Matrix& a, Int exponent);
 /// Returns the sum of two matrices, as Csr.
 CLARET_API Matrix add(const Matrix& a, const Matrix& b);
 /// Returns the difference of two matrices, as Csr.
@@ -116,6 +150,11 @@ CLARET_API Array matmul(const Array& a, const Matrix& b);
 CLARET_API Matrix multiply(const Matrix& a, const Array& factors);
 /// Returns the sums of all entries, of each column for axis 0, or of each row for axis 1.
 CLARET_API Array sum(const Matrix& a, OptionalInt axis = {});
+/// Returns the greatest item of all, of each column for axis 0, or of each row for axis 1. The
+/// zeros that are not stored count too, unless `is_explicit`.
+CLARET_API Array max(const Matrix& a, OptionalInt axis = {}, bool is_explicit = false);
+/// Returns the least item in the same way.
+CLARET_API Array min(const Matrix& a, OptionalInt axis = {}, bool is_explicit = false);
 /// Returns diagonal k as a dense array.
 CLARET_API Array diagonal(const Matrix& a, Int k = 0);
 

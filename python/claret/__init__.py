@@ -4,11 +4,14 @@ Operations on an Array are recorded, and run as a few fused kernels when a resul
 NumPy's own functions do the same when they are handed Claret arrays.
 """
 
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 from . import (
     _bundled,
     _core,
     _einops,  # noqa: F401
     _host,
+    _missing,
     _processes,
     _protocols,
     _publish,
@@ -37,6 +40,12 @@ from ._standard import *  # noqa: F403
 from ._subscripts import *  # noqa: F403
 from ._text import *  # noqa: F403
 
+if _TYPE_CHECKING:
+    from . import emath as emath
+    from . import ma as ma
+    from . import polynomial as polynomial
+    from . import testing as testing
+
 __version__ = _core.version()
 
 _bundled.install()
@@ -49,3 +58,4 @@ _text.install()
 _publish.publish(globals())
 _publish.publish_methods(_core.Array)
 _host.route(globals(), "numpy")
+_missing.explain(globals(), "numpy", lazy=("emath", "ma", "polynomial", "testing"))

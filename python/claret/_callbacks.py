@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core
+from . import _core, _host_work
 from ._archives import uploaded
 from ._core import Array, asanyarray
 
@@ -104,9 +104,9 @@ class vectorize(np.vectorize):
         def download(x: Any) -> Any:
             return x.get() if isinstance(x, Array) else x
 
-        result = super().__call__(
-            *map(download, args), **{k: download(v) for k, v in kwargs.items()}
-        )
+        args, kwargs = tuple(map(download, args)), {k: download(v) for k, v in kwargs.items()}
+        with _host_work.profiled("numpy.vectorize"):
+            result = super().__call__(*args, **kwargs)
         if isinstance(result, tuple):
             return tuple(uploaded(part, device) for part in result)
         return result if result is self else uploaded(result, device)

@@ -96,9 +96,9 @@ def _routed(function: Any, on_host: Callable[[tuple[Any, ...], dict[str, Any]], 
 _routes: dict[Any, Any] = {}
 
 
-def route(namespace: dict[str, Any], module: str) -> None:
+def route(namespace: dict[str, Any], module: str, more: Iterable[str] = ()) -> None:
     """Lets NumPy's twins of a module's functions take these calls. Aliases stay identical."""
-    for name in (SCALAR_FUNCTIONS | QUESTIONS) & namespace.keys():
+    for name in SCALAR_FUNCTIONS.union(QUESTIONS, more) & namespace.keys():
         if namespace[name] not in _routes:
             twin = getattr(importlib.import_module(module), name)
             on_host = functools.partial(_ask if name in QUESTIONS else _compute, twin)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _host_work
 from ._core import Array, _has_own_rules, _Variable
 
 _SCIPY_TWINS = {"cbrt", "erf", "erfc", "exp10", "exp2", "expm1", "gamma", "log1p", "round", "yn"}
@@ -64,9 +65,9 @@ def _on_host(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dic
             return tuple(map(download, x))
         return downloads.setdefault(id(x), x.get()) if isinstance(x, Array) else x
 
-    result = getattr(ufunc, method)(
-        *download(inputs), **{k: download(v) for k, v in options.items()}
-    )
+    operands, keywords = download(inputs), {k: download(v) for k, v in options.items()}
+    with _host_work.profiled(ufunc.__name__):
+        result = getattr(ufunc, method)(*operands, **keywords)
     written = {}
     for target in inputs[:1] if method == "at" else options.get("out", ()):
         if isinstance(target, Array):

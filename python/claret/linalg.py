@@ -6,7 +6,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _core, _host, _publish
+from . import _core, _host, _missing, _publish
 from ._core import Array, cross, matmul, matrix_transpose, outer, tensordot, vecdot, vector_norm
 from ._core import linalg as _native
 from ._core.linalg import (
@@ -178,3 +178,5 @@ def pinv(
 
 
 _host.route(globals(), "numpy.linalg")
+
+_missing.explain(globals(), "numpy.linalg")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import SeedSequence
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _publish
+from . import _missing, _publish
 from ._core import Array, Device, Queue
 from ._core.random import Generator
 
@@ -144,3 +144,5 @@ _FUNCTIONS |= dict.fromkeys(["ranf", "sample"], _FUNCTIONS["random_sample"])
 globals().update(_FUNCTIONS)
 
 __all__ = ["Generator", "RandomState", "SeedSequence", "default_rng", *_FUNCTIONS]
+
+_missing.explain(globals(), "numpy.random")

@@ -208,6 +208,12 @@ void bind_matrix_functions(nb::module_& m) {
       "block_diag",
       [](const nb::args& arrs) { return linalg::block_diag(arrays_of("block_diag", arrs)); },
       "Returns a matrix with these along its diagonal, and zeros elsewhere.");
+  def(m, "toeplitz", linalg::toeplitz, "c"_a, optional("r"),
+      "Returns the matrix with this first column and first row whose diagonals are constant.");
+  def(m, "circulant", linalg::circulant, "c"_a,
+      "Returns the matrix whose columns are this one, rolled by one more each.");
+  def(m, "hankel", linalg::hankel, "c"_a, optional("r"),
+      "Returns the matrix with this first column and last row whose antidiagonals are constant.");
 }
 
 } // namespace

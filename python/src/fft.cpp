@@ -1,4 +1,4 @@
-// The submodule behind claret.fft.
+// The submodules behind claret.fft and claret.scipy.fft.
 
 #include "bindings.hpp"
 
@@ -46,9 +46,45 @@ void def_frequencies(nb::module_& module, const char* name, const char* doc) {
       "n"_a, "d"_a = 1.0, nb::kw_only(), optional("dtype"), optional("device"), doc);
 }
 
+template <auto along_one, auto along_several>
+void def_waves(nb::module_& m, const char* name, const char* name_n) {
+  def(
+      m, name,
+      [](const Array& x, cr::Int type, cr::OptionalInt n, cr::Int axis, const NormName& norm,
+         std::optional<bool> orthogonalize) {
+        return along_one(x, {type.value, orthogonalize}, {n, axis, to_norm(norm)});
+      },
+      "x"_a, "type"_a, "n"_a.none(), "axis"_a, "norm"_a.none(), "orthogonalize"_a.none());
+  def(
+      m, name_n,
+      [](const Array& x, cr::Int type, const std::optional<cr::Shape>& s, const cr::Axes& axes,
+         const NormName& norm, std::optional<bool> orthogonalize) {
+        return along_several(x, {type.value, orthogonalize}, {s, axes, to_norm(norm)});
+      },
+      "x"_a, "type"_a, "s"_a.none(), "axes"_a.none(), "norm"_a.none(), "orthogonalize"_a.none());
+}
+
+/// What SciPy has beyond NumPy.
+void bind_more_transforms(nb::module_ m) {
+  def_several<fft::hfftn>(m, "hfftn", "hfft2",
+                          "Returns the real spectrum of a Hermitian signal along several axes.");
+  def_several<fft::ihfftn>(m, "ihfftn", "ihfft2",
+                           "Returns the first half of the Hermitian signal that has a real "
+                           "spectrum along several axes.");
+  def_waves<fft::dct, fft::dctn>(m, "dct", "dctn");
+  def_waves<fft::idct, fft::idctn>(m, "idct", "idctn");
+  def_waves<fft::dst, fft::dstn>(m, "dst", "dstn");
+  def_waves<fft::idst, fft::idstn>(m, "idst", "idstn");
+  def(m, "next_fast_len", fft::next_fast_len, "target"_a, "real"_a = false,
+      "Returns the least length from `target` up that is quick to transform.");
+  def(m, "prev_fast_len", fft::prev_fast_len, "target"_a, "real"_a = false,
+      "Returns the greatest length up to `target` that is quick to transform.");
+}
+
 } // namespace
 
 void bind_fft(nb::module_& module) {
+  bind_more_transforms(module.def_submodule("scipy_fft"));
   nb::module_ m = module.def_submodule("fft");
   def_one<fft::fft>(
       m, "fft", "Returns the discrete Fourier transform along an axis, cut or padded to n points.");

@@ -115,7 +115,12 @@ NB_MODULE(_core, module) {
   bind_linalg(module, array);
   bind_decompositions(module);
   bind_numeric(module, array);
-  bind_filters(module);
+  bind_emath(module);
+  bind_series(module);
+  bind_ndimage(module);
+  bind_signal(module);
+  bind_special(module);
+  bind_interpolate(module);
   bind_sparse(module);
   bind_dtypes(module);
   bind_files(module);

@@ -31,17 +31,21 @@ void bind_cache(nb::module_& module) {
 
 void bind_profiles(nb::module_& module) {
   nb::class_<ProfileEntry> entry(
-      module, "ProfileEntry", "The totals for one kernel, kind of transfer, or program's builds.");
+      module, "ProfileEntry",
+      "The totals for one kernel, kind of transfer, program's builds, or function of the host's.");
   entry
       .def_prop_ro(
           "kind",
           [](const ProfileEntry& self) {
-            return std::array{"kernel", "transfer", "build"}[static_cast<std::size_t>(self.kind)];
+            return std::array{"kernel", "transfer", "build",
+                              "host"}[static_cast<std::size_t>(self.kind)];
           },
-          "What is counted: 'kernel', 'transfer' or 'build'.")
+          "What is counted: 'kernel', 'transfer', 'build', or 'host' for a function that ran "
+          "there.")
       .def_ro("device", &ProfileEntry::device, "The name of the device.")
-      .def_ro("name", &ProfileEntry::name,
-              "The name of the kernel, of the kind of transfer, or of the program.")
+      .def_ro(
+          "name", &ProfileEntry::name,
+          "The name of the kernel, of the kind of transfer, of the program, or of the function.")
       .def_ro("ops", &ProfileEntry::ops, "The ops that a kernel fuses, or where a build came from.")
       .def_ro("reason", &ProfileEntry::reason, "Why a generated kernel's result was stored.")
       .def_ro("calls", &ProfileEntry::calls, "How often it ran.")
@@ -51,7 +55,8 @@ void bind_profiles(nb::module_& module) {
             const double seconds = std::chrono::duration<double>(self.time).count();
             return self.is_timed ? std::optional(seconds) : std::nullopt;
           },
-          "The time on the device or, for a build, on the host. It is None for the commands of an "
+          "The time on the device or, for a build or a function of the host's, on the host. It is "
+          "None for the commands of an "
           "adopted queue that has no profiling.")
       .def_ro("bytes", &ProfileEntry::bytes, "The bytes of the items read and written.");
   show_fields(entry);
@@ -65,12 +70,14 @@ void bind_profiles(nb::module_& module) {
       .def("__exit__", [](Profile& self, const nb::args&) { self.stop(); })
       .def("stop", &Profile::stop, "Ends the timing.")
       .def("entries", &Profile::entries,
-           "Returns the totals of the kernels, the transfers and the builds, each with the longest "
-           "time first.")
+           "Returns the totals of each kind in turn, with the longest time first.")
       .def("table", &Profile::table, "Returns the entries as text.")
       .def("__str__", &Profile::table)
       .def("write_trace", &Profile::write_trace, "path"_a,
            "Writes a JSON timeline that Perfetto opens.");
+  module.def("_note_host_work", [](const std::string& name, std::int64_t nanoseconds) {
+    cr::note_host_work(name, std::chrono::nanoseconds(nanoseconds));
+  });
   bind_cache(module);
 }
 

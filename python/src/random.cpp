@@ -1,6 +1,7 @@
 // The submodule behind claret.random.
 
 #include "bindings.hpp"
+#include "host.hpp"
 
 #include <nanobind/stl/pair.h>
 
@@ -29,6 +30,28 @@ Array below_one(const Array& draws, const Out& out) {
 Array on_queue(const char* name, const Generator& generator, nb::handle given) {
   const nb::object queue = nb::cast(generator.queue());
   return Context{name, std::array<nb::handle, 1>{queue}}.to<Array>(given);
+}
+
+/// Items that no device can hold, such as strings, as NumPy's array. Otherwise it gives None.
+nb::object as_host_items(nb::handle given) {
+  if (as_array(given) != nullptr) return nb::none();
+  const nb::object items = numpy("asanyarray")(given);
+  const bool are_numbers =
+      nb::cast<bool>(nb::str("biufc").attr("__contains__")(items.attr("dtype").attr("kind")));
+  return are_numbers || has_no_axes(items) ? nb::none() : items;
+}
+
+/// Picks from a list of any items, at the places that `draw` gives for its length.
+template <class Draw>
+Any drawn_from(const char* name, const Generator& generator, nb::handle list, cr::Int axis,
+               const Draw& draw) {
+  const nb::object items = as_host_items(list);
+  if (items.is_none()) {
+    const Array own = on_queue(name, generator, list);
+    return as_result(cr::take(own, draw(own.shape(axis)), axis.value));
+  }
+  const auto length = nb::cast<std::int64_t>(numpy("size")(items, axis.value));
+  return items.attr("take")(download(draw(length)), axis.value);
 }
 
 /// A parameter of a distribution. NumPy's scalars become numbers, which are checked with no wait.
@@ -349,18 +372,19 @@ void bind_random(nb::module_& module) {
   def(
       generator, "choice",
       [](Generator& self, Like<Array> a, const Size& size, bool replace, Like<Array> p,
-         cr::Int axis, bool /*shuffle*/) {
+         cr::Int axis, bool /*shuffle*/) -> Any {
         const cr::Shape shape = size.value_or(cr::Shape());
         const auto weights =
             p.object.is_none() ? std::nullopt : std::optional(on_queue("choice", self, p.object));
-        if (has_no_axes(a.object))
-          return self.choice(Context{"choice"}.to<cr::Int>(a.object), shape, replace, weights);
-        const Array items = on_queue("choice", self, a.object);
-        return cr::take(items, self.choice(items.shape(axis), shape, replace, weights), axis.value);
+        const auto draw = [&](cr::Int count) {
+          return self.choice(count, shape, replace, weights);
+        };
+        if (has_no_axes(a.object)) return as_result(draw(Context{"choice"}.to<cr::Int>(a.object)));
+        return drawn_from("choice", self, a.object, axis, draw);
       },
       "a"_a, optional("size"), "replace"_a = true, optional("p"), "axis"_a = 0, "shuffle"_a = true,
       "Picks along an axis of an array, or from arange(a). The picks are always in a random "
-      "order.");
+      "order. Those of strings or other objects are made on the host, at places from the device.");
   def(
       generator, "permuted",
       [](Generator& self, Like<Array> x, cr::OptionalInt axis, Out out) {

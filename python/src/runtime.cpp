@@ -162,6 +162,7 @@ void bind_queues(nb::module_& module) {
       module, "synchronize", [](const Placement& device) { device.queue.finish(); },
       optional("device"),
       "Waits for all that has been launched. Pending arrays stay pending: eval() them first.");
+  module.def("_eval_all", cr::eval_all);
   module.def(
       "finish_builds", cr::finish_builds,
       "Builds every kernel that any queue has interpreted so far, and waits for those builds.");

@@ -29,6 +29,9 @@ void bind_matrices(nb::module_& m) {
       .def("to_format", [](const Matrix& a,
                            std::string_view format) { return a.to_format(format_named(format)); })
       .def("sum_duplicates", &Matrix::sum_duplicates)
+      .def("sorted_indices", &Matrix::sorted_indices)
+      .def("has_sorted_indices", &Matrix::has_sorted_indices)
+      .def("has_canonical_format", &Matrix::has_canonical_format)
       .def("eliminate_zeros", &Matrix::eliminate_zeros)
       .def("to_dense", &Matrix::to_dense);
   def(m, "from_coordinates", sparse::from_coordinates);
@@ -45,6 +48,32 @@ void bind_matrices(nb::module_& m) {
         return sparse::eye(shape, k, dtype.value_or(place.queue.default_float()), place.queue);
       },
       "shape"_a, "k"_a, "dtype"_a.none(), "device"_a.none());
+}
+
+void bind_rearrangements(nb::module_& m) {
+  def(m, "random", sparse::random);
+  def(m, "bmat", sparse::bmat);
+  def(m, "block_diag", sparse::block_diag);
+  def(m, "tril", sparse::tril);
+  def(m, "triu", sparse::triu);
+  def(m, "reshape", [](const Matrix& a, const cr::Shape& shape, cr::Order order) {
+    return a.reshape(shape, order);
+  });
+  def(m, "with_diagonal",
+      [](const Matrix& a, const Array& values, cr::Int k) { return a.with_diagonal(values, k); });
+}
+
+void bind_sparse_arithmetic(nb::module_& m) {
+  def(m, "with_sparse", [](std::string_view function, const Matrix& a, const Matrix& b) {
+    return sparse::apply(cr::Ufunc(function), a, b);
+  });
+  def(m, "with_number", [](std::string_view function, const Matrix& a, const cr::Operand& b) {
+    return sparse::apply(cr::Ufunc(function), a, b);
+  });
+  def(m, "power", sparse::power);
+  def(m, "matrix_power", sparse::matrix_power);
+  def(m, "max", sparse::max, "a"_a, "axis"_a.none(), "explicit"_a);
+  def(m, "min", sparse::min, "a"_a, "axis"_a.none(), "explicit"_a);
   def(m, "add", sparse::add);
   def(m, "minus_sparse", [](const Matrix& a, const Matrix& b) { return sparse::subtract(a, b); });
   def(m, "minus_dense", [](const Matrix& a, const Array& b) { return sparse::subtract(a, b); });
@@ -129,6 +158,8 @@ void bind_solvers(nb::module_& m) {
 void bind_sparse(nb::module_& module) {
   nb::module_ m = module.def_submodule("sparse");
   bind_matrices(m);
+  bind_rearrangements(m);
+  bind_sparse_arithmetic(m);
   bind_linear_operators(m);
   bind_solvers(m);
 }

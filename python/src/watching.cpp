@@ -6,7 +6,7 @@
 namespace bindings {
 namespace {
 
-enum class Event : std::uint8_t { Call, Line, Return };
+enum class TraceEvent : std::uint8_t { Call, Line, Return };
 
 /// While it lives, it is the thread's hook, and passes each event on to the one before it.
 class Watch {
@@ -34,9 +34,9 @@ private:
     }
     if (what != PyTrace_CALL && what != PyTrace_LINE && what != PyTrace_RETURN) return 0;
     watch.watcher_(nb::handle(reinterpret_cast<PyObject*>(frame)),
-                   what == PyTrace_CALL   ? Event::Call
-                   : what == PyTrace_LINE ? Event::Line
-                                          : Event::Return);
+                   what == PyTrace_CALL   ? TraceEvent::Call
+                   : what == PyTrace_LINE ? TraceEvent::Line
+                                          : TraceEvent::Return);
     return 0;
   } catch (nb::python_error& error) {
     error.restore();
@@ -53,10 +53,10 @@ private:
 } // namespace
 
 void bind_watching(nb::module_& module) {
-  nb::enum_<Event>(module, "_Event")
-      .value("CALL", Event::Call)
-      .value("LINE", Event::Line)
-      .value("RETURN", Event::Return);
+  nb::enum_<TraceEvent>(module, "_Event")
+      .value("CALL", TraceEvent::Call)
+      .value("LINE", TraceEvent::Line)
+      .value("RETURN", TraceEvent::Return);
   // Returns the function's result, and whether the watcher has seen all of the call.
   module.def("_call_watched", [](nb::handle watcher, nb::handle function) -> Any {
     const Watch watch(watcher);

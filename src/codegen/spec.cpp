@@ -27,8 +27,9 @@ bool can_be_part(const KernelSpec& spec) {
 }
 
 bool may_loop_long(core::Op op) {
-  // The Bessel functions loop up to their order.
-  return op == core::Op::jn || op == core::Op::yn || core::is_sampler(op);
+  // The Bessel functions loop up to their order, and the beta functions until they converge.
+  using enum core::Op;
+  return op == jn || op == yn || op == betainc || op == betaincc || core::is_sampler(op);
 }
 
 bool has_open_loops(const KernelSpec& spec) {

@@ -24,7 +24,7 @@ inline constexpr std::size_t max_arity = 3;
 /// The most inputs, and the most outputs, of a user's function.
 inline constexpr std::size_t max_snippet_arity = 32;
 
-/// The recurrences of codegen/cl/special.cl take a step for each order, and give up beyond this
+/// The recurrences of codegen/cl/bessel.cl take a step for each order, and give up beyond this
 /// one.
 inline constexpr int max_bessel_order = 100000;
 

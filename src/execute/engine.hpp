@@ -97,6 +97,8 @@ public:
     std::int64_t ops = 0;
     bool has_new_orphans = false;
   } since_census;
+  /// The storages that have got a new value since eval_all() last ran.
+  graph::Link changed;
   /// The one storage of each buffer that outside code has seen.
   std::map<cl_mem, std::weak_ptr<graph::Storage>> exposed;
 

@@ -93,6 +93,7 @@ runtime::BufferPtr allocate_scratch(Engine& engine, std::int64_t bytes, const ch
 
 void repoint(Engine& engine, graph::Storage& storage, NodePtr value) noexcept {
   const NodePtr old = std::exchange(storage.value, std::move(value));
+  if (storage.value) storage.link.join(engine.changed, storage);
   pass_on_state(engine, old, storage.value.get());
   // Its other owner may be a call that is about to make it an operand, so any owner counts.
   if (old->kind == NodeKind::Stored && old.use_count() > 1) note_orphan(engine, old);

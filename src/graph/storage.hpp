@@ -4,6 +4,7 @@
 #include "graph/node.hpp"
 
 #include <thread>
+#include <utility>
 
 namespace claret::graph {
 
@@ -15,6 +16,46 @@ enum class Users : std::uint8_t {
   Anyone,
   OneThread, ///< a transformation follows the items, and sees no other thread's ops
   Nobody,    ///< they are the first example of a vmap that has returned, and stand for no others
+};
+
+struct Storage;
+
+/// A place in a ring of storages, which it leaves when it is destroyed. A ring starts at a link
+/// that has no storage.
+class Link {
+public:
+  Link() = default;
+  /// Only a link that is in no ring is moved.
+  Link(Link&& /*other*/) noexcept {}
+  Link& operator=(Link&&) = delete;
+  ~Link() { leave(); }
+
+  /// Does nothing if it is in a ring already.
+  void join(Link& start, Storage& owner) {
+    if (next_ != this) return;
+    owner_ = &owner;
+    next_ = &start;
+    previous_ = std::exchange(start.previous_, this);
+    previous_->next_ = this;
+  }
+
+  /// Takes the oldest storage out of the ring that starts here, if there is any.
+  Storage* take() {
+    Storage* const oldest = next_->owner_;
+    next_->leave();
+    return oldest;
+  }
+
+private:
+  void leave() {
+    previous_->next_ = next_;
+    next_->previous_ = previous_;
+    previous_ = next_ = this;
+  }
+
+  Link* previous_ = this;
+  Link* next_ = this;
+  Storage* owner_ = nullptr;
 };
 
 /// Expressions capture the value, never the storage, so a later write cannot change them.
@@ -40,6 +81,8 @@ struct Storage {
   Users users = Users::Anyone;
   std::thread::id only_thread{};
   std::shared_ptr<Mark> marks{};
+  /// Its place among those of its queue that may be pending.
+  Link link{};
 };
 
 } // namespace claret::graph

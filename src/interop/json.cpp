@@ -40,7 +40,8 @@ std::string to_json(const DeviceInfo& info) {
   });
 }
 
-// A queue is shown as a process, and its commands and its builds as two threads of that.
+// A queue is shown as a process, and its commands and the host's work for it as two threads of
+// that.
 std::string interop::trace_of(const runtime::Timings& timings) {
   // Events are dumped one by one, since a tree of a million would take a gigabyte.
   std::string events;
@@ -59,14 +60,14 @@ std::string interop::trace_of(const runtime::Timings& timings) {
     if (queues.insert(span.queue).second) {
       label("process_name", span.queue, commands, entry.device);
       label("thread_name", span.queue, commands, "commands");
-      label("thread_name", span.queue, commands + 1, "builds");
+      label("thread_name", span.queue, commands + 1, "host");
     }
     // A command without times is an instant, at which it was enqueued.
     Json event{{"ph", entry.is_timed ? "X" : "i"},
                {"cat", runtime::name_of(entry.kind)},
                {"name", entry.name},
                {"pid", span.queue},
-               {"tid", commands + (entry.kind == ProfileEntry::Kind::Build ? 1 : 0)},
+               {"tid", commands + (runtime::is_on_device(entry.kind) ? 0 : 1)},
                {"ts", Microseconds(std::max(span.start, {})).count()},
                {"args", {{"ops", entry.ops}, {"reason", entry.reason}, {"bytes", span.bytes}}}};
     if (entry.is_timed) {

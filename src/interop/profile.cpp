@@ -6,7 +6,10 @@
 #include "ops/logger.hpp"
 #include "os/process.hpp"
 #include "runtime/process.hpp"
+#include "runtime/stream.hpp"
 #include "runtime/timings.hpp"
+
+#include <claret/interpreter.hpp>
 
 #include <algorithm>
 #include <ostream>
@@ -97,7 +100,7 @@ std::string Profile::table() const {
   const ProfileEntry* previous = nullptr;
   for (const ProfileEntry& entry : list) {
     const bool new_device = previous == nullptr || previous->device != entry.device;
-    const bool moves = entry.kind != ProfileEntry::Kind::Build;
+    const bool moves = runtime::is_on_device(entry.kind);
     if (new_device) text += fmt::format("{}{}\n", text.empty() ? "" : "\n", entry.device);
     if (new_device || previous->kind != entry.kind) {
       text += '\n';
@@ -122,6 +125,13 @@ void Profile::write_trace(const std::filesystem::path& path) const {
   runtime::enter_driver();
   core::replace_file("write_trace", path, {interop::trace_of(state_->read())},
                      core::FileKind::Report);
+}
+
+void note_host_work(const std::string& name, std::chrono::nanoseconds time) {
+  if (!runtime::profiling()) return;
+  const Queue queue = default_queue();
+  detail::Access::state(queue)->real().stream().timeline().record({ProfileEntry::Kind::Host, name},
+                                                                  runtime::Clock::now() - time);
 }
 
 std::ostream& operator<<(std::ostream& out, const Profile& profile) {

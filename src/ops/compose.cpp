@@ -48,6 +48,18 @@ std::pair<Array, Array> promoted(Operand a, Operand b) {
   return {convert(operands[0]), convert(operands[1])};
 }
 
+Array complex_of(const Array& real, const Array& imaginary) {
+  const Array pairs = stack(broadcast_arrays({real, imaginary}), -1);
+  return squeeze(pairs.view(promote_types(real.dtype(), complex64)), -1);
+}
+
+Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue) {
+  return as(core::needs_doubles(dtype.scalar_type())
+                ? to_device(numbers, queue)
+                : to_device(std::vector<float>(numbers.begin(), numbers.end()), queue),
+            dtype);
+}
+
 Array spread_weights(const Array& a, const Array& weights, const Axes& axes) {
   if (weights.shape() == a.shape()) return weights;
   const Dims chosen = axes_of(a, axes);

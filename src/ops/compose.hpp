@@ -59,6 +59,13 @@ Array positions(const Queue& queue, std::int64_t count, std::size_t rank = 1);
 /// Both operands as arrays of their common dtype, on the queue of the first that is an array.
 std::pair<Array, Array> promoted(Operand a, Operand b);
 
+/// Complex items with these parts, which have one dtype. An infinity in one does not reach the
+/// other.
+Array complex_of(const Array& real, const Array& imaginary);
+
+/// Numbers from the host as an array of an inexact dtype.
+Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue);
+
 /// Weights that have the shape of `a` or the extents of these axes, as a view that broadcasts to
 /// `a`.
 Array spread_weights(const Array& a, const Array& weights, const Axes& axes);

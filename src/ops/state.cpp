@@ -34,6 +34,7 @@ void refuse_unbound_handle() {
 
 Array new_array(const EnginePtr& engine, graph::NodePtr node, core::Layout&& layout, DType dtype) {
   auto storage = core::make_recycled<graph::Storage>(graph::Storage{std::move(node)});
+  storage->link.join(engine->changed, *storage);
   return Access::make<Array>(
       core::make_recycled<ArrayState>(engine, std::move(storage), std::move(layout), dtype, true));
 }

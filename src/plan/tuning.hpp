@@ -589,6 +589,11 @@ inline constexpr std::int64_t most_written_taps = 16;
 inline constexpr std::int64_t steps_between_waits = 16;
 /// Morphology that is asked for more steps than this takes the others only while they change items.
 inline constexpr std::int64_t most_blind_steps = 1024;
+/// Where all pending arrays are evaluated, each plan takes this many.
+inline constexpr std::size_t arrays_evaluated_together = 8;
+/// A mean of spectra takes its segments in lots, each of which has half as many items as the
+/// signal, but at least this many.
+inline constexpr std::int64_t least_segment_lot = std::int64_t{1} << 16;
 /// A long convolution is transformed in blocks of at least this many items.
 inline constexpr std::int64_t least_convolved_block = 4096;
 /// A convolution by Fourier transforms costs about as much for each item as this many direct terms.
@@ -682,6 +687,9 @@ inline constexpr std::int64_t recurrence_group = 64;
 /// With fewer lines than that, splitting a line sooner fills the lanes.
 inline constexpr std::int64_t longest_fft_line = 2048;
 inline constexpr std::int64_t longest_lone_fft_line = 256;
+/// Each launch of a distance transform settles this many times as many items as the last. A larger
+/// number makes fewer launches, but longer searches.
+inline constexpr std::int64_t nearest_radix = 4;
 /// The time for each item grows with a prime radix, so larger primes are left to a convolution.
 inline constexpr std::int64_t largest_fft_radix = 127;
 /// The items of a transform that make a work-item worth waking a thread for.

@@ -112,6 +112,10 @@ Value filter_along(const Site& site, Value padded, Value weights, std::size_t ax
 /// first of which is 0.
 Value find_roots(const Site& site, Value mask, Value distances);
 
+/// For each place i along an axis, as int32, the first j on its line for which costs[j] + weight *
+/// (i - j)² is least. The costs are floats from 0 up, and the weight is one more.
+Value find_cheapest(const Site& site, Value costs, Value weight, std::size_t axis);
+
 /// For each line of a matrix of terms and each number below `runs`, the sum of the terms that have
 /// it as their key. The keys are int32 or int64, and ascend.
 Value sum_runs(const Site& site, Value terms, Value keys, std::int64_t runs);

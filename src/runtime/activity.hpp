@@ -9,7 +9,11 @@
 namespace claret::runtime {
 
 constexpr const char* name_of(ProfileEntry::Kind kind) {
-  return std::array{"kernel", "transfer", "build"}[static_cast<std::size_t>(kind)];
+  return std::array{"kernel", "transfer", "build", "host"}[static_cast<std::size_t>(kind)];
+}
+
+constexpr bool is_on_device(ProfileEntry::Kind kind) {
+  return kind == ProfileEntry::Kind::Kernel || kind == ProfileEntry::Kind::Transfer;
 }
 
 struct Activity {

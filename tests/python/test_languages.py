@@ -22,7 +22,8 @@ ONLY_IN_PYTHON = {
         isreal isrealobj rollaxis vsplit Array.conjugate Array.flatten Array.mT finfo.tiny
         ufunc.nargs ufunc.nout scipy.ndimage.gaussian_filter1d scipy.ndimage.maximum_filter1d
         scipy.ndimage.minimum_filter1d scipy.ndimage.uniform_filter1d scipy.sparse.eye_array
-        scipy.sparse.identity""",
+        scipy.sparse.identity scipy.sparse.hstack scipy.sparse.vstack scipy.sparse.rand
+        scipy.ndimage.extrema scipy.signal.periodogram scipy.interpolate.interpn""",
     "it is a shorthand for another draw, with fixed parameters or in place": """
         random.bytes random.rand random.randint random.randn random.random_integers
         random.random_sample random.shuffle random.standard_exponential random.standard_gamma
@@ -38,18 +39,20 @@ ONLY_IN_PYTHON = {
     "it serves a protocol or the types of Python": """
         __array_namespace_info__ broadcast flatiter isscalar ndarray ndenumerate version Array.dump
         Array.dumps Array.flat Array.tobytes Array.tolist scipy.sparse.issparse
-        scipy.sparse.isspmatrix""",
+        scipy.sparse.isspmatrix scipy.sparse.isspmatrix_coo scipy.sparse.isspmatrix_csc
+        scipy.sparse.isspmatrix_csr""",
     "it is a class around the functions of polynomial.hpp, or around sparse::Matrix": """
         poly1d scipy.sparse.coo_array scipy.sparse.coo_matrix scipy.sparse.csc_array
         scipy.sparse.csc_matrix scipy.sparse.csr_array scipy.sparse.csr_matrix scipy.sparse.sparray
-        scipy.sparse.spmatrix""",
+        scipy.sparse.spmatrix polynomial.Chebyshev polynomial.Hermite polynomial.HermiteE
+        polynomial.Laguerre polynomial.Legendre polynomial.Polynomial""",
     "NumPy does its work, on the host": """
         array2string array_repr array_str common_type errstate format_float_positional
         format_float_scientific fromfile fromstring genfromtxt loadtxt min_scalar_type savetxt
-        seterr shares_memory Array.tofile""",
+        seterr shares_memory Array.tofile scipy.sparse.load_npz scipy.sparse.save_npz""",
 }
 UNCHECKED_MODULES = (
-    *("claret.dask", "claret.pyopencl"),  # they serve other Python libraries
+    *("claret.cupy", "claret.dask", "claret.pyopencl"),  # they serve other Python libraries
     "claret.vec",  # a macro makes the names in C++, from a list of types
 )
 

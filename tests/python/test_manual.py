@@ -22,7 +22,10 @@ def test_every_public_name_has_a_sentence_and_a_signature():
 def test_every_public_module_is_in_the_manual():
     found = {module.name for module in pkgutil.walk_packages(claret.__path__, "claret.")}
     public = {name for name in found if "._" not in name}
-    assert public - set(python.MODULES) == {"claret.lib", "claret.scipy"}  # they only hold others
+    holders = {"claret.lib", "claret.scipy", "claret.scipy.spatial"}
+    # The introduction of claret.polynomial covers its modules. The others mirror an original.
+    mirrors = ("claret.polynomial.", "claret.ma", "claret.testing", "claret.cupy.cupyx.scipy")
+    assert {x for x in public - set(python.MODULES) if not x.startswith(mirrors)} == holders
 
 
 @pytest.mark.parametrize(

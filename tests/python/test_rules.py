@@ -58,6 +58,8 @@ NAMES |= {
     name: getattr(cr, name)
     for name in ("diagonal", "trace", "cross", "outer", "matmul", "tensordot")
 }
+NAMES |= {"sf": cr.scipy.fft, "si": cr.scipy.interpolate, "sd": cr.scipy.spatial.distance}
+NAMES |= {"emath": cr.emath, "series": cr.polynomial.polynomial, "knots": np.arange(-4.0, 5)}
 NAMES |= {"sla": cr.scipy.linalg, "j": np.array([2, 0, 2, 1]), "mask": RANDOM.random((3, 4)) < 0.5}
 
 EXPRESSIONS = """
@@ -180,13 +182,45 @@ sparse.kron(x, m).toarray(); sparse.kronsum(m, m).toarray(); sparse.linalg.norm(
 [f(v, q) for f in (draws().logistic, draws().gumbel, draws().lognormal)]; draws().exponential(q)
 draws().rayleigh(q); draws().gamma(2, q); draws().pareto(q); draws().power(q); draws().weibull(q)
 draws().triangular(-q, p[0], q); draws().wald(q, p); draws().permutation(x); draws().choice(v, 3)
+[f(5 * x) for f in (special.j0, special.j1, special.i1, special.i0e, special.i1e)]
+[f(q**3) for f in (special.y0, special.y1, special.k0, special.k1, special.k0e, special.k1e)]
+special.j1(s - 0.7) + special.i1(s - 0.7); special.erfcx(q**3); special.erfcx(v)
+special.betaln(p, q**3); special.beta(q, p); special.gammainc(2.5, q); special.gammaincc(0.5, q)
+special.betainc(2, 3.5, p); special.betaincc(0.5, 2, p); emath.sqrt(v); emath.logn(q, p)
+[f(p) for f in (emath.arccos, emath.arcsin, emath.arctanh)]
+[f(x) for f in (sf.dct, sf.idct, sf.dst, sf.idst)]; sf.dctn(x, 1); sf.idctn(z, 4); sf.dstn(t, 1)
+sf.idstn(x, norm="ortho"); sf.hfftn(z); sf.hfft2(z); sf.ihfftn(x); sf.ihfft2(x)
+series.polyval(x, v); cr.polynomial.laguerre.lagval2d(x, y, m)
+cr.polynomial.hermite.hermvander(v, 3)
+cr.polynomial.chebyshev.chebfit(w, u[:9], 2); sla.toeplitz(v, w); sla.circulant(x); sla.hankel(v)
+[f(x, j % 2, [0, 1]) for f in (ndimage.minimum, ndimage.maximum, ndimage.median)]
+[f(x, j % 2, [0, 1]) for f in (ndimage.variance, ndimage.standard_deviation)]
+[f(im, 3) for f in (ndimage.white_tophat, ndimage.black_tophat)]
+[f(im, 3) for f in (ndimage.morphological_gradient, ndimage.morphological_laplace)]
+[f(im, 1) for f in (ndimage.gaussian_laplace, ndimage.gaussian_gradient_magnitude)]
+[f(z, 0.7) for f in (ndimage.fourier_gaussian, ndimage.fourier_uniform)]
+[f(z, 0.7) for f in (ndimage.fourier_ellipsoid, ndimage.fourier_shift)]
+ndimage.distance_transform_edt(im > -0.9) * im; signal.oaconvolve(u, v); signal.detrend(x)
+signal.filtfilt(v, concatenate([[2], p[0, :2] / 2]), u); signal.lfilter_zi(v, q)
+signal.sosfilt_zi(concatenate([v[:3], q[:3]])[None]); signal.savgol_filter(u, 7, 2)
+signal.resample(w, 14); signal.resample(z, 2); signal.welch(u, nperseg=8)[1]
+signal.csd(u, w, nperseg=8)[1]; signal.periodogram(w)[1]
+si.interpn([knots[3:6], knots[2:6]], x, p[:, :2] - 0.5); si.interp1d(knots, w, "cubic")(v)
+si.RegularGridInterpolator([knots + w / 9], u[:9])(v); si.interp1d(knots + w / 9, u[:9])(v)
+si.CubicSpline(knots + w / 9, u[:9])(x); si.CubicSpline(knots, w).integrate(s, 2)
+sd.cdist(x, y); sd.cdist(x, y, "cosine"); sd.squareform(sd.pdist(x, "minkowski", p=3))
+sparse.csr_array(x).max(0); (sparse.csr_matrix(m) ** 2).toarray()
+(sparse.csr_array(x) * sparse.csr_array(y) ** 2).reshape(2, 6).toarray()
+[f([sparse.csr_array(x), y]).toarray() for f in (sparse.hstack, sparse.vstack, sparse.block_diag)]
+[f([[x, None], [None, m]]).toarray() for f in (sparse.bmat, sparse.block_array)]
 after(x, "draws().shuffle(a)"); draws().multivariate_normal(v, m @ m.T, method="cholesky")
 """
 CASES = [case for line in EXPRESSIONS.strip().splitlines() for case in line.split("; ")]
 #: These look at their items on the host.
 LOOPING = re.compile(
     r"unique|lstsq|polyfit|expm\(|sparse\.linalg|eigvals\(|eig\(|"
-    r"chkfinite|real_if_close|trim_zeros|geomspace|poly(mul|div|1d)|roots|draws"
+    r"chkfinite|real_if_close|trim_zeros|geomspace|poly(mul|div|1d)|roots|draws|"
+    r"emath|matrix.m. \*\*|chebfit|si\."
 )
 
 
@@ -227,6 +261,7 @@ WITHOUT_DERIVATIVE = {
         logical_and logical_not logical_or logical_xor nanargmax nanargmin nonzero not_equal
         packbits ravel_multi_index searchsorted signbit unpackbits unravel_index matrix_rank
         binary_closing binary_dilation binary_erosion binary_fill_holes binary_opening label
+        find_objects minimum_position maximum_position
         binomial geometric hypergeometric logseries multinomial negative_binomial poisson zipf""",
     "it reads no float items": """
         bartlett blackman hamming hanning empty empty_like ones_like zeros_like identity indices tri
@@ -236,13 +271,15 @@ WITHOUT_DERIVATIVE = {
         standard_exponential standard_normal random default_rng shape seed get_state set_state
         broadcast_shapes can_cast common_type isdtype
         iscomplexobj isfortran isrealobj isscalar may_share_memory shares_memory ndim size
-        promote_types result_type vector_dtype issparse isspmatrix""",
+        promote_types result_type vector_dtype issparse isspmatrix isspmatrix_coo
+        isspmatrix_csc isspmatrix_csr next_fast_len prev_fast_len random_array savgol_coeffs""",
     "it takes items to or from the host, where a gradient is refused": """
         from_dlpack frombuffer fromfile fromiter fromstring genfromtxt load loadtxt save savetxt
-        savez savez_compressed to_device format_float_positional format_float_scientific
+        savez savez_compressed load_npz save_npz extrema to_device
+        format_float_positional format_float_scientific
         min_scalar_type array2string array_repr array_str""",
     "it samples by rejection, which is not smooth in its shape parameter": """
-        beta chisquare dirichlet noncentral_chisquare noncentral_f standard_gamma standard_t
+        chisquare dirichlet noncentral_chisquare noncentral_f standard_gamma standard_t
         vonmises""",
     "it has no rule, and says so": "eigsh lanes",
     "it takes functions": """
@@ -259,7 +296,16 @@ def test_each_public_function_is_judged_above_or_is_listed():
     judged = set(re.findall(r"\w+", EXPRESSIONS))
     others = set()
     for path, module in python.read().items():
-        if not path.startswith(("claret.dask", "claret.opencl", "claret.pyopencl", "claret.vec")):
+        if not path.startswith(
+            (
+                "claret.dask",
+                "claret.opencl",
+                "claret.pyopencl",
+                "claret.vec",
+                "claret.scipy.signal.windows",
+                "claret.cupy",
+            )
+        ):
             for entry in module.entries:
                 names = [name.rpartition(".")[2] for name in entry.names]
                 if judged.isdisjoint(names) and not inspect.isclass(pydoc.locate(entry.names[0])):

@@ -23,7 +23,12 @@ EXPRESSIONS = [
     "a.tocsr()[[3, 0, 3, -1]]", "a.tocsr()[1::2, :3]", "a.tocsr()[2]",
     "a.tocsc()[:, v.real > 0]", "a.tocsr()[..., 1]", "m[:, :1] * v - a", "0 - a", "a.tocsr()[1, 2]",
     "sp.kron(a, b)", "sp.linalg.norm(a.tocsr())", "sp.linalg.norm(a.tocsr() * 1.0, 1)",
-    "sp.linalg.norm(a.tocsr(), axis=1)",
+    "sp.linalg.norm(a.tocsr(), axis=1)", "a.multiply(b)", "a.power(2)", "(a @ a.T) ** 3",
+    "a != b", "a == b", "a.tocsr() != 0", "a.tocsr() == v", "r < 2", "r >= r.T.T * 2", "r > 1",
+    "r.maximum(-r)", "r.minimum(1)", "r.max()", "abs(r).min()", "r.max(0)", "r.min(1)",
+    "(-abs(r)).max(1, explicit=True)", "a.reshape(a.shape[::-1])", "a.reshape(-1, 1, order='F')",
+    "sp.hstack([a, b])", "sp.vstack([a, b, a], 'csc')", "sp.bmat([[a, None], [b, m[:, :1]]])",
+    "sp.block_diag([a, b.T])", "sp.tril(a, 1)", "sp.triu(a, -2, 'csr')", "a.count_nonzero()",
 ]  # fmt: skip
 
 
@@ -31,6 +36,7 @@ def dense(result):
     return np.asarray(result.toarray() if hasattr(result, "toarray") else result)
 
 
+@pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
 @pytest.mark.parametrize(
     ("kind", "dtype"),
     [("csr_array", "float64"), ("csc_matrix", "int32"), ("coo_array", "complex64")],
@@ -54,6 +60,7 @@ def test_generated_matrices_agree_with_scipy(kind, dtype, request):
                 "sp": sp,
                 "a": getattr(sp, kind)(parts[0], shape),
                 "b": getattr(sp, kind)(parts[1], shape),
+                "r": getattr(sp, kind)((parts[0][0].real, parts[0][1]), shape),
             }
             for sp in (sparse, scipy.sparse)
         )
@@ -165,7 +172,13 @@ def test_a_product_with_uneven_rows_is_right_and_repeats(scheduled):
         ("eye(3) @ [1, 2]", ValueError, "do not align"),
         ("eye(3)[[3]]", IndexError, "3"),
         ("eye(3)[[0], [1]]", IndexError, "only one of the indices"),
-        ("eye(3) != 0", TypeError, "comparisons"),
+        ("eye(3) != eye(2)", ValueError, "differ"),
+        ("eye_array(3) ** 0", ValueError, "would fill"),
+        ("eye(3) ** -1", ValueError, "from 0 up"),
+        ("eye(3).reshape(2, 4)", ValueError, "cannot become"),
+        ("eye(3).setdiag(1, 3)", ValueError, "outside"),
+        ("hstack([eye(2), eye(3)])", ValueError, "has shape"),
+        ("random(2, 2, 1.5)", ValueError, "density"),
         ("eye(3) + 1", TypeError, "would fill"),
         ("eye(3).asformat('lil')", ValueError, "format must be one of"),
         ("linalg.eigsh(eye(9), sigma=1)", ValueError, "sigma is not supported"),
@@ -323,3 +336,59 @@ def test_operators_combine_and_can_be_subclassed():
     wanted = 2 * DRIFT.toarray()[::-1] - np.eye(400)[::-1]
     assert_allclose(combined @ B, wanted @ B, atol=1e-12)
     assert_allclose(combined.T @ B.reshape(400, 1), wanted.T @ B.reshape(400, 1), atol=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["csr_array", "csc_matrix", "coo_array"])
+@pytest.mark.parametrize(("values", "k"), [(7, 0), ([1, 0], 1), (np.arange(9.0), -2), ([], 0)])
+@pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
+def test_setdiag(kind, values, k):
+    items = np.arange(20.0).reshape(5, 4) % 3
+    ours, theirs = (getattr(module, kind)(items) for module in (sparse, scipy.sparse))
+    for matrix in (ours, theirs):
+        matrix.setdiag(values, k)
+    assert_array_equal(dense(ours), dense(theirs), strict=True)
+
+
+def test_changes_in_place_reach_those_who_share_the_values():
+    a = sparse.csr_array(([1.0, 2, 3], [1, 0, 1], [0, 2, 3]))
+    values, transposed = a.data, a.T
+    assert not a.has_sorted_indices
+    a.sort_indices()
+    assert a.has_canonical_format
+    assert (a.indices.tolist(), values.tolist()) == ([0, 1, 1], [2, 1, 3])
+    a.setdiag([8, 9])
+    assert transposed.toarray().tolist() == [[8, 0], [1, 9]]
+
+
+def test_extremes_of_empty_matrices_and_of_nans():
+    assert sparse.csr_array((2, 3)).max(0).tolist() == [0, 0, 0]
+    assert_array_equal(sparse.csr_array([[np.nan, 0], [-1, -2]]).max(1), [np.nan, -1])
+    with pytest.raises(ValueError, match="no items"):
+        sparse.csr_array((2, 0)).min()
+
+
+def test_random_matrices():
+    a = sparse.random(300, 200, 0.1, "csr", np.float32, rng=0)
+    assert (a.nnz, a.dtype, a.format) == (6000, np.float32, "csr")
+    assert abs(a.data.mean() - 0.5) < 0.02
+    assert abs(a.tocoo().row.mean() - 149.5) < 5
+    assert (a != sparse.rand(300, 200, 0.1, dtype="f4", random_state=0)).nnz == 0
+    assert (
+        sparse.random_array(
+            (10**6, 10**6), density=1e-9, data_sampler=lambda size: np.ones(size)
+        ).sum()
+        == 1000
+    )
+
+
+@pytest.mark.parametrize("kind", ["csr_array", "csc_matrix", "coo_array", "coo_matrix"])
+def test_files_go_to_and_from_scipy(kind, tmp_path):
+    items, path = np.arange(12, dtype="f4").reshape(3, 4) % 5, tmp_path / "a.npz"
+    for writer, reader in ((sparse, scipy.sparse), (scipy.sparse, sparse)):
+        writer.save_npz(path, getattr(writer, kind)(items))
+        loaded = reader.load_npz(path)
+        assert type(loaded) is getattr(reader, kind)
+        assert_array_equal(dense(loaded), items, strict=True)
+    np.savez(path, items)
+    with pytest.raises(ValueError, match="no sparse matrix"):
+        sparse.load_npz(path)

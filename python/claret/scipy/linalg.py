@@ -7,26 +7,30 @@ With `check_finite`, a function waits for the device and refuses infinities and 
 from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
-from .. import _core, _publish
+from .. import _core, _missing, _publish
 from .._core import Array
 from .._core import linalg as _native
-from .._core.linalg import block_diag, expm
+from .._core.linalg import block_diag, circulant, expm, hankel, toeplitz
 
 __all__ = [
     "LinAlgError",
     "block_diag",
     "cho_factor",
     "cho_solve",
+    "circulant",
     "expm",
+    "hankel",
     "lu",
     "lu_factor",
     "lu_solve",
     "solve_banded",
     "solve_triangular",
+    "toeplitz",
 ]
 
 _publish.publish(globals())
-block_diag.__module__ = expm.__module__ = __name__
+for _function in (block_diag, circulant, expm, hankel, toeplitz):
+    _function.__module__ = __name__
 
 
 def _form(trans: int | str) -> str:
@@ -132,3 +136,6 @@ def solve_banded(
     lower, upper = l_and_u
     ab, b = _operands(ab, b, check_finite=check_finite)
     return _native.solve_banded(lower, upper, ab, b)
+
+
+_missing.explain(globals(), "scipy.linalg")

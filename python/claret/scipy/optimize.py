@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _core
+from .. import _core, _missing
 from .._core import Array
 from .._core import optimize as _native
 
@@ -161,3 +161,6 @@ def least_squares(
     )
     fields = "x cost fun jac grad optimality nfev njev status success message"
     return OptimizeResult(zip(fields.split(), found, strict=True))
+
+
+_missing.explain(globals(), "scipy.optimize")

@@ -5,38 +5,72 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .. import _core, _host, _publish
+from .. import _core, _host, _missing, _publish
 from .._core import Array, round
 from .._core import special as _native
 from .._core.special import (
+    beta,
+    betainc,
+    betaincc,
+    betaln,
     digamma,
     erfcinv,
+    erfcx,
     erfinv,
     expit,
+    gammainc,
+    gammaincc,
     gammaln,
+    i0e,
+    i1,
+    i1e,
+    j0,
+    j1,
+    k0,
+    k0e,
+    k1,
+    k1e,
     log_softmax,
     logit,
     ndtr,
     ndtri,
     softmax,
     xlogy,
+    y0,
+    y1,
 )
 
 __all__ = [
+    "beta",
+    "betainc",
+    "betaincc",
+    "betaln",
     "cbrt",
     "digamma",
     "erf",
     "erfc",
     "erfcinv",
+    "erfcx",
     "erfinv",
     "exp2",
     "exp10",
     "expit",
     "expm1",
     "gamma",
+    "gammainc",
+    "gammaincc",
     "gammaln",
     "i0",
+    "i0e",
+    "i1",
+    "i1e",
+    "j0",
+    "j1",
     "jn",
+    "k0",
+    "k0e",
+    "k1",
+    "k1e",
     "log1p",
     "log_softmax",
     "logit",
@@ -48,6 +82,8 @@ __all__ = [
     "sinc",
     "softmax",
     "xlogy",
+    "y0",
+    "y1",
     "yn",
 ]
 
@@ -126,3 +162,5 @@ def logsumexp(
 
 
 _host.route_special(globals())
+
+_missing.explain(globals(), "scipy.special")

@@ -1,4 +1,4 @@
-// The special functions. Their branches and loops differ by item, so they go lane by lane.
+// The gamma and error functions. Where branches and loops differ by item, they go lane by lane.
 
 //@ real
 T gamma_T(T a) { return (T)(EACH(tgamma(a.LANE))); }
@@ -37,103 +37,12 @@ T inverse_erf_T(T value, T rest) {
 //@ real vector
 T inverse_erf_T(T value, T rest) { return (T)(EACH(inverse_erf_S(value.LANE, rest.LANE))); }
 
-// Both series have only positive terms. Past 20, the asymptotic one reaches a float64's precision
-// before it diverges. Its exponential is split, so that it overflows no sooner than the result.
-//@ real scalar
-T i0_T(T x) {
-  const T size = fabs(x);
-  T term = 1, sum = 1;
-  for (int k = 1; k < 40; ++k) {
-    term *= size < 20 ? size * size / (4 * k * k) : (2 * k - 1) * (2 * k - 1) / (8 * k * size);
-    sum += term;
-  }
-  return size < 20 ? sum : exp(size / 2) * (sum / sqrt(6.283185307179586) / sqrt(size)) * exp(size / 2);
-}
-
-//@ real vector
-T i0_T(T x) { return (T)(EACH(i0_S(x.LANE))); }
-
-// Hankel's expansion of J and Y of order 0 or 1, for large x.
-//@ real scalar
-void bessel_far_T(int order, T x, T* j, T* y) {
-  T even = 1.0, odd = 0.0, term = 1.0;
-  for (int k = 1; k < 24; ++k) {
-    term *= (4 * order - (2 * k - 1) * (2 * k - 1)) / (8.0 * k * x);
-    const T signed_term = (k & 2) != 0 ? -term : term;
-    if ((k & 1) != 0) odd += signed_term; else even += signed_term;
-  }
-  const T scale = sqrt(0.3183098861837907 / x), plus = sin(x) + cos(x), minus = sin(x) - cos(x);
-  const T cosine = order == 0 ? plus : minus, sine = order == 0 ? minus : -plus;
-  *j = scale * (even * cosine - odd * sine);
-  *y = scale * (even * sine + odd * cosine);
-}
-
-// Returns J of order n, and gives Y of orders 0 and 1, for an x so small that each series is its first term.
-//@ real scalar
-T bessel_tiny_T(int n, T x, T* y0, T* y1) {
-  *y0 = 0.6366197723675814 * (log(x) - 0.11593151565841245);
-  *y1 = -0.6366197723675814 / x;
-  T j = 1.0;
-  for (int k = 1; k <= n && j != 0.0; ++k) j *= x / (2.0 * k);
-  return j;
-}
-
-// Returns J of order n, for a larger x, by Miller's recurrence downwards from an order where J is
-// negligible. The same values give Y of orders 0 and 1 through Neumann's series.
-//@ real scalar
-T bessel_near_T(int n, T x, T* y0, T* y1) {
-  const T larger = fmax((T)n, x);
-  T above = 0.0, here = SMALLEST / EPSILON, wanted = 0.0, norm = 0.0, even = 0.0, odd = 0.0;
-  for (int k = (int)(larger + 12.0 * cbrt(larger)) + 12; k > 0; --k) {
-    if (k == n) wanted = here;
-    const T term = (k & 2) != 0 ? -here : here;
-    if ((k & 1) == 0) norm += 2.0 * here;
-    if ((k & 1) == 0) even += term / k;
-    if ((k & 1) != 0 && k > 1) odd += term * k / (k * (T)k - 1.0);
-    const T below = 2.0 * k * here / x - above;
-    const T scale = 1.0 / fmax(fabs(below), (T)1);
-    above = here * scale;
-    here = below * scale;
-    wanted *= scale;
-    norm *= scale;
-    even *= scale;
-    odd *= scale;
-  }
-  norm += here;
-  const T j0 = here / norm, j1 = above / norm, logarithm = log(0.5 * x) + 0.5772156649015329;
-  *y0 = 0.6366197723675814 * (logarithm * j0 - 4.0 * even / norm);
-  *y1 = 0.6366197723675814 * ((logarithm - 1.0) * j1 - j0 / x - 4.0 * odd / norm);
-  return n == 0 ? j0 : wanted / norm;
-}
-
-// The recurrences take a step for each order, so they give up on one that the op refuses.
-//@ real scalar
-__attribute__((noinline)) T bessel_T(T order, T argument, int second_kind) {
-  if (!(fabs(order) <= 100000.0) || argument != argument || (second_kind && argument < 0.0)) return NAN;
-  const int n = (int)fabs(order);
-  const T x = fabs(argument), parity = (n & 1) != 0 && (order < 0.0) != (argument < 0.0) ? -1.0 : 1.0;
-  if (x == INFINITY) return 0.0;
-  if (x == 0.0) return second_kind ? -parity * INFINITY : n == 0 ? 1.0 : 0.0;
-  T j[2], y[2];
-  if (x < 25.0 || (!second_kind && n > x)) {
-    const int wanted = second_kind ? 0 : n;
-    const T near = x < EPSILON ? bessel_tiny_T(wanted, x, &y[0], &y[1]) : bessel_near_T(wanted, x, &y[0], &y[1]);
-    if (!second_kind) return parity * near;
-  } else {
-    bessel_far_T(0, x, &j[0], &y[0]);
-    bessel_far_T(1, x, &j[1], &y[1]);
-  }
-  T here = second_kind ? y[0] : j[0], next = second_kind ? y[1] : j[1];
-  for (int k = 1; k <= n && isfinite(here); ++k) {
-    const T after = 2.0 * k / x * next - here;
-    here = next;
-    next = after;
-  }
-  return parity * here;
-}
-
+// Below 0, the rounding error of x * x would be magnified by the exponential, so it is kept.
 //@ real
-T jn_T(T order, T x) { return (T)(EACH(bessel_S(order.LANE, x.LANE, 0))); }
-
-//@ real
-T yn_T(T order, T x) { return (T)(EACH(bessel_S(order.LANE, x.LANE, 1))); }
+T erfcx_T(T x) {
+  const T size = fabs(x), falling = 0.5 * level_erfcx_T(size) / (0.5 + size);
+  if (!any_lane_I(x <= 0.0)) return falling;
+  const T square = x * x, rising = 2.0 * exp_T(square);
+  const T reflected = rising < INFINITY ? fma(rising, fma(x, x, -square), rising) - falling : rising;
+  return x > 0.0 ? falling : x == 0.0 ? (T)1 : reflected;
+}

@@ -4,6 +4,7 @@
 #include "ops/logged.hpp"
 
 #include <claret/eval.hpp>
+#include <claret/interpreter.hpp>
 
 #include <algorithm>
 
@@ -35,6 +36,24 @@ void eval(const std::vector<Array>& arrays) {
   for_each_queue("eval", arrays, [](detail::Engine& engine, std::span<const graph::NodePtr> nodes) {
     execute::evaluate_unlocking(engine, nodes);
   });
+}
+
+void eval_all(const Queue& queue) {
+  ops::cannot_replay("synchronize", "cannot wait for the device; do that outside it");
+  const ops::Call call("synchronize", CreateOptions(queue));
+  std::vector<graph::NodePtr> nodes;
+  while (const graph::Storage* const storage = call.engine().changed.take()) {
+    // A node with no operands costs its readers nothing, and a backward pass may never need its
+    // own.
+    const graph::NodePtr& node = storage->value;
+    if (node && node->arity > 0 && !node->is_retained) nodes.push_back(node);
+  }
+  // A few at a time share kernels, and no plan has to hold thousands of results.
+  for (std::span<const graph::NodePtr> rest = nodes; !rest.empty();) {
+    const std::size_t count = std::min(rest.size(), plan::tuning::arrays_evaluated_together);
+    execute::evaluate(call.engine(), rest.first(count));
+    rest = rest.subspan(count);
+  }
 }
 
 void ops::end_step(const std::vector<Array>& state) {

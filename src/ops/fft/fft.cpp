@@ -2,8 +2,9 @@
 // lengths. All else is made of that, and of ops that fuse around it.
 
 #include "ops/entries.hpp"
+#include "ops/fft/extents.hpp"
 #include "ops/indexing/gather_scatter.hpp"
-#include "ops/manipulation/padding.hpp"
+#include "ops/linalg/stacks.hpp"
 
 #include <bit>
 #include <cmath>
@@ -16,31 +17,9 @@ using namespace ops;
 
 namespace {
 
-enum class Direction : std::uint8_t { Forward, Inverse };
-
-std::int64_t checked_length(std::int64_t n) {
-  if (n < 1) fail<ValueError>("fft: cannot transform {} points", n);
-  core::check_shape("fft", n);
-  return n;
-}
-
-/// An axis to transform, and the length of the signal along it.
-struct Extent {
-  std::size_t axis;
-  std::int64_t length;
-};
-using Extents = std::vector<Extent>;
-
 Type spectrum_type(const Array& a) {
   require_scalars(a);
   return core::promote(inexact_dtype(a).scalar_type(), Type::Complex64);
-}
-
-/// Cut or padded to the length.
-Array resized(const Array& a, const Extent& extent) {
-  const std::int64_t missing = extent.length - a.shape(extent.axis);
-  return missing > 0 ? pad_along(a, extent.axis, 0, missing)
-                     : along(a, extent.axis, slice(extent.length));
 }
 
 /// Part by part, since a complex division would turn an infinity into NaN.
@@ -158,37 +137,24 @@ Array half_to_real(Array a, Extents list, Norm norm) {
   return real(transformed(whole, {{axis, n}}, Direction::Inverse, norm, false)).copy();
 }
 
-/// The norm that gives the opposite direction this one's scale.
-Norm opposite(Norm norm) {
-  return norm == Norm::Ortho ? norm : norm == Norm::Forward ? Norm::Backward : Norm::Forward;
-}
-
-enum class Given : std::uint8_t { Whole, HalfSpectrum };
-
-Extent extent_of(const Array& a, Int axis, OptionalInt n, Given given) {
-  const std::int64_t own = a.shape(axis);
-  return {axis_of(a, axis),
-          checked_length(n.value_or(given == Given::Whole ? own : 2 * (own - 1)))};
-}
-
-Extents extents_of(const Array& a, const Options& options, Given given = Given::Whole) {
-  return {extent_of(a, options.axis, options.n, given)};
-}
-
-Extents extents_of(const Array& a, const OptionsN& options, Given given = Given::Whole) {
-  Dims axes = options.axes.is_all() ? axes_of(a, options.axes) : options.axes.list();
-  if (options.s && options.axes.is_all() && options.s->size() < axes.size()) {
-    axes = core::part(axes, axes.size() - options.s->size(), axes.size());
-  }
-  if (options.s && options.s->size() != axes.size())
-    fail<ValueError>("fft: lengths {} do not match axes {}", *options.s, axes);
-  Extents list;
-  for (std::size_t k = 0; k < axes.size(); ++k) {
-    OptionalInt n;
-    if (options.s) n = (*options.s)[k] == -1 ? a.shape(axes[k]) : (*options.s)[k];
-    list.push_back(extent_of(a, axes[k], n, k + 1 == axes.size() ? given : Given::Whole));
-  }
-  return list;
+/// A real array's spectrum is Hermitian. So half of it is computed, and the rest is its mirror
+/// image.
+Array to_whole_spectrum(const Array& a, const Extents& list, Direction direction, Norm norm) {
+  const auto is_repeated = [&](const Extent& e) {
+    return std::ranges::count(list, e.axis, &Extent::axis) > 1;
+  };
+  if (a.dtype().kind() == Kind::Complex || list.size() < 2 || !has_real_transform(a, list) ||
+      std::ranges::any_of(list, is_repeated))
+    return complex_to_complex(a, list, direction, norm);
+  const bool inverse = direction == Direction::Inverse;
+  const Array half = real_to_half(a, list, inverse ? opposite(norm) : norm);
+  const auto [last, length] = list.back();
+  Dims others;
+  for (const Extent& extent : std::span(list).first(list.size() - 1))
+    others.push_back(Int(extent.axis).value);
+  const Array image =
+      roll(flip(along(half, last, slice(length / 2 - 1, 0, -1)), others), 1, others);
+  return inverse ? concatenate({conj(half), image}, last) : concatenate({half, conj(image)}, last);
 }
 
 Array frequencies(const Array& cycles, std::int64_t n, const FrequencyOptions& options) {
@@ -230,8 +196,8 @@ Array irfft(const Array& a, const Options& options) {
 
 Array hfft(const Array& a, const Options& options) {
   const Caller caller("hfft");
-  return half_to_real(a.dtype().kind() == Kind::Complex ? conj(a) : a,
-                      extents_of(a, options, Given::HalfSpectrum), opposite(options.norm));
+  return half_to_real(conjugated(a), extents_of(a, options, Given::HalfSpectrum),
+                      opposite(options.norm));
 }
 
 Array ihfft(const Array& a, const Options& options) {
@@ -241,12 +207,12 @@ Array ihfft(const Array& a, const Options& options) {
 
 Array fftn(const Array& a, const OptionsN& options) {
   const Caller caller("fftn");
-  return complex_to_complex(a, extents_of(a, options), Direction::Forward, options.norm);
+  return to_whole_spectrum(a, extents_of(a, options), Direction::Forward, options.norm);
 }
 
 Array ifftn(const Array& a, const OptionsN& options) {
   const Caller caller("ifftn");
-  return complex_to_complex(a, extents_of(a, options), Direction::Inverse, options.norm);
+  return to_whole_spectrum(a, extents_of(a, options), Direction::Inverse, options.norm);
 }
 
 Array rfftn(const Array& a, const OptionsN& options) {
@@ -257,6 +223,17 @@ Array rfftn(const Array& a, const OptionsN& options) {
 Array irfftn(const Array& a, const OptionsN& options) {
   const Caller caller("irfftn");
   return half_to_real(a, extents_of(a, options, Given::HalfSpectrum), options.norm);
+}
+
+Array hfftn(const Array& a, const OptionsN& options) {
+  const Caller caller("hfftn");
+  return half_to_real(conjugated(a), extents_of(a, options, Given::HalfSpectrum),
+                      opposite(options.norm));
+}
+
+Array ihfftn(const Array& a, const OptionsN& options) {
+  const Caller caller("ihfftn");
+  return conj(real_to_half(a, extents_of(a, options), opposite(options.norm)));
 }
 
 Array fftfreq(Int n, const FrequencyOptions& options) {

@@ -15,20 +15,17 @@ void require_points(const Array& a, const Array& x, const char* what, int most_a
                   what, most_axes == 1 ? "" : ", or columns of them,", a.shape());
 }
 
-} // namespace
-
-PolynomialFit fit_polynomial(const Array& x, const Array& y, Int degree,
-                             const FitOptions& options) {
-  const Caller caller("polyfit");
-  if (degree.value < 0) fail<ValueError>("polyfit: the degree {} is negative", degree.value);
+/// Fits y by the columns that `design` makes of x.
+template <class Design>
+PolynomialFit fit_columns(const Array& x, const Array& y, const FitOptions& options,
+                          const Design& design) {
   require_points(x, x, "x", 1);
   require_points(y, x, "y", 2);
-  const std::int64_t count = degree.value + 1;
   const double rcond =
       options.rcond.value_or(static_cast<double>(x.size()) * finfo(inexact_dtype(x)).eps);
-  const DType dtype = promote_types(inexact_dtype(x), available(x, Type::Float64));
-  Array powers = vander(as(x, dtype), count);
-  Array targets = as(y, promote_types(inexact_dtype(y), dtype));
+  Array powers = design(x);
+  const std::int64_t count = powers.shape(1);
+  Array targets = as(y, promote_types(inexact_dtype(y), powers.dtype()));
   if (y.ndim() == 1) targets = expand_dims(targets, 1);
   if (options.weights) {
     require_points(*options.weights, x, "the weights", 1);
@@ -53,6 +50,34 @@ PolynomialFit fit_polynomial(const Array& x, const Array& y, Int degree,
   }
   fit.covariance = (y.ndim() == 1 ? covariance : expand_dims(covariance, 2)) * variances;
   return fit;
+}
+
+} // namespace
+
+PolynomialFit fit_polynomial(const Array& x, const Array& y, Int degree,
+                             const FitOptions& options) {
+  const Caller caller("polyfit");
+  if (degree.value < 0) fail<ValueError>("polyfit: the degree {} is negative", degree.value);
+  return fit_columns(x, y, options, [&](const Array& points) {
+    const DType dtype = promote_types(inexact_dtype(points), available(points, Type::Float64));
+    return vander(as(points, dtype), degree.value + 1);
+  });
+}
+
+PolynomialFit polynomial::fit(Basis basis, const Array& x, const Array& y,
+                              const std::vector<std::int64_t>& degrees, const FitOptions& options) {
+  const Caller caller("fit");
+  if (degrees.empty() || std::ranges::min(degrees) < 0)
+    fail<ValueError>("fit: needs one or more degrees from 0 up");
+  const std::int64_t highest = std::ranges::max(degrees);
+  PolynomialFit found = fit_columns(x, y, options, [&](const Array& points) -> Array {
+    return polynomial::vander(basis, points, highest)(slice(), degrees);
+  });
+  Shape shape = found.coefficients.shape();
+  shape[0] = highest + 1;
+  const Array all = zeros(shape, found.coefficients.dtype(), x.queue());
+  all(degrees) = std::exchange(found.coefficients, all);
+  return found;
 }
 
 Array roots(const Array& coefficients) {

@@ -1,5 +1,4 @@
-// Matrices that are built from others: powers, exponentials, chains of products and block
-// diagonals.
+// Matrices that are built from others: powers, exponentials and chains of products.
 
 #include "ops/linalg/stacks.hpp"
 
@@ -152,33 +151,6 @@ Array multi_dot(const std::vector<Array>& arrays) {
   Array result = Chain(matrices).product(0, matrices.size() - 1);
   if (starts_with_row) result = squeeze(result, 0);
   return ends_with_column ? squeeze(result, -1) : result;
-}
-
-Array block_diag(const std::vector<Array>& blocks) {
-  const Caller caller("block_diag");
-  if (blocks.empty()) return zeros({1, 0});
-  DType dtype = blocks.front().dtype();
-  Shape stack_shape;
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
-  for (const Array& given : blocks) {
-    const Array block = atleast_nd(given, 2);
-    dtype = promote_types(dtype, block.dtype());
-    stack_shape = broadcast_shapes(stack_shape, stack_shape_of(block));
-    rows += block.shape(-2);
-    columns += block.shape(-1);
-  }
-  Array result = zeros(core::joined(stack_shape, {rows, columns}),
-                       available(blocks.front(), dtype.scalar_type()), blocks.front().queue());
-  rows = columns = 0;
-  for (const Array& given : blocks) {
-    const Array block = atleast_nd(given, 2);
-    result(ellipsis, slice(rows, rows + block.shape(-2)),
-           slice(columns, columns + block.shape(-1))) = block;
-    rows += block.shape(-2);
-    columns += block.shape(-1);
-  }
-  return result;
 }
 
 } // namespace claret::linalg

@@ -3,6 +3,7 @@
 #include "ops/ndimage/windows.hpp"
 
 #include <cmath>
+#include <functional>
 
 namespace claret::ndimage {
 
@@ -100,6 +101,20 @@ Array edges(const Array& a, Int axis, const Triple& smoothing, const FilterOptio
   return result;
 }
 
+/// The sum of some function of the derivatives of one order along each of the axes.
+template <class Term>
+Array sum_of_derivatives(const Array& a, Gaussian bell, std::int64_t order, const Axes& axes,
+                         const FilterOptions& options, const Term& term) {
+  std::optional<Array> total;
+  for (const std::int64_t axis : axes_of(a, axes)) {
+    bell.order = core::filled(rank_of(a), 0);
+    bell.order[axis] = order;
+    const Array own = term(gaussian_filter(a, bell, options));
+    total = total ? *total + own : own;
+  }
+  return total.value_or(term(a.astype(result_dtype(a, options))));
+}
+
 } // namespace
 
 Array correlate(const Array& a, const Array& weights, const FilterOptions& options) {
@@ -148,6 +163,19 @@ Array gaussian_filter(const Array& a, const Gaussian& bell, const FilterOptions&
         correlate1d(result, upload(weights, filtered_as(result, dtype), a.queue()), axis, options);
   }
   return result.astype(dtype);
+}
+
+Array gaussian_laplace(const Array& a, const Gaussian& bell, const Axes& axes,
+                       const FilterOptions& options) {
+  const Caller caller("gaussian_laplace");
+  return sum_of_derivatives(a, bell, 2, axes, options, std::identity());
+}
+
+Array gaussian_gradient_magnitude(const Array& a, const Gaussian& bell, const Axes& axes,
+                                  const FilterOptions& options) {
+  const Caller caller("gaussian_gradient_magnitude");
+  const Array squares = sum_of_derivatives(a, bell, 1, axes, options, square);
+  return truncated(length_from(squares, 2), squares.dtype());
 }
 
 Array uniform_filter(const Array& a, const Dims& size, const FilterOptions& options) {

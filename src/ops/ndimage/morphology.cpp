@@ -18,6 +18,12 @@ FilterOptions without_dtype(FilterOptions options) {
   return options;
 }
 
+/// a - b in the dtype that the options ask for. Bools give whether they differ.
+Array difference(const Array& a, const Array& b, const FilterOptions& options) {
+  const bool are_bools = a.dtype() == bool_ && b.dtype() == bool_;
+  return as(are_bools ? a ^ b : a - b, options.dtype.value_or(a.dtype()));
+}
+
 Array repeat_binary(const Array& a, const BinaryOptions& options, GreyFilter filter) {
   const Footprint structure = options.structure.value_or(generate_binary_structure(a.ndim()));
   const FilterOptions edges{{Mode::Constant}, options.border_value ? 1.0 : 0.0, options.origin};
@@ -64,6 +70,33 @@ Array grey_closing(const Array& a, const Footprint& footprint, const std::option
   const Caller caller("grey_closing");
   const Array dilated = grey_dilation(a, footprint, heights, without_dtype(options));
   return grey_erosion(dilated, footprint, heights, options);
+}
+
+Array white_tophat(const Array& a, const Footprint& footprint, const std::optional<Array>& heights,
+                   const FilterOptions& options) {
+  const Caller caller("white_tophat");
+  return difference(a, grey_opening(a, footprint, heights, options), options);
+}
+
+Array black_tophat(const Array& a, const Footprint& footprint, const std::optional<Array>& heights,
+                   const FilterOptions& options) {
+  const Caller caller("black_tophat");
+  return difference(grey_closing(a, footprint, heights, options), a, options);
+}
+
+Array morphological_gradient(const Array& a, const Footprint& footprint,
+                             const std::optional<Array>& heights, const FilterOptions& options) {
+  const Caller caller("morphological_gradient");
+  return difference(grey_dilation(a, footprint, heights, without_dtype(options)),
+                    grey_erosion(a, footprint, heights, options), options);
+}
+
+Array morphological_laplace(const Array& a, const Footprint& footprint,
+                            const std::optional<Array>& heights, const FilterOptions& options) {
+  const Caller caller("morphological_laplace");
+  const Array both = grey_dilation(a, footprint, heights, without_dtype(options)) +
+                     grey_erosion(a, footprint, heights, options);
+  return as(both - a - a, options.dtype.value_or(a.dtype()));
 }
 
 Footprint generate_binary_structure(Int rank, Int connectivity) {

@@ -1,8 +1,7 @@
-// Connected regions of an image, and sums over them.
+// Connected regions of an image.
 
 #include "ops/indexing/gather_scatter.hpp"
 #include "ops/ndimage/windows.hpp"
-#include "ops/statistics/counting.hpp"
 
 namespace claret::ndimage {
 
@@ -40,30 +39,6 @@ Array roots_of(const Array& items, const Array& distances) {
       primitives::find_roots(site_of(call), call.capture(items), call.capture(distances)));
 }
 
-/// Adds up weights by the wanted labels, which may be any integers in any order.
-class Sums {
-public:
-  Sums(const Array& labels, const Array& wanted) : wanted_(wanted) {
-    require_real(labels);
-    known_ = sort(wanted.reshape(wanted.size()));
-    if (wanted.size() == 0) return;
-    const Array place = minimum(searchsorted(known_, labels), known_.size() - 1);
-    bins_ = where(pick(known_, place) == labels, place, known_.size());
-  }
-
-  Array of(const Array& weights) const {
-    const DType dtype = promote_types(weights.dtype(), weights.queue().default_float());
-    if (wanted_.size() == 0) return zeros(wanted_.shape(), dtype, weights.queue());
-    const std::vector<Array> both = broadcast_arrays({bins_, as(weights, dtype)});
-    return pick(tally(both[0], known_.size(), both[1]), searchsorted(known_, wanted_));
-  }
-
-private:
-  Array wanted_;
-  Array known_;
-  Array bins_;
-};
-
 } // namespace
 
 Labels label(const Array& a, const std::optional<Footprint>& structure) {
@@ -89,26 +64,6 @@ Labels label(const Array& a, const std::optional<Footprint>& structure) {
   for (const std::int64_t extent : a.shape()) inside.emplace_back(slice(extent));
   const Array own = roots.index(inside);
   return {where(own < 0, 0, pick(numbers, maximum(own, 0))), numbers(-1).copy()};
-}
-
-Array sum_labels(const Array& a, const Array& labels, const Array& wanted) {
-  const Caller caller("sum_labels");
-  return Sums(labels, wanted).of(a);
-}
-
-Array mean(const Array& a, const Array& labels, const Array& wanted) {
-  const Caller caller("mean");
-  const Sums sums(labels, wanted);
-  return sums.of(a) / sums.of(ones_like(a));
-}
-
-Array center_of_mass(const Array& a, const Array& labels, const Array& wanted) {
-  const Caller caller("center_of_mass");
-  const Sums sums(labels, wanted);
-  std::vector<Array> moments;
-  for (const Array& coordinate : open_indices(a.shape(), a.queue().default_float(), a.queue()))
-    moments.push_back(sums.of(a * coordinate));
-  return stack(moments, -1) / expand_dims(sums.of(a), -1);
 }
 
 } // namespace claret::ndimage

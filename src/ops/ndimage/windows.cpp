@@ -228,13 +228,6 @@ Array truncated(const Array& values, DType dtype) {
                                                                : as(values, dtype);
 }
 
-Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue) {
-  return as(core::needs_doubles(dtype.scalar_type())
-                ? to_device(numbers, queue)
-                : to_device(std::vector<float>(numbers.begin(), numbers.end()), queue),
-            dtype);
-}
-
 DType filtered_as(const Array& a, DType result) {
   const DType wide = a.queue().default_float();
   const DType of_result = result.kind() < Kind::Real ? wide : computed_as(result);

@@ -85,9 +85,6 @@ Array weighted_sums(const Array& a, const Window& window, const Array& weights,
 /// A cast that truncates floats for bools too, as SciPy's filters do.
 Array truncated(const Array& values, DType dtype);
 
-/// Numbers from the host as an array of an inexact dtype.
-Array upload(const std::vector<double>& numbers, DType dtype, const Queue& queue);
-
 /// The float that a filter computes in, for an image and a result of these dtypes.
 DType filtered_as(const Array& a, DType result);
 

@@ -172,6 +172,11 @@ Array fftconvolve(const Array& a, const Array& b, Overlap mode, const Axes& axes
   return centred.of(full);
 }
 
+Array oaconvolve(const Array& a, const Array& b, Overlap mode, const Axes& axes) {
+  const Caller caller("oaconvolve");
+  return fftconvolve(a, b, mode, axes);
+}
+
 Array convolve(const Array& a, const Array& b, Overlap mode, Method method) {
   const Caller caller("convolve");
   require_one_rank(a, b);

@@ -41,6 +41,15 @@ DType filtered_dtype(const Array& x, std::initializer_list<std::optional<Array>>
                                    : available(x, computed_as(dtype).scalar_type());
 }
 
+void require_coefficients(const Array& b, const Array& a) {
+  for (const Array& coefficients : {b, a}) {
+    if (coefficients.ndim() > 1 || coefficients.size() == 0)
+      fail<ValueError>("lfilter: needs one axis of coefficients, not shape {}",
+                       coefficients.shape());
+  }
+  refuse_now(atleast_nd(a, 1)(0) == 0, Failure::ZeroDenominator);
+}
+
 void require_sections(const Array& sections) {
   if (sections.ndim() != 2 || sections.shape(0) == 0 || sections.shape(1) != 6)
     fail<ValueError>("sections: needs a row of 6 numbers for each section, not shape {}",
@@ -54,14 +63,36 @@ std::int64_t margin_for(const Array& sections) {
   return default_margin({is_nonzero.begin(), is_nonzero.end()});
 }
 
-/// The states in which a constant input of 1 leaves the sections, as rows.
+/// The state in which a constant input of 1 leaves a filter, with its coefficients along the last
+/// axis.
+Array steady_state(const Array& b, const Array& a) {
+  const std::int64_t length = std::max(a.shape(-1), b.shape(-1));
+  const Array gain = sum(b, -1, keepdims) / sum(a, -1, keepdims);
+  const Array excess =
+      (with_length(b, length) - gain * with_length(a, length)) / a(ellipsis, slice(1));
+  return flip(cumsum(excess(ellipsis, slice({}, 0, -1)), -1), -1).copy();
+}
+
+/// The same for sections in a row, each of which gets what the earlier ones make of the 1.
 Array steady_states(const Array& sections) {
-  const Array b = sections(slice(), slice(3)) / sections(slice(), slice(3, 4));
-  const Array a = sections(slice(), slice(3, 6)) / sections(slice(), slice(3, 4));
+  const Array b = sections(slice(), slice(3));
+  const Array a = sections(slice(), slice(3, 6));
   const Array gains = sum(b, 1, keepdims) / sum(a, 1, keepdims);
-  const Array excess = b - a * gains;
-  const Array inputs = cumulative_prod(gains, 0, {.include_initial = true})(slice(-1));
-  return inputs * stack({excess(slice(), 1) + excess(slice(), 2), excess(slice(), 2)}, 1);
+  return cumulative_prod(gains, 0, {.include_initial = true})(slice(-1)) * steady_state(b, a);
+}
+
+/// Extends both ends of a signal, and calls `filter` on the lines and then on their reverse.
+template <class Filter>
+Array there_and_back(const Array& x, std::int64_t margin, Int axis, const PadOptions& extension,
+                     const Filter& filter) {
+  const std::int64_t length = x.shape(axis);
+  if (margin < 0 || margin >= length)
+    fail<ValueError>(
+        "filtfilt: the padding of {} items must be from 0 up, and shorter than the signal's {}",
+        margin, length);
+  const Array lines = pad_along(moveaxis(x, axis.value, -1), -1, margin, margin, extension);
+  const Array y = flip(filter(flip(filter(lines), -1)), -1);
+  return moveaxis(y(ellipsis, slice(margin, margin + length)), -1, axis.value).copy();
 }
 
 Filtered filtered(const Array& b, const Array& a, const Array& x, const RecursionOptions& options) {
@@ -113,13 +144,32 @@ Filtered in_sections(const Array& sections, const Array& x, const RecursionOptio
 
 Filtered lfilter(const Array& b, const Array& a, const Array& x, const RecursionOptions& options) {
   const Caller caller("lfilter");
-  for (const Array& coefficients : {b, a}) {
-    if (coefficients.ndim() > 1 || coefficients.size() == 0)
-      fail<ValueError>("lfilter: needs one axis of coefficients, not shape {}",
-                       coefficients.shape());
-  }
-  refuse_now(atleast_nd(a, 1)(0) == 0, Failure::ZeroDenominator);
+  require_coefficients(b, a);
   return filtered(b, a, x, options);
+}
+
+Array lfilter_zi(const Array& b, const Array& a) {
+  const Caller caller("lfilter_zi");
+  require_coefficients(b, a);
+  const DType dtype = filtered_dtype(b, {a});
+  return steady_state(as(atleast_nd(b, 1), dtype), as(atleast_nd(a, 1), dtype));
+}
+
+Array filtfilt(const Array& b, const Array& a, const Array& x, OptionalInt margin, Int axis,
+               const PadOptions& extension) {
+  const Caller caller("filtfilt");
+  const Array steady = lfilter_zi(b, a);
+  return there_and_back(
+      as(x, filtered_dtype(x, {steady})), margin.value_or(3 * std::max(a.size(), b.size())), axis,
+      extension, [&](const Array& lines) {
+        return filtered(b, a, lines, {.state = steady * lines(ellipsis, slice(1))}).y;
+      });
+}
+
+Array sosfilt_zi(const Array& sections) {
+  const Caller caller("sosfilt_zi");
+  require_sections(sections);
+  return steady_states(as(sections, filtered_dtype(sections, {})));
 }
 
 Filtered sosfilt(const Array& sections, const Array& x, const RecursionOptions& options) {
@@ -143,20 +193,16 @@ Array sosfiltfilt(const Array& sections, const Array& x, OptionalInt margin, Int
                   const PadOptions& extension) {
   const Caller caller("sosfiltfilt");
   require_sections(sections);
-  const std::int64_t width = margin ? *margin : margin_for(sections);
-  if (width < 0 || width >= x.shape(axis))
-    fail<ValueError>(
-        "sosfiltfilt: the padding of {} items must be from 0 up, and shorter than the signal's {}",
-        width, x.shape(axis));
   const DType dtype = filtered_dtype(x, {sections});
-  Array y = pad_along(moveaxis(as(x, dtype), axis.value, -1), -1, width, width, extension);
   Shape shape = core::filled(rank_of(x) + 1, 1);
   shape[0] = sections.shape(0);
   shape.back() = 2;
   const Array steady = steady_states(as(sections, dtype)).reshape(shape);
-  for (int pass = 0; pass < 2; ++pass)
-    y = flip(in_sections(sections, y, {.state = steady * y(ellipsis, slice(1))}).y, -1);
-  return moveaxis(y(ellipsis, slice(width, width + x.shape(axis))), -1, axis.value).copy();
+  return there_and_back(
+      as(x, dtype), margin ? *margin : margin_for(sections), axis, extension,
+      [&](const Array& lines) {
+        return in_sections(sections, lines, {.state = steady * lines(ellipsis, slice(1))}).y;
+      });
 }
 
 } // namespace claret::signal

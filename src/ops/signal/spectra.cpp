@@ -1,12 +1,10 @@
-// Changing the rate of a signal, and its spectra.
+// The spectra of a signal, and of its segments.
 
-#include "ops/indexing/gather_scatter.hpp"
+#include "ops/linalg/stacks.hpp"
 #include "ops/manipulation/padding.hpp"
-#include "ops/ndimage/windows.hpp"
+#include "plan/tuning.hpp"
 
 #include <claret/signal.hpp>
-
-#include <numeric>
 
 namespace claret::signal {
 
@@ -14,95 +12,111 @@ using namespace ops;
 
 namespace {
 
-Array detrended(const Array& segments, Trend trend) {
-  if (trend == Trend::None) return segments;
-  Array centred = segments - mean(segments, -1, keepdims);
-  const std::int64_t length = segments.shape(-1);
-  if (trend == Trend::Constant || length == 1) return centred;
-  const Array times = arange(1 - length, length, 2, real(segments).dtype(), segments.queue());
-  return centred - times * (sum(centred * times, -1, keepdims) / sum(square(times)));
-}
-
-Array scaled_window(const Array& window, const StftOptions& options) {
-  switch (options.scaling) {
-    case Scaling::Spectrum: return window / sum(window);
-    case Scaling::Density: return window / sqrt(options.rate * sum(window * window));
-    default: return window;
+/// Cuts lines into windowed segments, and transforms those.
+class Segments {
+public:
+  Segments(const Array& window, const StftOptions& options)
+      : length(window.size()), hop(options.hop.value_or(length - length / 2)),
+        nfft(options.nfft.value_or(length)), trend_(options.detrend),
+        one_sided_(options.one_sided) {
+    require_rank(window, 1, "a window");
+    if (length == 0 || hop < 1 || nfft < length)
+      fail<ValueError>("stft: needs segments with items, a hop from 1 up and an nfft that holds a "
+                       "segment, not {}, {} and {}",
+                       length, hop, nfft);
+    taper_ = window;
+    if (options.scaling == Scaling::Spectrum) taper_ = window / sum(window);
+    if (options.scaling == Scaling::Density)
+      taper_ = window / sqrt(options.rate * sum(window * conjugated(window)));
   }
-}
 
-/// The constant that a signal goes on with, if its boundary is a statistic.
-std::optional<Array> level_of(const Array& x, Int axis, PadMode mode) {
-  switch (mode) {
-    case PadMode::Maximum: return max(x, axis.value, keepdims);
-    case PadMode::Minimum: return min(x, axis.value, keepdims);
-    case PadMode::Mean: return mean(x, axis.value, keepdims);
-    case PadMode::Median: return median(x, axis.value, keepdims);
-    default: return std::nullopt;
+  /// A view, with the segments and their items as the last two axes.
+  Array of(const Array& lines) const {
+    return sliding_window_view(lines, length, -1)(ellipsis, slice({}, {}, hop), slice());
   }
+
+  /// Whether the spectra of such items have only the frequencies from 0 up.
+  bool are_halved(const Array& items) const {
+    return one_sided_ && promote_types(items.dtype(), taper_.dtype()).kind() != Kind::Complex;
+  }
+
+  Array spectra(const Array& segments) const {
+    const bool is_complex = taper_.dtype().kind() == Kind::Complex;
+    const Array tapered =
+        detrend(segments, trend_) * as(taper_, is_complex ? taper_.dtype() : real_dtype(segments));
+    return are_halved(segments) ? fft::rfft(tapered, {nfft}) : fft::fft(tapered, {nfft});
+  }
+
+  std::int64_t length;
+  std::int64_t hop;
+  std::int64_t nfft;
+
+private:
+  Trend trend_;
+  bool one_sided_;
+  Array taper_;
+};
+
+Array as_lines(const Array& x, Int axis) {
+  return moveaxis(as(x, computed_as(inexact_dtype(x))), axis.value, -1);
 }
 
-/// `slower` is the larger of the factors by which the rate changes. The filter passes what both
-/// rates can hold, and spans ten of its own zeros on each side.
-Array resampling_filter(const Array& x, std::int64_t slower, const ResampleOptions& options) {
-  if (options.filter) return *options.filter;
-  const std::int64_t count = 20 * slower + 1;
-  const Array window =
-      options.window ? options.window(count, x.queue()) : kaiser(count, 5, x.queue());
-  return as(lowpass(window, 1 / static_cast<double>(slower)),
-            real(as(x, inexact_dtype(x))).dtype());
+/// The median over the segments, over what it would be for white noise whose mean is 1.
+Array unbiased_median(const Array& powers) {
+  if (powers.dtype().kind() == Kind::Complex)
+    return complex_of(unbiased_median(real(powers)), unbiased_median(imag(powers)));
+  double bias = 1;
+  for (std::int64_t k = 2; k < powers.shape(-2); k += 2)
+    bias -= 1 / (static_cast<double>(k) * static_cast<double>(k + 1));
+  return median(powers, -2) / bias;
+}
+
+/// Averages `powers(segments, lot)` over the segments of lines like these, where a lot is a slice
+/// of them. Overlapping segments have more items than the signal, so only one lot is stored at a
+/// time.
+template <class Powers>
+Array average_of(const Array& lines, const Array& window, const WelchOptions& options,
+                 const Powers& powers) {
+  const Segments segments(window, {.hop = options.hop,
+                                   .nfft = options.nfft,
+                                   .detrend = options.detrend,
+                                   .one_sided = options.one_sided,
+                                   .scaling = options.scaling,
+                                   .rate = options.rate});
+  const std::int64_t count = segments.of(lines).shape(-2);
+  const std::int64_t least =
+      plan::tuning::least_segment_lot * lines.shape(-1) / std::max<std::int64_t>(lines.size(), 1);
+  const std::int64_t lot = core::ceil_div(std::max(lines.shape(-1) / 2, least) + 1, segments.nfft);
+  const bool is_mean = options.average == Average::Mean;
+  std::vector<Array> parts;
+  for (std::int64_t first = 0; first < count; first += lot) {
+    Array part = powers(segments, slice(first, first + lot));
+    if (is_mean) part = sum(std::move(part), -2);
+    if (is_mean && !parts.empty()) part = std::exchange(parts, {})[0] + part;
+    if (count > lot) eval(part);
+    parts.push_back(part);
+  }
+  const Array average = is_mean ? parts[0] / count : unbiased_median(concatenate(parts, -2));
+  // Half a spectrum has the power of the negative frequencies too.
+  const Array k = positions(lines.queue(), average.shape(-1));
+  const Array power = segments.are_halved(lines)
+                          ? where(k == 0 || 2 * k == segments.nfft, average, 2 * average)
+                          : average;
+  return moveaxis(power, -1, options.axis.value).copy();
 }
 
 } // namespace
 
-Array lowpass(const Array& window, double cutoff) {
-  const Caller caller("lowpass");
-  require_rank(window, 1, "a window");
-  const Array times =
-      arange(1 - window.size(), window.size(), 2, inexact_dtype(window), window.queue()) / 2;
-  const Array taps = sinc(cutoff * times) * window;
-  return taps / sum(taps);
-}
-
-Array resample_poly(const Array& x, Int up, Int down, const ResampleOptions& options) {
-  const Caller caller("resample_poly");
-  if (std::min(up.value, down.value) < 1 || std::max(up.value, down.value) > INT32_MAX)
-    fail<ValueError>("resample_poly: up and down must be from 1 up and below 2^31, not {} and {}",
-                     up.value, down.value);
-  if (const std::optional<Array> level = level_of(x, options.axis, options.boundary.mode)) {
-    ResampleOptions about_zero = options;
-    about_zero.boundary = {};
-    return resample_poly(x - *level, up, down, about_zero) + *level;
+Array detrend(const Array& x, Trend trend, Int axis) {
+  const Caller caller("detrend");
+  Array lines = as_lines(x, axis);
+  const std::int64_t length = lines.shape(-1);
+  if (trend != Trend::None) lines = lines - mean(lines, -1, keepdims);
+  if (trend == Trend::Linear && length > 1) {
+    const Array times = arange(1 - length, length, 2, real_dtype(lines), x.queue());
+    lines = lines - times * (sum(lines * times, -1, keepdims) / sum(square(times)));
   }
-  const std::int64_t raised = up.value / std::gcd(up.value, down.value);
-  const std::int64_t lowered = down.value / std::gcd(up.value, down.value);
-  const std::int64_t slower = std::max(raised, lowered);
-  const std::size_t axis = axis_of(x, options.axis);
-  if (slower == 1) return x.copy();
-  const Queue queue = x.queue();
-  const Array filter = resampling_filter(x, slower, options);
-  require_rank(filter, 1, "a filter");
-  const DType dtype = computed_as(promote_types(inexact_dtype(x), filter.dtype()));
-  const std::int64_t length = x.shape(axis);
-  if (length == 0) return x.astype(dtype);
-
-  if (length > INT64_MAX / 2 / raised)
-    fail<ValueError>("resample_poly: {} items are too many to raise {} times", length, raised);
-
-  // Only one in `raised` of the filter's taps meets an item, and those make one phase of it.
-  const std::int64_t taps = core::ceil_div(filter.size(), raised);
-  const Array phases = pad(as(filter, dtype) * raised, 0, taps * raised - filter.size());
-  const Array times =
-      arange(core::ceil_div(length * raised, lowered), queue) * lowered + (filter.size() - 1) / 2;
-  const Array k = arange(taps, queue).reshape(taps, 1);
-  const Array i = floor_divide(times, raised) - k;
-  const Mode mode = mode_of(options.boundary);
-  Array items = as(pick(moveaxis(x, axis, -1), folded(i, length, mode), rank_of(x) - 1), dtype);
-  if (is_constant(mode)) items = where(i < 0 || i >= length, options.boundary.value, items);
-  const Array tap = times % raised + k * raised;
-  // The zeros that fill the last phases are no part of the filter, and must not meet a NaN.
-  return moveaxis(sum(where(tap < filter.size(), items * pick(phases, tap), 0), -2), -1, axis)
-      .copy();
+  return moveaxis(lines, -1, axis.value).copy();
 }
 
 Array hilbert(const Array& x, OptionalInt count, Int axis) {
@@ -117,27 +131,40 @@ Array hilbert(const Array& x, OptionalInt count, Int axis) {
 
 Array stft(const Array& x, const Array& window, const StftOptions& options) {
   const Caller caller("stft");
-  require_rank(window, 1, "a window");
-  const std::int64_t length = window.size();
-  const std::int64_t hop = options.hop.value_or(length - length / 2);
-  const std::int64_t nfft = options.nfft.value_or(length);
-  if (length == 0 || hop < 1 || nfft < length)
-    fail<ValueError>("stft: needs segments with items, a hop from 1 up and an nfft that holds a "
-                     "segment, not {}, {} and {}",
-                     length, hop, nfft);
-  Array lines = moveaxis(as(x, computed_as(inexact_dtype(x))), options.axis.value, -1);
+  const Segments segments(window, options);
+  const std::int64_t length = segments.length;
+  const std::int64_t hop = segments.hop;
+  Array lines = as_lines(x, options.axis);
   if (options.boundary) lines = pad_along(lines, -1, length / 2, length / 2, *options.boundary);
   if (options.padded)
     lines = pad_along(lines, -1, 0, (hop - (lines.shape(-1) - length) % hop) % hop % length);
-  const Array segments =
-      sliding_window_view(lines, length, -1)(ellipsis, slice({}, {}, hop), slice());
-  const Array taper = scaled_window(window, options);
-  const Array tapered =
-      detrended(segments, options.detrend) *
-      as(taper, taper.dtype().kind() == Kind::Complex ? taper.dtype() : real(lines).dtype());
-  const bool is_real = options.one_sided && tapered.dtype().kind() == Kind::Real;
-  const Array spectra = is_real ? fft::rfft(tapered, {nfft}) : fft::fft(tapered, {nfft});
-  return moveaxis(spectra, -1, axis_of(x, options.axis)).copy();
+  return moveaxis(segments.spectra(segments.of(lines)), -1, axis_of(x, options.axis)).copy();
+}
+
+Array welch(const Array& x, const Array& window, const WelchOptions& options) {
+  const Caller caller("welch");
+  const Array lines = as_lines(x, options.axis);
+  return average_of(lines, window, options, [&](const Segments& segments, const Slice& lot) {
+    const Array spectra = segments.spectra(segments.of(lines)(ellipsis, lot, slice()));
+    return square(real(spectra)) + square(imag(spectra));
+  });
+}
+
+Array csd(const Array& x, const Array& y, const Array& window, const WelchOptions& options) {
+  const Caller caller("csd");
+  const DType dtype = promote_types(inexact_dtype(x), inexact_dtype(y));
+  const std::int64_t length = std::max(x.shape(options.axis), y.shape(options.axis));
+  const auto lengthened = [&](const Array& own) {
+    return pad_along(as_lines(as(own, dtype), options.axis), -1, 0,
+                     length - own.shape(options.axis));
+  };
+  const Array first = lengthened(x);
+  const Array second = lengthened(y);
+  const Array like = broadcast_arrays({first, second})[0];
+  return average_of(like, window, options, [&](const Segments& segments, const Slice& lot) {
+    return conj(segments.spectra(segments.of(first)(ellipsis, lot, slice()))) *
+           segments.spectra(segments.of(second)(ellipsis, lot, slice()));
+  });
 }
 
 } // namespace claret::signal

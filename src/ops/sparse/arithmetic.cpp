@@ -81,6 +81,18 @@ Matrix matmul(const Matrix& a, const Matrix& b) {
       .eliminate_zeros();
 }
 
+Matrix matrix_power(const Matrix& a, Int exponent) {
+  const Caller caller("matrix_power");
+  if (a.shape()[0] != a.shape()[1] || exponent.value < 0)
+    fail<ValueError>(
+        "matrix_power: needs a square matrix and a power from 0 up, not shape {} and {}", a.shape(),
+        exponent.value);
+  if (exponent.value == 0) return eye(a.shape(), 0, a.data().dtype(), a.data().queue());
+  if (exponent.value == 1) return a.with_data(a.data().copy());
+  const Matrix root = matrix_power(a, exponent.value / 2);
+  return exponent.value % 2 == 0 ? matmul(root, root) : matmul(a, matmul(root, root));
+}
+
 Array matmul(const Matrix& a, const Array& b) {
   const Caller caller("matmul");
   require_scalars(b);

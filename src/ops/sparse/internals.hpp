@@ -12,6 +12,9 @@ struct Internals {
   static Matrix make(const Shape& shape, Format format, const Array& data, const Array& rows,
                      const Array& columns);
 
+  /// The entries at these positions, which must be in the order that the format says.
+  static Matrix some(const Matrix& a, const Array& positions);
+
   /// The entries in the order of their rows.
   struct Entries {
     Array rows;
@@ -20,6 +23,8 @@ struct Internals {
   };
   static Entries by_row(const Matrix& a);
 };
+
+void check_matrix_shape(const Shape& shape);
 
 /// The entries of some rows, one row after another.
 struct Listed {

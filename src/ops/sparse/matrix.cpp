@@ -8,12 +8,6 @@ using namespace ops;
 
 namespace {
 
-void check_matrix_shape(const Shape& shape) {
-  if (shape.size() != 2 || std::min(shape[0], shape[1]) < 0 ||
-      std::max(shape[0], shape[1]) == INT64_MAX)
-    fail<ValueError>("sparse: needs a shape of two extents from 0 up, not {}", shape);
-}
-
 void check_values(const Array& values) {
   require_rank(values, 1, "values");
   require_scalars(values);
@@ -38,7 +32,27 @@ Array read_only(const Array& a) {
   return broadcast_to(a, a.shape());
 }
 
+/// Whether each entry but the first comes after the one before it, or with `ties` in the same
+/// place.
+bool is_in_order(const Matrix& a, bool ties) {
+  if (a.format() == Format::Csc) return is_in_order(a.transpose(), ties);
+  if (a.data().size() < 2) return true;
+  const Array down = diff(a.rows());
+  return all(down > 0 || (down == 0 && diff(a.columns()) >= (ties ? 0 : 1))).item<bool>();
+}
+
 } // namespace
+
+void check_matrix_shape(const Shape& shape) {
+  if (shape.size() != 2 || std::min(shape[0], shape[1]) < 0 ||
+      std::max(shape[0], shape[1]) == INT64_MAX)
+    fail<ValueError>("sparse: needs a shape of two extents from 0 up, not {}", shape);
+}
+
+Matrix Internals::some(const Matrix& a, const Array& positions) {
+  return make(a.shape_, a.format_, pick(a.data_, positions), pick(a.rows_, positions),
+              pick(a.columns_, positions));
+}
 
 Matrix Internals::make(const Shape& shape, Format format, const Array& data, const Array& rows,
                        const Array& columns) {
@@ -134,9 +148,22 @@ Matrix Matrix::sum_duplicates() const {
 
 Matrix Matrix::eliminate_zeros() const {
   const Caller caller("eliminate_zeros");
-  const Array kept = true_positions(may_have_derivative(data_) ? ones_like(data_) : data_);
-  return Internals::make(shape_, format_, pick(data_, kept), pick(rows_, kept),
-                         pick(columns_, kept));
+  return Internals::some(*this,
+                         true_positions(may_have_derivative(data_) ? ones_like(data_) : data_));
+}
+
+Matrix Matrix::sorted_indices() const {
+  const Caller caller("sorted_indices");
+  if (format_ == Format::Csc) return transpose().sorted_indices().transpose();
+  return Internals::some(*this, lexsort({columns_, rows_}));
+}
+
+bool Matrix::has_sorted_indices() const {
+  return is_in_order(*this, true);
+}
+
+bool Matrix::has_canonical_format() const {
+  return is_in_order(*this, false);
 }
 
 Array Matrix::to_dense() const {

@@ -122,7 +122,7 @@ private:
   bool goes_in_turn(Type type, const plan::Traits& traits) const {
     const Type part = core::real_part(type);
     const bool rounds =
-        core::is_inexact(part) && part != Type::Float64 && own_.combine != core::Op::second;
+        core::is_inexact(part) && part != Type::Float64 && core::counts_repeats(own_.combine);
     return !traits.gpu_schedule && !rounds && !own_.any_order;
   }
 

@@ -14,6 +14,7 @@ namespace {
 
 using core::Op;
 using ops::weigh;
+using std::numbers::inv_sqrtpi;
 using std::numbers::ln10;
 using std::numbers::ln2;
 using std::numbers::pi;
@@ -35,15 +36,17 @@ Array trigamma(const Array& argument) {
   return where(is_reflected, square(pi / sinpi(argument)) - total, total);
 }
 
-/// The derivative of i0, by its power series or its asymptotic one.
-Array bessel_i1(const Array& x) {
-  const Array size = abs(x);
-  Array near = ones_like(x);
-  for (int k = 36; k > 0; --k) near = 1 + near * square(x) * (0.25 / (k * (k + 1)));
+/// The derivative of j1 or i1, from its value and that of its twin of order 0. Near 0 their
+/// quotient loses its own derivatives, and the series 1/2 + curvature * x * x takes over.
+Array first_order_slope(const Array& x, const Array& zeroth, const Array& first, double curvature) {
+  return where(abs(x) < 1e-4, 0.5 + curvature * square(x), zeroth - first / x);
+}
+
+/// For a large x the two terms of the derivative cancel, and its asymptotic series is used.
+Array erfcx_slope(const Array& x, const Array& y) {
   Array far = ones_like(x);
-  for (int k = 20; k > 0; --k) far = 1 + far / size * (((2 * k - 1) * (2 * k - 1) - 4) / (8.0 * k));
-  const Array root = exp(size / 2);
-  return where(size < 20, near * x / 2, sign(x) * root * (far / sqrt(2 * pi * size) * root));
+  for (int k = 14; k > 0; --k) far = 1 - far * (k + 0.5) / square(x);
+  return where(x > 8, -inv_sqrtpi * far / square(x), 2 * (x * y - inv_sqrtpi));
 }
 
 class Slope {
@@ -82,6 +85,10 @@ public:
       case Op::copysign: return is_first_ ? times(copysign(1, at(1)) * sign(at(0))) : Array();
       case Op::jn:
       case Op::yn: return is_first_ ? Array() : times(by_bessel_argument());
+      case Op::gammainc:
+      case Op::betainc: return times(density());
+      case Op::gammaincc:
+      case Op::betaincc: return times(-density());
       default: return times(point_.operands.size() == 1 ? of_one(at(0)) : of_two());
     }
   }
@@ -151,6 +158,22 @@ private:
     return (bessel(at(0) - 1, at(1)) - bessel(at(0) + 1, at(1))) / 2;
   }
 
+  /// That of the gamma or the beta distribution. Its logarithm is a difference of large terms, so
+  /// it is computed in the widest float.
+  Array density() const {
+    const std::size_t last = point_.operands.size() - 1;
+    if (own_ != last)
+      core::fail<TypeError>("{}: has a derivative only by x; pass its parameters through "
+                            "stop_gradient",
+                            core::info(point_.op).name);
+    const auto wide = [&](std::size_t k) { return ops::as(at(k), g_.queue().default_float()); };
+    const Array a = wide(0);
+    const Array x = wide(last);
+    const Array rest =
+        last == 1 ? -x - lgamma(a) : weigh(wide(1) - 1, log1p(-x)) - special::betaln(a, wide(1));
+    return ops::as(exp(weigh(a - 1, log(x)) + rest), point_.dtype);
+  }
+
   Array of_two() const {
     const Array own = at(own_);
     switch (point_.op) {
@@ -202,14 +225,24 @@ private:
       case Op::atanh: return 1 / ((1 - a) * (1 + a));
       case Op::sinpi: return pi * cospi(a);
       case Op::cospi: return -pi * sinpi(a);
-      case Op::erf: return 2 * std::numbers::inv_sqrtpi * exp(-square(a));
-      case Op::erfc: return -2 * std::numbers::inv_sqrtpi * exp(-square(a));
-      case Op::erfinv: return 0.5 / std::numbers::inv_sqrtpi * exp(square(y_));
-      case Op::erfcinv: return -0.5 / std::numbers::inv_sqrtpi * exp(square(y_));
+      case Op::erf: return 2 * inv_sqrtpi * exp(-square(a));
+      case Op::erfc: return -2 * inv_sqrtpi * exp(-square(a));
+      case Op::erfinv: return 0.5 / inv_sqrtpi * exp(square(y_));
+      case Op::erfcinv: return -0.5 / inv_sqrtpi * exp(square(y_));
       case Op::gamma: return y_ * special::digamma(a);
       case Op::lgamma: return special::digamma(a);
       case Op::digamma: return trigamma(a);
-      case Op::i0: return bessel_i1(a);
+      case Op::erfcx: return erfcx_slope(a, y_);
+      case Op::j0: return -special::j1(a);
+      case Op::j1: return first_order_slope(a, special::j0(a), y_, -3.0 / 16);
+      case Op::y0: return -special::y1(a);
+      case Op::y1: return special::y0(a) - y_ / a;
+      case Op::i0: return special::i1(a);
+      case Op::i1: return first_order_slope(a, i0(a), y_, 3.0 / 16);
+      case Op::i0e: return special::i1e(a) - sign(a) * y_;
+      case Op::i1e: return where(a == 0, 0.5, special::i0e(a) - y_ * (1 / a + sign(a)));
+      case Op::k0e: return y_ - special::k1e(a);
+      case Op::k1e: return y_ * (1 - 1 / a) - special::k0e(a);
       default: refuse();
     }
   }
@@ -236,11 +269,12 @@ Rule needs_of(Op op) {
     return {.needs = Needs::None, .needs_results = false};
   if (op == Op::where) return {.needs = Needs::First, .needs_results = false};
   if (op == Op::multiply) return {.needs = Needs::Others, .needs_results = false};
-  return {.needs_results =
-              is_one_of(op, {Op::maximum, Op::minimum, Op::fmax,   Op::fmin,    Op::sign,
-                             Op::divide,  Op::fmod,    Op::pow,    Op::hypot,   Op::reciprocal,
-                             Op::sqrt,    Op::cbrt,    Op::exp,    Op::exp2,    Op::exp10,
-                             Op::tan,     Op::tanh,    Op::erfinv, Op::erfcinv, Op::gamma})};
+  return {.needs_results = is_one_of(
+              op, {Op::maximum, Op::minimum, Op::fmax,  Op::fmin,       Op::sign, Op::divide,
+                   Op::fmod,    Op::pow,     Op::hypot, Op::reciprocal, Op::sqrt, Op::cbrt,
+                   Op::exp,     Op::exp2,    Op::exp10, Op::tan,        Op::tanh, Op::erfinv,
+                   Op::erfcinv, Op::gamma,   Op::erfcx, Op::j1,         Op::y1,   Op::i1,
+                   Op::i0e,     Op::i1e,     Op::k0e,   Op::k1e})};
 }
 
 Array times_slope(const Array& change, const Point& point, std::size_t operand) {

@@ -7,6 +7,7 @@
 #include <claret/opencl.hpp>
 #include <claret/signal.hpp>
 #include <claret/sparse.hpp>
+#include <claret/special.hpp>
 
 namespace {
 
@@ -162,6 +163,15 @@ const Scenario scenarios[] = {
      },
      true},
     {"Regions", [](Stage& s) { s.result = evaluated(cr::ndimage::label(s.waiting > 3).labels); },
+     true},
+    {"Distances",
+     [](Stage& s) {
+       const Array image = cr::broadcast_to(s.waiting, {3, s.waiting.size()}) > 3;
+       s.result = evaluated(cr::ndimage::distance_transform_edt(image).distances);
+     },
+     true},
+    {"Special",
+     [](Stage& s) { s.result = evaluated(cr::special::gammainc(2, cr::special::i1(s.waiting))); },
      true},
     {"Recurrence",
      [](Stage& s) {

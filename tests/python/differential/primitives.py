@@ -95,7 +95,7 @@ def decomposition(p):
 
 @kind(1)
 def scientific(p):
-    """A filter, a labelling, a recurrence or a sparse product of any view. Each result is exact."""
+    """One of SciPy's functions with kernels of its own, of any view. Each result is exact."""
     a = p.operand()
     x = p.peek(a)
     if not 1 <= x.ndim <= 3 or x.size == 0 or x.dtype.kind == "c":
@@ -106,10 +106,30 @@ def scientific(p):
         f"ndimage.correlate1d({signs}.astype('float32'), np.arange({p.pick([8, 21])}, dtype='f4'),"
         f" {p.integer(0, x.ndim - 1)}, mode='{p.pick(['reflect', 'constant'])}')",
         f"ndimage.label({signs})[0]",
+        f"ndimage.distance_transform_edt({signs}).astype('float32')",
+        f"ndimage.maximum({signs}.cumsum(-1), {signs}, [1, 0])",
         f"signal.lfilter(np.float32([1, 2]), np.float32([1, -1]), {signs}.astype('float32'))",
         f"sparse.eye_array({x.size}, k=-1, dtype='int32', **placed) @ {signs}.ravel()",
     ]
     p.compute(f"xp.asarray(sp.{p.pick(calls)})")
+
+
+@kind(1)
+def special_function(p):
+    """On these arguments, none is far above 1 or magnifies their rounding much."""
+    a = p.operand()
+    x = p.peek(a)
+    if x.dtype not in (np.float32, np.float64) or not accuracy.is_moderate(x, limit=20):
+        raise Unspecified
+    call = p.pick(
+        [
+            *(f"{name}({a})" for name in ("j0", "j1", "i0e", "i1e")),
+            *(f"{name}(abs({a}) + 1)" for name in ("y0", "y1", "k0e", "k1e", "erfcx")),
+            f"{p.pick(['gammainc', 'gammaincc'])}(2.5, abs({a}))",
+            f"betainc(2, abs({a}) + 1, 0.25)",
+        ]
+    )
+    p.compute(f"xp.asarray(sp.special.{call})", lambda r: 32 * float(np.finfo(r.dtype).eps))
 
 
 @kind(1)

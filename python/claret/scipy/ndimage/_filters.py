@@ -71,6 +71,17 @@ def convolve1d(
     return deliver(native.convolve1d(image.array, weights, axis, options), output)
 
 
+def _bell(
+    image: Image, sigma: Floats, order: Ints, truncate: float, radius: Ints | None
+) -> native.Gaussian:
+    sigmas = [float(deviation) for deviation in image.spread("sigma", sigma, 0)]
+    radii = image.spread("radius", radius, None)
+    if any(own is not None and own < 0 for own in radii):
+        raise ValueError(f"gaussian_filter: the radius must be from 0 up, not {radius}")
+    radii = [-1 if own is None else own for own in radii]
+    return native.gaussian(sigmas, image.spread("order", order, 0), truncate, radii)
+
+
 def gaussian_filter(
     input: ArrayLike,
     sigma: Floats,
@@ -85,15 +96,46 @@ def gaussian_filter(
 ) -> Array:
     """Smooths with a Gaussian bell, or with its derivative of some order along each axis."""
     image = Image(input, axes)
-    sigmas = [float(deviation) for deviation in image.spread("sigma", sigma, 0)]
-    radii = image.spread("radius", radius, None)
-    if any(own is not None and own < 0 for own in radii):
-        raise ValueError(f"gaussian_filter: the radius must be from 0 up, not {radius}")
-    radii = [-1 if own is None else own for own in radii]
-    orders = image.spread("order", order, 0)
+    bell = _bell(image, sigma, order, truncate, radius)
+    options = image.options(output, mode, cval)
+    return deliver(native.gaussian_filter(image.array, bell, options), output)
+
+
+def gaussian_laplace(
+    input: ArrayLike,
+    sigma: Floats,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    *,
+    truncate: float = 4.0,
+    radius: Ints | None = None,
+    axes: Ints | None = None,
+) -> Array:
+    """Returns the sum of the second derivatives, by those of a Gaussian bell."""
+    image = Image(input, axes)
+    bell = _bell(image, sigma, 0, truncate, radius)
+    options = image.options(output, mode, cval)
+    return deliver(native.gaussian_laplace(image.array, bell, image.axes, options), output)
+
+
+def gaussian_gradient_magnitude(
+    input: ArrayLike,
+    sigma: Floats,
+    output: Output = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    *,
+    truncate: float = 4.0,
+    radius: Ints | None = None,
+    axes: Ints | None = None,
+) -> Array:
+    """Returns the length of the gradient, by the derivatives of a Gaussian bell."""
+    image = Image(input, axes)
+    bell = _bell(image, sigma, 0, truncate, radius)
     options = image.options(output, mode, cval)
     return deliver(
-        native.gaussian_filter(image.array, sigmas, orders, truncate, radii, options), output
+        native.gaussian_gradient_magnitude(image.array, bell, image.axes, options), output
     )
 
 

@@ -1,13 +1,15 @@
-"""Erosion, dilation and what is made of them."""
+"""Erosion, dilation and what is made of them, and distances."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ... import _core
 from ..._core import Array
 from ..._core import ndimage as native
-from ._arguments import Image, Ints, Modes, Output, deliver
+from ._arguments import Floats, Image, Ints, Modes, Output, deliver
 
 
 def generate_binary_structure(rank: int, connectivity: int) -> NDArray[np.bool_]:
@@ -40,24 +42,6 @@ def _binary(
         bool(border_value),
         image.spread("origin", origin, 0),
     )
-    return result
-
-
-def _grey(
-    operation: Any,
-    image: Image,
-    size: Ints | None,
-    footprint: ArrayLike | None,
-    structure: ArrayLike | None,
-    options: native.FilterOptions,
-) -> Array:
-    heights = None if structure is None else image.weights("the structure", structure)
-    window = (
-        native.footprint(heights.shape, [])
-        if heights is not None and footprint is None
-        else image.footprint(size, footprint)
-    )
-    result: Array = operation(image.array, window, heights, options)
     return result
 
 
@@ -157,73 +141,77 @@ def binary_fill_holes(
     return deliver(filled, output)
 
 
-def grey_erosion(
+def distance_transform_edt(
     input: ArrayLike,
-    size: Ints | None = None,
-    footprint: ArrayLike | None = None,
-    structure: ArrayLike | None = None,
-    output: Output = None,
-    mode: Modes = "reflect",
-    cval: float = 0.0,
-    origin: Ints = 0,
-    *,
-    axes: Ints | None = None,
-) -> Array:
-    """Returns the least neighbour, after the heights of the structure are subtracted."""
-    image = Image(input, axes)
-    options = image.options(output, mode, cval, origin)
-    return deliver(_grey(native.grey_erosion, image, size, footprint, structure, options), output)
+    sampling: Floats | None = None,
+    return_distances: bool = True,
+    return_indices: bool = False,
+    distances: Output = None,
+    indices: Output = None,
+) -> Any:
+    """Returns the distance from each item to the nearest zero, that zero's coordinates, or both.
+
+    One that is given an array to fill is not returned.
+    """
+    if not (return_distances or return_indices):
+        raise ValueError("distance_transform_edt: neither distances nor indices are asked for")
+    image = Image(_core.atleast_1d(input))
+    spacings = image.listed("sampling", 1 if sampling is None else sampling)
+    found = native.distance_transform_edt(image.array, list(map(float, spacings)))
+    results = []
+    for part, is_wanted, output in zip(
+        found, (return_distances, return_indices), (distances, indices), strict=True
+    ):
+        if output is not None and not is_wanted:
+            raise ValueError("distance_transform_edt: an array is given for what is not asked for")
+        if output is not None:
+            deliver(part, output)
+        elif is_wanted:
+            results.append(part)
+    return tuple(results) if len(results) == 2 else next(iter(results), None)
 
 
-def grey_dilation(
-    input: ArrayLike,
-    size: Ints | None = None,
-    footprint: ArrayLike | None = None,
-    structure: ArrayLike | None = None,
-    output: Output = None,
-    mode: Modes = "reflect",
-    cval: float = 0.0,
-    origin: Ints = 0,
-    *,
-    axes: Ints | None = None,
-) -> Array:
-    """Returns the greatest neighbour, with the footprint reversed and the heights added."""
-    image = Image(input, axes)
-    options = image.options(output, mode, cval, origin)
-    return deliver(_grey(native.grey_dilation, image, size, footprint, structure, options), output)
+def _grey(name: str, doc: str) -> Callable[..., Array]:
+    def function(
+        input: ArrayLike,
+        size: Ints | None = None,
+        footprint: ArrayLike | None = None,
+        structure: ArrayLike | None = None,
+        output: Output = None,
+        mode: Modes = "reflect",
+        cval: float = 0.0,
+        origin: Ints = 0,
+        *,
+        axes: Ints | None = None,
+    ) -> Array:
+        image = Image(input, axes)
+        heights = None if structure is None else image.weights("the structure", structure)
+        window = (
+            native.footprint(heights.shape, [])
+            if heights is not None and footprint is None
+            else image.footprint(size, footprint)
+        )
+        options = image.options(output, mode, cval, origin)
+        return deliver(getattr(native, name)(image.array, window, heights, options), output)
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = doc
+    return function
 
 
-def grey_opening(
-    input: ArrayLike,
-    size: Ints | None = None,
-    footprint: ArrayLike | None = None,
-    structure: ArrayLike | None = None,
-    output: Output = None,
-    mode: Modes = "reflect",
-    cval: float = 0.0,
-    origin: Ints = 0,
-    *,
-    axes: Ints | None = None,
-) -> Array:
-    """Applies an erosion, and then a dilation."""
-    image = Image(input, axes)
-    options = image.options(output, mode, cval, origin)
-    return deliver(_grey(native.grey_opening, image, size, footprint, structure, options), output)
-
-
-def grey_closing(
-    input: ArrayLike,
-    size: Ints | None = None,
-    footprint: ArrayLike | None = None,
-    structure: ArrayLike | None = None,
-    output: Output = None,
-    mode: Modes = "reflect",
-    cval: float = 0.0,
-    origin: Ints = 0,
-    *,
-    axes: Ints | None = None,
-) -> Array:
-    """Applies a dilation, and then an erosion."""
-    image = Image(input, axes)
-    options = image.options(output, mode, cval, origin)
-    return deliver(_grey(native.grey_closing, image, size, footprint, structure, options), output)
+grey_erosion = _grey(
+    "grey_erosion",
+    "Returns the least neighbour, after the heights of the structure are subtracted.",
+)
+grey_dilation = _grey(
+    "grey_dilation",
+    "Returns the greatest neighbour, with the footprint reversed and the heights added.",
+)
+grey_opening = _grey("grey_opening", "Applies an erosion, and then a dilation.")
+grey_closing = _grey("grey_closing", "Applies a dilation, and then an erosion.")
+white_tophat = _grey("white_tophat", "Returns the image less its opening.")
+black_tophat = _grey("black_tophat", "Returns the closing less the image.")
+morphological_gradient = _grey("morphological_gradient", "Returns the dilation less the erosion.")
+morphological_laplace = _grey(
+    "morphological_laplace", "Returns the dilation plus the erosion, less twice the image."
+)

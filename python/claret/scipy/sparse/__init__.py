@@ -1,7 +1,27 @@
 """The CSR, CSC and COO arrays and matrices of scipy.sparse, on the device."""
 
+from ... import _missing
 from . import linalg
-from ._construction import diags, diags_array, eye, eye_array, identity, kron, kronsum
+from ._construction import (
+    block_array,
+    block_diag,
+    bmat,
+    diags,
+    diags_array,
+    eye,
+    eye_array,
+    hstack,
+    identity,
+    kron,
+    kronsum,
+    rand,
+    random,
+    random_array,
+    tril,
+    triu,
+    vstack,
+)
+from ._files import load_npz, save_npz
 from ._matrices import (
     coo_array,
     coo_matrix,
@@ -11,11 +31,17 @@ from ._matrices import (
     csr_matrix,
     issparse,
     isspmatrix,
+    isspmatrix_coo,
+    isspmatrix_csc,
+    isspmatrix_csr,
     sparray,
     spmatrix,
 )
 
 __all__ = [
+    "block_array",
+    "block_diag",
+    "bmat",
     "coo_array",
     "coo_matrix",
     "csc_array",
@@ -26,12 +52,26 @@ __all__ = [
     "diags_array",
     "eye",
     "eye_array",
+    "hstack",
     "identity",
     "issparse",
     "isspmatrix",
+    "isspmatrix_coo",
+    "isspmatrix_csc",
+    "isspmatrix_csr",
     "kron",
     "kronsum",
     "linalg",
+    "load_npz",
+    "rand",
+    "random",
+    "random_array",
+    "save_npz",
     "sparray",
     "spmatrix",
+    "tril",
+    "triu",
+    "vstack",
 ]
+
+_missing.explain(globals(), "scipy.sparse")

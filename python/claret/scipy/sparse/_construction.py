@@ -1,12 +1,13 @@
-"""Sparse matrices from diagonals and from other matrices. By default they are CSR."""
+"""Sparse matrices from diagonals, from random numbers and from other matrices."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ... import _core
+from ... import random as _random
 from ..._core import sparse as native
 from ._matrices import Sparse, coo_array, sparray, wrap
 
@@ -100,12 +101,13 @@ def identity(
     return eye(n, dtype=dtype, format=format, device=device)
 
 
-def _combined(combine: Callable[..., native.Matrix], a: Any, b: Any, format: str | None) -> Any:
-    """Calls it with both as sparse matrices, on the queue of one that is so already."""
-    queue = next((x.data.device for x in (a, b) if isinstance(x, Sparse)), None)
-    first, second = (x if isinstance(x, Sparse) else coo_array(x, device=queue) for x in (a, b))
-    is_array = isinstance(a, sparray) or isinstance(b, sparray)
-    return wrap(combine(first._matrix, second._matrix), format or "csr", not is_array)
+def _joined(join: Callable[..., native.Matrix], parts: Sequence[Any], format: str | None) -> Any:
+    """Calls it with the parts as sparse matrices, on the queue of one that is on a device."""
+    held = (x.data if isinstance(x, Sparse) else x for x in parts)
+    queue = next((x.device for x in held if isinstance(x, _core.Array)), None)
+    own = [x if x is None or isinstance(x, Sparse) else coo_array(x, device=queue) for x in parts]
+    matrix = join(*(None if x is None else x._matrix for x in own))
+    return wrap(matrix, format or "csr", not any(isinstance(x, sparray) for x in parts))
 
 
 def kron(A: Any, B: Any, format: str | None = None) -> Any:
@@ -113,9 +115,129 @@ def kron(A: Any, B: Any, format: str | None = None) -> Any:
 
     It is a sparse array if either operand is one, and else a matrix.
     """
-    return _combined(native.kron, A, B, format)
+    return _joined(native.kron, (A, B), format)
 
 
 def kronsum(A: Any, B: Any, format: str | None = None) -> Any:
     """Returns kron(I, A) + kron(B, I), of square matrices."""
-    return _combined(native.kronsum, A, B, format)
+    return _joined(native.kronsum, (A, B), format)
+
+
+def _typed(matrix: Sparse, dtype: DTypeLike | None) -> Any:
+    return matrix if dtype is None else matrix.astype(dtype, copy=False)
+
+
+def bmat(
+    blocks: Sequence[Sequence[Any]], format: str | None = None, dtype: DTypeLike | None = None
+) -> Any:
+    """Joins rows of blocks, of which one that is None is zeros. By default the result is COO."""
+
+    def join(*parts: native.Matrix | None) -> native.Matrix:
+        rest = iter(parts)
+        return native.bmat([[next(rest) for _ in row] for row in blocks])
+
+    return _typed(_joined(join, [x for row in blocks for x in row], format or "coo"), dtype)
+
+
+def block_array(
+    blocks: Sequence[Sequence[Any]], *, format: str | None = None, dtype: DTypeLike | None = None
+) -> Any:
+    """Joins rows of blocks as bmat does, into a sparse array."""
+    joined = bmat(blocks, format, dtype)
+    return wrap(joined._matrix, joined.format, False)
+
+
+def _shared_format(blocks: Sequence[Any]) -> str:
+    formats = {getattr(block, "format", "coo") for block in blocks}
+    return formats.pop() if len(formats) == 1 else "coo"
+
+
+def hstack(blocks: Sequence[Any], format: str | None = None, dtype: DTypeLike | None = None) -> Any:
+    """Joins matrices side by side. By default it keeps a format that all of them have."""
+    return bmat([blocks], format or _shared_format(blocks), dtype)
+
+
+def vstack(blocks: Sequence[Any], format: str | None = None, dtype: DTypeLike | None = None) -> Any:
+    """Joins matrices one below the other. By default it keeps a format that all of them have."""
+    return bmat([[block] for block in blocks], format or _shared_format(blocks), dtype)
+
+
+def block_diag(
+    mats: Sequence[Any], format: str | None = None, dtype: DTypeLike | None = None
+) -> Any:
+    """Returns a matrix with these along its diagonal. By default it is COO."""
+    return _typed(_joined(lambda *parts: native.block_diag(parts), mats, format or "coo"), dtype)
+
+
+def tril(A: Any, k: int = 0, format: str | None = None) -> Any:
+    """Returns the entries on and below diagonal k. By default they are COO."""
+    return _joined(lambda a: native.tril(a, k), [A], format or "coo")
+
+
+def triu(A: Any, k: int = 0, format: str | None = None) -> Any:
+    """Returns the entries on and above diagonal k. By default they are COO."""
+    return _joined(lambda a: native.triu(a, k), [A], format or "coo")
+
+
+def random_array(
+    shape: tuple[int, int],
+    *,
+    density: float = 0.01,
+    format: str = "coo",
+    dtype: DTypeLike | None = None,
+    rng: Any = None,
+    data_sampler: Callable[..., ArrayLike] | None = None,
+    random_state: Any = None,
+) -> Any:
+    """Returns a sparse array with uniform values, or those of `data_sampler(size=count)`.
+
+    `rng` is a seed, or a generator of Claret's.
+    Unlike SciPy, it draws from Claret's stream, so a seed gives other entries.
+    """
+    seed = random_state if rng is None else rng
+    generator = _random.default_rng(_random._shared_state() if seed is None else seed)
+    matrix = native.random(shape, density, generator, dtype or generator._queue.default_float)
+    if data_sampler is not None:
+        values = data_sampler(size=matrix.data.size)
+        matrix = matrix.with_data(_core.asarray(values, matrix.data.dtype, device=generator._queue))
+    return wrap(matrix, format or "coo", False)
+
+
+def random(
+    m: int,
+    n: int,
+    density: float = 0.01,
+    format: str = "coo",
+    dtype: DTypeLike | None = None,
+    rng: Any = None,
+    data_rvs: Callable[[int], ArrayLike] | None = None,
+    *,
+    random_state: Any = None,
+) -> Any:
+    """Returns a sparse matrix as random_array does an array."""
+    sampler = None if data_rvs is None else lambda size: data_rvs(size)
+    return _as_matrix(
+        random_array(
+            (m, n),
+            density=density,
+            format=format,
+            dtype=dtype,
+            rng=rng,
+            data_sampler=sampler,
+            random_state=random_state,
+        )
+    )
+
+
+def rand(
+    m: int,
+    n: int,
+    density: float = 0.01,
+    format: str = "coo",
+    dtype: DTypeLike | None = None,
+    rng: Any = None,
+    *,
+    random_state: Any = None,
+) -> Any:
+    """Returns a sparse matrix with uniform values, as random does."""
+    return random(m, n, density, format, dtype, rng, random_state=random_state)

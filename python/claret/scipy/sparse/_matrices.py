@@ -219,6 +219,50 @@ class Sparse:
         """Removes the entries whose value is zero, in place."""
         _sharing.restructure(self, native.Matrix.eliminate_zeros)
 
+    def sort_indices(self) -> None:
+        """Sorts the entries of each row or column, in place."""
+        if not self.has_sorted_indices:
+            _sharing.restructure(self, native.Matrix.sorted_indices)
+
+    def sorted_indices(self) -> Any:
+        """Returns a copy whose entries are sorted."""
+        return self._like(self._matrix.sorted_indices())
+
+    @property
+    def has_sorted_indices(self) -> bool:
+        """Whether the entries are sorted. It waits for the device."""
+        return self._matrix.has_sorted_indices()
+
+    @property
+    def has_canonical_format(self) -> bool:
+        """Whether they are sorted, and no two share a place. It waits for the device."""
+        return self._matrix.has_canonical_format()
+
+    def setdiag(self, values: ArrayLike, k: int = 0) -> None:
+        """Sets diagonal k, or as much of it as the values fill."""
+        changed = native.with_diagonal(self._matrix, self._dense(values), k)
+        is_same = self.format != "coo" and changed.data.size == self.nnz
+        if is_same and self.has_canonical_format and self.data.flags.writeable:
+            self.data[...] = changed.data  # so that those who share the values see it
+        else:
+            self._matrix = changed
+
+    def reshape(self, *shape: Any, order: str = "C", copy: bool = False) -> Any:
+        """Returns a COO matrix that has the same items and another shape."""
+        extents = as_shape(shape[0] if len(shape) == 1 and np.ndim(shape[0]) else shape)
+        if extents == self.shape:
+            return self.copy() if copy else self
+        return self._like(native.reshape(self._matrix, extents, order), "coo")
+
+    def nonzero(self) -> tuple[Array, Array]:
+        """Returns the row and the column of each entry that is not zero."""
+        kept = self._matrix.eliminate_zeros()
+        return kept.rows().copy(), kept.columns().copy()
+
+    def count_nonzero(self) -> int:
+        """Returns the number of items that are not zero."""
+        return int(_core.count_nonzero(self._matrix.sum_duplicates().data))
+
     def transpose(self, axes: _Shape | None = None, copy: bool = False) -> Any:
         """Returns the transpose, which shares the values.
 
@@ -274,6 +318,25 @@ class Sparse:
         result = self.sum(axis) / count
         return result if dtype is None else result.astype(dtype)
 
+    def _extreme(self, find: Any, axis: int | None, out: None, explicit: bool) -> Any:
+        if out is not None:
+            raise ValueError("sparse: out is not supported")
+        found = find(self._matrix, axis, explicit)
+        is_sparse = axis is not None and isinstance(self, spmatrix)
+        return coo_matrix(_core.expand_dims(found, axis or 0)) if is_sparse else found
+
+    def max(self, axis: int | None = None, out: None = None, *, explicit: bool = False) -> Any:
+        """Returns the greatest item of all, of each column for axis 0, or of each row for axis 1.
+
+        The zeros that are not stored count too, unless `explicit`.
+        Unlike SciPy, a sparse array gives a dense one along an axis.
+        """
+        return self._extreme(native.max, axis, out, explicit)
+
+    def min(self, axis: int | None = None, out: None = None, *, explicit: bool = False) -> Any:
+        """Returns the least item, as max does the greatest."""
+        return self._extreme(native.min, axis, out, explicit)
+
     def diagonal(self, k: int = 0) -> Array:
         """Returns diagonal k as a dense array."""
         return native.diagonal(self._matrix, k)
@@ -295,20 +358,40 @@ class Sparse:
         single: Self = self._like(self._matrix.sum_duplicates())
         return single._with(abs(single.data))
 
-    def multiply(self, other: Any) -> Self:
-        """Scales by a number, or item by item by a dense array that broadcasts to the matrix.
+    def _paired(self, function: str, other: Any) -> Any:
+        """Applies a ufunc item by item. With a dense array, the result is dense."""
+        if _is_any_sparse(other):
+            matrix = native.with_sparse(function, self._matrix, self._sparse(other))
+        elif np.ndim(other) == 0:
+            matrix = native.with_number(function, self._matrix, other)
+        else:
+            return getattr(_core, function)(self.toarray(), other)
+        return self._like(matrix, self._compressed())
 
-        Unlike SciPy, it does not take a second sparse matrix.
+    def maximum(self, other: Any) -> Any:
+        """Returns the larger of each item and that of a number or of another matrix."""
+        return self._paired("maximum", other)
+
+    def minimum(self, other: Any) -> Any:
+        """Returns the smaller of each item and that of a number or of another matrix."""
+        return self._paired("minimum", other)
+
+    def power(self, n: complex, dtype: DTypeLike | None = None) -> Any:
+        """Raises each entry to a power other than 0."""
+        return self._like(native.power((self if dtype is None else self.astype(dtype))._matrix, n))
+
+    def multiply(self, other: Any) -> Any:
+        """Multiplies item by item, by a number, a sparse matrix, or a dense array that broadcasts.
+
+        Unlike SciPy, it does not broadcast two sparse matrices.
         """
         if _is_any_sparse(other):
-            raise TypeError(
-                "multiply: other must be a number or a dense array; use @ for a matrix product"
-            )
+            return self._paired("multiply", other)
         if np.ndim(other) == 0:
             return self._with(self.data * other)
         return self._with(native.multiply(self._matrix, self._dense(other)).data)
 
-    def __truediv__(self, other: Any) -> Self:
+    def __truediv__(self, other: Any) -> Any:
         if _is_any_sparse(other):
             raise TypeError("sparse: the divisor must be a number or a dense array")
         return (
@@ -356,8 +439,23 @@ class Sparse:
         self.data /= other
         return self
 
-    def __eq__(self, other: object) -> bool:
-        raise TypeError("sparse: comparisons are not supported; compare the results of toarray()")
+    def __eq__(self, other: Any) -> Any:
+        return self._paired("equal", other)
+
+    def __ne__(self, other: Any) -> Any:
+        return self._paired("not_equal", other)
+
+    def __lt__(self, other: Any) -> Any:
+        return self._paired("less", other)
+
+    def __le__(self, other: Any) -> Any:
+        return self._paired("less_equal", other)
+
+    def __gt__(self, other: Any) -> Any:
+        return self._paired("greater", other)
+
+    def __ge__(self, other: Any) -> Any:
+        return self._paired("greater_equal", other)
 
     def __bool__(self) -> bool:
         raise ValueError("sparse: the truth of a matrix is ambiguous; test nnz or toarray()")
@@ -385,22 +483,36 @@ class Sparse:
 
 
 class sparray(Sparse):
-    """The base of the sparse arrays, for which * works item by item."""
+    """The base of the sparse arrays, for which * and ** work item by item."""
 
-    def __mul__(self, other: Any) -> Self:
+    def __mul__(self, other: Any) -> Any:
         return self.multiply(other)
 
     __rmul__ = __mul__
 
+    def __pow__(self, exponent: complex) -> Any:
+        return self.power(exponent)
+
 
 class spmatrix(Sparse):
-    """The base of the sparse matrices, for which * is the matrix product."""
+    """The base of the sparse matrices, for which * is the matrix product and ** its power."""
 
     def __mul__(self, other: Any) -> Any:
         return self.dot(other)
 
     def __rmul__(self, other: Any) -> Any:
         return self.multiply(other) if np.ndim(other) == 0 else self.__rmatmul__(other)
+
+    def __pow__(self, exponent: int) -> Any:
+        return self._like(native.matrix_power(self._matrix, exponent), self._compressed())
+
+    def getnnz(self) -> int:
+        """Returns the number of stored entries."""
+        return self.nnz
+
+    def getcol(self, j: int) -> Any:
+        """Returns one column as a sparse matrix."""
+        return self[:, operator.index(j)]
 
     def getrow(self, i: int) -> Any:
         """Returns one row as a sparse matrix."""
@@ -493,3 +605,18 @@ def issparse(x: object) -> bool:
 def isspmatrix(x: object) -> bool:
     """Returns whether it is one of Claret's sparse matrices."""
     return isinstance(x, spmatrix)
+
+
+def isspmatrix_csr(x: object) -> bool:
+    """Returns whether it is one of Claret's CSR matrices."""
+    return isinstance(x, csr_matrix)
+
+
+def isspmatrix_csc(x: object) -> bool:
+    """Returns whether it is one of Claret's CSC matrices."""
+    return isinstance(x, csc_matrix)
+
+
+def isspmatrix_coo(x: object) -> bool:
+    """Returns whether it is one of Claret's COO matrices."""
+    return isinstance(x, coo_matrix)

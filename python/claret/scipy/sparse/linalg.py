@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, DTypeLike
 
-from ... import _core
+from ... import _core, _missing
 from ..._core import Array
 from ..._core import sparse as _native
 from ..._rehearsing import call_for_loop
@@ -346,3 +346,6 @@ def norm(
     if len(axes) != 2:
         return _native.vector_norm(x._matrix, 2 if ord is None else ord, *axes)
     return _native.norm((x if axes[0] == 0 else x.T)._matrix, ord or 0)
+
+
+_missing.explain(globals(), "scipy.sparse.linalg")

@@ -1,0 +1,20 @@
+"""CuPy's settings of its cache of plans. Claret bounds its own cache, so they have no effect."""
+
+__all__ = ["clear_plan_cache", "get_plan_cache"]
+
+
+class _PlanCache:
+    def clear(self) -> None: ...
+
+    def set_size(self, size: int) -> None: ...
+
+    def set_memsize(self, size: int) -> None: ...
+
+
+def get_plan_cache() -> _PlanCache:
+    """Returns an object whose `clear`, `set_size` and `set_memsize` have no effect."""
+    return _PlanCache()
+
+
+def clear_plan_cache() -> None:
+    """Has no effect."""
