@@ -25,17 +25,24 @@ def describe(module: str, original: str, name: str) -> str:
     )
 
 
-def explain(namespace: dict[str, Any], original: str, lazy: Sequence[str] = ()) -> None:
-    """Gives a module that message, and some submodules that are imported when first used."""
+def explain(
+    namespace: dict[str, Any], original: str, lazy: Sequence[str] = (), shared: Sequence[str] = ()
+) -> None:
+    """Gives a module that message, and some names that are imported when they are first used.
+
+    The `lazy` ones are its submodules, and the `shared` ones are the original's own.
+    """
     module = namespace["__name__"]
 
     def find(name: str) -> Any:
         if name in lazy:
             return importlib.import_module(f"{module}.{name}")
+        if name in shared:
+            return getattr(importlib.import_module(original), name)
         raise AttributeError(describe(module, original, name))
 
     namespace["__getattr__"] = find
-    namespace["__dir__"] = lambda: sorted({*namespace, *lazy})
+    namespace["__dir__"] = lambda: sorted({*namespace, *lazy, *shared})
 
 
 def borrow(namespace: dict[str, Any], lender: ModuleType, original: str) -> None:
@@ -48,7 +55,7 @@ def borrow(namespace: dict[str, Any], lender: ModuleType, original: str) -> None
     namespace["__all__"] = sorted({*namespace.get("__all__", ()), *namespace.keys() & names})
 
     def find(name: str) -> Any:
-        if name in names:  # a submodule that is not loaded yet
+        if name in names:  # it is not loaded yet
             return getattr(lender, name)
         raise AttributeError(describe(module, original, name))
 

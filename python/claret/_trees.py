@@ -9,13 +9,19 @@ import numpy as np
 
 from . import _core
 from ._core import Array
-from .scipy.sparse._matrices import Sparse
+
+
+class SparseBase:
+    """The base of the sparse matrices, which is here so that they need not be imported."""
+
+    data: Any
+    _with: Callable[[Any], Any]
 
 
 class _Entries:
     """A sparse matrix with something that is no array in the place of its values."""
 
-    def __init__(self, matrix: Sparse, data: Any) -> None:
+    def __init__(self, matrix: SparseBase, data: Any) -> None:
         self.matrix, self.data = matrix, data
 
     def __repr__(self) -> str:
@@ -30,14 +36,14 @@ def children(tree: Any) -> list[Any] | None:
         return list(tree.values())
     if dataclasses.is_dataclass(tree) and not isinstance(tree, type):
         return [getattr(tree, field.name) for field in dataclasses.fields(tree)]
-    return [tree.data] if isinstance(tree, Sparse | _Entries) else None
+    return [tree.data] if isinstance(tree, SparseBase | _Entries) else None
 
 
 def rebuilt(tree: Any, entries: list[Any]) -> Any:
     """A container like `tree`, with other entries."""
     if isinstance(tree, tuple | list):
         return type(tree)(*entries) if hasattr(tree, "_fields") else type(tree)(entries)
-    if isinstance(tree, Sparse | _Entries):
+    if isinstance(tree, SparseBase | _Entries):
         tree = tree.matrix if isinstance(tree, _Entries) else tree
         return tree._with(entries[0]) if isinstance(entries[0], Array) else _Entries(tree, *entries)
     twin = copy.copy(tree)

@@ -7,15 +7,17 @@ import contextlib
 import functools
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.random import SeedSequence
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _missing, _publish
 from ._core import Array, Device, Queue
 from ._core.random import Generator
+
+if TYPE_CHECKING:
+    from numpy.random import SeedSequence
 
 _publish.publish(globals())
 _publish.publish_methods(Generator)
@@ -46,7 +48,8 @@ def default_rng(seed: Any = None, *, device: Queue | Device | str | None = None)
         seed = operator.index(seed)
     if seed is not None and not (isinstance(seed, int) and 0 <= seed < 2**64):
         entropy = seed.tolist() if isinstance(seed, Array) else seed
-        sequence = seed if isinstance(seed, SeedSequence) else SeedSequence(entropy)
+        is_sequence = isinstance(seed, np.random.SeedSequence)
+        sequence = seed if is_sequence else np.random.SeedSequence(entropy)
         seed = sequence.generate_state(1, np.uint64)[0]
     return Generator(None if seed is None else int(seed), device=device)
 
@@ -145,4 +148,4 @@ globals().update(_FUNCTIONS)
 
 __all__ = ["Generator", "RandomState", "SeedSequence", "default_rng", *_FUNCTIONS]
 
-_missing.explain(globals(), "numpy.random")
+_missing.explain(globals(), "numpy.random", shared=["SeedSequence"])

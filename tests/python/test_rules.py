@@ -220,7 +220,7 @@ CASES = [case for line in EXPRESSIONS.strip().splitlines() for case in line.spli
 LOOPING = re.compile(
     r"unique|lstsq|polyfit|expm\(|sparse\.linalg|eigvals\(|eig\(|"
     r"chkfinite|real_if_close|trim_zeros|geomspace|poly(mul|div|1d)|roots|draws|"
-    r"emath|matrix.m. \*\*|chebfit|si\."
+    r"emath|sparse.*\*\*|chebfit|si\."
 )
 
 

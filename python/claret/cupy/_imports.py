@@ -65,6 +65,8 @@ def _find(module: ModuleType, source: ModuleType, name: str) -> Any:
         return getattr(source, name)
     if not name.startswith("_") and _source_of(f"{module.__name__}.{name}"):
         return importlib.import_module(f"{module.__name__}.{name}")
+    if not name.startswith("_") and hasattr(source, name):
+        return getattr(source, name)
     raise AttributeError(_describe(f"{module.__name__}.{name}"))
 
 

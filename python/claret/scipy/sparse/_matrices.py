@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ... import _core
 from ..._core import Array
 from ..._core import sparse as native
+from ..._trees import SparseBase
 from . import _sharing
 
 _Shape = tuple[int, int]
@@ -64,7 +65,7 @@ def _is_scipys(given: object) -> bool:
     return _is_any_sparse(given) and not isinstance(given, Sparse)
 
 
-class Sparse:
+class Sparse(SparseBase):
     """A matrix with two axes, whose structure is checked when it is made and is then read-only."""
 
     format: ClassVar[str]
