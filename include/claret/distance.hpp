@@ -38,6 +38,7 @@ struct Options {
 };
 
 /// Returns the matrix of distances from each row of `a` to each row of `b`.
+/// Unlike SciPy, it never skips a NaN, even in Chebyshev's metric.
 CLARET_API Array cdist(const Array& a, const Array& b, Metric metric = Metric::Euclidean,
                        const Options& options = {});
 /// Returns the distances between all pairs of rows: those of the first row to the later ones, then

@@ -144,11 +144,14 @@ CLARET_API Array percentile_filter(const Array& a, double percentage, const Foot
 
 /// Returns the least neighbour of each item, after any `heights` are subtracted. Those have the
 /// footprint's shape.
+/// Unlike SciPy, it chooses the least before it casts, which matters only if an integer overflows.
 CLARET_API Array grey_erosion(const Array& a, const Footprint& footprint,
                               const std::optional<Array>& heights = {},
                               const FilterOptions& options = {});
 /// Returns the greatest neighbour of each item, with any `heights` added and the footprint
 /// reversed.
+/// Unlike SciPy, it chooses the greatest before it casts, which matters only if an integer
+/// overflows.
 CLARET_API Array grey_dilation(const Array& a, const Footprint& footprint,
                                const std::optional<Array>& heights = {},
                                const FilterOptions& options = {});

@@ -55,8 +55,10 @@ CLARET_API Array k1e(const Array& x);
 // The beta function, and the incomplete functions. Those have a derivative only by x.
 
 /// Returns gamma(a) * gamma(b) / gamma(a + b).
+/// Unlike SciPy, it gives NaN where the poles of two gammas cancel, as for (-3, 1).
 CLARET_API Array beta(Operand a, Operand b);
 /// Returns log(abs(beta(a, b))), without overflow.
+/// Unlike SciPy, it gives NaN where the poles of two gammas cancel, as for (-3, 1).
 CLARET_API Array betaln(Operand a, Operand b);
 /// Returns the regularised lower incomplete gamma function.
 CLARET_API Array gammainc(Operand a, Operand x);

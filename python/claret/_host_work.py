@@ -29,6 +29,8 @@ def _downloaded(x: Any, queues: list[Queue]) -> Any:
     if isinstance(x, Array):
         queues.append(x.device)
         return np.asarray(x)[()]
+    if type(x) is dict:
+        return {key: _downloaded(y, queues) for key, y in x.items()}
     return type(x)(_downloaded(y, queues) for y in x) if type(x) in (list, tuple) else x
 
 
@@ -46,7 +48,7 @@ def on_host(original: str, name: str, uploads: bool = True) -> Callable[..., Any
         __tracebackhide__ = True
         queues: list[Queue] = []
         arguments = _downloaded(arguments, queues)
-        options = {key: _downloaded(x, queues) for key, x in options.items()}
+        options = _downloaded(options, queues)
         twin = getattr(importlib.import_module(original), name)
         with profiled(f"{original}.{name}"):
             result = twin(*arguments, **options)

@@ -9,6 +9,7 @@ import textwrap
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import ndtr
 
 import claret as cr
 import claret.cupy as cp
@@ -42,7 +43,10 @@ def test_a_script_runs_unchanged(tmp_path):
         from cupy.lib.stride_tricks import as_strided
         from cupy.testing import assert_array_equal
 
+        assert importlib.util.find_spec("cupy.cuda.cudnn") is None
         x = arange(4.0)
+        x.set(numpy.arange(4.0), stream=Stream.null)
+        cp.testing.assert_equal({"x": x}, {"x": x + 0})
         assert cp.get_array_module(1, x) is cp and cp.get_array_module(x.get()) is numpy
         assert cupyx.scipy.get_array_module(x).ndimage is ndi
         assert cupyx.scipy.get_array_module(1) is scipy
@@ -143,15 +147,25 @@ def test_an_elementwise_kernel_fuses(launches):
             "np.arange(4) / 4 + np.trunc(x)",
         ),
         ("long long half = 1LL << 40; if (x < 0) continue; z = half >> 39", "2 * (x >= 0)"),
-        ("z = twice(x)", "2 * x"),
+        ("z = twice(x) + clamp(x, 0, 0) * K", "2 * x + 3 * x"),
+        ("T a = x; z = max(a++, 0); z += 10 * a", "np.maximum(x, 0) + 10 * (x + 1)"),
+        ("z = sqrt(i) + pow(-1, i) + lround(x)", "np.sqrt(np.arange(4)) + [-1, -1, 2, 2]"),
+        ("#ifdef FAST\nz = STEP;\n#endif", "[7] * 4"),
+        ("auto y = x; z = y > 0 and not (y > 1)", "[0, 0, 1, 0]"),
+        ("z = normcdf(x) + __saturatef(x)", "ndtr(x) + x.clip(0, 1)"),
     ],
 )
 def test_cuda_dialect(body, wanted):
-    preamble = "__device__ inline float twice(const float x) { return 2 * x; }"
+    preamble = """const float K = 3;
+        __device__ inline float twice(const float x) { const float two = 2; return two * x; }
+        __device__ float clamp(float x, float low, float high) { return x; }"""
+    options = ("-DFAST", "-D", "STEP=7", "--use_fast_math")
     x = np.float32([-1.5, 0, 0.5, 3])
-    got = cp.ElementwiseKernel("T x", "T z", body, preamble=preamble)(cp.asarray(x))
+    got = cp.ElementwiseKernel("T x", "T z", body, preamble=preamble, options=options)(
+        cp.asarray(x)
+    )
     assert got.dtype == np.float32
-    assert_allclose(got, eval(wanted), 1e-6)
+    assert_allclose(got, eval(wanted, {"np": np, "x": x, "ndtr": ndtr}), 1e-6)
 
 
 def test_outputs_that_are_given_are_read_and_written():
@@ -174,6 +188,28 @@ def test_raw_parameters():
     assert mirrored(x[::-1], x, 2).tolist() == [12, 9, 6, 3, 0]
     cp.ElementwiseKernel("raw T x", "raw T z", "z[2 * i] = x[i + 1]")(x, x, size=3)
     assert x.tolist() == [1, 1, 2, 3, 3]
+    with pytest.raises(ValueError, match="needs a size"):
+        cp.ElementwiseKernel("raw T x, T k", "T y", "y = k * x[i]")(x, 2)
+    early = cp.ElementwiseKernel("raw T x", "T y", "y = x[i]; if (y > 1) return; y += 5")
+    assert early(x, cp.zeros(5, "f4")).tolist() == [6, 6, 2, 3, 3]
+    flags = cp.ElementwiseKernel("T x", "raw bool y", "y[i] = x")
+    assert flags(cp.asarray([0, 2, 256]), cp.zeros(3, bool)).view("u1").tolist() == [0, 1, 1]
+
+
+def test_raw_arrays_have_a_shape_and_take_atomic_sums():
+    body = """for (int k = 0; k < x.shape()[x.ndim - 2]; k++) {
+                const int at[] = {k, i};
+                atomicAdd(&totals[k], x[at]);
+              }"""
+    x = cp.arange(600, dtype="f4").reshape(-1, 2).T
+    totals = cp.ElementwiseKernel("raw T x", "raw T totals", body)(x, cp.zeros(2, "f4"), size=300)
+    assert_array_equal(totals, x.get().sum(1))
+
+
+def test_functions_of_complex_items():
+    z = np.complex64([3 + 4j, -1j])
+    kernel = cp.ElementwiseKernel("T z", "float32 r, T w", "r = abs(z) + z.imag(); w = conj(z)")
+    assert_allclose(kernel(cp.asarray(z)), [abs(z) + z.imag, z.conj()], 1e-6)
 
 
 @needs_doubles
@@ -197,6 +233,8 @@ def test_reduction_kernels(launches):
     out = cp.empty((1, 2000), "f4")
     assert mean(own, 2, out=out, axis=0, keepdims=True) is out
     assert_allclose(out, 2 * x.mean(0, keepdims=True), 1e-6)
+    adding = cp.ReductionKernel("T x, T k", "T y", "x", "a + b", "y += k * a", "0")
+    assert adding(own[:, :2], 2, cp.ones(2, "f4"), axis=0).tolist() == [12001, 12007]
     peak = cp.ReductionKernel("T x", "T y", "x", "max(a, b)", "y = a", "-INFINITY")
     assert (peak(own).item(), peak(own[:0]).item()) == (5999, -np.inf)
 

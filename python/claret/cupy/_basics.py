@@ -36,14 +36,14 @@ class ndarray(metaclass=_ArrayClass):
 
 
 ndarray.register(_core.Array)
-_download = _core.Array.get
+_download, _upload = _core.Array.get, _core.Array.set
 
 
 @functools.wraps(_download, updated=())
 def _get(
     self: _core.Array,
     stream: Any = None,
-    order: Any = None,
+    order: Any = "C",
     out: Any = None,
     blocking: bool = True,
 ) -> Any:
@@ -53,7 +53,12 @@ def _get(
     return np.asarray(_download(self), order=order) if out is None else _download(self, out)
 
 
-_core.Array.get = _get  # type: ignore[method-assign,assignment]
+@functools.wraps(_upload, updated=())
+def _set(self: _core.Array, source: NDArray[Any], stream: Any = None) -> None:
+    _upload(self, source)
+
+
+_core.Array.get, _core.Array.set = _get, _set  # type: ignore[method-assign,assignment]
 
 
 def asnumpy(

@@ -7,6 +7,7 @@ the names of one of Claret's modules.
 import functools
 import importlib
 import importlib.abc
+import importlib.util
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -75,6 +76,9 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if name.partition(".")[0] not in _SOURCES:
             return None
         if (source := _source_of(name)) is None:
+            # Only an import is told why. A library that looks for an optional module expects None.
+            if sys._getframe(2).f_code is importlib.util.find_spec.__code__:
+                return None
             # `from module import name` comes here too, and would hide an error that had this name.
             raise ModuleNotFoundError(_describe(name))
         return ModuleSpec(name, self, origin=source, is_package=True)

@@ -14,6 +14,7 @@ from .._snippets import Function, Reduction
 from . import _dialect
 
 _DTypes = tuple[np.dtype[Any], ...]
+_Words = tuple[tuple[str, str], ...]
 
 
 class _Parameter(NamedTuple):
@@ -66,6 +67,9 @@ class _Call:
         self.dtypes: _DTypes = tuple(
             self.letters.get(p.type) or np.dtype(p.type) for p in inputs + outputs
         )
+        types = {letter: _dialect.type_name(dtype) for letter, dtype in self.letters.items()}
+        self._words = tuple(sorted((kernel._renamed | types).items()))
+        self._source = (kernel._preamble, *kernel._options)
         self.arguments = [
             self._converted(kernel, *pair, dtype)
             for pair, dtype in zip(bound, self.dtypes, strict=False)
@@ -79,14 +83,27 @@ class _Call:
         return _core.asanyarray(x, dtype, device=self.queue)
 
     def translate(self, source: str) -> str:
-        return _translated(source, tuple(sorted(self.letters.items())))
+        return _translated(source, self._words)
+
+    def preamble(self, *translated: str) -> str:
+        """What goes before these parts of the kernel."""
+        widest = _dialect.type_name(self.queue.default_float)
+        return _preamble(self._source, self._words, translated, self.dtypes, widest)
 
 
 @functools.lru_cache(1024)
-def _translated(source: str, letters: tuple[tuple[str, np.dtype[Any]], ...]) -> str:
-    return _dialect.translate(
-        source, {letter: _dialect.type_name(dtype) for letter, dtype in letters}
-    )
+def _translated(source: str, words: _Words) -> str:
+    return _dialect.translate(source, dict(words))
+
+
+@functools.lru_cache(1024)
+def _preamble(
+    own: tuple[str, ...], words: _Words, parts: tuple[str, ...], dtypes: _DTypes, widest: str
+) -> str:
+    source, *options = own
+    text = _dialect.translate_preamble(source, dict(words))
+    types = {_dialect.type_name(dtype) for dtype in dtypes}
+    return _dialect.support(options, " ".join([text, *parts]), types, widest) + text
 
 
 _function = functools.lru_cache(1024)(Function)
@@ -99,23 +116,26 @@ def _kernel(source: str, queue: Queue) -> _core.Kernel:
     return program.kernel(program.kernel_names[0])
 
 
+def _on_its_line(text: str) -> str:
+    """A directive must start a line, and it or a comment must end one."""
+    return text and ("\n" if text.lstrip(" \t").startswith("#") else "") + f"{text}\n"
+
+
 def _mentions(source: str, name: str) -> bool:
     return re.search(rf"\b{name}\b", source) is not None
 
 
 class _Kernel:
-    def __init__(self, in_params: str, out_params: str, name: str, preamble: str) -> None:
+    def __init__(
+        self, in_params: str, out_params: str, name: str, preamble: str, options: Sequence[str]
+    ) -> None:
         if not name.isidentifier():
             raise ValueError(f"the name of a kernel must be an identifier, not {name!r}")
         self.name = self.__name__ = name
         self._inputs, self._outputs = _parse(in_params), _parse(out_params)
         self.nin, self.nout = len(self._inputs), len(self._outputs)
-        self._preamble = preamble
-
-    def _options(self, call: _Call) -> dict[str, Any]:
-        # An error has the line number of the user's own text.
-        preamble = f"{_dialect.PREAMBLE}#line 1\n{call.translate(self._preamble)}"
-        return {"name": self.name[:64], "preamble": preamble}
+        self._preamble, self._options = preamble, tuple(options)
+        self._renamed = _dialect.own_functions(preamble)
 
     def _apply(
         self, call: _Call, inputs: dict[str, Array], outputs: dict[str, np.dtype[Any]], body: str
@@ -123,8 +143,18 @@ class _Kernel:
         """Runs statements on each item of the inputs."""
         given = ", ".join(f"{x.dtype} {name}" for name, x in inputs.items())
         made = ", ".join(f"{dtype} {name}" for name, dtype in outputs.items())
-        results = _function(given, made, body, **self._options(call))(*inputs.values())
+        function = _function(given, made, body, name=self.name[:64], preamble=call.preamble(body))
+        results = function(*inputs.values())
         return results if isinstance(results, tuple) else (results,)
+
+    def _compute_outputs(self, call: _Call, inputs: dict[str, Array], body: str) -> Sequence[Array]:
+        """Each output starts with the items of the array that was given for it, if any."""
+        names = [p.name for p in self._outputs]
+        before = dict(zip(names, call.arguments[self.nin :], strict=False))
+        inputs = inputs | {f"{name}_before_": x for name, x in before.items()}
+        starts = "".join(f"{name} = {name}_before_; " for name in before)
+        outputs = dict(zip(names, call.dtypes[self.nin :], strict=True))
+        return self._apply(call, inputs, outputs, starts + body)
 
 
 def _written(results: Sequence[Array], outputs: Sequence[Array]) -> Sequence[Array]:
@@ -158,11 +188,11 @@ class ElementwiseKernel(_Kernel):
         after_loop: str = "",
         options: Sequence[str] = (),
     ) -> None:
-        super().__init__(in_params, out_params, name, preamble)
+        super().__init__(in_params, out_params, name, preamble, options)
         if after_loop:
             raise ValueError(f"{name}: after_loop is not supported, since there is no loop")
         # The statements are in CuPy's loop over the items, which `continue` leaves.
-        self._body = f"{loop_prep} do {{ {operation}\n; }} while (0);"
+        self._body = f"{_on_its_line(loop_prep)} do {{ {_on_its_line(operation)}; }} while (0);"
         self._no_return, self._return_tuple = no_return, return_tuple
 
     def __call__(
@@ -174,8 +204,14 @@ class ElementwiseKernel(_Kernel):
         shapes = [x.shape for p, x in zip(parameters, call.arguments, strict=False) if not p.is_raw]
         if size is not None and any(shapes):
             raise ValueError(f"{self.name}: takes a size only if all its arrays are raw")
+        is_raw = any(p.is_raw for p in parameters)
+        has_loop = any(
+            isinstance(x, Array) and not p.is_raw for p, x in zip(parameters, args, strict=False)
+        )
+        if size is None and is_raw and not has_loop:
+            raise ValueError(f"{self.name}: all its arrays are raw, so it needs a size")
         shape = _core.broadcast_shapes(*shapes) if size is None else (size,)
-        run = self._launch if any(p.is_raw for p in parameters) else self._fuse
+        run = self._launch if is_raw else self._fuse
         results = _written(run(call, shape), call.outputs)
         if self._no_return:
             return None
@@ -183,19 +219,16 @@ class ElementwiseKernel(_Kernel):
 
     def _fuse(self, call: _Call, shape: tuple[int, ...]) -> Sequence[Array]:
         body = call.translate(self._body)
-        names = [p.name for p in self._inputs] + [f"{p.name}_before_" for p in self._outputs]
-        inputs = dict(zip(names, call.arguments, strict=False))
+        inputs = {p.name: x for p, x in zip(self._inputs, call.arguments, strict=False)}
         if (
             _mentions(body, "i")
             or _mentions(body, "_ind_size_")
-            or not any(x.shape == shape for x in inputs.values())
+            or not any(x.shape == shape for x in call.arguments)
         ):
             count = math.prod(shape)
             inputs["i"] = _core.arange(count, device=call.queue).reshape(shape)
             inputs["_ind_size_"] = _core.full((), count, device=call.queue)
-        starts = "".join(f"{p.name} = {p.name}_before_; " for p in self._outputs if call.outputs)
-        outputs = dict(zip((p.name for p in self._outputs), call.dtypes[self.nin :], strict=True))
-        return self._apply(call, inputs, outputs, starts + body)
+        return self._compute_outputs(call, inputs, body)
 
     def _launch(self, call: _Call, shape: tuple[int, ...]) -> Sequence[Array]:
         if not call.outputs and any(p.is_raw for p in self._outputs):
@@ -204,38 +237,52 @@ class ElementwiseKernel(_Kernel):
             _core.zeros(shape, dtype, device=call.queue)
             for dtype in call.dtypes[len(call.arguments) :]
         ]
-        declared, arguments, loads, stores = ["long _ind_size_"], [math.prod(shape)], "", ""
-        for k, (p, x) in enumerate(zip(self._inputs + self._outputs, arrays, strict=True)):
+        count = math.prod(shape)
+        parameters = list(zip(self._inputs + self._outputs, arrays, strict=True))
+        arguments: list[Array | int] = [count]
+        for k, (p, x) in enumerate(parameters):
             is_output = k >= self.nin
             if x.dtype == np.float16 or (is_output and not p.is_raw and x.shape != shape):
                 raise TypeError(
                     f"{self.name}: cannot take '{p.name}' as {x.dtype} of shape {x.shape}"
                 )
-            kind = _dialect.type_name(x.dtype)
-            pointer = (
-                f"global {'' if is_output else 'const '}{'uchar' if kind == 'bool' else kind}*"
-            )
-            declared += [
-                f"{pointer} {p.name}{'' if p.is_raw else '_items_'}",
-                f"long {p.name}_size_",
-            ]
             is_spread = not (p.is_raw or is_output or x.ndim == 0)
             given = _core.broadcast_to(x, shape) if is_spread else x
             # An input is a snapshot, so that an output may overlap it.
-            arguments += [given if is_output else given.copy(), x.size]  # type: ignore[list-item]
-            if not p.is_raw:
-                item = f"{p.name}_items_[{'i' if x.ndim else 0}]"
-                loads += f"{kind} {p.name} = {item}; "
-                stores += f"{item} = {p.name}; " if is_output else ""
-        source = (
-            f"#include <claret/complex.h>\n{self._options(call)['preamble']}\n"
-            f"kernel void cupy_{self.name}({', '.join(declared)}) {{\n"
-            f"const long i = get_global_id(0); if (i >= _ind_size_) return; {loads}\n#line 1\n"
-            f"{call.translate(self._body)} {stores}}}"
-        )
-        if arguments[0] > 0:
-            _kernel(source, call.queue)(-(-arguments[0] // 64) * 64, *arguments)
+            arguments += [given if is_output else given.copy(), *(x.shape if p.is_raw else ())]
+        if count > 0:
+            kernel = _kernel(self._source(call, parameters), call.queue)
+            kernel(-(-count // 64) * 64, *arguments)
         return arrays[self.nin :]
+
+    def _source(self, call: _Call, parameters: Sequence[tuple[_Parameter, Array]]) -> str:
+        declared, loads, stores = ["long _ind_size_"], "", ""
+        for k, ((_, name, is_raw), x) in enumerate(parameters):
+            kind = _dialect.type_name(x.dtype)
+            space = "global" if k >= self.nin else "global const"
+            declared.append(f"{space} {'uchar' if kind == 'bool' else kind}* {name}_items_")
+            if is_raw:
+                extents = [f"{name}_extent{axis}_" for axis in range(x.ndim)]
+                declared += [f"long {extent}" for extent in extents]
+                loads += (
+                    f"{space} {kind}* const {name} = ({space} {kind}*){name}_items_; "
+                    f"const long {name}_size_ = {' * '.join(['1', *extents])}, "
+                    f"{name}_shape_[] = {{{', '.join([*extents, '1'])}}}; "
+                )
+            else:
+                item = f"{name}_items_[{'item_' if x.ndim else 0}]"
+                loads += f"{kind} {name} = {item}; "
+                stores += f"{item} = {name}; " if k >= self.nin else ""
+        ranks = {p.name: x.ndim for p, x in parameters if p.is_raw}
+        body = _dialect.apply_ranks(call.translate(self._body), ranks)
+        body = re.sub(r"\breturn\b", "goto stores_", body)
+        return (
+            "#include <claret/complex.h>\n"
+            "typedef char bools_must_be_bytes[sizeof(bool) == 1 ? 1 : -1];\n"
+            f"{call.preamble(body)}\nkernel void cupy_{self.name}({', '.join(declared)}) {{\n"
+            f"long i = get_global_id(0), item_ = i; if (i >= _ind_size_) return; {loads}\n#line 1\n"
+            f"{body} stores_: {stores};}}"
+        )
 
 
 class ReductionKernel(_Kernel):
@@ -258,7 +305,7 @@ class ReductionKernel(_Kernel):
         preamble: str = "",
         options: Sequence[str] = (),
     ) -> None:
-        super().__init__(in_params, out_params, name, preamble)
+        super().__init__(in_params, out_params, name, preamble, options)
         if any(p.is_raw for p in self._inputs + self._outputs) or identity is None:
             raise ValueError(f"{name}: a reduction needs an identity, and takes no raw parameter")
         self._map, self._join, self._finish = map_expr, reduce_expr, post_map_expr
@@ -275,7 +322,6 @@ class ReductionKernel(_Kernel):
         """Takes the inputs, and then any arrays to write the outputs to. It returns the outputs."""
         call = _Call(self, args if out is None else (*args, out))
         inputs = {p.name: x for p, x in zip(self._inputs, call.arguments, strict=False)}
-        outputs = dict(zip((p.name for p in self._outputs), call.dtypes[self.nin :], strict=True))
         kind = (
             _dialect.type_name(call.dtypes[self.nin])
             if self._reduce_type is None
@@ -288,13 +334,17 @@ class ReductionKernel(_Kernel):
         neutral = (
             call.translate(self._identity) if isinstance(self._identity, str) else self._identity
         )
-        total = _reduction(call.translate(self._join), neutral, **self._options(call))(
-            terms, axis, keepdims=keepdims
-        )
+        join = call.translate(self._join)
+        preamble = call.preamble(join, str(neutral))
+        reduction = _reduction(join, neutral, name=self.name[:64], preamble=preamble)
+        total = reduction(terms, axis, keepdims=keepdims)
+        if wrong := [x.shape for x in call.outputs if x.shape != total.shape]:
+            raise ValueError(f"an output must have shape {total.shape}, not {wrong[0]}")
         sizes = {"_in_ind_size_": terms.size, "_out_ind_size_": total.size}
         known = {name: _core.full((), count, device=call.queue) for name, count in sizes.items()}
-        results = self._apply(
-            call, {"a": total, **known}, outputs, f"{call.translate(self._finish)}\n;"
+        known |= {name: x for name, x in inputs.items() if x.ndim == 0}
+        results = self._compute_outputs(
+            call, known | {"a": total}, f"{call.translate(self._finish)}\n;"
         )
         written = _written(results, call.outputs)
         return written[0] if len(written) == 1 else tuple(written)

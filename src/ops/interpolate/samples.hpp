@@ -10,7 +10,8 @@ namespace claret::interpolate {
 /// The array in the widest float, or its complex twin.
 inline Array widened(const Array& a) {
   ops::require_scalars(a);
-  return ops::as(a, promote_types(a.dtype(), a.queue().default_float()));
+  const DType narrowest = a.dtype().kind() == Kind::Complex ? complex64 : float32;
+  return ops::as(a, promote_types(narrowest, a.queue().default_float()));
 }
 
 inline Array as_places(const Array& a) {

@@ -101,6 +101,10 @@ Device.register(Queue)
 for _name, _member in {
     "id": property(number_of, doc="The device's number, as in CuPy."),
     "mem_info": property(memory_of, doc="The bytes that are free, and those of the device."),
+    "compute_capability": property(
+        lambda queue: f"{queue.device.compute_capability:02}",
+        doc="Such as '90' on an NVIDIA GPU, and '00' on any other device.",
+    ),
     "use": use,
     "synchronize": synchronize,
     "__enter__": _enter,

@@ -10,9 +10,14 @@ class _PlanCache:
 
     def set_memsize(self, size: int) -> None: ...
 
+    def get_size(self) -> int:
+        return 0
+
+    get_memsize = get_curr_size = get_curr_memsize = get_size
+
 
 def get_plan_cache() -> _PlanCache:
-    """Returns an object whose `clear`, `set_size` and `set_memsize` have no effect."""
+    """Returns a cache that has no room, and on which `clear` and the settings have no effect."""
     return _PlanCache()
 
 

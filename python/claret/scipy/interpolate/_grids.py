@@ -119,33 +119,47 @@ class interp1d:
         extrapolates = isinstance(fill_value, str) and fill_value == "extrapolate"
         if extrapolates and bounds_error:
             raise ValueError("interp1d: cannot both extrapolate and raise an error")
-        self.x, self.y = (own.copy() for own in on_one_queue(x, y))
+        self._samples = tuple(own.copy() for own in on_one_queue(x, y))
         self.axis = axis
         self.bounds_error = not extrapolates if bounds_error is None else bounds_error
-        self.fill_value = fill_value
+        self.fill_value = math.nan if fill_value is None else fill_value
         names: dict[Any, str] = dict(enumerate(_KINDS))
         names |= {"zero": "previous", "slinear": "linear"}
         self._kind = kind
-        self._line = native.line(self.x, self.y, names.get(kind, str(kind)), axis)
+        self._line = native.line(*self._samples, names.get(kind, str(kind)), axis)
+
+    @property
+    def x(self) -> Array:
+        """The places of the samples, in rising order. They are read-only."""
+        return self._sorted(self._samples[0], 0)
+
+    @property
+    def y(self) -> Array:
+        """The samples in that order. They are read-only."""
+        return self._sorted(self._samples[1], self.axis)
+
+    def _sorted(self, items: Array, axis: int) -> Array:
+        order = _core.argsort(self._samples[0])
+        return _core.broadcast_to(_core.take(items, order, axis), items.shape)
 
     def __call__(self, x: ArrayLike) -> Array:
         """Interpolates at these places, whose axes take the place of the samples' axis."""
         fill = None if isinstance(self.fill_value, str) else self.fill_value
         below, above = fill if isinstance(fill, tuple) and len(fill) == 2 else (fill, fill)
-        places = on_one_queue(x, self.x)[0]
+        given = self._samples[0]
+        places = on_one_queue(x, given)[0]
         if fill is None and self._kind in ("zero", 0):  # unlike "previous", it reaches back
-            places = _core.maximum(places, self.x.min())
+            places = _core.maximum(places, given.min())
         return native.on_line(
             self._line,
             places,
             self.bounds_error,
-            *(None if own is None else on_one_queue(own, self.x)[0] for own in (below, above)),
+            *(None if own is None else on_one_queue(own, given)[0] for own in (below, above)),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (
-            self.x,
-            self.y,
+            *self._samples,
             self._kind,
             self.axis,
             True,

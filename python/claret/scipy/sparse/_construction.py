@@ -191,10 +191,12 @@ def random_array(
 ) -> Any:
     """Returns a sparse array with uniform values, or those of `data_sampler(size=count)`.
 
-    `rng` is a seed, or a generator of Claret's.
+    `rng` is a seed, a generator of Claret's, or one of NumPy's to draw a seed from.
     Unlike SciPy, it draws from Claret's stream, so a seed gives other entries.
     """
     seed = random_state if rng is None else rng
+    if isinstance(seed, np.random.Generator | np.random.RandomState):
+        seed = int.from_bytes(seed.bytes(8))
     generator = _random.default_rng(_random._shared_state() if seed is None else seed)
     matrix = native.random(shape, density, generator, dtype or generator._queue.default_float)
     if data_sampler is not None:
