@@ -177,6 +177,19 @@ def test_generated_distances(call, request):
     judge(call, vars(distance), vars(scipy.spatial.distance), points, request.config.option.seed)
 
 
+def test_integer_places_on_a_device_without_doubles():
+    queue = cr.Queue(traits="doubles=0")
+    x, y = cr.arange(5, device=queue), cr.arange(5, dtype="f4", device=queue) ** 2
+    assert interpolate.interp1d(x, y)(x).tolist() == [0, 1, 4, 9, 16]
+    np.testing.assert_allclose(interpolate.CubicSpline(x, y)(x), y.get(), atol=1e-5)
+
+
+def test_a_line_shows_its_samples_in_order():
+    line = interpolate.interp1d([2, 0, 1], [5.0, 3.0, 4.0], bounds_error=False, fill_value=None)
+    assert (line.x.tolist(), line.y.tolist()) == ([0, 1, 2], [3, 4, 5])
+    assert cr.isnan(line(7))
+
+
 def test_near_points_keep_their_distance():
     a = np.array([[1e8, 1e8]])
     assert distance.cdist(a, a + np.array([3, 4])).item() == 5

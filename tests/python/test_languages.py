@@ -14,7 +14,8 @@ ONLY_IN_PYTHON = {
         Array.flags Flags Program.device isfortran random.get_state random.set_state""",
     "in C++ it is a constructor, an overload, a field or another class": """
         vector_dtype LocalMemory.nbytes ProfileEntry.seconds NpzFile.close NpzFile.files RangeError
-        scipy.interpolate.RegularGridInterpolator.values
+        scipy.interpolate.RegularGridInterpolator.values scipy.interpolate.interp1d.x
+        scipy.interpolate.interp1d.y
         random.default_rng opencl.adopt_device opencl.adopt_event opencl.adopt_queue opencl.borrow
         scipy.sparse.linalg.LinearOperator scipy.sparse.linalg.aslinearoperator""",
     "it is a shorthand for a call or two of what C++ has": """

@@ -373,6 +373,7 @@ def test_random_matrices():
     assert abs(a.data.mean() - 0.5) < 0.02
     assert abs(a.tocoo().row.mean() - 149.5) < 5
     assert (a != sparse.rand(300, 200, 0.1, dtype="f4", random_state=0)).nnz == 0
+    assert sparse.random(30, 20, 0.1, rng=np.random.default_rng(0)).nnz == 60
     assert (
         sparse.random_array(
             (10**6, 10**6), density=1e-9, data_sampler=lambda size: np.ones(size)

@@ -171,7 +171,9 @@ const Scenario scenarios[] = {
      },
      true},
     {"Special",
-     [](Stage& s) { s.result = evaluated(cr::special::gammainc(2, cr::special::i1(s.waiting))); },
+     [](Stage& s) {
+       s.result = evaluated(cr::special::gammainc(2, cr::special::i1(cr::abs(s.waiting))));
+     },
      true},
     {"Recurrence",
      [](Stage& s) {

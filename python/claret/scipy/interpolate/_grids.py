@@ -119,7 +119,8 @@ class interp1d:
         extrapolates = isinstance(fill_value, str) and fill_value == "extrapolate"
         if extrapolates and bounds_error:
             raise ValueError("interp1d: cannot both extrapolate and raise an error")
-        self._samples = tuple(own.copy() for own in on_one_queue(x, y))
+        places, values = on_one_queue(x, y)
+        self._samples = places.copy(), values.copy()
         self.axis = axis
         self.bounds_error = not extrapolates if bounds_error is None else bounds_error
         self.fill_value = math.nan if fill_value is None else fill_value
