@@ -95,6 +95,11 @@ public:
       if (text == given.end())
         refuse("'{}' is missing, for {}", parameter.name, signature_of(kernel_));
       about(fmt::format("argument '{}'", parameter.name), [&] {
+        if (parameter.space == Space::Image) {
+          const cr::Image image = parse_image(parameter, text->second);
+          if (!parameter.is_const) outputs_.push_back({arguments_.size(), {}, {}, image});
+          return arguments_.push_back(image);
+        }
         if (!is_array(parameter)) return arguments_.push_back(parse_value(parameter, text->second));
         const cr::Array array = parse_array(text->second).copy();
         cr::eval(array);
@@ -106,7 +111,9 @@ public:
 
   /// Returns the kernel's time on the device, in milliseconds.
   double launch(const cr::NDRange& range) {
-    for (Output& output : outputs_) arguments_[output.index] = output.result = output.start.copy();
+    for (Output& output : outputs_) {
+      if (!output.image) arguments_[output.index] = output.result = output.start.copy();
+    }
     return std::chrono::duration<double, std::milli>(kernel_.launch(range, arguments_).duration())
         .count();
   }
@@ -114,13 +121,14 @@ public:
   void deliver(const Named& saves, bool quiet) const {
     for (const Output& output : outputs_) {
       const std::string& name = kernel_.parameters()[output.index].name;
-      const std::string title = fmt::format("{}: {} {}", name, output.result.dtype().name(),
-                                            fmt::streamed(output.result.shape()));
+      const cr::Array result = output.image ? output.image->to_array() : output.result;
+      const std::string title =
+          fmt::format("{}: {} {}", name, result.dtype().name(), fmt::streamed(result.shape()));
       if (const auto file = saves.find(name); file != saves.end()) {
-        cr::save(file->second, output.result);
+        cr::save(file->second, result);
         if (!quiet) fmt::print("{}, saved in {}\n", title, file->second);
       } else if (!quiet) {
-        fmt::print("{}\n{}\n", title, cr::to_string(output.result));
+        fmt::print("{}\n{}\n", title, cr::to_string(result));
       }
     }
   }
@@ -130,6 +138,8 @@ private:
     std::size_t index;
     cr::Array start;
     cr::Array result;
+    /// It stands in place of those two, since a kernel cannot read an image that it writes.
+    std::optional<cr::Image> image{};
   };
 
   cr::Kernel kernel_;
@@ -185,7 +195,8 @@ void run(const RunRequest& request) {
   const cr::Kernel kernel = program.kernel(name.empty() ? names[0] : name);
   const Named saves = about("--save", [&] { return by_name(request.saves, kernel); });
   for (const cr::Parameter& parameter : kernel.parameters()) {
-    if (saves.contains(parameter.name) && (!is_array(parameter) || parameter.is_const))
+    const bool has_items = is_array(parameter) || parameter.space == Space::Image;
+    if (saves.contains(parameter.name) && (!has_items || parameter.is_const))
       refuse("--save: the kernel cannot write to '{}'", parameter.declaration());
   }
 

@@ -1,7 +1,8 @@
 #include "values.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -106,6 +107,27 @@ cr::Item parse_vector(std::string_view text, cr::DType dtype) {
   return {dtype, bytes.data()};
 }
 
+/// Words such as linear,repeat,normalized, in any order.
+cr::Sampler parse_sampler(std::string_view text) {
+  constexpr std::string_view filters[] = {"nearest", "linear"};
+  constexpr std::string_view addresses[] = {"none", "clamp_to_edge", "clamp", "repeat",
+                                            "mirrored_repeat"};
+  cr::Sampler sampler;
+  for (const std::string_view word : split(text, ",")) {
+    if (const auto* filter = std::ranges::find(filters, word); filter != std::end(filters)) {
+      sampler.filter = static_cast<cr::Sampler::Filter>(filter - std::begin(filters));
+    } else if (const auto* mode = std::ranges::find(addresses, word); mode != std::end(addresses)) {
+      sampler.address = static_cast<cr::Sampler::Address>(mode - std::begin(addresses));
+    } else if (word == "normalized") {
+      sampler.normalized_coordinates = true;
+    } else {
+      throw cr::ValueError(fmt::format("'{}' is none of {}, {} and normalized", word,
+                                       fmt::join(filters, ", "), fmt::join(addresses, ", ")));
+    }
+  }
+  return sampler;
+}
+
 } // namespace
 
 cr::Dims parse_dims(std::string_view text) {
@@ -134,7 +156,17 @@ cr::Array parse_array(std::string_view text) {
   return cr::arange(zeros.size()).reshape(zeros.shape()).astype(zeros.dtype());
 }
 
+cr::Image parse_image(const cr::Parameter& parameter, std::string_view text) {
+  constexpr std::string_view prefix = "normalized:";
+  cr::ImageOptions options{.normalized = text.starts_with(prefix)};
+  for (const int dimensions : {1, 2, 3}) {
+    if (parameter.type == fmt::format("image{}d_t", dimensions)) options.dimensions = dimensions;
+  }
+  return cr::Image(parse_array(text.substr(options.normalized ? prefix.size() : 0)), options);
+}
+
 cr::KernelArgument parse_value(const cr::Parameter& parameter, std::string_view text) {
+  if (parameter.space == cr::Parameter::Space::Sampler) return parse_sampler(text);
   if (parameter.space == cr::Parameter::Space::Local) {
     // An array that is never evaluated takes no memory, and checks the size.
     const bool has_dtype = text.find(':') != std::string_view::npos;

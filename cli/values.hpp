@@ -11,7 +11,10 @@ claret::Dims parse_dims(std::string_view text);
 /// A .npy file, or DTYPE:SHAPE with an optional :VALUE or :arange for its items.
 claret::Array parse_array(std::string_view text);
 
-/// The argument for a parameter that is not a global or constant pointer.
+/// An array as above, which may follow "normalized:", as an image of the parameter's dimensions.
+claret::Image parse_image(const claret::Parameter& parameter, std::string_view text);
+
+/// The argument for a parameter that is neither an image nor a global or constant pointer.
 claret::KernelArgument parse_value(const claret::Parameter& parameter, std::string_view text);
 
 } // namespace cli

@@ -17,6 +17,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/fft.cpp
   src/files.cpp
   src/host.cpp
+  src/images.cpp
   src/indexing.cpp
   src/interpolate.cpp
   src/joining.cpp

@@ -33,13 +33,25 @@ check_misuse() {
     std::vector<int> v; a.get_async(v); a.set_async(std::span(v))' ||
     fail "right code does not compile"
   for misuse in '(a + b) = 7' '(a + b) = a' 'auto row = a(0); row = b' 'sum(a, 1.0)' 'a(0.5)' \
-    'auto picked = a(b); sum(picked)' 'k.task(std::vector<float>(3))' 'a.set_async(std::vector<float>(3))' \
+    'auto picked = a(b); sum(picked)' 'a.set_async(std::vector<float>(3))' \
     'a.get_async(std::array<float, 3>())'; do
     ! compiles "$1" "$2" "$misuse" || fail "'$misuse' compiles"
   done
-  compiles "$1" "$2" 'auto picked = a(b); b = picked + 1' || true
-  [[ $(grep -c error: "$scratch/errors") == 1 ]] && grep -q "as Array, not auto" "$scratch/errors" ||
-    fail "misusing an indexing result should give one error that says what to do"
+  local advice
+  while IFS='|' read -r misuse advice; do
+    compiles "$1" "$2" "$misuse" || true
+    [[ $(grep -c error: "$scratch/errors") == 1 ]] && grep -qF "$advice" "$scratch/errors" ||
+      fail "'$misuse' should give one error that says '$advice'"
+  done <<'END'
+auto picked = a(b); b = picked + 1|as Array, not auto
+b = a + std::vector<float>(3)|upload them with to_device()
+k.task(std::vector<float>(3))|upload host data with to_device()
+b = a[0]|with parentheses
+a.get()|a.get<float>()
+a.item()|a.item<float>()
+claret::compile([](auto x) { return x; })(a)|not auto
+claret::compile([](claret::Array x, claret::Kernel) { return x; })(a, k)|capture anything else
+END
 }
 
 # run_consumer CMAKE COMPILER OPTIONS...
@@ -61,6 +73,9 @@ check_installed() {
   read -ra flags < <(pkg-config --cflags --libs claret)
   "$3" -std=c++20 "$here/consumer/headline.cpp" "${flags[@]}" -o "$scratch/plain"
   expect 0 "0.999631" env LD_LIBRARY_PATH="$(pkg-config --variable=libdir claret)" "$scratch/plain"
+  read -ra flags < <(pkg-config --cflags --libs claret-opencl)
+  "$3" -std=c++20 "$here/../examples/adopt.cpp" "${flags[@]}" -o "$scratch/plain"
+  expect 0 "reads -4 and 50" env LD_LIBRARY_PATH="$(pkg-config --variable=libdir claret)" "$scratch/plain"
 }
 
 check_package() {
@@ -112,6 +127,9 @@ check_examples() {
   expect 0 "sum: 696.0" "$1/kernel"
   expect 0 "[1. 2. 7. 4. 7. 9.]" "$1/tour"
   expect 0 "[440. 659.]" "$1/filter"
+  expect 0 "height 2., damping 0.5, frequency 3."$'\n'"500 steps from 1 recording" "$1/curve_fit"
+  expect 0 "the lowest bounced 6 times, and the highest 1" "$1/particles"
+  expect 0 "mean shade: 0.5"$'\n'"changed:    0.3" "$1/swirl" "$scratch/swirl.ppm"
   expect 0 "exact:       7.1281" "$1/monte_carlo"
   expect 0 "mean temperature: 0." "$1/heat" "$scratch/heat.ppm"
   expect 0 480015 wc -c "$scratch/heat.ppm"

@@ -1,6 +1,7 @@
 // The array handle, and what can stand in for one in an expression.
 #pragma once
 
+#include <claret/detail/field_types.hpp>
 #include <claret/dtype.hpp>
 #include <claret/event.hpp>
 #include <claret/host.hpp>
@@ -9,7 +10,6 @@
 #include <claret/scalar.hpp>
 #include <claret/shape.hpp>
 
-#include <algorithm>
 #include <array>
 #include <memory>
 #include <span>
@@ -60,7 +60,8 @@ public:
   template <std::size_t Rank>
   std::array<std::int64_t, Rank> shape() const {
     std::array<std::int64_t, Rank> extents{};
-    std::copy_n(shape_of_rank(Rank).begin(), Rank, extents.begin());
+    const Shape& all = shape_of_rank(Rank);
+    for (std::size_t axis = 0; axis != Rank; ++axis) extents[axis] = all[axis];
     return extents;
   }
   /// Returns the number of axes.
@@ -113,6 +114,7 @@ public:
   Array ravel(Order order = Order::C) const;
   /// Returns a view with the axes in reverse order.
   Array transpose() const;
+  Array T() const;
   /// Returns a view whose axis i is axis axes[i] of this array.
   Array transpose(const Dims& axes) const;
   /// Returns a view whose first axis runs backwards, like a[::-1].
@@ -121,6 +123,14 @@ public:
   /// must be contiguous.
   /// Unlike NumPy, it refuses a view whose items would be misaligned.
   Array view(DType dtype) const;
+  /// Returns a view without these axes of extent 1, or without all such axes.
+  Array squeeze(const Axes& axes = Axes::all()) const;
+  /// Returns a view of one field of an array of structs, as in `particles.field(&Particle::mass)`.
+  /// A field that is a C array or a std::array adds its axes at the end. So does a struct, which
+  /// gives its numbers if they are all of one type, and else its bytes; field() applies to those
+  /// too.
+  template <class Field, HostStruct Struct>
+  Indexed field(Field Struct::*member) const;
 
   // New arrays.
 
@@ -128,12 +138,22 @@ public:
   Array copy(Order order = Order::C) const;
   /// Returns a copy with each item cast as NumPy casts it.
   Array astype(DType dtype) const;
+  /// Returns a copy of the items along one axis.
+  Array flatten(Order order = Order::C) const;
+  /// Each of these calls the function of the same name on this array.
+  Array clip(Operand low, Operand high) const;
+  Array cumsum(OptionalInt axis = {}) const;
+  Array dot(const Array& other) const;
   /// Returns this array if it is on `queue`, and otherwise a copy on that queue.
   Array to(const Queue& queue) const;
 
 #define CLARET_METHOD(name)                                                                        \
   Array name(const Axes& axes = Axes::all()) const;                                                \
-  Array name(const Axes& axes, const ReduceOptions& options) const;
+  Array name(const Axes& axes, const ReduceOptions& options) const;                                \
+  template <class = void>                                                                          \
+  Array name(const ReduceOptions& options) const {                                                 \
+    return name(Axes::all(), options);                                                             \
+  }
   /// Each of these calls the function of the same name in <claret/reduction.hpp> on this array.
   CLARET_REDUCTION_METHODS(CLARET_METHOD) /* without this, Doxygen miscounts lines */
 #undef CLARET_METHOD
@@ -166,14 +186,14 @@ public:
   // Transfers. Host items are in row-major order, and their type must be the array's dtype.
 
   /// Waits for the items, and downloads them into a new vector.
-  template <HostItem T>
-  std::vector<T> get() const;
+  template <Storable Host>
+  std::vector<Host> get() const;
   /// Waits for the items, and downloads them into host memory of the same size.
   void get(HostTarget target) const;
-  /// Returns the value of an array that has one item. A conversion to T may round a float, but
-  /// throws ValueError rather than change the value in any other way.
-  template <HostItem T>
-  T item() const;
+  /// Returns the value of an array that has one item. A conversion may round a float, but throws
+  /// ValueError rather than change the value in any other way.
+  template <Storable Host>
+  Host item() const;
   /// Waits for the only item of an array, and returns whether it is nonzero.
   explicit operator bool() const;
   /// Uploads new items from host memory of the same size.
@@ -192,6 +212,22 @@ public:
   /// Evaluates this array and waits for it.
   void finish() const;
 
+  /// @cond
+  // These only explain a mistake, where the compiler would list every overload that failed.
+  template <class Key>
+  Indexed operator[](const Key& key) const;
+  template <int... None>
+  std::vector<float> get() const {
+    static_assert(sizeof...(None) > 0, "name the type of the items, as in a.get<float>()");
+    return {};
+  }
+  template <int... None>
+  float item() const {
+    static_assert(sizeof...(None) > 0, "name the type of the item, as in a.item<float>()");
+    return {};
+  }
+  /// @endcond
+
 private:
   friend detail::Access;
   explicit Array(std::shared_ptr<detail::ArrayState> state) : state_(std::move(state)) {}
@@ -200,6 +236,7 @@ private:
   /// The number of items that get<T>() would download, once T is known to be right.
   std::size_t prepare_get(DType host) const;
   void get_item(void* target, DType host) const;
+  Indexed field_at(DType whole, std::ptrdiff_t offset, DType dtype, const Shape& extents) const;
 
   std::shared_ptr<detail::ArrayState> state_;
 };
@@ -214,6 +251,12 @@ public:
   Operand(const HostVector auto& vector) : value_(Item(vector)) {}
   template <std::convertible_to<Scalar> T>
   Operand(const T& number) : value_(Scalar(number)) {}
+  /// @cond
+  template <HostRange R>
+  Operand(const R& /*items*/) {
+    static_assert(sizeof(R) == 0, "host items are no operand; upload them with to_device()");
+  }
+  /// @endcond
 
 private:
   friend detail::Access;
@@ -247,7 +290,7 @@ public:
 class CLARET_API Selection {
 public:
   Selection(const Selection&) = delete;
-  ~Selection() = default;
+  ~Selection();
 
   /// Returns a copy of the selected items.
   operator Array() &&;
@@ -260,28 +303,42 @@ public:
     return Array();
   }
   /// Waits for the selected items, and downloads them into a new vector.
-  template <HostItem T>
-  std::vector<T> get() && {
-    return Array(std::move(*this)).get<T>();
+  template <Storable Host>
+  std::vector<Host> get() && {
+    return Array(std::move(*this)).get<Host>();
   }
+
+#define CLARET_METHOD(name) Array name(const Axes& axes = Axes::all())&&;
+  /// Each of these reduces the selected items, as in `u(mask).sum()`.
+  CLARET_REDUCTION_METHODS(CLARET_METHOD) /* without this, Doxygen miscounts lines */
+#undef CLARET_METHOD
 
   // NOLINTBEGIN(misc-unconventional-assign-operator,performance-noexcept-*,bugprone-exception-*)
   /// Writes the source to the selected items.
   void operator=(Operand source) &&;
-  void operator=(Selection&& source) && { std::move(*this) = Operand(std::move(source)); }
+  void operator=(Selection&& source) && {
+    std::move(*this) = Operand(std::move(source));
+  }
   // NOLINTEND(misc-unconventional-assign-operator,performance-noexcept-*,bugprone-exception-*)
 
   /// These update the selected items. As in NumPy, an item changes once, however often it is
   /// selected. Use Ufunc::at to count the repeats.
-  void operator+=(Operand other) && { update(&Array::operator+=, std::move(other)); }
-  void operator-=(Operand other) && { update(&Array::operator-=, std::move(other)); }
-  void operator*=(Operand other) && { update(&Array::operator*=, std::move(other)); }
-  void operator/=(Operand other) && { update(&Array::operator/=, std::move(other)); }
+  void operator+=(Operand other) && {
+    update(&Array::operator+=, std::move(other));
+  }
+  void operator-=(Operand other) && {
+    update(&Array::operator-=, std::move(other));
+  }
+  void operator*=(Operand other) && {
+    update(&Array::operator*=, std::move(other));
+  }
+  void operator/=(Operand other) && {
+    update(&Array::operator/=, std::move(other));
+  }
 
 private:
   friend Array;
-  Selection(Array base, std::vector<AnyIndex> indices)
-      : base_(std::move(base)), indices_(std::move(indices)) {}
+  Selection(Array base, std::vector<AnyIndex> indices);
 
   void update(Array& (Array::*change)(Operand), Operand other);
 
@@ -296,7 +353,7 @@ public:
   RowIterator(Array array, std::int64_t row) : array_(std::move(array)), row_(row) {}
 
   /// Returns the view at this position.
-  Array operator*() const { return array_(row_); }
+  CLARET_API Array operator*() const;
   /// Moves to the next position.
   RowIterator& operator++() {
     ++row_;
@@ -331,23 +388,41 @@ Indexed Array::operator()(const Indices&... indices) const {
   return index(std::array<Index, sizeof...(Indices)>{Index(indices)...});
 }
 
-template <HostItem T>
-std::vector<T> Array::get() const {
-  const std::size_t count = prepare_get(dtype_of<T>());
+/// @cond
+template <class Key>
+Indexed Array::operator[](const Key& /*key*/) const {
+  static_assert(sizeof(Key) == 0, "index an Array with parentheses, as in a(i, j)");
+  return Indexed(*this);
+}
+/// @endcond
+
+template <class Field, HostStruct Struct>
+Indexed Array::field(Field Struct::*member) const {
+  static const Struct sample{};
+  const std::ptrdiff_t offset = reinterpret_cast<const std::byte*>(&(sample.*member)) -
+                                reinterpret_cast<const std::byte*>(&sample);
+  Shape extents;
+  const DType own = detail::describe_field<std::remove_cv_t<Field>>(extents);
+  return field_at(dtype_of<Struct>(), offset, own, extents);
+}
+
+template <Storable Host>
+std::vector<Host> Array::get() const {
+  const std::size_t count = prepare_get(dtype_of<Host>());
   // std::vector<bool> packs its items, so bools go through bytes.
-  std::vector<std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>> items(count);
-  get(HostTarget(items.data(), count, dtype_of<T>()));
-  if constexpr (std::same_as<T, bool>) {
+  std::vector<std::conditional_t<std::same_as<Host, bool>, std::uint8_t, Host>> items(count);
+  get(HostTarget(items.data(), count, dtype_of<Host>()));
+  if constexpr (std::same_as<Host, bool>) {
     return std::vector<bool>(items.begin(), items.end());
   } else {
     return items;
   }
 }
 
-template <HostItem T>
-T Array::item() const {
-  T value{};
-  get_item(&value, dtype_of<T>());
+template <Storable Host>
+Host Array::item() const {
+  Host value{};
+  get_item(&value, dtype_of<Host>());
   return value;
 }
 

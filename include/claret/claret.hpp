@@ -17,6 +17,7 @@
 #include <claret/fft.hpp>
 #include <claret/function.hpp>
 #include <claret/host.hpp>
+#include <claret/image.hpp>
 #include <claret/indexing.hpp>
 #include <claret/inspection.hpp>
 #include <claret/io.hpp>
@@ -30,6 +31,7 @@
 #include <claret/queue.hpp>
 #include <claret/random.hpp>
 #include <claret/reduction.hpp>
+#include <claret/scalar_math.hpp>
 #include <claret/sorting.hpp>
 #include <claret/statistics.hpp>
 #include <claret/ufunc.hpp>

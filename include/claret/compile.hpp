@@ -21,14 +21,25 @@ class Compiled;
 /// A function that is recorded at its first call with given shapes, strides, dtypes and aliasing,
 /// and replayed at later ones. Copies share the recordings, and threads may share a Compiled.
 ///
-/// Its parameters and its result may be Arrays, Scalars, plain numbers, and vectors, tuples, pairs
-/// and std::arrays of those. A Scalar goes to the kernels as an argument, whereas each value of a
-/// plain number has a recording of its own. Arrays and Generators that the function captures are
+/// Its parameters and its result may be Arrays, Scalars, plain numbers, and vectors, tuples, pairs,
+/// std::arrays and plain structs of those. One that returns nothing may take a struct or a Scalar
+/// by reference, and change it. A Scalar goes to the kernels as an argument, whereas each value of
+/// a plain number has a recording of its own. Arrays and Generators that the function captures are
 /// used afresh at each call, but all else that it captures, and all that it does on the host, is
 /// fixed when it is recorded. It may not keep an array that it computes. A function that reads
 /// items on the host runs as plain code, and one line on stderr says so.
 template <class Result, class... Parameters>
 class Compiled<Result(Parameters...)> {
+  template <class Parameter>
+  using Passed =
+      std::conditional_t<compiling::Updated<Parameter>, Parameter, const std::decay_t<Parameter>&>;
+
+  /// If so, its body returns all the arguments as it has left them.
+  static constexpr bool updates = (compiling::Updated<Parameters> || ...);
+  static_assert(
+      !updates || std::is_void_v<Result>,
+      "compile: a function that changes a struct through a reference must return nothing");
+
   /// Whether its results can be its next arguments.
   static constexpr bool feeds_back =
       std::is_void_v<Result> ||
@@ -44,27 +55,28 @@ public:
       : compiled_{flattened(std::move(function)), options.strict, file, line} {}
 
   /// Replays the recording that suits these arguments, and first records one if there is none.
-  Result operator()(const std::decay_t<Parameters>&... arguments) const {
-    return result_of(compiled_.call(compiling::flatten(arguments...)));
+  Result operator()(Passed<Parameters>... arguments) const {
+    return result_of(compiled_.call(compiling::flatten(arguments...)), arguments...);
   }
 
   /// Calls the function `count` times, each time with the last results as its arguments. One that
   /// returns nothing gets the same arguments each time.
-  Result repeat(Int count, const std::decay_t<Parameters>&... state) const requires feeds_back {
-    return result_of(compiled_.repeat(count, compiling::flatten(state...)));
+  Result repeat(Int count, Passed<Parameters>... state) const requires feeds_back {
+    return result_of(compiled_.repeat(count, compiling::flatten(state...)), state...);
   }
 
   /// Repeats the function until `done(state...)` is true, and at most `limit` times. The result is
   /// that of the plain while loop, but if `done` gives an Array, the host looks at it only now and
   /// then. Like the function, `done` may be recorded, and so must have no effects on the host.
   template <class Done>
-  Result repeat_until(const Done& done, Int limit, const std::decay_t<Parameters>&... state) const {
+  Result repeat_until(const Done& done, Int limit, Passed<Parameters>... state) const {
     static_assert(feeds_back,
                   "repeat_until: the function must return its next arguments, or nothing");
     const auto is_done = [&](const compiling::Flat& flat) -> std::variant<bool, Array> {
       return std::apply(done, compiling::unflatten<Arguments>(flat));
     };
-    return result_of(compiled_.repeat_until(is_done, limit, compiling::flatten(state...)));
+    return result_of(compiled_.repeat_until(is_done, limit, compiling::flatten(state...)),
+                     state...);
   }
 
   /// Describes the kernels that a call with these arguments would launch, and runs nothing.
@@ -83,6 +95,13 @@ private:
       auto arguments = compiling::unflatten<Arguments>(flat);
       if constexpr (std::is_void_v<Result>) {
         std::apply(call, arguments);
+        if constexpr (updates) return compiling::flatten(arguments);
+        if constexpr ((compiling::Mutable<Parameters> || ...)) {
+          if (!are_same(flat, compiling::flatten(arguments)))
+            throw ValueError(
+                "compile: the function rebinds an argument, which its caller would not "
+                "see; write to the array with assign(), or return it");
+        }
         return compiling::Flat();
       } else {
         return compiling::flatten(std::apply(call, arguments));
@@ -90,8 +109,18 @@ private:
     };
   }
 
-  static Result result_of([[maybe_unused]] const compiling::Flat& flat) {
-    if constexpr (!std::is_void_v<Result>) return compiling::unflatten<Result>(flat);
+  static Result result_of([[maybe_unused]] const compiling::Flat& flat,
+                          [[maybe_unused]] Passed<Parameters>... arguments) {
+    if constexpr (!std::is_void_v<Result>) {
+      return compiling::unflatten<Result>(flat);
+    } else if constexpr (updates) {
+      compiling::FlatReader reader(flat);
+      const auto update = [&]<class T>(T& argument) {
+        [[maybe_unused]] auto next = reader.take<std::remove_const_t<T>>();
+        if constexpr (!std::is_const_v<T>) argument = std::move(next);
+      };
+      (update(arguments), ...);
+    }
   }
 
   compiling::CompiledBody compiled_;
@@ -104,7 +133,12 @@ Compiled(std::function<Signature>, Rest...) -> Compiled<Signature>;
 template <class Function>
 auto compile(Function function, const CompileOptions& options = {},
              const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
-  return Compiled(std::function(std::move(function)), options, file, line);
+  if constexpr (requires { std::function(std::move(function)); }) {
+    return Compiled(std::function(std::move(function)), options, file, line);
+  } else {
+    static_assert(sizeof(Function) == 0, "compile: give each parameter its type, and not auto");
+    return function;
+  }
 }
 
 } // namespace claret

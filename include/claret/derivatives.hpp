@@ -1,7 +1,8 @@
 // Derivatives of plain array code, and vmap.
 //
-// An argument or a result may be an Array, or vectors, tuples, pairs and std::arrays of those. A
-// derivative is taken by the first argument, and is nested as that is.
+// An argument or a result may be an Array, or vectors, tuples, pairs, std::arrays and plain
+// structs of those. A derivative is taken by the first argument, and is nested as that is. Numbers
+// in it are constants, and a gradient has NaN in the place of each floating-point one.
 #pragma once
 
 #include <claret/detail/derivatives.hpp>
@@ -18,7 +19,7 @@ auto value_and_grad(Function function) {
   return [function](const auto& x, const auto&... others) {
     const auto flat = deriving::flattened([&](auto own) { return function(own, others...); }, x);
     const auto [results, gradients] = deriving::value_and_grad(flat, deriving::arrays_in(x));
-    return std::pair(flat.result(results), flat.argument(gradients));
+    return std::pair(flat.result(results), flat.gradient(gradients));
   };
 }
 
@@ -36,8 +37,8 @@ auto jvp(Function function, const Argument& x,
          const std::type_identity_t<deriving::Kept<Argument>>& tangent) {
   const auto flat = deriving::flattened(std::move(function), x);
   const auto [results, tangents] =
-      deriving::jvp(flat, deriving::arrays_in(x), deriving::arrays_in(tangent));
-  return std::pair(flat.result(results), flat.result(tangents));
+      deriving::jvp(flat, deriving::arrays_in(x), deriving::arrays_of_tangent(tangent));
+  return std::pair(flat.result(results), flat.tangent(tangents));
 }
 
 /// Returns function(x), and a function that takes a cotangent of that result to one of x.
@@ -47,7 +48,7 @@ auto vjp(Function function, const Argument& x) {
   auto both = deriving::vjp(flat, deriving::arrays_in(x));
   auto result = flat.result(both.first);
   const auto pull = [flat, back = std::move(both.second)](const decltype(result)& cotangent) {
-    return flat.argument(back(deriving::arrays_in(cotangent)));
+    return flat.gradient(back(deriving::arrays_in(cotangent)));
   };
   return std::pair(std::move(result), pull);
 }

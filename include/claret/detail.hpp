@@ -7,6 +7,7 @@ struct Access;
 struct ArrayState;
 struct DeviceState;
 struct EventState;
+struct ImageState;
 struct KernelState;
 struct NpzState;
 struct ProfileState;

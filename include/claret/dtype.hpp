@@ -34,14 +34,22 @@ enum class ScalarType : std::uint8_t {
 /// Families of dtypes. A "same kind" cast goes within one of them, or to a later one.
 enum class Kind : std::uint8_t { Bool, Unsigned, Signed, Real, Complex };
 
-/// The type of an array's items: a scalar, or an OpenCL vector of 2, 3, 4, 8 or 16 of them.
+/// The type of an array's items: a scalar, an OpenCL vector of 2, 3, 4, 8 or 16 of them, or a
+/// struct of your own, whose items can be moved and indexed but have no arithmetic.
 class CLARET_API DType {
 public:
   /// Makes the dtype of a scalar, or of a vector of 2, 3, 4, 8 or 16 lanes that are not complex.
-  constexpr explicit DType(ScalarType scalar, int lanes = 1)
-      : scalar_(scalar), lanes_(static_cast<std::uint8_t>(lanes)) {
+  constexpr explicit DType(ScalarType scalar, int lanes = 1) : scalar_(scalar), lanes_(lanes) {
     const bool is_width = (lanes >= 2 && lanes <= 4) || lanes == 8 || lanes == 16;
-    if (lanes != 1 && (!is_width || kind() == Kind::Complex)) refuse_lanes(scalar, lanes);
+    const bool is_valid = is_struct() ? kind() == Kind::Bool || scalar == ScalarType::UInt8
+                                      : lanes == 1 || (is_width && kind() != Kind::Complex);
+    if (!is_valid) refuse_lanes(scalar, lanes);
+  }
+
+  /// Returns the dtype of a struct of this many bytes, as dtype_of() does.
+  static constexpr DType of_struct(std::size_t bytes) {
+    if (bytes == 0 || bytes >= struct_lanes) refuse_lanes(ScalarType::UInt8, 0);
+    return DType(ScalarType::UInt8, struct_lanes + static_cast<int>(bytes));
   }
 
   /// Returns the dtype with this name(), such as "float32" or "float4".
@@ -49,11 +57,15 @@ public:
 
   /// Returns the type of one lane.
   constexpr ScalarType scalar_type() const { return scalar_; }
-  /// Returns the number of lanes, which is 1 for a scalar.
+  /// Returns the number of lanes, which is 1 for a scalar. A struct has a number that no vector
+  /// has.
   constexpr int lanes() const { return lanes_; }
+  /// Returns whether the items are structs.
+  constexpr bool is_struct() const { return lanes_ > struct_lanes; }
 
-  /// Returns the number of lanes that an item occupies in memory: a 3-lane vector is padded to 4.
-  constexpr int padded_lanes() const { return lanes_ == 3 ? 4 : lanes_; }
+  /// Returns the number of lanes that an item occupies in memory: a 3-lane vector is padded to 4,
+  /// and a struct has one for each byte.
+  constexpr int padded_lanes() const { return lanes_ == 3 ? 4 : lanes_ % struct_lanes; }
 
   /// Returns the family that the dtype belongs to.
   constexpr Kind kind() const {
@@ -77,11 +89,14 @@ public:
 
 private:
   static constexpr std::uint8_t scalar_sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8, 8, 16};
+  /// A struct is a vector of bytes to the ops, which therefore move it whole. Its lanes are its
+  /// size plus this.
+  static constexpr int struct_lanes = 1 << 30;
 
   [[noreturn]] static void refuse_lanes(ScalarType scalar, int lanes);
 
   ScalarType scalar_;
-  std::uint8_t lanes_;
+  int lanes_;
 };
 
 /// The scalar dtypes, under NumPy's names.
@@ -145,10 +160,23 @@ template <class T>
 concept HostItem =
     std::is_arithmetic_v<T> || std::same_as<T, Half> || ComplexNumber<T> || HostVector<T>;
 
+/// A plain struct of your own, whose bytes mean the same on a device.
+template <class T>
+concept HostStruct = std::is_class_v<T> && !HostItem<T> && std::is_trivially_copyable_v<T> &&
+                     std::is_default_constructible_v<T> && !requires(T & t) {
+  t.begin();
+};
+
+/// A C++ type that an array can hold.
+template <class T>
+concept Storable = HostItem<T> || HostStruct<T>;
+
 /// Returns the dtype whose items are stored as T.
-template <HostItem T>
+template <Storable T>
 constexpr DType dtype_of() {
-  if constexpr (std::same_as<T, bool>) {
+  if constexpr (HostStruct<T>) {
+    return DType::of_struct(sizeof(T));
+  } else if constexpr (std::same_as<T, bool>) {
     return bool_;
   } else if constexpr (std::integral<T>) {
     static_assert(sizeof(T) <= 8, "no dtype holds integers of more than 64 bits");

@@ -150,4 +150,22 @@ struct Limits {
 /// Limits the items on one side or on both, as in `clip(a, {.min = 0})`.
 CLARET_API Array clip(Array a, Limits limits);
 
+// NumPy's names for some of the functions above.
+
+CLARET_API Array absolute(Array a);
+CLARET_API Array arcsin(Array a);
+CLARET_API Array arccos(Array a);
+CLARET_API Array arctan(Array a);
+CLARET_API Array arcsinh(Array a);
+CLARET_API Array arccosh(Array a);
+CLARET_API Array arctanh(Array a);
+CLARET_API Array conjugate(Array a);
+CLARET_API Array invert(Array a);
+CLARET_API Array power(Operand a, Operand b);
+CLARET_API Array arctan2(Operand a, Operand b);
+CLARET_API Array mod(Operand a, Operand b);
+CLARET_API Array true_divide(Operand a, Operand b);
+CLARET_API Array left_shift(Operand a, Operand b);
+CLARET_API Array right_shift(Operand a, Operand b);
+
 } // namespace claret

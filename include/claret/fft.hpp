@@ -123,8 +123,10 @@ struct FrequencyOptions {
 
 /// Returns the frequency of each item of fft()'s result, for a signal of n samples.
 CLARET_API Array fftfreq(Int n, const FrequencyOptions& options = {});
+CLARET_API Array fftfreq(Int n, DType dtype, FrequencyOptions options = {});
 /// Returns the frequency of each item of rfft()'s result, for a signal of n samples.
 CLARET_API Array rfftfreq(Int n, const FrequencyOptions& options = {});
+CLARET_API Array rfftfreq(Int n, DType dtype, FrequencyOptions options = {});
 
 /// Rolls a spectrum so that frequency 0 is in the middle.
 CLARET_API Array fftshift(const Array& a, const Axes& axes = Axes::all());

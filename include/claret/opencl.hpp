@@ -1,5 +1,5 @@
 // The bridge to raw OpenCL objects and Khronos' C++ classes. Nothing here copies an array's items.
-// Link claret::opencl to use it.
+// To use it, link claret::opencl, or pkg-config's claret-opencl.
 //
 // Handles that you pass in are retained. Handles that you get back are not: they are valid while
 // the Claret object lives, and cl::Buffer(handle, true) or clRetain* keeps them longer. Enqueue
@@ -22,12 +22,13 @@
 
 namespace claret::opencl {
 
-/// Returns the OpenCL object behind a device, an event, a program or a kernel. An Event that stands
-/// for no work gives null.
+/// Returns the OpenCL object behind a device, an event, a program, a kernel or an image. An Event
+/// that stands for no work gives null.
 CLARET_API cl_device_id handle(const Device& device);
 CLARET_API cl_event handle(const Event& event);
 CLARET_API cl_program handle(const Program& program);
 CLARET_API cl_kernel handle(const Kernel& kernel);
+CLARET_API cl_mem handle(const Image& image);
 /// Returns the queue's OpenCL context.
 CLARET_API cl_context context(const Queue& queue);
 /// Returns the queue's OpenCL command queue.
@@ -40,6 +41,13 @@ CLARET_API Queue adopt(cl_command_queue queue, const QueueOptions& options = {})
 CLARET_API Device adopt(cl_device_id device);
 /// Returns an Event for an OpenCL event.
 CLARET_API Event adopt(cl_event event);
+/// Returns a Kernel for one of the queue's context. The arguments that you have set on yours stay
+/// as they are. Its program's source is built once more to learn the signature; if there is none,
+/// as for a binary, arguments go unchecked, and each number must have its parameter's own type.
+CLARET_API Kernel adopt(const Queue& queue, cl_kernel kernel);
+/// Returns an Image for a 1-d, 2-d or 3-d image of the queue's context. Its arrays have the
+/// channels in the order in which they are stored.
+CLARET_API Image adopt(const Queue& queue, cl_mem image);
 
 /// Where an array's items lie in a buffer.
 struct WrapOptions {
@@ -87,7 +95,8 @@ private:
 
 // Overloads for Khronos' classes, which retain what they hold.
 
-/// Adopts a command queue, a device or an event that one of Khronos' classes holds.
+/// Adopts a command queue, a device, an event, a kernel or an image that one of Khronos' classes
+/// holds.
 inline Queue adopt(const cl::CommandQueue& queue, const QueueOptions& options = {}) {
   return adopt(queue(), options);
 }
@@ -98,6 +107,14 @@ inline Device adopt(const cl::Device& device) {
 
 inline Event adopt(const cl::Event& event) {
   return adopt(event());
+}
+
+inline Kernel adopt(const Queue& queue, const cl::Kernel& kernel) {
+  return adopt(queue, kernel());
+}
+
+inline Image adopt(const Queue& queue, const cl::Image& image) {
+  return adopt(queue, image());
 }
 
 /// Returns an array over a `cl::Buffer`, as wrap() does for a raw one.

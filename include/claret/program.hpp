@@ -1,13 +1,24 @@
 // Building and launching your own OpenCL C kernels.
 #pragma once
 
-#include <claret/array.hpp>
+#include <claret/image.hpp>
 
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <variant>
 #include <vector>
+
+/// @cond
+// NOLINTBEGIN(bugprone-reserved-identifier): OpenCL's own names, which spare its headers.
+struct _cl_mem;
+struct _cl_sampler;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace cl {
+struct LocalSpaceArg;
+} // namespace cl
+/// @endcond
 
 namespace claret {
 
@@ -37,49 +48,79 @@ template <class T>
 concept PlainValue =
     std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>;
 
-/// An argument of a kernel: an array or view, a number, a vector value, local memory, or a plain
-/// struct laid out as the kernel's is.
-class KernelArgument {
+/// One of Khronos' classes for a buffer, an image or a sampler.
+template <class T>
+concept KhronosObject =
+    std::same_as<typename T::cl_type, _cl_mem*> || std::same_as<typename T::cl_type, _cl_sampler*>;
+
+/// An argument of a kernel: an array or view, a number, a vector value, local memory, an image, a
+/// sampler, a plain struct laid out as the kernel's is, or one of OpenCL's own objects.
+class CLARET_API KernelArgument {
 public:
   /// The bytes of a struct.
   using Bytes = std::vector<std::byte>;
 
-  /// Converts implicitly from an array, a number, a typed item or local memory.
-  KernelArgument(Array array) : value_(std::move(array)) {}
-  KernelArgument(Scalar number) : value_(number) {}
-  KernelArgument(Item item) : value_(std::move(item)) {}
-  KernelArgument(LocalMemory local) : value_(local) {}
+  /// Converts implicitly from an array, a number, a typed item, local memory, an image or a
+  /// sampler.
+  KernelArgument(Array array);
+  KernelArgument(Scalar number);
+  KernelArgument(Item item);
+  KernelArgument(LocalMemory local);
+  KernelArgument(Image image);
+  KernelArgument(Sampler sampler);
   /// Takes the bytes of a struct.
-  explicit KernelArgument(Bytes bytes) : value_(std::move(bytes)) {}
+  explicit KernelArgument(Bytes bytes);
 
-  /// Converts implicitly from a C++ number, a vector value or a plain struct.
+  /// Converts implicitly from a C++ number, a vector value, a plain struct or a `cl::Local`.
   template <PlainValue T>
-  KernelArgument(const T& value) {
-    if constexpr (HostVector<T>) {
-      value_ = Item(value);
-    } else if constexpr (HostItem<T>) {
-      value_ = Scalar(value);
-    } else {
-      const auto bytes = std::as_bytes(std::span(&value, 1));
-      value_ = Bytes(bytes.begin(), bytes.end());
-    }
-  }
+  KernelArgument(const T& value) : KernelArgument(described(value)) {}
+
+  /// Converts implicitly from a cl_mem, which it retains, from a cl_sampler, or from one of
+  /// Khronos' classes for those.
+  KernelArgument(_cl_mem* memory);
+  KernelArgument(_cl_sampler* sampler);
+  template <KhronosObject T>
+  KernelArgument(const T& object) : KernelArgument(object()) {}
+
+  // These are out of line, since a variant's are slow to compile.
+  KernelArgument(const KernelArgument&);
+  KernelArgument(KernelArgument&&) noexcept;
+  KernelArgument& operator=(const KernelArgument&);
+  KernelArgument& operator=(KernelArgument&&) noexcept;
+  ~KernelArgument();
 
 private:
   friend detail::Access;
 
-  std::variant<Array, Scalar, Item, LocalMemory, Bytes> value_;
+  template <class T>
+  static auto described(const T& value) {
+    if constexpr (std::same_as<T, cl::LocalSpaceArg>) {
+      return LocalMemory{value.size_};
+    } else if constexpr (HostVector<T> || ComplexNumber<T> || (HostItem<T> && sizeof(T) <= 8)) {
+      return Item(value);
+    } else if constexpr (HostItem<T>) {
+      return Scalar(value);
+    } else {
+      const auto bytes = std::as_bytes(std::span(&value, 1));
+      return Bytes(bytes.begin(), bytes.end());
+    }
+  }
+
+  std::variant<Array, Scalar, Item, LocalMemory, Bytes, Image, Sampler, std::shared_ptr<_cl_mem>>
+      value_;
 };
 
 /// One parameter in a kernel's signature.
 struct CLARET_API Parameter {
-  /// Whether a parameter is a value, or else the address space that it points into.
-  enum class Space : std::uint8_t { Value, Global, Constant, Local };
+  /// What a parameter is: a value, a pointer into one of the address spaces, an image or a sampler.
+  /// It is Unknown for an adopted kernel whose source cannot be had.
+  enum class Space : std::uint8_t { Value, Global, Constant, Local, Image, Sampler, Unknown };
 
   std::string name;
   /// As the kernel spells it; for a pointer, the type pointed to.
   std::string type;
   Space space = Space::Value;
+  /// Whether the kernel only reads it, as it does a `read_only` image.
   bool is_const = false;
   /// The dtype that `type` stands for, through any typedef. A struct has none.
   std::optional<DType> dtype{};
@@ -130,11 +171,12 @@ private:
   static void collect(std::vector<KernelArgument>& list, EnqueueOptions& options, const T& next) {
     if constexpr (std::same_as<T, EnqueueOptions>) {
       options = next;
-    } else {
-      static_assert(std::convertible_to<T, KernelArgument>,
-                    "a kernel takes arrays, numbers, vector values, plain structs and LocalMemory; "
-                    "upload host data with to_device()");
+    } else if constexpr (std::convertible_to<T, KernelArgument>) {
       list.push_back(next);
+    } else {
+      static_assert(sizeof(T) == 0,
+                    "a kernel takes arrays, numbers, vector values, plain structs, LocalMemory, "
+                    "images, samplers and buffers; upload host data with to_device()");
     }
   }
 

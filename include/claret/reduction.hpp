@@ -28,8 +28,6 @@ struct ReduceOptions {
 inline constexpr ReduceOptions keepdims{.keepdims = true};
 
 // The overload without axes is a template only so that it loses a tie: f(a, {}) means no axes.
-// GCC 12 also takes f(a, {.initial = 0}) for a list of axes, so give Axes::all() before those
-// options.
 #define CLARET_REDUCTION(name)                                                                     \
   CLARET_API Array name(Array a, const Axes& axes = Axes::all(),                                   \
                         const ReduceOptions& options = {});                                        \

@@ -12,6 +12,11 @@ namespace claret {
 
 /// A C++ number. As in NumPy 2 it is weak: its kind counts in promotion and its width does not, so
 /// a float32 array times 0.5 is float32.
+///
+/// Scalars have arithmetic, comparisons and the functions of <claret/scalar_math.hpp>, which run on
+/// the host in 64 bits. As for arrays, `/` is true division and `%` has the divisor's sign, but an
+/// integer that overflows throws OverflowError. In a compiled function the results are computed
+/// afresh at each call, whereas bits(), real() and imag() tie the recording to one value.
 class Scalar {
 public:
   /// Converts implicitly from any C++ number.
@@ -52,6 +57,29 @@ public:
   /// Returns the imaginary part, which is 0 unless the number is complex.
   constexpr double imag() const { return read().imag_; }
 
+  /// Arithmetic with another Scalar or a C++ number.
+  CLARET_API friend Scalar operator+(const Scalar& a, const Scalar& b);
+  CLARET_API friend Scalar operator-(const Scalar& a, const Scalar& b);
+  CLARET_API friend Scalar operator*(const Scalar& a, const Scalar& b);
+  CLARET_API friend Scalar operator/(const Scalar& a, const Scalar& b);
+  CLARET_API friend Scalar operator%(const Scalar& a, const Scalar& b);
+  CLARET_API Scalar operator-() const;
+  Scalar operator+() const { return *this; }
+  Scalar& operator+=(const Scalar& other) { return *this = *this + other; }
+  Scalar& operator-=(const Scalar& other) { return *this = *this - other; }
+  Scalar& operator*=(const Scalar& other) { return *this = *this * other; }
+  Scalar& operator/=(const Scalar& other) { return *this = *this / other; }
+  Scalar& operator%=(const Scalar& other) { return *this = *this % other; }
+  Scalar& operator++() { return *this += 1; }
+  Scalar& operator--() { return *this -= 1; }
+
+  /// Comparisons. A compiled function has a recording for each outcome, and not for each value.
+  CLARET_API friend bool operator==(const Scalar& a, const Scalar& b);
+  CLARET_API friend bool operator<(const Scalar& a, const Scalar& b);
+  CLARET_API friend bool operator<=(const Scalar& a, const Scalar& b);
+  friend bool operator>(const Scalar& a, const Scalar& b) { return b < a; }
+  friend bool operator>=(const Scalar& a, const Scalar& b) { return b <= a; }
+
 private:
   friend detail::Access;
 
@@ -71,18 +99,19 @@ private:
   double imag_ = 0;
 };
 
+/// Prints the number as the stream prints a C++ one.
+CLARET_API std::ostream& operator<<(std::ostream& out, const Scalar& number);
+
 /// A host value with a dtype of its own, which counts in promotion as a 0-d array's would.
-/// Vector values become Items by themselves; for a number, write Item(0.5).
+/// Vector values become Items by themselves; for a number or a struct, write Item(0.5).
 class Item {
 public:
   /// Copies a value, and takes the dtype that goes with its C++ type.
-  template <HostItem T>
+  template <Storable T>
   explicit Item(const T& value) : Item(dtype_of<T>(), &value) {}
 
   /// Copies one item of `dtype` from `data`.
-  Item(DType dtype, const void* data)
-      : dtype_(dtype), bytes_(static_cast<const std::byte*>(data),
-                              static_cast<const std::byte*>(data) + dtype.itemsize()) {}
+  CLARET_API Item(DType dtype, const void* data);
 
   /// Returns the value's dtype.
   DType dtype() const { return dtype_; }

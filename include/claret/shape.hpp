@@ -152,9 +152,10 @@ CLARET_API std::ostream& operator<<(std::ostream& out, const Dims& dims);
 class Axes {
 public:
   Axes() = default;
+  // With a constructor from an initializer_list, GCC 12 would take {.correction = 1} for axis 1.
   /// Converts implicitly from one axis, a braced list or a container of axes.
-  Axes(Integer auto axis) : list_(axis) {}
-  Axes(std::initializer_list<Int> axes) : list_(axes) {}
+  template <std::convertible_to<Int>... More>
+  Axes(std::convertible_to<Int> auto axis, More... more) : list_{Int(axis), Int(more)...} {}
   template <IntegerRange R>
   Axes(const R& axes) : list_(axes) {}
 

@@ -33,7 +33,7 @@ struct alignas(sizeof(T) * padded_lanes<N>) Vector {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parts of names.
 #define CLARET_VECTOR(name, Name, T, N)                                                            \
   using Name##N = Vector<T, N>;                                                                    \
-  inline constexpr DType name##N = dtype_of<Name##N>();                                            \
+  inline constexpr DType name##N{dtype_of<T>().scalar_type(), N};                                  \
   template <class... Lane>                                                                         \
   constexpr Name##N make_##name##N(Lane... lane) {                                                 \
     static_assert(sizeof...(Lane) == N, "give one value for each lane");                           \

@@ -7,6 +7,8 @@ check that. One that you get back is valid while the Claret object lives.
 from ._core.opencl import (
     adopt_device,
     adopt_event,
+    adopt_image,
+    adopt_kernel,
     adopt_queue,
     borrow,
     command_queue,
@@ -19,6 +21,8 @@ from ._core.opencl import (
 __all__ = [
     "adopt_device",
     "adopt_event",
+    "adopt_image",
+    "adopt_kernel",
     "adopt_queue",
     "borrow",
     "command_queue",

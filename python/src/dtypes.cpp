@@ -184,7 +184,8 @@ void bind_dtypes(nb::module_& module) {
       "type1"_a, "type2"_a, "Returns the dtype that two dtypes promote to.");
   def(
       module, "vector_dtype",
-      [](DType lane, int lanes) { return DType(lane.scalar_type(), lanes); }, "lane"_a, "lanes"_a,
+      [](DType lane, std::int16_t lanes) { return DType(lane.scalar_type(), lanes); }, "lane"_a,
+      "lanes"_a,
       "Returns the dtype of an OpenCL vector of 2, 3, 4, 8 or 16 lanes. claret.vec has them by "
       "name.");
   def(

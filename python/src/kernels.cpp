@@ -22,6 +22,8 @@ KernelArgument to_bytes(const nb::bytes& bytes) {
 KernelArgument to_argument(const Context& context, nb::handle object, bool wants_struct) {
   if (const Array* array = as_array(object)) return *array;
   if (nb::isinstance<cr::LocalMemory>(object)) return nb::cast<cr::LocalMemory>(object);
+  if (nb::isinstance<cr::Image>(object)) return nb::cast<cr::Image>(object);
+  if (nb::isinstance<cr::Sampler>(object)) return nb::cast<cr::Sampler>(object);
   if (nb::isinstance<nb::bytes>(object)) return to_bytes(nb::borrow<nb::bytes>(object));
   if (!nb::hasattr(object, "dtype") || as_variable(object) != nullptr)
     return context.to<cr::Scalar>(object);
@@ -67,10 +69,10 @@ void bind_kernel(nb::module_& module) {
       .def_prop_ro(
           "space",
           [](const cr::Parameter& self) {
-            return std::array{"value", "global", "constant",
-                              "local"}[static_cast<std::size_t>(self.space)];
+            return std::array{"value", "global", "constant", "local", "image", "sampler", "unknown"}
+                [static_cast<std::size_t>(self.space)];
           },
-          "The address space: 'value', 'global', 'constant' or 'local'.")
+          "One of 'value', 'global', 'constant', 'local', 'image', 'sampler' and 'unknown'.")
       .def_ro("is_const", &cr::Parameter::is_const, "Whether it is declared const.")
       .def_prop_ro(
           "dtype",
@@ -84,7 +86,8 @@ void bind_kernel(nb::module_& module) {
   nb::class_<Kernel> kernel(
       module, "Kernel",
       "A kernel of a Program. Its arguments are checked at each launch.\n\nThey are arrays "
-      "and views, numbers, vector values, LocalMemory, and structs as NumPy records or bytes.");
+      "and views, numbers, vector values, LocalMemory, images, samplers, and structs as NumPy "
+      "records or bytes.");
   kernel.def_prop_ro("name", &Kernel::name, "The kernel's name in its source.")
       .def_prop_ro(
           "parameters", [](const Kernel& self) { return self.parameters(); },
@@ -112,6 +115,7 @@ void bind_kernel(nb::module_& module) {
 } // namespace
 
 void bind_kernels(nb::module_& module) {
+  bind_images(module);
   bind_kernel(module);
   nb::class_<Program> program(module, "Program", "OpenCL C source, built for one queue.");
   def(

@@ -31,7 +31,8 @@ template <class... Objects>
 void def_handles(nb::module_& module) {
   (module.def(
        "handle", [](const Objects& object) { return address(bridge::handle(object)); }, "object"_a,
-       "Returns the OpenCL object behind a device, event, program or kernel. It is not retained."),
+       "Returns the OpenCL object behind a device, event, program, kernel or image. It is not "
+       "retained."),
    ...);
 }
 
@@ -39,7 +40,7 @@ void def_handles(nb::module_& module) {
 
 void bind_opencl(nb::module_& module) {
   nb::module_ opencl = module.def_submodule("opencl");
-  def_handles<cr::Device, cr::Event, cr::Program, cr::Kernel>(opencl);
+  def_handles<cr::Device, cr::Event, cr::Program, cr::Kernel, cr::Image>(opencl);
   opencl.def(
       "context", [](const cr::Queue& queue) { return address(bridge::context(queue)); }, "queue"_a,
       "Returns the queue's cl_context.");
@@ -59,6 +60,18 @@ void bind_opencl(nb::module_& module) {
   opencl.def(
       "adopt_event", [](Address event) { return bridge::adopt(handle_at<cl_event>(event)); },
       "event"_a, "Returns the Event for a cl_event.");
+  opencl.def(
+      "adopt_kernel",
+      [](const cr::Queue& queue, Address kernel) {
+        return bridge::adopt(queue, handle_at<cl_kernel>(kernel));
+      },
+      "queue"_a, "kernel"_a, "Returns a Kernel for a cl_kernel of the queue's context.");
+  opencl.def(
+      "adopt_image",
+      [](const cr::Queue& queue, Address image) {
+        return bridge::adopt(queue, handle_at<cl_mem>(image));
+      },
+      "queue"_a, "image"_a, "Returns an Image for a cl_mem of the queue's context.");
   def<ZeroD::Array>(
       opencl, "wrap",
       [](const cr::Queue& queue, Address buffer, const cr::Shape& shape, DType dtype,

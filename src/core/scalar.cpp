@@ -64,6 +64,10 @@ Half::operator float() const {
   return (bits & half_sign) != 0 ? -magnitude : magnitude;
 }
 
+Item::Item(DType dtype, const void* data)
+    : dtype_(dtype), bytes_(static_cast<const std::byte*>(data),
+                            static_cast<const std::byte*>(data) + dtype.itemsize()) {}
+
 namespace core {
 
 bool is_less(const Scalar& a, const Scalar& b) {

@@ -102,6 +102,9 @@ Type default_type(Kind kind) {
 } // namespace core
 
 void DType::refuse_lanes(ScalarType scalar, int lanes) {
+  if (lanes > struct_lanes)
+    core::fail<TypeError>("dtype: structs cannot become {}; take one of their fields with field()",
+                          scalar);
   core::fail<ValueError>(
       "dtype: there is no vector of {} {} lanes; vectors have 2, 3, 4, 8 or 16 real lanes", lanes,
       scalar);
@@ -118,6 +121,7 @@ DType DType::from_name(std::string_view name) {
 std::string DType::name() const {
   const Names& row = names[static_cast<std::size_t>(scalar_)];
   if (lanes_ == 1) return std::string(row.numpy);
+  if (is_struct()) return fmt::format("struct[{} bytes]", itemsize());
   const std::string vector = fmt::format("{}{}", row.opencl, lanes_);
   return from_numpy_name(vector) ? std::string(vector_prefix) + vector : vector;
 }

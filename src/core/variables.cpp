@@ -44,6 +44,47 @@ Scalar Variables::add(const Scalar& value) {
   return variable;
 }
 
+Scalar Variables::compute(Formula formula, const Scalar& a, const Scalar& b) {
+  if (!is_variable(a) && !is_variable(b)) return formula(a, b);
+  const auto operand = [](const Scalar& number) {
+    return is_variable(number) ? Step::Operand(std::in_place_index<1>, index_of(number))
+                               : Step::Operand(number);
+  };
+  Step step{0, formula, operand(a), operand(b)};
+  step.result = current_variables->values_.size();
+  try {
+    const Scalar result = current_variables->add(formula(untagged(a), untagged(b)));
+    current_variables->steps_.push_back(step);
+    return result;
+  } catch (const Error&) {
+    // The function may catch the error, and go a way that suits only these values.
+    fixed(a);
+    fixed(b);
+    throw;
+  }
+}
+
+bool Variables::recompute(std::span<Scalar> values) const {
+  const auto value = [&](const Step::Operand& operand) {
+    const auto* const variable = std::get_if<std::size_t>(&operand);
+    return variable != nullptr ? values[*variable] : std::get<Scalar>(operand);
+  };
+  try {
+    for (const Step& step : steps_)
+      values[step.result] = step.formula(value(step.a), value(step.b));
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool Variables::has_fixed_float() const {
+  for (std::size_t k = 0; k < values_.size(); ++k) {
+    if (is_fixed_[k] && values_[k].kind() >= Kind::Real) return true;
+  }
+  return false;
+}
+
 bool Variables::admit(std::span<const Scalar> values) const {
   for (std::size_t k = 0; k < values_.size(); ++k) {
     if (is_fixed_[k] ? !are_identical(values[k], values_[k])

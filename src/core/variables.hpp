@@ -12,6 +12,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <variant>
 #include <vector>
 
 namespace claret::core {
@@ -19,6 +20,7 @@ namespace claret::core {
 class Variables {
 public:
   using Question = std::function<bool(const Scalar&)>;
+  using Formula = Scalar (*)(const Scalar&, const Scalar&);
 
   /// Whether the number is a variable of the function that this thread is recording.
   static bool is_current(const Scalar& number);
@@ -30,8 +32,14 @@ public:
   Scalar add(const Scalar& value);
   /// The values that they had in the recording.
   const std::vector<Scalar>& values() const { return values_; }
+  /// Brings those that compute() has made up to date with the others. Returns false if that fails.
+  bool recompute(std::span<Scalar> values) const;
   /// Whether the recording is right for these values too.
   bool admit(std::span<const Scalar> values) const;
+  bool has_fixed_float() const;
+
+  /// The formula's result, which is a variable if either operand is one.
+  static Scalar compute(Formula formula, const Scalar& a, const Scalar& b);
 
   // These three are about the current variables, and throw if `variable` is not one of them.
   static std::size_t index_of(const Scalar& variable);
@@ -45,11 +53,21 @@ private:
     bool is_yes;
   };
 
+  struct Step {
+    using Operand = std::variant<Scalar, std::size_t>;
+
+    std::size_t result;
+    Formula formula;
+    Operand a;
+    Operand b;
+  };
+
   /// They rise, and no other recording has any of them.
   std::vector<std::uint32_t> tags_;
   std::vector<Scalar> values_;
   std::vector<bool> is_fixed_;
   std::vector<Answer> answers_;
+  std::vector<Step> steps_;
 };
 
 /// Makes some variables those of this thread, for as long as it lives.

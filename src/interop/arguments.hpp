@@ -16,6 +16,9 @@ struct Argument {
   /// The variable of a compiled function that those bytes are the value of, and as which type.
   std::optional<std::size_t> variable{};
   Type type{};
+  /// Whether the bytes are the handle of an image, a sampler or a buffer of other code, of which no
+  /// log knows the contents.
+  bool is_handle = false;
 };
 
 std::vector<Argument> check_arguments(const detail::KernelState& kernel,

@@ -219,6 +219,43 @@ void log_launch(const Kernel& kernel, const NDRange& range,
   ops::log_call("launch", std::move(targets), +again, {kernel, range, arguments});
 }
 
+/// A launch with handles cannot be made again, since what they hold may change. To the log it is
+/// outside code, which reads its arrays and uploads the ones that it writes.
+Event launch_beside_the_log(const Kernel& kernel, const NDRange& range,
+                            std::vector<KernelArgument> arguments,
+                            const std::vector<Argument>& checked, const EnqueueOptions& options) {
+  constexpr const char* problem = "cannot pass an image, a sampler or a cl_mem to a kernel";
+  const char* const name = kernel.name().c_str();
+  ops::cannot_replay(name, problem);
+  for (const Argument& argument : checked) {
+    if (argument.array != nullptr) ops::note_read(name, *argument.array, problem);
+  }
+  // Whole storages are copied, so that arguments which overlap still do.
+  std::map<const graph::Storage*, Array> copies;
+  Event done;
+  {
+    const ops::AudienceScope unlogged({});
+    for (const Argument& argument : checked) {
+      if (argument.written)
+        copies.try_emplace(ops::state(*argument.array).storage.get(),
+                           ops::whole_storage_of(*argument.array).copy());
+    }
+    for (std::size_t k = 0; k < checked.size(); ++k) {
+      if (checked[k].array == nullptr) continue;
+      const ops::ArrayState& view = ops::state(*checked[k].array);
+      if (const auto copy = copies.find(view.storage.get()); copy != copies.end())
+        arguments[k] = ops::view_of(copy->second, view.layout, view.dtype, view.writable);
+    }
+    done = kernel.launch(range, arguments, options);
+  }
+  for (const auto& entry : copies) ops::current_logger()->log_upload(entry.second);
+  for (std::size_t k = 0; k < checked.size(); ++k) {
+    if (checked[k].written)
+      Array(*checked[k].array).assign(std::get<Array>(ops::Access::value(arguments[k])));
+  }
+  return done;
+}
+
 } // namespace
 
 Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& arguments,
@@ -228,6 +265,8 @@ Event Kernel::launch(const NDRange& range, const std::vector<KernelArgument>& ar
   const std::vector<Argument> checked = interop::check_arguments(kernel, arguments);
   refuse_overlaps(kernel, checked);
   if (ops::is_logging()) {
+    if (std::ranges::any_of(checked, &Argument::is_handle))
+      return launch_beside_the_log(*this, range, arguments, checked, options);
     const auto lock = kernel.engine->lock();
     kernel.engine->stream().wait_for(options.wait_for);
     log_launch(*this, range, arguments, checked);

@@ -5,6 +5,7 @@
 #include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
 #include "execute/write.hpp"
+#include "interop/image.hpp"
 #include "interop/program.hpp"
 #include "interop/queue.hpp"
 #include "ops/call.hpp"
@@ -25,6 +26,12 @@ using runtime::query;
 void refuse_null(const char* name, const void* handle) {
   runtime::enter_driver();
   if (handle == nullptr) core::fail<ValueError>("{}: the OpenCL handle is null", name);
+}
+
+void check_context(const char* name, const char* what, const cl::Context& own, const Queue& queue) {
+  if (own() == context(queue)) return;
+  core::fail<ValueError>(
+      "{}: the {} is of another context than the queue; adopt() a queue in its own", name, what);
 }
 
 void remember(detail::Engine& engine, const std::shared_ptr<Storage>& storage) {
@@ -116,6 +123,9 @@ cl_program handle(const Program& program) {
 cl_kernel handle(const Kernel& kernel) {
   return Access::state(kernel)->kernel();
 }
+cl_mem handle(const Image& image) {
+  return Access::state(image)->image();
+}
 cl_context context(const Queue& queue) {
   return Access::state(queue)->stream().context()();
 }
@@ -148,6 +158,23 @@ Event adopt(cl_event event) {
   return runtime::to_event(cl::Event(event, true));
 }
 
+Kernel adopt(const Queue& queue, cl_kernel kernel) {
+  refuse_null("adopt", kernel);
+  const cl::Kernel given(kernel, true);
+  check_context("adopt", "kernel", query<CL_KERNEL_CONTEXT>(given), queue);
+  const ops::EnginePtr& engine = Access::state(queue);
+  return interop::make_kernel(engine, query<CL_KERNEL_PROGRAM>(given),
+                              query<CL_KERNEL_FUNCTION_NAME>(given),
+                              interop::signature_of(*engine, given));
+}
+
+Image adopt(const Queue& queue, cl_mem image) {
+  refuse_null("adopt", image);
+  const cl::Memory given(image, true);
+  check_context("adopt", "image", query<CL_MEM_CONTEXT>(given), queue);
+  return interop::adopt_image(Access::state(queue), given);
+}
+
 Array wrap(const Queue& queue, cl_mem buffer, const Shape& shape, DType dtype,
            const WrapOptions& options) {
   refuse_null("wrap", buffer);
@@ -157,21 +184,19 @@ Array wrap(const Queue& queue, cl_mem buffer, const Shape& shape, DType dtype,
   call.require(dtype.scalar_type());
   const cl::Buffer given(buffer, true);
   if (query<CL_MEM_TYPE>(given) != CL_MEM_OBJECT_BUFFER) {
-    throw TypeError("wrap: the memory object is an image, not a buffer");
+    throw TypeError("wrap: the memory object is an image, not a buffer; adopt() it");
   }
-  if (query<CL_MEM_CONTEXT>(given)() != context(queue)) {
-    throw ValueError(
-        "wrap: the buffer is of another context than the queue; adopt() a queue in its own");
-  }
+  check_context("wrap", "buffer", query<CL_MEM_CONTEXT>(given), queue);
 
   // A sub-buffer is wrapped as a view of its parent, so that the two are known to overlap.
   cl_mem parent = query<CL_MEM_ASSOCIATED_MEMOBJECT>(given)();
   core::Layout layout = layout_in(shape, dtype, options, Int(query<CL_MEM_SIZE>(given)).value,
                                   Int(query<CL_MEM_OFFSET>(given)).value);
-  const bool writable =
-      (query<CL_MEM_FLAGS>(given) & CL_MEM_READ_ONLY) == 0 && !core::may_repeat_items(layout);
+  const bool is_read_only = (query<CL_MEM_FLAGS>(given) & CL_MEM_READ_ONLY) != 0;
+  const bool writable = !is_read_only && !core::may_repeat_items(layout);
   std::shared_ptr<Storage> storage =
       storage_of(*engine, parent != nullptr ? parent : buffer, options.owner);
+  storage->value->buffer->is_read_only |= is_read_only;
   // A buffer from the pool is larger than the array that it was made for.
   if (layout.size() > 0 && (layout.highest() + 1) * dtype.itemsize() > storage->value->bytes()) {
     core::fail<ValueError>(

@@ -27,3 +27,14 @@ struct KernelState {
 };
 
 } // namespace claret::detail
+
+namespace claret::interop {
+
+/// A kernel object of Claret's own, whose arguments nobody else sets.
+Kernel make_kernel(const ops::EnginePtr& engine, const cl::Program& program,
+                   const std::string& name, std::vector<Parameter> parameters);
+
+/// The signature of a kernel that other code has built.
+std::vector<Parameter> signature_of(detail::Engine& engine, const cl::Kernel& kernel);
+
+} // namespace claret::interop

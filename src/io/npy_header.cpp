@@ -189,6 +189,9 @@ private:
 };
 
 std::string format_descr(DType dtype) {
+  if (dtype.is_struct())
+    throw TypeError(
+        "save: the fields of a struct are not known; save each, or the array's lanes()");
   const std::int64_t size = core::size_of(dtype.scalar_type());
   std::string lane = fmt::format("'{}{}{}'", size == 1 ? '|' : '<',
                                  kind_letters[static_cast<std::size_t>(dtype.kind())], size);

@@ -18,7 +18,8 @@ constexpr std::int64_t edge_items = 3;
 constexpr std::size_t line_width = 75;
 constexpr std::string_view repr_prefix = "Array(";
 
-/// The text of each item in row-major order. A vector is a tuple, as a NumPy record is.
+/// The text of each item in row-major order. A vector is a tuple, as a NumPy record is, and so are
+/// the bytes of a struct.
 std::vector<std::string> item_texts(const Array& array, bool as_repr,
                                     std::optional<int> precision) {
   const DType dtype = array.dtype();
@@ -28,8 +29,9 @@ std::vector<std::string> item_texts(const Array& array, bool as_repr,
   array.get(HostTarget(bytes.data(), count, dtype));
 
   const bool is_vector = dtype.lanes() > 1;
+  const int lanes = std::min(dtype.lanes(), dtype.padded_lanes());
   std::vector<std::string> texts(count, is_vector ? "(" : "");
-  for (int lane = 0; lane < dtype.lanes(); ++lane) {
+  for (int lane = 0; lane < lanes; ++lane) {
     std::vector<Scalar> values;
     for (std::int64_t k = 0; k < array.size(); ++k) {
       values.push_back(
@@ -39,7 +41,7 @@ std::vector<std::string> item_texts(const Array& array, bool as_repr,
     const auto column =
         alone ? std::vector{io::format_scalar(values[0], type)}
               : io::format_items(values, type, precision.value_or(io::default_precision));
-    const char* const after = !is_vector ? "" : lane + 1 < dtype.lanes() ? ", " : ")";
+    const char* const after = !is_vector ? "" : lane + 1 < lanes ? ", " : ")";
     for (std::size_t k = 0; k < count; ++k) texts[k] += column[k] + after;
   }
   return texts;

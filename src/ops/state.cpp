@@ -1,6 +1,7 @@
 #include "ops/state.hpp"
 
 #include "core/error.hpp"
+#include "core/overlap.hpp"
 #include "core/recycler.hpp"
 #include "execute/memory.hpp"
 #include "ops/logger.hpp"
@@ -85,17 +86,37 @@ void check_queue(std::string_view name, const Array& array, const EnginePtr& eng
   // Between the entries of a rehearsal, real arrays and stand-ins are side by side.
   if (is_logging() && &own->real() == &engine->real()) return;
   for (const EnginePtr& side : {own, engine}) side->require_items(std::string(name).c_str());
+  if (own->device() == engine->device()) {
+    core::fail<ValueError>(
+        "{}: an array is on another queue of the same device, '{}'; make arrays and programs on "
+        "one "
+        "queue, by passing it or with set_default_queue(queue), or copy the array with .to(queue)",
+        name, own->device().name());
+  }
   core::fail<ValueError>("{}: an array is on another queue ('{}', not this one on '{}'); move it "
                          "with .to(queue)",
                          name, own->device().name(), engine->device().name());
 }
 
 void check_writable(std::string_view name, const Array& array) {
-  state(array).check_user();
-  if (state(array).writable) return;
-  core::fail<ValueError>("{}: the array of shape {} is read-only, since it repeats its items or "
-                         "stands for memory that a write would not reach; write to a copy()",
-                         name, array.shape());
+  const ArrayState& view = state(array);
+  view.check_user();
+  if (view.writable) return;
+  const auto lock = view.engine->lock();
+  const runtime::BufferPtr& buffer = view.storage->value->buffer;
+  const char* const cause =
+      core::may_repeat_items(view.layout) ? "it repeats its items, as a broadcast does"
+      : buffer && buffer->is_read_only    ? "its OpenCL buffer was made with CL_MEM_READ_ONLY"
+                                       : "it is a view of a broadcast, or stands for memory that a "
+                                         "write would not reach";
+  core::fail<ValueError>("{}: the array of shape {} is read-only, since {}; write to a copy()",
+                         name, array.shape(), cause);
+}
+
+void refuse_structs(std::string_view name, DType dtype) {
+  if (dtype.is_struct())
+    core::fail<TypeError>("{}: not defined for {}; take one of its fields with field()", name,
+                          dtype);
 }
 
 } // namespace ops

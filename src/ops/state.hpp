@@ -134,4 +134,7 @@ void check_queue(std::string_view name, const Array& array, const EnginePtr& eng
 
 void check_writable(std::string_view name, const Array& array);
 
+/// For ops that would take the bytes of a struct for numbers.
+void refuse_structs(std::string_view name, DType dtype);
+
 } // namespace claret::ops

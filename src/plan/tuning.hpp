@@ -60,6 +60,8 @@ inline constexpr std::size_t recordings_kept = 64;
 inline constexpr int replays_worth_a_recording = 4;
 /// At this debt the user is told. Most functions that need several recordings stay below it.
 inline constexpr int recording_debt_to_report = 16 * replays_worth_a_recording;
+/// A float that has had this many values is unlikely to be a switch between a few.
+inline constexpr int values_of_a_number_to_report = 3;
 /// At this debt, older recordings are dropped before they have paid. So of the calls that no
 /// recording suits, only one in so many is recorded, and the others run as plain code.
 inline constexpr int greatest_recording_debt = (recordings_kept + 1) * replays_worth_a_recording;

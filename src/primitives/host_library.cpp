@@ -35,7 +35,7 @@ Mapping::Mapping(runtime::Stream& stream, cl_mem buffer, std::int64_t bytes, cl_
   cl_int status = CL_SUCCESS;
   memory_ = stream.queue().enqueueMapBuffer(
       buffer_, CL_FALSE, flags, 0, static_cast<std::size_t>(bytes), nullptr, nullptr, &status);
-  runtime::check(status, "mapping a matrix");
+  runtime::check_host_access(status, buffer, "mapping a matrix");
 }
 
 } // namespace claret::primitives

@@ -16,6 +16,8 @@ struct Buffer {
   bool escaped = false;
   /// Whether it starts where any vector may. Only one over the user's own memory may not.
   bool aligned = true;
+  /// Whether outside code has made it so. Only error messages use this.
+  bool is_read_only = false;
   /// That of a pool's buffer expires when the buffer is dropped, which a copy of this can then
   /// tell.
   std::weak_ptr<const Buffer> self{};

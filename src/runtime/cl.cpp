@@ -81,4 +81,19 @@ void throw_status(cl_int status, std::string_view doing) {
   throw DeviceError(message, status);
 }
 
+void check_host_access(cl_int status, cl_mem buffer, std::string_view doing) {
+  if (status != CL_INVALID_OPERATION) return check(status, doing);
+  const cl_mem_flags flags = query<CL_MEM_FLAGS>(cl::Buffer(buffer, true));
+  for (const auto& [flag, name] : {std::pair{CL_MEM_HOST_NO_ACCESS, "CL_MEM_HOST_NO_ACCESS"},
+                                   {CL_MEM_HOST_READ_ONLY, "CL_MEM_HOST_READ_ONLY"},
+                                   {CL_MEM_HOST_WRITE_ONLY, "CL_MEM_HOST_WRITE_ONLY"}}) {
+    if ((flags & static_cast<cl_mem_flags>(flag)) == 0) continue;
+    throw ValueError(
+        fmt::format("{} is forbidden, since the array's OpenCL buffer was made with {}; "
+                    "read from a copy(), and write with assign()",
+                    doing, name));
+  }
+  throw_status(status, doing);
+}
+
 } // namespace claret::runtime

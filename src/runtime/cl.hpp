@@ -22,6 +22,9 @@ inline void check(cl_int status, std::string_view doing) {
   if (status != CL_SUCCESS) throw_status(status, doing);
 }
 
+/// The same for a command that gives the host a buffer's bytes, which its flags may forbid.
+void check_host_access(cl_int status, cl_mem buffer, std::string_view doing);
+
 /// object.getInfo<Name>(), checked.
 template <cl_uint Name, class Object>
 auto query(const Object& object) {

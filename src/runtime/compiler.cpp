@@ -23,7 +23,7 @@ namespace {
 constexpr std::size_t user_programs_kept = 64;
 
 /// Changes whenever the fields of a disk cache entry do.
-constexpr int entry_format = 2;
+constexpr int entry_format = 3;
 enum Field : std::uint8_t { BinaryField, LogField, SignaturesField, FieldCount };
 
 /// Stands in for the option -w, which NVIDIA's compiler remembers for all later programs.

@@ -15,9 +15,9 @@ std::optional<DType> builtin_dtype(const std::string& type) {
   return core::from_opencl_name(type.starts_with(prefix) ? 'u' + type.substr(prefix.size()) : type);
 }
 
-bool is_opaque(const std::string& type) {
-  return type == "void" || type == "sampler_t" ||
-         (type.starts_with("image") && type.ends_with("_t"));
+bool is_opaque(const Parameter& parameter) {
+  return parameter.type == "void" || parameter.space == Parameter::Space::Image ||
+         parameter.space == Parameter::Space::Sampler;
 }
 
 Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
@@ -40,6 +40,12 @@ Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
   const auto qualifiers = get(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_kernel_arg_type_qualifier{});
   parameter.is_const =
       (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 || parameter.space == Parameter::Space::Constant;
+  if (parameter.type == "sampler_t") parameter.space = Parameter::Space::Sampler;
+  const auto access = get(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_kernel_arg_access_qualifier{});
+  if (!is_pointer && access != CL_KERNEL_ARG_ACCESS_NONE) {
+    parameter.space = Parameter::Space::Image;
+    parameter.is_const = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  }
   parameter.dtype = builtin_dtype(parameter.type);
   if (parameter.dtype) parameter.size = static_cast<std::size_t>(parameter.dtype->itemsize());
   return parameter;
@@ -128,7 +134,7 @@ Signatures read_signatures(cl::Program program, const cl::CommandQueue& queue,
     parameters.resize(query<CL_KERNEL_NUM_ARGS>(kernel));
     for (cl_uint index = 0; index < parameters.size(); ++index) {
       Parameter& parameter = parameters[index] = read_parameter(kernel, index);
-      if (!parameter.dtype && !is_opaque(parameter.type)) unknown.push_back(&parameter);
+      if (!parameter.dtype && !is_opaque(parameter)) unknown.push_back(&parameter);
     }
   }
   if (!unknown.empty()) probe(unknown, queue, rebuild);

@@ -157,6 +157,13 @@ void Stream::wait_for(const std::vector<Event>& events) {
     check(lend_queue().enqueueBarrierWithWaitList(&ours), "enqueueing a wait list");
 }
 
+cl_sampler Stream::sampler(bool normalized, cl_addressing_mode address, cl_filter_mode filter) {
+  cl::Sampler& kept = samplers_[{normalized, address, filter}];
+  if (kept() == nullptr)
+    kept = create<cl::Sampler>("making a sampler", context_, cl_bool{normalized}, address, filter);
+  return kept();
+}
+
 cl::Event Stream::marker() {
   cl::Event event;
   check(queue().enqueueMarkerWithWaitList(nullptr, &event), "enqueueing a marker");

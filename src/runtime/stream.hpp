@@ -14,6 +14,7 @@
 
 #include <array>
 #include <bit>
+#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -119,6 +120,9 @@ public:
   /// since the device does not see what the host wrote until then.
   void unmap(const cl::Buffer& buffer, void* memory);
 
+  /// It lives as long as the stream, since PoCL reads a sampler only when its kernel starts.
+  cl_sampler sampler(bool normalized, cl_addressing_mode address, cl_filter_mode filter);
+
   /// Holds later commands back until these events complete.
   void wait_for(const std::vector<Event>& events);
   cl::Event marker();
@@ -139,6 +143,7 @@ private:
   void limit_work_in_flight();
 
   cl::Context context_;
+  std::map<std::tuple<bool, cl_addressing_mode, cl_filter_mode>, cl::Sampler> samplers_;
   cl::CommandQueue queue_;
   Backlog backlog_;
   Timeline timeline_;

@@ -109,9 +109,9 @@ bool Transfers::comes_in_parts(std::size_t bytes) const {
 cl::Event Transfers::start_upload(cl_mem target, std::size_t offset,
                                   std::span<const std::byte> source) {
   cl::Event event;
-  check(clEnqueueWriteBuffer(queue_(), target, CL_FALSE, offset, source.size(), source.data(), 0,
-                             nullptr, &event()),
-        "an upload");
+  check_host_access(clEnqueueWriteBuffer(queue_(), target, CL_FALSE, offset, source.size(),
+                                         source.data(), 0, nullptr, &event()),
+                    target, "an upload");
   submit("upload", source.size(), event);
   return event;
 }
@@ -119,9 +119,9 @@ cl::Event Transfers::start_upload(cl_mem target, std::size_t offset,
 cl::Event Transfers::start_download(cl_mem source, std::size_t offset,
                                     std::span<std::byte> target) {
   cl::Event event;
-  check(clEnqueueReadBuffer(queue_(), source, CL_FALSE, offset, target.size(), target.data(), 0,
-                            nullptr, &event()),
-        "a download");
+  check_host_access(clEnqueueReadBuffer(queue_(), source, CL_FALSE, offset, target.size(),
+                                        target.data(), 0, nullptr, &event()),
+                    source, "a download");
   submit("download", target.size(), event);
   return event;
 }

@@ -3,9 +3,9 @@ find_package(GTest REQUIRED)
 # Tests that run kernels: each suite is run with the CPU schedules and with the GPU's.
 set(scheduled
   arrays assignment bridge compile complex derivatives errors families functions fusion integers kernels limits
-  random reals reductions science tutorial vocabulary)
+  random reals reductions science states structs tutorial vocabulary)
 # Those that do not depend on the schedule.
-set(unscheduled devices files host_memory huge printing watchdog)
+set(unscheduled devices files host_memory huge images printing scalars watchdog)
 # Those of the layers that the library hides.
 set(internal host kernel layout plan quirks traits)
 # These need a shell, fork, or the permissions and limits of POSIX.

@@ -39,6 +39,59 @@ TEST_F(bridge_to_raw_objects, HandlesComeBackUnchanged) {
   EXPECT_EQ(bridge::data(bridge::wrap(queue, buffer, {4}, cr::int64)), buffer());
 }
 
+constexpr const char* add_source = R"(
+  typedef long Word;
+  kernel void add(global Word* items, Word n, local int* unused) { items[get_global_id(0)] += n * FACTOR; })";
+
+TEST_F(bridge_to_raw_objects, KernelsTakeBuffers) {
+  const cr::Kernel add = cr::Program(add_source, "-D FACTOR=1", queue).kernel("add");
+  const Array wrapped = bridge::wrap(queue, buffer, {3}, cr::int64);
+  const Array before = wrapped + 0;
+  add({.global = 2}, buffer, 10, cl::Local(4));
+  add({.global = 1}, buffer(), 100, cl::Local(4));
+  EXPECT_ITEMS(wrapped, 110, 11, 2);
+  EXPECT_ITEMS(before, 0, 1, 2);
+  const cl::Buffer foreign(cl::Context(bridge::context(cr::default_queue()), true), 0, 8);
+  EXPECT_ERROR(ValueError, "another context", add.task(foreign, 1, cl::Local(4)));
+  EXPECT_ERROR(TypeError, "(Word n): got a buffer", add.task(buffer, buffer, cl::Local(4)));
+}
+
+TEST_F(bridge_to_raw_objects, AnAdoptedKernelIsCheckedAndLeavesTheOriginalAlone) {
+  const cl::Program program(context, add_source);
+  ASSERT_EQ(program.build("-D FACTOR=2"), CL_SUCCESS);
+  cl::Kernel own(program, "add");
+  own.setArg(0, buffer);
+  own.setArg(1, cl_long{5});
+  own.setArg(2, cl::Local(4));
+  const cr::Kernel adopted = bridge::adopt(queue, own);
+  const Array a = cr::arange(4, queue);
+  adopted({.global = 2}, a(slice(1, {}, 2)), 3, cl::Local(4));
+  EXPECT_ITEMS(a, 0, 7, 2, 9);
+  EXPECT_ERROR(TypeError, "got a float32 array",
+               adopted.task(a.astype(cr::float32), 3, cl::Local(4)));
+  raw_queue.enqueueNDRangeKernel(own, cl::NullRange, 1);
+  EXPECT_EQ(read(buffer, 2), (Items{10, 1}));
+  EXPECT_ERROR(ValueError, "another context", bridge::adopt(cr::default_queue(), own));
+
+  const cl::Program loaded(context, {device}, program.getInfo<CL_PROGRAM_BINARIES>());
+  ASSERT_EQ(loaded.build("-D FACTOR=2"), CL_SUCCESS);
+  bridge::adopt(queue, cl::Kernel(loaded, "add")).task(a, cl_long{4}, cl::Local(4));
+  EXPECT_ITEMS(a, 8, 7, 2, 9);
+}
+
+TEST_F(bridge_to_raw_objects, ErrorsNameABuffersFlagsAndTheOtherQueue) {
+  Array constant = bridge::wrap(queue, cl::Buffer(context, CL_MEM_READ_ONLY, 8), {1}, cr::int64);
+  EXPECT_ERROR(ValueError, "CL_MEM_READ_ONLY", constant.fill(1));
+  EXPECT_ERROR(ValueError, "set_default_queue", constant + cr::arange(1));
+
+  Array hidden =
+      bridge::wrap(queue, cl::Buffer(context, CL_MEM_HOST_NO_ACCESS, 16), {2}, cr::int64);
+  EXPECT_ERROR(ValueError, "CL_MEM_HOST_NO_ACCESS", hidden.set(std::vector<std::int64_t>{1, 2}));
+  hidden.assign(cr::to_device({3, 4}, queue));
+  EXPECT_ERROR(ValueError, "CL_MEM_HOST_NO_ACCESS", hidden.get<std::int64_t>());
+  EXPECT_ITEMS(hidden.copy(), 3, 4);
+}
+
 TEST_F(bridge_to_raw_objects, WrapsWithOffsetAndStrides) {
   const Array view =
       bridge::wrap(queue, buffer, {2, 3}, cr::int64, {.offset = 32, .strides = {{8, -16}}});

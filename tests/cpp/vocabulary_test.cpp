@@ -96,4 +96,45 @@ TEST(vocabulary, PlanningATransformKeepsTheLocale) {
   std::setlocale(LC_ALL, before.c_str());
 }
 
+TEST(vocabulary, HasNumPysMethodsAndNames) {
+  const Array m = stored({1, -2, 3, -4, 5, -6}, cr::float32, {2, 3});
+  EXPECT_ITEMS(m.T().flatten(), 1, -4, -2, 5, 3, -6);
+  EXPECT_FALSE(cr::may_share_memory(m.flatten(), m));
+  EXPECT_ITEMS(m.clip(-1, 2).cumsum(1), 1, 0, 2, -1, 1, 0);
+  EXPECT_ITEMS(m.dot(m(0)), 14, -32);
+  EXPECT_SHAPE(m(slice(1)).squeeze(), 3);
+  EXPECT_ITEMS(m(m > 0).sum(), 9);
+  EXPECT_ITEMS(m(cr::to_device({1, 1})).max(0), -4, 5, -6);
+  EXPECT_ITEMS(cr::power(cr::absolute(m(0)), 2) + cr::arctan2(0, 1), 1, 4, 9);
+}
+
+TEST(vocabulary, OptionsAreNeverTakenForAxes) {
+  const Array m = stored({-1, -3, -5, -7}, cr::float32, {2, 2});
+  EXPECT_ITEMS(cr::max(m, {.initial = 0}), 0);
+  EXPECT_ITEMS(cr::var(m, {.correction = 2}), 10);
+  EXPECT_ITEMS(m.var({.correction = 2}), 10);
+  EXPECT_ITEMS(m.sum({1}), -4, -12);
+  EXPECT_SHAPE(m.sum({}), 2, 2);
+}
+
+TEST(vocabulary, GridsAreTakenApart) {
+  const auto [x, y] = cr::meshgrid(cr::arange(3), cr::arange(2));
+  EXPECT_ITEMS(x + 10 * y, 0, 1, 2, 10, 11, 12);
+  const auto [i, j] = cr::meshgrid({cr::arange(3), cr::arange(2)}, {.cartesian = false});
+  EXPECT_ITEMS(i + 10 * j, 0, 10, 1, 11, 2, 12);
+  EXPECT_SHAPE(cr::stack(cr::meshgrid({x(0), x(0), x(0)})), 3, 3, 3, 3);
+}
+
+TEST(vocabulary, ADtypeFollowsTheOtherArguments) {
+  const cr::DType f = cr::float16;
+  const Array like = cr::arange(2);
+  for (const Array& made :
+       {cr::linspace(0, 1, 3, f), cr::logspace(0, 1, 3, f), cr::geomspace(1, 4, 3, f),
+        cr::eye(2, f), cr::tri(2, f, {.k = 1}), cr::empty_like(like, f), cr::zeros_like(like, f),
+        cr::ones_like(like, f), cr::full_like(like, 2, f), cr::fft::fftfreq(4, f),
+        cr::fft::rfftfreq(4, f), cr::to_device({1, 2}, f), cr::to_device({{1, 2}, {3, 4}}, f)})
+    EXPECT_EQ(made.dtype(), f);
+  EXPECT_ITEMS(cr::to_device(Items{0.5, 2}, {2, 1}, cr::float32, queue_with("doubles=0")), 0.5, 2);
+}
+
 } // namespace

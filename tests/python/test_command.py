@@ -65,6 +65,19 @@ def test_an_offset_moves_the_ids(claret):
     assert "[0 0 0 2 2 0]" in claret("run", SIZES, *words)
 
 
+def test_images_and_a_sampler(claret, tmp_path):
+    (tmp_path / "mix.cl").write_text("""
+        kernel void mix_(read_only image2d_t from, sampler_t sampler, write_only image2d_t to) {
+          write_imagef(to, (int2)(0, 0), read_imagef(from, sampler, (float2)(0.5f, 0.5f)));
+        }""")
+    np.save(tmp_path / "a.npy", np.array([[0, 102]], np.uint8))
+    words = "run", "mix.cl", "--task", "from=normalized:a.npy", "to=float32:1x1"
+    if "has no images" in claret(*words, "sampler=cubic", fails=True):
+        pytest.skip("the device has no images")
+    claret(*words, "sampler=linear,repeat,normalized", "--save", "to=b.npy", "--repeat", 2)
+    np.testing.assert_allclose(np.load(tmp_path / "b.npy"), [[0.2]], rtol=1e-6)
+
+
 def test_a_task(claret, tmp_path):
     np.save(tmp_path / "a.npy", np.full((1920, 1080), 3.1415, np.float32))
     arguments = "a=a.npy", "b=float32:1920x1080:3.1415", "out=float:1920x1080", "count=2073600"

@@ -11,17 +11,18 @@ from manual import ROOT, python
 ONLY_IN_PYTHON = {
     "in C++ it is a member of Array, of Queue or of Generator": """
         astype copy ndim ravel reshape shape size stats synchronize transpose Array.device
-        Array.flags Flags Program.device isfortran random.get_state random.set_state""",
+        Array.flags Flags Program.device Image.device isfortran random.get_state random.set_state""",
     "in C++ it is a constructor, an overload, a field or another class": """
         vector_dtype LocalMemory.nbytes ProfileEntry.seconds NpzFile.close NpzFile.files RangeError
         scipy.interpolate.RegularGridInterpolator.values scipy.interpolate.interp1d.x
         scipy.interpolate.interp1d.y
         random.default_rng opencl.adopt_device opencl.adopt_event opencl.adopt_queue opencl.borrow
+        opencl.adopt_image opencl.adopt_kernel
         scipy.sparse.linalg.LinearOperator scipy.sparse.linalg.aslinearoperator""",
     "it is a shorthand for a call or two of what C++ has": """
         append ascontiguousarray asfortranarray atleast_1d atleast_2d diag_indices diag_indices_from
         divmod dsplit ediff1d fliplr flipud float_power hsplit identity iscomplex iscomplexobj
-        isreal isrealobj rollaxis vsplit Array.conjugate Array.flatten Array.mT finfo.tiny
+        isreal isrealobj rollaxis vsplit Array.mT finfo.tiny
         ufunc.nargs ufunc.nout scipy.ndimage.gaussian_filter1d scipy.ndimage.maximum_filter1d
         scipy.ndimage.minimum_filter1d scipy.ndimage.uniform_filter1d scipy.sparse.eye_array
         scipy.sparse.identity scipy.sparse.hstack scipy.sparse.vstack scipy.sparse.rand

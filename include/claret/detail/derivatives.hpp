@@ -5,6 +5,7 @@
 #include <claret/detail/flat.hpp>
 
 #include <functional>
+#include <limits>
 
 namespace claret::deriving {
 
@@ -70,9 +71,19 @@ Arrays arrays_in(const T& value) {
 
 /// A value like `form`, with the arrays from `first` on in the places of its own.
 template <class T>
-T with_arrays(compiling::Flat form, const Arrays& arrays, std::size_t first = 0) {
+T with_arrays(compiling::Flat form, const Arrays& arrays, std::size_t first,
+              std::optional<double> reals = {}) {
   form.arrays.assign(arrays.begin() + static_cast<std::ptrdiff_t>(first), arrays.end());
-  return compiling::unflatten<T>(form);
+  return compiling::unflatten<T>(form, reals);
+}
+
+/// The arrays in a tangent. No derivative is taken by a host number, so its tangent must be 0.
+template <class T>
+Arrays arrays_of_tangent(const T& tangent) {
+  const compiling::Flat flat = compiling::flatten(tangent);
+  if (!are_same(flat, compiling::flatten(compiling::unflatten<T>(flat, 0.0))))
+    throw ValueError("jvp: a number has no derivative; make it an Array, or give it the tangent 0");
+  return flat.arrays;
 }
 
 /// The type that a result is kept as.
@@ -98,6 +109,14 @@ public:
   }
   Result result(const Arrays& arrays, std::size_t first = 0) const {
     return with_arrays<Result>(*result_, arrays, first);
+  }
+  /// The derivative by a host number is not known, whereas a host number among the results is a
+  /// constant.
+  Argument gradient(const Arrays& arrays) const {
+    return with_arrays<Argument>(argument_, arrays, 0, std::numeric_limits<double>::quiet_NaN());
+  }
+  Result tangent(const Arrays& arrays) const {
+    return with_arrays<Result>(*result_, arrays, 0, 0.0);
   }
 
 private:

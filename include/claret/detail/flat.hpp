@@ -3,10 +3,11 @@
 #pragma once
 
 #include <claret/array.hpp>
+#include <claret/detail/fields.hpp>
 
 #include <cstring>
+#include <optional>
 #include <string>
-#include <tuple>
 
 namespace claret::compiling {
 
@@ -22,9 +23,17 @@ struct Flat {
 };
 
 template <class T>
-concept TupleLike = requires {
+concept Growable = requires(T& list, const typename T::value_type& element) {
+  list.push_back(element);
+};
+
+template <class T>
+concept TupleLike = !Growable<T> && requires {
   std::tuple_size<T>::value;
 };
+
+template <class T>
+concept PlainStruct = std::is_class_v<T> && std::is_aggregate_v<T> && !Growable<T> && !TupleLike<T>;
 
 template <class T, class... Elements>
 inline constexpr bool is_tuple_of = std::same_as<T, std::tuple<Elements...>>;
@@ -42,9 +51,16 @@ void append(Flat& flat, const T& value) {
     flat.form.append(reinterpret_cast<const char*>(&value), sizeof value);
   } else if constexpr (TupleLike<T>) {
     std::apply([&](const auto&... elements) { (append(flat, elements), ...); }, value);
-  } else {
+  } else if constexpr (PlainStruct<T>) {
+    append(flat, fields_of(value));
+  } else if constexpr (Growable<T>) {
     append(flat, value.size());
     for (const typename T::value_type& element : value) append(flat, element);
+  } else {
+    static_assert(
+        sizeof(T) == 0,
+        "an argument or a result must be an Array, a Scalar, a number, or a vector, tuple "
+        "or struct of those, with no constructor or private field; capture anything else");
   }
 }
 
@@ -58,22 +74,31 @@ Flat flatten(const T&... values) {
 /// Takes values out of a Flat in the order in which append() put them in.
 class FlatReader {
 public:
-  explicit FlatReader(const Flat& flat)
-      : array_(flat.arrays.data()), number_(flat.numbers.data()), byte_(flat.form.data() + 1) {}
+  /// If `reals` is given, it takes the place of every floating-point number.
+  explicit FlatReader(const Flat& flat, std::optional<double> reals = {})
+      : array_(flat.arrays.data()), number_(flat.numbers.data()), byte_(flat.form.data() + 1),
+        reals_(reals) {}
 
   template <class T>
   T take() {
     if constexpr (std::derived_from<T, Array>) {
       return T(*array_++);
     } else if constexpr (std::same_as<T, Scalar>) {
-      return *number_++;
+      const Scalar& number = *number_++;
+      return reals_ && number.kind() >= Kind::Real ? *reals_ : number;
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       T value;
       std::memcpy(&value, byte_, sizeof value);
       byte_ += sizeof value;
+      if constexpr (std::floating_point<T>) value = reals_ ? static_cast<T>(*reals_) : value;
       return value;
     } else if constexpr (TupleLike<T>) {
-      return take_each<T>(std::make_index_sequence<std::tuple_size_v<T>>());
+      return take_each<T, T>(std::make_index_sequence<std::tuple_size_v<T>>());
+    } else if constexpr (PlainStruct<T>) {
+      using Fields = decltype(fields_of(std::declval<T>()));
+      return take_each<T, Fields>(std::make_index_sequence<std::tuple_size_v<Fields>>());
+    } else if constexpr (!Growable<T>) {
+      throw TypeError("unreachable: append() has refused this type");
     } else {
       T elements;
       for (auto left = take<std::size_t>(); left > 0; --left)
@@ -84,19 +109,23 @@ public:
 
 private:
   /// Braces evaluate their elements in order.
-  template <class T, std::size_t... K>
+  template <class T, class Fields, std::size_t... K>
   T take_each(std::index_sequence<K...> /*positions*/) {
-    return T{take<std::tuple_element_t<K, T>>()...};
+    return T{take<std::remove_cvref_t<std::tuple_element_t<K, Fields>>>()...};
   }
 
   const Array* array_;
   const Scalar* number_;
   const char* byte_;
+  std::optional<double> reals_;
 };
 
 template <class T>
-T unflatten(const Flat& flat) {
-  return FlatReader(flat).take<T>();
+T unflatten(const Flat& flat, std::optional<double> reals = {}) {
+  return FlatReader(flat, reals).take<T>();
 }
+
+/// Whether two have the very same arrays and numbers, in the same form.
+CLARET_API bool are_same(const Flat& a, const Flat& b);
 
 } // namespace claret::compiling

@@ -9,6 +9,16 @@
 
 namespace claret::compiling {
 
+/// A parameter through which a function can change its caller's variable.
+template <class Parameter>
+concept Mutable =
+    std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>>;
+
+/// One for which a compiled function does that too.
+template <class Parameter>
+concept Updated = Mutable<Parameter> &&
+    (PlainStruct<std::decay_t<Parameter>> || std::same_as<Parameter, Scalar&>);
+
 enum class Replay : std::uint8_t {
   Done,
   /// No recording suits the call.
@@ -30,6 +40,8 @@ public:
 
   /// Whether the function has been recorded much more often than its replays make worthwhile.
   bool is_restless() const;
+  /// Whether several recordings differ only in a floating-point number whose value they have read.
+  bool follows_a_number() const;
   /// Whether to record a call that no recording suits. A very restless function mostly runs as
   /// plain code.
   bool wants_recording() const;

@@ -22,6 +22,10 @@ using ops::Call;
 using ops::Op;
 
 void check_lanes(const Call& call, DType from, DType to) {
+  if (from != to) {
+    ops::refuse_structs(call.name(), from);
+    ops::refuse_structs(call.name(), to);
+  }
   if (from.lanes() != 1 && from.lanes() != to.lanes()) {
     core::fail<TypeError>("{}: {} cannot be cast to {}; lanes() views vectors as scalars",
                           call.name(), from, to);

@@ -6,6 +6,7 @@
 #include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
 #include "execute/known_items.hpp"
+#include "ops/array/host_layout.hpp"
 #include "ops/call.hpp"
 #include "ops/checks.hpp"
 #include "ops/logged.hpp"
@@ -27,19 +28,27 @@ namespace {
 
 using execute::Timing;
 using ops::Call;
+using ops::Packed;
 using runtime::complete_transfer;
 
 void check_host_dtype(const char* name, const Array& array, DType host) {
   const DType dtype = array.dtype();
   // OpenCL's cl_float3 is the same C type as cl_float4.
-  if (host == dtype || host == DType(dtype.scalar_type(), dtype.padded_lanes())) return;
-  core::fail<TypeError>("{}: the array holds {}, but the host items are {}; convert with astype()",
-                        name, dtype, host);
+  if (host == dtype || (dtype.lanes() == 3 && host == DType(dtype.scalar_type(), 4))) return;
+  const bool has_structs = dtype.is_struct() || host.is_struct();
+  core::fail<TypeError>("{}: the array holds {}, but the host items are {}; convert with {}", name,
+                        dtype, host, has_structs ? "field() or view()" : "astype()");
+}
+
+void check_host_shape(const char* name, const Shape& shape, const Shape& host) {
+  if (host.size() > 1 && host != shape)
+    core::fail<ValueError>("{}: the array has shape {}, but the mdspan has {}", name, shape, host);
 }
 
 template <class Void>
 void check_host(const char* name, const Array& array, const HostSpan<Void>& host) {
   check_host_dtype(name, array, host.dtype);
+  check_host_shape(name, array.shape(), host.shape);
   if (!host.is_contiguous())
     core::fail<ValueError>("{}: the host items have gaps between them; use a contiguous copy",
                            name);
@@ -49,41 +58,12 @@ void check_host(const char* name, const Array& array, const HostSpan<Void>& host
   }
 }
 
-/// A contiguous copy of host items that have gaps between them.
-template <class Void>
-class Packed {
-public:
-  explicit Packed(const HostSpan<Void>& host)
-      : host_(host), itemsize_(static_cast<std::size_t>(host.dtype.itemsize())),
-        bytes_(host.size * itemsize_) {
-    for (std::size_t k = 0; k < host.size; ++k)
-      std::memcpy(&bytes_[k * itemsize_], item(k), itemsize_);
-  }
-
-  HostSpan<Void> span() { return {bytes_.data(), host_.size, host_.dtype}; }
-
-  void copy_back() const {
-    for (std::size_t k = 0; k < host_.size; ++k)
-      std::memcpy(item(k), &bytes_[k * itemsize_], itemsize_);
-  }
-
-private:
-  Void* item(std::size_t k) const {
-    using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
-    const detail::HostStrides& strides = host_.strides;
-    const auto [run, within] = std::div(static_cast<std::ptrdiff_t>(k), strides.run_length);
-    const std::ptrdiff_t at =
-        strides.first + run * strides.between_runs + within * strides.within_run;
-    return static_cast<Byte*>(host_.data) + at * host_.dtype.itemsize();
-  }
-
-  HostSpan<Void> host_;
-  std::size_t itemsize_;
-  std::vector<std::byte> bytes_;
-};
-
-Event download(const char* name, const Array& array, HostTarget target,
+Event download(const char* name, const Array& array, const HostTarget& target,
                const EnqueueOptions& options, Timing timing) {
+  if (const auto transpose = ops::contiguous_transpose(target)) {
+    check_host_shape(name, array.shape(), target.shape);
+    return download(name, array.transpose(), *transpose, options, timing);
+  }
   check_host(name, array, target);
   const Call call(name, array);
   ops::note_read(
@@ -105,8 +85,12 @@ Event download(const char* name, const Array& array, HostTarget target,
   return execute::download(call.engine(), name, view.value(), target.data, timing);
 }
 
-Event upload(const char* name, const Array& array, HostSource source, const EnqueueOptions& options,
-             Timing timing) {
+Event upload(const char* name, const Array& array, const HostSource& source,
+             const EnqueueOptions& options, Timing timing) {
+  if (const auto transpose = ops::contiguous_transpose(source)) {
+    check_host_shape(name, array.shape(), source.shape);
+    return upload(name, array.transpose(), *transpose, options, timing);
+  }
   check_host(name, array, source);
   ops::check_writable(name, array);
   if (!options.wait_for.empty()) ops::cannot_replay(name, "cannot wait for events");
@@ -123,11 +107,15 @@ Event upload(const char* name, const Array& array, HostSource source, const Enqu
 }
 
 /// A byte from outside may hold any value for true, which a C++ bool may not.
-void normalize_bools(HostTarget items) {
+void normalize_bools(const HostTarget& items) {
   if (items.dtype != bool_) return;
   for (std::uint8_t& byte : std::span(static_cast<std::uint8_t*>(items.data), items.size)) {
     byte = byte != 0 ? 1 : 0;
   }
+}
+
+Shape shape_of(const HostSource& items) {
+  return items.shape.empty() ? Shape(items.size) : items.shape;
 }
 
 void check_one_item(const char* name, const Array& array) {
@@ -163,9 +151,14 @@ Array to_device(HostSource items, const Shape& shape, const CreateOptions& optio
     ops::current_logger()->log_upload(array);
     return array;
   }
-  if (!items.is_contiguous()) return to_device(Packed(items).span(), shape, options);
   const Shape wanted = core::infer_shape(name, shape, Int(items.size).value);
+  check_host_shape(name, wanted, items.shape);
+  if (const auto transpose = ops::contiguous_transpose(items))
+    return to_device(*transpose, {.queue = options.queue}).transpose();
+  if (!items.is_contiguous()) return to_device(Packed(items).span(), shape, options);
   if (options.order == Order::F) {
+    // An mdspan says by itself how it is stored.
+    if (items.shape.size() > 1) return to_device(items, {.queue = options.queue}).copy(Order::F);
     return to_device(items, core::reversed(wanted), {.queue = options.queue}).transpose();
   }
   Array array;
@@ -185,7 +178,30 @@ Array to_device(HostSource items, const Shape& shape, const CreateOptions& optio
 }
 
 Array to_device(HostSource items, const CreateOptions& options) {
-  return to_device(items, items.size, options);
+  return to_device(items, shape_of(items), options);
+}
+
+Array to_device(HostSource items, const Shape& shape, DType dtype, const CreateOptions& options) {
+  const Type type = items.dtype.scalar_type();
+  if (dtype == items.dtype) return to_device(items, shape, options);
+  if (Call("to_device", options).available(type) == type)
+    return to_device(items, shape, options).astype(dtype);
+  // A device without doubles cannot cast them.
+  if (!items.is_contiguous()) return to_device(Packed(items).span(), shape, dtype, options);
+  const auto* const first = static_cast<const double*>(items.data);
+  const std::vector<float> singles(first,
+                                   first + Int(items.size).value * items.dtype.itemsize() / 8);
+  items.data = singles.data();
+  items.dtype = DType(core::without_doubles(type), items.dtype.lanes());
+  return to_device(items, shape, options).astype(dtype);
+}
+
+Array to_device(HostSource items, DType dtype, const CreateOptions& options) {
+  return to_device(items, shape_of(items), dtype, options);
+}
+
+Array to_device(const std::vector<bool>& items, DType dtype, const CreateOptions& options) {
+  return to_device(items, options).astype(dtype);
 }
 
 Array to_device(const std::vector<bool>& items, const CreateOptions& options) {
@@ -205,7 +221,7 @@ std::size_t Array::prepare_get(DType host) const {
 }
 
 void Array::get(HostTarget target) const {
-  if (!target.is_contiguous()) {
+  if (!target.is_contiguous() && !ops::contiguous_transpose(target)) {
     Packed packed(target);
     get(packed.span());
     return packed.copy_back();
@@ -242,7 +258,8 @@ Array::operator bool() const {
 }
 
 void Array::set(HostSource source) {
-  if (!source.is_contiguous()) return set(Packed(source).span());
+  if (!source.is_contiguous() && !ops::contiguous_transpose(source))
+    return set(Packed(source).span());
   complete_transfer(upload("set", *this, source, {}, Timing::Blocking));
 }
 

@@ -65,6 +65,10 @@ Indexed Array::index(std::span<const Index> indices) const {
   return Indexed(view_of(*this, core::indexed(state(*this).layout, indices)));
 }
 
+Array RowIterator::operator*() const {
+  return array_(row_);
+}
+
 Array Array::reshape(const Shape& shape, Order order) const {
   const Shape wanted = core::infer_shape("reshape", shape, size());
   if (order == Order::F) return transpose().reshape(core::reversed(wanted)).transpose();
@@ -124,6 +128,34 @@ Array Array::view(DType dtype) const {
   return view_of(*this, std::move(layout), dtype);
 }
 
+Indexed Array::field_at(DType whole, std::ptrdiff_t offset, DType dtype,
+                        const Shape& extents) const {
+  Layout layout = state(*this).layout;
+  if (whole != this->dtype()) {
+    const bool has_rows = ndim() > 0 && !this->dtype().is_struct() &&
+                          shape(-1) * itemsize() == whole.itemsize() &&
+                          (layout.strides.back() == 1 || shape(-1) == 1);
+    if (!has_rows)
+      core::fail<TypeError>("field: the array holds {}, and not {}", this->dtype(), whole);
+    layout.shape.pop_back();
+    layout.strides.pop_back();
+  }
+  const auto in_fields = [&](std::int64_t bytes) {
+    if (bytes % dtype.itemsize() == 0) return bytes / dtype.itemsize();
+    core::fail<ValueError>(
+        "field: the {} at byte {} of {} is not always aligned; give it alignas({})", dtype, offset,
+        whole, dtype.itemsize());
+  };
+  layout.offset = in_fields(layout.offset * itemsize() + offset);
+  for (std::int64_t& stride : layout.strides) stride = in_fields(stride * itemsize());
+  const Layout inner = Layout::dense(extents);
+  for (std::size_t axis = 0; axis < inner.rank(); ++axis)
+    layout.push_axis(inner.shape[axis], inner.strides[axis]);
+  core::check_shape("field", layout.shape);
+  // This refuses what the device cannot hold.
+  return Indexed(view_of(*this, std::move(layout), dtype).view(dtype));
+}
+
 Array broadcast_to(const Array& a, const Shape& shape) {
   core::check_shape("broadcast_to", shape);
   std::optional<Layout> layout = core::broadcast(state(a).layout, shape);
@@ -169,7 +201,7 @@ Array lanes(const Array& vectors) {
   const DType dtype = vectors.dtype();
   if (dtype.lanes() == 1) core::fail<TypeError>("lanes: {} is not a vector dtype", dtype);
   Layout layout = state(vectors).scalar_layout();
-  layout.shape.back() = dtype.lanes();
+  layout.shape.back() = std::min(dtype.lanes(), dtype.padded_lanes());
   core::check_shape("lanes", layout.shape);
   return view_of(vectors, std::move(layout), DType(dtype.scalar_type()));
 }

@@ -149,17 +149,21 @@ Array full(const Shape& shape, Operand value, const CreateOptions& options) {
   return ops::filled_array("full", shape, std::move(value), dtype, placed);
 }
 
-Array empty_like(const Array& like) {
-  return ops::filled_array("empty_like", like.shape(), {}, like.dtype(), like.queue());
+Array empty_like(const Array& like, std::optional<DType> dtype) {
+  return ops::filled_array("empty_like", like.shape(), {}, dtype.value_or(like.dtype()),
+                           like.queue());
 }
-Array zeros_like(const Array& like) {
-  return ops::filled_array("zeros_like", like.shape(), 0, like.dtype(), like.queue());
+Array zeros_like(const Array& like, std::optional<DType> dtype) {
+  return ops::filled_array("zeros_like", like.shape(), 0, dtype.value_or(like.dtype()),
+                           like.queue());
 }
-Array ones_like(const Array& like) {
-  return ops::filled_array("ones_like", like.shape(), 1, like.dtype(), like.queue());
+Array ones_like(const Array& like, std::optional<DType> dtype) {
+  return ops::filled_array("ones_like", like.shape(), 1, dtype.value_or(like.dtype()),
+                           like.queue());
 }
-Array full_like(const Array& like, Operand value) {
-  return ops::filled_array("full_like", like.shape(), std::move(value), like.dtype(), like.queue());
+Array full_like(const Array& like, Operand value, std::optional<DType> dtype) {
+  return ops::filled_array("full_like", like.shape(), std::move(value),
+                           dtype.value_or(like.dtype()), like.queue());
 }
 
 Array arange(Scalar start, Scalar stop, Scalar step, DType dtype, const CreateOptions& options) {

@@ -133,6 +133,14 @@ std::vector<Array> meshgrid(const std::vector<Array>& arrays, const GridOptions&
   return grids;
 }
 
+Grids<2> meshgrid(const Array& x, const Array& y, const GridOptions& options) {
+  return meshgrid({x, y}, options);
+}
+
+Grids<3> meshgrid(const Array& x, const Array& y, const Array& z, const GridOptions& options) {
+  return meshgrid({x, y, z}, options);
+}
+
 Array diagflat(const Array& a, Int k) {
   const Caller caller("diagflat");
   return diag(a.reshape(a.size()), k);
@@ -153,6 +161,11 @@ Array geomspace(const Array& start, const Array& stop, Int count, const SpaceOpt
   if (count.value > 1 && options.endpoint) points(-1) = last;
   if (count.value > 0) points(0) = first;
   return as(points, options.dtype.value_or(dtype));
+}
+
+Array geomspace(Scalar start, Scalar stop, Int count, const SpaceOptions& options) {
+  const Caller caller("geomspace");
+  return geomspace(end_point(start, options), end_point(stop, options), count, options);
 }
 
 } // namespace claret

@@ -140,6 +140,7 @@ Computed compute(Call& call, Op op, std::span<Operand> operands, std::optional<D
                  Casting casting) {
   const core::OpInfo& info = core::info(op);
   const int lanes = common_lanes(call, operands);
+  if (lanes > 1 && op != Op::where) refuse_structs(call.name(), DType(Type::UInt8, lanes));
   Type type = call.available(working_type(info.rule, operands));
   if (dtype && info.rule > TypeRule::Quotient) { // its result is not of the type that it works in
     Value value = compute(call, op, operands).value;

@@ -186,6 +186,11 @@ Selection Array::select(std::vector<AnyIndex> indices) const {
   return {*this, std::move(indices)};
 }
 
+Selection::Selection(Array base, std::vector<AnyIndex> indices)
+    : base_(std::move(base)), indices_(std::move(indices)) {}
+
+Selection::~Selection() = default;
+
 Selection::operator Array() && {
   const Caller caller("index");
   if (const std::optional<Array> view = view_by_known_items(base_, indices_)) return view->copy();

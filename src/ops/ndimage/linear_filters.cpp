@@ -174,7 +174,8 @@ Array gaussian_laplace(const Array& a, const Gaussian& bell, const Axes& axes,
 Array gaussian_gradient_magnitude(const Array& a, const Gaussian& bell, const Axes& axes,
                                   const FilterOptions& options) {
   const Caller caller("gaussian_gradient_magnitude");
-  const Array squares = sum_of_derivatives(a, bell, 1, axes, options, square);
+  const Array squares = sum_of_derivatives(a, bell, 1, axes, options,
+                                           [](const Array& slope) { return square(slope); });
   return truncated(length_from(squares, 2), squares.dtype());
 }
 

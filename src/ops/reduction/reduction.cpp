@@ -24,6 +24,7 @@ public:
       : call_(name, a), options_(options), dtype_(a.dtype()), shape_(a.shape()),
         axes_(core::normalize_axes(name, axes, shape_.size())),
         items_(call_.capture(std::move(a))) {
+    ops::refuse_structs(name, dtype_);
     std::ranges::sort(axes_);
     for (const std::int64_t axis : axes_) count_ *= shape_[axis];
   }

@@ -89,6 +89,12 @@ private:
 
 } // namespace
 
+bool are_same(const Flat& a, const Flat& b) {
+  const auto handle = [](const Array& array) { return detail::Access::state(array).get(); };
+  return a.form == b.form && std::ranges::equal(a.arrays, b.arrays, {}, handle, handle) &&
+         std::ranges::equal(a.numbers, b.numbers, core::are_interchangeable);
+}
+
 std::string CompiledBody::describe(const std::string& problem) const {
   return fmt::format("compile: {}, line {}: {}", file, line, problem);
 }
@@ -116,7 +122,13 @@ Flat CompiledBody::record(const Flat& arguments) const {
     if (is_strict) recordings.forget(arguments.form);
     complain(*recorder.obstacle(), "It runs as plain code");
   } else if (recordings.is_restless()) {
-    complain("it keeps being recorded again, for new shapes or numbers", "That is slow");
+    complain("it keeps being recorded again, for new shapes or numbers",
+             "That is slow; a number that changes should be a Scalar");
+  } else if (recordings.follows_a_number() && recordings.should_warn()) {
+    fmt::print(
+        stderr, "claret: {}.\n",
+        describe("it is recorded again for each value of a Scalar, since real() or a function "
+                 "such as arange() reads that value; compute with the Scalar itself"));
   }
   for (Scalar& number : results.numbers) number = recorded_value(number);
   return results;

@@ -199,7 +199,8 @@ std::optional<std::vector<Scalar>> Recording::values_for(const std::vector<Scala
   const std::vector<Scalar> computed = derived.empty() ? std::vector<Scalar>() : derivation(given);
   if (computed.size() != derived.size()) return std::nullopt;
   for (std::size_t k = 0; k < derived.size(); ++k) values[derived[k]] = computed[k];
-  return variables.admit(values) ? std::optional(std::move(values)) : std::nullopt;
+  if (!variables.recompute(values) || !variables.admit(values)) return std::nullopt;
+  return values;
 }
 
 std::optional<compiling::Flat> Recording::replay(std::span<const Array> arrays, const Inputs& given,

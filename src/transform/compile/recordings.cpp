@@ -93,6 +93,12 @@ bool Recordings::is_restless() const {
   return state_->debt >= tuning::recording_debt_to_report;
 }
 
+bool Recordings::follows_a_number() const {
+  const auto tied = state_->those_that([](auto& each) { return each.variables.has_fixed_float(); });
+  const auto is_like_newest = [&](const auto& each) { return each->key == tied.front()->key; };
+  return std::ranges::count_if(tied, is_like_newest) >= tuning::values_of_a_number_to_report;
+}
+
 bool Recordings::has_plain_calls() const {
   return !state_->those_that([](const Recording& recording) { return recording.is_plain; }).empty();
 }

@@ -175,6 +175,10 @@ const Scenario scenarios[] = {
        s.result = evaluated(cr::special::gammainc(2, cr::special::i1(cr::abs(s.waiting))));
      },
      true},
+    {"Image",
+     [](Stage& s) {
+       s.result = evaluated(cr::Image(s.waiting(slice(60)).reshape(4, 5, 3)).to_array());
+     }},
     {"Recurrence",
      [](Stage& s) {
        const Array a = cr::ones(2, cr::float32, s.queue);

@@ -115,6 +115,9 @@ using Queue = cl_command_queue;
 
 FALLIBLE(Queue, clCreateCommandQueue, (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int* d), a, b, c, d)
 FALLIBLE(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, Size c, void* d, cl_int* e), a, b, c, d, e)
+FALLIBLE(cl_mem, clCreateImage, (cl_context a, cl_mem_flags b, const cl_image_format* c, const cl_image_desc* d, void* e, cl_int* f), a, b, c, d, e, f)
+FALLIBLE(cl_int, clEnqueueCopyBufferToImage, (Queue a, cl_mem b, cl_mem c, Size d, const Size* e, const Size* f, WAITS), a, b, c, d, e, f, WAITED)
+FALLIBLE(cl_int, clEnqueueCopyImageToBuffer, (Queue a, cl_mem b, cl_mem c, const Size* d, const Size* e, Size f, WAITS), a, b, c, d, e, f, WAITED)
 FALLIBLE(cl_program, clCreateProgramWithBinary, (cl_context a, cl_uint b, const cl_device_id* c, const Size* d, const unsigned char** e, cl_int* f, cl_int* g), a, b, c, d, e, f, g)
 FALLIBLE(cl_kernel, clCreateKernel, (cl_program a, const char* b, cl_int* c), a, b, c)
 FALLIBLE(cl_int, clEnqueueReadBuffer, (Queue a, cl_mem b, cl_bool c, Size d, Size e, void* f, WAITS), a, b, c, d, e, f, WAITED)
