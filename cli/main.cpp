@@ -12,8 +12,11 @@ constexpr const char* run_help = R"(Arguments go by the names of the kernel's pa
   n=7  x=2.5  z=1+2j    numbers
   v=1,2,3,4             a vector, such as a float4
   tile=256              items of local memory; also tile=float32:16x16
+  in=photo.npy          an image; in=normalized:photo.npy reads its integers as floats
+  s=linear,clamp        a sampler; the other words are nearest, none, clamp_to_edge, repeat,
+                        mirrored_repeat and normalized
 
-Each array that is not const is printed afterwards, unless it is saved.
+Each array or image that is not const is printed afterwards, unless it is saved.
 
 Examples:
   claret run scale.cl

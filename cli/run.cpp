@@ -98,7 +98,8 @@ public:
         if (parameter.space == Space::Image) {
           const cr::Image image = parse_image(parameter, text->second);
           if (!parameter.is_const) outputs_.push_back({arguments_.size(), {}, {}, image});
-          return arguments_.push_back(image);
+          arguments_.emplace_back(image);
+          return;
         }
         if (!is_array(parameter)) return arguments_.push_back(parse_value(parameter, text->second));
         const cr::Array array = parse_array(text->second).copy();

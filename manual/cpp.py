@@ -161,14 +161,16 @@ def _op_descriptions() -> dict[str, str]:
     return dict(re.findall(r'^CLARET_OP\((\w+), [^"]*"([^"]*)"', table, re.MULTILINE))
 
 
-def _continues(previous: _Declaration, current: _Declaration) -> bool:
-    """Whether the comment of one declaration covers the next too."""
+def _continues(previous: _Declaration, text: str, current: _Declaration) -> bool:
+    """Whether the text that describes one declaration covers the next too."""
     if (previous.header, previous.scope) != (current.header, current.scope):
         return False
     if previous.line == current.line and current.directive != "member":  # one macro made both
         return True
     if _comment_above(current.header, current.line):
         return False
+    if text.startswith("Each of these"):
+        return all(_lines(current.header)[previous.line : current.line])
     is_adjacent = current.line == previous.line + 1 and current.directive == previous.directive
     return previous.name == current.name or (
         is_adjacent and (current.directive in ("var", "type") or "operator" in current.name)
@@ -198,7 +200,7 @@ def read() -> dict[str, Header]:
     previous = entry = None
     for own in sorted(_declarations(), key=lambda d: (d.header, d.line)):
         full = f"{own.scope}::{own.name}"
-        if not (previous and entry and _continues(previous, own)):
+        if not (previous and entry and _continues(previous, entry.text, own)):
             entry = Entry([], [], members=[_enumerator(own, name) for name in own.enumerators])
             comment = _comment_above(own.header, own.line)
             if own.header == "elementwise" and own.name in ops and own.name != "where":

@@ -46,6 +46,7 @@ check_misuse() {
 auto picked = a(b); b = picked + 1|as Array, not auto
 b = a + std::vector<float>(3)|upload them with to_device()
 k.task(std::vector<float>(3))|upload host data with to_device()
+claret::to_device(std::vector<claret::Array>())|trivially copyable
 b = a[0]|with parentheses
 a.get()|a.get<float>()
 a.item()|a.item<float>()

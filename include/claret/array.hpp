@@ -23,6 +23,7 @@ class Indexed;
 class Operand;
 class RowIterator;
 class Selection;
+struct Limits;
 struct ReduceOptions;
 
 #define CLARET_REDUCTION_METHODS(X)                                                                \
@@ -114,6 +115,7 @@ public:
   Array ravel(Order order = Order::C) const;
   /// Returns a view with the axes in reverse order.
   Array transpose() const;
+  /// Returns transpose().
   Array T() const;
   /// Returns a view whose axis i is axis axes[i] of this array.
   Array transpose(const Dims& axes) const;
@@ -127,7 +129,7 @@ public:
   Array squeeze(const Axes& axes = Axes::all()) const;
   /// Returns a view of one field of an array of structs, as in `particles.field(&Particle::mass)`.
   /// A field that is a C array or a std::array adds its axes at the end. So does a struct, which
-  /// gives its numbers if they are all of one type, and else its bytes; field() applies to those
+  /// gives its numbers if they are all of one type, and else opaque bytes; field() applies to those
   /// too.
   template <class Field, HostStruct Struct>
   Indexed field(Field Struct::*member) const;
@@ -142,6 +144,7 @@ public:
   Array flatten(Order order = Order::C) const;
   /// Each of these calls the function of the same name on this array.
   Array clip(Operand low, Operand high) const;
+  Array clip(const Limits& limits) const;
   Array cumsum(OptionalInt axis = {}) const;
   Array dot(const Array& other) const;
   /// Returns this array if it is on `queue`, and otherwise a copy on that queue.
@@ -189,7 +192,7 @@ public:
   template <Storable Host>
   std::vector<Host> get() const;
   /// Waits for the items, and downloads them into host memory of the same size.
-  void get(HostTarget target) const;
+  void get(const HostTarget& target) const;
   /// Returns the value of an array that has one item. A conversion may round a float, but throws
   /// ValueError rather than change the value in any other way.
   template <Storable Host>
@@ -197,13 +200,13 @@ public:
   /// Waits for the only item of an array, and returns whether it is nonzero.
   explicit operator bool() const;
   /// Uploads new items from host memory of the same size.
-  void set(HostSource source);
+  void set(const HostSource& source);
 
   /// Starts a download into contiguous memory. Leave `target` alone until the event completes.
-  Event get_async(HostTarget target, const EnqueueOptions& options = {}) const;
+  Event get_async(const HostTarget& target, const EnqueueOptions& options = {}) const;
   /// Starts an upload from contiguous memory. Keep `source` alive and unchanged until the event
   /// completes.
-  Event set_async(HostSource source, const EnqueueOptions& options = {});
+  Event set_async(const HostSource& source, const EnqueueOptions& options = {});
   template <TemporaryRange R>
   Event get_async(R&& temporary, const EnqueueOptions& options = {}) const = delete;
   template <TemporaryRange R>
@@ -308,33 +311,25 @@ public:
     return Array(std::move(*this)).get<Host>();
   }
 
-#define CLARET_METHOD(name) Array name(const Axes& axes = Axes::all())&&;
-  /// Each of these reduces the selected items, as in `u(mask).sum()`.
-  CLARET_REDUCTION_METHODS(CLARET_METHOD) /* without this, Doxygen miscounts lines */
-#undef CLARET_METHOD
-
   // NOLINTBEGIN(misc-unconventional-assign-operator,performance-noexcept-*,bugprone-exception-*)
   /// Writes the source to the selected items.
   void operator=(Operand source) &&;
-  void operator=(Selection&& source) && {
-    std::move(*this) = Operand(std::move(source));
-  }
+  void operator=(Selection&& source) && { std::move(*this) = Operand(std::move(source)); }
   // NOLINTEND(misc-unconventional-assign-operator,performance-noexcept-*,bugprone-exception-*)
 
   /// These update the selected items. As in NumPy, an item changes once, however often it is
   /// selected. Use Ufunc::at to count the repeats.
-  void operator+=(Operand other) && {
-    update(&Array::operator+=, std::move(other));
-  }
-  void operator-=(Operand other) && {
-    update(&Array::operator-=, std::move(other));
-  }
-  void operator*=(Operand other) && {
-    update(&Array::operator*=, std::move(other));
-  }
-  void operator/=(Operand other) && {
-    update(&Array::operator/=, std::move(other));
-  }
+  void operator+=(Operand other) && { update(&Array::operator+=, std::move(other)); }
+  void operator-=(Operand other) && { update(&Array::operator-=, std::move(other)); }
+  void operator*=(Operand other) && { update(&Array::operator*=, std::move(other)); }
+  void operator/=(Operand other) && { update(&Array::operator/=, std::move(other)); }
+
+#define CLARET_METHOD(name)                                                                        \
+  Array name(const Axes& axes = Axes::all())&&;                                                    \
+  Array name(const Axes& axes, const ReduceOptions& options)&&;
+  /// Each of these reduces the selected items, as in `u(mask).sum()`.
+  CLARET_REDUCTION_METHODS(CLARET_METHOD) /* without this, Doxygen miscounts lines */
+#undef CLARET_METHOD
 
 private:
   friend Array;

@@ -22,23 +22,21 @@ class Compiled;
 /// and replayed at later ones. Copies share the recordings, and threads may share a Compiled.
 ///
 /// Its parameters and its result may be Arrays, Scalars, plain numbers, and vectors, tuples, pairs,
-/// std::arrays and plain structs of those. One that returns nothing may take a struct or a Scalar
-/// by reference, and change it. A Scalar goes to the kernels as an argument, whereas each value of
+/// std::arrays and plain structs of those. One that returns nothing may change the arguments
+/// that it takes by reference. A Scalar goes to the kernels as an argument, whereas each value of
 /// a plain number has a recording of its own. Arrays and Generators that the function captures are
 /// used afresh at each call, but all else that it captures, and all that it does on the host, is
 /// fixed when it is recorded. It may not keep an array that it computes. A function that reads
 /// items on the host runs as plain code, and one line on stderr says so.
 template <class Result, class... Parameters>
 class Compiled<Result(Parameters...)> {
-  template <class Parameter>
-  using Passed =
-      std::conditional_t<compiling::Updated<Parameter>, Parameter, const std::decay_t<Parameter>&>;
-
+  static constexpr bool has_references = (compiling::Mutable<Parameters> || ...);
   /// If so, its body returns all the arguments as it has left them.
-  static constexpr bool updates = (compiling::Updated<Parameters> || ...);
-  static_assert(
-      !updates || std::is_void_v<Result>,
-      "compile: a function that changes a struct through a reference must return nothing");
+  static constexpr bool updates = has_references && std::is_void_v<Result>;
+
+  template <class Parameter>
+  using Passed = std::conditional_t<updates && compiling::Mutable<Parameter>, Parameter,
+                                    const std::decay_t<Parameter>&>;
 
   /// Whether its results can be its next arguments.
   static constexpr bool feeds_back =
@@ -62,7 +60,7 @@ public:
   /// Calls the function `count` times, each time with the last results as its arguments. One that
   /// returns nothing gets the same arguments each time.
   Result repeat(Int count, Passed<Parameters>... state) const requires feeds_back {
-    return result_of(compiled_.repeat(count, compiling::flatten(state...)), state...);
+    return looped([&](compiling::Flat& flat) { compiled_.repeat(count, flat); }, state...);
   }
 
   /// Repeats the function until `done(state...)` is true, and at most `limit` times. The result is
@@ -75,8 +73,8 @@ public:
     const auto is_done = [&](const compiling::Flat& flat) -> std::variant<bool, Array> {
       return std::apply(done, compiling::unflatten<Arguments>(flat));
     };
-    return result_of(compiled_.repeat_until(is_done, limit, compiling::flatten(state...)),
-                     state...);
+    return looped([&](compiling::Flat& flat) { compiled_.repeat_until(is_done, limit, flat); },
+                  state...);
   }
 
   /// Describes the kernels that a call with these arguments would launch, and runs nothing.
@@ -95,18 +93,30 @@ private:
       auto arguments = compiling::unflatten<Arguments>(flat);
       if constexpr (std::is_void_v<Result>) {
         std::apply(call, arguments);
-        if constexpr (updates) return compiling::flatten(arguments);
-        if constexpr ((compiling::Mutable<Parameters> || ...)) {
-          if (!are_same(flat, compiling::flatten(arguments)))
-            throw ValueError(
-                "compile: the function rebinds an argument, which its caller would not "
-                "see; write to the array with assign(), or return it");
-        }
-        return compiling::Flat();
+        return updates ? compiling::flatten(arguments) : compiling::Flat();
       } else {
-        return compiling::flatten(std::apply(call, arguments));
+        compiling::Flat results = compiling::flatten(std::apply(call, arguments));
+        if (has_references && !are_same(flat, compiling::flatten(arguments))) {
+          throw ValueError(
+              "compile: a function that returns a value cannot also change an argument "
+              "through a reference; return both, or return nothing");
+        }
+        return results;
       }
     };
+  }
+
+  /// If a step throws, the references get the state that the steps before it have left.
+  template <class Loop>
+  static Result looped(const Loop& loop, Passed<Parameters>... state) {
+    compiling::Flat flat = compiling::flatten(state...);
+    try {
+      loop(flat);
+    } catch (...) {
+      if constexpr (updates) result_of(flat, state...);
+      throw;
+    }
+    return result_of(flat, state...);
   }
 
   static Result result_of([[maybe_unused]] const compiling::Flat& flat,

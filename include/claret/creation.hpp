@@ -10,12 +10,13 @@
 namespace claret {
 
 /// Uploads a range as a 1-d array, or an mdspan with its extents. With a dtype, it casts the items.
-CLARET_API Array to_device(HostSource items, const CreateOptions& options = {});
-CLARET_API Array to_device(HostSource items, DType dtype, const CreateOptions& options = {});
+CLARET_API Array to_device(const HostSource& items, const CreateOptions& options = {});
+CLARET_API Array to_device(const HostSource& items, DType dtype, const CreateOptions& options = {});
 
 /// Uploads a range that holds an array of this shape, stored in options.order.
-CLARET_API Array to_device(HostSource items, const Shape& shape, const CreateOptions& options = {});
-CLARET_API Array to_device(HostSource items, const Shape& shape, DType dtype,
+CLARET_API Array to_device(const HostSource& items, const Shape& shape,
+                           const CreateOptions& options = {});
+CLARET_API Array to_device(const HostSource& items, const Shape& shape, DType dtype,
                            const CreateOptions& options = {});
 
 /// Uploads a vector of bools or a braced list as a 1-d array.
@@ -23,7 +24,7 @@ CLARET_API Array to_device(const std::vector<bool>& items, const CreateOptions& 
 CLARET_API Array to_device(const std::vector<bool>& items, DType dtype,
                            const CreateOptions& options = {});
 
-template <HostItem T>
+template <Storable T>
 Array to_device(std::initializer_list<T> items, const CreateOptions& options = {}) {
   return to_device(HostSource(items), options);
 }
@@ -80,6 +81,18 @@ template <HostItem T>
 Array to_device(const std::vector<std::vector<T>>& rows, const CreateOptions& options = {}) {
   return to_device(rows, dtype_of<T>(), options);
 }
+
+/// @cond
+// This only explains a mistake, where the compiler would list every overload that failed.
+template <class T>
+requires(!Storable<T> && !HostRange<T>) Array
+    to_device(const std::vector<T>& /*items*/, const CreateOptions& /*options*/ = {}) {
+  static_assert(sizeof(T) == 0,
+                "to_device: the items must be numbers, or structs that are trivially "
+                "copyable and have a default constructor");
+  return {};
+}
+/// @endcond
 
 /// Returns an array whose items are unspecified until they are written. Without a dtype, it has the
 /// queue's default_float().

@@ -18,7 +18,7 @@ template <class Function>
 auto value_and_grad(Function function) {
   return [function](const auto& x, const auto&... others) {
     const auto flat = deriving::flattened([&](auto own) { return function(own, others...); }, x);
-    const auto [results, gradients] = deriving::value_and_grad(flat, deriving::arrays_in(x));
+    const auto [results, gradients] = deriving::value_and_grad(flat, deriving::primals_in(x));
     return std::pair(flat.result(results), flat.gradient(gradients));
   };
 }
@@ -45,7 +45,7 @@ auto jvp(Function function, const Argument& x,
 template <class Function, class Argument>
 auto vjp(Function function, const Argument& x) {
   const auto flat = deriving::flattened(std::move(function), x);
-  auto both = deriving::vjp(flat, deriving::arrays_in(x));
+  auto both = deriving::vjp(flat, deriving::primals_in(x));
   auto result = flat.result(both.first);
   const auto pull = [flat, back = std::move(both.second)](const decltype(result)& cotangent) {
     return flat.gradient(back(deriving::arrays_in(cotangent)));

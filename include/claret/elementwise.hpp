@@ -150,8 +150,9 @@ struct Limits {
 /// Limits the items on one side or on both, as in `clip(a, {.min = 0})`.
 CLARET_API Array clip(Array a, Limits limits);
 
-// NumPy's names for some of the functions above.
+// Other names.
 
+/// Each of these is NumPy's name for one of the functions above.
 CLARET_API Array absolute(Array a);
 CLARET_API Array arcsin(Array a);
 CLARET_API Array arccos(Array a);

@@ -19,7 +19,8 @@ struct ImageOptions {
 ///
 /// Its x runs along the array's last axis of pixels, so `a(y, x)` is the pixel at (x, y). It has 1
 /// to 4 channels, of float32, float16 or integers of up to 32 bits. Kernels read a channel that it
-/// lacks as 0, or as 1 for alpha.
+/// lacks as 0, or as 1 for alpha. Where the device stores more channels than it has, as all do for
+/// three, a kernel's writes change those too.
 class CLARET_API Image {
 public:
   /// Copies an array into a new image, on the device. The lanes of vectors are the channels.

@@ -82,7 +82,7 @@ public:
   template <KhronosObject T>
   KernelArgument(const T& object) : KernelArgument(object()) {}
 
-  // These are out of line, since a variant's are slow to compile.
+  // These are out of line, since those of a variant are slow to compile.
   KernelArgument(const KernelArgument&);
   KernelArgument(KernelArgument&&) noexcept;
   KernelArgument& operator=(const KernelArgument&);
@@ -94,7 +94,9 @@ private:
 
   template <class T>
   static auto described(const T& value) {
-    if constexpr (std::same_as<T, cl::LocalSpaceArg>) {
+    if constexpr (std::is_null_pointer_v<T>) {
+      return static_cast<_cl_mem*>(value);
+    } else if constexpr (std::same_as<T, cl::LocalSpaceArg>) {
       return LocalMemory{value.size_};
     } else if constexpr (HostVector<T> || ComplexNumber<T> || (HostItem<T> && sizeof(T) <= 8)) {
       return Item(value);

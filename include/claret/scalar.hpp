@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace claret {
@@ -57,7 +58,7 @@ public:
   /// Returns the imaginary part, which is 0 unless the number is complex.
   constexpr double imag() const { return read().imag_; }
 
-  /// Arithmetic with another Scalar or a C++ number.
+  /// Each of these computes with Scalars or C++ numbers.
   CLARET_API friend Scalar operator+(const Scalar& a, const Scalar& b);
   CLARET_API friend Scalar operator-(const Scalar& a, const Scalar& b);
   CLARET_API friend Scalar operator*(const Scalar& a, const Scalar& b);
@@ -72,8 +73,10 @@ public:
   Scalar& operator%=(const Scalar& other) { return *this = *this % other; }
   Scalar& operator++() { return *this += 1; }
   Scalar& operator--() { return *this -= 1; }
+  Scalar operator++(int) { return std::exchange(*this, *this + 1); }
+  Scalar operator--(int) { return std::exchange(*this, *this - 1); }
 
-  /// Comparisons. A compiled function has a recording for each outcome, and not for each value.
+  /// Each of these compares two numbers. A compiled function has a recording for each outcome.
   CLARET_API friend bool operator==(const Scalar& a, const Scalar& b);
   CLARET_API friend bool operator<(const Scalar& a, const Scalar& b);
   CLARET_API friend bool operator<=(const Scalar& a, const Scalar& b);

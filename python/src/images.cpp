@@ -39,6 +39,12 @@ void bind_sampler(nb::module_& module) {
           },
           "What lies beyond the edge: 'none', 'clamp_to_edge', 'clamp', or with normalized "
           "coordinates 'repeat' or 'mirrored_repeat'.")
+      .def("__repr__",
+           [](nb::handle self) {
+             return nb::str("Sampler({0.filter!r}, {0.address!r}, "
+                            "normalized_coordinates={0.normalized_coordinates})")
+                 .format(self);
+           })
       .def_ro("normalized_coordinates", &Sampler::normalized_coordinates,
               "Whether coordinates run from 0 to 1, instead of counting pixels.");
 }
@@ -69,6 +75,8 @@ void bind_images(nb::module_& module) {
           "The dtype of the array that it stands for.")
       .def_prop_ro("extents", &Image::extents,
                    "The number of pixels along x, y and z, which is a launch's global size.")
+      .def("__repr__",
+           [](nb::handle self) { return nb::str("<Image of {0.dtype} {0.shape}>").format(self); })
       .def_prop_ro("channels", &Image::channels, "The number of channels.")
       .def_prop_ro("is_normalized", &Image::is_normalized,
                    "Whether kernels see its integers as floats.")

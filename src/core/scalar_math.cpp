@@ -80,6 +80,12 @@ Scalar abs(Number a, Number /*unused*/) {
   return std::abs(as_complex(a));
 }
 
+Scalar sign(Number a, Number /*unused*/) {
+  const double real = as_real("sign", a);
+  const int side = real > 0 ? 1 : real < 0 ? -1 : 0;
+  return is_whole(a) ? Scalar(side) : std::isnan(real) ? real : side;
+}
+
 Scalar fmod(Number a, Number b) {
   if (!is_whole(a, b)) return std::fmod(as_real("fmod", a), as_real("fmod", b));
   // The least integer divided by -1 would trap.
@@ -184,6 +190,12 @@ Scalar Scalar::operator-() const {
 Scalar abs(const Scalar& a) {
   return compute(formula::abs, a, 0);
 }
+Scalar sign(const Scalar& a) {
+  return compute(formula::sign, a, 0);
+}
+Scalar clip(const Scalar& a, const Scalar& low, const Scalar& high) {
+  return compute(formula::minimum, compute(formula::maximum, a, low), high);
+}
 Scalar square(const Scalar& a) {
   return a * a;
 }
@@ -264,6 +276,8 @@ CLARET_BINARY(maximum, maximum)
 CLARET_BINARY(floor_divide, floor_divide)
 CLARET_BINARY(fmod, fmod)
 CLARET_BINARY(copysign, copysign)
+CLARET_BINARY(remainder, remainder)
+CLARET_BINARY(mod, remainder)
 CLARET_BINARY(power, pow)
 CLARET_BINARY(arctan2, atan2)
 CLARET_SYNONYM(absolute, abs)

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "ops/logger.hpp"
 #include "runtime/device.hpp"
+#include "runtime/quirks.hpp"
 #include "runtime/stream.hpp"
 
 #include <claret/opencl.hpp>
@@ -88,9 +89,12 @@ std::pair<cl_image_format, int> choose_format(const ImageState& state, cl_channe
   runtime::check(state.engine->stream().context().getSupportedImageFormats(
                      CL_MEM_READ_WRITE, image_types[state.extents.size() - 1], &formats),
                  "listing the formats of images");
+  const bool needs_all =
+      type == CL_HALF_FLOAT && runtime::needs_four_half_channels(state.engine->device().info());
+  const int fewest = needs_all ? most_channels : state.channels;
   for (const auto& [order, channels] : {std::pair{CL_R, 1}, {CL_RG, 2}, {CL_RGBA, most_channels}}) {
     for (const cl::ImageFormat& format : formats) {
-      if (channels >= state.channels && std::cmp_equal(format.image_channel_order, order) &&
+      if (channels >= fewest && std::cmp_equal(format.image_channel_order, order) &&
           format.image_channel_data_type == type)
         return {format, channels};
     }

@@ -79,6 +79,8 @@ Value Call::capture(Array array) {
 }
 
 Value Call::capture(Operand operand, Type type, int lanes) {
+  if (lanes > 1 && type != Type::Bool)
+    check_fits_structs(name_, operand, DType(Type::UInt8, lanes));
   auto& content = Access::value(operand);
   if (const auto* scalar = std::get_if<Scalar>(&content)) return constant(*scalar, type);
   if (auto* array = std::get_if<Array>(&content)) {
@@ -282,6 +284,14 @@ std::optional<DType> strong_dtype(const Operand& operand) {
 Shape shape_of(const Operand& operand) {
   const auto* array = std::get_if<Array>(&Access::value(operand));
   return array != nullptr ? array->shape() : Shape();
+}
+
+void check_fits_structs(const char* name, const Operand& operand, DType dtype) {
+  const auto* const number = std::get_if<Scalar>(&Access::value(operand));
+  if (!dtype.is_struct() || (number != nullptr ? *number == 0 : strong_dtype(operand) == dtype))
+    return;
+  core::fail<TypeError>("{}: {} takes only such a struct, or 0; write to its fields with field()",
+                        name, dtype);
 }
 
 Shape with_lanes(Shape shape, int lanes) {

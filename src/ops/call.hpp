@@ -95,6 +95,10 @@ std::optional<DType> strong_dtype(const Operand& operand);
 /// An array's shape, or () for any other operand.
 Shape shape_of(const Operand& operand);
 
+/// If the dtype is a struct's, throws for an operand that would fill each of its bytes with a
+/// number.
+void check_fits_structs(const char* name, const Operand& operand, DType dtype);
+
 /// `shape` with a last axis for the padded lanes, if there are several.
 Shape with_lanes(Shape shape, int lanes);
 

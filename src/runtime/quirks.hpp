@@ -23,6 +23,11 @@ inline bool compiles_at_launch(const DeviceInfo& device) {
   return is_pocl(device) && device.type == DeviceType::Cpu;
 }
 
+/// PoCL 3 lists images of float16 with one channel, but its kernels read and write them wrongly.
+inline bool needs_four_half_channels(const DeviceInfo& device) {
+  return is_pocl(device);
+}
+
 /// A source for one-dimensional launches, whose kernels do nothing in a launch of two dimensions.
 std::string with_idle_launches(std::string_view source);
 

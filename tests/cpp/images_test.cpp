@@ -88,10 +88,17 @@ TEST_F(images, AreSampled) {
   EXPECT_ITEMS(out, 2, 19);
 }
 
-TEST_F(images, AreWritten) {
-  const Image target(cr::empty_like(square));
-  kernel("twice")({.global = target.extents()}, Image(square + 1), target);
-  EXPECT_ITEMS(target.to_array(), 2, 10, 18, 26);
+TEST_F(images, OfEachFormatAreReadAndWritten) {
+  for (const cr::DType dtype :
+       {cr::float32, cr::float16, cr::uint8, cr::int8, cr::uint16, cr::int16}) {
+    for (const int channels : {1, 2, 3, 4}) {
+      const cr::ImageOptions options{.normalized = dtype.kind() != cr::Kind::Real};
+      const Array pixels = cr::arange(6 * channels).reshape(2, 3, channels).astype(dtype);
+      const Image target(cr::zeros_like(pixels), options);
+      kernel("twice")({.global = target.extents()}, Image(pixels, options), target);
+      EXPECT_TRUE(same(items(target.to_array()), items(2 * pixels))) << dtype << ' ' << channels;
+    }
+  }
 }
 
 TEST_F(images, MayBeOpenClsOwn) {

@@ -20,6 +20,7 @@ TEST(scalars, FollowTheRulesOfArrays) {
   EXPECT_EQ((Scalar(2) * 3 - true).kind(), cr::Kind::Signed);
   EXPECT_EQ(cr::pow(Scalar(3), 39), 4052555153018976267);
   EXPECT_EQ(cr::pow(Scalar(2), -1), 0.5);
+  EXPECT_EQ(cr::clip(cr::sign(Scalar(-2.5)) * 4, -3, 3), -3);
   EXPECT_EQ(cr::round(Scalar(2.5)), 2);
   EXPECT_EQ(cr::sqrt(Scalar(std::complex(-4.0, 0.0))), std::complex(0.0, 2.0));
   EXPECT_EQ(cr::arctan2(Scalar(1), 2), std::atan2(1, 2));

@@ -52,12 +52,37 @@ TEST(states, AreChangedThroughAReference) {
   EXPECT_EQ(step.recordings(), 1U);
 }
 
-TEST(states, AnArrayThatIsReboundIsAnError) {
+TEST(states, EveryReferenceIsChangedOrIsAnError) {
   Array a = stored({1});
-  cr::compile([](Array& own) { own += 1; })(a);
-  EXPECT_ERROR(ValueError, "rebinds an argument",
-               cr::compile([](Array& own) { own = own + 1; })(a));
-  EXPECT_ITEMS(a, 2);
+  cr::Scalar t = 0;
+  int calls = 0;
+  const auto step = cr::compile([](Array& own, cr::Scalar& time, int& count) {
+    if (time++ == 3) throw cr::ValueError("late");
+    own = own + 1;
+    ++count;
+  });
+  EXPECT_ERROR(ValueError, "late", step.repeat(10, a, t, calls));
+  EXPECT_ITEMS(a, 4);
+  EXPECT_EQ(t, 3);
+  EXPECT_EQ(calls, 3);
+  EXPECT_ITEMS(cr::compile([](Array& own) { return own += 1; })(a), 5);
+  EXPECT_ERROR(ValueError, "return both", cr::compile([](Array& own) { return own = own + 1; })(a));
+}
+
+TEST(states, MayHaveEmptyFields) {
+  struct Lazy {
+    Array cache;
+    std::optional<Array> last;
+    std::complex<double> phase{2, 1};
+  };
+  const auto step = cr::compile([](Lazy& s, const Array& x) {
+    s.cache = s.last ? x + *s.last * s.phase.real() : x + 0;
+    s.last = s.cache;
+  });
+  Lazy state;
+  step.repeat(4, state, stored({1}));
+  EXPECT_ITEMS(state.cache, 15);
+  EXPECT_EQ(step.recordings(), 2U);
 }
 
 TEST(states, HaveGradientsByTheirArrays) {
@@ -76,6 +101,8 @@ TEST(states, HaveGradientsByTheirArrays) {
   EXPECT_TRUE(std::isnan(gradient.scale));
   EXPECT_ITEMS(cr::jvp(at_three, line, {stored({1}), stored({1}), 0}).second, 40);
   EXPECT_ERROR(ValueError, "a number has no derivative", cr::jvp(at_three, line, line));
+  EXPECT_ERROR(TypeError, "make it an Array",
+               cr::grad([](double x) { return cr::full({}, x); })(2.0));
   EXPECT_ITEMS(cr::vmap(at_three)(Line{stored({1, 2}), stored({0, 1}), 1}), 3, 7);
 }
 

@@ -79,6 +79,33 @@ TEST(structs, MayBeNestedAndOfAnySize) {
   bodies.field(&Body::position) *=
       bodies.field(&Body::tag).field(&Tag::weight)(slice(), cr::newaxis);
   EXPECT_ITEMS(bodies.field(&Body::position).field(&Point::y), 10, 70);
+  EXPECT_ERROR(TypeError, "field()", bodies.field(&Body::tag) * 2);
+}
+
+TEST(structs, ThatAreVectorsGiveTheirNumbers) {
+  struct alignas(16) Padded {
+    float x, y, z;
+  };
+  struct Made {
+    Made() = default;
+    Made(float a, float b) : x(a), y(b) {}
+    float x, y;
+  };
+  struct Mixed {
+    float x, y, z;
+    int id;
+  };
+  struct All {
+    Padded padded;
+    Made made;
+    Mixed mixed;
+  };
+  const Array all = cr::to_device({All{{1, 2, 3}, {4, 5}, {6, 7, 8, 9}}});
+  EXPECT_ITEMS(all.field(&All::padded), 1, 2, 3);
+  EXPECT_ITEMS(all.field(&All::padded).field(&Padded::z), 3);
+  EXPECT_ITEMS(all.field(&All::made), 4, 5);
+  EXPECT_TRUE(all.field(&All::mixed).dtype().is_struct());
+  EXPECT_ITEMS(all.field(&All::mixed).field(&Mixed::id), 9);
 }
 
 TEST(structs, GoToKernelsAndCompiledFunctions) {
@@ -106,6 +133,9 @@ TEST(structs, AreNotTakenForNumbersOrForOtherStructs) {
   EXPECT_ERROR(TypeError, "field()", program.kernel("floats").task(a));
   EXPECT_ERROR(TypeError, "field()", a * 2);
   EXPECT_ERROR(TypeError, "field()", a.max());
+  EXPECT_ERROR(TypeError, "field()", a(0) = 1.0);
+  EXPECT_ERROR(TypeError, "field()", cr::ones(2, a.dtype()));
+  EXPECT_ERROR(TypeError, "field()", cr::where(cr::arange(3) > 0, a, 7));
   EXPECT_ERROR(TypeError, "field()", a.cumsum());
   EXPECT_ERROR(TypeError, "field()", a.astype(cr::float32));
   EXPECT_ERROR(TypeError, "field()", a(slice()) = cr::ones(3));

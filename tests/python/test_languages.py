@@ -11,7 +11,8 @@ from manual import ROOT, python
 ONLY_IN_PYTHON = {
     "in C++ it is a member of Array, of Queue or of Generator": """
         astype copy ndim ravel reshape shape size stats synchronize transpose Array.device
-        Array.flags Flags Program.device Image.device isfortran random.get_state random.set_state""",
+        Array.flags Flags Program.device Image.device isfortran random.get_state
+        random.set_state""",
     "in C++ it is a constructor, an overload, a field or another class": """
         vector_dtype LocalMemory.nbytes ProfileEntry.seconds NpzFile.close NpzFile.files RangeError
         scipy.interpolate.RegularGridInterpolator.values scipy.interpolate.interp1d.x

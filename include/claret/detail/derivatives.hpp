@@ -77,6 +77,15 @@ T with_arrays(compiling::Flat form, const Arrays& arrays, std::size_t first,
   return compiling::unflatten<T>(form, reals);
 }
 
+/// The arrays in the argument that a derivative is taken by.
+template <class T>
+Arrays primals_in(const T& value) {
+  Arrays arrays = arrays_in(value);
+  if (arrays.empty())
+    throw TypeError("grad: a number has no derivative; make it an Array, with full({}, number)");
+  return arrays;
+}
+
 /// The arrays in a tangent. No derivative is taken by a host number, so its tangent must be 0.
 template <class T>
 Arrays arrays_of_tangent(const T& tangent) {

@@ -3,34 +3,58 @@
 
 #include <claret/shape.hpp>
 
+#include <cstring>
 #include <utility>
 
 namespace claret::detail {
 
-/// Stands for the initializer of a Lane, and of nothing else. The position lets a pack repeat it.
-template <class Lane, std::size_t Position>
+/// Stands for the initializer of a Lane, and of nothing else.
+template <class Lane>
 struct Only {
   template <std::same_as<Lane> T>
-  operator T() const;
+  operator T() const {
+    return static_cast<Lane>(value);
+  }
+
+  std::size_t value;
 };
 
+/// Whether a struct that is made from so many Lanes holds just those, side by side and in order.
 template <class Struct, class Lane, std::size_t... K>
-constexpr bool takes_lanes(std::index_sequence<K...> /*positions*/) {
-  return requires {
-    Struct{Only<Lane, K>()...};
-  };
+bool consists_of(std::index_sequence<K...> /*positions*/) {
+  if constexpr (
+      sizeof...(K) > 0 && requires { Struct{Only<Lane>{K}...}; } &&
+      !requires {
+        Struct{Only<Lane>{K}..., {}};
+      }) {
+    const Struct made{Only<Lane>{K + 1}...};
+    const Lane lanes[] = {static_cast<Lane>(K + 1)...};
+    return std::memcmp(static_cast<const void*>(&made), static_cast<const void*>(lanes),
+                       sizeof lanes) == 0;
+  }
+  return false;
 }
 
-/// The first of some types of which a struct wholly consists, or else that of bytes.
+/// A struct is seen as its numbers if they all have one of these types. Otherwise it is seen as
+/// bytes that have no arithmetic. It cannot be one item, since its size need not divide its
+/// owner's.
 template <class Struct, class Lane, class... Others>
-constexpr DType lane_of() {
-  constexpr std::size_t count = sizeof(Struct) / sizeof(Lane);
+DType describe_struct(Shape& extents) {
+  constexpr std::size_t bytes = sizeof(Struct);
   // Longer lists are slow to compile.
-  if constexpr (std::is_aggregate_v<Struct> && sizeof(Struct) % sizeof(Lane) == 0 && count <= 64) {
-    if (takes_lanes<Struct, Lane>(std::make_index_sequence<count>())) return dtype_of<Lane>();
+  constexpr std::size_t room = bytes / sizeof(Lane) <= 64 ? bytes / sizeof(Lane) : 0;
+  const bool is_full = consists_of<Struct, Lane>(std::make_index_sequence<room>());
+  if (is_full ||
+      (room == 4 && consists_of<Struct, Lane>(std::make_index_sequence < room == 4 ? 3 : 0 > ()))) {
+    extents.push_back(is_full ? room : 3);
+    return dtype_of<Lane>();
   }
-  if constexpr (sizeof...(Others) > 0) return lane_of<Struct, Others...>();
-  return uint8;
+  if constexpr (sizeof...(Others) > 0) {
+    return describe_struct<Struct, Others...>(extents);
+  } else {
+    extents.push_back(bytes);
+    return DType::of_struct(1);
+  }
 }
 
 /// Returns the dtype of a field's items, and adds the extents that it has as an array.
@@ -41,12 +65,11 @@ DType describe_field(Shape& extents) {
   } else if constexpr (HostItem<Field>) {
     return dtype_of<Field>();
   } else if constexpr (HostStruct<Field>) {
-    // Strides count whole items, and this struct's size need not divide that of its owner.
-    const DType lane = lane_of<Field, float, double, std::int8_t, std::int16_t, std::uint16_t,
-                               std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>();
-    extents.push_back(std::int64_t{sizeof(Field)} / lane.itemsize());
-    return lane;
+    return describe_struct<Field, float, double, signed char, unsigned char, short, unsigned short,
+                           int, unsigned, long, unsigned long, long long, unsigned long long>(
+        extents);
   } else {
+    static_assert(!std::is_pointer_v<Field>, "field: a pointer means nothing on a device");
     using Element = std::remove_cvref_t<decltype(std::declval<Field&>()[0])>;
     extents.push_back(sizeof(Field) / sizeof(Element));
     return describe_field<Element>(extents);

@@ -25,10 +25,22 @@ constexpr std::size_t count_fields(std::index_sequence<K...> /*positions*/) {
   }
 }
 
+/// Braces, unlike parentheses, let several entries initialize one C array.
+template <class T, std::size_t... K>
+constexpr bool has_c_array(std::index_sequence<K...> /*positions*/) {
+#ifdef __cpp_aggregate_paren_init
+  return sizeof...(K) > 1 && !std::is_constructible_v<T, AnyField<K>...>;
+#else
+  return false;
+#endif
+}
+
 /// Returns a tuple of references.
 template <class T>
 auto fields_of(const T& value) {
-  constexpr std::size_t count = count_fields<T>(std::make_index_sequence<most_fields + 1>());
+  constexpr std::size_t entries = count_fields<T>(std::make_index_sequence<most_fields + 1>());
+  constexpr std::size_t count = has_c_array<T>(std::make_index_sequence<entries>()) ? 0 : entries;
+  static_assert(count == entries, "use a std::array in place of a struct's C array");
   static_assert(count <= most_fields, "a struct may have 16 fields; group some in another struct");
 #define CLARET_FIELDS(n, ...)                                                                      \
   if constexpr (count == (n)) {                                                                    \

@@ -42,13 +42,26 @@ template <class A, class B>
 inline constexpr bool is_tuple_of<std::pair<A, B>, A, B> = true;
 
 template <class T>
+concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
+
+/// A value that the form holds as its bytes.
+template <class T>
+concept Constant = HostItem<T> || std::is_enum_v<T>;
+
+CLARET_API bool is_bound(const Array& array);
+
+template <class T>
 void append(Flat& flat, const T& value) {
   if constexpr (std::derived_from<T, Array>) {
-    flat.arrays.push_back(value);
+    flat.form += is_bound(value) ? 'a' : '-';
+    if (flat.form.back() == 'a') flat.arrays.push_back(value);
   } else if constexpr (std::same_as<T, Scalar>) {
     flat.numbers.push_back(value);
-  } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+  } else if constexpr (Constant<T>) {
     flat.form.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (Optional<T>) {
+    append(flat, value.has_value());
+    if (value) append(flat, *value);
   } else if constexpr (TupleLike<T>) {
     std::apply([&](const auto&... elements) { (append(flat, elements), ...); }, value);
   } else if constexpr (PlainStruct<T>) {
@@ -82,15 +95,21 @@ public:
   template <class T>
   T take() {
     if constexpr (std::derived_from<T, Array>) {
-      return T(*array_++);
+      return T(*byte_++ == 'a' ? *array_++ : Array());
     } else if constexpr (std::same_as<T, Scalar>) {
       const Scalar& number = *number_++;
       return reals_ && number.kind() >= Kind::Real ? *reals_ : number;
-    } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+    } else if constexpr (Optional<T>) {
+      return take<bool>() ? T(take<typename T::value_type>()) : T();
+    } else if constexpr (Constant<T>) {
       T value;
-      std::memcpy(&value, byte_, sizeof value);
+      std::memcpy(static_cast<void*>(&value), byte_, sizeof value);
       byte_ += sizeof value;
-      if constexpr (std::floating_point<T>) value = reals_ ? static_cast<T>(*reals_) : value;
+      if constexpr (std::floating_point<T>) {
+        if (reals_) value = static_cast<T>(*reals_);
+      } else if constexpr (ComplexNumber<T>) {
+        if (reals_) value = static_cast<typename T::value_type>(*reals_);
+      }
       return value;
     } else if constexpr (TupleLike<T>) {
       return take_each<T, T>(std::make_index_sequence<std::tuple_size_v<T>>());

@@ -14,11 +14,6 @@ template <class Parameter>
 concept Mutable =
     std::is_lvalue_reference_v<Parameter> && !std::is_const_v<std::remove_reference_t<Parameter>>;
 
-/// One for which a compiled function does that too.
-template <class Parameter>
-concept Updated = Mutable<Parameter> &&
-    (PlainStruct<std::decay_t<Parameter>> || std::same_as<Parameter, Scalar&>);
-
 enum class Replay : std::uint8_t {
   Done,
   /// No recording suits the call.
@@ -157,8 +152,8 @@ using Body = std::function<Flat(const Flat&)>;
 /// A C++ function on flattened arguments, with its recordings.
 struct CLARET_API CompiledBody {
   Flat call(const Flat& arguments) const;
-  Flat repeat(Int count, Flat state) const;
-  Flat repeat_until(const Condition& is_done, Int limit, Flat state) const;
+  void repeat(Int count, Flat& state) const;
+  void repeat_until(const Condition& is_done, Int limit, Flat& state) const;
   std::string explain(const Flat& arguments) const;
 
   Flat record(const Flat& arguments) const;

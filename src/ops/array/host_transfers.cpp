@@ -141,7 +141,7 @@ core::ItemBytes converted_item(const Scalar& value, Type type) {
 
 } // namespace
 
-Array to_device(HostSource items, const Shape& shape, const CreateOptions& options) {
+Array to_device(const HostSource& items, const Shape& shape, const CreateOptions& options) {
   constexpr const char* name = "to_device";
   if (ops::is_logging()) {
     Array array = [&] {
@@ -177,11 +177,12 @@ Array to_device(HostSource items, const Shape& shape, const CreateOptions& optio
   return array;
 }
 
-Array to_device(HostSource items, const CreateOptions& options) {
+Array to_device(const HostSource& items, const CreateOptions& options) {
   return to_device(items, shape_of(items), options);
 }
 
-Array to_device(HostSource items, const Shape& shape, DType dtype, const CreateOptions& options) {
+Array to_device(const HostSource& items, const Shape& shape, DType dtype,
+                const CreateOptions& options) {
   const Type type = items.dtype.scalar_type();
   if (dtype == items.dtype) return to_device(items, shape, options);
   if (Call("to_device", options).available(type) == type)
@@ -191,12 +192,13 @@ Array to_device(HostSource items, const Shape& shape, DType dtype, const CreateO
   const auto* const first = static_cast<const double*>(items.data);
   const std::vector<float> singles(first,
                                    first + Int(items.size).value * items.dtype.itemsize() / 8);
-  items.data = singles.data();
-  items.dtype = DType(core::without_doubles(type), items.dtype.lanes());
-  return to_device(items, shape, options).astype(dtype);
+  HostSource narrowed = items;
+  narrowed.data = singles.data();
+  narrowed.dtype = DType(core::without_doubles(type), items.dtype.lanes());
+  return to_device(narrowed, shape, options).astype(dtype);
 }
 
-Array to_device(HostSource items, DType dtype, const CreateOptions& options) {
+Array to_device(const HostSource& items, DType dtype, const CreateOptions& options) {
   return to_device(items, shape_of(items), dtype, options);
 }
 
@@ -220,7 +222,7 @@ std::size_t Array::prepare_get(DType host) const {
   return static_cast<std::size_t>(size());
 }
 
-void Array::get(HostTarget target) const {
+void Array::get(const HostTarget& target) const {
   if (!target.is_contiguous() && !ops::contiguous_transpose(target)) {
     Packed packed(target);
     get(packed.span());
@@ -230,7 +232,7 @@ void Array::get(HostTarget target) const {
   normalize_bools(target);
 }
 
-Event Array::get_async(HostTarget target, const EnqueueOptions& options) const {
+Event Array::get_async(const HostTarget& target, const EnqueueOptions& options) const {
   return download("get_async", *this, target, options, Timing::Async);
 }
 
@@ -257,13 +259,13 @@ Array::operator bool() const {
   return value.real() != 0 || value.imag() != 0;
 }
 
-void Array::set(HostSource source) {
+void Array::set(const HostSource& source) {
   if (!source.is_contiguous() && !ops::contiguous_transpose(source))
     return set(Packed(source).span());
   complete_transfer(upload("set", *this, source, {}, Timing::Blocking));
 }
 
-Event Array::set_async(HostSource source, const EnqueueOptions& options) {
+Event Array::set_async(const HostSource& source, const EnqueueOptions& options) {
   return upload("set_async", *this, source, options, Timing::Async);
 }
 

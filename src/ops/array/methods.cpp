@@ -16,6 +16,9 @@ namespace claret {
   }                                                                                                \
   Array Selection::name(const Axes& axes)&& {                                                      \
     return claret::name(Array(std::move(*this)), axes);                                            \
+  }                                                                                                \
+  Array Selection::name(const Axes& axes, const ReduceOptions& options)&& {                        \
+    return claret::name(Array(std::move(*this)), axes, options);                                   \
   }
 CLARET_REDUCTION_METHODS(CLARET_METHOD)
 #undef CLARET_METHOD
@@ -34,6 +37,10 @@ Array Array::flatten(Order order) const {
 
 Array Array::clip(Operand low, Operand high) const {
   return claret::clip(*this, std::move(low), std::move(high));
+}
+
+Array Array::clip(const Limits& limits) const {
+  return claret::clip(*this, limits);
 }
 
 Array Array::cumsum(OptionalInt axis) const {

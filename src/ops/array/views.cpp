@@ -132,9 +132,12 @@ Indexed Array::field_at(DType whole, std::ptrdiff_t offset, DType dtype,
                         const Shape& extents) const {
   Layout layout = state(*this).layout;
   if (whole != this->dtype()) {
-    const bool has_rows = ndim() > 0 && !this->dtype().is_struct() &&
-                          shape(-1) * itemsize() == whole.itemsize() &&
-                          (layout.strides.back() == 1 || shape(-1) == 1);
+    // The last axis may hold the lanes or the bytes of a nested struct. Three lanes may be padded.
+    const std::int64_t row = ndim() > 0 ? shape(-1) * itemsize() : 0;
+    const bool is_padded = row > 0 && shape(-1) == 3 && offset < row;
+    const bool has_rows =
+        (row == whole.itemsize() || (is_padded && row / 3 * 4 == whole.itemsize())) &&
+        (layout.strides.back() == 1 || shape(-1) == 1);
     if (!has_rows)
       core::fail<TypeError>("field: the array holds {}, and not {}", this->dtype(), whole);
     layout.shape.pop_back();

@@ -107,6 +107,7 @@ Array ops::filled_array(const char* name, const Shape& shape, std::optional<Oper
   core::check_shape(name, shape);
   Call call(name, options);
   const DType dtype = wanted.value_or(DType(call.available(Type::Float64)));
+  if (value) ops::check_fits_structs(name, *value, dtype);
   const Shape scalars = ops::with_lanes(shape, dtype.lanes());
   const Scalar* const number = value ? std::get_if<Scalar>(&ops::Access::value(*value)) : nullptr;
   Value items = !value              ? call.unset(scalars, dtype.scalar_type())

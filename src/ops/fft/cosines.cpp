@@ -99,16 +99,17 @@ Array along_each(Array a, Wave wave, const Variant& variant, const AnyOptions& o
   const Norm norm = inverse ? opposite(options.norm) : options.norm;
   const double root = variant.orthogonalize.value_or(norm == Norm::Ortho) ? std::numbers::sqrt2 : 1;
   a = as(a, computed_as(inexact_dtype(a)));
-  const Extents list = extents_of(a, options);
+  Extents list = extents_of(a, options);
   // The last axis goes first, since its lines lie in order already.
-  for (auto extent = list.rbegin(); extent != list.rend(); ++extent) {
-    const Array lines = moveaxis(resized(a, *extent), extent->axis, -1);
+  std::ranges::reverse(list);
+  for (const auto& extent : list) {
+    const Array lines = moveaxis(resized(a, extent), extent.axis, -1);
     a = wave == Wave::Cosine ? cosine_transform(lines, type, root)
                              : sine_transform(lines, type, root);
     const int excess = type > 1 ? 0 : wave == Wave::Cosine ? -1 : 1;
-    const auto period = static_cast<double>(2 * (extent->length + excess));
+    const auto period = static_cast<double>(2 * (extent.length + excess));
     if (norm != Norm::Backward) a = a * (1 / (norm == Norm::Ortho ? std::sqrt(period) : period));
-    a = moveaxis(a, -1, extent->axis);
+    a = moveaxis(a, -1, extent.axis);
   }
   return a.copy();
 }

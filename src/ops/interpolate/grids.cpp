@@ -101,7 +101,7 @@ Array bounded(const Array& values, const Array& points, const Array& places,
   }
   if (outside.bounds_error || !outside.fill_value) return values;
   const Array x = trailed(places, rank_of(values) - rank_of(places));
-  const Array filled =
+  Array filled =
       where(x < points(0), *outside.fill_value,
             where(x > points(-1), outside.fill_above.value_or(*outside.fill_value), values));
   if (filled.shape() != values.shape())

@@ -94,8 +94,8 @@ Array savgol_filter(const Array& x, Int window, Int degree, const SavgolOptions&
     fail<ValueError>("savgol: the window of {} items is longer than the signal's {}", window.value,
                      x.shape(options.axis));
   const Array weights = upload(savgol_coeffs(window, degree, options), dtype, x.queue());
-  const Array y = ndimage::convolve1d(signal, weights, options.axis,
-                                      {{mode_of(boundary)}, boundary.value.real()});
+  Array y = ndimage::convolve1d(signal, weights, options.axis,
+                                {{mode_of(boundary)}, boundary.value.real()});
   if (options.boundary) return y;
 
   const Gram gram(window, degree);

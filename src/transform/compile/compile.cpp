@@ -41,8 +41,8 @@ Flat call_with(Recorder& recorder, const Body& body, const Flat& arguments) {
 
 class FlatIteration final : public Iteration {
 public:
-  FlatIteration(const CompiledBody& step, const Condition& condition, Flat first)
-      : state(std::move(first)), step_(step), condition_(condition) {}
+  FlatIteration(const CompiledBody& step, const Condition& condition, Flat& present)
+      : state(present), step_(step), condition_(condition) {}
 
   std::vector<Array> arrays() override { return state.arrays; }
   void replace(const Changes& changes) override { state = changed(changes); }
@@ -50,13 +50,14 @@ public:
 
   void advance() override {
     poll_.check();
-    state = after(std::move(state));
+    step(state);
   }
 
   bool can_be_rehearsed() override { return !step_.recordings.has_plain_calls(); }
 
   std::vector<Array> rehearse_step(const Changes& changes) override {
-    Flat next = after(changed(changes));
+    Flat next = changed(changes);
+    step(next);
     if (next.form != state.form ||
         !std::ranges::equal(next.numbers, state.numbers, core::are_interchangeable))
       cannot_replay("repeat_until", "cannot loop on a step that changes anything but arrays");
@@ -67,7 +68,7 @@ public:
     return std::get<Array>(condition_(changed(changes)));
   }
 
-  Flat state;
+  Flat& state;
 
 private:
   Flat changed(const Changes& changes) const {
@@ -77,9 +78,9 @@ private:
     return other;
   }
 
-  Flat after(Flat given) const {
+  void step(Flat& given) const {
     Flat results = step_.call(given);
-    return results.form.empty() ? std::move(given) : std::move(results);
+    if (!results.form.empty()) given = std::move(results);
   }
 
   const CompiledBody& step_;
@@ -88,6 +89,10 @@ private:
 };
 
 } // namespace
+
+bool is_bound(const Array& array) {
+  return detail::Access::state(array) != nullptr;
+}
 
 bool are_same(const Flat& a, const Flat& b) {
   const auto handle = [](const Array& array) { return detail::Access::state(array).get(); };
@@ -147,7 +152,7 @@ Flat CompiledBody::call(const Flat& arguments) const {
   return outcome == Replay::Done ? results : body(arguments);
 }
 
-Flat CompiledBody::repeat(Int count, Flat state) const {
+void CompiledBody::repeat(Int count, Flat& state) const {
   if (count.value < 0) core::fail<ValueError>("repeat: cannot make {} calls", count.value);
   InterruptPoll poll;
   for (std::int64_t done = 0; done < count.value; ++done) {
@@ -155,13 +160,11 @@ Flat CompiledBody::repeat(Int count, Flat state) const {
     Flat results = call(state);
     if (!results.form.empty()) state = std::move(results);
   }
-  return state;
 }
 
-Flat CompiledBody::repeat_until(const Condition& is_done, Int limit, Flat state) const {
-  FlatIteration iteration(*this, is_done, std::move(state));
+void CompiledBody::repeat_until(const Condition& is_done, Int limit, Flat& state) const {
+  FlatIteration iteration(*this, is_done, state);
   compiling::repeat_until(iteration, limit);
-  return std::move(iteration.state);
 }
 
 std::string CompiledBody::explain(const Flat& arguments) const {
