@@ -29,6 +29,11 @@ find_path(CLARET_OPENCL_HEADERS CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIR} REQUIR
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
+# Likewise, only programs that include <claret/mpi.hpp> link to an MPI.
+if((CLARET_BUILD_EXAMPLES OR CLARET_BUILD_TESTS) AND NOT CMAKE_CROSSCOMPILING)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
 
 if(MSVC)
   # /EHc would assume that no function with C linkage throws, but those of runtime/loader.cpp may.

@@ -22,6 +22,7 @@ from . import (
     linalg,
     primitives,
     programs,
+    ranks,
     science,
     stencils,
     workloads,
@@ -40,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
         help="rows such as softmax or uint8/madd, families such as uint8, or "
         "the groups fused, other, programs, primitives, linalg, science, sweep, transfers, costs "
         "and dask; all but dask by default. Or first, gradients or stencils, and perhaps some of "
-        "their rows",
+        "their rows; ranks, and perhaps their counts; or overlap",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
     option("--seconds", type=float, default=0.3, help="spent timing each library on each row")
@@ -129,6 +130,12 @@ def time_stencils(arguments: argparse.Namespace, on_gpu: bool) -> None:
     write_json(arguments.out / "stencils.json", rows)
 
 
+def time_overlap(arguments: argparse.Namespace, on_gpu: bool) -> None:
+    from .cluster import time_map_overlap
+
+    time_map_overlap(int((4000 if on_gpu else 400) * arguments.scale), on_gpu)
+
+
 def write_json(path: Path, content: object) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(content, indent=1) + "\n")
@@ -139,7 +146,13 @@ def main() -> None:
     arguments = parse_arguments()
     device = cr.default_queue().device
     on_gpu = device.type != "cpu"
-    apart = {"first": time_first_runs, "gradients": time_gradients, "stencils": time_stencils}
+    apart = {
+        "first": time_first_runs,
+        "gradients": time_gradients,
+        "stencils": time_stencils,
+        "ranks": lambda arguments, _: ranks.main(arguments.rows[1:]),
+        "overlap": time_overlap,
+    }
     if arguments.rows and arguments.rows[0] in apart:
         apart[arguments.rows[0]](arguments, on_gpu)
         return

@@ -139,7 +139,10 @@ def _declarations() -> Iterator[_Declaration]:
     for compound in compounds:
         kind, full = compound.attrib["kind"], _text(compound, "compoundname").partition("<")[0]
         scope, _, name = full.rpartition("::")
-        if re.search(r"::(detail|compiling|deriving)\b", full) or compound.get("prot") == "private":
+        if (
+            re.search(r"::(detail|compiling|deriving|messaging)\b", full)
+            or compound.get("prot") == "private"
+        ):
             continue
         if kind == "namespace":
             yield from _members(compound, full, full + "::")

@@ -6,9 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import mpi4py
+
 from claret._publish import signatures
 
 from .entries import Entry
+
+mpi4py.rc.initialize = False
 
 #: An object that several of these export is described under the first.
 MODULES = [
@@ -18,7 +22,7 @@ MODULES = [
     "claret.scipy.optimize", "claret.scipy.signal", "claret.scipy.signal.windows",
     "claret.scipy.sparse", "claret.scipy.sparse.linalg", "claret.scipy.spatial.distance",
     "claret.scipy.special", "claret.dask", "claret.pyopencl.clmath", "claret.pyopencl.clrandom",
-    "claret.pyopencl",
+    "claret.pyopencl", "claret.mpi",
     "claret.cupy", "claret.cupy.cuda", "claret.cupy.cuda.memory", "claret.cupy.cuda.runtime",
     "claret.cupy.fft", "claret.cupy.fft.config", "claret.cupy.random", "claret.cupy.cupyx",
     "claret.cupy.cupyx.profiler",

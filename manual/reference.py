@@ -20,6 +20,8 @@ class Family:
     modules: list[str] = field(default_factory=list)
     names: str = ""
     guides: list[str] = field(default_factory=list)
+    #: A whole program of examples/, for a family that a short function cannot show.
+    program: str = ""
 
 
 FAMILIES = [Family(key, **fields) for key, fields in _SETTINGS["families"].items()]
@@ -27,6 +29,8 @@ FAMILIES = [Family(key, **fields) for key, fields in _SETTINGS["families"].items
 
 def example(family: Family, language: str) -> str | None:
     """Returns the body of the function that is named after the family in examples/reference.*."""
+    if family.program:
+        return (ROOT / "examples" / f"{family.program}.{language}").read_text()
     source = (ROOT / "examples" / f"reference.{language}").read_text()
     found = re.search(
         rf"(?m)^(?:void|def) {family.key}\(\)(?: -> None:| {{)\n((?: .*\n|\n)+)", source

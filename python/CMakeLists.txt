@@ -24,6 +24,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/kernels.cpp
   src/linalg.cpp
   src/manipulation.cpp
+  src/messages.cpp
   src/module.cpp
   src/ndimage.cpp
   src/numeric.cpp

@@ -1,6 +1,6 @@
 # The slow checks, which docs/reliability.md describes. Sourced by ./dev.
 
-checks="long asan tsan oclgrind soak devices integrated intel rusticl fetch wheel windows arm macos gpu-compilers fuzz"
+checks="long asan tsan oclgrind soak devices integrated intel rusticl fetch wheel windows arm macos gpu-compilers fuzz hosts"
 
 integrated_gpu=schedule=gpu,host_blas=0,doubles=0,max_work_group_size=256,local_memory_bytes=32768
 
@@ -159,6 +159,15 @@ check_fuzz() {
       -timeout=5 -malloc_limit_mb=1024 -verbosity=0 -print_final_stats=1 \
       -artifact_prefix="$folder/" "$folder/$name"
   done
+}
+
+check_hosts() {
+  need_packages iproute2
+  configure_with_tests
+  compile
+  need_device
+  PYTHONPATH=$build/python "$root/scripts/hosts.sh" run "$python" -m pytest -p no:cacheprovider \
+    "$root"/tests/python/{test_mpi,across_hosts}.py
 }
 
 run_checks() {

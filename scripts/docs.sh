@@ -3,6 +3,7 @@
 # The Python reference is read from the built module, which needs no device to be imported.
 build_docs() {
   need_packages doxygen
+  need_mpi
   # Sphinx has a virtual environment of its own, so that building and testing need not install it.
   need_environment "$root/build/sphinx" python3 requirements-docs.txt
   configure_with_python

@@ -40,6 +40,10 @@ need_build_packages() {
   (need_packages libopenblas0 libvkfft-dev libzip-dev) || true
 }
 
+need_mpi() {
+  command -v mpicxx >/dev/null && command -v mpirun >/dev/null || need_packages libopenmpi-dev openmpi-bin
+}
+
 # PoCL is for machines that have no other device.
 need_device() {
   ! is_installed pocl-opencl-icd || return 0

@@ -35,7 +35,8 @@ struct DeviceInfo {
   /// Its cores, or on a GPU its multiprocessors.
   std::size_t compute_units = 0;
   std::size_t memory_bytes = 0;
-  /// The largest single allocation, and so the limit on the size of one array.
+  /// The largest single allocation that the driver promises. It limits the size of one array,
+  /// except on NVIDIA's GPUs, where an array may fill the memory.
   std::size_t max_buffer_bytes = 0;
   /// The memory that the work-items of one group can share.
   std::size_t local_memory_bytes = 0;

@@ -31,6 +31,33 @@ CLARET_API Array load(const std::filesystem::path& path, const Queue& queue = de
 /// Reads one .npy file from a binary stream, and leaves the stream at its end.
 CLARET_API Array load(std::istream& stream, const Queue& queue = default_queue());
 
+/// A .npy file whose rows, which lie along its first axis, are read and written a range at a time.
+/// It may be larger than any memory. Threads and processes may share it, if they write different
+/// rows.
+class CLARET_API NpyFile {
+public:
+  /// Reads the header of an existing file, which must have at least one axis.
+  explicit NpyFile(std::filesystem::path path);
+  /// Makes a file of zeros, in the place of any that exists.
+  static NpyFile create(const std::filesystem::path& path, const Shape& shape, DType dtype);
+
+  /// Returns the shape of the whole file's array.
+  const Shape& shape() const { return shape_; }
+  /// Returns the type of the items.
+  DType dtype() const { return dtype_; }
+
+  /// Uploads the rows from `first` up to but not including `last`, or the file's end.
+  Array read(Int first, Int last, const Queue& queue = default_queue()) const;
+  /// Overwrites the rows from `first` on, with ones of the file's dtype. Unlike save(), it leaves
+  /// some of them changed if it fails.
+  void write(Int first, const Array& rows) const;
+
+private:
+  std::filesystem::path path_;
+  Shape shape_;
+  DType dtype_ = uint8;
+};
+
 /// The arrays of a .npz file, by name and in its order.
 using NamedArrays = std::vector<std::pair<std::string, Array>>;
 

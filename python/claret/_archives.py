@@ -7,7 +7,7 @@ import contextlib
 import io
 import os
 from collections.abc import Iterator, MutableMapping
-from typing import IO, Any, Self, TypeGuard, cast
+from typing import IO, Any, Literal, Self, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -117,7 +117,7 @@ def _is_path(file: File) -> TypeGuard[str]:
 
 def load(
     file: File,
-    mmap_mode: None = None,
+    mmap_mode: Literal["r", "r+", "c"] | None = None,
     allow_pickle: bool = False,
     *,
     device: Queue | Device | str | None = None,
@@ -125,10 +125,11 @@ def load(
     """Reads a .npy file as an array, or opens a .npz file as an NpzFile.
 
     An array of a dtype that Claret lacks is a NumPy array. With allow_pickle, NumPy unpickles the
-    arrays that hold Python objects.
+    arrays that hold Python objects. With mmap_mode, a .npy file gives NumPy's own map of it, which
+    may be larger than memory; asarray() uploads a slice of that.
     """
-    if mmap_mode is not None:
-        raise ValueError("load: a file cannot be mapped to a device, so mmap_mode must be None")
+    if mmap_mode not in (None, "r", "r+", "c"):
+        raise ValueError(f"load: mmap_mode must be 'r', 'r+' or 'c', not {mmap_mode!r}")
     queue = _core.default_queue(device)
     with open(file, "rb") if _is_path(file) else contextlib.nullcontext(file) as opened:
         stream = cast(IO[bytes], opened)
@@ -137,6 +138,8 @@ def load(
         stream.seek(start)
         if first == b"P":
             return NpzFile(file, queue, allow_pickle)
+        if mmap_mode is not None:
+            return np.load(file, mmap_mode)
         if not first and not _is_path(file):
             raise EOFError("load: no data is left in the file")
         array = _core._load_npy(file, queue)

@@ -37,6 +37,7 @@ void bind_files(nb::module_& module);
 void bind_fft(nb::module_& module);
 void bind_dlpack(nb::module_& module, ArrayClass& array);
 void bind_images(nb::module_& module);
+void bind_messages(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_snippets(nb::module_& module);
 void bind_compile(nb::module_& module);

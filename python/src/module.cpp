@@ -127,6 +127,7 @@ NB_MODULE(_core, module) {
   bind_fft(module);
   bind_dlpack(module, array);
   bind_kernels(module);
+  bind_messages(module);
   bind_snippets(module);
   bind_compile(module);
   bind_derivatives(module);

@@ -20,25 +20,26 @@ std::error_code last_error() {
 }
 
 /// Closes the file, which is null if it could not be opened.
-std::error_code write_parts(std::FILE* file, std::initializer_list<std::string_view> parts,
-                            bool sync) {
-  if (file == nullptr) return last_error();
+std::error_code write_parts(std::FILE* opened, const Contents& contents, bool sync) {
+  if (opened == nullptr) return last_error();
+  std::unique_ptr<std::FILE, CloseFile> file(opened);
   // Without a buffer, a write that a signal interrupts says how far it got, and can go on.
-  std::setvbuf(file, nullptr, _IONBF, 0);
-  const auto write = [&](std::string_view part) {
-    while (!part.empty()) {
-      part.remove_prefix(std::fwrite(part.data(), 1, part.size(), file));
-      if (!part.empty() && errno != EINTR) return false;
-    }
-    return true;
-  };
-  const bool is_written = std::ranges::all_of(parts, write) && (!sync || os::sync_file(file));
-  const std::error_code error = is_written ? std::error_code() : last_error();
-  return std::fclose(file) != 0 && !error ? last_error() : error;
+  std::setvbuf(opened, nullptr, _IONBF, 0);
+  try {
+    contents([&](std::string_view part) {
+      while (!part.empty()) {
+        part.remove_prefix(std::fwrite(part.data(), 1, part.size(), opened));
+        if (!part.empty() && errno != EINTR) throw std::system_error(last_error());
+      }
+    });
+  } catch (const std::system_error& error) {
+    return error.code();
+  }
+  if (sync && !os::sync_file(opened)) return last_error();
+  return std::fclose(file.release()) != 0 ? last_error() : std::error_code();
 }
 
-std::error_code write_and_rename(const fs::path& path,
-                                 std::initializer_list<std::string_view> parts, FileKind kind) {
+std::error_code write_and_rename(const fs::path& path, const Contents& parts, FileKind kind) {
   std::error_code ignored;
   const fs::file_status existing = fs::status(path, ignored);
   // A pipe or a device has no contents to protect, and must not be renamed over.
@@ -59,7 +60,13 @@ std::error_code write_and_rename(const fs::path& path,
   const bool inherits = fs::exists(existing) && kind != FileKind::Private;
   const os::Opening opening =
       inherits || kind == FileKind::Private ? os::Opening::CreatePrivate : os::Opening::Create;
-  std::error_code error = write_parts(os::open_file(draft, opening), parts, kind == FileKind::Data);
+  std::error_code error;
+  try {
+    error = write_parts(os::open_file(draft, opening), parts, kind == FileKind::Data);
+  } catch (...) {
+    fs::remove(draft, ignored);
+    throw;
+  }
   if (!error && inherits) fs::permissions(draft, existing.permissions(), ignored);
   if (error) {
     fs::remove(draft, ignored);
@@ -150,7 +157,13 @@ std::string read_file(std::string_view name, const fs::path& path) {
 
 void replace_file(std::string_view name, const fs::path& path,
                   std::initializer_list<std::string_view> parts, FileKind kind) {
-  if (const std::error_code error = write_and_rename(path, parts, kind)) {
+  replace_file(name, path,
+               Contents([&](const auto& write) { std::ranges::for_each(parts, write); }), kind);
+}
+
+void replace_file(std::string_view name, const fs::path& path, const Contents& contents,
+                  FileKind kind) {
+  if (const std::error_code error = write_and_rename(path, contents, kind)) {
     const std::string message =
         fmt::format("{}: cannot write '{}': {}", name, os::to_utf8(path), error.message());
     throw FileError(Caller::blame(message), error);

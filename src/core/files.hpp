@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <initializer_list>
 #include <iosfwd>
 #include <memory>
@@ -49,6 +50,10 @@ private:
   std::string context_;
 };
 
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
 /// A file, opened by the call `name`.
 class InputFile : public Input {
 public:
@@ -60,11 +65,7 @@ public:
 private:
   std::size_t read_some(char* target, std::size_t bytes) override;
 
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  std::unique_ptr<std::FILE, Close> file_;
+  std::unique_ptr<std::FILE, CloseFile> file_;
 };
 
 /// The rest of a stream, read by the call `name`. It takes no byte that is not asked for.
@@ -92,8 +93,13 @@ enum class FileKind : std::uint8_t {
 /// The start of the name of a file that is still being written, or whose writer was killed.
 inline constexpr std::string_view draft_prefix = ".claret-";
 
-/// Writes `parts` beside `path` and renames the result over it, so that readers see the old file
-/// or the whole new one.
+/// Gives all of a file's bytes, in order, to a function. It may be called more than once.
+using Contents = std::function<void(const std::function<void(std::string_view)>& write)>;
+
+/// Writes beside `path` and renames the result over it, so that readers see the old file or the
+/// whole new one.
+void replace_file(std::string_view name, const std::filesystem::path& path,
+                  const Contents& contents, FileKind kind);
 void replace_file(std::string_view name, const std::filesystem::path& path,
                   std::initializer_list<std::string_view> parts, FileKind kind);
 

@@ -22,7 +22,8 @@ struct Goal {
   Node* prepared = nullptr;
   const Node* writable = nullptr;
   bool is_cut = false;
-  /// Whether the state of a loop may be stored too, although nobody asked for it.
+  /// Whether a loop's state, and values that are computed again, may be stored too, although nobody
+  /// asked for them.
   bool stores_state = true;
   /// Whether the caller holds nothing of the graph but the nodes, so that other threads may change
   /// it.
@@ -54,6 +55,9 @@ void trace(Engine& engine, plan::Tracer& tracer, const Goal& goal) {
   const std::optional<plan::NodeId> prepared =
       goal.prepared != nullptr ? std::optional(tracer.add(*goal.prepared)) : std::nullopt;
 
+  if (!goal.stores_state) {
+    for (Node* node : tracer.nodes()) node->was_computed = false;
+  }
   const bool in_loop = goal.stores_state && (goal.is_cut || shows_loop(tracer.nodes()));
   // These go first, since the buffers that they read can be reused once they are stored.
   for (Node* node : values_beside(engine, tracer, walk, goal.nodes, in_loop))

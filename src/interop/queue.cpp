@@ -99,7 +99,7 @@ void Queue::reset_peak() const {
 
 void Queue::trim() const {
   const auto lock = lock_directly("trim", *state_);
-  state_->stream().release_held();
+  state_->stream().transfers().drop_spare();
   state_->stream().pool().trim();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace claret::os {
 
@@ -9,6 +10,9 @@ long process_id();
 
 /// Sets an environment variable, for drivers and child processes to read.
 void set_variable(const char* name, const char* value);
+
+/// The size of the machine's main memory.
+std::uint64_t host_memory_bytes();
 
 /// The size of the pages that advise_huge_pages() asks for, or 0 if the system has none.
 std::size_t huge_page_bytes();

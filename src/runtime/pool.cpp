@@ -4,6 +4,7 @@
 #include "core/shape.hpp"
 #include "os/process.hpp"
 #include "runtime/blocking.hpp"
+#include "runtime/quirks.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -48,15 +49,19 @@ cl_int advise_huge_pages(const cl::CommandQueue& queue, const cl::Buffer& buffer
 
 Pool::Pool(cl::CommandQueue queue, const DeviceInfo& device, std::int64_t limit)
     : queue_(std::move(queue)), context_(query<CL_QUEUE_CONTEXT>(queue_)),
-      host_memory_(device.type == DeviceType::Cpu),
-      max_buffer_(static_cast<std::int64_t>(device.max_buffer_bytes)), limit_(limit) {}
+      host_memory_(device.type == DeviceType::Cpu), max_buffer_(Int(largest_buffer(device)).value),
+      memory_(Int(device.memory_bytes).value), limit_(limit) {}
 
 BufferPtr Pool::allocate(std::int64_t bytes) {
   if (bytes > max_buffer_) {
-    core::fail<MemoryError>("{} bytes are more than the {} that the device allows in one buffer",
+    core::fail<MemoryError>("{} bytes are more than the {} that the device's driver allows in one "
+                            "buffer; work on the array in parts",
                             bytes, max_buffer_);
   }
-  const std::int64_t capacity = std::min(size_class(std::max<std::int64_t>(bytes, 1)), max_buffer_);
+  std::int64_t capacity = std::min(size_class(std::max<std::int64_t>(bytes, 1)), max_buffer_);
+  // Rounding up must not be what keeps an array from fitting.
+  if (capacity > room())
+    capacity = std::min(capacity, (bytes / smallest_class + 1) * smallest_class);
   cl::Buffer buffer = take_cached(capacity);
   if (buffer() == nullptr) buffer = make(capacity);
   return lend(std::move(buffer), capacity);
@@ -126,11 +131,17 @@ cl::Buffer Pool::make(std::int64_t capacity) {
       status = try_make(capacity, buffer);
     }
   }
-  if (status != CL_SUCCESS) {
-    core::fail<MemoryError>("no device memory for {} bytes, with {} of {} in use ({})", capacity,
-                            in_use_, limit_, status_name(status));
-  }
-  return buffer;
+  if (status == CL_SUCCESS) return buffer;
+  const std::string cause =
+      room >= 0 ? fmt::format("the driver refused with {}, so other programs may hold the rest",
+                              status_name(status))
+      : limit_ < memory_
+          ? "that limit was set for the queue, as CLARET_MEMORY_LIMIT does, and can be raised"
+          : "that is all of the device's memory";
+  core::fail<MemoryError>(
+      "no device memory for {} bytes, with {} of {} in use; {}. Drop arrays that "
+      "you no longer need, update them in place, or work in parts",
+      capacity, in_use_, limit_, cause);
 }
 
 cl_int Pool::try_make(std::int64_t capacity, cl::Buffer& buffer) {

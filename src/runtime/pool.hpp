@@ -6,6 +6,7 @@
 
 #include <claret/queue.hpp>
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -31,6 +32,7 @@ public:
   void trim() { shrink_cache_to(0); }
   /// The bytes that can still be allocated under the limit.
   std::int64_t room() const { return limit_ - in_use_; }
+  std::int64_t largest() const { return std::min(room(), max_buffer_); }
   std::int64_t limit() const { return limit_; }
   void set_limit(std::int64_t bytes);
   void reset_peak() { peak_ = in_use_; }
@@ -53,6 +55,7 @@ private:
   cl::Context context_;
   bool host_memory_;
   std::int64_t max_buffer_;
+  std::int64_t memory_;
   std::int64_t limit_;
 
   /// By capacity; each list runs from the oldest to the newest.

@@ -23,6 +23,11 @@ inline bool compiles_at_launch(const DeviceInfo& device) {
   return is_pocl(device) && device.type == DeviceType::Cpu;
 }
 
+/// The size of the largest buffer. NVIDIA's driver reports a quarter of its memory, but gives all.
+inline std::size_t largest_buffer(const DeviceInfo& device) {
+  return device.compute_capability > 0 ? device.memory_bytes : device.max_buffer_bytes;
+}
+
 /// PoCL 3 lists images of float16 with one channel, but its kernels read and write them wrongly.
 inline bool needs_four_half_channels(const DeviceInfo& device) {
   return is_pocl(device);

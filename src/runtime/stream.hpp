@@ -55,6 +55,8 @@ public:
   Compiler& compiler() { return compiler_; }
   Builder& builder() { return builder_; }
   Transfers& transfers();
+  /// For a caller that starts no transfer, and so need not release the held launches.
+  Transfers& idle_transfers() { return transfers_; }
 
   const Timeline& timeline() const { return timeline_; }
 

@@ -4,6 +4,7 @@
 #include "runtime/wait.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <future>
 #include <thread>
@@ -54,9 +55,8 @@ Transfers::Transfers(cl::CommandQueue queue, Backlog& backlog, const Timeline& t
 
 Transfers::~Transfers() {
   const Blocking blocking;
-  for (const Stage& stage : stages_) {
-    if (stage.memory != nullptr) queue_.enqueueUnmapMemObject(stage.buffer, stage.memory);
-  }
+  for (Pinned& stage : stages_) unpin(stage);
+  drop_spare();
   queue_.finish();
 }
 
@@ -73,7 +73,7 @@ cl::Event Transfers::upload(cl_mem target, std::size_t offset, std::span<const s
   catch_up();
   if (!use_stages(source.size())) return start_upload(target, offset, source);
   for (std::size_t done = 0; done < source.size(); done += stage_bytes) {
-    Stage& stage = stages_[done / stage_bytes % 2];
+    Pinned& stage = stages_[done / stage_bytes % 2];
     const std::size_t bytes = std::min(stage_bytes, source.size() - done);
     await(stage.busy);
     copy_in_parallel(stage.memory, source.data() + done, bytes);
@@ -89,13 +89,13 @@ cl::Event Transfers::download(cl_mem source, std::size_t offset, std::span<std::
     return std::min(stage_bytes, target.size() - done);
   };
   const auto fetch = [&](std::size_t done) {
-    Stage& stage = stages_[done / stage_bytes % 2];
+    Pinned& stage = stages_[done / stage_bytes % 2];
     stage.busy = start_download(source, offset + done, {stage.memory, bytes_at(done)});
   };
   fetch(0);
   for (std::size_t done = 0; done < target.size(); done += stage_bytes) {
     if (done + stage_bytes < target.size()) fetch(done + stage_bytes);
-    Stage& stage = stages_[done / stage_bytes % 2];
+    Pinned& stage = stages_[done / stage_bytes % 2];
     await(stage.busy);
     copy_in_parallel(target.data() + done, stage.memory, bytes_at(done));
   }
@@ -144,17 +144,44 @@ bool Transfers::use_stages(std::size_t bytes) {
   unstaged_bytes_ -= std::min(bytes, unstaged_bytes_);
   if (unstaged_bytes_ > 0) return false;
   const Blocking blocking;
-  for (Stage& stage : stages_) {
-    if (stage.memory != nullptr) continue;
-    cl_int status = CL_SUCCESS;
-    stage.buffer = cl::Buffer(query<CL_QUEUE_CONTEXT>(queue_), CL_MEM_ALLOC_HOST_PTR, stage_bytes,
-                              nullptr, &status);
-    if (status != CL_SUCCESS) return false;
-    stage.memory = static_cast<std::byte*>(
-        queue_.enqueueMapBuffer(stage.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, stage_bytes));
-    if (stage.memory == nullptr) return false;
+  return std::ranges::all_of(stages_, [&](Pinned& stage) {
+    return stage.memory != nullptr || pin(stage, stage_bytes) == CL_SUCCESS;
+  });
+}
+
+cl_int Transfers::pin(Pinned& pinned, std::size_t bytes) {
+  cl_int status = CL_SUCCESS;
+  pinned.buffer =
+      cl::Buffer(query<CL_QUEUE_CONTEXT>(queue_), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status);
+  if (status != CL_SUCCESS) return status;
+  pinned.memory = static_cast<std::byte*>(queue_.enqueueMapBuffer(
+      pinned.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status));
+  pinned.bytes = bytes;
+  return status;
+}
+
+void Transfers::unpin(Pinned& pinned) {
+  if (pinned.memory != nullptr) queue_.enqueueUnmapMemObject(pinned.buffer, pinned.memory);
+  pinned = {};
+}
+
+Pinned Transfers::take_pinned(std::size_t bytes) {
+  if (spare_.memory == nullptr || spare_.bytes < bytes) {
+    const Blocking blocking;
+    drop_spare();
+    check(pin(spare_, std::bit_ceil(std::max(bytes, parcel_bytes))), "pinning host memory");
   }
-  return true;
+  await(spare_.busy);
+  return std::exchange(spare_, {});
+}
+
+void Transfers::give_back(Pinned pinned) {
+  drop_spare();
+  spare_ = std::move(pinned);
+}
+
+void Transfers::drop_spare() {
+  unpin(spare_);
 }
 
 } // namespace claret::runtime

@@ -14,6 +14,14 @@
 
 namespace claret::runtime {
 
+/// Host memory that a device can reach directly, and the last transfer that used it.
+struct Pinned {
+  cl::Buffer buffer;
+  std::byte* memory = nullptr;
+  std::size_t bytes = 0;
+  cl::Event busy;
+};
+
 /// Not thread-safe. Each transfer returns an event, or null if it has already finished with the
 /// host memory. The caller waits for it, so it can do that without holding a lock.
 class Transfers {
@@ -36,19 +44,21 @@ public:
   cl::Event start_upload(cl_mem target, std::size_t offset, std::span<const std::byte> source);
   cl::Event start_download(cl_mem source, std::size_t offset, std::span<std::byte> target);
 
-private:
-  /// Mapped pinned memory, and the last transfer that used it.
-  struct Stage {
-    cl::Buffer buffer;
-    std::byte* memory = nullptr;
-    cl::Event busy;
-  };
+  /// At least this much pinned memory, which no transfer is using. Pinning is slow, so one that is
+  /// given back is kept for the next caller, until drop_spare().
+  Pinned take_pinned(std::size_t bytes);
+  void give_back(Pinned pinned);
+  void drop_spare();
 
+private:
   /// A copy of a small upload's bytes, kept until the device has read them.
   struct Parcel {
     std::vector<std::byte> bytes;
     cl::Event sent;
   };
+
+  cl_int pin(Pinned& pinned, std::size_t bytes);
+  void unpin(Pinned& pinned);
 
   void submit(const char* direction, std::size_t bytes, const cl::Event& event);
 
@@ -65,7 +75,8 @@ private:
   /// How many more bytes may go without the stages, before those are worth making.
   std::size_t unstaged_bytes_;
   /// The host copies through one while the device works on the other.
-  std::array<Stage, 2> stages_;
+  std::array<Pinned, 2> stages_;
+  Pinned spare_;
   std::deque<Parcel> parcels_;
 };
 

@@ -62,6 +62,11 @@ add_test(NAME families.sliced COMMAND api_tests --gtest_filter=families*)
 set_tests_properties(families.sliced PROPERTIES LABELS long
   ENVIRONMENT_MODIFICATION CLARET_TRAITS=string_append:,schedule=gpu,max_launch_work=1)
 
+if(MPI_CXX_FOUND)
+  add_executable(ranks ranks.cpp)
+  target_link_libraries(ranks PRIVATE claret::claret MPI::MPI_CXX)
+endif()
+
 # Apart, so that ThreadSanitizer has little to build.
 add_executable(thread_tests threads_test.cpp)
 target_link_libraries(thread_tests PRIVATE test_support)

@@ -103,4 +103,33 @@ TEST(files, AFailedSaveLeavesTheOldFile) {
   EXPECT_ERROR(FileError, "nowhere", cr::save(scratch / "nowhere/a.npy", cr::arange(2)));
 }
 
+TEST(files, RowsAreReadAndWrittenInPlace) {
+  const Scratch scratch;
+  const Array all = cr::arange(24, cr::int16).reshape(4, 3, 2);
+  cr::save(scratch / "f.npy", cr::zeros(all.shape(), cr::int16, {.order = cr::Order::F}));
+  for (const cr::NpyFile& file : {cr::NpyFile::create(scratch / "c.npy", all.shape(), cr::int16),
+                                  cr::NpyFile(scratch / "f.npy")}) {
+    file.write(1, all(slice(1, 3)));
+    file.write(4, all(slice(0)));
+    EXPECT_ITEMS(file.read(2, 9), 12, 13, 14, 15, 16, 17, 0, 0, 0, 0, 0, 0);
+    file.write(0, all(slice(1)));
+    file.write(3, all(slice(3, 4)));
+    EXPECT_SHAPE(file.read(4, 4), 0, 3, 2);
+    EXPECT_ERROR(IndexError, "cannot write 2 rows at 3 of 4", file.write(3, all(slice(2))));
+    EXPECT_ERROR(IndexError, "from 5 to 6 of 4", file.read(5, 6));
+    EXPECT_ERROR(TypeError, "astype", file.write(0, all * 0.5));
+    EXPECT_ERROR(ValueError, "no range of rows", file.write(0, all(0)));
+  }
+  for (const char* name : {"c.npy", "f.npy"})
+    EXPECT_TRUE(same(items(cr::load(scratch / name)), ramp(24)));
+
+  std::string swapped = read_bytes(scratch / "c.npy");
+  swapped[swapped.find("<i2")] = '>';
+  const cr::NpyFile big_endian(scratch.write("b.npy", swapped));
+  big_endian.write(0, all(slice(1)));
+  EXPECT_ITEMS(big_endian.read(0, 2)(slice(), 0, 1), 1, 7 * 256);
+  swapped.pop_back();
+  EXPECT_ERROR(FileError, "cut short", cr::NpyFile(scratch.write("b.npy", swapped)));
+}
+
 } // namespace

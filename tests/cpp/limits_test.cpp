@@ -110,4 +110,36 @@ TEST(limits, ThePoolReusesAndTrims) {
   EXPECT_EQ(queue.stats().bytes_cached, 0U);
 }
 
+TEST(limits, OneArrayMayFillMostOfTheMemory) {
+  const cr::Queue queue = queue_with("");
+  queue.set_memory_limit(4 << 20);
+  constexpr std::int64_t count = 750'000;
+  Array a = cr::cumsum(cr::arange(count, cr::int32, queue) % 2, 0, {.dtype = cr::int32});
+  EXPECT_ITEMS(a(-1), count / 2.0);
+  a.assign(a % 3);
+  a(a > 1) = 1;
+  EXPECT_ITEMS(a.max(), 1);
+  EXPECT_ITEMS((a + 1).sum(), count + count * 2.0 / 3);
+  a.assign(cr::cumsum(a, 0, {.dtype = cr::int32}));
+  EXPECT_ITEMS(a(slice(6)), 0, 1, 2, 3, 4, 4);
+  EXPECT_ERROR(MemoryError, "CLARET_MEMORY_LIMIT does, and can be raised", cr::eval(a + 1));
+}
+
+TEST(limits, AnArrayThatHasNoRoomIsReadInParts) {
+  const cr::Queue queue = queue_with("");
+  queue.set_memory_limit(1 << 20);
+  const Array a = cr::arange(900'000, cr::int32, queue).reshape(3, -1) * 2;
+  EXPECT_TRUE(same(items(a), ramp(900'000, 0, 2)));
+  const Scratch scratch;
+  cr::save(scratch / "a.npy", a(slice(), slice({}, {}, -1)));
+  EXPECT_TRUE(same(items(cr::load(scratch / "a.npy")(2)), ramp(300'000, 1'799'998, -2)));
+
+  const Array endless = cr::zeros(std::int64_t{1} << 50, cr::int32, queue);
+  EXPECT_ERROR(MemoryError, "the host's memory has", endless.get<int>());
+  EXPECT_ERROR(FileError, "the disk has", cr::save(scratch / "a.npy", endless));
+  EXPECT_ERROR(MemoryError, "cannot store", cr::save(scratch / "a.npy", cr::sort(a)));
+  EXPECT_SHAPE(cr::NpyFile(scratch / "a.npy"), 3, 300'000);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch / ""), {}), 1);
+}
+
 } // namespace

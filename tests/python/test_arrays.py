@@ -316,5 +316,5 @@ def test_a_refused_evaluation_leaves_the_value_as_lazy_as_it_was():
     queue.memory_limit = 1 << 20
     large = cr.ones(1 << 20, cr.float32, device=queue) * 2
     with pytest.raises(MemoryError):
-        large.get()
+        large.finish()
     assert float(large.sum()) == 2 << 20

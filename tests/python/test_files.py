@@ -302,3 +302,15 @@ def test_a_save_reaches_every_hard_link(tmp_path):
     cr.save(tmp_path / "a.npy", [2, 3])
     assert np.load(tmp_path / "b.npy").tolist() == [2, 3]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.npy", "b.npy"]
+
+
+def test_a_mapped_file_is_read_and_written_in_parts(tmp_path):
+    np.save(tmp_path / "a.npy", np.arange(12, dtype="f4").reshape(6, 2))
+    mapped = cr.load(tmp_path / "a.npy", mmap_mode="r+")
+    assert isinstance(mapped, np.memmap)
+    for first in (0, 4):
+        mapped[first : first + 4] = cr.asarray(mapped[first : first + 4]) * 2
+    mapped.flush()
+    assert cr.load(tmp_path / "a.npy").ravel().tolist() == list(range(0, 24, 2))
+    with pytest.raises(ValueError, match="mmap_mode"):
+        cr.load(tmp_path / "a.npy", mmap_mode="w+")

@@ -7,6 +7,7 @@
 #include "execute/faults.hpp"
 #include "execute/known_items.hpp"
 #include "ops/array/host_layout.hpp"
+#include "ops/array/parts.hpp"
 #include "ops/call.hpp"
 #include "ops/checks.hpp"
 #include "ops/logged.hpp"
@@ -83,6 +84,16 @@ Event download(const char* name, const Array& array, const HostTarget& target,
   }
   call.engine().stream().wait_for(options.wait_for);
   return execute::download(call.engine(), name, view.value(), target.data, timing);
+}
+
+void download_in_parts(const Array& array, const HostTarget& target) {
+  check_host("get", array, target);
+  auto* next = static_cast<std::byte*>(target.data);
+  ops::for_each_part(array, [&](const Array& part) {
+    const HostTarget own(next, static_cast<std::size_t>(part.size()), part.dtype());
+    complete_transfer(download("get", part, own, {}, Timing::Blocking));
+    next += part.nbytes();
+  });
 }
 
 Event upload(const char* name, const Array& array, const HostSource& source,
@@ -213,12 +224,7 @@ Array to_device(const std::vector<bool>& items, const CreateOptions& options) {
 
 std::size_t Array::prepare_get(DType host) const {
   check_host_dtype("get", *this, host);
-  const std::size_t limit = queue().device().info().max_buffer_bytes;
-  if (std::cmp_greater(nbytes(), limit)) {
-    core::fail<MemoryError>(
-        "get: {} {} takes {} bytes, more than the {} that the device allows in one buffer", dtype(),
-        shape(), nbytes(), limit);
-  }
+  ops::check_host_can_hold("get", *this);
   return static_cast<std::size_t>(size());
 }
 
@@ -228,7 +234,11 @@ void Array::get(const HostTarget& target) const {
     get(packed.span());
     return packed.copy_back();
   }
-  complete_transfer(download("get", *this, target, {}, Timing::Blocking));
+  if (target.is_contiguous() && ops::needs_parts(*this)) {
+    download_in_parts(*this, target);
+  } else {
+    complete_transfer(download("get", *this, target, {}, Timing::Blocking));
+  }
   normalize_bools(target);
 }
 

@@ -9,6 +9,11 @@
 
 namespace claret::os {
 
+std::uint64_t host_memory_bytes() {
+  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+         static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
 long process_id() {
   return getpid();
 }

@@ -17,6 +17,13 @@ void set_variable(const char* name, const char* value) {
   _putenv_s(name, value);
 }
 
+std::uint64_t host_memory_bytes() {
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  GlobalMemoryStatusEx(&status);
+  return status.ullTotalPhys;
+}
+
 std::size_t huge_page_bytes() {
   return 0;
 }

@@ -2,9 +2,11 @@
 //
 // Unless `is_last`, a kernel writes each part's total to `totals`. Otherwise it starts each part from
 // the scanned total of the one before. The op is never given its operands out of order.
-// With EXCLUSIVE, a result leaves its own item out.
+// With EXCLUSIVE, a result leaves its own item out. With IN_PLACE, `out` holds the items at first.
 
-#ifdef load0
+#if IN_PLACE
+#define ITEM(at, k) read_T(out + at, k)
+#elif defined(load0)
 #define ITEM(at, k) load0(at + k)
 #else
 #define ITEM(at, k) read_T(items + at, k)

@@ -3,6 +3,8 @@
 
 #include "primitives/scan/scan.hpp"
 
+#include "runtime/stream.hpp"
+
 namespace claret::primitives {
 namespace {
 
@@ -12,20 +14,23 @@ constexpr const char* scan_source =
 
 class Scan : public plan::Primitive {
 public:
-  Scan(core::Combiner combine, std::size_t axis, Coverage coverage)
-      : combine_(std::move(combine)), axis_(axis), coverage_(coverage) {}
+  Scan(core::Combiner combine, std::size_t axis, Coverage coverage, bool in_place)
+      : combine_(std::move(combine)), axis_(axis), coverage_(coverage), in_place_(in_place) {}
 
   Dims settings() const override {
-    return {static_cast<int>(combine_.op), axis_, static_cast<int>(coverage_)};
+    return {static_cast<int>(combine_.op), axis_, static_cast<int>(coverage_), in_place_ ? 1 : 0};
   }
-  Use use_of(std::size_t /*operand*/) const override { return Use::Fused; }
-  bool fuses_store() const override { return true; }
+  Use use_of(std::size_t /*operand*/) const override {
+    return in_place_ ? Use::Overwritten : Use::Fused;
+  }
+  bool fuses_store() const override { return !in_place_; }
 
   void plan(Invocation& invocation) const override {
     const Shape& shape = invocation.node.shape;
     plan_scan(invocation,
               {combine_, invocation.node.type, core::product(core::part(shape, 0, axis_)),
-               shape[axis_], core::product(core::part(shape, axis_ + 1, shape.size())), coverage_},
+               shape[axis_], core::product(core::part(shape, axis_ + 1, shape.size())), coverage_,
+               in_place_},
               invocation.inputs[0], invocation.output);
   }
 
@@ -33,6 +38,7 @@ private:
   core::Combiner combine_;
   std::size_t axis_;
   Coverage coverage_;
+  bool in_place_;
 };
 
 } // namespace
@@ -58,6 +64,7 @@ void plan_scan(Invocation& invocation, const ScanJob& job, const plan::Input& it
                               .op = job.combine,
                               .constants = {{"ITEMS", tile_items},
                                             {"WIDTH", width},
+                                            {"IN_PLACE", job.in_place},
                                             {"EXCLUSIVE", job.coverage == Coverage::Exclusive}}});
   kernels.fuse("load0", items.load);
   if (!output) kernels.fuse("store", invocation.store);
@@ -83,10 +90,15 @@ void plan_scan(Invocation& invocation, const ScanJob& job, const plan::Input& it
 
   const auto launch = [&](std::optional<Memory> totals, bool is_last) {
     const std::int64_t tasks = lines * parts;
-    const HandwrittenKernels::Arguments arguments{
-        items.memory, totals, is_last ? output : no_buffer,
-        tasks,        length, inner,
-        part_length,  parts,  is_last ? 1 : 0};
+    const HandwrittenKernels::Arguments arguments{job.in_place ? no_buffer : items.memory,
+                                                  totals,
+                                                  is_last || job.in_place ? output : no_buffer,
+                                                  tasks,
+                                                  length,
+                                                  inner,
+                                                  part_length,
+                                                  parts,
+                                                  is_last ? 1 : 0};
     const std::int64_t steps = std::min(length, part_length) * std::min(width, inner);
     if (tiled) return kernels.launch_groups("scan", tasks, steps, arguments);
     kernels.launch_tasks("scan", tasks, steps, arguments);
@@ -104,8 +116,13 @@ Value scan(const Site& site, const core::Combiner& combine, Value items, std::si
            Coverage coverage) {
   const Shape shape = items.shape();
   const Type type = items.type;
-  Value result = make_value(site, std::make_shared<Scan>(combine, axis, coverage), type, shape,
-                            fused_operand(site, std::move(items)));
+  items = fused_operand(site, std::move(items));
+  // Nothing fuses into a scan in place, so that is only for an array that would not fit twice.
+  const bool in_place = coverage == Coverage::Inclusive && items.is_whole() &&
+                        items.node->type == type &&
+                        2 * items.node->bytes() > site.engine.real().stream().pool().limit();
+  Value result = make_value(site, std::make_shared<Scan>(combine, axis, coverage, in_place), type,
+                            shape, std::move(items));
   result.node->details->snippet = combine.snippet; // so that it is part of the plan's key
   return result;
 }

@@ -13,6 +13,8 @@ struct ScanJob {
   std::int64_t length;
   std::int64_t inner;
   Coverage coverage = Coverage::Inclusive;
+  /// Whether the output holds the items at first. Only an inclusive scan allows that.
+  bool in_place = false;
 };
 
 /// The results go to `output`, or else to the invocation's store function.

@@ -1,0 +1,65 @@
+#include "ops/array/parts.hpp"
+
+#include "core/error.hpp"
+#include "ops/logger.hpp"
+#include "os/process.hpp"
+#include "runtime/stream.hpp"
+
+namespace claret::ops {
+namespace {
+
+/// Larger parts are no quicker, and a file's writer holds one on the host.
+constexpr std::int64_t most_part_bytes = std::int64_t{256} << 20;
+/// A part leaves room for the values that computing it has to store.
+constexpr std::int64_t parts_in_room = 8;
+/// With less room than this, parts would only put off the error.
+constexpr std::int64_t least_part_bytes = 4096;
+
+std::int64_t room_beside(const Array& array) {
+  detail::Engine& engine = state(array).engine->real();
+  const auto lock = engine.lock();
+  return engine.stream().pool().largest();
+}
+
+void visit_parts(const Array& array, std::int64_t limit,
+                 const std::function<void(const Array&)>& visit) {
+  if (array.nbytes() <= limit || array.ndim() == 0) return visit(array);
+  const std::int64_t rows = limit / (array.nbytes() / array.shape(0));
+  if (rows == 0) {
+    for (const Array& row : array) visit_parts(row, limit, visit);
+    return;
+  }
+  for (std::int64_t first = 0; first < array.shape(0); first += rows)
+    visit(array(slice(first, first + rows)));
+}
+
+} // namespace
+
+bool needs_parts(const Array& array) {
+  if (array.nbytes() <= least_part_bytes || is_for_replay()) return false;
+  const ArrayState& view = state(array);
+  const auto lock = view.engine->lock();
+  const bool is_ready =
+      view.storage->value->kind == graph::NodeKind::Stored && array.is_contiguous();
+  return !is_ready && array.nbytes() > room_beside(array);
+}
+
+void for_each_part(const Array& array, const std::function<void(const Array&)>& visit) {
+  if (needs_parts(array)) {
+    return visit_parts(
+        array, std::clamp(room_beside(array) / parts_in_room, least_part_bytes, most_part_bytes),
+        visit);
+  }
+  visit_parts(array, most_part_bytes, visit);
+}
+
+void check_host_can_hold(const char* name, const Array& array) {
+  static const std::uint64_t limit = os::host_memory_bytes();
+  if (std::cmp_less_equal(array.nbytes(), limit)) return;
+  core::fail<MemoryError>(
+      "{}: {} {} takes {} bytes, and the host's memory has {}; take slices of it, "
+      "or save() it",
+      name, array.dtype(), array.shape(), array.nbytes(), limit);
+}
+
+} // namespace claret::ops
