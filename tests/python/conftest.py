@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 import claret
-from judge import DOUBLES
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it when it is first imported
 # Most tests run a kernel once, and would never meet it built. Those of the interpreter say so.
+# A queue reads this when it is made, so nothing above may make one.
 os.environ.setdefault("CLARET_BUILDS", "wait")
 
 
@@ -29,7 +29,7 @@ def pytest_runtest_call():
     try:
         return (yield)
     except TypeError as error:
-        if "has no doubles" in str(error) and not DOUBLES:
+        if "has no doubles" in str(error) and claret.default_queue().default_float != "float64":
             pytest.skip("the device has no doubles")
         raise
 

@@ -157,7 +157,7 @@ def test_the_default_padding_comes_from_sections_on_the_host_or_the_device():
         ("sosfiltfilt([[1, 0, 0, 1, 0, 0]], x, padlen=9)", "shorter than the signal"),
         ("resample_poly(x, 0, 2)", "up and down"),
         ("resample_poly(x, 1, 2, padtype='line')", "padtype must be one of"),
-        ("stft(x, window='flattop')", "window must be one of"),
+        ("stft(x, window='round')", "window must be one of"),
         ("stft(x, nperseg=4, noverlap=4)", "a hop from 1 up"),
     ],
 )

@@ -102,8 +102,8 @@ def test_the_beta_function():
     "call",
     [
         *(f"{name}(x)" for name in OF_ONE),
-        "betaln(abs(x) + 1, 2.5)",
-        "beta(3, abs(x) + 1)",
+        "betaln(abs(x) + 1, abs(y) + 2)",
+        "beta(abs(y) + 3, abs(x) + 1)",
         "gammainc(abs(x), abs(y))",
         "gammaincc(2, x)",
         "betainc(abs(x) + 1, 2, y / 9)",
