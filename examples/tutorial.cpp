@@ -8,6 +8,17 @@ namespace cr = claret;
 
 namespace {
 
+constexpr const char* scale_source = R"(
+kernel void scale(global float* items, float factor) {
+  items[get_global_id(0)] *= factor;
+})";
+constexpr const char* ids_source = R"(
+kernel void ids(global int* group, global int* within) {
+  group[get_global_id(0)] = get_group_id(0);
+  within[get_global_id(0)] = get_local_id(0);
+})";
+constexpr const char* collatz_source = "for (; n > 1; ++steps) n = n % 2 ? 3 * n + 1 : n / 2;";
+
 void first_array() {
   const cr::Array a = cr::to_device(std::vector<float>{1, 2, 3, 4, 5, 6});
   const cr::Array m = a.reshape({2, 3});
@@ -17,23 +28,14 @@ void first_array() {
 }
 
 void first_kernel() {
-  const cr::Program program(R"(
-    kernel void scale(global float* items, float factor) {
-      items[get_global_id(0)] *= factor;
-    })");
   const cr::Array a = cr::arange(6, cr::float32);
-  program.kernel("scale")(cr::NDRange{.global = 6}, a, 2.5f);
+  cr::Program(scale_source).kernel("scale")({.global = 6}, a, 2.5f);
   std::cout << a << '\n'; // [ 0.   2.5  5.   7.5 10.  12.5]
 }
 
 void work_groups() {
-  const cr::Program program(R"(
-    kernel void ids(global int* group, global int* within) {
-      group[get_global_id(0)] = get_group_id(0);
-      within[get_global_id(0)] = get_local_id(0);
-    })");
   const cr::Array ids = cr::zeros({2, 6}, cr::int32);
-  program.kernel("ids")(cr::NDRange{.global = 6, .local = 3}, ids(0), ids(1));
+  cr::Program(ids_source).kernel("ids")({.global = 6, .local = 3}, ids(0), ids(1));
   std::cout << ids(0) << ids(1) << '\n'; // [0 0 0 1 1 1][0 1 2 0 1 2]
 }
 
@@ -41,18 +43,13 @@ void local_memory() {
   const cr::Kernel multiply = cr::Program::from_file(EXAMPLES "/tiled.cl").kernel("multiply");
   constexpr int n = 100;
   const cr::Array a = cr::arange(n * n, cr::float32).reshape({n, n}) % 7;
-  const cr::Array out = cr::empty({n, n}, cr::float32);
-  multiply(cr::NDRange{.global = {112, 112}, .local = {16, 16}}, a, a.transpose(), out, n);
+  const cr::Array out = cr::empty_like(a);
+  multiply({.global = {112, 112}, .local = {16, 16}}, a, a.T(), out, n);
   std::cout << cr::all(out == cr::sum(a(cr::slice(), cr::newaxis) * a, 2)) << '\n'; // True
 }
 
 void fused_function() {
-  const cr::Function collatz("T n", "int steps", R"(
-    for (; n > 1; ++steps) n = n % 2 ? 3 * n + 1 : n / 2;
-  )",
-                             {.name = "collatz"});
-  std::cout << collatz(cr::arange(1, 8)) << '\n'; // [ 0  1  7  2  5  8 16]
-
+  const cr::Function collatz("T n", "int steps", collatz_source);
   const cr::Profile profile;
   std::cout << cr::argmax(collatz(cr::arange(1, 1'000'000))) + 1 << '\n'; // 837799
   std::cerr << profile;

@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from . import ROOT, cpp
+from . import ROOT, cpp, missing
 from .reference import FAMILIES, Reference
 
 _LANGUAGES = {".cpp": "cpp", ".hpp": "cpp", ".cl": "c", ".py": "python", ".sh": "bash"}
@@ -63,17 +63,17 @@ def main(pages: Path) -> None:
     if reference.problems:
         sys.exit("\n".join(f"manual: {problem}" for problem in reference.problems))
 
-    # The guides come in the order of the README's table, and any that it leaves out come last.
+    # The pages come in the groups of the README's tables.
     readme = ROOT / "README.md"
-    listed = [
-        ROOT / name for name in re.findall(r"(?m)^\| \[.*?\]\((.*?\.md)\)", readme.read_text())
-    ]
-    others = [*sorted(ROOT.glob("docs/*.md")), ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]
-    guides = list(dict.fromkeys(listed + others))
-    for guide in guides:
-        copy_guide(guide, pages, reference.differences() if guide.name == "numpy.md" else "")
-    navigation = contents("Guides", [str(guide.relative_to(ROOT)) for guide in guides])
-    navigation += contents("Reference", [f"reference/{family.key}" for family in FAMILIES])
+    tables = re.findall(r"(?m)^\| (\w+) \| \|\n((?:\|.*\n)+)", readme.read_text())
+    appendices = {"docs/numpy.md": reference.differences(), "docs/missing.md": missing.listing()}
+    navigation = ""
+    for group, table in tables:
+        names = re.findall(r"(?m)^\| \[.*?\]\((.*?\.md)\)", table)
+        navigation += contents(group, names)
+        for name in names:
+            copy_guide(ROOT / name, pages, appendices.get(name, ""))
+    navigation += contents("Functions", [f"reference/{family.key}" for family in FAMILIES])
     copy_guide(readme, pages, navigation)
 
 

@@ -59,9 +59,9 @@ set_target_properties(bindings_hot PROPERTIES
   UNITY_BUILD ${CLARET_UNITY_BUILD} POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(_core PRIVATE bindings_hot)
 
-# `python -m claret check` is the command's own code.
-add_library(bindings_check OBJECT ../cli/check.cpp ../cli/families.cpp ../cli/warm.cpp)
-target_link_libraries(bindings_check PRIVATE claret_settings)
+# `python -m claret` runs the command's own code.
+add_library(bindings_check OBJECT ../cli/check.cpp ../cli/devices.cpp ../cli/families.cpp ../cli/warm.cpp)
+target_link_libraries(bindings_check PRIVATE claret_settings nlohmann_json::nlohmann_json)
 target_include_directories(bindings_check INTERFACE ../cli)
 target_compile_definitions(bindings_check PRIVATE CLARET_VERSION="${PROJECT_VERSION}")
 set_target_properties(bindings_check PROPERTIES

@@ -1,4 +1,4 @@
-# The slow checks, which docs/reliability.md describes. Sourced by ./dev.
+# The slow checks, which docs/testing.md describes. Sourced by ./dev.
 
 checks="long asan tsan oclgrind soak devices integrated intel rusticl fetch wheel windows arm macos gpu-compilers fuzz hosts"
 

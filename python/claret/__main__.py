@@ -1,4 +1,4 @@
-"""`python -m claret` has the commands `check` and `warm`, for those who have only the package."""
+"""`python -m claret` has the commands `devices`, `check` and `warm`, as `claret` does."""
 
 import argparse
 import signal
@@ -10,6 +10,8 @@ from . import _core
 def main() -> None:
     parser = argparse.ArgumentParser("python -m claret")
     commands = parser.add_subparsers(required=True, dest="command")
+    devices = commands.add_parser("devices", help="List the OpenCL devices, best first")
+    devices.add_argument("--json", action="store_true", help="print all that is known of each")
     summary = "Check each family of kernel against the host, and time a few"
     check = commands.add_parser("check", help=summary)
     check.add_argument("families", nargs="*", help="check only these families")
@@ -20,7 +22,9 @@ def main() -> None:
     # Ctrl-C ends the process, so that the report cannot take it for a failure of the device.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        if options.command == "warm":
+        if options.command == "devices":
+            _core._list_devices(options.json)
+        elif options.command == "warm":
             _core._warm()
         else:
             _core._check_device(options.families)

@@ -98,6 +98,7 @@ NB_MODULE(_core, module) {
       },
       nb::arg("openblas"), nb::arg("libzip"), nb::arg("loader"), nb::arg("driver"));
   module.def("_check_device", cli::check);
+  module.def("_list_devices", cli::list_devices);
   module.def("_warm", cli::warm);
   module.def("_family_names", cli::family_names);
   bind_errors(module);

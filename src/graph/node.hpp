@@ -1,4 +1,4 @@
-// The graph of values. It is data only, and all of it is guarded by its queue's lock.
+// The graph of values. All of it is guarded by its queue's lock.
 #pragma once
 
 #include "core/layout.hpp"

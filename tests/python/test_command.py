@@ -240,6 +240,12 @@ def test_check_catches_a_compiler_that_ignores_nans(claret):
     )
 
 
+@pytest.mark.parametrize("words", [["devices"], ["devices", "--json"]])
+def test_the_package_lists_the_devices_too(claret, words):
+    said = subprocess.check_output([sys.executable, "-m", "claret", *words], text=True)
+    assert said == claret(*words)
+
+
 def test_the_package_has_the_check_too():
     done = subprocess.run([sys.executable, "-m", "claret", "check"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

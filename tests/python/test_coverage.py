@@ -1,4 +1,4 @@
-"""Claret has NumPy's names and keywords, but for these few."""
+"""Claret has NumPy's names and keywords, but for the few that the manual gives a reason for."""
 
 import contextlib
 import inspect
@@ -7,28 +7,8 @@ import numpy as np
 import pytest
 
 import claret as cr
+from manual.missing import MISSING_KEYWORDS, MISSING_NAMES, public_names
 
-MISSING_NAMES = {
-    "strings, dates, objects, records and long doubles have no dtypes on a device": """
-        busday_count busday_offset busdaycalendar bytes_ character clongdouble complex256 datetime64
-        datetime_as_string datetime_data flexible float128 frompyfunc fromregex is_busday isnat
-        longdouble object_ recarray record str_ timedelta64 void""",
-    "NumPy discourages its matrix class": "asmatrix bmat matrix",
-    "they reach into host memory": "memmap nditer nested_iters ctypes data getfield setfield",
-    "an array's storage and its flags are fixed, and hidden": "base resize setflags",
-    "they describe NumPy itself": "get_include info show_config show_runtime test",
-    "einsum chooses its own order": "einsum_path",
-    "a device reports no floating-point errors": "seterrcall",
-    "Philox4x32-10 is the only source of bits": """
-        bit_generator BitGenerator MT19937 PCG64 PCG64DXSM Philox SFC64""",
-}
-MISSING_KEYWORDS = {
-    "the first argument has the standard's name, obj": "array.object asarray.a asanyarray.a",
-    "it only limits how deep objects are unpacked": "array.ndmax",
-    "they concern Python 2's pickles": "load.fix_imports load.encoding save.fix_imports",
-    "the limit is fixed": "load.max_header_size",
-    "they were deprecated": "reshape.newshape corrcoef.bias corrcoef.ddof",
-}
 PAIRS = [
     (np, cr),
     (np.ndarray, cr.Array),
@@ -42,11 +22,6 @@ PAIRS = [
 
 def listed(exceptions):
     return {name for names in exceptions.values() for name in names.split()}
-
-
-def public_names(space):
-    names = getattr(space, "__all__", dir(space))
-    return [n for n in names if n[0] != "_" and not inspect.ismodule(getattr(space, n))]
 
 
 @pytest.mark.parametrize(("theirs", "ours"), PAIRS, ids=lambda space: space.__name__)

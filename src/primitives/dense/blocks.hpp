@@ -1,4 +1,5 @@
 // The steps that the blocked algorithms are made of. Each adds its launches to a step of the plan.
+// Four steps of an LU or a QR share a launch, since each work-group works them out for itself.
 #pragma once
 
 #include "primitives/dense/kernels.hpp"

@@ -1,4 +1,5 @@
-// The node of a routine, and the choice of where it runs.
+// The node of a routine, and the choice of where it runs. One node holds all the results, and the
+// arrays are views of it. A kernel reports an unfit matrix in a fault record.
 
 #include "core/assert.hpp"
 #include "core/error.hpp"

@@ -1,3 +1,6 @@
+// Complex and real transforms along up to three axes. A GPU calls VkFFT. A CPU runs stockham.cl,
+// and turns a length with a large prime factor into a convolution.
+
 #include "os/signals.hpp"
 #include "primitives/fft/fft_plan.hpp"
 #include "primitives/fft/stockham.hpp"

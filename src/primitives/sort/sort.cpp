@@ -1,4 +1,5 @@
-// A radix sort from the lowest byte up, with all rows side by side.
+// A radix sort from the lowest byte up, with all rows side by side. A GPU first sorts each tile in
+// local memory, ranking by warp on NVIDIA. Short rows count each item's rank instead.
 
 #include "primitives/sort/sort.hpp"
 

@@ -1,4 +1,5 @@
 // Sums weights into bins. Each part of the entries gets its own sums, which a reduction then joins.
+// Very many bins, and floats narrower than float64, go to a scatter instead.
 
 #include "plan/work.hpp"
 #include "primitives/handwritten.hpp"
