@@ -299,6 +299,7 @@ def test_each_public_function_is_judged_above_or_is_listed():
         if not path.startswith(
             (
                 "claret.dask",
+                "claret.mpi",
                 "claret.opencl",
                 "claret.pyopencl",
                 "claret.vec",
