@@ -45,7 +45,7 @@ def test_a_script_runs_unchanged(tmp_path):
 
         assert importlib.util.find_spec("cupy.cuda.cudnn") is None
         x = arange(4.0)
-        x.set(numpy.arange(4.0), stream=Stream.null)
+        x.set(numpy.arange(4, dtype=x.dtype), stream=Stream.null)
         cp.testing.assert_equal({"x": x}, {"x": x + 0})
         assert cp.get_array_module(1, x) is cp and cp.get_array_module(x.get()) is numpy
         assert cupyx.scipy.get_array_module(x).ndimage is ndi
