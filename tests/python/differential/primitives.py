@@ -30,7 +30,8 @@ def sorting(p):
         raise Unspecified
     if p.one_in(3):
         wanted, side = p.operand(), p.pick(["left", "right"])
-        p.compute(f"xp.searchsorted(xp.sort({source}, None), {wanted}, {side!r})")
+        # With AVX-512, NumPy's default sort of float16 can leave items out of order.
+        p.compute(f"xp.searchsorted(xp.sort({source}, None, stable=True), {wanted}, {side!r})")
     else:
         p.compute(f"xp.{p.pick(['sort', 'argsort'])}({source}, {p.axis(items.ndim)}, stable=True)")
 
