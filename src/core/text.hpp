@@ -1,6 +1,7 @@
 // Text from outside, which may be in any encoding or none.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,9 @@ namespace claret::core {
 
 /// The text, with U+FFFD in place of the bytes that are not UTF-8.
 std::string valid_utf8(std::string_view text);
+
+/// FNV-1a, which is the same on every machine. It catches accidents, and not forgery.
+std::uint64_t checksum(std::string_view bytes);
 
 /// The finite number that the whole text spells, in any locale.
 std::optional<double> parse_real(std::string_view text);

@@ -81,4 +81,9 @@ Type default_type(Kind kind);
 /// The smallest floating type that holds every value of `type`, or float64 if none does.
 Type inexact_type(Type type);
 
+/// The lanes of an item that hold something: a vector's without its padding, or a struct's bytes.
+constexpr int used_lanes(DType dtype) {
+  return dtype.is_struct() ? dtype.padded_lanes() : dtype.lanes();
+}
+
 } // namespace claret::core

@@ -1,6 +1,7 @@
 // Messages in which all the ranks take part.
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "interop/mailbox.hpp"
 
 #include <claret/claret.hpp>
@@ -19,9 +20,7 @@ Communicator::Bytes bytes_of(std::span<T, N> values) {
 /// Ranks that differ in their calls or their arrays would hang, or get each other's bytes as
 /// numbers.
 void check_agreement(const Communicator& comm, const std::string& call) {
-  // FNV-1a, since std::hash may differ from one machine to another.
-  std::uint64_t own = 0xcbf29ce484222325;
-  for (const char letter : call) own = (own ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  std::uint64_t own = core::checksum(call);
   std::vector<std::uint64_t> all(static_cast<std::size_t>(comm.size()));
   comm.allgather(bytes_of(std::span(&own, 1)), bytes_of(std::span(all)));
   const auto other = std::ranges::find_if(all, [&](std::uint64_t each) { return each != own; });

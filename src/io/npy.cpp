@@ -25,23 +25,29 @@ core::Contents contents_of(const Array& array) {
   return [array](const auto& write) {
     const Order order = order_in_file(array);
     // A mistake shows in the first part, before anything has been written.
-    std::string header = io::format_npy_header(array.dtype(), array.shape(), order);
-    std::string bytes;
+    std::string bytes = io::format_npy_header(array.dtype(), array.shape(), order);
     ops::for_each_part(order == Order::F ? array.transpose() : array, [&](const Array& part) {
-      bytes.resize(static_cast<std::size_t>(part.nbytes()));
-      part.get(HostTarget(bytes.data(), static_cast<std::size_t>(part.size()), part.dtype()));
-      write(std::exchange(header, {}));
+      io::append_items(bytes, part);
       write(bytes);
+      bytes.clear();
     });
   };
 }
 
 } // namespace
 
+void io::append_items(std::string& bytes, const Array& array) {
+  const std::size_t start = bytes.size();
+  bytes.resize(start + static_cast<std::size_t>(array.nbytes()));
+  array.get(
+      HostTarget(bytes.data() + start, static_cast<std::size_t>(array.size()), array.dtype()));
+}
+
 std::string io::encode_npy(const Array& array) {
   ops::check_host_can_hold("npy", array);
-  std::string bytes;
-  contents_of(array)([&](std::string_view part) { bytes += part; });
+  const Order order = order_in_file(array);
+  std::string bytes = format_npy_header(array.dtype(), array.shape(), order);
+  append_items(bytes, order == Order::F ? array.transpose() : array);
   return bytes;
 }
 

@@ -14,6 +14,8 @@ Array decode_npy(core::Input& file, const Queue& queue);
 
 /// An array of the header's shape, from items as a file with that header has them.
 Array upload_items(std::string items, const NpyHeader& header, const Queue& queue);
+/// Downloads the items, in row-major order, to the end of `bytes`.
+void append_items(std::string& bytes, const Array& array);
 void swap_bytes(std::string& items, DType dtype);
 
 /// Throws unless the rest of the file has all the items that its header promises.

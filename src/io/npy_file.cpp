@@ -112,9 +112,8 @@ void NpyFile::write(Int first, const Array& rows) const {
                            header.shape[0]);
   }
   ops::check_host_can_hold("NpyFile", rows);
-  std::string items(static_cast<std::size_t>(rows.nbytes()), '\0');
-  (header.order == Order::F ? rows.transpose() : rows)
-      .get(HostTarget(items.data(), static_cast<std::size_t>(rows.size()), rows.dtype()));
+  std::string items;
+  io::append_items(items, header.order == Order::F ? rows.transpose() : rows);
   if (header.big_endian) io::swap_bytes(items, header.dtype);
   const std::int64_t bytes = wanted[0] * layout.step;
   std::ofstream file(path_, std::ios::binary | std::ios::in);

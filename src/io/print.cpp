@@ -29,7 +29,7 @@ std::vector<std::string> item_texts(const Array& array, bool as_repr,
   array.get(HostTarget(bytes.data(), count, dtype));
 
   const bool is_vector = dtype.lanes() > 1;
-  const int lanes = std::min(dtype.lanes(), dtype.padded_lanes());
+  const int lanes = core::used_lanes(dtype);
   std::vector<std::string> texts(count, is_vector ? "(" : "");
   for (int lane = 0; lane < lanes; ++lane) {
     std::vector<Scalar> values;

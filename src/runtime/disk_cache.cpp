@@ -3,6 +3,7 @@
 #include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/text.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -21,13 +22,6 @@ constexpr std::int64_t default_limit = std::int64_t{512} << 20;
 /// A draft this old has lost its writer.
 constexpr std::chrono::hours draft_lifetime{1};
 constexpr const char* untrusted = "other users can write to it";
-
-/// FNV-1a. It only has to catch damage: the key is compared in full.
-std::uint64_t checksum(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash;
-}
 
 std::string word(std::uint64_t value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
@@ -79,12 +73,12 @@ std::vector<File> files_in(const fs::path& folder) {
 std::string encode_entry(std::string_view key, const DiskCache::Fields& fields) {
   std::string body = word(key.size()).append(key);
   for (const std::string& field : fields) body.append(word(field.size())).append(field);
-  return word(checksum(body)) + body;
+  return word(core::checksum(body)) + body;
 }
 
 std::optional<DiskCache::Fields> decode_entry(std::string_view bytes, std::string_view key) {
   const std::optional<std::uint64_t> expected = take_word(bytes);
-  if (expected != checksum(bytes)) return std::nullopt;
+  if (expected != core::checksum(bytes)) return std::nullopt;
   DiskCache::Fields fields;
   while (const std::optional<std::uint64_t> length = take_word(bytes)) {
     if (*length > bytes.size()) return std::nullopt;
@@ -172,7 +166,7 @@ void DiskCache::shrink() const {
 }
 
 fs::path DiskCache::path_of(std::string_view key) const {
-  return folder_ / fmt::format("{:016x}.bin", checksum(key));
+  return folder_ / fmt::format("{:016x}.bin", core::checksum(key));
 }
 
 } // namespace claret::runtime

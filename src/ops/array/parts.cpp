@@ -45,12 +45,8 @@ bool needs_parts(const Array& array) {
 }
 
 void for_each_part(const Array& array, const std::function<void(const Array&)>& visit) {
-  if (needs_parts(array)) {
-    return visit_parts(
-        array, std::clamp(room_beside(array) / parts_in_room, least_part_bytes, most_part_bytes),
-        visit);
-  }
-  visit_parts(array, most_part_bytes, visit);
+  const std::int64_t wanted = needs_parts(array) ? room_beside(array) / parts_in_room : INT64_MAX;
+  visit_parts(array, std::clamp(wanted, least_part_bytes, most_part_bytes), visit);
 }
 
 void check_host_can_hold(const char* name, const Array& array) {

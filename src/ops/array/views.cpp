@@ -204,7 +204,7 @@ Array lanes(const Array& vectors) {
   const DType dtype = vectors.dtype();
   if (dtype.lanes() == 1) core::fail<TypeError>("lanes: {} is not a vector dtype", dtype);
   Layout layout = state(vectors).scalar_layout();
-  layout.shape.back() = std::min(dtype.lanes(), dtype.padded_lanes());
+  layout.shape.back() = core::used_lanes(dtype);
   core::check_shape("lanes", layout.shape);
   return view_of(vectors, std::move(layout), DType(dtype.scalar_type()));
 }
