@@ -25,6 +25,7 @@ from . import (
     ranks,
     science,
     stencils,
+    streaming,
     workloads,
 )
 from .libraries import Library
@@ -41,7 +42,7 @@ def parse_arguments() -> argparse.Namespace:
         help="rows such as softmax or uint8/madd, families such as uint8, or "
         "the groups fused, other, programs, primitives, linalg, science, sweep, transfers, costs "
         "and dask; all but dask by default. Or first, gradients or stencils, and perhaps some of "
-        "their rows; ranks, and perhaps their counts; or overlap",
+        "their rows; ranks, and perhaps their counts; overlap; or streaming",
     )
     option("--peers", help="only these, separated by commas; 'none' for Claret alone")
     option("--seconds", type=float, default=0.3, help="spent timing each library on each row")
@@ -152,6 +153,9 @@ def main() -> None:
         "stencils": time_stencils,
         "ranks": lambda arguments, _: ranks.main(arguments.rows[1:]),
         "overlap": time_overlap,
+        "streaming": lambda arguments, on_gpu: streaming.main(
+            int((2**30 if on_gpu else 2**25) * arguments.scale), arguments.seconds
+        ),
     }
     if arguments.rows and arguments.rows[0] in apart:
         apart[arguments.rows[0]](arguments, on_gpu)

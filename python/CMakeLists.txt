@@ -30,6 +30,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   src/numeric.cpp
   src/opencl.cpp
   src/optimize.cpp
+  src/parts.cpp
   src/profiles.cpp
   src/random.cpp
   src/reductions.cpp

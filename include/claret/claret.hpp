@@ -25,6 +25,7 @@
 #include <claret/manipulation.hpp>
 #include <claret/numeric.hpp>
 #include <claret/operators.hpp>
+#include <claret/parts.hpp>
 #include <claret/polynomial.hpp>
 #include <claret/profile.hpp>
 #include <claret/program.hpp>

@@ -33,6 +33,7 @@ from ._core import *  # noqa: F403
 from ._derivatives import *  # noqa: F403
 from ._names import *  # noqa: F403
 from ._padding import *  # noqa: F403
+from ._parts import *  # noqa: F403
 from ._polynomials import *  # noqa: F403
 from ._snippets import *  # noqa: F403
 from ._spellings import *  # noqa: F403

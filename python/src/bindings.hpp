@@ -34,6 +34,7 @@ void bind_sparse(nb::module_& module);
 void bind_numeric(nb::module_& module, ArrayClass& array);
 void bind_dtypes(nb::module_& module);
 void bind_files(nb::module_& module);
+void bind_parts(nb::module_& module);
 void bind_fft(nb::module_& module);
 void bind_dlpack(nb::module_& module, ArrayClass& array);
 void bind_images(nb::module_& module);

@@ -7,29 +7,6 @@
 namespace bindings {
 namespace {
 
-/// The memory of a row-major NumPy array in native byte order.
-class Memory {
-public:
-  Memory(const Context& context, nb::handle array, bool written)
-      : dtype_(native_dtype(context, array.attr("dtype"))) {
-    if (PyObject_GetBuffer(array.ptr(), &view_, written ? PyBUF_WRITABLE : PyBUF_SIMPLE) != 0) {
-      throw nb::python_error();
-    }
-  }
-  Memory(const Memory&) = delete;
-  Memory& operator=(const Memory&) = delete;
-  ~Memory() { PyBuffer_Release(&view_); }
-
-  cr::HostSource source() const { return {view_.buf, size(), dtype_}; }
-  cr::HostTarget target() const { return {view_.buf, size(), dtype_}; }
-
-private:
-  std::size_t size() const { return static_cast<std::size_t>(view_.len / dtype_.itemsize()); }
-
-  DType dtype_;
-  Py_buffer view_{};
-};
-
 bool has_flag(nb::handle array, const char* flag) {
   return nb::cast<bool>(array.attr("flags").attr(flag));
 }
@@ -40,12 +17,6 @@ bool is_native(nb::handle array) {
 
 bool is_only_fortran(nb::handle array) {
   return has_flag(array, "f_contiguous") && !has_flag(array, "c_contiguous");
-}
-
-/// The same items as Memory needs them, which is a copy only if it must be.
-nb::object packed(const Context& context, nb::handle array) {
-  require_plain(context, array);
-  return numpy("asarray")(array, to_python(native_dtype(context, array.attr("dtype"))), "C");
 }
 
 /// Whether it is a list or a tuple that holds, at any depth, values that a replay computes afresh.
@@ -134,6 +105,11 @@ void require_plain(const Context& context, nb::handle object) {
           .c_str());
 }
 
+nb::object packed(const Context& context, nb::handle array) {
+  require_plain(context, array);
+  return numpy("asarray")(array, to_python(native_dtype(context, array.attr("dtype"))), "C");
+}
+
 nb::object to_numpy(const Context& context, nb::handle object, MaybeDType dtype) {
   require_plain(context, object);
   return numpy("asarray")(object, dtype ? to_python(*dtype) : nb::none());
@@ -169,7 +145,7 @@ Array upload(const Context& context, nb::handle object, MaybeDType dtype, const 
   if (!order) order = is_only_fortran(host) ? cr::Order::F : cr::Order::C;
   const auto shape = context.to<cr::Shape>(host.attr("shape"));
   const nb::object items = packed(context, order == cr::Order::F ? host.attr("T") : host);
-  Array array = cr::to_device(Memory(context, items, false).source(), shape, {*order, queue});
+  Array array = cr::to_device(HostMemory(context, items, false).source(), shape, {*order, queue});
   if (!is_native(host)) cr::mark_as_swapped(array);
   return array;
 }
@@ -180,7 +156,7 @@ std::optional<cr::Item> host_item(const Context& context, nb::handle object) {
       is_numpy_array(object) ? object.attr("ndim").equal(nb::int_(0)) : is_numpy_scalar(object);
   if (!is_item) return std::nullopt;
   const nb::object host = packed(context, object);
-  const Memory memory(context, host, false);
+  const HostMemory memory(context, host, false);
   return cr::Item(memory.source().dtype, memory.source().data);
 }
 
@@ -213,7 +189,7 @@ void get(const Array& array, const NumpyArray& target) {
   const Context context{"get"};
   const auto [device, host] = lined_up(context, array, target);
   const nb::object room = packed(context, host);
-  device.get(Memory(context, room, true).target());
+  device.get(HostMemory(context, room, true).target());
   if (!has_flag(host, "c_contiguous") || !is_native(host)) host[nb::ellipsis()] = room;
 }
 
@@ -224,14 +200,14 @@ cr::Event get_async(const Array& array, const NumpyArray& target,
   if (!has_flag(host, "c_contiguous") || !is_native(host)) {
     throw cr::ValueError("get_async: the NumPy array must be contiguous and in native byte order");
   }
-  return in_flight(device.get_async(Memory(context, host, true).target(), options), host);
+  return in_flight(device.get_async(HostMemory(context, host, true).target(), options), host);
 }
 
 void set(const Array& array, const NumpyArray& source) {
   const Context context{"set"};
   auto [device, host] = lined_up(context, array, source);
   host = packed(context, host);
-  device.set(Memory(context, host, false).source());
+  device.set(HostMemory(context, host, false).source());
 }
 
 cr::Event set_async(const Array& array, const NumpyArray& source,
@@ -239,7 +215,7 @@ cr::Event set_async(const Array& array, const NumpyArray& source,
   const Context context{"set_async"};
   auto [device, host] = lined_up(context, array, source);
   host = packed(context, host);
-  return in_flight(device.set_async(Memory(context, host, false).source(), options), host);
+  return in_flight(device.set_async(HostMemory(context, host, false).source(), options), host);
 }
 
 std::shared_ptr<void> keep_alive(nb::object object) {

@@ -32,6 +32,32 @@ nb::object to_numpy(const Context& context, nb::handle object, MaybeDType dtype 
 Array upload(const Context& context, nb::handle object, MaybeDType dtype, const cr::Queue& queue,
              std::optional<cr::Order> order = {});
 
+/// The memory of a row-major NumPy array in native byte order.
+class HostMemory {
+public:
+  HostMemory(const Context& context, nb::handle array, bool written)
+      : dtype_(native_dtype(context, array.attr("dtype"))) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, written ? PyBUF_WRITABLE : PyBUF_SIMPLE) != 0) {
+      throw nb::python_error();
+    }
+  }
+  HostMemory(const HostMemory&) = delete;
+  HostMemory& operator=(const HostMemory&) = delete;
+  ~HostMemory() { PyBuffer_Release(&view_); }
+
+  cr::HostSource source() const { return {view_.buf, size(), dtype_}; }
+  cr::HostTarget target() const { return {view_.buf, size(), dtype_}; }
+
+private:
+  std::size_t size() const { return static_cast<std::size_t>(view_.len / dtype_.itemsize()); }
+
+  DType dtype_;
+  Py_buffer view_{};
+};
+
+/// The items of a NumPy array as HostMemory needs them, which is a copy only if it must be.
+nb::object packed(const Context& context, nb::handle array);
+
 /// A view that cannot be written to.
 inline Array read_only(const Array& array) {
   return cr::broadcast_to(array, array.shape());

@@ -125,6 +125,7 @@ NB_MODULE(_core, module) {
   bind_sparse(module);
   bind_dtypes(module);
   bind_files(module);
+  bind_parts(module);
   bind_fft(module);
   bind_dlpack(module, array);
   bind_kernels(module);

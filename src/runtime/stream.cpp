@@ -48,6 +48,9 @@ Stream::Stream(QueueInContext queue, const DeviceInfo& device, std::int64_t memo
       backlog_(device.compute_units), timeline_(device.name, gives_times(queue_)),
       pool_(queue_, device, memory_limit), compiler_(queue_, device, timeline_),
       builder_(compiler_), transfers_(queue_, backlog_, timeline_, device, staged),
+      make_side_queue_([this, device, staged] {
+        return std::make_unique<SideQueue>(queue_, timeline_, device, staged);
+      }),
       zeroing_(builder_, query<CL_QUEUE_DEVICE>(queue_), device.type == DeviceType::Cpu),
       drain_([this] { finish_quietly(); }) {
   if (cuts_loops_short(device)) loop_guard_.emplace(QueueInContext{context_, queue_});
@@ -66,6 +69,11 @@ const cl::CommandQueue& Stream::lend_queue() {
 Transfers& Stream::transfers() {
   release_held();
   return transfers_;
+}
+
+SideQueue& Stream::side_queue() {
+  if (!side_queue_) side_queue_ = make_side_queue_();
+  return *side_queue_;
 }
 
 void Stream::release_held() {

@@ -6,6 +6,7 @@
 #include "runtime/loop_guard.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/process.hpp"
+#include "runtime/side_queue.hpp"
 #include "runtime/timeline.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/zeroing.hpp"
@@ -14,6 +15,7 @@
 
 #include <array>
 #include <bit>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -57,6 +59,8 @@ public:
   Transfers& transfers();
   /// For a caller that starts no transfer, and so need not release the held launches.
   Transfers& idle_transfers() { return transfers_; }
+  /// It is made on first use.
+  SideQueue& side_queue();
 
   const Timeline& timeline() const { return timeline_; }
 
@@ -153,6 +157,8 @@ private:
   Compiler compiler_;
   Builder builder_;
   Transfers transfers_;
+  std::function<std::unique_ptr<SideQueue>()> make_side_queue_;
+  std::unique_ptr<SideQueue> side_queue_;
   Zeroing zeroing_;
   std::optional<LoopGuard> loop_guard_;
   HeldLaunches* held_ = nullptr;

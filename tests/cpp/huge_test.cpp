@@ -62,4 +62,25 @@ TEST_F(huge, Indexing) {
   EXPECT_ITEMS(cr::flatnonzero(a == 255), 7, count - 1000, count - 500, count - 1);
 }
 
+TEST(huge_share, OneArrayMayFillMostOfAnNvidiaGpu) {
+  const cr::DeviceInfo device = cr::default_device().info();
+  if (device.compute_capability == 0) GTEST_SKIP() << "only NVIDIA's driver passes its own limit";
+  const std::int64_t rows = static_cast<std::int64_t>(device.memory_bytes) * 7 / 10 / 4 / 251;
+  Array a = (cr::arange(rows * 251) % 251).astype(cr::int32);
+  cr::eval(a);
+  a = a * 2 + 1;
+  cr::eval(a);
+  EXPECT_EQ(cr::sum(a).item<std::int64_t>(), rows * 251 * 251);
+  a(slice(1, {}, 251)) += 4;
+  a(-1) = 1000;
+  EXPECT_EQ(cr::argmax(a).item<std::int64_t>(), rows * 251 - 1);
+  EXPECT_ITEMS(cr::sum(a.reshape(rows, 251), 0)(slice(3)) / rows, 1, 7, 5);
+  a.assign(a == 7);
+  a.assign(cr::cumsum(a, 0, {.dtype = cr::int32}));
+  const Array place = cr::arange(a.size());
+  const Array sevens = cr::floor_divide(place + 250, 251) + cr::floor_divide(place + 248, 251);
+  EXPECT_TRUE(static_cast<bool>(cr::all(a == sevens)));
+  EXPECT_ERROR(MemoryError, "all of the device's memory", cr::eval(a + 1));
+}
+
 } // namespace

@@ -125,6 +125,28 @@ TEST(limits, OneArrayMayFillMostOfTheMemory) {
   EXPECT_ERROR(MemoryError, "CLARET_MEMORY_LIMIT does, and can be raised", cr::eval(a + 1));
 }
 
+TEST(limits, HostArraysThatHaveNoRoomAreMappedInParts) {
+  const cr::Queue queue = queue_with("");
+  queue.set_memory_limit(1 << 20);
+  Items values = ramp(300'000);
+  const std::vector<int> twos(values.size(), 2);
+  std::vector<int> whole(values.begin(), values.end());
+  cr::map_parts([](const std::vector<Array>& parts) { return parts[0] * parts[1]; }, {whole, twos},
+                whole, {.queue = queue});
+  EXPECT_TRUE(same(Items(whole.begin(), whole.end()), ramp(300'000, 0, 2)));
+
+  const auto highest = [](const Array& part) { return cr::max(part); };
+  std::vector<int> peaks(2);
+  cr::map_parts(highest, whole, peaks, {.rows = 200'000});
+  EXPECT_EQ(peaks, (std::vector{399'998, 599'998}));
+  EXPECT_ERROR(ValueError, "more items than out's 2",
+               cr::map_parts(highest, whole, peaks, {.rows = 100'000}));
+  EXPECT_ERROR(ValueError, "have 1 items, but out has 2", cr::map_parts(highest, whole, peaks));
+  EXPECT_ERROR(TypeError, "the array holds int32", cr::map_parts(highest, whole, values));
+  EXPECT_ERROR(ValueError, "would overwrite later rows",
+               cr::map_parts(highest, whole, std::span(whole).last(3), {.rows = 100'000}));
+}
+
 TEST(limits, AnArrayThatHasNoRoomIsReadInParts) {
   const cr::Queue queue = queue_with("");
   queue.set_memory_limit(1 << 20);

@@ -6,58 +6,35 @@
 #include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
 #include "execute/known_items.hpp"
+#include "ops/array/host_checks.hpp"
 #include "ops/array/host_layout.hpp"
+#include "ops/array/overlap.hpp"
 #include "ops/array/parts.hpp"
 #include "ops/call.hpp"
 #include "ops/checks.hpp"
 #include "ops/logged.hpp"
-
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
-#include <claret/derivatives.hpp>
 
 #include <claret/creation.hpp>
+#include <claret/derivatives.hpp>
 #include <claret/eval.hpp>
 
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
-
-#include <cmath>
 
 namespace claret {
 namespace {
 
 using execute::Timing;
 using ops::Call;
+using ops::check_host;
+using ops::check_host_dtype;
+using ops::check_host_shape;
+using ops::normalize_bools;
 using ops::Packed;
 using runtime::complete_transfer;
-
-void check_host_dtype(const char* name, const Array& array, DType host) {
-  const DType dtype = array.dtype();
-  // OpenCL's cl_float3 is the same C type as cl_float4.
-  if (host == dtype || (dtype.lanes() == 3 && host == DType(dtype.scalar_type(), 4))) return;
-  const bool has_structs = dtype.is_struct() || host.is_struct();
-  core::fail<TypeError>("{}: the array holds {}, but the host items are {}; convert with {}", name,
-                        dtype, host, has_structs ? "field() or view()" : "astype()");
-}
-
-void check_host_shape(const char* name, const Shape& shape, const Shape& host) {
-  if (host.size() > 1 && host != shape)
-    core::fail<ValueError>("{}: the array has shape {}, but the mdspan has {}", name, shape, host);
-}
-
-template <class Void>
-void check_host(const char* name, const Array& array, const HostSpan<Void>& host) {
-  check_host_dtype(name, array, host.dtype);
-  check_host_shape(name, array.shape(), host.shape);
-  if (!host.is_contiguous())
-    core::fail<ValueError>("{}: the host items have gaps between them; use a contiguous copy",
-                           name);
-  if (std::cmp_not_equal(host.size, array.size())) {
-    core::fail<ValueError>("{}: the array has shape {}, but there are {} host items", name,
-                           array.shape(), host.size);
-  }
-}
 
 Event download(const char* name, const Array& array, const HostTarget& target,
                const EnqueueOptions& options, Timing timing) {
@@ -89,11 +66,13 @@ Event download(const char* name, const Array& array, const HostTarget& target,
 void download_in_parts(const Array& array, const HostTarget& target) {
   check_host("get", array, target);
   auto* next = static_cast<std::byte*>(target.data);
+  ops::Overlap overlap("get", array.queue());
   ops::for_each_part(array, [&](const Array& part) {
     const HostTarget own(next, static_cast<std::size_t>(part.size()), part.dtype());
-    complete_transfer(download("get", part, own, {}, Timing::Blocking));
+    overlap.during([&] { overlap.download(part, [own] { return HostTarget(own); }); });
     next += part.nbytes();
   });
+  overlap.finish();
 }
 
 Event upload(const char* name, const Array& array, const HostSource& source,
@@ -115,14 +94,6 @@ Event upload(const char* name, const Array& array, const HostSource& source,
   call.engine().real().stream().wait_for(options.wait_for);
   return execute::upload_into(call.engine(), name, *view.storage, view.scalar_layout(),
                               view.dtype.scalar_type(), source.data, timing);
-}
-
-/// A byte from outside may hold any value for true, which a C++ bool may not.
-void normalize_bools(const HostTarget& items) {
-  if (items.dtype != bool_) return;
-  for (std::uint8_t& byte : std::span(static_cast<std::uint8_t*>(items.data), items.size)) {
-    byte = byte != 0 ? 1 : 0;
-  }
 }
 
 Shape shape_of(const HostSource& items) {
@@ -234,11 +205,8 @@ void Array::get(const HostTarget& target) const {
     get(packed.span());
     return packed.copy_back();
   }
-  if (target.is_contiguous() && ops::needs_parts(*this)) {
-    download_in_parts(*this, target);
-  } else {
-    complete_transfer(download("get", *this, target, {}, Timing::Blocking));
-  }
+  if (target.is_contiguous() && ops::needs_parts(*this)) return download_in_parts(*this, target);
+  complete_transfer(download("get", *this, target, {}, Timing::Blocking));
   normalize_bools(target);
 }
 

@@ -15,8 +15,8 @@ constexpr std::int64_t parts_in_room = 8;
 /// With less room than this, parts would only put off the error.
 constexpr std::int64_t least_part_bytes = 4096;
 
-std::int64_t room_beside(const Array& array) {
-  detail::Engine& engine = state(array).engine->real();
+std::int64_t room_on(const Queue& queue) {
+  detail::Engine& engine = engine_of(queue)->real();
   const auto lock = engine.lock();
   return engine.stream().pool().largest();
 }
@@ -35,18 +35,21 @@ void visit_parts(const Array& array, std::int64_t limit,
 
 } // namespace
 
+std::int64_t largest_part(const Queue& queue) {
+  return std::clamp(room_on(queue) / parts_in_room, least_part_bytes, most_part_bytes);
+}
+
 bool needs_parts(const Array& array) {
   if (array.nbytes() <= least_part_bytes || is_for_replay()) return false;
   const ArrayState& view = state(array);
   const auto lock = view.engine->lock();
   const bool is_ready =
       view.storage->value->kind == graph::NodeKind::Stored && array.is_contiguous();
-  return !is_ready && array.nbytes() > room_beside(array);
+  return !is_ready && array.nbytes() > room_on(array.queue());
 }
 
 void for_each_part(const Array& array, const std::function<void(const Array&)>& visit) {
-  const std::int64_t wanted = needs_parts(array) ? room_beside(array) / parts_in_room : INT64_MAX;
-  visit_parts(array, std::clamp(wanted, least_part_bytes, most_part_bytes), visit);
+  visit_parts(array, needs_parts(array) ? largest_part(array.queue()) : most_part_bytes, visit);
 }
 
 void check_host_can_hold(const char* name, const Array& array) {

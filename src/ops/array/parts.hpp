@@ -1,4 +1,4 @@
-// Reading an array that the device has no room to hold all at once.
+// Work on more items than the device has room to hold all at once.
 #pragma once
 
 #include <claret/array.hpp>
@@ -6,6 +6,9 @@
 #include <functional>
 
 namespace claret::ops {
+
+/// The bytes that one part of a longer job may have now.
+std::int64_t largest_part(const Queue& queue);
 
 /// Whether downloading the array would first store more than the device has room for.
 bool needs_parts(const Array& array);

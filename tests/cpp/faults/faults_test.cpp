@@ -91,6 +91,13 @@ const Scenario scenarios[] = {
      }},
     {"Upload",
      [](Stage& s) { s.stock(slice({}, {}, 10)).set(std::vector<float>(length / 10, 4)); }},
+    {"MappedParts",
+     [](Stage& s) {
+       std::vector<float> host(length, 4);
+       const auto shift = [&](const Array& part) { return part + s.waiting(slice(100)); };
+       cr::map_parts(shift, host, host, {.rows = 100, .queue = s.queue});
+       s.result = cr::to_device(host, s.queue);
+     }},
     {"CheckedWrite", [](Stage& s) { s.stock.assign(cr::take(s.waiting, s.places)); }},
     {"Scatter", [](Stage& s) { cr::Ufunc("add").at(s.stock, {s.places}, s.waiting); }},
     {"ScanAndSort", [](Stage& s) { s.result = evaluated(cr::cumsum(cr::sort(s.waiting))); }},
