@@ -1,5 +1,7 @@
 #include "execute/slicer.hpp"
 
+#include "runtime/quirks.hpp"
+
 #include <claret/error.hpp>
 
 #include <algorithm>
@@ -20,7 +22,10 @@ void Slicer::launch_next_slice(Job& job) {
   const auto items = [&](std::int64_t groups) {
     return static_cast<std::size_t>(groups * job.group_size);
   };
-  const std::int64_t groups = std::min(job.groups_per_slice, job.groups - job.next_group);
+  const std::int64_t left = job.groups - job.next_group;
+  const bool next_is_in_reach =
+      (job.next_group + job.groups_per_slice + 1) * job.group_size <= runtime::offset_limit;
+  const std::int64_t groups = next_is_in_reach ? std::min(job.groups_per_slice, left) : left;
   // Its work is left unknown, which flushes it. A watchdog times all that is sent together.
   const runtime::WorkSize size{items(groups), items(1), items(job.next_group)};
   stream_.launch_generated(job.name, job.kernel, size, [&] {

@@ -28,6 +28,9 @@ inline std::size_t largest_buffer(const DeviceInfo& device) {
   return device.compute_capability > 0 ? device.memory_bytes : device.max_buffer_bytes;
 }
 
+/// NVIDIA's driver hands a launch's global offset to the kernel in a signed register of 32 bits.
+inline constexpr std::int64_t offset_limit = std::int64_t{1} << 31;
+
 /// PoCL 3 lists images of float16 with one channel, but its kernels read and write them wrongly.
 inline bool needs_four_half_channels(const DeviceInfo& device) {
   return is_pocl(device);
