@@ -692,6 +692,8 @@ inline constexpr std::int64_t longest_lone_fft_line = 256;
 /// Each launch of a distance transform settles this many times as many items as the last. A larger
 /// number makes fewer launches, but longer searches.
 inline constexpr std::int64_t nearest_radix = 4;
+/// How far such a search looks at first. Most find a zero that near, or have no further to go.
+inline constexpr std::int64_t first_nearest_radius = 32;
 /// The time for each item grows with a prime radix, so larger primes are left to a convolution.
 inline constexpr std::int64_t largest_fft_radix = 127;
 /// The items of a transform that make a work-item worth waking a thread for.

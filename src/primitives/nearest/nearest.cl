@@ -21,18 +21,21 @@ kernel void settle(global const M* costs, global const M* weights, global int* c
     const int first = before > 0 ? choices[start + (before - 1) * pitch] : 0;
     const int last = after <= extent ? choices[start + (after - 1) * pitch] : (int)extent - 1;
     // Rounding may have put two choices that are as good as equal out of order.
-    int low = min(first, last), high = max(first, last), best = low;
+    const int low = min(first, last), high = max(first, last), centre = clamp(own, low, high);
 
-    // No place can be better whose distance alone exceeds the price of one that is at hand.
+    // The search widens until the distance alone of any further place exceeds the least price.
     global const M* const line = costs + start;
-    T least = price(line, pitch, weight, own, low);
-    const T bound = fmin(least, fmin(price(line, pitch, weight, own, high), line[(X)own * pitch]));
-    const int reach = (int)fmin(sqrt(bound / weight) + 1, (T)extent);
-    high = min(high, own + reach);
-    for (int place = max(low + 1, own - reach); place <= high; ++place) {
-      const T offer = price(line, pitch, weight, own, place);
-      best = offer < least ? place : best;
-      least = fmin(offer, least);
+    int best = centre;
+    T least = price(line, pitch, weight, own, centre);
+    for (X radius = FIRST_RADIUS;; radius *= RADIX) {
+      const int from = centre - min(radius, (X)(centre - low));
+      const int to = centre + min(radius, (X)(high - centre));
+      for (int place = from; place <= to; ++place) {
+        const T offer = price(line, pitch, weight, own, place);
+        best = offer < least || (offer == least && place < best) ? place : best;
+        least = fmin(offer, least);
+      }
+      if ((from == low && to == high) || weight * radius * radius > least) break;
     }
     choices[start + (X)own * pitch] = best;
   }

@@ -23,7 +23,10 @@ public:
     const std::int64_t size = invocation.node.size;
     const HandwrittenKernels kernels(
         invocation, index_type(invocation.traits, std::max(size, 2 * radix * extent_)),
-        {.source = nearest_source, .type = costs.type, .constants = {{"RADIX", radix}}});
+        {.source = nearest_source,
+         .type = costs.type,
+         .constants = {{"RADIX", radix},
+                       {"FIRST_RADIUS", tuning::primitives::first_nearest_radius}}});
     std::int64_t stride = 1;
     while (stride * radix <= extent_) stride *= radix;
     for (; stride > 0; stride /= radix) {
