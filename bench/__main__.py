@@ -137,6 +137,10 @@ def time_overlap(arguments: argparse.Namespace, on_gpu: bool) -> None:
     time_map_overlap(int((4000 if on_gpu else 400) * arguments.scale), on_gpu)
 
 
+def time_streaming(arguments: argparse.Namespace, on_gpu: bool) -> None:
+    streaming.main(int((2**30 if on_gpu else 2**25) * arguments.scale), arguments.seconds)
+
+
 def write_json(path: Path, content: object) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(content, indent=1) + "\n")
@@ -153,9 +157,7 @@ def main() -> None:
         "stencils": time_stencils,
         "ranks": lambda arguments, _: ranks.main(arguments.rows[1:]),
         "overlap": time_overlap,
-        "streaming": lambda arguments, on_gpu: streaming.main(
-            int((2**30 if on_gpu else 2**25) * arguments.scale), arguments.seconds
-        ),
+        "streaming": time_streaming,
     }
     if arguments.rows and arguments.rows[0] in apart:
         apart[arguments.rows[0]](arguments, on_gpu)

@@ -360,3 +360,19 @@ def test_linear_algebra_and_editing(client, source):
     got = compute(chunked)
     assert isinstance(got, cr.Array)
     assert_allclose(got.get(), compute(da.from_array), rtol=1e-4)
+
+
+@pytest.mark.parametrize("chunks", [(16, -1), (16, 20)])
+def test_a_local_scheduler_folds_halos_into_their_task(chunks):
+    x = chunked(A, chunks).persist(scheduler="sync")
+    padded = da.overlap.overlap(x, depth=1, boundary="none")
+    doubled = da.overlap.trim_overlap(padded * 2, depth=1, boundary="none")
+    ran = []
+    with dask.callbacks.Callback(pretask=lambda key, *_: ran.append(key[0])):
+        doubled.persist(scheduler="sync")
+    assert ran
+    assert not [name for name in ran if name.startswith("getitem")]
+    both = dask.compute(doubled, padded, scheduler="threads")
+    np.testing.assert_array_equal(both[0], 2 * A)
+    on_host = da.overlap.overlap(da.from_array(A, chunks), depth=1, boundary="none")
+    np.testing.assert_array_equal(both[1], on_host.compute(scheduler="sync"))

@@ -275,7 +275,7 @@ WITHOUT_DERIVATIVE = {
         isspmatrix_csc isspmatrix_csr next_fast_len prev_fast_len random_array savgol_coeffs""",
     "it takes items to or from the host, where a gradient is refused": """
         from_dlpack frombuffer fromfile fromiter fromstring genfromtxt load loadtxt save savetxt
-        savez savez_compressed load_npz save_npz extrema to_device
+        savez savez_compressed map_parts load_npz save_npz extrema to_device
         format_float_positional format_float_scientific
         min_scalar_type array2string array_repr array_str""",
     "it samples by rejection, which is not smooth in its shape parameter": """
