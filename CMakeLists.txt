@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(claret VERSION 0.1.0 DESCRIPTION "NumPy for any OpenCL device" LANGUAGES CXX)
+project(claret VERSION 0.2.0 DESCRIPTION "NumPy for any OpenCL device" LANGUAGES CXX)
 
 option(CLARET_BUILD_TOOLS "Build the claret command" ${PROJECT_IS_TOP_LEVEL})
 option(CLARET_BUILD_EXAMPLES "Build the examples and the overhead benchmark" ${PROJECT_IS_TOP_LEVEL})

@@ -38,13 +38,28 @@ check_long() {
 }
 
 check_asan() {
-  build_sanitized asan all
+  build_sanitized asan tests/cpp/all
   local planted=$root/build/asan/tests/cpp/planted
   expect_report heap-buffer-overflow pinned "$planted" overrun
   expect_report "signed integer overflow" pinned "$planted" overflow
   expect_report "detected memory leaks" pinned "$planted" leak
   without_disk_cache pinned ctest --test-dir "$root/build/asan" "${ctest_options[@]}" -L cpp
+  check_sanitized_binding
 }
+
+# Python is not instrumented, so the sanitizer's runtime is preloaded, with the C++ library whose
+# exceptions it intercepts. Python frees little at exit, so leaks are not looked for.
+check_sanitized_binding() (
+  preset=asan build=$root/build/asan
+  configure_with_python
+  compile _core
+  local runtime suites='among_python|arrays|compile.*|derivatives|files|functions|images|indexing|items'
+  suites+='|kernels|numpy_edges|parts|profiles|protocols|stored|threads'
+  runtime=$(clang++ -print-file-name="libclang_rt.asan-$(uname -m).so")
+  export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 PYTHONMALLOC=malloc
+  without_disk_cache pinned env LD_PRELOAD="$runtime:$(clang++ -print-file-name=libstdc++.so)" \
+    ctest --test-dir "$build" "${ctest_options[@]}" -R "^python\.($suites)$"
+)
 
 check_tsan() {
   build_sanitized tsan thread_tests planted
@@ -146,6 +161,11 @@ check_fetch() {
   need_build_packages
   need_device
   "$root/tests/products.sh" fetched cmake "${CXX:-c++}"
+  need_tools
+  local folder=$root/build/from-git
+  rm -rf "$folder"
+  "$tools/python" -m pip install --quiet --disable-pip-version-check --target "$folder" "git+file://$root"
+  (cd "$folder" && expect_report "$readme_heat" "$tools/python" -c "$("$root/tests/readme.sh" python)")
 }
 
 # What it finds is left in build/fuzz, beside the inputs that the next run goes on from.

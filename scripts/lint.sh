@@ -45,7 +45,6 @@ check_tidy() {
     xargs -P "$(nproc)" -n 1 clang-tidy --quiet --config-file .clang-tidy -p "$2/tidy" \
       --extra-arg=-Qunused-arguments 2>&1 |
     { grep --line-buffered -v 'warnings\? generated\.$' || true; }
-  clang-tidy --quiet tests/consumer/headline.cpp -- -std=c++20 -Iinclude 2>/dev/null
 }
 
 case $1 in

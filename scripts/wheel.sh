@@ -1,5 +1,8 @@
 # Builds the wheel and the source distribution, and checks the wheel. Sourced by ./dev.
 
+# How the output of the README's Python program starts.
+readme_heat="[92.04"
+
 # The wheel is built from the source distribution, which proves that one whole. It is for the
 # version of Python that CLARET_PYTHON names, and for systems no older than this one.
 build_wheel() {
@@ -46,6 +49,7 @@ print(next(f for f in m.files("nanobind") if f.name == sys.argv[1]).locate())' "
 in_root() {
   mkdir -p "$1"/{dev,proc,sys,tmp}
   cp "$root/tests/installed_wheel.py" "$1"
+  "$root/tests/readme.sh" python >"$1/readme.py"
   unshare --map-root-user --mount sh -ec '
     for name in dev proc sys; do mount --rbind /$name "$0/$name"; done
     exec env -i PATH=/usr/bin:/bin HOME=/tmp "$(command -v chroot)" "$0" "$@"' "$@"
@@ -69,6 +73,7 @@ check_wheel() {
   rm -rf "$folder"/*/*venv
   install_in_root "$folder/driver" "$wheel"
   in_root "$folder/driver" /venv/bin/python /installed_wheel.py
+  expect_report "$readme_heat" in_root "$folder/driver" /venv/bin/python /readme.py
   install_in_root "$folder/bare" "$wheel"
   expect_report "install your GPU's driver" in_root "$folder/bare" /venv/bin/python /installed_wheel.py
   rm "$folder"/bare/venv/lib/*/site-packages/claret/libOpenCL.so.1 # as after a build from source

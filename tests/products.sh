@@ -4,6 +4,7 @@ set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 scratch=$(mktemp -d)
+softmax="[[0.26894" # as the README's program starts
 trap 'rm -rf "$scratch"' EXIT
 
 fail() {
@@ -58,9 +59,10 @@ END
 # run_consumer CMAKE COMPILER OPTIONS...
 run_consumer() {
   cp -r "$here/consumer" "$scratch"
+  "$here/readme.sh" cpp >"$scratch/consumer/readme.cpp"
   "$1" -S "$scratch/consumer" -B "$scratch/build" -DCMAKE_CXX_COMPILER="$2" "${@:3}"
   "$1" --build "$scratch/build" --parallel "$(nproc)"
-  expect 0 "0.999631" "$scratch/build/headline"
+  expect 0 "$softmax" "$scratch/build/readme"
 }
 
 # The prefix is moved after the installation, and must still work.
@@ -72,8 +74,8 @@ check_installed() {
   PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name claret.pc)")
   export PKG_CONFIG_PATH
   read -ra flags < <(pkg-config --cflags --libs claret)
-  "$3" -std=c++20 "$here/consumer/headline.cpp" "${flags[@]}" -o "$scratch/plain"
-  expect 0 "0.999631" env LD_LIBRARY_PATH="$(pkg-config --variable=libdir claret)" "$scratch/plain"
+  "$3" -std=c++20 "$scratch/consumer/readme.cpp" "${flags[@]}" -o "$scratch/plain"
+  expect 0 "$softmax" env LD_LIBRARY_PATH="$(pkg-config --variable=libdir claret)" "$scratch/plain"
   read -ra flags < <(pkg-config --cflags --libs claret-opencl)
   "$3" -std=c++20 "$here/../examples/adopt.cpp" "${flags[@]}" -o "$scratch/plain"
   expect 0 "reads -4 and 50" env LD_LIBRARY_PATH="$(pkg-config --variable=libdir claret)" "$scratch/plain"

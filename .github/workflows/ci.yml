@@ -11,7 +11,9 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    container: debian:12
+    container:
+      image: debian:12
+      options: --privileged # the wheel runs in a root of its own
     timeout-minutes: 90
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git

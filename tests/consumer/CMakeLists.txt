@@ -10,6 +10,6 @@ else()
   find_package(claret REQUIRED)
 endif()
 
-add_executable(headline headline.cpp)
-target_link_libraries(headline PRIVATE claret::claret)
-target_compile_options(headline PRIVATE -Wall -Wextra -Werror)
+add_executable(readme readme.cpp) # products.sh cuts it out of the README
+target_link_libraries(readme PRIVATE claret::claret)
+target_compile_options(readme PRIVATE -Wall -Wextra -Werror)
