@@ -1,6 +1,7 @@
 """map_parts: finds room on the host for the results. The library runs the loop."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -87,6 +88,7 @@ def map_parts(
             raise TypeError(f"map_parts: the function must return an Array, not {type(result)}")
         return result
 
+    rows = rows if rows is None else operator.index(rows)
     joined = _Joined(inputs, out)
     _core._map_parts(checked, inputs, joined.place, rows, _core.default_queue(device))
     result: NDArray[Any] = joined.result()

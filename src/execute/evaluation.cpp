@@ -99,17 +99,38 @@ void attempt(Engine& engine, const Goal& goal) {
   }
 }
 
-void reach(Engine& engine, Goal goal) {
-  // Other callers are in the middle of a walk, which more evaluations would upset.
-  const bool may_free_memory = goal.is_for_user();
-  if (may_free_memory) release_orphans(engine);
+/// A kernel that reduces rows cannot overwrite them, but it can once their results are stored.
+void store_reductions(Engine& engine, const Goal& goal) {
+  plan::Tracer tracer;
+  trace(engine, tracer, goal);
+  std::vector<NodePtr> reductions;
+  for (Node* node : tracer.nodes()) {
+    if (node->kind == NodeKind::Reduce) reductions.push_back(node->shared_from_this());
+  }
+  for (const NodePtr& node : reductions)
+    attempt(engine, {.nodes = {&node, 1}, .reason = Reason::GraphLimit, .stores_state = false});
+}
+
+void attempt_with_less_memory(Engine& engine, Goal goal) {
+  engine.real().stream().release_held(); // they keep their buffers from the driver
+  goal.stores_state = false;
+  if (!goal.is_for_user()) return attempt(engine, goal);
+  release_all_orphans(engine);
   try {
     attempt(engine, goal);
   } catch (const MemoryError&) {
-    engine.real().stream().release_held(); // they keep their buffers from the driver
-    if (may_free_memory) release_all_orphans(engine);
-    goal.stores_state = false;
+    store_reductions(engine, goal);
     attempt(engine, goal);
+  }
+}
+
+void reach(Engine& engine, const Goal& goal) {
+  // Other callers are in the middle of a walk, which more evaluations would upset.
+  if (goal.is_for_user()) release_orphans(engine);
+  try {
+    attempt(engine, goal);
+  } catch (const MemoryError&) {
+    attempt_with_less_memory(engine, goal);
   }
   if (goal.is_for_user() && engine.tape == nullptr) engine.stream().flush();
 }

@@ -6,6 +6,7 @@
 #include "execute/known_items.hpp"
 #include "execute/tape_writer.hpp"
 #include "execute/write.hpp"
+#include "graph/narrowing.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
 
@@ -68,15 +69,21 @@ Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
              : sent;
 }
 
+Value stored_copy(Engine& engine, const char* name, Value value) {
+  // The other half is for this part and the next ones.
+  value = graph::with_narrow_reductions(value, engine.stream().pool().largest() / 2);
+  value = Value::of(graph::make_copy(name, std::move(value)));
+  evaluate_unlocking(engine, {&value.node, 1});
+  return value;
+}
+
 Event download(Engine& engine, const char* name, Value value, void* items, Timing timing) {
   if (value.layout.size() == 0) return {};
   // A part of a pending value is computed on its own.
   if (value.is_whole() && value.node->kind != NodeKind::Stored)
     evaluate_unlocking(engine, {&value.node, 1});
-  if (value.node->kind != NodeKind::Stored || !value.layout.is_contiguous()) {
-    value = Value::of(graph::make_copy(name, std::move(value)));
-    evaluate_unlocking(engine, {&value.node, 1});
-  }
+  if (value.node->kind != NodeKind::Stored || !value.layout.is_contiguous())
+    value = stored_copy(engine, name, std::move(value));
   raise_faults(engine, *value.node);
 
   using runtime::Transfers;

@@ -24,6 +24,9 @@ Upload upload(Engine& engine, const char* name, const void* items, const Shape& 
 Event upload_into(Engine& engine, const char* name, graph::Storage& storage,
                   const core::Layout& target, Type type, const void* items, Timing timing);
 
+/// The items in a buffer of their own. Of a pending value, only they are computed.
+Value stored_copy(Engine& engine, const char* name, Value value);
+
 /// Computes what it must of `value`, and raises any bad index behind it.
 Event download(Engine& engine, const char* name, Value value, void* items, Timing timing);
 

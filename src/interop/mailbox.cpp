@@ -21,10 +21,10 @@ Mailbox::Mailbox(const char* name, const Queue& queue, std::int64_t bytes)
     : name_(name), queue_(queue) {
   // MPI counts with an int.
   if (bytes > INT_MAX) {
-    core::fail<ValueError>(
-        "{}: one call can move {} bytes to and from a rank, and not {}; send the array "
-        "in parts",
-        name, INT_MAX, bytes);
+    core::fail<ValueError>("{}: one call can move {} bytes on a rank, sent and received together, "
+                           "and not {}; send the array "
+                           "in parts",
+                           name, INT_MAX, bytes);
   }
   detail::Engine& engine = *ops::Access::state(queue_);
   const auto lock = engine.lock();

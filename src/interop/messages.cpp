@@ -1,6 +1,7 @@
 // Messages between two ranks, and between the neighbours on a grid.
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "interop/mailbox.hpp"
 
 #include <claret/claret.hpp>
@@ -17,8 +18,9 @@ constexpr int halo_tag = 32767;
 
 void check_received(const char* name, const Message& message, std::size_t got) {
   if (got == message.bytes.size()) return;
-  core::fail<ValueError>("{}: rank {} sent {} bytes, but the array that receives them has {}", name,
-                         message.rank, got, message.bytes.size());
+  core::fail<ValueError>("{}: {} sent {} bytes, but the array that receives them has {}", name,
+                         message.rank < 0 ? "a rank" : fmt::format("rank {}", message.rank), got,
+                         message.bytes.size());
 }
 
 /// The layer of a field that lies `depth` widths inside one of its ends along an axis.
@@ -27,6 +29,16 @@ Array layer(const Array& field, std::size_t axis, std::int64_t width, std::size_
   std::vector<Index> key(axis, slice());
   key.emplace_back(slice(first, first + width));
   return field.index(key);
+}
+
+std::string form_of(const std::vector<Array>& fields, std::size_t axis, std::int64_t width) {
+  std::string form;
+  for (const Array& field : fields) {
+    Shape shape = field.shape();
+    shape[axis] = width;
+    form += fmt::format(" {} {}", field.dtype(), shape);
+  }
+  return form;
 }
 
 /// Each neighbour gets one message, with the layers of all the fields. They cross the bus together
@@ -53,18 +65,28 @@ void exchange_along(const Communicator& comm, const std::vector<Array>& fields, 
   const Mailbox::Bytes sent = mailbox.download(packed);
   const Mailbox::Bytes received = mailbox.reserve(packed.nbytes());
   const std::size_t each = sent.size() / sides.size();
+  // A checksum of their forms follows the layers, whose bytes alone might fit another dtype.
+  const std::string form = form_of(fields, axis, width);
+  std::uint64_t own = core::checksum(form);
+  std::array<std::uint64_t, 2> theirs{};
   std::vector<Message> sends;
   std::vector<Message> receives;
-  for (const std::size_t side : sides) {
-    const std::size_t start = each * sends.size();
-    const int towards = static_cast<int>(side);
-    sends.push_back({sent.subspan(start, each), neighbours[side], halo_tag - towards});
-    receives.push_back({received.subspan(start, each), neighbours[side], halo_tag - 1 + towards});
+  for (std::size_t k = 0; k < sides.size(); ++k) {
+    const int rank = neighbours[sides[k]];
+    const int out = halo_tag - static_cast<int>(sides[k]);
+    const int in = halo_tag - 1 + static_cast<int>(sides[k]);
+    sends.push_back({sent.subspan(k * each, each), rank, out});
+    sends.push_back({std::as_writable_bytes(std::span(&own, 1)), rank, out});
+    receives.push_back({received.subspan(k * each, each), rank, in});
+    receives.push_back({std::as_writable_bytes(std::span(&theirs[k], 1)), rank, in});
   }
   mailbox.wait();
-  const std::vector<std::size_t> counts = comm.exchange(sends, receives);
-  for (std::size_t k = 0; k < sides.size(); ++k)
-    check_received("exchange_halos", receives[k], counts[k]);
+  comm.exchange(sends, receives);
+  for (std::size_t k = 0; k < sides.size(); ++k) {
+    if (theirs[k] == own) continue;
+    core::fail<ValueError>("exchange_halos: the layers of rank {} are{}, but rank {} has others",
+                           comm.rank(), form, neighbours[sides[k]]);
+  }
 
   const Array arrived = mailbox.upload(received, packed.shape(), packed.dtype());
   std::int64_t next = 0;

@@ -25,11 +25,12 @@ core::Contents contents_of(const Array& array) {
   return [array](const auto& write) {
     const Order order = order_in_file(array);
     // A mistake shows in the first part, before anything has been written.
-    std::string bytes = io::format_npy_header(array.dtype(), array.shape(), order);
+    std::string header = io::format_npy_header(array.dtype(), array.shape(), order);
+    std::string bytes;
     ops::for_each_part(order == Order::F ? array.transpose() : array, [&](const Array& part) {
-      io::append_items(bytes, part);
+      io::append_items(bytes = header, part);
       write(bytes);
-      bytes.clear();
+      header.clear();
     });
   };
 }

@@ -4,6 +4,7 @@
 #include "core/types.hpp"
 #include "io/npy.hpp"
 #include "ops/array/parts.hpp"
+#include "ops/logger.hpp"
 #include "runtime/blocking.hpp"
 
 #include <claret/creation.hpp>
@@ -76,6 +77,7 @@ NpyFile NpyFile::create(const fs::path& path, const Shape& shape, DType dtype) {
 
 Array NpyFile::read(Int first, Int last, const Queue& queue) const {
   const core::Caller caller("NpyFile");
+  ops::cannot_replay("NpyFile", "cannot read a file, which may change; pass it the rows");
   const runtime::Blocking blocking;
   const RowLayout layout(path_);
   io::NpyHeader part = layout.header;

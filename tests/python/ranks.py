@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import threading
 import warnings
 
 import numpy as np
@@ -40,11 +41,14 @@ def pairs():
             ValueError, match="sent 6 bytes, but the array that receives them has 8"
         ):
             mpi.recv(cr.empty(4, "i2"), WORLD, 1)
+        with pytest.raises(ValueError, match="a rank sent 6 bytes"):
+            mpi.recv(cr.empty(2, "i2"), WORLD, MPI.ANY_SOURCE)
     elif RANK == 1:
         WORLD.Recv(host := np.empty((4, 6), "f4"), 0, tag=5)
         np.testing.assert_array_equal(host, items(0) + 1)
         WORLD.Send(np.int16([1, 2, 3]), 0, 6)
-        WORLD.Send(np.int16([1, 2, 3]), 0)
+        for _ in range(2):
+            WORLD.Send(np.int16([1, 2, 3]), 0)
 
 
 def collectives():
@@ -57,7 +61,7 @@ def collectives():
         assert gathered is None if root != RANK else np.array_equal(gathered, everyone)
         same(mpi.scatter(gathered, WORLD, root), everyone[RANK])
         same(mpi.broadcast(cr.array(own), WORLD, root), everyone[root])
-        same(mpi.allreduce(own, WORLD, "max"), everyone.max(0))
+        same(mpi.allreduce(own, WORLD, MPI.MAX), everyone.max(0))
         total = mpi.allreduce(own, WORLD)
         np.testing.assert_allclose(total.get(), everyone.sum(0), rtol=1e-6)
         assert len(set(WORLD.allgather(total.tobytes()))) == 1
@@ -91,6 +95,10 @@ def halos():
         mpi.exchange_halos(fields, grid, widths)
         for k, field in enumerate(fields):
             same(field, (wanted * (k + 1)).astype(field.dtype))
+    if SIZE == 2:
+        for field in cr.zeros(5, "f4" if RANK else "i4"), cr.zeros((5, 1 + RANK)):
+            with pytest.raises(ValueError, match="has others"):
+                mpi.exchange_halos(field, WORLD.Create_cart([SIZE]))
     with pytest.raises(ValueError, match="not Cartesian"):
         mpi.exchange_halos(cr.zeros(5), WORLD)
     with pytest.raises(ValueError, match="no room for halos"):
@@ -132,6 +140,8 @@ def waiting_for(failure):
 
 an_error = waiting_for(lambda: cr.zeros(2) + cr.zeros(3))
 an_exit = waiting_for(lambda: sys.exit("no input"))
+a_raised_exit = waiting_for(lambda: exec("raise SystemExit('no input')"))
+an_error_in_a_thread = waiting_for(lambda: threading.Thread(target=cr.zeros, args=[-1]).start())
 a_kill = waiting_for(lambda: signal.raise_signal(signal.SIGKILL))
 
 for name in sys.argv[1:]:

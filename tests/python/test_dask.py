@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -351,15 +352,15 @@ def test_the_example():
     ],
 )
 def test_linear_algebra_and_editing(client, source):
-    def compute(put):
+    def compute(put, **options):
         square = A[:8] @ A[:8].T + 40 * np.eye(8, dtype=A.dtype)
         return eval(
             source, {"da": da, "tall": put(A[:, :6], (24, 6)), "square": put(square, 4)}
-        ).compute()
+        ).compute(**options)
 
     got = compute(chunked)
     assert isinstance(got, cr.Array)
-    assert_allclose(got.get(), compute(da.from_array), rtol=1e-4)
+    assert_allclose(got.get(), compute(da.from_array, scheduler="sync"), rtol=1e-4)
 
 
 @pytest.mark.parametrize("chunks", [(16, -1), (16, 20)])
@@ -376,3 +377,18 @@ def test_a_local_scheduler_folds_halos_into_their_task(chunks):
     np.testing.assert_array_equal(both[0], 2 * A)
     on_host = da.overlap.overlap(da.from_array(A, chunks), depth=1, boundary="none")
     np.testing.assert_array_equal(both[1], on_host.compute(scheduler="sync"))
+
+
+def test_local_schedulers_in_two_threads_go_on_evaluating():
+    started, ended = threading.Event(), threading.Event()
+
+    def second():
+        started.set()
+        ended.wait()
+
+    other = threading.Thread(target=lambda: dask.delayed(second)().compute(scheduler="sync"))
+    dask.delayed(lambda: other.start() or started.wait())().compute(scheduler="sync")
+    ended.set()
+    other.join()
+    with pytest.raises(IndexError):
+        dask.delayed(lambda: cr.arange(5)[cr.arange(9)])().compute(scheduler="sync")

@@ -20,6 +20,7 @@ LENIENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "HWLOC_COMPONENTS": "-opencl",  # see docs/scaling.md
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
 
@@ -48,7 +49,17 @@ def test_messages_in_cpp(built):
 
 @pytest.mark.parametrize(
     ("failure", "text"),
-    [("an_error", "do not broadcast"), ("an_exit", "no input"), ("a_kill", "signal 9")],
+    [
+        ("an_error", "do not broadcast"),
+        ("an_error_in_a_thread", "That was on rank 2"),
+        ("an_exit", "no input"),
+        pytest.param(
+            "a_raised_exit",
+            "no input",
+            marks=pytest.mark.skipif(sys.version_info < (3, 12), reason="no hook sees it"),
+        ),
+        ("a_kill", "signal 9"),
+    ],
 )
 def test_a_failure_on_one_rank_ends_the_job(failure, text):
     assert text in mpirun(3, *RANKS, failure, fails=True)

@@ -83,3 +83,38 @@ def test_a_bad_index_is_raised():
 def test_bad_arguments(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def small(request):
+    queue = cr.Queue(traits=f"schedule={request.param}")
+    queue.memory_limit = 1 << 20
+    return queue
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda p: abs(p[:, None] - p).sum(-1),
+        lambda p: (abs(p[:, None] - p).max(-1) * 2 + p[:, 0])[::-1, 1:],
+        lambda p: (lambda d: d[1:] - d[:-1] + d[0])((p[:, None] * p).argmax(-1)),
+        lambda p: (p[:, None, :, None] * p[:, None]).sum(-1).max(-1).reshape(2, -1),
+        lambda p: sum((p[:, None] * k > p).any(-1) * k for k in range(9)),
+        lambda p: (p[:, None] * p).sum(-1)[7, 100:110],
+    ],
+)
+def test_reductions_that_have_no_room_are_read_in_parts(small, formula, tmp_path):
+    points = np.random.default_rng(0).integers(100, size=(500, 3))
+    pending = formula(cr.asarray(points, device=small))
+    np.testing.assert_array_equal(pending.get(), formula(points), strict=True)
+    cr.save(tmp_path / "a.npy", pending)
+    np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), formula(points))
+
+
+def test_an_array_that_fills_the_memory_may_be_changed_by_its_own_reductions(small):
+    host = np.arange(90_000).reshape(300, -1)
+    a = cr.asarray(host, device=small)
+    for x in a, host:
+        x -= x.min(1, keepdims=True)
+        x += x.max(1, keepdims=True) + x.sum()
+    np.testing.assert_array_equal(a.get(), host)

@@ -18,7 +18,6 @@ GRID = np.arange(12).reshape(3, 4) % 5
 SQUARE = np.float32([[4, 1], [1, 3]])
 
 
-
 def drawn(generator):
     generator.random(3)
     return generator
@@ -31,7 +30,9 @@ def kinds():
         return a.dtype, a.flags.f_contiguous, a.get().tolist()
 
     def fields(result):
-        return type(result).__name__, [np.complex64(part.get()).round(3).tolist() for part in result]
+        return type(result).__name__, [
+            np.complex64(part.get()).round(3).tolist() for part in result
+        ]
 
     def called(f):
         return f(cr.asarray(SQUARE)).tolist()

@@ -36,7 +36,8 @@ public:
   /// It is empty if the ranks form no grid.
   virtual std::vector<Neighbours> neighbours() const = 0;
 
-  /// Starts all the messages, waits for them, and returns how many bytes each receive has got.
+  /// Starts all the sends, takes the receives in order, and waits. It returns the size of each
+  /// message that came, which is dropped unless it is the size of its receive.
   virtual std::vector<std::size_t> exchange(const std::vector<Message>& sends,
                                             const std::vector<Message>& receives) const = 0;
   virtual void broadcast(Bytes bytes, int root) const = 0;

@@ -35,21 +35,14 @@ public:
   std::vector<std::size_t> exchange(const std::vector<Message>& sends,
                                     const std::vector<Message>& receives) const override {
     std::vector<MPI_Request> requests;
-    requests.reserve(receives.size() + sends.size());
-    for (const auto& [bytes, source, tag] : receives)
-      check(MPI_Irecv(bytes.data(), count(bytes), MPI_BYTE, source, tag, comm_,
-                      &requests.emplace_back()));
+    requests.reserve(sends.size());
     for (const auto& [bytes, dest, tag] : sends)
       check(MPI_Isend(bytes.data(), count(bytes), MPI_BYTE, dest, tag, comm_,
                       &requests.emplace_back()));
-    std::vector<MPI_Status> statuses(requests.size());
-    check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), statuses.data()));
     std::vector<std::size_t> counts;
-    for (std::size_t k = 0; k < receives.size(); ++k) {
-      int got = 0;
-      check(MPI_Get_count(&statuses[k], MPI_BYTE, &got));
-      counts.push_back(static_cast<std::size_t>(got));
-    }
+    counts.reserve(receives.size());
+    for (const Message& wanted : receives) counts.push_back(receive(wanted));
+    check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
     return counts;
   }
 
@@ -74,6 +67,19 @@ public:
 
 private:
   static int count(Bytes bytes) { return static_cast<int>(bytes.size()); }
+
+  /// A message of another size is dropped. Open MPI can hang if it has to cut one short.
+  std::size_t receive(const Message& wanted) const {
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Status status;
+    int got = 0;
+    check(MPI_Mprobe(wanted.rank, wanted.tag, comm_, &message, &status));
+    check(MPI_Get_count(&status, MPI_BYTE, &got));
+    const bool fits = got == count(wanted.bytes);
+    std::vector<std::byte> dropped(fits ? 0 : static_cast<std::size_t>(got));
+    check(MPI_Mrecv(fits ? wanted.bytes.data() : dropped.data(), got, MPI_BYTE, &message, &status));
+    return static_cast<std::size_t>(got);
+  }
 
   /// MPI returns an error only if the program has asked it to, and otherwise ends the job.
   static void check(int status) {

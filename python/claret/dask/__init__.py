@@ -13,7 +13,7 @@ try:
 except ImportError as error:
     raise ImportError(f"claret.dask needs the extra claret[dask]: {error}") from error
 
-from . import _chunks, _creation, _halos, _rechunking, _tasks
+from . import _chunks, _creation, _rechunking, _tasks
 from ._cluster import Plugin, dask_setup, local_cluster
 from ._creation import arange, default_rng, empty, from_numpy, full, ones, to_numpy, zeros
 
@@ -33,6 +33,5 @@ __all__ = [
 
 _chunks.register()
 _creation.register()
-_halos.register()
 _rechunking.register()
 _tasks.register()

@@ -11,7 +11,6 @@ from typing import Any
 
 from dask._task_spec import Alias, Task
 from dask.array.core import concatenate_shaped
-from dask.callbacks import Callback
 from dask.typing import Key
 
 
@@ -24,7 +23,7 @@ def _is_halo(key: Key) -> bool:
     return isinstance(key, tuple) and any(isinstance(index, float) for index in key)
 
 
-def _fold(graph: dict[Key, Any]) -> None:
+def fold(graph: dict[Key, Any]) -> None:
     """The folded tasks stay in the graph, but run only if they are asked for themselves."""
     halos = {key for key in graph if _is_halo(key) and _calls(graph[key], operator.getitem)}
     if not halos:
@@ -45,7 +44,3 @@ def _fold(graph: dict[Key, Any]) -> None:
             own = {part: graph[part] for part in parts & task.dependencies if readers[part] == 1}
             if own and isinstance(task, Task):
                 graph[key] = task.substitute(own)
-
-
-def register() -> None:
-    Callback(start=_fold).register()

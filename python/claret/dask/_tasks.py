@@ -3,15 +3,18 @@
 A pending result would hand its work, its errors and its inputs' memory on to a later task.
 """
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import dask.local
 from dask._task_spec import Task, TaskRef
-from dask.callbacks import Callback
+from dask.callbacks import local_callbacks
 from dask.typing import Key
 
 import claret as cr
 
+from ._halos import fold
 from ._transit import Parked
 
 #: Dask's own results nest this deep, as in a list of dicts of a mean's parts.
@@ -70,6 +73,15 @@ def _before_local_task(key: Key, graph: dict[Key, Any], state: object) -> None:
     graph[key] = settled(graph[key])
 
 
+@contextlib.contextmanager
+def _with_own_callbacks(callbacks: Any = None) -> Iterator[list[Any]]:
+    with local_callbacks(callbacks) as others:
+        yield [*others, (fold, None, _before_local_task, None, None)]
+
+
 def register() -> None:
-    """For the schedulers that need no cluster. On a worker, the plugin does the same."""
-    Callback(pretask=_before_local_task).register()
+    """For the schedulers that need no cluster. On a worker, the plugin does the same.
+
+    A registered callback would not do, since Dask loses those when two threads compute at once.
+    """
+    dask.local.local_callbacks = _with_own_callbacks

@@ -2,16 +2,18 @@
 
 Each call first computes what it sends, and returns when its part of the exchange is done, as MPI's
 blocking calls do. Importing this module gives each rank of a machine the next of its devices, and
-makes an uncaught error or a failing sys.exit() on one rank end the whole job.
+makes an uncaught error or a failing exit on one rank end the whole job.
 """
 
+import operator
 from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 try:
-    from mpi4py.MPI import Comm
+    from mpi4py.MPI import MAX, MIN, PROD, SUM, Comm, Op
 except ImportError as error:
     raise ImportError(f"claret.mpi needs the extra claret[mpi]: {error}") from error
 
@@ -68,7 +70,7 @@ def exchange_halos(
     each. Halos at an edge that is not periodic stay as they are. It uses the tags 32766 and 32767.
     """
     listed = fields if isinstance(fields, list | tuple) else [fields]
-    widths = width if isinstance(width, Sequence) else [width]
+    widths = [operator.index(each) for each in np.ravel(width)]
     _native.exchange_halos(_Channel(comm), [_target("exchange_halos", a) for a in listed], widths)
 
 
@@ -99,10 +101,12 @@ def alltoall(array: ArrayLike, comm: Comm) -> Array:
 
 
 def allreduce(
-    array: ArrayLike, comm: Comm, op: Literal["sum", "prod", "min", "max"] = "sum"
+    array: ArrayLike, comm: Comm, op: Literal["sum", "prod", "min", "max"] | Op = "sum"
 ) -> Array:
     """Combines each item over the ranks, with the same bits on every rank and on every run."""
-    return _native.allreduce(_Channel(comm), asarray(array), op)
+    names = (SUM, "sum"), (PROD, "prod"), (MIN, "min"), (MAX, "max")
+    name = next((name for known, name in names if op == known), str(op))
+    return _native.allreduce(_Channel(comm), asarray(array), name)
 
 
 _failures.install()

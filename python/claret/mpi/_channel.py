@@ -24,8 +24,12 @@ class Channel:
         return [grid.Shift(axis, 1) for axis in range(grid.Get_dim())]
 
     def exchange(self, sends: list[Message], receives: list[Message]) -> list[int]:
-        requests = [self.comm.Irecv(*message) for message in receives]
-        requests += [self.comm.Isend(*message) for message in sends]
-        statuses = [MPI.Status() for _ in requests]
-        MPI.Request.Waitall(requests, statuses)
-        return [status.Get_count() for status in statuses[: len(receives)]]
+        """A message of another size is dropped. Open MPI can hang if it has to cut one short."""
+        requests = [self.comm.Isend(*message) for message in sends]
+        counts, status = [], MPI.Status()
+        for room, source, tag in receives:
+            message = self.comm.Mprobe(source, tag, status)
+            counts.append(status.Get_count())
+            message.Recv(room if counts[-1] == len(room) else bytearray(counts[-1]))
+        MPI.Request.Waitall(requests)
+        return counts

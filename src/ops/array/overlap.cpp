@@ -1,11 +1,13 @@
 #include "ops/array/overlap.hpp"
 
-#include "execute/evaluation.hpp"
 #include "execute/faults.hpp"
+#include "execute/host_copies.hpp"
 #include "ops/array/host_checks.hpp"
 #include "ops/call.hpp"
 #include "ops/logger.hpp"
 #include "runtime/stream.hpp"
+
+#include <span>
 
 #include <claret/creation.hpp>
 #include <claret/eval.hpp>
@@ -17,8 +19,7 @@ namespace {
 Array set_aside(const char* name, Array array) {
   Call call(name, array);
   const int lanes = array.dtype().lanes();
-  Value copy = Value::of(graph::make_copy(name, call.capture(std::move(array))));
-  execute::evaluate_unlocking(call.engine(), {&copy.node, 1});
+  Value copy = execute::stored_copy(call.engine(), name, call.capture(std::move(array)));
   return call.result(std::move(copy), lanes);
 }
 
@@ -65,8 +66,8 @@ void Overlap::download(Array array, std::function<HostTarget()> target) {
 }
 
 void Overlap::during(const std::function<void()>& launch) {
-  const std::vector<std::function<void()>> due = std::exchange(waiting_, {});
-  if (due.empty()) return launch();
+  const auto due = std::ssize(waiting_);
+  if (due == 0) return launch();
   // The last commands that use the transfers' buffers come before this marker.
   const Event unused = queue_.marker();
   launch();
@@ -75,7 +76,8 @@ void Overlap::during(const std::function<void()>& launch) {
     call.engine().stream().flush();
   }
   unused.wait();
-  for (const std::function<void()>& transfer : due) transfer();
+  for (const std::function<void()>& transfer : std::span(waiting_.begin(), due)) transfer();
+  waiting_.erase(waiting_.begin(), waiting_.begin() + due);
 }
 
 } // namespace claret::ops

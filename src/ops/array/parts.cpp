@@ -21,16 +21,23 @@ std::int64_t room_on(const Queue& queue) {
   return engine.stream().pool().largest();
 }
 
-void visit_parts(const Array& array, std::int64_t limit,
+/// `limit` falls if a part turns out to need more room.
+void visit_parts(const Array& array, std::int64_t& limit,
                  const std::function<void(const Array&)>& visit) {
-  if (array.nbytes() <= limit || array.ndim() == 0) return visit(array);
-  const std::int64_t rows = limit / (array.nbytes() / array.shape(0));
-  if (rows == 0) {
-    for (const Array& row : array) visit_parts(row, limit, visit);
-    return;
+  if (array.nbytes() <= limit || array.ndim() == 0) {
+    try {
+      return visit(array);
+    } catch (const MemoryError&) {
+      if (array.nbytes() <= least_part_bytes || array.ndim() == 0) throw;
+      limit = array.nbytes() / 2;
+    }
   }
-  for (std::int64_t first = 0; first < array.shape(0); first += rows)
-    visit(array(slice(first, first + rows)));
+  const std::int64_t row_bytes = array.nbytes() / array.shape(0);
+  for (std::int64_t first = 0; first < array.shape(0);) {
+    const std::int64_t rows = limit / row_bytes;
+    visit_parts(rows == 0 ? array(first) : array(slice(first, first + rows)), limit, visit);
+    first += std::max<std::int64_t>(rows, 1);
+  }
 }
 
 } // namespace
@@ -49,7 +56,8 @@ bool needs_parts(const Array& array) {
 }
 
 void for_each_part(const Array& array, const std::function<void(const Array&)>& visit) {
-  visit_parts(array, needs_parts(array) ? largest_part(array.queue()) : most_part_bytes, visit);
+  std::int64_t limit = needs_parts(array) ? largest_part(array.queue()) : most_part_bytes;
+  visit_parts(array, limit, visit);
 }
 
 void check_host_can_hold(const char* name, const Array& array) {

@@ -14,6 +14,7 @@ std::int64_t largest_part(const Queue& queue);
 bool needs_parts(const Array& array);
 
 /// Calls `visit` with views that hold the items in row-major order, each of which has room.
+/// A visit that throws MemoryError must leave no trace, since it is repeated on smaller parts.
 void for_each_part(const Array& array, const std::function<void(const Array&)>& visit);
 
 /// Throws unless the host's memory could hold the items.
