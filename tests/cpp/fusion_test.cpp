@@ -125,21 +125,15 @@ TEST(fusion, ALongLoopStopsCompilingAndHoldsFlatMemory) {
   NEEDS_DOUBLES();
   Array x = stored(Items(10'000, 1), cr::float64);
   double wanted = 1;
-  const auto run = [&](int first, int end) {
-    for (int step = first; step < end; ++step) {
-      x = x * 0.5 + step * 0.001;
-      wanted = wanted * 0.5 + step * 0.001;
-    }
-  };
-  const Meter warm_up;
-  // The last kernel to be built is the one that lets small steps share a launch.
-  run(0, 10'000);
-  const std::size_t early_peak = warm_up.peak();
   const Meter meter;
-  run(10'000, 30'000);
+  for (int step = 0; step < 60'000; ++step) {
+    x = x * 0.5 + step * 0.001;
+    wanted = wanted * 0.5 + step * 0.001;
+  }
   EXPECT_GT(meter.launches(), 0U);
-  EXPECT_EQ(meter.builds(), 0U);
-  EXPECT_LE(meter.peak(), early_peak);
+  // One kernel for the steps, and one each that lets them share a launch or a pass.
+  EXPECT_LE(meter.builds(), 3U);
+  EXPECT_LE(meter.peak(), 2 * x.nbytes());
   EXPECT_EQ(items(x), Items(10'000, wanted));
 }
 

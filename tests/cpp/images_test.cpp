@@ -89,8 +89,15 @@ TEST_F(images, AreSampled) {
 }
 
 TEST_F(images, OfEachFormatAreReadAndWritten) {
-  for (const cr::DType dtype :
-       {cr::float32, cr::float16, cr::uint8, cr::int8, cr::uint16, cr::int16}) {
+  std::vector dtypes{cr::float32, cr::float16, cr::uint8, cr::uint16};
+  // A device need not have signed normalized formats.
+  std::vector<cl::ImageFormat> formats;
+  context.getSupportedImageFormats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, &formats);
+  for (const auto& [order, type] : std::vector<cl_image_format>(formats.begin(), formats.end())) {
+    if (order == CL_RGBA && type == CL_SNORM_INT8) dtypes.push_back(cr::int8);
+    if (order == CL_RGBA && type == CL_SNORM_INT16) dtypes.push_back(cr::int16);
+  }
+  for (const cr::DType dtype : dtypes) {
     for (const int channels : {1, 2, 3, 4}) {
       const cr::ImageOptions options{.normalized = dtype.kind() != cr::Kind::Real};
       const Array pixels = cr::arange(6 * channels).reshape(2, 3, channels).astype(dtype);

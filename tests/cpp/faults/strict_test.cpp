@@ -67,9 +67,11 @@ TEST_F(strict, ALoopGoesOnIfItsBatchKernelDoesNotBuild) {
 
 TEST_F(strict, ALoopGoesOnIfItsPassDoesNotBuild) {
   driver.unbuildable = "kernel void stages(";
-  const auto step = cr::compile([](const Array& a) { a(slice()) = cr::roll(a, 1) + 1; });
+  const auto step = cr::compile([](const Array& a) { a(slice()) = cr::roll(a, 1, 0) + 1; });
   const cr::Queue queue = queue_with("all_hot=1");
-  const Array a = cr::zeros(1 << 20, cr::float32, queue);
+  // Large enough for a pass to be worth it.
+  const int side = queue.device().type() == cr::DeviceType::Cpu ? 1024 : 8192;
+  const Array a = cr::zeros({side, side}, cr::float32, queue);
   step.repeat(100, a);
   queue.finish_builds();
   EXPECT_GT(driver.refused_builds, 0);
