@@ -69,7 +69,10 @@ def measure_on_this_rank() -> None:
 
 def main(counts: list[str]) -> None:
     cores = len(os.sched_getaffinity(0))
-    variables = {"POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}
+    variables = {
+        "POCL_DEVICES": "basic",  # which runs kernels on the calling thread
+        "HWLOC_COMPONENTS": "-opencl",
+    }
     print(f"{cr.default_device().name}; microseconds for each step, on {SIDE} x {SIDE} float32")
     print("ranks  exchange   by hand  ratio    Claret  efficiency     NumPy  efficiency")
     first: list[float] = []
