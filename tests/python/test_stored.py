@@ -30,9 +30,8 @@ def kinds():
         return a.dtype, a.flags.f_contiguous, a.get().tolist()
 
     def fields(result):
-        return type(result).__name__, [
-            np.complex64(part.get()).round(3).tolist() for part in result
-        ]
+        """The signs of a factor's columns are free, and differ between devices."""
+        return type(result).__name__, [abs(part.get()).round(3).tolist() for part in result]
 
     def called(f):
         return f(cr.asarray(SQUARE)).tolist()
