@@ -55,8 +55,8 @@ void check(cl_int status) {
   if (status != CL_SUCCESS) throw std::runtime_error(fmt::format("OpenCL error {}", status));
 }
 
-/// A step of `repeat` that is one launch, and so bears all of a replay's own cost.
-double replayed_launch() {
+/// A step of `repeat` that is one kernel. Successive steps may share a pass, and so a launch.
+double replayed_step() {
   constexpr int steps = 4;
   const cr::Array a = cr::to_device(std::vector<float>(unbatched_items, 1));
   const cr::Compiled step = cr::compile([](cr::Array x) { x += 1; });
@@ -100,10 +100,10 @@ int main() try {
         occupy();
       },
       [&](std::size_t k) { cr::eval(sums[k]); });
-  const double replay = replayed_launch();
+  const double replay = replayed_step();
   fmt::print(R"({{"building a + b in C++": {}, "building a * 0.5 in C++": {}, )"
              R"("a cached launch": {}, "the bare OpenCL calls": {}, )"
-             R"("a replayed launch": {}, "the bare calls without a flush": {}}})"
+             R"("a replayed step": {}, "the bare calls without a flush": {}}})"
              "\n",
              with_array, with_number, launch, bare_launch(a, b, true), replay,
              bare_launch(a, b, false));
