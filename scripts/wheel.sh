@@ -64,6 +64,9 @@ install_in_root() {
 
 # One root has Python and a driver. The other has Python alone, until the extra brings a driver.
 check_wheel() {
+  # The roots have the distribution's Python, so the wheel must be for that one.
+  need_packages python3
+  local CLARET_PYTHON=/usr/bin/python3
   build_wheel
   local folder=$root/build/roots architecture wheel
   architecture=$(dpkg --print-architecture)
