@@ -140,7 +140,7 @@ def _declarations() -> Iterator[_Declaration]:
         kind, full = compound.attrib["kind"], _text(compound, "compoundname").partition("<")[0]
         scope, _, name = full.rpartition("::")
         if (
-            re.search(r"::(detail|compiling|deriving|messaging)\b", full)
+            re.search(r"::(detail|compiling|deriving|messaging|streaming)\b", full)
             or compound.get("prot") == "private"
         ):
             continue

@@ -43,8 +43,8 @@ endforeach()
 
 # A plain `./dev test` leaves these to `./dev check long`, since they build the most kernels.
 foreach(name algorithms bench dask decompositions distributions ecosystem everyday examples fourier
-    interpolation interpreter linalg measurements mpi ndimage numpy_modules products pyopencl signal sparse
-    special spectra transforms vocabulary)
+    interpolation interpreter linalg measurements mpi ndimage numpy_modules products pyopencl repeat_until
+    signal sparse special spectra stencils transforms vocabulary)
   if(TEST python.${name})
     set_property(TEST python.${name} APPEND PROPERTY LABELS long)
   endif()

@@ -3,7 +3,7 @@
 #include "bindings.hpp"
 #include "host.hpp"
 
-#include <claret/parts.hpp>
+#include <claret/detail/parts.hpp>
 
 namespace bindings {
 namespace {
@@ -13,7 +13,7 @@ void map_parts(const nb::callable& f, const nb::list& arrays, const nb::callable
   const Context context{"map_parts"};
   std::optional<HostMemory> in_use;
 
-  std::vector<cr::detail::HostRows> inputs;
+  std::vector<cr::streaming::HostRows> inputs;
   for (const nb::handle array : arrays) {
     const auto read = [&, array](std::int64_t first, std::int64_t last) {
       const nb::object items = array[nb::slice(Py_ssize_t{first}, Py_ssize_t{last})];
@@ -22,7 +22,7 @@ void map_parts(const nb::callable& f, const nb::list& arrays, const nb::callable
     inputs.push_back({context.to<cr::Shape>(array.attr("shape")),
                       native_dtype(context, array.attr("dtype")), read});
   }
-  cr::detail::map_parts(
+  cr::streaming::map_parts(
       [&](const std::vector<Array>& parts) { return nb::cast<Array>(f(*to_tuple(parts))); }, inputs,
       [&](const cr::Shape& shape, DType dtype, std::int64_t last) {
         const nb::object room = place(to_python(shape), to_python(dtype), last);

@@ -6,14 +6,14 @@
 #include "ops/array/parts.hpp"
 #include "ops/logger.hpp"
 
-#include <claret/parts.hpp>
+#include <claret/detail/parts.hpp>
 
 #include <algorithm>
 
 namespace claret {
 namespace {
 
-using detail::HostRows;
+using streaming::HostRows;
 
 /// Nothing overlaps with the first upload or the last download, so each should be a small share.
 constexpr std::int64_t parts_in_stream = 32;
@@ -69,9 +69,9 @@ bool have_common_bytes(std::span<const std::byte> a, std::span<const std::byte> 
 
 } // namespace
 
-void detail::map_parts(const std::function<Array(const std::vector<Array>&)>& f,
-                       const std::vector<HostRows>& inputs, const PlaceResult& place,
-                       const PartOptions& options) {
+void streaming::map_parts(const std::function<Array(const std::vector<Array>&)>& f,
+                          const std::vector<HostRows>& inputs, const PlaceResult& place,
+                          const PartOptions& options) {
   ops::cannot_replay("map_parts", "cannot write host memory; compile the function that it maps");
   const std::int64_t total = common_rows(inputs);
   if (options.rows && *options.rows < 1)
@@ -133,7 +133,7 @@ void map_parts(const std::function<Array(const std::vector<Array>&)>& f,
     }
     return HostTarget(static_cast<std::byte*>(out.data) + offset, count, out.dtype);
   };
-  detail::map_parts(f, rows, place, options);
+  streaming::map_parts(f, rows, place, options);
   if (filled < out.size)
     core::fail<ValueError>("map_parts: the results have {} items, but out has {}", filled,
                            out.size);
