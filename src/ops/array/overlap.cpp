@@ -76,8 +76,9 @@ void Overlap::during(const std::function<void()>& launch) {
     call.engine().stream().flush();
   }
   unused.wait();
-  for (const std::function<void()>& transfer : std::span(waiting_.begin(), due)) transfer();
-  waiting_.erase(waiting_.begin(), waiting_.begin() + due);
+  const auto later = waiting_.begin() + due;
+  for (const std::function<void()>& transfer : std::span(waiting_.begin(), later)) transfer();
+  waiting_.erase(waiting_.begin(), later);
 }
 
 } // namespace claret::ops

@@ -115,6 +115,7 @@ void map_parts(const std::function<Array(const std::vector<Array>&)>& f,
                const std::vector<HostSource>& inputs, const HostTarget& out,
                const PartOptions& options) {
   std::vector<HostRows> rows;
+  rows.reserve(inputs.size());
   for (const HostSource& input : inputs) rows.push_back(rows_of(input));
   const std::span<const std::byte> room = bytes_of(out);
   const std::int64_t total = common_rows(rows);
