@@ -1,6 +1,6 @@
 # The slow checks, which docs/testing.md describes. Sourced by ./dev.
 
-checks="long asan tsan oclgrind soak devices integrated intel rusticl fetch wheel windows arm macos gpu-compilers fuzz hosts"
+checks="long asan binding tsan oclgrind soak devices integrated intel rusticl fetch wheel windows arm macos gpu-compilers fuzz hosts"
 
 integrated_gpu=schedule=gpu,host_blas=0,doubles=0,max_work_group_size=256,local_memory_bytes=32768
 
@@ -44,12 +44,12 @@ check_asan() {
   expect_report "signed integer overflow" pinned "$planted" overflow
   expect_report "detected memory leaks" pinned "$planted" leak
   without_disk_cache pinned ctest --test-dir "$root/build/asan" "${ctest_options[@]}" -L cpp
-  check_sanitized_binding
 }
 
 # Python is not instrumented, so the sanitizer's runtime is preloaded, with the C++ library whose
 # exceptions it intercepts. Python frees little at exit, so leaks are not looked for.
-check_sanitized_binding() (
+check_binding() (
+  build_sanitized asan claret
   preset=asan build=$root/build/asan
   configure_with_python
   compile _core

@@ -49,3 +49,8 @@ foreach(name algorithms bench dask decompositions distributions ecosystem everyd
     set_property(TEST python.${name} APPEND PROPERTY LABELS long)
   endif()
 endforeach()
+
+# CI runs the long suites interpreted, but this one counts the launches of built kernels.
+if(TEST python.products)
+  set_property(TEST python.products APPEND PROPERTY ENVIRONMENT CLARET_BUILDS=wait)
+endif()

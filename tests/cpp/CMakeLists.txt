@@ -59,7 +59,7 @@ endforeach()
 
 # With so low a bound, each work-group of each kernel is a launch of its own.
 add_test(NAME families.sliced COMMAND api_tests --gtest_filter=families*)
-set_tests_properties(families.sliced PROPERTIES LABELS long
+set_tests_properties(families.sliced PROPERTIES LABELS long ENVIRONMENT CLARET_BUILDS=wait
   ENVIRONMENT_MODIFICATION CLARET_TRAITS=string_append:,schedule=gpu,max_launch_work=1)
 
 if(MPI_CXX_FOUND)
