@@ -23,6 +23,12 @@ def drawn(generator):
     return generator
 
 
+def factors(name):
+    """Claret's class with LAPACK's values, since other algorithms may choose other signs."""
+    kind = type(getattr(cr.linalg, name)(cr.asarray(SQUARE)))
+    return kind(*map(cr.asarray, getattr(np.linalg, name)(SQUARE)))
+
+
 def kinds():
     """Each kind of object, with a function that shows on the host what it holds."""
 
@@ -30,8 +36,9 @@ def kinds():
         return a.dtype, a.flags.f_contiguous, a.get().tolist()
 
     def fields(result):
-        """The signs of a factor's columns are free, and differ between devices."""
-        return type(result).__name__, [abs(part.get()).round(3).tolist() for part in result]
+        return type(result).__name__, [
+            np.complex64(part.get()).round(3).tolist() for part in result
+        ]
 
     def called(f):
         return f(cr.asarray(SQUARE)).tolist()
@@ -66,10 +73,7 @@ def kinds():
         "mgrid": (cr.mgrid, lambda mgrid: mgrid[:2, :2].tolist()),
         "LinearOperator": (LinearOperator((2, 2), cr.negative, dtype="f4"), called),
         **{name: (getattr(sparse, name)(square), matrix) for name in classes},
-        **{
-            name: (getattr(cr.linalg, name)(square), fields)
-            for name in ("eig", "eigh", "qr", "slogdet", "svd")
-        },
+        **{name: (factors(name), fields) for name in ("eig", "eigh", "qr", "slogdet", "svd")},
         **{
             error.__name__: (error("why"), lambda e: (type(e), e.args))
             for error in (cr.BuildError, cr.DeviceError, cr.RangeError)
