@@ -50,7 +50,9 @@ foreach(name algorithms bench dask decompositions distributions ecosystem everyd
   endif()
 endforeach()
 
-# CI runs the long suites interpreted, but this one counts the launches of built kernels.
-if(TEST python.products)
-  set_property(TEST python.products APPEND PROPERTY ENVIRONMENT CLARET_BUILDS=wait)
-endif()
+# CI runs the long suites interpreted, but these are about built kernels and passes.
+foreach(name products stencils)
+  if(TEST python.${name})
+    set_property(TEST python.${name} APPEND PROPERTY ENVIRONMENT CLARET_BUILDS=wait)
+  endif()
+endforeach()
